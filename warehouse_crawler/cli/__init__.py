@@ -1,0 +1,1 @@
+"""The `warehouse` command: a thin layer over the other packages."""

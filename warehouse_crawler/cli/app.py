@@ -1,0 +1,53 @@
+"""Find the command, run it, and turn known failures into one message and an exit status."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from warehouse_crawler import __version__
+from warehouse_crawler.cli import commands
+from warehouse_crawler.cli.output import say
+from warehouse_crawler.errors import WarehouseError
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"warehouse-crawler {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Crawl statistics sites into a warehouse where every figure keeps its source."""
+
+
+def build(wanted: str = "") -> typer.Typer:
+    """Build the application; with the name of a command, load that one only."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
+    return app
+
+
+def main() -> None:
+    try:
+        build(*sys.argv[1:2])(prog_name="warehouse")
+    except WarehouseError as error:
+        say(f"error: {error}")
+        sys.exit(error.exit_status)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        say(f"error: {WarehouseError.from_os(error)}")
+        sys.exit(1)

@@ -1,0 +1,83 @@
+"""Print records to standard output, and messages to standard error."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from warehouse_crawler.spreadsheet_text import flatten, write_csv
+
+TABLE_ROWS = 200  # a table is for the eye; the other formats have no limit
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+Record = Mapping[str, Any]
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the records.")]
+WarehouseOption = Annotated[Path, typer.Option("--warehouse", help="The warehouse's folder.")]
+DEFAULT_WAREHOUSE = Path("warehouse")
+
+
+def printable(text: object) -> str:
+    """Keep crawled text from giving orders to the terminal."""
+    return _CONTROL.sub("\ufffd", str(text))
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_records(
+    records: Iterable[Record], format: Format, brief: Callable[[Record], Record] = flatten
+) -> None:
+    """Print records; as a table, each goes through *brief*, which picks the columns."""
+    if format is Format.table:
+        rows = [brief(record) for record in islice(records, TABLE_ROWS + 1)]
+        print_table(rows[:TABLE_ROWS])
+        if len(rows) > TABLE_ROWS:
+            say(f"These are the first {TABLE_ROWS} rows. For all, add --format csv or jsonl.")
+        return
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if format is Format.csv:
+        write_csv(records, sys.stdout)
+    else:
+        for record in records:
+            sys.stdout.write(json.dumps(record, ensure_ascii=False, default=str) + "\n")
+
+
+def print_table(rows: Sequence[Record], title: str = "") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    if not rows:
+        return
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    for column in columns:
+        numeric = all(isinstance(row.get(column), int | float | None) for row in rows)
+        table.add_column(
+            Text(printable(column)), justify="right" if numeric else "left", overflow="fold"
+        )
+    for row in rows:
+        cells = (row.get(column) for column in columns)
+        table.add_row(*(Text("" if cell is None else printable(cell)) for cell in cells))
+    if title:
+        console.print(Text(printable(title), style="bold"))
+    console.print(table)

@@ -1,0 +1,36 @@
+"""Failures that are shown as one message, without a traceback.
+
+A message names the file or URL, the cause, and what to try.
+"""
+
+from __future__ import annotations
+
+import errno
+
+
+class WarehouseError(Exception):
+    """The job cannot be done."""
+
+    exit_status = 1
+
+    @staticmethod
+    def from_os(error: OSError, where: object = None) -> WarehouseError:
+        """Explain a failure of the file system; *where* stands in if it names no file."""
+        place = error.filename or where
+        prefix = f"{place}: " if place else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return WarehouseError(
+                f"{prefix}the disk is full. Free some space and run the same command again; "
+                "what was stored is safe."
+            )
+        return WarehouseError(f"{prefix}{error.strerror or error}. Check the path and its rights.")
+
+
+class UsageError(WarehouseError):
+    """An option or argument must be corrected."""
+
+    exit_status = 2
+
+
+class UnreadableError(WarehouseError):
+    """One document cannot be read: report it, and go on with the others."""
