@@ -53,7 +53,7 @@ def parse_html(body: bytes, content_type: str = "") -> etree._Element:
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )
     root = etree.fromstring(text.encode("utf-8", "replace"), parser)
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):  # type: ignore[attr-defined]
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise UnreadableError("elements are nested more than 2,048 deep, so the page was not read")
     return etree.Element("html") if root is None else root
 
