@@ -1,0 +1,1 @@
+"""Turn a table into a relation whose tuples carry figures."""

@@ -1,0 +1,1 @@
+"""Find the tables of a grid, and the role of each cell."""
