@@ -1,0 +1,40 @@
+"""Choose which link to request next. A library: no Scrapy, database, network or clock."""
+
+from warehouse_crawler.frontier.entries import Entry
+from warehouse_crawler.frontier.frontier import POLICIES, REWARDS, Frontier
+from warehouse_crawler.frontier.links import MAX_LINKS, Link, Page, read_page
+from warehouse_crawler.frontier.records import (
+    ArmRow,
+    Changes,
+    LinkRow,
+    Outcome,
+    Saved,
+    Strategy,
+    Trap,
+)
+from warehouse_crawler.frontier.scope import MAX_URL_LENGTH, Scope
+from warehouse_crawler.frontier.sitemaps import read_sitemap
+from warehouse_crawler.frontier.urls import resolve, url_key
+
+__all__ = [
+    "MAX_LINKS",
+    "MAX_URL_LENGTH",
+    "POLICIES",
+    "REWARDS",
+    "ArmRow",
+    "Changes",
+    "Entry",
+    "Frontier",
+    "Link",
+    "LinkRow",
+    "Outcome",
+    "Page",
+    "Saved",
+    "Scope",
+    "Strategy",
+    "Trap",
+    "read_page",
+    "read_sitemap",
+    "resolve",
+    "url_key",
+]

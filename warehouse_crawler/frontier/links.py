@@ -1,0 +1,202 @@
+"""Find a page's links as a browser does.
+
+This is the crawl's hot path. Most links of a page are menus that the frontier already knows, so
+a link's DOM path and text are worked out only when someone asks for them.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from lxml import etree
+
+from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.filetypes import is_media_name
+from warehouse_crawler.frontier.urls import file_name, resolve
+from warehouse_crawler.markup import decode_html, parse_html
+from warehouse_crawler.text import squeeze
+
+MAX_LINKS = 50_000
+LONGEST_TEXT = 120
+DEEPEST_PATH = 24  # steps kept, counted from the link upwards
+
+_TARGETS = {
+    "a": "href",
+    "area": "href",
+    "link": "href",
+    "frame": "src",
+    "iframe": "src",
+    "embed": "src",
+    "object": "data",
+    "meta": "content",
+    "option": "value",
+}
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.+))""", re.I)
+# A menu that jumps to the chosen option has addresses for values; a form's has plain words.
+_ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/\w|[\w/-]+\.(?:s?html?|php|aspx?|pdf|csv|xlsx?|zip)\b")
+_DATA_TYPE = re.compile(r"csv|tab-separated|excel|spreadsheet|pdf")
+_OTHER_TAGS = re.compile(
+    rf"</?(?!(?:{'|'.join(_TARGETS)}|base|script|style|textarea|title)\b)[a-z][^<>]*>", re.I
+)
+_VISIBLE_TEXT = etree.XPath(
+    "//text()[not(parent::script or parent::style or parent::noscript)]", smart_strings=False
+)
+_MONTH = r"[^\W\d]{3,10}\.?"
+_VOLATILE = re.compile(
+    r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+    rf"|\b\d\d?(?:st|nd|rd|th|er|\.| de)? {_MONTH}(?: de|,)? \d{{4}}|\b{_MONTH} \d\d?, \d{{4}}"
+    r"|\b(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16,}\b|\b1\d{9}(?:\d{3})?\b"
+)
+
+
+class Link:
+    """A URL that a page or a sitemap names."""
+
+    __slots__ = ("_element", "_path", "_text", "hint", "lastmod", "url")
+
+    def __init__(
+        self, url: str, path: str = "", text: str = "", hint: str = "", lastmod: float | None = None
+    ) -> None:
+        self.url = url
+        self.hint = hint  # what the markup says it is: "file", "sitemap", "embedded" or ""
+        self.lastmod = lastmod  # from a sitemap, in seconds since 1970
+        self._path = path
+        self._text = text
+        self._element: etree._Element | None = None
+
+    @property
+    def path(self) -> str:
+        """The DOM path, such as ``body div#main ul.files li a``."""
+        if not self._path and self._element is not None:
+            steps = [self._element, *islice(self._element.iterancestors(), DEEPEST_PATH - 1)]
+            self._path = " ".join(
+                _step(each.tag, each.get("id"), each.get("class")) for each in reversed(steps)
+            )
+        return self._path
+
+    @property
+    def text(self) -> str:
+        """What the link says, or else its title or the description of its picture."""
+        if not self._text and self._element is not None:
+            self._text = _anchor_text(self._element)[:LONGEST_TEXT]
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"Link({self.url!r}, {self.path!r}, {self.text!r})"
+
+
+class Page:
+    """The links of an HTML document, in its order. A URL may come more than once."""
+
+    def __init__(self, root: etree._Element, links: list[Link], cut: bool) -> None:
+        self._root = root
+        self.links = links
+        self.cut = cut  # there were more links than the limit
+
+    @property
+    def script_shell(self) -> bool:
+        """Whether the page has scripts and no links, as when JavaScript builds them."""
+        return not self.links and next(self._root.iter("script"), None) is not None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the visible text and the links, without date stamps and tokens."""
+        words = " ".join(_VISIBLE_TEXT(self._root)).split()  # type: ignore[arg-type]
+        urls = (link.url for link in self.links)
+        content = _VOLATILE.sub("", " ".join([*words, *urls]))
+        return hashlib.blake2b(content.encode("utf-8", "replace"), digest_size=8).hexdigest()
+
+
+def read_page(url: str, body: bytes, content_type: str = "", max_links: int = MAX_LINKS) -> Page:
+    """Read the page that was fetched from *url*. No markup is too broken."""
+    text, encoding = decode_html(body, content_type)
+    root = _parse(body, content_type, text)
+    base = _base(root, url, encoding)
+    links: list[Link] = []
+    for element in root.iter(*_TARGETS):
+        href = element.get("href") if element.tag == "a" else _target(element)
+        if not href or href[0] == "#":
+            continue
+        target = resolve(base, href, encoding)
+        if target is None or _is_media(target):
+            continue
+        if len(links) == max_links:
+            return Page(root, links, cut=True)
+        link = Link(target, hint=_hint(element))
+        link._element = element
+        links.append(link)
+    return Page(root, links, cut=False)
+
+
+def _parse(body: bytes, content_type: str, text: str) -> etree._Element:
+    try:
+        return parse_html(body, content_type)
+    except UnreadableError:  # nested too deeply for a tree; the links need none
+        flat = _OTHER_TAGS.sub(" ", text)
+    flat = re.sub(r"<(?:a|object|iframe|option)\b[^<>]*>[^<]*", _closed, flat, flags=re.I)
+    try:
+        return parse_html(flat.encode("utf-8", "replace"), "text/html; charset=utf-8")
+    except UnreadableError:
+        return etree.Element("html")
+
+
+def _closed(found: re.Match[str]) -> str:
+    return f"{found[0]}</{re.split(r'[^a-zA-Z]', found[0])[1]}>"
+
+
+def _base(root: etree._Element, url: str, encoding: str) -> str:
+    for element in root.iter("base"):
+        if (href := element.get("href")) is not None:
+            return resolve(url, href, encoding) or url
+    return url
+
+
+def _target(element: etree._Element) -> str | None:
+    value = element.get(_TARGETS[element.tag])
+    if not value:
+        return None
+    if element.tag == "meta":
+        refresh = element.get("http-equiv", "").strip().lower() == "refresh"
+        found = _REFRESH.match(value) if refresh else None
+        return found and (found[1] or found[2] or found[3])
+    if element.tag == "link":
+        rel = element.get("rel", "").lower()
+        data = rel == "alternate" and _DATA_TYPE.search(element.get("type", ""))
+        return value if data or rel == "next" else None
+    if element.tag == "option":
+        return value if _ADDRESS.match(value) else None
+    return value
+
+
+def _hint(element: etree._Element) -> str:
+    if element.tag in ("meta", "frame", "iframe"):
+        return "embedded"
+    if element.get("download") is not None or _DATA_TYPE.search(element.get("type") or ""):
+        return "file"
+    return ""
+
+
+@lru_cache(maxsize=20_000)
+def _is_media(url: str) -> bool:
+    return is_media_name(file_name(url))
+
+
+@lru_cache(maxsize=10_000)
+def _step(tag: str, identifier: str | None, classes: str | None) -> str:
+    step = tag + "".join(f"#{name}" for name in (identifier or "").split()[:1])
+    return (step + "".join(f".{name}" for name in (classes or "").split()))[:200]
+
+
+def _anchor_text(element: etree._Element) -> str:
+    text = squeeze(" ".join(islice(element.itertext(), 20))[:2000])  # type: ignore[arg-type]
+    if text:
+        return text
+    labels = (
+        each.get(name)
+        for each in islice(element.iter(), 10)
+        for name in ("title", "aria-label", "alt")
+    )
+    return squeeze(next(filter(None, labels), ""))
