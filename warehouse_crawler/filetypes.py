@@ -249,8 +249,11 @@ def _by_signature(document: Document, head: bytes, promised: str) -> Kind | None
     elif head.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"):
         found = _compound_type(document, head, promised)
     elif head.startswith(b"\x1f\x8b"):
-        if _is_gzipped_sitemap(head):
+        root = _gzipped_root(head)
+        if root in ("urlset", "sitemapindex"):
             return Kind("sitemap", "xml", "a gzipped sitemap")
+        if root == "html" and promised not in ("gz", "tgz"):
+            return Kind("other", "html", "a gzipped page that was not declared as such")
         found = promised if promised in ("tgz", "rds", "rdata") else "gz"
     elif head.startswith(b"%PDF-") or (promised == "pdf" and _has_late_pdf_mark(head)):
         found = "pdf"
@@ -313,12 +316,12 @@ def _compound_type(document: Document, head: bytes, promised: str) -> str:
     return found[0] if found else "xls"
 
 
-def _is_gzipped_sitemap(head: bytes) -> bool:
+def _gzipped_root(head: bytes) -> str:
     try:
         inner = zlib.decompressobj(31).decompress(head, 4096)
     except zlib.error:
-        return False
-    return _root_tag((_as_text(inner) or "").lstrip("\ufeff")) in ("urlset", "sitemapindex")
+        return ""
+    return _root_tag((_as_text(inner) or "").lstrip("\ufeff"))
 
 
 def _as_text(head: bytes) -> str | None:

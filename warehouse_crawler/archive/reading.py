@@ -1,0 +1,179 @@
+"""Read one WARC record by its offset, and notice any damage.
+
+warcio forgives a record that is cut short or fails its gzip checksum. Here that would be a wrong
+figure given in silence, so the framing is read by this module.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from warehouse_crawler.archive.decoding import (
+    GZIP_MARK,
+    CutShortError,
+    Pieces,
+    Reader,
+    dechunked,
+    decoded,
+    gzip_decoder,
+    one_member,
+)
+from warehouse_crawler.archive.responses import Headers, Location, Response, header_in
+from warehouse_crawler.errors import UnreadableError
+
+_READ = 1 << 15
+_MOST_HEADERS = 2000
+_STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +(\d{3})")
+
+
+@dataclass(frozen=True)
+class Record:
+    """A record whose WARC header has been read."""
+
+    fields: dict[str, str]  # names in lower case
+    block: Reader
+
+    @property
+    def type(self) -> str:
+        return self.fields.get("warc-type", "").lower()
+
+    def uri(self, name: str = "warc-target-uri") -> str:
+        return self.fields.get(name, "").strip("<>")  # wget puts brackets round every URI
+
+    def date(self, name: str = "warc-date") -> datetime:
+        try:
+            when = datetime.fromisoformat(self.fields.get(name, ""))
+            return when.astimezone(UTC) if when.tzinfo else when.replace(tzinfo=UTC)
+        except (ValueError, OverflowError):
+            raise UnreadableError("the record has no valid date") from None
+
+    def head(self) -> Response:
+        """Read the status and headers, which leaves ``block`` at the body."""
+        status, headers = 200, Headers()
+        if self.type == "resource":
+            headers = (("Content-Type", self.fields.get("content-type", "")),)
+        else:
+            while found := _STATUS_LINE.match(self.block.peek(32)):
+                self.block.line()
+                status, headers = int(found[1]), _read_headers(self.block, "latin-1")
+                if status >= 200:  # "100 Continue" and "103 Early Hints" come before the answer
+                    break
+        truncated = self.fields.get("warc-truncated")
+        return Response(self.uri(), status, headers, b"", self.date(), truncated)
+
+    def body(self, head: Response) -> Pieces:
+        is_chunked = "chunked" in head.header("Transfer-Encoding").lower()
+        return dechunked(self.block) if is_chunked else self.block.rest()
+
+
+def _read_headers(source: Reader, encoding: str) -> Headers:
+    headers: list[tuple[str, str]] = []
+    for _ in range(_MOST_HEADERS):
+        line = source.line().rstrip(b"\r\n")
+        if not line:
+            return tuple(headers)
+        if line[:1] in b" \t" and headers:
+            name, value = headers.pop()
+            headers.append((name, f"{value} {line.strip().decode(encoding, 'replace')}"))
+        else:
+            key, _, text = line.partition(b":")
+            headers.append(
+                (key.strip().decode("latin-1"), text.strip().decode(encoding, "replace"))
+            )
+    raise UnreadableError(f"the record has more than {_MOST_HEADERS:,} headers")
+
+
+def next_record(source: Reader) -> Record | None:
+    """Start the next record; None at the end of the stream."""
+    while (line := source.line()) in (b"\r\n", b"\n"):
+        pass
+    if not line:
+        return None
+    if not line.startswith(b"WARC/"):
+        raise UnreadableError("no WARC record starts there")
+    fields = {name.lower(): value for name, value in _read_headers(source, "utf-8")}
+    length = fields.get("content-length", "")
+    if not re.fullmatch(r"[0-9]{1,18}", length):
+        raise UnreadableError("the record has no length")
+    return Record(fields, Reader(source.exactly(int(length))))
+
+
+def file_pieces(stream: BinaryIO, end: int) -> Pieces:
+    while piece := stream.read(max(0, min(_READ, end - stream.tell()))):
+        yield piece
+
+
+@contextmanager
+def open_record(path: Path, offset: int, length: int) -> Iterator[Record]:
+    """Open a record. On leaving, read it to its end, where the gzip checksum is."""
+    place = f"{path}, at byte {offset:,}"
+    advice = "Restore the file from a copy, or fetch the document again."
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise UnreadableError(f"{path}: {error.strerror}. {advice}") from None
+    with stream:
+        try:
+            stream.seek(offset)
+            stored = Reader(file_pieces(stream, offset + length))
+            is_gzip = stored.peek(2) == GZIP_MARK
+            source = Reader(one_member(gzip_decoder(), stored.rest())) if is_gzip else stored
+            record = next_record(source)
+            if record is None:
+                raise CutShortError("the file ends before the record")
+            yield record
+            drain(record.block)
+            drain(source)
+        except UnreadableError as error:
+            raise type(error)(f"{place}: {error}. {advice}") from None
+
+
+def drain(source: Reader) -> None:
+    for _ in source.rest():
+        pass
+
+
+def load(record: Record, limit: int | None = None) -> Response:
+    """Read a whole response, or the first *limit* bytes of its body."""
+    head = record.head()
+    pieces, size, truncated = [], 0, head.truncated
+    try:
+        for piece in record.body(head):
+            size += len(piece)
+            if limit is not None and size > limit:
+                pieces.append(piece[: len(piece) - (size - limit)])
+                truncated = "length"
+                break
+            pieces.append(piece)
+    except CutShortError:
+        # Either the archiver lost the connection, or the file is cut, which draining reveals.
+        if "chunked" not in head.header("Transfer-Encoding").lower():
+            raise
+        truncated = "disconnect"
+    headers = head.headers
+    if header_in(headers, "Transfer-Encoding"):
+        dropped = ("transfer-encoding", "content-length")
+        headers = tuple(pair for pair in headers if pair[0].lower() not in dropped)
+    return replace(head, headers=headers, body=b"".join(pieces), truncated=truncated)
+
+
+def read_response(folder: Path | str, location: Location) -> Response:
+    """Read an archived response. That of a revisit record has no body."""
+    with open_record(Path(folder, location.file), location.offset, location.length) as record:
+        return load(record)
+
+
+def copy_body(folder: Path | str, location: Location, out: BinaryIO) -> None:
+    """Stream an archived body into *out*, HTTP-decoded. After an error, discard the output."""
+    with open_record(Path(folder, location.file), location.offset, location.length) as record:
+        if record.type == "revisit":
+            raise UnreadableError("this is a revisit record, whose body is in an earlier one")
+        head = record.head()
+        for piece in decoded(record.body(head), head.header("Content-Encoding")):
+            out.write(piece)

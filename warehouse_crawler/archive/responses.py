@@ -1,0 +1,60 @@
+"""A response, where it is archived, and what can give one back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+Headers = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Response:
+    """An HTTP response. Header text stands for its bytes as Latin-1."""
+
+    url: str
+    status: int
+    headers: Headers
+    body: bytes  # as received: out of its chunks, but still content-encoded
+    fetched_at: datetime  # aware
+    truncated: str | None = None  # why the body is not whole: length, time, disconnect...
+
+    def header(self, name: str) -> str:
+        """Return a header's value, or "" if it is absent."""
+        return header_in(self.headers, name)
+
+
+def header_in(headers: Headers, name: str) -> str:
+    """Return a header's first value; all the values of one that lists codings."""
+    name = name.lower()
+    values = [value for key, value in headers if key.lower() == name]
+    return ", ".join(values if name.endswith("-encoding") else values[:1])
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Where a WARC record is."""
+
+    file: str  # relative to the archive folder
+    offset: int
+    length: int  # as stored, so compressed
+
+
+class Mirror(Protocol):
+    """A saved site that answers as its server would. It reads nothing outside itself."""
+
+    start_url: str
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What to tell the user once, such as that a WARC's tail is cut."""
+
+    def get(self, url: str, limit: int | None = None) -> Response:
+        """Answer a request: 404 if absent, UnreadableError if saved but damaged.
+
+        A body longer than *limit* is cut there, with ``truncated="length"``.
+        """
+
+    def close(self) -> None: ...
