@@ -1,0 +1,103 @@
+"""Fit linear classifiers with scikit-learn, and keep their weights as plain numbers.
+
+Two pages leave many ways to tell values from the rest. A maximum-margin fit spreads its weight
+over all of them, where a decision tree would stake everything on one; and each feature is scaled
+by how far it can be trusted, so the weight goes to what all the example pages agree on.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from warehouse_crawler.wrappers.leaves import family
+from warehouse_crawler.wrappers.model import Classifier
+
+MAX_WEIGHTS = 120
+AGAINST = 0.35  # the scale of a feature that no positive example has
+PASSING = 0.25  # and of one that only some have; one that all have gets 1
+PENALTY = 10.0  # the cost of an error, against the width of the margin
+
+
+class Vocabulary:
+    """Numbers the features, in the order in which they are met."""
+
+    def __init__(self, trust: Mapping[str, float]):
+        self.trust = trust
+        self.numbers: dict[str, int] = {}
+
+    def encode(self, rows: Iterable[Iterable[str]]) -> sparse.csr_matrix:
+        numbers, columns, ends = self.numbers, [], [0]
+        for row in rows:
+            columns += [numbers.setdefault(name, len(numbers)) for name in row]
+            ends.append(len(columns))
+        shape = (len(ends) - 1, len(numbers))
+        return sparse.csr_matrix((np.ones(len(columns)), columns, ends), shape=shape)
+
+    def fit(
+        self, positives: Sequence[sparse.csr_matrix], negatives: Sequence[sparse.csr_matrix]
+    ) -> Classifier:
+        """Fit on the examples of each page."""
+        width = len(self.numbers)
+        for matrix in (*positives, *negatives):
+            matrix.resize(matrix.shape[0], width)
+        positives = [each for each in positives if each.shape[0]]
+        if not positives:
+            return Classifier(bias=-1.0)
+        if not any(each.shape[0] for each in negatives):
+            return Classifier()
+        names = list(self.numbers)
+        scale = self._scale(names, positives)
+        matrix = sparse.vstack([*positives, *negatives], format="csr")
+        labels = np.arange(matrix.shape[0]) < sum(each.shape[0] for each in positives)
+        weights, bias, hard = _solve(matrix, labels, scale)
+        # Fit again on the features that count, so that dropping the rest moves no score.
+        kept = np.argsort(-np.abs(weights), kind="stable")[:MAX_WEIGHTS]
+        kept = kept[np.abs(weights[kept]) > 0.004]
+        if len(kept):
+            weights, bias, _ = _solve(matrix[:, kept], labels, scale[kept], hard)
+        rounded = {names[at]: round(float(w), 3) for at, w in zip(kept, weights, strict=False)}
+        return Classifier(round(bias, 3), {name: w for name, w in sorted(rounded.items()) if w})
+
+    def _scale(self, names: Sequence[str], positives: Sequence[sparse.csr_matrix]) -> NDArray:
+        shares = np.sort([np.asarray(each.mean(axis=0)).ravel() for each in positives], axis=0)
+        # Among many pages, one that differs (in its language, say) does not undo the rest.
+        agreed = shares[0] if len(shares) < 3 else (shares[0] + shares[len(shares) // 2]) / 2
+        steady = np.where(shares[-1] > 0, PASSING + (1 - PASSING) * np.minimum(agreed, 1), AGAINST)
+        return steady * np.array([self.trust[family(name)] for name in names])
+
+
+def _solve(
+    matrix: sparse.csr_matrix, labels: NDArray, scale: NDArray, active: NDArray | None = None
+) -> tuple[NDArray, float, NDArray]:
+    """Return the weights, the bias and the rows that were fitted.
+
+    Only the examples near the margin shape it, so the fit starts from the likest counter-examples
+    and takes in the others as they prove to matter.
+    """
+    scaled = (matrix @ sparse.diags(scale)).tocsr()
+    centre = np.asarray(scaled[labels].mean(axis=0)).ravel()
+    signs = np.where(labels, 1.0, -1.0)
+    if active is None:
+        active = np.zeros(len(labels), dtype=bool)
+        positives = np.flatnonzero(labels)
+        active[positives[:: len(positives) // 300 + 1]] = True
+        active[np.argsort(np.where(labels, np.inf, -(scaled @ centre)), kind="stable")[:400]] = True
+    for _ in range(6):
+        learner = LinearSVC(C=PENALTY, dual=False, intercept_scaling=10, tol=1e-4, max_iter=200)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            learner.fit(scaled[active], labels[active])
+        margins = np.where(active, np.inf, signs * learner.decision_function(scaled))
+        worst = np.argsort(margins, kind="stable")[:400]
+        worst = worst[margins[worst] < 0.9]
+        if not len(worst):
+            break
+        active[worst] = True
+    return learner.coef_[0] * scale, float(learner.intercept_[0]), active

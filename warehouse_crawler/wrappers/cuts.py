@@ -1,0 +1,169 @@
+"""Cut a value out of a longer text: ``10,068`` out of ``17.66% (male 10,068/female 9,999)``."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|\s|.")
+_PATTERNS = {
+    "number": re.compile(r"(?:(?<!\w)[-+−–])?(?:\d+(?:[.,]\d+| \d{3}(?!\d))*|(?<!\w)\.\d+)"),
+    "digits": re.compile(r"\d+"),
+    "word": re.compile(r"\S+"),
+    "letters": re.compile(r"[^\W\d_]+"),
+}
+_CURRENCIES = "$€£¥ "
+
+Sample = tuple[str, int, int]  # a text, and where the value starts and ends in it
+
+
+@dataclass(frozen=True)
+class Edge:
+    """How to find one end of a value.
+
+    ``whole``: the text's own end. ``strip``: past one of *marks*, if the text has it there.
+    ``first``, ``last``: at that occurrence of one of *marks*, skipping *count* others.
+    A name in ``_PATTERNS``: at match number *count*, from the end if negative.
+    """
+
+    rule: str = "whole"
+    marks: tuple[str, ...] = ()
+    count: int = 0
+    required: bool = False  # without the mark there is no value
+
+    def __post_init__(self) -> None:
+        if self.rule not in ("whole", "strip", "first", "last", *_PATTERNS):
+            raise ValueError(f"unknown rule {self.rule!r}")
+
+    def start(self, text: str) -> int | None:
+        if self.rule == "whole":
+            return 0
+        if self.rule == "strip":
+            if all(not mark.strip(_CURRENCIES) for mark in self.marks):
+                return len(text) - len(text.lstrip(_CURRENCIES))
+            return max((len(mark) for mark in self.marks if text.startswith(mark)), default=0)
+        found = self._locate(text, 0)
+        if found is None:
+            return None if self.required else 0
+        return found[0] if self.rule in _PATTERNS else found[1]
+
+    def end(self, text: str, start: int) -> int:
+        if self.rule == "whole":
+            return len(text)
+        if self.rule == "strip":
+            ends = (len(text) - len(mark) for mark in self.marks if text.endswith(mark))
+            return min(ends, default=len(text))
+        found = self._locate(text, start if self.rule in _PATTERNS else start + 1)
+        if found is None:
+            return len(text)
+        return found[1] if self.rule in _PATTERNS else found[0]
+
+    def _locate(self, text: str, offset: int) -> tuple[int, int] | None:
+        pattern = _PATTERNS.get(self.rule) or re.compile("|".join(map(re.escape, self.marks)))
+        matches = [match.span() for match in islice(pattern.finditer(text, offset), 200)]
+        index = -1 - self.count if self.rule == "last" else self.count
+        return matches[index] if -len(matches) <= index < len(matches) else None
+
+
+@dataclass(frozen=True)
+class Cut:
+    left: Edge = Edge()
+    right: Edge = Edge()
+
+    @property
+    def is_whole(self) -> bool:
+        return self.left.rule == self.right.rule == "whole"
+
+    def apply(self, text: str) -> tuple[int, int]:
+        """Return where the value starts and ends; the two are equal if there is none."""
+        start = self.left.start(text)
+        if start is None:
+            return 0, 0
+        start = _past_spaces(text, start)
+        return start, start + len(text[start : self.right.end(text, start)].rstrip())
+
+
+def _past_spaces(text: str, offset: int) -> int:
+    return offset + (text[offset : offset + 1] == " ")
+
+
+def learn_cut(samples: Sequence[Sample]) -> tuple[Cut, float]:
+    """Return the simplest cut that fits the most samples, and the share that it fits."""
+    distinct = list(dict.fromkeys(samples))
+    distinct.sort(key=lambda sample: sample[1:] == (0, len(sample[0])))  # the telling ones first
+    tried = distinct[:150] + distinct[150:][-50:]
+
+    def starts_right(edge: Edge, sample: Sample) -> bool:
+        start = edge.start(sample[0])
+        return start is not None and _past_spaces(sample[0], start) == sample[1]
+
+    def ends_right(edge: Edge, sample: Sample) -> bool:
+        return len(sample[0][: edge.end(sample[0], sample[1])].rstrip()) == sample[2]
+
+    before = [text[:start] for text, start, _ in tried]
+    after = [text[end:] for text, _, end in tried]
+    cut = Cut(
+        _best(_edges(before, left=True), tried, starts_right),
+        _best(_edges(after, left=False), tried, ends_right),
+    )
+    return cut, sum(cut.apply(sample[0]) == sample[1:] for sample in samples) / len(samples)
+
+
+def _best(
+    edges: Iterator[Edge], samples: Sequence[Sample], fits: Callable[[Edge, Sample], bool]
+) -> Edge:
+    best, most = Edge(), -1
+    for edge in edges:
+        count = sum(fits(edge, sample) for sample in samples)
+        if count > most:
+            best, most = edge, count
+        if count == len(samples):
+            break
+    return best
+
+
+def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
+    """Propose rules from the text beside the values, those that generalise best first."""
+    yield Edge()
+    present = [context for context in contexts if context]
+    always = len(present) == len(contexts)
+    whole = tuple(sorted(set(present)))
+    if left and all(not context.strip(_CURRENCIES) for context in whole):
+        yield Edge("strip", whole)
+    marks = [_marks(present, size, left) for size in (1, 2, 3, 4)]
+    shared = [each for each in marks if len(each) == 1 and each[0].strip()]
+    if left:  # "female " says more than " "
+        shared.sort(key=lambda each: not any(map(str.isalpha, each[0])))
+    for each in shared:
+        required = left and always and any(map(str.isalpha, each[0]))
+        yield Edge("first", each, required=required)
+        yield Edge("last", each, required=required)
+    for count in (0, -1):
+        yield Edge("number", count=count)
+    several = [each for each in marks if 1 < len(each) <= 4 and all(map(str.strip, each))]
+    for each in several:
+        yield from (Edge("first", each), Edge("last", each))
+    if len(whole) <= 4:
+        yield Edge("strip", whole)
+    for count in (0, -1, 1, -2, 2, -3, *range(3, 16)):
+        if 0 < count < 6:
+            for each in shared:
+                yield from (Edge("first", each, count), Edge("last", each, count))
+        for name in _PATTERNS:
+            yield Edge(name, count=count)
+    if not left:
+        yield from (Edge("first", tuple(f" {digit}" for digit in range(10))),)
+
+
+def _marks(contexts: Sequence[str], size: int, left: bool) -> tuple[str, ...]:
+    """Return the distinct runs of *size* tokens that touch the values, unless figures vary."""
+    runs: Counter[str] = Counter()
+    for context in contexts:
+        tokens = _TOKEN.findall(context[-60:] if left else context[:60])
+        runs["".join(tokens[-size:] if left else tokens[:size])] += 1
+    if any(character.isdigit() for run in runs for character in run):
+        return ()
+    return tuple(sorted(runs))

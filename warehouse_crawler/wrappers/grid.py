@@ -1,0 +1,153 @@
+"""Place table cells on a grid, with spans expanded, and find the labels of each cell."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from warehouse_crawler.wrappers.tree import Node
+
+MAX_SPAN = 200  # rows or columns that one cell is taken to cover
+LABEL_LENGTH = 80
+
+
+@dataclass(eq=False, slots=True)
+class Cell:
+    node: Node
+    table: Table
+    text: str  # cut to LABEL_LENGTH
+    row: int
+    column: int
+    row_end: int  # past its last row
+    column_end: int
+
+    def shares_row(self, other: Cell) -> bool:
+        return self.table is other.table and self.row < other.row_end and other.row < self.row_end
+
+    def shares_column(self, other: Cell) -> bool:
+        return (
+            self.table is other.table
+            and self.column < other.column_end
+            and other.column < self.column_end
+        )
+
+
+@dataclass(eq=False)
+class Table:
+    node: Node
+    rows: list[list[Cell]] = field(default_factory=list)  # the cells that start in each row
+    carried: list[list[Cell]] = field(default_factory=list)  # those that reach it from above
+    width: int = 0
+    _holder: Node | None = None  # the element of the last row
+    _next_column: int = 0
+
+    def add(self, node: Node, holder: Node, text: str) -> Cell:
+        if holder is not self._holder:
+            self._start_row(holder)
+        column = self._next_column
+        for above in self.carried[-1]:
+            if above.column <= column < above.column_end:
+                column = above.column_end
+        row = len(self.rows) - 1
+        self._next_column = column + _extent(node, "colspan")
+        row_end = row + _extent(node, "rowspan")
+        cell = Cell(node, self, text, row, column, row_end, self._next_column)
+        self.rows[-1].append(cell)
+        if text:
+            self.width = max(self.width, column + 1)
+        return cell
+
+    def _start_row(self, holder: Node) -> None:
+        above = [*self.carried[-1], *self.rows[-1]] if self.rows else []
+        reaching = (cell for cell in above if cell.row_end > len(self.rows))
+        self.carried.append(sorted(reaching, key=lambda cell: cell.column))
+        self.rows.append([])
+        self._holder, self._next_column = holder, 0
+
+    def row_label(self, row: int) -> str:
+        """Return the first text of a row."""
+        cells = self.rows[row]
+        if self.carried[row]:
+            cells = sorted([*self.carried[row], *cells], key=lambda cell: cell.column)
+        return next((cell.text for cell in cells[:2] if cell.text), "")
+
+    def is_banner(self, row: int) -> bool:
+        """Is the row one text across the table, as a title or a section's heading is?"""
+        cells = self.rows[row]
+        wide = len(cells) == 1 and cells[0].column_end - cells[0].column > 1
+        return wide and not self.carried[row]
+
+    @cached_property
+    def headers(self) -> list[dict[int, tuple[str, ...]]]:
+        """For each row, the labels of each column. Rows under one header share one mapping."""
+        current: dict[int, tuple[str, ...]] = {}
+        found, in_header = [], False
+        for row, cells in enumerate(self.rows):
+            filled = [cell for cell in cells if cell.text]
+            if not self.is_banner(row):
+                marked = bool(filled) and all(map(_is_header, filled))
+                several = len(filled) > 1
+                if (several and not current) or (marked and (several or in_header)):
+                    current = _with_labels(current if in_header else {}, filled)
+                    # Tables made of <th> alone would stack labels without end.
+                    in_header = max(map(len, current.values())) < 4
+                else:
+                    in_header = False
+            found.append(current)
+        return found
+
+    @cached_property
+    def banners(self) -> list[str]:
+        """For each row, the text of the last banner above it."""
+        found, last = [], ""
+        for row, cells in enumerate(self.rows):
+            found.append(last)
+            if self.is_banner(row):
+                last = cells[0].text
+        return found
+
+
+def _with_labels(
+    labels: dict[int, tuple[str, ...]], cells: list[Cell]
+) -> dict[int, tuple[str, ...]]:
+    labels = dict(labels)
+    for cell in cells:
+        for column in range(cell.column, cell.column_end):
+            labels[column] = (*labels.get(column, ()), cell.text)
+    return labels
+
+
+def _is_header(cell: Cell) -> bool:
+    row = cell.node.parent
+    return cell.node.tag == "th" or bool(row and row.parent and row.parent.tag == "thead")
+
+
+def _extent(node: Node, attribute: str) -> int:
+    written = node.element.get(attribute)
+    if written is None:
+        return 1
+    digits = written.strip(" ;\"'")[:6]
+    return min(max(int(digits), 1), MAX_SPAN) if digits.isdecimal() else 1
+
+
+def lay_out(nodes: list[Node], text: str) -> None:
+    """Set the ``cell`` of each node; *nodes* are in document order."""
+    tables: dict[Node, Table] = {}
+    for node in nodes:
+        parent = node.parent
+        if parent is None:
+            continue
+        if node.tag != "td" and node.tag != "th":
+            node.cell = parent.cell
+            continue
+        owner = parent
+        while owner.tag != "table" and owner.parent and owner.depth > node.depth - 6:
+            owner = owner.parent
+        if owner.tag != "table":
+            owner = parent.parent or parent
+        if owner not in tables:
+            tables[owner] = Table(owner)
+        label = text[node.start : min(node.end, node.start + LABEL_LENGTH)]
+        node.cell = tables[owner].add(node, parent, label)

@@ -1,0 +1,225 @@
+"""What a wrapper is made of, and its JSON form."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from functools import cached_property
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.wrappers.cuts import Cut
+from warehouse_crawler.wrappers.page import Scorer
+from warehouse_crawler.wrappers.template import Template
+from warehouse_crawler.wrappers.tree import Reading
+
+FORMAT = "warehouse-wrapper"
+FORMAT_VERSION = 1
+CODE_VERSION = 1  # raise it when the same wrapper may give other tuples, so that crawls redo them
+RESERVED_NAMES = frozenset(
+    "tuples figures relations files fetches tables documents crawls problems "  # noqa: SIM905
+    "dictionaries links arms".split()
+)
+_NAME = re.compile(r"[^\W_][\w-]{0,62}")
+
+Level = Literal["block", "line", "any"]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """A linear classifier. Its examples score about 1, and the hardest counter-examples -1."""
+
+    bias: float = 1.0
+    weights: dict[str, float] = field(default_factory=dict)
+
+    def score(self, features: Iterable[str]) -> float:
+        return self.bias + sum(self.weights.get(feature, 0.0) for feature in features)
+
+
+@dataclass(frozen=True)
+class FieldModel:
+    name: str
+    level: Level  # the kind of span that holds a value
+    cut: Cut
+    specific: bool  # each tuple has a value of its own; otherwise the field is factorised
+    optional: bool  # it was missing from some example
+    blanks: tuple[str, ...]  # texts that stand for a missing value
+    leaf: Classifier
+
+
+@dataclass(frozen=True)
+class Step:
+    """Adds one field to a partial tuple."""
+
+    field: int
+    pair: Classifier
+    after: int | None = None  # a field already found, whose pair attributes add to the seed's
+    many: bool = False  # a partial tuple may have several values, each giving a tuple
+
+
+@dataclass(frozen=True)
+class Chain:
+    seed: int
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """A learned extractor of one relation."""
+
+    name: str
+    medium: Literal["html", "xml", "json", "grid"]
+    url_pattern: str | None  # a regular expression, searched in the URL
+    single: bool  # every example page held one tuple
+    reading: Reading
+    template: Template
+    chains: tuple[Chain, ...]  # a later one finds the tuples that lack the earlier seeds
+    models: tuple[FieldModel, ...]
+
+    def __post_init__(self) -> None:
+        check_name(self.name)
+        check_pattern(self.url_pattern)
+        steps = [step for chain in self.chains for step in chain.steps]
+        used = {chain.seed for chain in self.chains} | {step.field for step in steps}
+        used |= {step.after for step in steps if step.after is not None}
+        if not used or not used <= set(range(len(self.models))):
+            raise ValueError("a step names a field that does not exist")
+        if len(set(self.fields)) < len(self.fields) or not all(self.fields):
+            raise ValueError("fields need distinct names")
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(model.name for model in self.models)
+
+    @cached_property
+    def version(self) -> str:
+        content = json.dumps([CODE_VERSION, self.to_json()], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        leaves = [model.leaf for model in self.models]
+        return Scorer([leaf.weights for leaf in leaves], [leaf.bias for leaf in leaves])
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, data: Any, where: object = "the wrapper") -> Wrapper:
+        check_format(data, FORMAT, FORMAT_VERSION, where)
+        try:
+            return _build(cls, data)
+        except UsageError as error:
+            raise UsageError(f"{where}: {error}") from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise WarehouseError(
+                f"{where}: the wrapper is damaged ({error}). Train it again."
+            ) from None
+
+    def save(self, path: Path) -> None:
+        write_json(path, self.to_json())
+
+
+def check_name(name: str) -> None:
+    if name.lower() in RESERVED_NAMES:
+        raise UsageError(
+            f"a wrapper cannot be called {name!r}, which is the name of a built-in view. "
+            "Choose another name."
+        )
+    if not _NAME.fullmatch(name):
+        raise UsageError(
+            f"a wrapper cannot be called {name!r}: its name becomes an SQL view. "
+            "Use up to 63 letters, digits, - and _."
+        )
+
+
+def check_pattern(pattern: str | None) -> None:
+    try:
+        re.compile(pattern or "")
+    except re.error as error:
+        raise UsageError(
+            f"the URL pattern {pattern!r} is not a regular expression ({error}). "
+            "Write a part of the URLs, such as /indicators/."
+        ) from None
+
+
+def check_format(data: Any, name: str, newest: int, where: object) -> None:
+    if not isinstance(data, dict) or data.get("format") != name:
+        raise WarehouseError(f'{where}: not a {name} file: it lacks "format": "{name}".')
+    version = data.get("format_version")
+    if not isinstance(version, int) or version < 1:
+        raise WarehouseError(f"{where}: the file is damaged (it has no format version).")
+    if version > newest:
+        raise WarehouseError(
+            f"{where}: it has format version {version}, and this release reads up to {newest}. "
+            "Upgrade warehouse-crawler."
+        )
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise WarehouseError.from_os(error, path) from None
+    except (ValueError, RecursionError) as error:
+        raise WarehouseError(
+            f"{path}: the file is damaged, or is not JSON ({error}). Restore it, or make it again."
+        ) from None
+
+
+def write_json(path: Path, data: Any) -> None:
+    """Replace the file in one step: a crawl may be reading it, or the disk may fill."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_text(json.dumps(data, ensure_ascii=False, indent=1) + "\n", "utf-8")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise WarehouseError.from_os(OSError(error.errno, error.strerror), path) from None
+
+
+def load_wrappers(path: Path | str) -> list[Wrapper]:
+    """Load one wrapper, or every ``*.json`` of a folder."""
+    path = Path(path)
+    if not path.exists():
+        raise UsageError(f"{path}: no wrapper there. Make one with `warehouse train`.")
+    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
+    found: dict[str, tuple[Path, Wrapper]] = {}
+    for file in files:
+        wrapper = Wrapper.from_json(read_json(file), file)
+        other, _ = found.setdefault(wrapper.name.lower(), (file, wrapper))
+        if other != file:
+            raise UsageError(
+                f"{other} and {file} both hold a wrapper called {wrapper.name!r}. "
+                'Remove one, or change its "name".'
+            )
+    return [wrapper for _, wrapper in found.values()]
+
+
+def _build(kind: Any, value: Any) -> Any:
+    """Turn JSON into the annotated type, checking it on the way."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        return None if value is None and NoneType in arguments else _build(arguments[0], value)
+    if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, Mapping):
+        hints = get_type_hints(kind)
+        present = (each.name for each in fields(kind) if each.name in value)
+        return kind(**{name: _build(hints[name], value[name]) for name in present})
+    if origin is tuple and isinstance(value, list | tuple):
+        return tuple(_build(arguments[0], each) for each in value)
+    if origin is dict and isinstance(value, Mapping):
+        return {key: _build(arguments[1], each) for key, each in value.items()}
+    if kind is float and type(value) in (int, float) and math.isfinite(value):
+        return float(value)
+    if (type(value) is kind and kind is not float) or (origin is Literal and value in arguments):
+        return value
+    raise TypeError(f"unexpected {str(value)[:30]!r}")

@@ -1,0 +1,154 @@
+"""The candidates that may complete a partial tuple, and the attributes of a pair of spans.
+
+Candidates are looked up by row, column and reading order, so their number does not grow with the
+page: a table of n rows costs n look-ups, not n² pairs.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+from warehouse_crawler.wrappers.tree import Node, Span, Tree, common_ancestor
+
+PAIR_TRUST = {
+    "same": 1.3,
+    "differs": 1.0,
+    "side": 0.9,
+    "nearest": 0.9,
+    "between": 0.8,
+    "ancestor": 0.7,
+    "climb": 0.5,
+    "twin": 0.8,
+    "offset": 0.4,
+    "gap": 0.3,
+}
+
+
+def _keys(span: Span) -> Iterator[Hashable]:
+    """Name the lines that a span lies on: its rows, its columns and their likes outside tables."""
+    cell = span.cell
+    if cell:
+        for row in range(cell.row, cell.row_end):
+            yield cell.table, "row", row
+        for column in range(cell.column, cell.column_end):
+            yield cell.table, "column", column
+        if cell.table.width > 2:
+            return
+    node: Node | None = span.block if span.is_block else span.node
+    for height in range(3):
+        if node is None or node.parent is None or node.parent.parent is None:
+            return
+        above = node.parent.parent
+        for owner in (above, above.parent):
+            yield owner, height, node.position
+            yield owner, height, node.position - len(node.parent.children)
+        node = node.parent
+
+
+class Neighbours:
+    """Spans in reading order, indexed by the lines that they lie on."""
+
+    def __init__(self, spans: Sequence[Span]):
+        self.spans = spans
+        self.starts = [span.start for span in spans]
+        self.lines: dict[Hashable, tuple[list[int], list[Span]]] = defaultdict(lambda: ([], []))
+        if len(spans) > 2:
+            for span in spans:
+                for key in _keys(span):
+                    starts, members = self.lines[key]
+                    starts.append(span.start)
+                    members.append(span)
+
+    def near(self, span: Span, reach: int = 2) -> list[Span]:
+        """Return the *reach* nearest on each side, in reading order and along each line."""
+        if len(self.spans) <= 2:
+            return list(self.spans)
+        at = bisect_left(self.starts, span.start)
+        found = list(self.spans[max(at - reach, 0) : at + reach])
+        for key in _keys(span):
+            if key in self.lines:
+                starts, members = self.lines[key]
+                at = bisect_left(starts, span.start)
+                found += members[max(at - reach, 0) : at + reach]
+                found.append(members[0])  # the header, however far
+        return list(dict.fromkeys(found))
+
+    def between(self, first: Span, second: Span) -> int:
+        low, high = sorted((first.start, second.start))
+        return max(bisect_left(self.starts, high) - bisect_right(self.starts, low), 0)
+
+    def rank(self, span: Span) -> int:
+        return bisect_left(self.starts, span.start)
+
+
+def pair_features(
+    tree: Tree, known: Span, candidates: Sequence[Span], peers: Neighbours, rivals: Neighbours
+) -> list[list[str]]:
+    """Describe each candidate against a value of the partial tuple.
+
+    *peers* are the likely values of the known span's field; *rivals*, those of the candidates'.
+    """
+    meetings = [common_ancestor(known.block, each.block) for each in candidates]
+    deepest = max((meeting[0].depth for meeting in meetings), default=0)
+    in_step = len(peers.spans) == len(rivals.spans)
+    described = []
+    for span, (ancestor, towards_known, towards_span) in zip(candidates, meetings, strict=True):
+        side = "before" if span.start < known.start else "after"
+        found = [
+            f"side:{side}",
+            f"between:{side} rivals={min(rivals.between(known, span), 2)}",
+            f"between:peers={min(peers.between(known, span), 2)}",
+            f"ancestor:{ancestor.tag}",
+            f"climb:known={min(known.block.depth - ancestor.depth, 6)}",
+            f"nearest:{ancestor.depth == deepest}",
+        ]
+        if in_step and peers.rank(known) == rivals.rank(span):
+            found.append("twin:rank")
+        if known.block is span.block:
+            same_line = tree.line_at(known.start) == tree.line_at(span.start)
+            found += ["same:block", "same:line" if same_line else "differs:line"]
+            gap = tree.leaf_at(span.start) - tree.leaf_at(known.start)
+            found.append(f"gap:{max(min(gap, 6), -6)}")
+        else:
+            found.append("differs:block")
+        if known.cell and span.cell and known.cell.table is span.cell.table:
+            found += _on_grid(known, span)
+        if known.block is not span.block and not (known.cell and span.cell is not known.cell):
+            step = towards_span.position - towards_known.position
+            found.append(f"offset:sibling={max(min(step, 6), -6)}")
+        found += _twins(known, span, ancestor)
+        described.append(found)
+    return described
+
+
+def _on_grid(known: Span, span: Span) -> list[str]:
+    ours, theirs = known.cell, span.cell
+    assert ours and theirs
+    row, column = ours.shares_row(theirs), ours.shares_column(theirs)
+    return [
+        "same:table",
+        "same:row" if row else "differs:row",
+        "same:column" if column else "differs:column",
+        f"offset:row={0 if row else max(min(theirs.row - ours.row, 4), -4)}",
+        f"offset:column={0 if column else max(min(theirs.column - ours.column, 8), -8)}",
+    ]
+
+
+def _twins(known: Span, span: Span, ancestor: Node) -> list[str]:
+    """Compare positions among siblings: a rotated table may be made of lists or of arrays."""
+    if known.cell and span.cell and known.cell.table is span.cell.table:
+        return []
+    found = []
+    ours, theirs = (each.block if each.is_block else each.node for each in (known, span))
+    for height in range(3):
+        if not ours.parent or not theirs.parent or ancestor in (ours.parent, theirs.parent):
+            break
+        shift = theirs.position - ours.position
+        if abs(shift) <= 1:
+            found.append(f"twin:{height}={shift}")
+        if shift == len(theirs.parent.children) - len(ours.parent.children):
+            found.append(f"twin:{height} from the end")
+        ours, theirs = ours.parent, theirs.parent
+    return found

@@ -1,0 +1,69 @@
+"""Reduce texts and tags to what stays the same from one page of a template to the next."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from lxml import etree
+
+from warehouse_crawler.text import fold
+
+_WORD = re.compile(r"[^\W\d_]+|[%#±°$€£]")
+_DIGITS = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d_]+(?:[ '’.-]+[^\W\d_]+)*")
+_NUMBER = re.compile(r"[-+−–(]?[$€£]? ?[-+−–]?(?:\d[\d ,.']*|[.,]\d+) ?[%€)]?")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_LINK = re.compile(r"(?:\w+:)?(?://[^/]*)?[./]*([^/?#=]*[/?#=]?)")
+_FREE_TEXT = frozenset({"title", "alt", "src", "srcset", "colspan", "rowspan", "value", "content"})
+
+
+@lru_cache(maxsize=20_000)
+def words(text: str) -> tuple[str, ...]:
+    """Return a text's first distinct words, cut so that ``Points`` and ``Point`` agree."""
+    return tuple(dict.fromkeys(word[:5] for word in _WORD.findall(fold(text))))[:8]
+
+
+@lru_cache(maxsize=20_000)
+def label(text: str) -> str:
+    """Return a text without its case, accents, figures and closing punctuation."""
+    return _DIGITS.sub("9", fold(text)).strip(" .:*")[:40]
+
+
+@lru_cache(maxsize=20_000)
+def shape(text: str) -> str:
+    """``12.5 km`` has the shape ``9.9 a``."""
+    return _DIGITS.sub("9", _LETTERS.sub("a", text))[:10]
+
+
+@lru_cache(maxsize=20_000)
+def kind(text: str) -> str:
+    if not text:
+        return "empty"
+    if _NUMBER.fullmatch(text):
+        return "year" if _YEAR.fullmatch(text) else "number"
+    if _DIGITS.search(text):
+        return "mixed"
+    return "words" if _LETTERS.search(text) else "mark"
+
+
+def marks(element: etree._Element) -> tuple[str, ...]:
+    """Return an element's attributes as ``.class``, ``#id`` and ``[name=value``."""
+    items = element.items()
+    return _marks(tuple(items)) if items else ()
+
+
+@lru_cache(maxsize=5_000)
+def _marks(attributes: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    found = []
+    for name, value in attributes:
+        if name == "class":
+            found += [f".{each}" for each in value.split()[:8]]
+        elif name == "id":
+            found.append(f"#{_DIGITS.sub('9', value[:60])}")
+        elif name == "href":
+            start = _LINK.match(value)
+            found.append(f"[href={_DIGITS.sub('9', start[1][:20]) if start else ''}")
+        elif name not in _FREE_TEXT and len(value) <= 40 and not name.startswith("on"):
+            found.append(f"[{name}={value}")
+    return tuple(found)

@@ -1,0 +1,128 @@
+"""Apply wrappers to a document, and say when one no longer fits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
+
+from warehouse_crawler.documents import Document
+from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.relations import Extracted, Place, Problem, Relation, Row, batched
+from warehouse_crawler.text import counted
+from warehouse_crawler.wrappers.extraction import LACKING, Found, extract
+from warehouse_crawler.wrappers.labelled import Value
+from warehouse_crawler.wrappers.model import Wrapper
+from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
+from warehouse_crawler.wrappers.template import Fingerprint
+from warehouse_crawler.wrappers.tree import Reading
+
+DOUBTFUL = 0.7  # the confidence under which a tuple deserves a look
+_REMEDY = "If the template has changed, add this document to the examples and train again."
+
+
+class WrapperSet:
+    """Wrappers that share the parsing and the features of each document."""
+
+    def __init__(self, wrappers: Iterable[Wrapper]):
+        self.wrappers = list(wrappers)
+
+    def applies_to(self, type: str) -> bool:
+        return any(wrapper.medium == MEDIUM_OF.get(type) for wrapper in self.wrappers)
+
+    def extract(self, document: Document, type: str) -> Iterator[Extracted | Problem]:
+        """Yield the tuples of each wrapper that fits, and a problem for each that should have."""
+        wanted = [
+            wrapper
+            for wrapper in self.wrappers
+            if wrapper.medium == MEDIUM_OF.get(type) and _may_read(wrapper, document.url)
+        ]
+        if not wanted:
+            return
+        silent = {wrapper.name: _names(wrapper, document.url) for wrapper in wanted}
+        try:
+            for source in read_sources(document, type):
+                yield from _apply(wanted, source, silent)
+        except UnreadableError as error:
+            # A data file that cannot be read is reported by its own reader, unless it was named.
+            for name, expected in silent.items():
+                if expected or type == "html":
+                    yield Problem("unreadable", str(error), name)
+            return
+        for name, expected in silent.items():
+            if expected:
+                message = f"the wrapper {name} should fit, but found no tuple. {_REMEDY}"
+                yield Problem("template", message, name)
+
+
+def _names(wrapper: Wrapper, url: str) -> bool:
+    return bool(wrapper.url_pattern and re.search(wrapper.url_pattern, url))
+
+
+def _may_read(wrapper: Wrapper, url: str) -> bool:
+    """A saved copy of a page has lost its URL, so only its template can speak for it."""
+    return not wrapper.url_pattern or not url or url.startswith("file:") or _names(wrapper, url)
+
+
+def _apply(
+    wrappers: Sequence[Wrapper], source: Source, silent: dict[str, bool]
+) -> Iterator[Extracted | Problem]:
+    """*silent* holds the wrappers without tuples so far, and whether each should have some."""
+    fingerprint = Fingerprint(source.root, source.medium)
+    pages: dict[Reading, Page] = {}
+    for wrapper in wrappers:
+        match = wrapper.template.match(fingerprint)
+        if not match.is_possible:
+            continue
+        if wrapper.reading not in pages:
+            pages[wrapper.reading] = Page(source, wrapper.reading)
+        page = pages[wrapper.reading]
+        if found := extract(wrapper, page):
+            silent.pop(wrapper.name, None)
+            yield _extracted(wrapper, page, found)
+            if misfit := misfit_of(wrapper, found):
+                yield Problem(
+                    "template", f"the wrapper {wrapper.name} {misfit}. {_REMEDY}", wrapper.name
+                )
+        elif match.is_expected and wrapper.name in silent:
+            silent[wrapper.name] = True
+
+
+def misfit_of(wrapper: Wrapper, found: Sequence[Found]) -> str | None:
+    """Say why a page's tuples, as a whole, are unlike the examples."""
+    for field, name in enumerate(wrapper.fields):
+        lacking = sum(each.evidence[field] == LACKING for each in found)
+        if lacking > len(found) / 2:
+            return f"found no {name} for {lacking:,} of {counted(len(found), 'tuple')}"
+    confidence = median(each.confidence for each in found)
+    if confidence < DOUBTFUL:
+        return f"fits poorly (median confidence {confidence:.2f}): check its tuples"
+    return None
+
+
+def place_of(page: Page, value: Value) -> Place:
+    return page.source.place(page.tree.element_around(value.start, value.end))
+
+
+def _extracted(wrapper: Wrapper, page: Page, found: Sequence[Found]) -> Extracted:
+    text = page.tree.text
+    rows = []
+    for each in found:
+        places = [value and place_of(page, value) for value in each.values]
+        rows.append(
+            Row(
+                values=[value and text[value.start : value.end] for value in each.values],
+                place=place_of(page, each.anchor),
+                places=places,
+                confidence=each.confidence,
+            )
+        )
+    relation = Relation(
+        wrapper.name,
+        "wrapper",
+        wrapper.fields,
+        sheet=page.source.sheet,
+        confidence=median(each.confidence for each in found),
+    )
+    return Extracted(relation, batched(rows))
