@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import brotli
 from isal import igzip_lib
@@ -21,6 +21,7 @@ else:
 PIECE = 1 << 18
 GZIP_MARK = b"\x1f\x8b"
 _ZSTD_MARK = b"\x28\xb5\x2f\xfd"
+_DAMAGE = cast(tuple[type[Exception], ...], (igzip_lib.IsalError, zstd.ZstdError))
 _MOST_CODINGS = 5
 _TRIAL = 1 << 16
 _PLAINLY_NOT_ENCODED = re.compile(
@@ -122,7 +123,7 @@ def one_member(decoder: Any, pieces: Pieces) -> Pieces:
         data = next(pieces, None) if decoder.needs_input else b""
         try:
             piece = decoder.decompress(data or b"", PIECE)
-        except (igzip_lib.IsalError, zstd.ZstdError) as error:
+        except _DAMAGE as error:
             raise UnreadableError(f"the compressed data is damaged ({error})") from None
         if piece:
             yield piece

@@ -11,6 +11,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
@@ -33,6 +34,7 @@ from warehouse_crawler.errors import UnreadableError, UsageError
 
 _LOOKS_LIKE_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body)", re.I)
 _RELATIVE_LINK = re.compile(rb"""href=["']?(?![a-z]+:|/|\.\./)([^"'#?\s>]+)""", re.IGNORECASE)
+_PAGES_SEARCHED = 200
 
 
 class FolderMirror:
@@ -52,28 +54,56 @@ class FolderMirror:
         if not any(self._folder.iterdir()):
             raise UsageError(f"{folder}: the folder is empty. Give the folder that holds the site.")
         self.start_url = self._mount_at(url) if url else self._mount_as_files()
-        self._lists_folders = self._locate(self.start_url) is None
+        if not url and (address := self._address_in_links()):
+            self.start_url = self._mount_at(address)
+            self.warnings.append(f"{folder} is replayed as {address}, the address its links use.")
+        # wget deletes the page x when it needs a folder x, which would orphan the files below.
+        self._lists_folders |= bool(self._by_host or host_of_folder(self._site_root.name))
+        self._lists_folders |= self._locate(self.start_url) is None
 
     # Which folder a URL stands for
 
     def _mount_as_files(self) -> str:
-        root = self._folder
-        hosts = [each for each in self._subfolders(root) if host_of_folder(each.name)]
-        is_project = (root / "hts-cache").is_dir() or (root / "hts-log.txt").is_file()
-        self._mounts[root.as_uri().rstrip("/") + "/"] = root
-        if hosts and (is_project or not self._index_of(root)):
-            root = max(hosts, key=lambda each: sum(1 for _ in each.rglob("*.htm*")))
-            self.warnings.append(
-                f"{self._folder} looks like a copy of {host_of_folder(root.name)}. Give its "
-                "address as the URL, so that sources name the site and links to it are followed."
-            )
-        self._site_root = root
+        self._mounts[self._folder.as_uri().rstrip("/") + "/"] = self._folder
+        self._site_root = root = self._main_host_folder() or self._folder
         # A copy of one section of a site has no page above that section.
         while not self._index_of(root) and len(inside := self._subfolders(root)) == 1:
             if any(each.is_file() and each.name != "robots.txt" for each in root.iterdir()):
                 break
             root = inside[0]
         return self._url_of(root) + "/"
+
+    def _main_host_folder(self) -> Path | None:
+        """Of the hosts that wget or HTTrack copied, return the one with the most pages."""
+        folders = self._subfolders(self._folder)
+        hosts = [each for each in folders if host_of_folder(each.name)]
+        is_project = (self._folder / "hts-cache").is_dir() or (
+            self._folder / "hts-log.txt"
+        ).exists()
+        if not is_project and (hosts != folders or self._index_of(self._folder)):
+            return None
+        pages = {each: sum(1 for _ in each.rglob("*.htm*")) for each in hosts}
+        return max(filter(pages.get, hosts), key=pages.__getitem__, default=None)
+
+    def _address_in_links(self) -> str | None:
+        """Return the start page's true address, if pages reach the mirror's files by theirs.
+
+        Under ``file:`` URLs such links would lead off the site, and their files would be lost.
+        """
+        host = host_of_folder(self._site_root.name)
+        if not host:
+            return None
+        absolute = re.compile(
+            rb"""href=["']?(https?://%b)/([^"'#\s>]+)""" % re.escape(host.encode())
+        )
+        for page in islice(self._site_root.rglob("*.htm*"), _PAGES_SEARCHED):
+            if self._inside(page) and page.is_file():
+                for origin, path in absolute.findall(_read(page, 1 << 20)):
+                    if self._locate("file:///" + html.unescape(path.decode("utf-8", "replace"))):
+                        return origin.decode() + self.start_url.removeprefix(
+                            self._url_of(self._site_root)
+                        )
+        return None
 
     def _mount_at(self, url: str) -> str:
         parts = urlsplit(url)
@@ -222,7 +252,7 @@ class FolderMirror:
         """Was ``x.1`` or ``x.html`` really ``x/``? Its relative links say so, unless converted."""
         stem = re.sub(r"(\.1)?(\.html)?$", "", page.name)
         folder = page.parent / stem
-        if stem in ("", page.name) or not os.path.isdir(folder) or self._index_of(folder):  # noqa: PTH112
+        if stem in ("", page.name) or not folder.is_dir() or self._index_of(folder):
             return None
         links = _RELATIVE_LINK.findall(_read(page, 1 << 20))
         names = [to_name(link.decode("utf-8", "replace")) for link in links]
@@ -265,7 +295,7 @@ class FolderMirror:
         )
 
     def _listing(self, url: str, folder: Path) -> Response:
-        """Stand in for the start page of a folder that has none."""
+        """Stand in for the page of a folder that has none."""
         entries = (each for each in sorted(folder.iterdir()) if not each.name.startswith("."))
         names = [each.name + "/" * each.is_dir() for each in entries if self._inside(each)]
         items = "".join(

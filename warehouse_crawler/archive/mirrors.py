@@ -9,7 +9,7 @@ from warehouse_crawler.archive.folder_mirror import FolderMirror
 from warehouse_crawler.archive.responses import Mirror
 from warehouse_crawler.archive.saved_names import INDEX_NAMES
 from warehouse_crawler.archive.warc_mirror import WarcMirror, archives_in
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.errors import UsageError, explained
 
 _KINDS = "A mirror is a folder, a WARC, a WACZ or a warehouse."
 
@@ -30,7 +30,7 @@ def open_mirror(path: Path | str, url: str | None = None) -> Mirror:
                 raise UsageError(f"{path}: not a WARC or WACZ file. {_KINDS}")
         return WarcMirror(path, [path], url)
     except OSError as error:
-        raise UsageError(str(WarehouseError.from_os(error, path))) from None
+        raise UsageError(str(explained(error, path))) from None
 
 
 def _check_url(url: str) -> None:

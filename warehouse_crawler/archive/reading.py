@@ -24,7 +24,7 @@ from warehouse_crawler.archive.decoding import (
     gzip_decoder,
     one_member,
 )
-from warehouse_crawler.archive.responses import Headers, Location, Response, header_in
+from warehouse_crawler.archive.responses import Headers, Location, Response
 from warehouse_crawler.errors import UnreadableError
 
 _READ = 1 << 15
@@ -64,7 +64,8 @@ class Record:
                 status, headers = int(found[1]), _read_headers(self.block, "latin-1")
                 if status >= 200:  # "100 Continue" and "103 Early Hints" come before the answer
                     break
-        truncated = self.fields.get("warc-truncated")
+        is_segment = "warc-segment-number" in self.fields  # the rest is in another record
+        truncated = self.fields.get("warc-truncated") or ("length" if is_segment else None)
         return Response(self.uri(), status, headers, b"", self.date(), truncated)
 
     def body(self, head: Response) -> Pieces:
@@ -157,7 +158,7 @@ def load(record: Record, limit: int | None = None) -> Response:
             raise
         truncated = "disconnect"
     headers = head.headers
-    if header_in(headers, "Transfer-Encoding"):
+    if head.header("Transfer-Encoding"):
         dropped = ("transfer-encoding", "content-length")
         headers = tuple(pair for pair in headers if pair[0].lower() not in dropped)
     return replace(head, headers=headers, body=b"".join(pieces), truncated=truncated)
@@ -175,5 +176,7 @@ def copy_body(folder: Path | str, location: Location, out: BinaryIO) -> None:
         if record.type == "revisit":
             raise UnreadableError("this is a revisit record, whose body is in an earlier one")
         head = record.head()
+        if head.truncated:
+            raise CutShortError(f"only part of the body was archived ({head.truncated})")
         for piece in decoded(record.body(head), head.header("Content-Encoding")):
             out.write(piece)

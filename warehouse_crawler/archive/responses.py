@@ -22,15 +22,10 @@ class Response:
     truncated: str | None = None  # why the body is not whole: length, time, disconnect...
 
     def header(self, name: str) -> str:
-        """Return a header's value, or "" if it is absent."""
-        return header_in(self.headers, name)
-
-
-def header_in(headers: Headers, name: str) -> str:
-    """Return a header's first value; all the values of one that lists codings."""
-    name = name.lower()
-    values = [value for key, value in headers if key.lower() == name]
-    return ", ".join(values if name.endswith("-encoding") else values[:1])
+        """Return a header's first value, or "" if absent; all values of one that lists codings."""
+        name = name.lower()
+        values = [value for key, value in self.headers if key.lower() == name]
+        return ", ".join(values if name.endswith("-encoding") else values[:1])
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,6 @@ from warehouse_crawler.archive.responses import Location, Response
 from warehouse_crawler.errors import UnreadableError
 
 FILE_SIZE = 1_000_000_000
-MIRROR_FIELD = "Warehouse-Mirror"
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/"
 _SECRET_HEADER = re.compile(
     r"cookie|authorization|authentication|(api|access)-?key|(^|-)token$|session-?id", re.I
@@ -77,7 +76,7 @@ class WarcWriter:
             fields["WARC-Refers-To-Date"] = _date(same_as[1])
         fields["WARC-Block-Digest"] = _label(block_hash.digest())
         fields["WARC-Truncated"] = response.truncated
-        fields[MIRROR_FIELD] = mirror
+        fields["Warehouse-Mirror"] = mirror
         fields["Content-Type"] = "application/http; msgtype=response"
         return self._append(_record(fields, len(head) + len(body), [head, body]))
 
