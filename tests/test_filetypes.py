@@ -64,6 +64,7 @@ FILES = [
     (CSV.decode().encode("utf-16"), "get", "text/html", "csv"),
     (CSV.decode().encode("utf-16-le"), "a.csv", "", "csv"),
     ("Année;Taux\r2020;1,5\r2021;2,5\r".encode("cp1252"), "get", "", "csv"),
+    (b"code, label\n" + b"A01, Food processing\n" * 4, "get", "text/html", "csv"),
     (b"year,error,value\n", "a.csv", "", "csv"),
     (b"Standard error\n0.1\n0.2\n", "a.csv", "", "csv"),
     (b"code\nAB\nCD\n", "a.csv", "", "csv"),

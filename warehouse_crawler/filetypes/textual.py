@@ -204,9 +204,11 @@ def _delimiter(text: str) -> str | None:
         if not widths:
             continue
         width, count = widths.most_common(1)[0]
-        regular = [row for row in rows if len(row) == width]
+        cells = [cell for row in rows if len(row) == width for cell in row[1:]]
         # Prose has a space and a word after its commas; code has nothing after its semicolons.
-        fields = sum(bool(re.match(r"\S| +[-\d\"]", cell)) for row in regular for cell in row[1:])
+        is_long = count >= max(5, len(rows) - 1)
+        field = r"\S| +[-\d\"]| +\S+( \S+){0,3}$" if is_long else r"\S| +[-\d\"]"
+        fields = sum(bool(re.match(field, cell)) for cell in cells)
         if count >= max(2, len(rows) / 2) and fields >= count / 2:
             return delimiter
     return None
