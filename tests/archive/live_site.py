@@ -9,18 +9,19 @@ import threading
 from contextlib import contextmanager
 from html import unescape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urldefrag, urljoin
+from urllib.parse import unquote
 
 import pytest
 
 from warehouse_crawler.archive import decode_body
 from warehouse_crawler.documents import Document
 from warehouse_crawler.filetypes import download_name, sniff
+from warehouse_crawler.frontier import resolve
 
 # Each page's links. ROOT stands for the site's own origin.
 PAGES = {
     "/": ["about", "/stats/", "ROOT/list.php?page=1", "reports", "old", "gone.html", "index.html"],
-    "/about": ["/", "files/staff%20list.csv", "chunked.html"],
+    "/about": ["/", "files/staff%20list.csv", "chunked.html", "tracked.csv?utm_source=about"],
     "/stats/": ["?year=2023", "prices.html", "../files/donn%C3%A9es.csv", "/reports/2023.html"],
     "/stats/?year=2023": ["/get.php?id=7&amp;path=a/b"],
     "/stats/prices.html": ["prices.csv?v=2", "./"],
@@ -42,6 +43,7 @@ FILES = [
     "/reports/2023.csv",
     "/new/moved.csv",
     "/files/chunked.csv",
+    "/tracked.csv?utm_source=about",
 ]
 REDIRECTS = {"/reports": "/reports/", "/old": "/new/", "/index.html": "/"}
 
@@ -130,7 +132,7 @@ def walk(mirror):
             elif role == "file":
                 files[url] = body
         for link in links:
-            target = urldefrag(urljoin(url, link)).url
+            target = resolve(url, link, tidy=response.status == 200)
             if target not in seen:
                 seen.add(target)
                 waiting.append(target)

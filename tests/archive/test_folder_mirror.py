@@ -96,6 +96,19 @@ def test_files_of_other_hosts_in_a_wget_copy(tmp_path):
         open_mirror(tmp_path, "https://other.example/")
 
 
+def test_names_that_hold_what_a_crawl_drops_from_links(site):
+    names = ["index.html?p=2&PHPSESSID=f00.html", "a.csv;jsessionid=F00", "x/get?id=1&utm_term=a"]
+    mirror = open_mirror(fill(site, {name: name.encode() for name in names}), SITE)
+    for asked, name in zip(["?p=2", "a.csv", "x/get?id=1"], names, strict=True):
+        assert mirror.get(mirror.get(SITE + asked).header("Location")).body == name.encode()
+
+
+def test_a_copy_of_one_section_is_entered_from_its_root(tmp_path):
+    fill(tmp_path, {"stats.example/en/x/index.html": page("/a.csv"), "stats.example/a.csv": CSV})
+    assert len(walk(open_mirror(tmp_path, None))[1]) == 1
+    assert list(walk(open_mirror(tmp_path, SITE + "en/x/"))[1]) == [SITE + "a.csv"]
+
+
 def test_accents_in_either_form_and_a_page_saved_gzipped(site):
     fill(site, {"e\u0301.csv": CSV, "index.html": gzip.compress(page("%C3%A9.csv"))})
     assert list(walk(open_mirror(site, SITE))[1].values()) == [CSV]

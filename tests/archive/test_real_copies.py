@@ -21,8 +21,8 @@ def check(path, url, *, given, true_urls=True):
         pages, files = walk(mirror)
     assert sorted(files.values()) == sorted(map(csv_of, FILES))
     if true_urls:
-        assert {unquote(key): body for key, body in files.items()} == {
-            url + each[1:]: csv_of(each) for each in FILES
+        assert {unquote(key).partition("?utm")[0]: body for key, body in files.items()} == {
+            url + each[1:].partition("?utm")[0]: csv_of(each) for each in FILES
         }
     titles = [title for title in pages.values() if title in PAGES]
     assert len(titles) == len(set(titles))

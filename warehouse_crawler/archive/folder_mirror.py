@@ -16,6 +16,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from warehouse_crawler.archive.decoding import GZIP_MARK
+from warehouse_crawler.archive.keys import exact_key, tidy_key
 from warehouse_crawler.archive.responses import Response
 from warehouse_crawler.archive.saved_names import (
     INDEX_NAMES,
@@ -28,13 +29,13 @@ from warehouse_crawler.archive.saved_names import (
     to_url_path,
     url_part_of,
 )
-from warehouse_crawler.archive.warc_mirror import url_key
 from warehouse_crawler.archive.writing import media_type_of
-from warehouse_crawler.errors import UnreadableError, UsageError
+from warehouse_crawler.errors import UnreadableError, UsageError, explained
 
 _LOOKS_LIKE_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body)", re.I)
 _RELATIVE_LINK = re.compile(rb"""href=["']?(?![a-z]+:|/|\.\./)([^"'#?\s>]+)""", re.IGNORECASE)
 _PAGES_SEARCHED = 200
+_ANY_FOLDER = "http://mirror.invalid/"
 
 
 class FolderMirror:
@@ -48,8 +49,11 @@ class FolderMirror:
         self._by_host = False
         self._lists_folders = False
         self._served_as: dict[Path, str] = {}
+        self._tidied: dict[Path, dict[str, str]] = {}
         log = httrack_log(self._folder) if url else []
-        self._logged_file = {url_key(each.url): self._folder / each.file for each in log}
+        self._logged_file = {
+            key(each.url): self._folder / each.file for key in (tidy_key, exact_key) for each in log
+        }
         self._logged = {self._folder / each.file: each for each in reversed(log)}
         if not any(self._folder.iterdir()):
             raise UsageError(f"{folder}: the folder is empty. Give the folder that holds the site.")
@@ -66,20 +70,19 @@ class FolderMirror:
     def _mount_as_files(self) -> str:
         self._mounts[self._folder.as_uri().rstrip("/") + "/"] = self._folder
         self._site_root = root = self._main_host_folder() or self._folder
-        # A copy of one section of a site has no page above that section.
-        while not self._index_of(root) and len(inside := self._subfolders(root)) == 1:
-            if any(each.is_file() and each.name != "robots.txt" for each in root.iterdir()):
-                break
-            root = inside[0]
+        hosts = [each for each in self._subfolders(self._folder) if host_of_folder(each.name)]
+        if root != self._folder and len(hosts) > 1:
+            self.warnings.append(
+                f"{self._folder} holds several hosts, and only {root.name} is replayed. "
+                "Give the site's URL to include the files that it links on the others."
+            )
         return self._url_of(root) + "/"
 
     def _main_host_folder(self) -> Path | None:
         """Of the hosts that wget or HTTrack copied, return the one with the most pages."""
         folders = self._subfolders(self._folder)
         hosts = [each for each in folders if host_of_folder(each.name)]
-        is_project = (self._folder / "hts-cache").is_dir() or (
-            self._folder / "hts-log.txt"
-        ).exists()
+        is_project = any((self._folder / each).exists() for each in ("hts-cache", "hts-log.txt"))
         if not is_project and (hosts != folders or self._index_of(self._folder)):
             return None
         pages = {each: sum(1 for _ in each.rglob("*.htm*")) for each in hosts}
@@ -100,9 +103,7 @@ class FolderMirror:
             if self._inside(page) and page.is_file():
                 for origin, path in absolute.findall(_read(page, 1 << 20)):
                     if self._locate("file:///" + html.unescape(path.decode("utf-8", "replace"))):
-                        return origin.decode() + self.start_url.removeprefix(
-                            self._url_of(self._site_root)
-                        )
+                        return origin.decode() + "/"
         return None
 
     def _mount_at(self, url: str) -> str:
@@ -195,7 +196,8 @@ class FolderMirror:
         return self._first_file(folder, list(INDEX_NAMES))
 
     def _locate(self, url: str) -> Path | None:
-        if logged := self._logged_file and self._logged_file.get(url_key(url)):
+        log = self._logged_file
+        if logged := log and (log.get(exact_key(url)) or log.get(tidy_key(url))):
             return self._first_file(logged.parent, [logged.name])
         try:
             parts = urlsplit(url)
@@ -214,7 +216,8 @@ class FolderMirror:
         if parts.query:
             stems = [index] if is_folder else [name, index]
             saved = [each for stem in stems for each in names_with_query(stem, parts.query)]
-            if found := self._first_file(root, [*saved, *(each + ".html" for each in saved)]):
+            found = self._first_file(root, [*saved, *(each + ".html" for each in saved)])
+            if found := found or self._untidy_twin(root, name, parts):
                 return found
         names = [] if is_folder else [name]
         names += [index, index.removesuffix("l")]
@@ -222,11 +225,23 @@ class FolderMirror:
         # that a folder has taken.
         if name:
             names += [name + ".html", name + ".1", name + ".1.html"]
-        found = self._first_file(root, names)
+        found = self._first_file(root, names) or self._untidy_twin(root, name, parts)
         if found or not self._lists_folders:
             return found
         folder = self._inside(root / name)
         return folder if folder and folder.is_dir() else None
+
+    def _untidy_twin(self, root: Path, name: str, parts: SplitResult) -> Path | None:
+        """A crawl drops session ids and tracking parameters from links; wget keeps them."""
+        above, _, last = (name + "/" * parts.path.endswith("/")).rpartition("/")
+        folder = self._inside(root / above)
+        if not folder or not folder.is_dir():
+            return None
+        if folder not in self._tidied:
+            names = sorted(each.name for each in folder.iterdir() if "=" in each.name)
+            self._tidied[folder] = {tidy_key(_ANY_FOLDER + url_part_of(e)): e for e in names}
+        twin = self._tidied[folder].get(tidy_key(f"{_ANY_FOLDER}{to_url_path(last)}?{parts.query}"))
+        return self._first_file(folder, [twin]) if twin else None
 
     def _own_url(self, path: Path, asked: str) -> str:
         """Return the one URL at which a file is served."""
@@ -264,16 +279,16 @@ class FolderMirror:
     # Answers
 
     def get(self, url: str, limit: int | None = None) -> Response:
-        path = self._locate(url)
-        if path is None:
-            return Response(url, 404, (), b"", self._time)
         try:
+            path = self._locate(url)
+            if path is None:
+                return Response(url, 404, (), b"", self._time)
             own = self._own_url(path, url)
             if not _is_same(url, own) and self._locate(own) == path:
                 return Response(url, 301, (("Location", own),), b"", _time_of(path))
             return self._listing(url, path) if path.is_dir() else self._file(url, path, limit)
         except OSError as error:
-            raise UnreadableError(f"{path}: {error.strerror}. Check its rights.") from None
+            raise UnreadableError(str(explained(error, url))) from None
 
     def _file(self, url: str, path: Path, limit: int | None) -> Response:
         size = path.stat().st_size

@@ -2,51 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
+from warehouse_crawler.archive.keys import exact_key, tidy_key
 from warehouse_crawler.archive.reading import load, open_record
 from warehouse_crawler.archive.responses import Location, Response
 from warehouse_crawler.archive.warc_index import WARC_SUFFIXES, Capture, WarcIndex
 from warehouse_crawler.errors import UnreadableError, UsageError
 
 _OF_THE_BODY = ("content-encoding", "content-length")
-_PASSING = r"(utm_\w+|jsessionid|phpsessid|aspsessionid\w*|sessionid|cfid|cftoken|fbclid|gclid)="
-_PASSING_PARAMETER = re.compile(_PASSING, re.IGNORECASE)
-_PASSING_IN_PATH = re.compile(f";{_PASSING}[^/;]*", re.IGNORECASE)
-
-
-def url_key(url: str) -> str:
-    """Make the spellings of one URL equal: case of the host, default port, percent-encoding."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return url
-    default_port = ":443" if parts.scheme == "https" else ":80"
-    host = parts.netloc.rpartition("@")[2].lower().removesuffix(default_port)
-    return f"{parts.scheme}://{host}{_unescape(parts.path) or '/'}?{_unescape(parts.query)}"
-
-
-def _unescape(text: str) -> str:
-    if "%" not in text:
-        return text
-    # An escaped separator is not the separator, so it is shielded from decoding.
-    shielded = re.sub(
-        r"%(2[5bf6]|3[bdf])", lambda found: "%25" + found[1].upper(), text, flags=re.I
-    )
-    return unquote(shielded, errors="surrogateescape")
-
-
-def _loose_key(key: str) -> str:
-    """Also forget session ids and the order of parameters, which crawlers tidy away."""
-    path, _, query = key.partition("?")
-    kept = (each for each in query.split("&") if each and not _PASSING_PARAMETER.match(each))
-    return f"{_PASSING_IN_PATH.sub('', path)}?{'&'.join(sorted(kept))}"
 
 
 class _Originals:
@@ -59,7 +27,7 @@ class _Originals:
             if not each.refers_to and each.is_whole:
                 self._by_name[each.record_id] = self._by_name[each.digest] = each
             if each.is_whole and (each.refers_to or each.status != 304):
-                self._by_url.setdefault(url_key(each.url), []).append(each)
+                self._by_url.setdefault(exact_key(each.url), []).append(each)
         self._by_name.pop("", None)
 
     def of(self, capture: Capture) -> Capture | None:
@@ -77,7 +45,9 @@ class _Originals:
     ) -> Capture | None:
         if record_id in self._by_name:
             return self._by_name[record_id]
-        others = [e for e in self._by_url.get(url_key(url or revisit.url), []) if e is not revisit]
+        others = [
+            e for e in self._by_url.get(exact_key(url or revisit.url), []) if e is not revisit
+        ]
         dated = [each for each in others if each.date == date and each.status in (200, 304)]
         # Dates may be in whole seconds, and those of replayed files are often all the same.
         exact = [each for each in dated if each.digest == revisit.digest and not each.refers_to]
@@ -128,11 +98,11 @@ class WarcMirror:
         self.warnings: Sequence[str] = self._index.warnings
         self._exact: dict[str, Capture] = {}
         for capture in sorted(self._index.captures, key=self._merit):
-            self._exact[url_key(capture.url)] = capture
+            self._exact[exact_key(capture.url)] = capture
         self._loose = {
             loose: capture
             for key, capture in self._exact.items()
-            if (loose := _loose_key(key)) != key
+            if (loose := tidy_key(capture.url)) != key
         }
         try:
             self.start_url = self._choose_start(name, url)
@@ -149,10 +119,10 @@ class WarcMirror:
         return capture.is_useful, capture.is_whole, has_body, capture.date
 
     def _find(self, url: str) -> Capture | None:
-        key = url_key(url)
+        key = exact_key(url)
         if key in self._exact:
             return self._exact[key]
-        return self._exact.get(_loose_key(key)) or self._loose.get(_loose_key(key))
+        return self._exact.get(tidy_key(url)) or self._loose.get(tidy_key(url))
 
     def _choose_start(self, name: Path, url: str | None) -> str:
         captures = self._index.captures
