@@ -13,18 +13,6 @@ class WarehouseError(Exception):
 
     exit_status = 1
 
-    @staticmethod
-    def from_os(error: OSError, where: object = None) -> WarehouseError:
-        """Explain a failure of the file system; *where* stands in if it names no file."""
-        place = error.filename or where
-        prefix = f"{place}: " if place else ""
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            return WarehouseError(
-                f"{prefix}the disk is full. Free some space and run the same command again; "
-                "what was stored is safe."
-            )
-        return WarehouseError(f"{prefix}{error.strerror or error}. Check the path and its rights.")
-
 
 class UsageError(WarehouseError):
     """An option or argument must be corrected."""
@@ -34,3 +22,18 @@ class UsageError(WarehouseError):
 
 class UnreadableError(WarehouseError):
     """One document cannot be read: report it, and go on with the others."""
+
+
+def disk_full(where: object) -> WarehouseError:
+    return WarehouseError(
+        f"{where}: the disk is full. Free some space and run the same command again; "
+        "what was stored is safe."
+    )
+
+
+def explained(error: OSError, where: object = "output") -> WarehouseError:
+    """Explain a failure of the file system; *where* stands in if it names no file."""
+    place = error.filename or where
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return disk_full(place)
+    return WarehouseError(f"{place}: {error.strerror or error}. Check the path and its rights.")

@@ -147,9 +147,14 @@ class Problem:
 
     # unreadable: data was lost. unsupported: no reader. empty: no table there.
     # doubt: read, but perhaps wrongly. template: a wrapper no longer fits the page.
-    kind: Literal["unreadable", "unsupported", "empty", "doubt", "template"]
+    # crashed: the worker died, or passed a limit; `reextract` tries again.
+    kind: Literal["unreadable", "unsupported", "empty", "doubt", "template", "crashed"]
     message: str  # the cause and what to try; the caller adds the file's name
     extractor: str | None = None  # a wrapper's name
+
+    @property
+    def loses_data(self) -> bool:
+        return self.kind in ("unreadable", "crashed")
 
 
 def batched(rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:

@@ -1,4 +1,4 @@
-"""Write records as CSV in which crawled text stays text."""
+"""Write records as CSV, XLSX or JSON Lines, in which crawled text stays text."""
 
 from __future__ import annotations
 
@@ -6,9 +6,13 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Mapping
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
+
+from warehouse_crawler.text import shorten
 
 _NUMBER = re.compile(r"[+-]?(\d[\d ,.]*|[.,]\d+)([eE][+-]?\d+)? ?%?|-+")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_XLSX_ROWS, _XLSX_CHARACTERS = 1_048_575, 32_767  # the most that Excel opens
 
 
 def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,3 +43,35 @@ def write_csv(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
             columns = list(record)
             writer.writerow(map(inert, columns))
         writer.writerow(inert(record.get(column)) for column in columns)
+
+
+def write_jsonl(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
+    for record in records:
+        stream.write(json.dumps(record, ensure_ascii=False, default=str) + "\n")
+
+
+def write_xlsx(records: Iterable[Mapping[str, Any]], out: BinaryIO) -> None:
+    """Write records as a workbook, going on in a new sheet whenever one is full."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("records")
+    columns: list[str] = []
+
+    def cell(value: Any) -> Any:
+        if value is None or isinstance(value, int | float):
+            return value
+        text = _NOT_XML.sub("\ufffd", str(value))
+        written = WriteOnlyCell(sheet, shorten(text, _XLSX_CHARACTERS))
+        written.data_type = "s"  # or text that starts with = would be stored as a formula
+        return written
+
+    for number, record in enumerate(map(flatten, records)):
+        if number % _XLSX_ROWS == 0:
+            sheet = workbook.create_sheet("records") if number else sheet
+            sheet.freeze_panes = "A2"
+            columns = columns or list(record)
+            sheet.append([cell(name) for name in columns])
+        sheet.append([cell(record.get(column)) for column in columns])
+    workbook.save(out)

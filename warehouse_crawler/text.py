@@ -1,6 +1,8 @@
 """Small operations on text that every reader shares."""
 
 import unicodedata
+from collections.abc import Mapping
+from typing import Any
 
 
 def squeeze(text: str) -> str:
@@ -24,3 +26,27 @@ def shorten(text: str, width: int = 80) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Write ``1 page`` or ``1,200 pages``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def sized(count: float) -> str:
+    """Write a number of bytes as ``1.2 MB``."""
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 1000:
+            return f"{count:.0f} B" if unit == "B" else f"{count:.1f} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def number(value: float) -> str:
+    """Write a figure's value without the noise of binary fractions."""
+    return f"{value:.15g}"
+
+
+def citation(source: Mapping[str, Any]) -> str:
+    """Write a source, or only a place, on one line."""
+    where = source.get("cell") or source.get("xpath") or source.get("pointer")
+    if page := source.get("page"):
+        where = f"page {page}"
+    elif source.get("sheet") and where:
+        where = f"{source['sheet']}!{where}"
+    return " ".join(filter(None, [source.get("url"), source.get("member"), where]))

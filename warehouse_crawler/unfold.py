@@ -29,6 +29,10 @@ class Origin:
     mirror: str | None = None
     first: int = 0  # the ordinal of the relation's first tuple
 
+    @property
+    def extractor_name(self) -> str:
+        return self.extractor.rpartition("@")[0]
+
 
 def source_of(origin: Origin, relation: Relation, place: Mapping[str, Any]) -> Record:
     return {

@@ -12,8 +12,8 @@ import typer
 
 from warehouse_crawler import __version__
 from warehouse_crawler.cli import commands
-from warehouse_crawler.cli.output import say
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.errors import WarehouseError, explained
+from warehouse_crawler.terminal import say
 
 
 def _show_version(asked: bool) -> None:
@@ -49,5 +49,5 @@ def main() -> None:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        say(f"error: {WarehouseError.from_os(error)}")
+        say(f"error: {explained(error)}")
         sys.exit(1)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -13,10 +11,11 @@ from typing import Annotated, Any
 
 import typer
 
-from warehouse_crawler.spreadsheet_text import flatten, write_csv
+from warehouse_crawler.clock import read_moment
+from warehouse_crawler.spreadsheet_text import flatten, write_csv, write_jsonl
+from warehouse_crawler.terminal import printable, say
 
 TABLE_ROWS = 200  # a table is for the eye; the other formats have no limit
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 Record = Mapping[str, Any]
 
@@ -29,25 +28,30 @@ class Format(StrEnum):
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the records.")]
 WarehouseOption = Annotated[Path, typer.Option("--warehouse", help="The warehouse's folder.")]
+AsOfOption = Annotated[
+    str | None,
+    typer.Option(
+        "--as-of",
+        metavar="DATE",
+        callback=lambda text: text and read_moment(text),
+        help="Show the warehouse as it stood at the end of that day (UTC).",
+    ),
+]
 DEFAULT_WAREHOUSE = Path("warehouse")
 
 
-def printable(text: object) -> str:
-    """Keep crawled text from giving orders to the terminal."""
-    return _CONTROL.sub("\ufffd", str(text))
-
-
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
-
-
 def print_records(
-    records: Iterable[Record], format: Format, brief: Callable[[Record], Record] = flatten
+    records: Iterable[Record],
+    format: Format,
+    brief: Callable[[Record], Record] = flatten,
+    empty: str = "",
 ) -> None:
     """Print records; as a table, each goes through *brief*, which picks the columns."""
     if format is Format.table:
         rows = [brief(record) for record in islice(records, TABLE_ROWS + 1)]
         print_table(rows[:TABLE_ROWS])
+        if empty and not rows:
+            say(empty)
         if len(rows) > TABLE_ROWS:
             say(f"These are the first {TABLE_ROWS} rows. For all, add --format csv or jsonl.")
         return
@@ -55,8 +59,12 @@ def print_records(
     if format is Format.csv:
         write_csv(records, sys.stdout)
     else:
-        for record in records:
-            sys.stdout.write(json.dumps(record, ensure_ascii=False, default=str) + "\n")
+        write_jsonl(records, sys.stdout)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
 
 
 def print_table(rows: Sequence[Record], title: str = "") -> None:

@@ -1,0 +1,34 @@
+from typing import Annotated
+
+import typer
+
+from warehouse_crawler.cli import extracting
+from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
+from warehouse_crawler.text import counted
+
+
+def command(
+    paths: Annotated[list[str], typer.Argument(help="Files, folders, or FILE#sheet=NAME.")],
+    warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
+    wrappers: extracting.WrappersOption = None,
+    extract: Annotated[bool, typer.Option(help="Extract tuples, or only archive.")] = True,
+    max_seconds: extracting.SecondsOption = None,
+    max_memory: extracting.MemoryOption = None,
+) -> None:
+    """Store local files and folders, under file: URLs."""
+    from warehouse_crawler.extraction import offline
+    from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
+    from warehouse_crawler.store.warehouse import Warehouse
+
+    toolkit = Toolkit(wrappers_in(wrappers))
+    with (
+        Warehouse(warehouse, create=True) as store,
+        extracting.workers(store, toolkit, max_seconds, max_memory) as intake,
+    ):
+        report = offline.add(store, intake if extract else None, paths)
+    skipped = f" Passed over {counted(report.skipped, 'other file')}." if report.skipped else ""
+    extracting.conclude(
+        report,
+        f"Added {counted(report.documents, 'document')} to {warehouse}, "
+        f"with {counted(report.tuples, 'new tuple')}.{skipped}",
+    )

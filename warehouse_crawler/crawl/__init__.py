@@ -1,0 +1,1 @@
+"""The Scrapy components of a crawl: scheduler, downloads, politeness, budgets and replay."""

@@ -1,0 +1,1 @@
+"""Replacements for Scrapy's own commands, in this project only."""

@@ -1,0 +1,142 @@
+"""Decide what a whole response holds, archive it, and find its version and its links."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from warehouse_crawler import archive, clock
+from warehouse_crawler.crawl.hosts import Task
+from warehouse_crawler.crawl.limits import CrawlLimits
+from warehouse_crawler.crawl.transfer import past
+from warehouse_crawler.documents import Document
+from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.filetypes import download_name, sniff, type_in_name
+from warehouse_crawler.frontier import Link, Page, Scope, read_page, read_sitemap
+from warehouse_crawler.store import versions
+from warehouse_crawler.store.journal import Journal
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+
+# Object stores hand out a new signed address at each visit. The one to cite is the one before.
+_SIGNED = re.compile(r"[?&](?:x-(?:amz|goog)-)?sig(?:nature)?=", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Content:
+    kind: str  # page, file, sitemap or other
+    location: archive.Location
+    sha256: str | None = None
+    body: bytes | None = None  # that of the version, if it is at hand
+    version: Version | None = None
+    before: Version | None = None  # the URL's latest version until this fetch
+    is_new: bool = False
+    page: Page | None = None
+    links: Sequence[Link] = ()
+    remark: str | None = None
+
+
+def cited_url(task: Task) -> str:
+    return task.first_url if _SIGNED.search(task.url) else task.url
+
+
+class Contents:
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        journal: Journal,
+        scope: Scope,
+        limits: CrawlLimits,
+        mirror: str | None,
+    ) -> None:
+        self._warehouse, self._journal, self._scope = warehouse, journal, scope
+        self._limits, self._mirror = limits, mirror
+
+    def decoded(self, response: archive.Response) -> bytes:
+        coding, limit = response.header("Content-Encoding"), self._limits.max_file_bytes
+        if "html" in response.header("Content-Type") and not type_in_name(_name_of(response)):
+            limit = self._limits.max_page_bytes if coding else limit
+        try:
+            return archive.decode_body(response.body, coding, limit)
+        except archive.TooLargeError:
+            which = "max_file_bytes" if limit == self._limits.max_file_bytes else "max_page_bytes"
+            raise archive.TooLargeError(f"once decompressed, {past(which, limit)}") from None
+
+    def take(self, task: Task, response: archive.Response, history: list[Version]) -> Content:
+        """Take in a 200 response. An UnreadableError means that nothing was archived."""
+        body, name = self.decoded(response), _name_of(response)
+        content_type = response.header("Content-Type")
+        kind = sniff(Document(body, task.url, name, content_type))
+        if kind.role == "page" and len(body) > self._limits.max_page_bytes:
+            raise archive.TooLargeError(past("max_page_bytes", self._limits.max_page_bytes))
+        sha256 = hashlib.sha256(body).hexdigest()
+        location = self._journal.write(response, sha256)
+        before = history[0] if history else None
+        content = Content("other", location, sha256, before=before)
+        may_list = kind.role == "sitemap" or (task.entry and task.entry.is_sitemap)
+        if may_list and (links := read_sitemap(task.url, body)) is not None:
+            return replace(content, kind="sitemap", links=links)
+        if remark := self._unwanted(kind.role, kind.type, name, task.url):
+            return replace(content, remark=remark if kind.role != "other" else kind.reason)
+        seen = Version(
+            cited_url(task),
+            sha256,
+            kind.role,
+            kind.type,
+            name,
+            content_type,
+            len(body),
+            clock.stamp(response.fetched_at),
+            mirror=self._mirror,
+            etag=response.header("ETag") or None,
+            last_modified=response.header("Last-Modified") or None,
+        )
+        if kind.role == "page":
+            content = self._with_links(replace(content, kind="page"), task.url, body, content_type)
+            if before and before.role == "file":
+                return replace(content, remark="a page stands where a data file was")
+            if before and content.page and self._only_stamps_differ(before, seen, content.page):
+                return replace(content, version=self._journal.confirm(before, seen))
+        version, is_new = self._journal.keep(seen, history)
+        return replace(content, kind=kind.role, body=body, version=version, is_new=is_new)
+
+    def unchanged(self, task: Task, response: archive.Response, known: Version) -> Content:
+        """Take in a 304 response. A page still gives its links, from the archive."""
+        location = self._journal.write(response, known.sha256)
+        version = self._journal.confirm(known, known)
+        content = Content(known.role, location, known.sha256, version=version, before=known)
+        if known.role != "page":
+            return content
+        body = versions.read_document(self._warehouse, known.sha256)
+        return self._with_links(replace(content, body=body), task.url, body, known.content_type)
+
+    def _unwanted(self, role: str, type: str, name: str, url: str) -> str | None:
+        if role == "page":
+            return None if self._scope.on_site(url) else "a page of another site"
+        if role == "file" and {type, type_in_name(name)} & self._scope.types:
+            return None
+        return f"type {type} is not among the wanted types"
+
+    def _with_links(self, content: Content, url: str, body: bytes, content_type: str) -> Content:
+        try:
+            page = read_page(url, body, content_type, self._limits.max_links)
+        except UnreadableError as error:
+            return replace(content, remark=f"its links were not read: {error}")
+        remark = f"links {past('max_links', self._limits.max_links, 'links')}" if page.cut else None
+        return replace(content, page=page, links=page.links, remark=remark)
+
+    def _only_stamps_differ(self, before: Version, seen: Version, page: Page) -> bool:
+        if before.sha256 == seen.sha256 or before.mirror != seen.mirror:
+            return False
+        try:
+            body = versions.read_document(self._warehouse, before.sha256)
+            earlier = read_page(before.url, body, before.content_type, self._limits.max_links)
+            return earlier.fingerprint == page.fingerprint
+        except UnreadableError:
+            return False
+
+
+def _name_of(response: archive.Response) -> str:
+    return download_name(response.url, response.header("Content-Disposition"))

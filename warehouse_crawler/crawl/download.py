@@ -1,0 +1,107 @@
+"""The two ways to get a response: from the network, or from a mirror."""
+
+from __future__ import annotations
+
+import asyncio
+from datetime import UTC, datetime
+from typing import Any, Self, cast
+
+from scrapy import Request, signals
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadTimeoutError, NotConfigured, StopDownload
+from scrapy.http import Headers, Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from warehouse_crawler import archive
+from warehouse_crawler.crawl.addresses import AddressGuard, resolve_and_cache
+from warehouse_crawler.crawl.run import run_of
+from warehouse_crawler.crawl.transfer import META_KEY, Transfer
+
+_NEVER = 10 * 365 * 86_400
+
+
+def as_archived(url: str, status: int, headers: Headers, body: bytes) -> archive.Response:
+    pairs = tuple(
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in headers.items()
+        for value in values
+    )
+    return archive.Response(url, status, pairs, body, datetime.now(UTC).replace(microsecond=0))
+
+
+class GuardedDownloadHandler(HTTP11DownloadHandler):
+    """Scrapy's HTTP handler, with a check of the address, and a timeout on silence only."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        run = run_of(crawler)
+        start = urlparse_cached(Request(run.frontier.scope.start_url)).hostname or ""
+        self._guard = AddressGuard(start, resolve_and_cache)
+        self._silence = run.limits.silence
+        self._timeouts: dict[Request, asyncio.Timeout] = {}
+        crawler.signals.connect(self._on_headers, signals.headers_received)
+        crawler.signals.connect(self._on_bytes, signals.bytes_received)
+
+    async def download_request(self, request: Request) -> Response:
+        host = urlparse_cached(request).hostname or ""
+        await self._guard.check(host, proxied=bool(request.meta.get("proxy")))
+        request.meta["download_timeout"] = _NEVER
+        try:
+            async with asyncio.timeout(self._silence) as timeout:
+                self._timeouts[request] = timeout
+                if transfer := request.meta.get(META_KEY):
+                    transfer.timeout = timeout
+                return await super().download_request(request)
+        except TimeoutError:
+            raise DownloadTimeoutError(f"silent for {self._silence:g} s") from None
+        finally:
+            del self._timeouts[request]
+
+    def _heard(self, request: Request) -> Transfer | None:
+        timeout = self._timeouts.get(request)
+        if timeout is None or timeout.expired():  # the other scheme's handler has it
+            return None
+        due = asyncio.get_event_loop().time() + self._silence
+        if due - (timeout.when() or 0) > self._silence / 50:  # a new timer for each chunk is dear
+            timeout.reschedule(due)
+        return cast("Transfer | None", request.meta.get(META_KEY))
+
+    def _on_headers(self, headers: Headers, body_length: Any, request: Request) -> None:
+        if transfer := self._heard(request):
+            length = body_length if isinstance(body_length, int) else None
+            if length != 0 and transfer.on_headers(
+                as_archived(request.url, 0, headers, b""), length
+            ):
+                raise StopDownload(fail=False)
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        if (transfer := self._heard(request)) and transfer.on_bytes(data):
+            raise StopDownload(fail=False)
+
+
+class ReplayMiddleware:
+    """Answers every request from the mirror, so that none reaches a download handler."""
+
+    def __init__(self, mirror: archive.Mirror) -> None:
+        self._mirror = mirror
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if (mirror := run_of(crawler).mirror) is None:
+            raise NotConfigured
+        return cls(mirror)
+
+    def process_request(self, request: Request) -> Response:
+        transfer: Transfer | None = request.meta.get(META_KEY)
+        url = transfer.task.url if transfer else request.url
+        found = self._mirror.get(url, transfer.limits.max_file_bytes + 1 if transfer else None)
+        body = found.body
+        if transfer:
+            transfer.replayed = found
+            if transfer.on_headers(found, len(body)):
+                body = b""
+            else:
+                transfer.on_bytes(body)
+        headers = [(name, value.encode("latin-1", "replace")) for name, value in found.headers]
+        return Response(request.url, status=found.status, headers=headers, body=body)

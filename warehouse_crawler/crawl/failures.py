@@ -1,0 +1,41 @@
+"""Put a failed request into words, and tell whether trying again may help."""
+
+from __future__ import annotations
+
+import re
+from http import HTTPStatus
+
+from scrapy import exceptions
+
+from warehouse_crawler.crawl.addresses import UnknownHostError
+from warehouse_crawler.options import without_credentials
+from warehouse_crawler.text import shorten, squeeze
+
+PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
+BLOCKING_STATUSES = frozenset({401, 403, 407, 451})
+_WORDS: dict[type[BaseException], str] = {
+    exceptions.DownloadConnectionRefusedError: "the connection was refused",
+    exceptions.CannotResolveHostError: "the host name is not found",
+    exceptions.ResponseDataLossError: "the transfer was cut short",
+}
+
+
+def status_words(status: int) -> str:
+    try:
+        return f"HTTP {status} {HTTPStatus(status).phrase}"
+    except ValueError:
+        return f"HTTP {status}"
+
+
+def error_words(error: BaseException) -> tuple[str, bool]:
+    """Return the cause, and whether it may pass."""
+    text = squeeze(without_credentials(str(error)))
+    if re.search(r"certificate|VerificationError", text, re.IGNORECASE):
+        advice = "if you trust the site, add -s DOWNLOAD_VERIFY_CERTIFICATES=False"
+        return f"its TLS certificate is not valid; {advice}", False
+    if isinstance(error, UnknownHostError | exceptions.DownloadTimeoutError):
+        return text, True
+    if isinstance(error, exceptions.DownloadFailedError):
+        secure = "OpenSSL" in text
+        return "the TLS handshake failed" if secure else "the connection was lost", True
+    return _WORDS.get(type(error)) or shorten(f"{type(error).__name__}: {text}", 200), True

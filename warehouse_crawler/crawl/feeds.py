@@ -1,0 +1,88 @@
+"""Feed exporters that unfold a document's item into a record for each tuple."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import json
+from collections.abc import Iterator, Mapping
+from typing import IO, Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemExporter
+from scrapy.settings import BaseSettings
+
+from warehouse_crawler.crawl.run import Run, run_of
+from warehouse_crawler.errors import UsageError, WarehouseError, explained
+from warehouse_crawler.items import DocumentItem
+from warehouse_crawler.spreadsheet_text import flatten, inert
+
+
+def check_formats(settings: BaseSettings) -> None:
+    """Refuse Scrapy's other feed formats, which would write a batch as one opaque value."""
+    exporters = settings.getwithbase("FEED_EXPORTERS")
+    for uri, feed in settings.getdict("FEEDS").items():
+        if str(exporters.get(feed.get("format"))).startswith("scrapy.exporters."):
+            raise UsageError(
+                f"{uri}: tuples cannot be written as {feed['format']}. Use .jsonl, .json or .csv; "
+                "`warehouse export` also writes Parquet and XLSX."
+            )
+
+
+class _Unfolding(BaseItemExporter):
+    _run: Run
+    _file: IO[bytes]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: Any, **options: Any) -> Self:
+        exporter = cls(file, **options)  # type: ignore[call-arg]
+        exporter._run, exporter._file = run_of(crawler), file
+        return exporter
+
+    def export_item(self, item: Any) -> None:
+        if self._run.error:
+            return
+        try:
+            for record in self._records(item):
+                self._write(record)
+        except OSError as error:
+            self._run.fail(str(explained(error, getattr(self._file, "name", "the feed"))))
+        except WarehouseError as error:
+            self._run.fail(str(error))
+
+    def _records(self, item: Any) -> Iterator[Mapping[str, Any]]:
+        if isinstance(item, DocumentItem):
+            return item.tuples()
+        return iter([ItemAdapter(item).asdict()])
+
+    def _write(self, record: Mapping[str, Any]) -> None:
+        raise NotImplementedError
+
+
+class JsonLinesExporter(_Unfolding, JsonLinesItemExporter):
+    def _write(self, record: Mapping[str, Any]) -> None:
+        if self.fields_to_export or self.encoding != "utf-8":
+            JsonLinesItemExporter.export_item(self, record)
+        else:  # the usual case, without the cost of an adapter for each tuple
+            line = json.dumps(record, ensure_ascii=False, default=str) + "\n"
+            self.file.write(line.encode("utf-8", "replace"))
+
+
+class JsonExporter(_Unfolding, JsonItemExporter):
+    def _write(self, record: Mapping[str, Any]) -> None:
+        JsonItemExporter.export_item(self, record)
+
+
+class CsvExporter(_Unfolding):
+    def __init__(self, file: IO[bytes], **options: Any) -> None:
+        super().__init__(dont_fail=True, **options)
+        self._writer = csv.writer(codecs.getwriter(self.encoding or "utf-8")(file, "replace"))
+        self._columns: list[str] | None = None
+
+    def _write(self, record: Mapping[str, Any]) -> None:
+        flat = flatten(record)
+        if self._columns is None:
+            self._columns = list(self.fields_to_export or flat)
+            self._writer.writerow(self._columns)
+        self._writer.writerow(inert(flat.get(column)) for column in self._columns)

@@ -1,0 +1,102 @@
+"""Watch one body as it arrives, and say when to hang up."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from warehouse_crawler import archive
+from warehouse_crawler.crawl.hosts import Task
+from warehouse_crawler.crawl.limits import CrawlLimits, setting_of
+from warehouse_crawler.documents import Document
+from warehouse_crawler.filetypes import download_name, is_media_type, sniff, type_in_name
+from warehouse_crawler.store.versions import Version
+
+META_KEY = "warehouse_transfer"  # the one key that we keep in `Request.meta`
+_HEAD_BYTES = 65_536
+
+
+def past(limit: str, value: float, unit: str = "bytes") -> str:
+    return f"past the limit of {value:,.0f} {unit} (the setting {setting_of(limit)})"
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a transfer was ended by us."""
+
+    outcome: str  # other (not wanted), failed (past a limit) or postponed (to the next run)
+    reason: str
+
+
+@dataclass(eq=False)
+class Transfer:
+    """One request under way."""
+
+    task: Task
+    limits: CrawlLimits
+    history: list[Version]  # what its URL held before, newest first
+    bytes_left: int | None = None  # of the budget
+    budget_bytes: int | None = None
+    received: int = 0
+    stop: Stop | None = None
+    replayed: archive.Response | None = None
+    timeout: asyncio.Timeout | None = None
+    _name: str = ""
+    _content_type: str = ""
+    _encoded: bool = False
+    _head: bytearray = field(default_factory=bytearray)
+    _is_file: bool | None = None
+    _started: float = field(default_factory=time.monotonic)
+
+    def interrupt(self) -> None:
+        """Hang up now, and leave the link for the next run."""
+        self.stop = Stop("postponed", "the crawl was interrupted")
+        if self.timeout:
+            with suppress(RuntimeError):  # it has just ended
+                self.timeout.reschedule(0)
+
+    def on_headers(self, response: archive.Response, length: int | None) -> Stop | None:
+        self._content_type = response.header("Content-Type")
+        self._name = download_name(response.url, response.header("Content-Disposition"))
+        self._encoded = bool(response.header("Content-Encoding"))
+        if is_media_type(self._content_type) and not self._may_be_mislabelled(length):
+            self.stop = Stop("other", f"media ({self._content_type.partition(';')[0]})")
+        elif length:
+            self.stop = self._too_large(length)
+        return self.stop
+
+    def _may_be_mislabelled(self, length: int | None) -> bool:
+        """A server may call a whole data file a picture; its name and then its bytes decide."""
+        return bool(length and type_in_name(self._name))
+
+    def on_bytes(self, data: bytes) -> Stop | None:
+        self.received += len(data)
+        if len(self._head) < _HEAD_BYTES:
+            self._head += data[:_HEAD_BYTES]
+        self.stop = self.stop or self._too_large(self.received) or self._endless()
+        return self.stop
+
+    def _too_large(self, size: int) -> Stop | None:
+        if size > self.limits.max_file_bytes:
+            return Stop("failed", past("max_file_bytes", self.limits.max_file_bytes))
+        if self.bytes_left is None or self.budget_bytes is None or size <= self.bytes_left:
+            return None
+        if size > self.budget_bytes:  # no later run with this budget could fetch it either
+            return Stop("failed", f"larger than budget_bytes ({self.budget_bytes:,})")
+        return Stop("postponed", "larger than what is left of budget_bytes")
+
+    def _endless(self) -> Stop | None:
+        """Only a data file may go on past the limits of a page."""
+        limits = self.limits
+        if self.received > limits.max_page_bytes:
+            reason = past("max_page_bytes", limits.max_page_bytes)
+        elif time.monotonic() - self._started > limits.max_page_seconds:
+            reason = past("max_page_seconds", limits.max_page_seconds, "seconds")
+        else:
+            return None
+        if self._is_file is None:
+            head = Document(bytes(self._head), self.task.url, self._name, self._content_type)
+            self._is_file = self._encoded or sniff(head).role in ("file", "sitemap")
+        return None if self._is_file else Stop("failed", reason)

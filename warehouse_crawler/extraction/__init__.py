@@ -1,0 +1,1 @@
+"""Run the extractors over documents, in worker processes, and hand the results to the store."""

@@ -1,0 +1,162 @@
+"""Fill a warehouse without crawling: from local files, or again from its own archive."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from warehouse_crawler import clock
+from warehouse_crawler.documents import Document
+from warehouse_crawler.errors import UnreadableError, explained
+from warehouse_crawler.extraction.intake import Intake
+from warehouse_crawler.filetypes import sniff
+from warehouse_crawler.keys import hash_of
+from warehouse_crawler.store import schema
+from warehouse_crawler.store.journal import Fetch, Journal
+from warehouse_crawler.store.readings import Reading, refuse_sourceless
+from warehouse_crawler.store.tuples import TupleWriter
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse, is_warehouse
+
+AHEAD = 8  # documents under way at once
+
+
+@dataclass
+class Report:
+    documents: int = 0
+    extracted: int = 0
+    tuples: int = 0
+    skipped: int = 0  # files of a folder that are neither pages nor data
+    failures: list[str] = field(default_factory=list)  # data was lost
+    remarks: list[str] = field(default_factory=list)
+
+    def count(self, reading: Reading) -> None:
+        self.extracted += bool(reading.extractors)
+        self.tuples += sum(part.count for part in reading.parts)
+        for problem in reading.problems:
+            told = self.failures if problem.loses_data else self.remarks
+            told.append(f"{reading.version.url}: {problem.message}")
+
+
+def _store(
+    warehouse: Warehouse,
+    futures: Iterable[Future[Reading]],
+    report: Report,
+    journal: Journal | None = None,
+) -> None:
+    writer = TupleWriter(warehouse)
+    under_way: deque[Future[Reading]] = deque()
+
+    def commit() -> None:
+        if journal:
+            journal.commit()
+        writer.commit()
+
+    def take() -> None:
+        reading = under_way.popleft().result()
+        refuse_sourceless(reading)
+        report.count(reading)
+        writer.add(reading)
+        if writer.due:
+            commit()
+
+    for future in futures:
+        under_way.append(future)
+        if len(under_way) > AHEAD:
+            take()
+    while under_way:
+        take()
+    commit()
+
+
+def add(warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str]) -> Report:
+    """Store local files and folders under ``file:`` URLs; with an *intake*, extract them too."""
+    report, journal = Report(), Journal(warehouse, {"add": len(arguments)})
+
+    def submitted() -> Iterator[Future[Reading]]:
+        for argument, named in _expanded(arguments):
+            try:
+                document = Document.from_argument(argument)
+                version = _keep(journal, document, named)
+            except UnreadableError as error:
+                report.failures.append(str(error))
+                continue
+            report.documents += bool(version)
+            report.skipped += not version
+            if version and intake:
+                yield intake.submit(version, document.content)
+
+    try:
+        _store(warehouse, submitted(), report, journal)
+        tally = {"files": report.documents, "tuples": report.tuples}
+        journal.end("added", None, tally)
+    finally:
+        journal.close()
+    return report
+
+
+def _expanded(arguments: Iterable[str]) -> Iterator[tuple[str | Path, bool]]:
+    """Yield each file, and whether it was named or only found in a folder."""
+    for argument in arguments:
+        if not Path(argument).is_dir():
+            yield argument, True
+            continue
+        for folder, folders, names in os.walk(argument):
+            folders[:] = sorted(
+                name for name in folders if name[0] != "." and not is_warehouse(Path(folder, name))
+            )
+            # `~$` marks the lock file of a workbook that is open in Excel.
+            paths = (
+                Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))
+            )
+            yield from ((path, False) for path in paths if path.is_file())
+
+
+def _keep(journal: Journal, document: Document, named: bool) -> Version | None:
+    path = document.content
+    assert isinstance(path, Path)
+    try:
+        kind, sha256, size = sniff(document), hash_of(path), document.size
+    except OSError as error:
+        raise UnreadableError(str(explained(error, path))) from error
+    if kind.role not in ("page", "file"):
+        if named:
+            raise UnreadableError(f"{path}: not a page or a data file ({kind.reason}).")
+        return None
+    now, sheet = clock.now(), document.sheet or ""
+    seen = Version(document.url, sha256, kind.role, kind.type, document.name, "", size, now, sheet)
+    location = journal.write_file(seen, path)
+    version, _ = journal.keep(seen, journal.history(seen.url))
+    journal.record(Fetch(seen.url, now, kind.role, bytes=size), location, version)
+    return version
+
+
+def stale_versions(warehouse: Warehouse, intake: Intake) -> list[tuple[Version, bool]]:
+    """List what today's extractors have yet to read, and whether a worker was lost on it.
+
+    Earlier versions are included, so that `changes` compares like with like.
+    """
+    problems = schema.problems.c
+    lost = sa.select(problems.subject).where(problems.kind == "crashed")
+    crashed = {row.subject for row in warehouse.catalogue.rows(lost)}
+    oldest_first = sa.select(schema.versions).order_by(schema.versions.c.serial)
+    known = (Version.from_row(row) for row in warehouse.catalogue.rows(oldest_first))
+    return [
+        (version, subject in crashed)
+        for subject, version in {version.subject: version for version in known}.items()
+        if subject in crashed or intake.pending(version)
+    ]
+
+
+def reextract(
+    warehouse: Warehouse, intake: Intake, stale: Sequence[tuple[Version, bool]]
+) -> Report:
+    report = Report(documents=len(stale))
+    _store(warehouse, (intake.submit(version, again=again) for version, again in stale), report)
+    return report

@@ -1,0 +1,1 @@
+"""The warehouse on disk: a catalogue that commits, and WARC and Parquet files that only hold."""

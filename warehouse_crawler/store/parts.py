@@ -1,0 +1,132 @@
+"""Find stored relations, and read their tuples back."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from warehouse_crawler import unfold
+from warehouse_crawler.relations import ROW, Relation
+from warehouse_crawler.store import schema, segments, versions
+from warehouse_crawler.store.catalogue import Row
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+
+_parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
+
+
+@dataclass(frozen=True)
+class Part:
+    """One relation of one extraction. Its rows are in memory, or in a segment."""
+
+    id: int
+    origin: unfold.Origin
+    relation: Relation
+    count: int
+    held: tuple[pa.RecordBatch, ...] = ()
+    segment: Path | None = None
+    position: int = 0
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """Yield the rows, without the columns that they leave empty."""
+        stored = self.segment and segments.read_rows(self.segment, self.position, self.count)
+        for batch in stored or self.held:
+            yield batch.select([name for name in ROW.names if batch[name].null_count < len(batch)])
+
+    def tuples(self) -> Iterator[unfold.Record]:
+        return unfold.tuples(self.origin, self.relation, self.batches())
+
+    def figures(self) -> Iterator[unfold.Record]:
+        return unfold.figures(self.origin, self.relation, self.batches())
+
+    def slice(self, ordinal: int, count: int = 1) -> Part:
+        """Narrow a stored part to *count* tuples, from the one with this ordinal."""
+        skipped = ordinal - self.origin.first
+        return replace(
+            self,
+            origin=replace(self.origin, first=ordinal),
+            position=self.position + skipped,
+            count=min(count, self.count - skipped),
+        )
+
+
+def origin_of(version: Version, key: str, extractor: str, first: int) -> unfold.Origin:
+    return unfold.Origin(
+        key, version.url, version.sha256, version.fetched_at, extractor, version.mirror, first
+    )
+
+
+def _select(*columns: Any) -> sa.Select[Any]:
+    return sa.select(
+        _parts.id.label("part"),
+        *(_parts[name] for name in ("first", "tuples", "segment", "position", "relation")),
+        _extractions.key,
+        (_extractions.extractor + "@" + _extractions.version).label("extractor"),
+        *columns,
+    ).join_from(schema.parts, schema.extractions, _parts.extraction == _extractions.key)
+
+
+def select_current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """Select the parts that the views show, each with the columns of its version."""
+    fruitful = sa.select(_versions.url).where(
+        _versions.subject.in_(sa.select(_extractions.subject))
+    )
+    shown = versions.current(as_of, _versions.url.in_(fruitful))
+    return (
+        _select(*(shown.c[name] for name in versions.FIELDS))
+        .join(shown, shown.c.subject == _extractions.subject)
+        .where(~_extractions.superseded, *where)
+        .order_by(shown.c.url, _extractions.extractor, _extractions.key, _parts.first)
+    )
+
+
+def _part(warehouse: Warehouse, version: Version, row: Row) -> Part:
+    return Part(
+        row.part,
+        origin_of(version, row.key, row.extractor, row.first),
+        Relation.from_json(json.loads(row.relation)),
+        row.tuples,
+        segment=warehouse.segments / row.segment,
+        position=row.position,
+    )
+
+
+def current_parts(
+    warehouse: Warehouse, as_of: str | None = None, *where: sa.ColumnElement[bool]
+) -> Iterator[Part]:
+    for row in warehouse.catalogue.rows(select_current(as_of, *where)):
+        yield _part(warehouse, Version.from_row(row), row)
+
+
+_OF_SUBJECT = (
+    _select()
+    .where(_extractions.subject == sa.bindparam("subject"), ~_extractions.superseded)
+    .order_by(_extractions.extractor, _parts.first)
+)
+
+
+def parts_of(warehouse: Warehouse, version: Version) -> list[Part]:
+    """Return what the latest extractors found in a version, be it current or not."""
+    rows = warehouse.catalogue.rows(_OF_SUBJECT, subject=version.subject)
+    return [_part(warehouse, version, row) for row in rows]
+
+
+def find_part(warehouse: Warehouse, key: str, ordinal: int) -> tuple[Version, Part] | None:
+    """Find the part that holds a tuple, however old its document or its extractor."""
+    query = (
+        _select(*(_versions[name] for name in versions.FIELDS))
+        .join(schema.versions, _versions.subject == _extractions.subject)
+        .where(_extractions.key == key, _parts.first <= ordinal)
+        .where(_parts.first + _parts.tuples > ordinal)
+        .order_by(*versions.NEWEST_FIRST)
+    )
+    if (row := warehouse.catalogue.first(query.limit(1))) is None:
+        return None
+    version = Version.from_row(row)
+    return version, _part(warehouse, version, row)

@@ -1,0 +1,59 @@
+"""Write data files out of the archive, and query results into files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from warehouse_crawler.filetypes import download_name, type_in_name
+from warehouse_crawler.keys import hash_of
+from warehouse_crawler.store import versions
+from warehouse_crawler.store.warehouse import Warehouse
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all, and never through a link that stands in its place."""
+    if path.exists() and not path.is_file():  # a device or a pipe
+        with path.open("wb") as out:
+            yield out
+        return
+    partial = path.with_name(f".{os.getpid()}.part")
+    try:
+        with partial.open("xb") as out:
+            yield out
+        partial.replace(path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def save_file(warehouse: Warehouse, file: Mapping[str, Any], folder: Path, taken: set[str]) -> Path:
+    """Save a data file under its own name. Another file of that name is never overwritten."""
+    sha256 = file["source"]["sha256"]
+    for name in _names(file["name"], file["type"]):
+        path = folder / name
+        if name.casefold() in taken or path.is_symlink():
+            continue
+        if not path.exists():
+            with replacing(path) as out:
+                versions.copy_document(warehouse, sha256, out)
+        elif not path.is_file() or hash_of(path) != sha256:
+            continue
+        taken.add(name.casefold())
+        break
+    return path
+
+
+def _names(name: str, type: str) -> Iterable[str]:
+    safe = download_name("/" + name.replace("%", "%25").replace("#", "%23").replace("?", "%3F"))
+    safe = safe if type_in_name(safe) else f"{safe}.{type}"
+    yield safe
+    stem, _, extension = safe.rpartition(".")
+    for number in range(2, 1 << 62):
+        yield f"{stem} ({number}).{extension}"

@@ -1,0 +1,182 @@
+"""The catalogue's tables. A change here needs a migration, and a new ``REVISION``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
+
+REVISION = "0001"  # the warehouse's format version
+
+metadata = sa.MetaData()
+_Serial = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def _required(name: str, kind: Any = Text) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _location() -> list[Column[Any]]:
+    return [Column("warc", Text), Column("offset", BigInteger), Column("length", BigInteger)]
+
+
+def _url_index(table: str) -> Index:
+    # PostgreSQL's B-trees cannot hold the longest URLs.
+    return Index(f"{table}_by_url", "url", postgresql_using="hash")
+
+
+# A start URL, live or in one mirror, with what its frontier has learned.
+sites = Table(
+    "sites",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("url"),
+    Column("mirror", Text),
+    Column("moved_to", Text),  # where the start URL redirects
+    Column("state", LargeBinary),
+    Column("traps", sa.JSON),
+)
+links = Table(
+    "links",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("record"),  # a frontier row, as a JSON array
+)
+arms = Table(
+    "arms",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("record"),
+)
+# One run of `crawl` or `add`. Runs that go on from one another share a round.
+crawls = Table(
+    "crawls",
+    metadata,
+    Column("id", _Serial, primary_key=True),
+    Column("site", Text),
+    _required("round", Integer),
+    _required("options", sa.JSON),
+    _required("started_at"),
+    Column("finished_at", Text),
+    Column("outcome", Text),
+    Column("message", Text),
+    Column("tally", sa.JSON),
+)
+warcs = Table(
+    "warcs",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("length", BigInteger),  # bytes past this were never committed
+)
+fetches = Table(
+    "fetches",
+    metadata,
+    Column("id", _Serial, primary_key=True),
+    _required("crawl", BigInteger),
+    _required("url"),
+    _required("fetched_at"),
+    Column("status", Integer),
+    _required("outcome"),
+    _required("bytes", BigInteger),
+    Column("error", Text),
+    Column("linked_from", Text),
+    Column("link_text", Text),
+    Column("redirected_from", Text),
+    Column("version", Text),
+    *_location(),
+    _url_index("fetches"),
+    Index("fetches_by_crawl", "crawl"),
+)
+documents = Table(
+    "documents",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    _required("url"),  # this and the time name the record that a revisit refers to
+    _required("fetched_at"),
+    *_location(),
+)
+# What a URL held, from one time until its next version.
+versions = Table(
+    "versions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("serial", BigInteger),  # orders versions fetched in the same second
+    _required("subject"),  # hash of URL, document and sheet: what an extractor is applied to
+    _required("crawl", BigInteger),
+    _required("url"),
+    _required("sheet"),  # empty for the whole document
+    _required("sha256"),
+    _required("role"),
+    _required("type"),
+    _required("name"),
+    _required("content_type"),
+    _required("bytes", BigInteger),
+    _required("fetched_at"),
+    Column("mirror", Text),
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Column("vanished_at", Text),
+    _url_index("versions"),
+    Index("versions_by_subject", "subject"),
+)
+# Which extractor versions have seen a subject. Most find nothing on most pages, so this takes
+# one row, and `extractions` holds only those that gave tuples.
+readings = Table(
+    "readings",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    _required("toolkit"),
+)
+toolkits = Table(
+    "toolkits",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("extractors", sa.JSON),  # {name: version}
+)
+extractions = Table(
+    "extractions",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("subject"),
+    _required("extractor"),
+    _required("version"),
+    _required("extracted_at"),
+    _required("superseded", Boolean),
+    Index("extractions_by_subject", "subject"),
+)
+# One relation of one extraction: a run of rows in one segment.
+parts = Table(
+    "parts",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("extraction"),
+    _required("name"),
+    _required("first", BigInteger),  # the ordinal of its first tuple
+    _required("tuples", BigInteger),
+    _required("segment"),
+    _required("position", BigInteger),  # of its first row in the segment
+    _required("relation"),  # relations.Relation, as JSON
+    Index("parts_by_extraction", "extraction"),
+    Index("parts_by_segment", "segment"),
+)
+segments = Table(
+    "segments",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("rows", BigInteger),
+    _required("bytes", BigInteger),
+    _required("sha256"),
+    Column("retired", Float),  # when it was merged into another, in seconds since 1970
+)
+problems = Table(
+    "problems",
+    metadata,
+    _required("subject"),
+    _required("extractor"),
+    _required("kind"),
+    _required("message"),
+    Index("problems_by_subject", "subject"),
+)

@@ -1,0 +1,123 @@
+"""Parquet files of tuples. Each is written once, synced, and only then named in the catalogue."""
+
+from __future__ import annotations
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.keys import hash_of
+from warehouse_crawler.relations import ROW
+
+SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
+GROUP_ROWS = 30_000  # `trace` reads one row group, so they stay small
+
+
+@dataclass(frozen=True)
+class Segment:
+    name: str
+    rows: int
+    bytes: int
+    sha256: str
+
+
+def numbered(batch: pa.RecordBatch, part: int, first: int) -> pa.RecordBatch:
+    """Give an extractor's batch its part, its ordinals and the columns that it left out."""
+    count, present = batch.num_rows, set(batch.schema.names)
+    columns = [
+        batch[each.name].cast(each.type) if each.name in present else pa.nulls(count, each.type)
+        for each in ROW
+    ]
+    keys = [pa.array(np.full(count, part)), pa.array(np.arange(first, first + count))]
+    return pa.RecordBatch.from_arrays([*keys, *columns], schema=SCHEMA)
+
+
+class SegmentWriter:
+    def __init__(self, folder: Path) -> None:
+        self.name = f"{uuid.uuid4().hex}.parquet"
+        self.rows = 0
+        self._path = folder / self.name
+        self._file = self._path.open("wb")
+        self._writer = pq.ParquetWriter(
+            self._file,
+            SCHEMA,
+            compression="zstd",
+            compression_level=1,
+            write_statistics=["part", "ordinal", "period", "unit"],
+        )
+        self._waiting: list[pa.RecordBatch] = []
+        self._waiting_rows = 0
+
+    def write(self, batch: pa.RecordBatch) -> None:
+        self._waiting.append(batch)
+        self._waiting_rows += batch.num_rows
+        self.rows += batch.num_rows
+        if self._waiting_rows >= GROUP_ROWS:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._waiting:
+            table = pa.Table.from_batches(self._waiting, SCHEMA)
+            self._writer.write_table(table, row_group_size=2 * GROUP_ROWS)
+            self._waiting, self._waiting_rows = [], 0
+
+    def finish(self) -> Segment:
+        self._flush()
+        self._writer.close()
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        self._file.close()
+        _sync_folder(self._path.parent)
+        return Segment(self.name, self.rows, self._path.stat().st_size, hash_of(self._path))
+
+    def abandon(self) -> None:
+        for close in (self._writer.close, self._file.close):
+            with suppress(OSError, ValueError):
+                close()
+        self._path.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(PermissionError):  # Windows cannot open a folder, and has no need to
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@lru_cache(maxsize=256)
+def _layout(path: Path) -> tuple[pq.FileMetaData, list[int]]:
+    about = pq.read_metadata(path)
+    return about, [about.row_group(index).num_rows for index in range(about.num_row_groups)]
+
+
+@lru_cache(maxsize=6)
+def _row_group(path: Path, index: int) -> pa.Table:
+    with pq.ParquetFile(path, metadata=_layout(path)[0]) as file:
+        return file.read_row_group(index, use_threads=False)
+
+
+def read_rows(path: Path, position: int, count: int) -> Iterator[pa.RecordBatch]:
+    """Read *count* rows from *position*, touching only the row groups that hold them."""
+    start, end = 0, position + count
+    try:
+        for index, size in enumerate(_layout(path)[1]):
+            if start < end and position < start + size:
+                offset = max(0, position - start)
+                rows = _row_group(path, index).slice(offset, min(size, end - start) - offset)
+                yield from rows.to_batches(max_chunksize=5000)
+            start += size
+    except (OSError, pa.ArrowInvalid) as error:
+        raise WarehouseError(
+            f"{path}: this segment cannot be read ({error}). Run `warehouse reextract --repair`."
+        ) from error

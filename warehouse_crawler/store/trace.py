@@ -1,0 +1,82 @@
+"""From a tuple's or a figure's id, back to its bytes and to the links that led there."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from warehouse_crawler import unfold
+from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.relations import Row
+from warehouse_crawler.store import schema, versions
+from warehouse_crawler.store.parts import Part, find_part, parts_of
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+
+_ID = re.compile(r"([0-9a-f]{20})-(\d{1,15})(?:\.\d{1,6})?")
+_fetches = schema.fetches.c
+
+
+def locate(warehouse: Warehouse, record_id: str) -> tuple[Version, Part]:
+    """Return the version and the one-tuple part that an id names."""
+    if not (found := _ID.fullmatch(record_id)):
+        raise UsageError(f"{record_id!r} is not an id. Copy one from the `id` column of a query.")
+    if not (held := find_part(warehouse, found[1], int(found[2]))):
+        raise WarehouseError(f"{warehouse.folder} holds no tuple {record_id}. Check --warehouse.")
+    return held[0], held[1].slice(int(found[2]))
+
+
+def trace(warehouse: Warehouse, record_id: str) -> dict[str, Any]:
+    """Return the tuple or figure, with ``places``, ``links``, ``archive`` and ``current``."""
+    version, part = locate(warehouse, record_id)
+    record = next(part.tuples())
+    if "." in record_id:
+        figure = next((each for each in part.figures() if each["id"] == record_id), None)
+        if figure is None:
+            raise WarehouseError(f"tuple {record['id']} has no figure {record_id}. Check the id.")
+        record = figure | {key: record[key] for key in ("fields", "extractor")}
+    row: Row = next(part.batches()).to_pylist()[0]
+    places = {
+        name: _without_nulls(unfold.field_place(part.relation, row, field))
+        for field, name in enumerate(part.relation.fields)
+    }
+    latest = versions.history(warehouse, version.url)[0]
+    still_given = any(each.id == part.id for each in parts_of(warehouse, version))
+    return record | {
+        "places": places,
+        "links": links_to(warehouse, version),
+        "archive": asdict(versions.location_of(warehouse, version.sha256)),
+        "current": latest.sha256 == version.sha256 and still_given,
+        "vanished_at": version.vanished_at,
+    }
+
+
+def _without_nulls(place: Any) -> dict[str, Any] | None:
+    return place and {kind: value for kind, value in place.items() if value is not None}
+
+
+def links_to(warehouse: Warehouse, version: Version) -> list[dict[str, Any]]:
+    """List the fetches from the start page to a version, each with the text of its link."""
+    catalogue, fetches = warehouse.catalogue, sa.select(schema.fetches)
+    own = fetches.where(_fetches.version == version.id).order_by(_fetches.id).limit(1)
+    # The URL has an index; only a signed download is fetched under another URL than its own.
+    fetch = catalogue.first(own.where(_fetches.url == version.url)) or catalogue.first(own)
+    chain = []
+    while fetch:
+        chain.append(
+            {
+                "url": fetch.url,
+                "text": fetch.link_text,
+                "redirected_from": fetch.redirected_from,
+                "fetched_at": fetch.fetched_at,
+            }
+        )
+        if not fetch.linked_from:
+            break
+        earlier = fetches.where(_fetches.url == fetch.linked_from, _fetches.id < fetch.id)
+        earlier = earlier.where(_fetches.outcome.in_(["page", "sitemap"]))
+        fetch = catalogue.first(earlier.order_by(_fetches.id.desc()).limit(1))
+    return chain[::-1]

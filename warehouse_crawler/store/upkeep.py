@@ -1,0 +1,105 @@
+"""Merge small segments, and remove the files that nothing names any more."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from warehouse_crawler.keys import hash_of
+from warehouse_crawler.store import schema
+from warehouse_crawler.store.catalogue import Row, insert
+from warehouse_crawler.store.locks import try_lock
+from warehouse_crawler.store.segments import SegmentWriter, read_rows
+from warehouse_crawler.store.warehouse import Warehouse
+
+SMALL_BYTES = 8 << 20
+MERGED_BYTES = 64 << 20
+RETIRED_SECONDS = 3600  # a query that began before a merge may still be reading the old files
+ORPHAN_SECONDS = 86_400  # a file that no transaction names may be another run's next segment
+_segments, _parts = schema.segments.c, schema.parts.c
+
+
+def tidy(warehouse: Warehouse) -> None:
+    """Do the upkeep, unless another process is at it."""
+    if lock := try_lock(warehouse, "upkeep"):
+        try:
+            for group in _groups(warehouse):
+                _merge(warehouse, group)
+            _sweep(warehouse)
+        finally:
+            lock.release()
+
+
+def is_sound(warehouse: Warehouse, segment: Row) -> bool:
+    path = warehouse.segments / segment.name
+    return path.is_file() and hash_of(path) == segment.sha256
+
+
+def live_segments(warehouse: Warehouse, *where: Any) -> Sequence[Row]:
+    query = sa.select(schema.segments).where(_segments.retired.is_(None), *where)
+    return warehouse.catalogue.rows(query.order_by(_segments.bytes))
+
+
+def _groups(warehouse: Warehouse) -> Iterator[list[Row]]:
+    small = live_segments(warehouse, _segments.bytes < SMALL_BYTES)
+    group: list[Row] = []
+    for segment in small if len(small) > 1 else ():
+        if is_sound(warehouse, segment):  # a merge must not give damage a fresh hash
+            group.append(segment)
+        if sum(each.bytes for each in group) >= MERGED_BYTES:
+            yield group
+            group = []
+    if len(group) > 1:
+        yield group
+
+
+def _merge(warehouse: Warehouse, group: list[Row]) -> None:
+    writer, starts = SegmentWriter(warehouse.segments), {}
+    try:
+        for old in group:
+            starts[old.name] = writer.rows
+            for batch in read_rows(warehouse.segments / old.name, 0, old.rows):
+                writer.write(batch)
+        merged = writer.finish()
+    except BaseException:
+        writer.abandon()
+        raise
+    with warehouse.catalogue.writing() as connection:
+        insert(connection, schema.segments, [asdict(merged)])
+        for name, start in starts.items():
+            moved = schema.parts.update().where(_parts.segment == name)
+            connection.execute(moved.values(segment=merged.name, position=_parts.position + start))
+            retired = schema.segments.update().where(_segments.name == name)
+            connection.execute(retired.values(retired=time.time()))
+
+
+def _sweep(warehouse: Warehouse) -> None:
+    now = time.time()
+    expired = schema.segments.delete().where(_segments.retired < now - RETIRED_SECONDS)
+    with warehouse.catalogue.writing() as connection:
+        removed = set(connection.scalars(expired.returning(_segments.name)))
+        named = set(connection.scalars(sa.select(_segments.name)))
+    for path in warehouse.segments.glob("*.parquet"):
+        orphan = path.name not in named and path.stat().st_mtime < now - ORPHAN_SECONDS
+        if orphan or path.name in removed:
+            path.unlink()
+
+
+def forget_damaged(warehouse: Warehouse) -> int:
+    """Unmark the extractions of damaged segments, so that they are redone. Count the segments."""
+    damaged = [each.name for each in live_segments(warehouse) if not is_sound(warehouse, each)]
+    extractions = schema.extractions.c
+    with warehouse.catalogue.writing() as connection:
+        for name in damaged:
+            lost = extractions.key.in_(sa.select(_parts.extraction).where(_parts.segment == name))
+            subjects = sa.select(extractions.subject).where(lost)
+            for table in (schema.readings, schema.problems):
+                connection.execute(table.delete().where(table.c.subject.in_(subjects)))
+            connection.execute(schema.extractions.delete().where(lost))
+            connection.execute(schema.parts.delete().where(_parts.segment == name))
+            connection.execute(schema.segments.delete().where(_segments.name == name))
+    return len(damaged)
