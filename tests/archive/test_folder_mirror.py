@@ -87,6 +87,11 @@ def test_a_folder_with_no_start_page_is_listed(tmp_path):
     assert sorted(map(unquote, found)) == sorted(unquote((tmp_path / e).as_uri()) for e in names)
 
 
+def test_a_warehouse_inside_the_mirror_is_not_listed(tmp_path):
+    fill(tmp_path, {"a.csv": CSV, "warehouse/catalogue.sqlite": b"", "warehouse/b.csv": CSV})
+    assert list(walk(open_mirror(tmp_path, None))[1]) == [(tmp_path / "a.csv").as_uri()]
+
+
 def test_files_of_other_hosts_in_a_wget_copy(tmp_path):
     links = page("../cdn.example/a.csv", "https://cdn.example/b.csv", "https://no.example/c.csv")
     files = {"stats.example/index.html": links, "cdn.example/a.csv": CSV, "cdn.example/b.csv": CSV}

@@ -34,6 +34,7 @@ from warehouse_crawler.errors import UnreadableError, UsageError, explained
 
 _LOOKS_LIKE_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body)", re.I)
 _RELATIVE_LINK = re.compile(rb"""href=["']?(?![a-z]+:|/|\.\./)([^"'#?\s>]+)""", re.IGNORECASE)
+_WAREHOUSE_MARKS = ("catalogue.sqlite", "catalogue.url")
 _PAGES_SEARCHED = 200
 _ANY_FOLDER = "http://mirror.invalid/"
 
@@ -147,7 +148,17 @@ class FolderMirror:
         return next((each for each in found if each and each.is_dir()), None)
 
     def _subfolders(self, folder: Path) -> list[Path]:
-        return sorted(each for each in folder.iterdir() if self._inside(each) and each.is_dir())
+        return [each for each in self._entries(folder) if each.is_dir()]
+
+    def _entries(self, folder: Path) -> list[Path]:
+        """With the current folder as the mirror, the crawl's own warehouse lies inside it."""
+        return sorted(
+            each
+            for each in folder.iterdir()
+            if not each.name.startswith(".")
+            and self._inside(each)
+            and not any(self._inside(each / name) for name in _WAREHOUSE_MARKS)
+        )
 
     def _places(self, parts: SplitResult) -> Iterator[tuple[Path, str]]:
         """Yield the folders in which a URL may be, each with the path below it."""
@@ -311,8 +322,7 @@ class FolderMirror:
 
     def _listing(self, url: str, folder: Path) -> Response:
         """Stand in for the page of a folder that has none."""
-        entries = (each for each in sorted(folder.iterdir()) if not each.name.startswith("."))
-        names = [each.name + "/" * each.is_dir() for each in entries if self._inside(each)]
+        names = [each.name + "/" * each.is_dir() for each in self._entries(folder)]
         items = "".join(
             f'<li><a href="./{html.escape(to_url_path(name))}">{html.escape(name)}</a></li>\n'
             for name in names
