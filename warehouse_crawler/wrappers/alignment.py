@@ -13,7 +13,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.page import Page
@@ -23,7 +23,8 @@ from warehouse_crawler.wrappers.words import label, shape
 
 ROUNDS = 2  # on a sample, before the round that places everything
 SAMPLE = 60  # tuples of each page
-BEAM = 16
+BEAM = (12, 200)  # its least and greatest width
+EFFORT = 4_000  # the beam's width, times the tuples of a page
 FEW = 10  # occurrences, which are then all tried
 
 Typed = Sequence[str]  # a tuple's texts, empty where a value is missing
@@ -40,27 +41,28 @@ def align(examples: Sequence[Unplaced]) -> list[list[Values]]:
     """Return the tuples of each page, placed."""
     aligner = _Aligner(examples)
     for _ in range(ROUNDS):
-        aligner.learn([aligner.place(each, SAMPLE) for each in examples])
+        aligner.learn([aligner.place(each, min(len(each.rows), SAMPLE)) for each in examples])
     return [aligner.place(each, len(each.rows)) for each in examples]
 
 
-def _traits(page: Page, value: Value) -> list[Hashable]:
-    """Say what an occurrence looks like, in several ways; one field's values share some."""
-    span, tree = value.span, page.tree
-    left = shape(tree.text[max(span.start, value.start - 2) : value.start])
-    base = (page.describer.path(span), left)
+def _traits(page: Page, span: Span) -> list[Hashable]:
+    """Say what a span looks like, in several ways, the loosest first."""
+    tree, describer = page.tree, page.describer
+    base = describer.path(span)
     start, end, _ = tree.leaves[max(tree.leaf_at(span.start - 1), 0)]
     found: list[Hashable] = [
         base,
-        (base, "marks", page.describer.marks(span.node), span.node.tag),
-        (base, "first", span.start == span.block.start),
+        (base, "marks", describer.marks(span.node), span.node.tag, span.start == span.block.start),
         (base, "before", label(tree.text[start : min(end, start + 40)])),
     ]
     if cell := span.cell:
         table = cell.table
+        like = (base, table.labels[:2], table.labels[-1:])
         found += [
-            (base, "column", cell.column),
-            (base, "row", cell.row),
+            like,
+            (like, "column", cell.column),
+            (like, "row", cell.row),
+            (like, "row from the end", len(table.rows) - cell.row),
             (base, "header", table.headers[cell.row].get(cell.column)),
             (base, "stub", table.row_label(cell.row)),
         ]
@@ -69,9 +71,15 @@ def _traits(page: Page, value: Value) -> list[Hashable]:
         found += [
             (base, "position", span.block.position),
             (base, "parent", parent.position),
-            (base, "parent's marks", page.describer.marks(parent)),
+            (base, "parent's marks", describer.marks(parent)),
         ]
     return found
+
+
+def _context(page: Page, value: Value) -> Hashable:
+    """Say how a value lies in its span."""
+    before = page.tree.text[max(value.span.start, value.start - 2) : value.start]
+    return "context", shape(before), value.end == value.span.end
 
 
 def _prior(value: Value) -> float:
@@ -105,7 +113,8 @@ def _relation(first: Value, second: Value) -> tuple[Hashable, float]:
     distance = math.log1p(abs(first.start - second.start))
     adjacent = abs(one.position - other.position) == 1
     twins = ours.block.position == theirs.block.position
-    closeness = 2.4 - 0.2 * size - 0.05 * distance + 0.1 * twins + 0.05 * adjacent
+    climb = min(max(ours.block.depth, theirs.block.depth) - ancestor.depth, 8)
+    closeness = 2.4 - 0.15 * size - 0.05 * distance - 0.1 * climb + 0.1 * twins + 0.05 * adjacent
     return ("tree", ancestor.tag, ours.block.depth - ancestor.depth, forward), closeness
 
 
@@ -123,15 +132,15 @@ class _Options:
                 self.by_span.setdefault(value.span, []).append(value)
         self.neighbours = Neighbours(list(self.by_span))
 
-    def likely(self, position: int, used: set[Value]) -> list[Value]:
+    def likely(self, position: int, used: set[Value], width: int) -> list[Value]:
         """Return the best of the unused occurrences that come next."""
         if len(self.values) <= FEW:
             return self.values
         at, count = bisect_left(self.starts, position), len(self.values)
         onwards = (self.values[(at + step) % count] for step in range(count))
-        unused = list(islice((value for value in onwards if value not in used), 100))
+        unused = list(islice((value for value in onwards if value not in used), 3 * width))
         unused.sort(key=lambda value: -round(self.scores[value], 1))
-        return [*unused[:BEAM], self.values[at % count]]
+        return [*unused[:width], self.values[at % count]]
 
     def near(self, value: Value) -> list[Value]:
         return [each for span in self.neighbours.near(value.span) for each in self.by_span[span]]
@@ -140,24 +149,32 @@ class _Options:
 class _Aligner:
     def __init__(self, examples: Sequence[Unplaced]):
         self.width = max(len(row) for each in examples for row in each.rows)
-        self.traits = {
-            value: _traits(each.page, value)
-            for each in examples
-            for values in each.occurrences.values()
-            for value in values
-        }
-        self.shares = [self._possible_traits(examples, field) for field in range(self.width)]
+        self.traits: dict[Value, list[Hashable]] = {}
+        self.sizes = Counter[Hashable]()  # how many spans have each trait
+        for each in examples:
+            traits = {span: _traits(each.page, span) for span in each.page.spans}
+            self.sizes.update(trait for own in traits.values() for trait in own)
+            for value in chain.from_iterable(each.occurrences.values()):
+                self.traits[value] = [_context(each.page, value), *traits[value.span]]
+        self.fits = [self._possible_traits(examples, field) for field in range(self.width)]
+        self.shares: list[dict[Hashable, float]] = [{} for _ in range(self.width)]
         self.relations: dict[tuple[int, int], dict[Hashable, float]] = {}
         self.specific = [self._could_be_specific(examples, field) for field in range(self.width)]
 
     def _possible_traits(self, examples: Sequence[Unplaced], field: int) -> dict[Hashable, float]:
-        """For each trait, return the share of a field's texts that could have it."""
-        counts, total = Counter[Hashable](), 0
+        """Score each trait: can it hold all of a field's texts, and does it hold little else?"""
+        covered, used, total = Counter[Hashable](), Counter[Hashable](), 0
         for each in examples:
-            for text in {row[field] for row in each.rows} - {""}:
+            for text, times in Counter(row[field] for row in each.rows if row[field]).items():
                 total += 1
-                counts.update({t for value in each.occurrences[text] for t in self.traits[value]})
-        return {trait: count / total for trait, count in counts.items()}
+                counts = Counter(t for value in each.occurrences[text] for t in self.traits[value])
+                covered.update(counts.keys())
+                used.update({trait: min(count, times) for trait, count in counts.items()})
+        return {
+            trait: (count / total) ** 2 * (1 + (used[trait] / size) ** 0.5) / 2
+            for trait, count in covered.items()
+            if (size := self.sizes[trait])
+        }
 
     def _could_be_specific(self, examples: Sequence[Unplaced], field: int) -> bool:
         for each in examples:
@@ -171,11 +188,8 @@ class _Aligner:
         for field in range(self.width):
             values = [value for row in rows if (value := row[field])]
             counts = Counter(trait for value in set(values) for trait in self.traits[value])
-            before, distinct = self.shares[field], len(set(values))
-            self.shares[field] = {
-                trait: 0.5 * share + 0.5 * counts[trait] / max(distinct, 1)
-                for trait, share in before.items()
-            }
+            distinct = len(set(values))
+            self.shares[field] = {trait: count / distinct for trait, count in counts.items()}
             self.specific[field] &= distinct > 0.7 * len(values)
         for first, second in combinations(range(self.width), 2):
             pairs = [(a, b) for row in rows if (a := row[first]) and (b := row[second])]
@@ -188,6 +202,7 @@ class _Aligner:
         positions = [0] * self.width
         placed: dict[Values, None] = {}
         result = []
+        width = min(max(EFFORT // max(count, 1), BEAM[0]), BEAM[1])
         for row in example.rows[:count]:
             own = {}
             for field, text in enumerate(row):
@@ -195,7 +210,7 @@ class _Aligner:
                     if (field, text) not in options:
                         options[field, text] = self._options(field, example.occurrences[text])
                     own[field] = options[field, text]
-            beam = self._search(own, used, positions)
+            beam = self._search(own, used, positions, width)
             best = next((values for values in beam if values not in placed), beam[0])
             placed[best] = None
             result.append(best)
@@ -207,30 +222,38 @@ class _Aligner:
         return result
 
     def _options(self, field: int, values: Sequence[Value]) -> _Options:
-        shares, scores = self.shares[field], {}
+        fits, shares, scores = self.fits[field], self.shares[field], {}
         for value in values:
-            own = sorted(shares[trait] for trait in self.traits[value])
-            scores[value] = _prior(value) + 0.8 * sum(share * share for share in own[-6:])
+            traits = self.traits[value]
+            fit = max(fits.get(trait, 0.0) for trait in traits)
+            usual = sum(shares.get(trait, 0.0) for trait in traits[:3]) / 3
+            scores[value] = _prior(value) + 3 * fit + usual
         return _Options(scores)
 
     def _search(
-        self, options: Mapping[int, _Options], used: Sequence[set[Value]], positions: Sequence[int]
+        self,
+        options: Mapping[int, _Options],
+        used: Sequence[set[Value]],
+        positions: Sequence[int],
+        width: int,
     ) -> list[Values]:
         beam: list[tuple[float, dict[int, Value]]] = [(0.0, {})]
         for field in sorted(options, key=lambda field: len(options[field].values)):
             own, longer = options[field], []
-            likely = own.likely(positions[field], used[field])
+            likely = own.likely(positions[field], used[field], width)
             following = bisect_left(own.starts, positions[field])
-            for score, chosen in beam:
+            for rank, (score, chosen) in enumerate(beam):
                 near = [each for value in chosen.values() for each in own.near(value)]
-                for value in dict.fromkeys([*likely, *near]):
+                # Only the best partial tuples may reach across the page.
+                far = likely if rank < 3 or not near else ()
+                for value in dict.fromkeys([*far, *near]):
                     skipped = bisect_left(own.starts, value.start) - following
                     gain = own.scores[value] - 1.5 * (value in used[field])
                     gain += 0.25 / (1 + skipped) if skipped >= 0 else 0.0
                     gain += sum(self._bond(field, value, *other) for other in chosen.items())
                     longer.append((score + gain, {**chosen, field: value}))
             longer.sort(key=lambda each: -each[0])
-            beam = [each for each in longer[:BEAM] if each[0] > longer[0][0] - 3.5]
+            beam = [each for each in longer[:width] if each[0] > longer[0][0] - 3.5]
         return [tuple(map(chosen.get, range(self.width))) for _, chosen in beam]
 
     def _bond(self, field: int, value: Value, other_field: int, other: Value) -> float:

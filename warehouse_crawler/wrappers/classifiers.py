@@ -31,6 +31,7 @@ class Vocabulary:
     def __init__(self, trust: Mapping[str, float]):
         self.trust = trust
         self.numbers: dict[str, int] = {}
+        self._trusts: list[float] = []
 
     def encode(self, rows: Iterable[Iterable[str]]) -> sparse.csr_matrix:
         numbers, columns, ends = self.numbers, [], [0]
@@ -41,9 +42,12 @@ class Vocabulary:
         return sparse.csr_matrix((np.ones(len(columns)), columns, ends), shape=shape)
 
     def fit(
-        self, positives: Sequence[sparse.csr_matrix], negatives: Sequence[sparse.csr_matrix]
+        self,
+        positives: Sequence[sparse.csr_matrix],
+        negatives: Sequence[sparse.csr_matrix],
+        passing: Iterable[str] = (),
     ) -> Classifier:
-        """Fit on the examples of each page."""
+        """Fit on the examples of each page. *passing* features will change, whatever these show."""
         width = len(self.numbers)
         for matrix in (*positives, *negatives):
             matrix.resize(matrix.shape[0], width)
@@ -53,7 +57,11 @@ class Vocabulary:
         if not any(each.shape[0] for each in negatives):
             return Classifier()
         names = list(self.numbers)
-        scale = self._scale(names, positives)
+        self._trusts += [self.trust[family(name)] for name in names[len(self._trusts) :]]
+        steady = _steadiness(positives)
+        doubted = [self.numbers[name] for name in passing if name in self.numbers]
+        steady[doubted] = np.minimum(steady[doubted], PASSING)
+        scale = steady * self._trusts
         matrix = sparse.vstack([*positives, *negatives], format="csr")
         labels = np.arange(matrix.shape[0]) < sum(each.shape[0] for each in positives)
         weights, bias, hard = _solve(matrix, labels, scale)
@@ -65,12 +73,12 @@ class Vocabulary:
         rounded = {names[at]: round(float(w), 3) for at, w in zip(kept, weights, strict=False)}
         return Classifier(round(bias, 3), {name: w for name, w in sorted(rounded.items()) if w})
 
-    def _scale(self, names: Sequence[str], positives: Sequence[sparse.csr_matrix]) -> NDArray:
-        shares = np.sort([np.asarray(each.mean(axis=0)).ravel() for each in positives], axis=0)
-        # Among many pages, one that differs (in its language, say) does not undo the rest.
-        agreed = shares[0] if len(shares) < 3 else (shares[0] + shares[len(shares) // 2]) / 2
-        steady = np.where(shares[-1] > 0, PASSING + (1 - PASSING) * np.minimum(agreed, 1), AGAINST)
-        return steady * np.array([self.trust[family(name)] for name in names])
+
+def _steadiness(positives: Sequence[sparse.csr_matrix]) -> NDArray:
+    shares = np.sort([np.asarray(each.mean(axis=0)).ravel() for each in positives], axis=0)
+    # Among many pages, one that differs (in its language, say) does not undo the rest.
+    agreed = shares[0] if len(shares) < 3 else (shares[0] + shares[len(shares) // 2]) / 2
+    return np.where(shares[-1] > 0, PASSING + (1 - PASSING) * np.minimum(agreed, 1), AGAINST)
 
 
 def _solve(

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, median_high
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from warehouse_crawler.wrappers.model import Chain, FieldModel, Step, Wrapper
 from warehouse_crawler.wrappers.page import Page, Scorer, Scores
 from warehouse_crawler.wrappers.pairs import Neighbours, pair_features
 from warehouse_crawler.wrappers.tree import Span
+from warehouse_crawler.wrappers.words import is_placeholder
 
 # Classifiers put their examples at 1 and the hardest counter-examples at -1. A change of markup
 # lowers all of a page's scores together, so most thresholds are set from the page's best.
@@ -26,7 +27,7 @@ PAIR_FLOOR = -0.1
 LACKING = -0.6  # the score of a missing value that the examples always had
 TUPLE_FLOOR = 0.0
 TUPLE_REACH = 0.85
-GROUP_REACH = 0.55  # how far a whole table or list may fall below the best one
+GROUP_REACH = 0.45  # how far a whole table or list may fall below the best one
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,12 @@ class Candidates:
         kept = np.flatnonzero(scores > max(FLOOR, self.best - REACH))
         self.scores = {page.spans[index]: float(scores[index]) for index in kept}
         self.all = Neighbours(list(self.scores))
-        likely = [span for span, score in self.scores.items() if score > self.best - 0.9]
+        likely = [
+            span
+            for span, score in self.scores.items()
+            if score > self.best - 0.9
+            and (model.specific or not is_placeholder(page.tree.text_of(span)))
+        ]
         self.likely = self.all if len(likely) == len(kept) else Neighbours(likely)
 
     def near(self, span: Span, reach: int = 2) -> list[Span]:
@@ -113,14 +119,35 @@ def describe_step(
 def extract(wrapper: Wrapper, page: Page) -> list[Found]:
     """Return a page's tuples in reading order."""
     fields = find_candidates(page, wrapper.models, wrapper.scorer)
-    found: list[Found] = []
-    for chain in wrapper.chains:
-        taken = {value.span for each in found if (value := each.values[chain.seed])}
-        for seed in _seeds(fields[chain.seed]):
-            if seed.span not in taken:
-                found += _complete(fields, chain, seed)
+    found = [
+        each
+        for seed in _seeds(fields[wrapper.chains[0].seed])
+        for each in _complete(fields, wrapper.chains[0], seed)
+    ]
+    for chain in wrapper.chains[1:]:
+        found += _missed(fields, chain, found)
     found = _select([_scored(each, wrapper.models) for each in found], wrapper.single, page)
     return sorted(found, key=lambda each: each.anchor.start)
+
+
+def _missed(fields: Sequence[Candidates], chain: Chain, found: Sequence[Found]) -> list[Found]:
+    """Return the tuples of a further seed that share no value of their own with those found."""
+    own = [at for at, each in enumerate(fields) if each.model.specific or at == chain.seed]
+    taken = {(at, value.span.block) for each in found for at in own if (value := each.values[at])}
+    seeds = [
+        seed
+        for seed in _seeds(fields[chain.seed])
+        if (chain.seed, seed.span.block) not in taken and fields[chain.seed].scores[seed.span] > 0.2
+    ]
+    missed = []
+    for each in (each for seed in seeds for each in _complete(fields, chain, seed)):
+        present = [(at, value.span.block) for at in own if (value := each.values[at])]
+        whole = all(
+            value or field.model.optional for value, field in zip(each.values, fields, strict=True)
+        )
+        if taken.isdisjoint(present) and (whole or len(present) >= 2):
+            missed.append(each)
+    return missed
 
 
 def _seeds(own: Candidates) -> list[Value]:
@@ -155,8 +182,7 @@ def _by_row(seed: Value, chain: Chain, fields: Sequence[Candidates]) -> Iterator
     """A seed that spans rows stands for a tuple in each, if tuples lie along rows."""
     cell = seed.span.cell
     along_rows = (
-        fields[step.field].model.specific and step.pair.weights.get("same:row", 0) > 0
-        for step in chain.steps
+        fields[step.field].model.specific and "same:row" in step.habits for step in chain.steps
     )
     if cell is None or cell.row_end - cell.row == 1 or not any(along_rows):
         yield seed
@@ -197,15 +223,14 @@ def rank_options(
 ) -> list[tuple[float, Span]]:
     """Return the spans that could complete a partial tuple, with their scores, the best first."""
     own = fields[step.field]
-    floor = -0.1 if own.model.optional else FLOOR
+    floor = -0.35 if own.model.optional else FLOOR
     ranked = []
     for span, features in describe_step(fields, seed, step, values).items():
         pair, leaf = step.pair.score(features), own.scores[span]
         if pair > PAIR_FLOOR and leaf > floor and not _is_taken(own.value(span), values):
-            closeness = 0.05 * ("nearest:True" in features) + 0.05 * (
-                "between:before rivals=0" in features
-            )
-            ranked.append((min(pair, 1.0) + leaf + closeness, min(pair, leaf, 1.0), span))
+            habit = sum(step.habits.get(feature, 0.0) for feature in features)
+            rank = min(pair, 0.8) + min(leaf, 0.8) + 0.2 * leaf + habit
+            ranked.append((rank, min(pair, leaf, 1.0), span))
     ranked.sort(key=lambda each: -each[0])
     return [(score, span) for _, score, span in ranked]
 
@@ -231,17 +256,27 @@ def _select(found: list[Found], single: bool, page: Page) -> list[Found]:
         return []
     top = max(found, key=lambda each: each.score)
     floor = max(TUPLE_FLOOR, top.score - (0.1 if single else TUPLE_REACH))
-    groups = defaultdict(list)
+    groups: dict[object, list[Found]] = defaultdict(list)
     for each in found:
         if each.score > floor:
             span = each.anchor.span
             groups[span.cell.table if span.cell else page.describer.path(span)].append(each)
     scores = {key: fmean(each.score for each in group) for key, group in groups.items()}
+    # A table without one of the columns, beside a table with all, is about something else.
+    weakest = {key: _weakest_field(group) for key, group in groups.items()}
+    bar = min(max(weakest.values(), default=0) - 0.7, 0.1)
+    groups = {key: group for key, group in groups.items() if weakest[key] > bar}
     floor = max(scores.values(), default=0) - GROUP_REACH
     kept = [each for key, group in groups.items() if scores[key] > floor for each in group]
     if single and kept:
         return [top, *(each for each in kept if _is_other_record(each, top))]
     return kept
+
+
+def _weakest_field(group: Sequence[Found]) -> float:
+    columns = zip(*(each.evidence for each in group), strict=True)
+    known = ([score for score in column if score is not None] for column in columns)
+    return min(median_high(scores) for scores in known if scores)
 
 
 def _is_other_record(found: Found, top: Found) -> bool:

@@ -67,11 +67,19 @@ class Table:
         self._holder, self._next_column = holder, 0
 
     def row_label(self, row: int) -> str:
-        """Return the first text of a row."""
+        """Return the text of a row's own header, or else its first."""
         cells = self.rows[row]
         if self.carried[row]:
             cells = sorted([*self.carried[row], *cells], key=lambda cell: cell.column)
-        return next((cell.text for cell in cells[:2] if cell.text), "")
+        filled = [cell for cell in cells[:3] if cell.text]
+        marked = (cell.text for cell in filled if cell.node.tag == "th")
+        return next(marked, filled[0].text if filled else "")
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The first header's text over each column."""
+        header = next(filter(None, self.headers), {})
+        return tuple(header[column][-1] for column in sorted(header))
 
     def is_banner(self, row: int) -> bool:
         """Is the row one text across the table, as a title or a section's heading is?"""

@@ -1,8 +1,8 @@
-"""Algorithm 2 of Gilleron et al. (2006): learn a classifier for the seed, then one for each step."""
+"""Algorithm 2 of Gilleron et al. (2006): learn a classifier for the seed and for each step."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -20,28 +20,38 @@ from warehouse_crawler.wrappers.extraction import (
 from warehouse_crawler.wrappers.hosts import Hosting, choose_hosting
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
 from warehouse_crawler.wrappers.landmarks import learn_template
-from warehouse_crawler.wrappers.leaves import TRUST
+from warehouse_crawler.wrappers.leaves import TRUST, quoting
 from warehouse_crawler.wrappers.model import Chain, Classifier, FieldModel, Step, Wrapper
-from warehouse_crawler.wrappers.negatives import is_placeholder, leaf_examples
+from warehouse_crawler.wrappers.negatives import leaf_examples
 from warehouse_crawler.wrappers.page import Page, Scorer
-from warehouse_crawler.wrappers.pairs import PAIR_TRUST
+from warehouse_crawler.wrappers.pairs import HABITS, PAIR_TRUST, RULES
 from warehouse_crawler.wrappers.tree import Reading, Span
+from warehouse_crawler.wrappers.words import is_placeholder
 
 PAIR_SAMPLE = 250  # partial tuples of one page
 
 
 class Learner:
-    """Learns wrappers of one relation. It keeps each page's features, so learning again is quick."""
+    """Learns wrappers of one relation. It keeps each page's features for the next time."""
 
     def __init__(self, name: str, fields: Sequence[str], url_pattern: str | None = None):
         self.name, self.fields, self.url_pattern = name, fields, url_pattern
         self._vocabulary = Vocabulary(TRUST)
         self._matrices: dict[Page, sparse.csr_matrix] = {}
+        self._data: set[str] = set()
 
     def learn(self, examples: Sequence[Labelled], reading: Reading) -> Wrapper:
         numbers = range(len(self.fields))
         hostings = [choose_hosting(_values(examples, field)) for field in numbers]
         examples = [_rehosted(each, hostings) for each in examples]
+        # A header that is a value, such as a date, is data: other pages will have another.
+        self._data = quoting(
+            {
+                tree.text[v.start : v.end]
+                for field in numbers
+                for tree, v in _values(examples, field)
+            }
+        )
         own = [_own_share(examples, field) for field in numbers]
         models = [
             FieldModel(
@@ -62,10 +72,7 @@ class Learner:
         scorer = Scorer([m.leaf.weights for m in models], [m.leaf.bias for m in models])
         pages = [(each, find_candidates(each.page, models, scorer)) for each in examples]
         order = sorted(numbers, key=lambda field: -own[field])
-        chains = [
-            _learn_chain(pages, seed, [f for f in order if f not in seeds[: at + 1]])
-            for at, seed in enumerate(seeds)
-        ]
+        chains = [_learn_chain(pages, seed, [f for f in order if f != seed]) for seed in seeds]
         for step in chains[0].steps:
             blanks = _blanks(pages, seeds[0], step)
             models[step.field] = replace(models[step.field], blanks=blanks)
@@ -111,7 +118,7 @@ class Learner:
             positive, negative = self._sides(example, field, model, is_seed)
             positives.append(matrix[positive])
             negatives.append(matrix[negative])
-        return self._vocabulary.fit(positives, negatives)
+        return self._vocabulary.fit(positives, negatives, self._data)
 
     def _choose_seeds(
         self, examples: Sequence[Labelled], models: Sequence[FieldModel]
@@ -132,7 +139,7 @@ class Learner:
             tied = [field for field, count in enumerate(counts) if count == best]
             if len(tied) > 1 and not seeds:
                 tied.sort(key=lambda field: -self._steadiness(examples, field, models[field]))
-            seeds.append(tied[0])
+            seeds += tied[: 1 if seeds else 2]  # a spare, for the pages where the first fails
             rows = [row for row in rows if row[tied[0]] is None]
         return seeds
 
@@ -182,7 +189,7 @@ def _learn_chain(pages: Pages, seed: int, order: Sequence[int]) -> Chain:
         # The seed alone usually settles a field; a second value is consulted only if it helps.
         best: tuple[int, Step] | None = None
         for after in (None, *reversed(known[1:][-3:])):
-            step = _fit_step(pages, partials, seed, Step(field, Classifier(), after, many))
+            step = _fit_step(pages, partials, seed, Step(field, Classifier(), {}, after, many))
             errors = _errors(pages, partials, seed, step)
             if best is None or errors < best[0]:
                 best = errors, step
@@ -209,7 +216,7 @@ def _fit_step(
     pages: Pages, partials: Sequence[dict[Values, list[Span]]], seed: int, step: Step
 ) -> Step:
     vocabulary = Vocabulary(PAIR_TRUST)
-    positives, negatives = [], []
+    positives, negatives, seen = [], [], []
     for (example, fields), own in zip(pages, partials, strict=True):
         text_of, candidates = example.page.tree.text_of, fields[step.field]
         lone = len(example.spans(step.field)) == 1
@@ -225,7 +232,17 @@ def _fit_step(
                     wrong[tuple(features)] = None
         positives.append(vocabulary.encode(right))
         negatives.append(vocabulary.encode(wrong))
-    return replace(step, pair=vocabulary.fit(positives, negatives))
+        seen += right
+    counts = Counter(feature for features in seen for feature in features)
+    always = {feature for feature, count in counts.items() if count >= 0.97 * len(seen)}
+    pair = vocabulary.fit(positives, negatives)
+    # A page with one column of values cannot show that the column matters, yet it does.
+    weights, bias = dict(pair.weights), pair.bias
+    for feature, opposite in RULES.items():
+        if feature in always:
+            weights[opposite] = round(min(weights.get(opposite, 0.0), -1.2), 3)
+    habits = {feature: weight for feature, weight in HABITS.items() if feature in always}
+    return replace(step, pair=Classifier(bias, weights), habits=habits)
 
 
 def _errors(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.page import Page
@@ -100,13 +101,15 @@ def _wordings(
     for example, seen in zip(examples, prints, strict=True):
         if spans := example.spans(field):
             counts = Counter(text for span in spans for text in _labels_of(example.page, span))
+            for value in filter(None, chain.from_iterable(example.tuples)):
+                counts.pop(label(example.page.tree.text_of(value.span)), None)
             found.append(
                 {text for text, n in counts.items() if n >= 0.8 * len(spans)} & seen.labels
             )
     repeated = _repeated(found)
     if sum(bool(each & repeated) for each in found) <= len(found) / 2:
         return ()
-    return tuple(sorted(text for each in found for text in each & repeated or each))
+    return tuple(sorted({text for each in found for text in each & repeated or each}))
 
 
 def _labels_of(page: Page, span: Span) -> set[str]:

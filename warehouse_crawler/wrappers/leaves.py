@@ -24,11 +24,11 @@ TRUST = {
     "mark": 0.9,
     "inline": 0.7,
     "inline-mark": 0.8,
-    "place": 0.5,
-    "sibling": 0.5,
+    "place": 0.4,
+    "sibling": 0.4,
     "up": 0.6,
     "up-mark": 0.6,
-    "up-place": 0.4,
+    "up-place": 0.3,
     "path": 0.6,
     "within": 0.4,
     "within-mark": 0.5,
@@ -43,14 +43,17 @@ TRUST = {
     "beside": 0.4,
     "caption": 0.8,
     "heading": 0.5,
-    "column": 0.55,
+    "column": 0.5,
     "column-label": 1.3,
-    "column-word": 1.1,
+    "column-start": 1.0,
+    "column-word": 1.0,
     "column-kind": 0.6,
     "column-beside": 0.5,
     "row": 0.6,
     "row-label": 1.1,
+    "row-start": 1.0,
     "row-word": 0.9,
+    "row-place": 0.35,
     "row-kind": 0.5,
     "spans": 0.7,
     "table": 0.4,
@@ -64,6 +67,18 @@ _NO_CELL: tuple[Group, ...] = ((), (), (), ())
 
 def family(feature: str) -> str:
     return feature.partition(":")[0]
+
+
+def quoting(texts: Iterable[str]) -> set[str]:
+    """Return the features that would quote one of the texts, as a label or word by word."""
+    exact = ("text:", "before:", "after:", "caption:", "column-beside:<", "column-beside:>")
+    by_word = ("word", "before-word", "table-word", "heading", "banner")
+    worded = [text[:LABEL_LENGTH] for text in texts if any(map(str.isalpha, text))]
+    found = {prefix + label(text) for text in worded for prefix in exact}
+    found.update(
+        f for text in worded for axis in ("row", "column") for f in _label_features(axis, text)[1:]
+    )
+    return found | {f"{name}:{word}" for text in worded for word in words(text) for name in by_word}
 
 
 def _capped(number: int, most: int) -> str:
@@ -316,6 +331,7 @@ def _label_features(axis: str, text: str) -> list[str]:
     found = [f"{axis}-kind:{kind(text)}"]
     if words(text):
         found += [f"{axis}-label:{label(text)}", *_named(f"{axis}-word", words(text)[:4])]
+        found.append(f"{axis}-start:{' '.join(words(text)[:2])}")
     return found
 
 
@@ -324,8 +340,8 @@ def _row_features(table: Table, row: int) -> Group:
     filled = sum(bool(cell.text) for cell in cells) + len(table.carried[row])
     starts_header = table.headers[row] is not table.headers[row - 1] or not row
     return (
-        f"row:first+{_capped(row, 3)}",
-        f"row:last-{_capped(len(table.rows) - 1 - row, 2)}",
+        f"row-place:first+{_capped(row, 3)}",
+        f"row-place:last-{_capped(len(table.rows) - 1 - row, 2)}",
         f"row:{'header' if starts_header else 'body'}",
         f"row:filled={'one' if filled < 2 else 'several'}",
         *_label_features("row", table.row_label(row)),

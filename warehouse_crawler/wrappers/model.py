@@ -59,6 +59,7 @@ class Step:
 
     field: int
     pair: Classifier
+    habits: dict[str, float]  # break ties between candidates
     after: int | None = None  # a field already found, whose pair attributes add to the seed's
     many: bool = False  # a partial tuple may have several values, each giving a tuple
 
@@ -79,7 +80,7 @@ class Wrapper:
     single: bool  # every example page held one tuple
     reading: Reading
     template: Template
-    chains: tuple[Chain, ...]  # a later one finds the tuples that lack the earlier seeds
+    chains: tuple[Chain, ...]  # a later one finds the tuples that the earlier seeds miss
     models: tuple[FieldModel, ...]
 
     def __post_init__(self) -> None:

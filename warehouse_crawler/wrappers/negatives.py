@@ -7,22 +7,17 @@ from collections.abc import Hashable, Sequence
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.tree import Span
-
-_NO_VALUE = frozenset({"n/a", "na", "n.a.", "n.d.", "nd", "n/d", "null", "none", "nan", "x"})
-
-
-def is_placeholder(text: str) -> bool:
-    """Could the text stand for a missing value?"""
-    return len(text) < 6 and (not any(map(str.isalnum, text)) or text.lower() in _NO_VALUE)
+from warehouse_crawler.wrappers.words import is_placeholder
 
 
 def _signature(page: Page, span: Span) -> Hashable:
-    return page.describer.path(span), span.is_block or span.node.tag
+    wide = span.cell is not None and span.cell.table.is_banner(span.cell.row)
+    return page.describer.path(span), span.is_block or span.node.tag, wide
 
 
 def look_alikes(page: Page, spans: Sequence[Span]) -> set[Span]:
-    """Return the spans on the same path as the given ones, and in the same column or row."""
-    signatures = {_signature(page, span) for span in spans}
+    """Return the spans with the same path and marks as given ones, in the same column or row."""
+    signatures = {(_signature(page, span), page.describer.marks(span.block)) for span in spans}
     cells = [span.cell for span in spans if span.cell]
     tables = {cell.table for cell in cells}
     columns, rows = {cell.column for cell in cells}, {cell.row for cell in cells}
@@ -36,7 +31,9 @@ def look_alikes(page: Page, spans: Sequence[Span]) -> set[Span]:
         return span.cell.column in columns if len(columns) <= len(rows) else span.cell.row in rows
 
     return {
-        each for each in page.spans if is_in_line(each) and _signature(page, each) in signatures
+        span
+        for span in filter(is_in_line, page.spans)
+        if (_signature(page, span), page.describer.marks(span.block)) in signatures
     }
 
 
@@ -56,5 +53,6 @@ def leaf_examples(
             same_size = (span for span in page.spans if span.end - span.start == len(text))
             unknown.update(span for span in same_size if text_of(span) == text)
     elif not specific:  # the label of a row that holds no value is still a label
-        unknown |= look_alikes(page, spans)
+        taken = {value.span for row in example.tuples for value in row if value}
+        unknown |= look_alikes(page, spans) - taken
     return set(spans), unknown

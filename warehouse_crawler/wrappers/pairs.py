@@ -13,17 +13,32 @@ from collections.abc import Hashable, Iterator, Sequence
 from warehouse_crawler.wrappers.tree import Node, Span, Tree, common_ancestor
 
 PAIR_TRUST = {
-    "same": 1.3,
+    "same": 2.0,
     "differs": 1.0,
     "side": 0.9,
     "nearest": 0.9,
     "between": 0.8,
     "ancestor": 0.7,
     "climb": 0.5,
-    "twin": 0.8,
+    "twin": 1.2,
+    "rank": 0.3,
     "offset": 0.4,
     "gap": 0.3,
 }
+# What held in every example is preferred by this much, even if no counter-example taught it.
+HABITS = {
+    "same:row": 0.8,
+    "same:column": 0.8,
+    "same:table": 0.6,
+    "same:block": 0.6,
+    "same:line": 0.4,
+    "nearest:True": 0.5,
+    "between:before rivals=0": 0.5,
+    "between:after rivals=0": 0.5,
+    "between:peers=0": 0.2,
+    "rank:same": 0.2,
+}
+RULES = {"same:row": "differs:row", "same:column": "differs:column"}  # and these are required
 
 
 def _keys(span: Span) -> Iterator[Hashable]:
@@ -100,12 +115,10 @@ def pair_features(
             f"side:{side}",
             f"between:{side} rivals={min(rivals.between(known, span), 2)}",
             f"between:peers={min(peers.between(known, span), 2)}",
-            f"ancestor:{ancestor.tag}",
-            f"climb:known={min(known.block.depth - ancestor.depth, 6)}",
             f"nearest:{ancestor.depth == deepest}",
         ]
         if in_step and peers.rank(known) == rivals.rank(span):
-            found.append("twin:rank")
+            found.append("rank:same")
         if known.block is span.block:
             same_line = tree.line_at(known.start) == tree.line_at(span.start)
             found += ["same:block", "same:line" if same_line else "differs:line"]
@@ -115,10 +128,14 @@ def pair_features(
             found.append("differs:block")
         if known.cell and span.cell and known.cell.table is span.cell.table:
             found += _on_grid(known, span)
-        if known.block is not span.block and not (known.cell and span.cell is not known.cell):
+        if known.cell is span.cell or "same:table" not in found:  # spans defy the tree's view
             step = towards_span.position - towards_known.position
-            found.append(f"offset:sibling={max(min(step, 6), -6)}")
-        found += _twins(known, span, ancestor)
+            found += [
+                f"ancestor:{ancestor.tag}",
+                f"climb:known={min(known.block.depth - ancestor.depth, 6)}",
+                f"offset:sibling={max(min(step, 6), -6)}",
+                *_twins(known, span, ancestor),
+            ]
         described.append(found)
     return described
 
@@ -138,8 +155,6 @@ def _on_grid(known: Span, span: Span) -> list[str]:
 
 def _twins(known: Span, span: Span, ancestor: Node) -> list[str]:
     """Compare positions among siblings: a rotated table may be made of lists or of arrays."""
-    if known.cell and span.cell and known.cell.table is span.cell.table:
-        return []
     found = []
     ours, theirs = (each.block if each.is_block else each.node for each in (known, span))
     for height in range(3):

@@ -15,6 +15,8 @@ _LETTERS = re.compile(r"[^\W\d_]+(?:[ '’.-]+[^\W\d_]+)*")
 _NUMBER = re.compile(r"[-+−–(]?[$€£]? ?[-+−–]?(?:\d[\d ,.']*|[.,]\d+) ?[%€)]?")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _LINK = re.compile(r"(?:\w+:)?(?://[^/]*)?[./]*([^/?#=]*[/?#=]?)")
+_FIGURES = re.compile(r"\d+(?:[., ]\d+)*")
+_NO_VALUE = frozenset({"n/a", "na", "n.a.", "n.d.", "nd", "n/d", "null", "none", "nan", "x"})
 _FREE_TEXT = frozenset({"title", "alt", "src", "srcset", "colspan", "rowspan", "value", "content"})
 
 
@@ -27,13 +29,13 @@ def words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=20_000)
 def label(text: str) -> str:
     """Return a text without its case, accents, figures and closing punctuation."""
-    return _DIGITS.sub("9", fold(text)).strip(" .:*")[:40]
+    return _FIGURES.sub("9", fold(text)).strip(" .:*")[:40]
 
 
 @lru_cache(maxsize=20_000)
 def shape(text: str) -> str:
-    """``12.5 km`` has the shape ``9.9 a``."""
-    return _DIGITS.sub("9", _LETTERS.sub("a", text))[:10]
+    """``12.5 km`` has the shape ``9 a``."""
+    return _FIGURES.sub("9", _LETTERS.sub("a", text))[:10]
 
 
 @lru_cache(maxsize=20_000)
@@ -45,6 +47,11 @@ def kind(text: str) -> str:
     if _DIGITS.search(text):
         return "mixed"
     return "words" if _LETTERS.search(text) else "mark"
+
+
+def is_placeholder(text: str) -> bool:
+    """Could the text stand for a missing value?"""
+    return len(text) < 6 and (not any(map(str.isalnum, text)) or text.lower() in _NO_VALUE)
 
 
 def marks(element: etree._Element) -> tuple[str, ...]:
