@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, islice
+from statistics import fmean
 
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.page import Page
@@ -48,10 +49,10 @@ def align(examples: Sequence[Unplaced]) -> list[list[Values]]:
 def _traits(page: Page, span: Span) -> list[Hashable]:
     """Say what a span looks like, in several ways, the loosest first."""
     tree, describer = page.tree, page.describer
-    base = describer.path(span)
+    base = span.block.tag if span.cell else (span.block.tag, span.block.depth)
     start, end, _ = tree.leaves[max(tree.leaf_at(span.start - 1), 0)]
     found: list[Hashable] = [
-        base,
+        describer.path(span),
         (base, "marks", describer.marks(span.node), span.node.tag, span.start == span.block.start),
         (base, "before", label(tree.text[start : min(end, start + 40)])),
     ]
@@ -150,30 +151,32 @@ class _Aligner:
     def __init__(self, examples: Sequence[Unplaced]):
         self.width = max(len(row) for each in examples for row in each.rows)
         self.traits: dict[Value, list[Hashable]] = {}
-        self.sizes = Counter[Hashable]()  # how many spans have each trait
+        self.sizes: dict[Page, Counter[Hashable]] = {}  # how many spans have each trait
         for each in examples:
             traits = {span: _traits(each.page, span) for span in each.page.spans}
-            self.sizes.update(trait for own in traits.values() for trait in own)
+            self.sizes[each.page] = Counter(chain.from_iterable(traits.values()))
             for value in chain.from_iterable(each.occurrences.values()):
                 self.traits[value] = [_context(each.page, value), *traits[value.span]]
-        self.fits = [self._possible_traits(examples, field) for field in range(self.width)]
+        self.fits = [
+            {each.page: self._possible_traits(each, field) for each in examples}
+            for field in range(self.width)
+        ]
         self.shares: list[dict[Hashable, float]] = [{} for _ in range(self.width)]
         self.relations: dict[tuple[int, int], dict[Hashable, float]] = {}
         self.specific = [self._could_be_specific(examples, field) for field in range(self.width)]
 
-    def _possible_traits(self, examples: Sequence[Unplaced], field: int) -> dict[Hashable, float]:
+    def _possible_traits(self, example: Unplaced, field: int) -> dict[Hashable, float]:
         """Score each trait: can it hold all of a field's texts, and does it hold little else?"""
-        covered, used, total = Counter[Hashable](), Counter[Hashable](), 0
-        for each in examples:
-            for text, times in Counter(row[field] for row in each.rows if row[field]).items():
-                total += 1
-                counts = Counter(t for value in each.occurrences[text] for t in self.traits[value])
-                covered.update(counts.keys())
-                used.update({trait: min(count, times) for trait, count in counts.items()})
+        texts = Counter(row[field] for row in example.rows if row[field])
+        covered, used = Counter[Hashable](), Counter[Hashable]()
+        for text, times in texts.items():
+            counts = Counter(t for value in example.occurrences[text] for t in self.traits[value])
+            covered.update(counts.keys())
+            used.update({trait: min(count, times) for trait, count in counts.items()})
         return {
-            trait: (count / total) ** 2 * (1 + (used[trait] / size) ** 0.5) / 2
+            trait: (count / len(texts)) ** 2 * (1 + (used[trait] / size) ** 0.5) / 2
             for trait, count in covered.items()
-            if (size := self.sizes[trait])
+            if (size := self.sizes[example.page][trait])
         }
 
     def _could_be_specific(self, examples: Sequence[Unplaced], field: int) -> bool:
@@ -208,7 +211,7 @@ class _Aligner:
             for field, text in enumerate(row):
                 if text:
                     if (field, text) not in options:
-                        options[field, text] = self._options(field, example.occurrences[text])
+                        options[field, text] = self._options(example, field, text)
                     own[field] = options[field, text]
             beam = self._search(own, used, positions, width)
             best = next((values for values in beam if values not in placed), beam[0])
@@ -221,13 +224,18 @@ class _Aligner:
                         used[field].add(value)
         return result
 
-    def _options(self, field: int, values: Sequence[Value]) -> _Options:
-        fits, shares, scores = self.fits[field], self.shares[field], {}
-        for value in values:
+    def _options(self, example: Unplaced, field: int, text: str) -> _Options:
+        shares, scores = self.shares[field], {}
+        for value in example.occurrences[text]:
             traits = self.traits[value]
-            fit = max(fits.get(trait, 0.0) for trait in traits)
+            fits = {
+                page: max(own.get(trait, 0.0) for trait in traits)
+                for page, own in self.fits[field].items()
+            }
             usual = sum(shares.get(trait, 0.0) for trait in traits[:3]) / 3
-            scores[value] = _prior(value) + 3 * fit + usual
+            scores[value] = (
+                _prior(value) + 2 * fits[example.page] + 1.5 * fmean(fits.values()) + usual
+            )
         return _Options(scores)
 
     def _search(
