@@ -139,7 +139,8 @@ class Dispatcher:
         host = self.host(task.url)
         host.failures += 1
         probe = task.purpose == "probe"
-        host.rest(now, max(wait, host.backoff if passing or probe else 0.0))
+        backoff = min(host.backoff, self._limits.max_backoff) if passing or probe else 0.0
+        host.rest(now, max(wait, backoff))
         if wait > self._limits.max_wait:
             host.down = f"{host.name} asks for a pause of {wait:,.0f} s ({why})"
         elif host.failures >= max(DOWN_AFTER, self._limits.retries + 2):

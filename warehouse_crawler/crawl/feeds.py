@@ -5,7 +5,10 @@ from __future__ import annotations
 import codecs
 import csv
 import json
+import logging
+import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
@@ -19,8 +22,9 @@ from warehouse_crawler.items import DocumentItem
 from warehouse_crawler.spreadsheet_text import flatten, inert
 
 
-def check_formats(settings: BaseSettings) -> None:
-    """Refuse Scrapy's other feed formats, which would write a batch as one opaque value."""
+def check_feeds(settings: BaseSettings) -> None:
+    """Refuse Scrapy's other feed formats, which would write a batch as one opaque value,
+    and files that cannot be written, which Scrapy would only notice at the first tuple."""
     exporters = settings.getwithbase("FEED_EXPORTERS")
     for uri, feed in settings.getdict("FEEDS").items():
         if str(exporters.get(feed.get("format"))).startswith("scrapy.exporters."):
@@ -28,6 +32,28 @@ def check_formats(settings: BaseSettings) -> None:
                 f"{uri}: tuples cannot be written as {feed['format']}. Use .jsonl, .json or .csv; "
                 "`warehouse export` also writes Parquet and XLSX."
             )
+        if ":" not in str(uri) and not _writable(Path(uri).absolute()):
+            raise UsageError(f"{uri} cannot be written. Check the path and its rights.")
+
+
+def _writable(path: Path) -> bool:
+    nearest = next(each for each in (path, *path.parents) if each.exists())
+    return nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)
+
+
+def fail_on_lost_feed(run: Run) -> None:
+    """Scrapy only logs a feed that it cannot close, with a traceback."""
+
+    def explain(record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if not isinstance(error, OSError):
+            return True
+        if not run.error:
+            run.fail(str(explained(error, "the feed")))
+            run.report.tell(f"error: {run.error}")
+        return False
+
+    logging.getLogger("scrapy.extensions.feedexport").addFilter(explain)
 
 
 class _Unfolding(BaseItemExporter):

@@ -13,7 +13,7 @@ from warehouse_crawler.frontier.urls import split
 
 SUSPECT_AFTER = 4  # failures in a row before we ask whether the whole host is out
 DOWN_AFTER = 8
-LEAST_BACKOFF, MOST_BACKOFF = 0.1, 60.0
+LEAST_BACKOFF = 0.1
 
 
 @dataclass(eq=False)
@@ -49,7 +49,7 @@ class Host:
 
     @property
     def backoff(self) -> float:
-        return min(MOST_BACKOFF, max(self.delay, LEAST_BACKOFF) * 2 ** min(self.failures, 16))
+        return max(self.delay, LEAST_BACKOFF) * 2 ** min(self.failures, 16)
 
 
 def host_of(url: str) -> str:

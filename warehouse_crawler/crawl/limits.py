@@ -34,6 +34,7 @@ class CrawlLimits:
     max_links: int = frontier.MAX_LINKS
     max_url_length: int = frontier.MAX_URL_LENGTH
     max_redirects: int = 10
+    max_backoff: float = 60.0
     max_wait: float = 900.0  # a host that asks for a longer pause is left for a later run
     extract_seconds: float = Limits.seconds * 1.0
     extract_megabytes: int = Limits.megabytes

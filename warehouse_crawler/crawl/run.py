@@ -141,8 +141,8 @@ class Run:
     def announce(self) -> None:
         options, url = self.options, self.frontier.scope.start_url
         verb = "Going on with" if self.resumed else "Recrawling" if self.round > 1 else "Crawling"
-        pace = f"from the mirror {options.mirror}" if self.mirror else f"{self.delay:g} s apart"
-        self.report.tell(f"{verb} {url}, requests {pace}, into {options.warehouse}.")
+        pace = f"the mirror {options.mirror}" if self.mirror else f"a delay of {self.delay:g} s"
+        self.report.tell(f"{verb} {url} into {options.warehouse}, with {pace}.")
         if not options.allow and not url.startswith("file:"):
             self.report.tell(
                 f"Pages are followed over all of {self.dispatcher.home.name}. "
@@ -221,7 +221,8 @@ class Run:
         self.commit(tuples=True)
         tally = self.report.tally
         if self.start_problem and not tally.pages and not tally.files:
-            self.fail(f"{self.site.url}: {self.start_problem}. Check the address.")
+            advice = "Check that the mirror holds it." if self.mirror else "Check the address."
+            self.fail(f"{self.site.url}: {self.start_problem}. {advice}")
         if self._can_commit and self.outcome != "interrupted":
             with self.guarded():
                 upkeep.tidy(self.warehouse)

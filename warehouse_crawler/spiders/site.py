@@ -14,7 +14,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from warehouse_crawler.crawl.download import as_archived
-from warehouse_crawler.crawl.feeds import check_formats
+from warehouse_crawler.crawl.feeds import check_feeds, fail_on_lost_feed
 from warehouse_crawler.crawl.run import Run
 from warehouse_crawler.crawl.scheduler import BACKLOG, BanditScheduler
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
@@ -54,8 +54,9 @@ class SiteSpider(Spider):
         options, settings = CrawlOptions.read(given), self.crawler.settings
         if not options.url and not options.mirror:
             raise UsageError(NOTHING_TO_CRAWL)
-        check_formats(settings)
+        check_feeds(settings)
         self.run = Run(options, settings)
+        fail_on_lost_feed(self.run)
         # The scheduler has waited already; a second wait would make its choice stale.
         settings.set("DOWNLOAD_DELAY", 0, "cmdline")
         self._emitted: set[str] = set()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import re
 import tempfile
 import threading
@@ -74,8 +75,9 @@ class Queries:
         self._duck.register("_loaded", loaded.append_column("rank", pa.arange(0, len(loaded))))
         names = loaded["segment"].unique().to_pylist()
         paths = [str(self._warehouse.segments / name) for name in names]
+        patterns = [glob.escape(path) for path in paths]
         if paths:
-            literal = ", ".join(_text(re.sub(r"[*?\[]", r"[\g<0>]", path)) for path in paths)
+            literal = ", ".join(map(_text, patterns))
             self._duck.execute(
                 f"CREATE VIEW _rows AS FROM read_parquet([{literal}], hive_partitioning = false)"
             )
@@ -86,7 +88,7 @@ class Queries:
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
         for name in self.wrappers:
             self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {self._by_field(name)}")
-        return ", ".join(map(_text, paths))
+        return ", ".join(map(_text, {*paths, *patterns}))
 
     def _by_field(self, relation: str) -> str:
         """Select one relation with a column for each field."""
@@ -159,7 +161,7 @@ class Queries:
             if seconds:
                 timer.start()
             try:
-                reader: Any = self._duck.execute(sql).to_arrow_reader(10_000)
+                reader: Any = self._duck.sql(sql).to_arrow_reader(10_000)
                 yield pa.RecordBatch.from_pylist([], reader.schema)
                 yield from reader
             finally:

@@ -1,0 +1,61 @@
+import os
+import random
+import signal
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from tests.helpers import wait_for
+from tests.web import Web, page, table
+
+SECTIONS = 120
+
+
+def fill(web):
+    web.routes["/"] = page(*(f"s{n}" for n in range(SECTIONS)))
+    for n in range(SECTIONS):
+        web.routes |= {f"/s{n}": page(f"{n}.csv", text=f"Section {n}"), f"/{n}.csv": table(n)}
+
+
+def test_kills_at_random_moments_lose_and_double_nothing(web, store, tmp_path):
+    fill(web)
+    moments, feed = random.Random(5), tmp_path / "out.jsonl"
+    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
+        goal = len(web.log) + moments.randrange(30, 70)
+        with store.start("crawl", web.url, "--delay", 0) as crawl:
+            wait_for(
+                lambda goal=goal, crawl=crawl: len(web.log) >= goal or crawl.poll() is not None
+            )
+            os.killpg(crawl.pid, number)
+        store("verify")
+    store.crawl(web.url, "-O", feed)
+    people = store.column("select fields['people'] from tuples where fields['code'] = '001'")
+    assert sorted(map(int, people)) == list(range(SECTIONS))
+    assert len(feed.read_text().splitlines()) == 2 * SECTIONS
+    assert len(web.hits("/")) <= 2
+    store("verify")
+    for warc in (store.folder / "archive").iterdir():
+        with warc.open("rb") as file:
+            assert list(ArchiveIterator(file, check_digests="raise"))
+    assert "killed" in store("status").out
+
+
+@pytest.fixture
+def crawling(web, store):
+    """A slow crawl that has made its first commit."""
+    fill(web)
+    with store.start("crawl", web.url, "--delay", 0.1) as crawl:
+        wait_for(lambda: len(web.log) > 25)
+        yield crawl
+        crawl.terminate()
+
+
+def test_during_a_crawl_queries_work_its_site_is_locked_and_others_are_not(crawling, web, store):
+    assert store.column("select count(*) from files")[0] > 0
+    assert "running" in store("status").out
+    assert "already being crawled" in store.crawl(web.url + "s1", status=1).err
+    with Web() as other:
+        other.routes |= {"/": page("other.csv"), "/other.csv": table()}
+        store.crawl(other.url)
+    assert "other.csv" in store.file_names()
+    assert crawling.poll() is None

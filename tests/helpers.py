@@ -1,0 +1,113 @@
+"""Run the real commands, each in a process of its own."""
+
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+MODELS = ROOT / "models"
+BIN = Path(sys.executable).parent
+
+# Forking a process that has loaded the libraries saves two seconds a command.
+_processes = multiprocessing.get_context("forkserver")
+_processes.set_forkserver_preload(
+    [
+        "scrapy.cmdline",
+        "scrapy.crawler",
+        "warehouse_crawler.cli.app",
+        "warehouse_crawler.spiders.site",
+        "sqlalchemy.dialects.sqlite",
+    ]
+)
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+def _child(argv, cwd, environment, folder, prepare):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, name in ((1, "out"), (2, "err")):
+        os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), number)
+    if prepare:
+        prepare()
+    sys.argv = argv
+    if argv[0] == "scrapy":
+        from scrapy.cmdline import execute as main
+    else:
+        from warehouse_crawler.cli.app import main
+    main()
+
+
+def run(program, *args, status=0, cwd=None, env=None, prepare=None, timeout=120):
+    """Run `warehouse` or `scrapy`; check its exit status, and that it shows no traceback."""
+    argv = [program, *map(str, args)]
+    with tempfile.TemporaryDirectory() as folder:
+        where = cwd or (ROOT if program == "scrapy" else folder)
+        job = (argv, where, os.environ | (env or {}), folder, prepare)
+        process = _processes.Process(target=_child, args=job)
+        process.start()
+        process.join(timeout)
+        process.kill()
+        out, err = (Path(folder, name).read_text(encoding="utf-8") for name in ("out", "err"))
+    assert "Traceback" not in err, err
+    assert status is None or process.exitcode == status, f"exit {process.exitcode}: {err}"
+    return Done(process.exitcode, out, err)
+
+
+def warehouse(*args, **options):
+    return run("warehouse", *args, **options)
+
+
+class Store:
+    """The commands, on one warehouse."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *args, **options):
+        return warehouse(*args, "--warehouse", self.folder, **options)
+
+    def crawl(self, url, *args, **options):
+        return self("crawl", url, "--delay", 0, *args, **options)
+
+    def records(self, *args):
+        return self(*args, "--format", "jsonl").records
+
+    def sql(self, query, *args):
+        return self.records("sql", query, *args)
+
+    def column(self, query, *args):
+        return [next(iter(row.values())) for row in self.sql(query, *args)]
+
+    def file_names(self, *args):
+        return sorted(file["name"] for file in self.records("files", *args))
+
+    def start(self, *args, **options):
+        """Start a command that the test will interrupt."""
+        argv = [BIN / "warehouse", *map(str, args), "--warehouse", self.folder]
+        options = {"stderr": subprocess.PIPE, "text": True, "cwd": self.folder.parent} | options
+        return subprocess.Popen(argv, start_new_session=True, **options)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return found
