@@ -20,13 +20,23 @@ from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.pairs import Neighbours
 from warehouse_crawler.wrappers.tree import Span, common_ancestor
-from warehouse_crawler.wrappers.words import label, shape
+from warehouse_crawler.wrappers.words import label, shape, words
 
 ROUNDS = 2  # on a sample, before the round that places everything
 SAMPLE = 60  # tuples of each page
 BEAM = (12, 200)  # its least and greatest width
 EFFORT = 4_000  # the beam's width, times the tuples of a page
 FEW = 10  # occurrences, which are then all tried
+_NAMING = {
+    "tag",
+    "mark",
+    "inline-mark",
+    "before",
+    "caption",
+    "captions",
+    "column-label",
+    "row-label",
+}
 
 Typed = Sequence[str]  # a tuple's texts, empty where a value is missing
 
@@ -38,9 +48,9 @@ class Unplaced:
     occurrences: Mapping[str, list[Value]]  # of each text, in reading order
 
 
-def align(examples: Sequence[Unplaced]) -> list[list[Values]]:
+def align(examples: Sequence[Unplaced], fields: Sequence[str]) -> list[list[Values]]:
     """Return the tuples of each page, placed."""
-    aligner = _Aligner(examples)
+    aligner = _Aligner(examples, fields)
     for _ in range(ROUNDS):
         aligner.learn([aligner.place(each, min(len(each.rows), SAMPLE)) for each in examples])
     return [aligner.place(each, len(each.rows)) for each in examples]
@@ -81,6 +91,14 @@ def _context(page: Page, value: Value) -> Hashable:
     """Say how a value lies in its span."""
     before = page.tree.text[max(value.span.start, value.start - 2) : value.start]
     return "context", shape(before), value.end == value.span.end
+
+
+def _is_named(page: Page, span: Span, name: set[str]) -> bool:
+    """People call a field after its label, or its tag: that settles which of two is meant."""
+    features = (
+        feature.partition(":") for group in page.describer.groups(span) for feature in group
+    )
+    return any(kind in _NAMING and not name.isdisjoint(words(text)) for kind, _, text in features)
 
 
 def _prior(value: Value) -> float:
@@ -148,8 +166,9 @@ class _Options:
 
 
 class _Aligner:
-    def __init__(self, examples: Sequence[Unplaced]):
-        self.width = max(len(row) for each in examples for row in each.rows)
+    def __init__(self, examples: Sequence[Unplaced], fields: Sequence[str]):
+        self.width = len(fields)
+        self.names = [{word for word in words(name) if len(word) > 2} for name in fields]
         self.traits: dict[Value, list[Hashable]] = {}
         self.sizes: dict[Page, Counter[Hashable]] = {}  # how many spans have each trait
         for each in examples:
@@ -236,6 +255,8 @@ class _Aligner:
             scores[value] = (
                 _prior(value) + 2 * fits[example.page] + 1.5 * fmean(fits.values()) + usual
             )
+            if 1 < len(example.occurrences[text]) <= FEW:
+                scores[value] += 0.6 * _is_named(example.page, value.span, self.names[field])
         return _Options(scores)
 
     def _search(

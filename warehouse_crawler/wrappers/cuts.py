@@ -26,6 +26,7 @@ class Edge:
 
     ``whole``: the text's own end. ``strip``: past one of *marks*, if the text has it there.
     ``first``, ``last``: at that occurrence of one of *marks*, skipping *count* others.
+    ``figure``: at the end of the number that starts the value; with none, as ``first``.
     A name in ``_PATTERNS``: at match number *count*, from the end if negative.
     """
 
@@ -35,7 +36,7 @@ class Edge:
     required: bool = False  # without the mark there is no value
 
     def __post_init__(self) -> None:
-        if self.rule not in ("whole", "strip", "first", "last", *_PATTERNS):
+        if self.rule not in ("whole", "strip", "first", "last", "figure", *_PATTERNS):
             raise ValueError(f"unknown rule {self.rule!r}")
 
     def start(self, text: str) -> int | None:
@@ -56,12 +57,16 @@ class Edge:
         if self.rule == "strip":
             ends = (len(text) - len(mark) for mark in self.marks if text.endswith(mark))
             return min(ends, default=len(text))
+        if self.rule == "figure" and (figure := _PATTERNS["number"].match(text, start)):
+            return figure.end()
         found = self._locate(text, start if self.rule in _PATTERNS else start + 1)
         if found is None:
             return len(text)
         return found[1] if self.rule in _PATTERNS else found[0]
 
     def _locate(self, text: str, offset: int) -> tuple[int, int] | None:
+        if not self.marks and self.rule not in _PATTERNS:
+            return None
         pattern = _PATTERNS.get(self.rule) or re.compile("|".join(map(re.escape, self.marks)))
         matches = [match.span() for match in islice(pattern.finditer(text, offset), 200)]
         index = -1 - self.count if self.rule == "last" else self.count
@@ -135,18 +140,22 @@ def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
         yield Edge("strip", whole)
     marks = [_marks(present, size, left) for size in (1, 2, 3, 4)]
     shared = [each for each in marks if len(each) == 1 and each[0].strip()]
-    if left:  # "female " says more than " "
-        shared.sort(key=lambda each: not any(map(str.isalpha, each[0])))
+    if left:
+        shared.sort(key=lambda each: not _is_label(each[0]))
+    else:  # a figure ends where its digits do, whatever follows on another page
+        yield Edge("figure", shared[0] if shared else ())
     for each in shared:
-        required = left and always and any(map(str.isalpha, each[0]))
+        required = left and always and _is_label(each[0])
         yield Edge("first", each, required=required)
         yield Edge("last", each, required=required)
     for count in (0, -1):
         yield Edge("number", count=count)
+    if not left:
+        yield Edge("first", tuple(f" {digit}" for digit in range(10)))
     several = [each for each in marks if 1 < len(each) <= 4 and all(map(str.strip, each))]
     for each in several:
         yield from (Edge("first", each), Edge("last", each))
-    if len(whole) <= 4:
+    if len(whole) <= 4 and not any(map(str.isdigit, "".join(whole))):
         yield Edge("strip", whole)
     for count in (0, -1, 1, -2, 2, -3, *range(3, 16)):
         if 0 < count < 6:
@@ -154,8 +163,11 @@ def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
                 yield from (Edge("first", each, count), Edge("last", each, count))
         for name in _PATTERNS:
             yield Edge(name, count=count)
-    if not left:
-        yield from (Edge("first", tuple(f" {digit}" for digit in range(10))),)
+
+
+def _is_label(mark: str) -> bool:
+    """``female `` and ``Price: `` name what follows; in ``billion (`` only the bracket counts."""
+    return mark.rstrip(" :=")[-1:].isalpha()
 
 
 def _marks(contexts: Sequence[str], size: int, left: bool) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ PAIR_FLOOR = -0.1
 LACKING = -0.6  # the score of a missing value that the examples always had
 TUPLE_FLOOR = 0.0
 TUPLE_REACH = 0.85
+RIVAL_REACH = 0.25
 GROUP_REACH = 0.45  # how far a whole table or list may fall below the best one
 
 
@@ -126,7 +127,8 @@ def extract(wrapper: Wrapper, page: Page) -> list[Found]:
     ]
     for chain in wrapper.chains[1:]:
         found += _missed(fields, chain, found)
-    found = _select([_scored(each, wrapper.models) for each in found], wrapper.single, page)
+    found = _without_rivals([_scored(each, wrapper.models) for each in found], wrapper.models)
+    found = _select(found, wrapper.single, page)
     return sorted(found, key=lambda each: each.anchor.start)
 
 
@@ -248,6 +250,22 @@ def _scored(found: Found, models: Sequence[FieldModel]) -> Found:
         if score is not None
     ]
     return replace(found, score=fmean(*zip(*weighted, strict=True)))
+
+
+def _without_rivals(found: list[Found], models: Sequence[FieldModel]) -> list[Found]:
+    """A value that belongs to one tuple goes to the clearly better of two that claim it."""
+
+    def claims(each: Found) -> Iterator[Value]:
+        for value, model in zip(each.values, models, strict=True):
+            cell = value.span.cell if value else None
+            if value and model.specific and not (cell and cell.is_merged):
+                yield value
+
+    best: dict[Value, float] = {}
+    for each in found:
+        for value in claims(each):
+            best[value] = max(best.get(value, each.score), each.score)
+    return [each for each in found if all(each.score > best[v] - RIVAL_REACH for v in claims(each))]
 
 
 def _select(found: list[Found], single: bool, page: Page) -> list[Found]:

@@ -23,6 +23,10 @@ class Cell:
     row_end: int  # past its last row
     column_end: int
 
+    @property
+    def is_merged(self) -> bool:
+        return self.row_end - self.row > 1 or self.column_end - self.column > 1
+
     def shares_row(self, other: Cell) -> bool:
         return self.table is other.table and self.row < other.row_end and other.row < self.row_end
 

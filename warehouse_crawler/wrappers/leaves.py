@@ -41,7 +41,8 @@ TRUST = {
     "before-word": 0.5,
     "after": 0.6,
     "beside": 0.4,
-    "caption": 0.8,
+    "caption": 0.9,
+    "captions": 0.6,
     "heading": 0.5,
     "column": 0.5,
     "column-label": 1.3,
@@ -200,11 +201,22 @@ class Describer:
     def _captions(self) -> tuple[list[int], list[Group]]:
         text = self.tree.text
         found = [
-            (start, (f"caption:{label(text[start:end])}",))
+            (start, label(text[start:end]))
             for start, end, node in self.tree.leaves
             if 1 < end - start < 50 and (text[end - 1] == ":" or node.block.tag == "dt")
         ]
-        return [start for start, _ in found], [(), *(group for _, group in found)]
+        names = ["", "", *(name for _, name in found)]
+        # "total:" says little without the "Area:" before it.
+        groups = [
+            (
+                f"caption:{name}",
+                f"captions:{previous}/{name}",
+                f"captions:{previous}",
+                f"captions:{first}",
+            )
+            for first, previous, name in zip(names, names[1:], names[2:], strict=False)
+        ]
+        return [start for start, _ in found], [(), *groups]
 
     def _heading(self, offset: int) -> Group:
         ends, headings = self._headings

@@ -178,7 +178,8 @@ def _absent_values(located: Sequence[_Located]) -> Iterator[tuple[_Located, int,
 
 
 def _aligned(located: Sequence[_Located]) -> list[Labelled]:
-    placed = align([Unplaced(each.page, each.example.rows, each.occurrences) for each in located])
+    unplaced = [Unplaced(each.page, each.example.rows, each.occurrences) for each in located]
+    placed = align(unplaced, located[0].example.fields)
     return [Labelled(each.page, rows) for each, rows in zip(located, placed, strict=True)]
 
 
