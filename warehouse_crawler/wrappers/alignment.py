@@ -112,7 +112,7 @@ def _prior(value: Value) -> float:
     )
 
 
-def _relation(first: Value, second: Value) -> tuple[Hashable, float]:
+def relation(first: Value, second: Value) -> tuple[Hashable, float]:
     """Name how two values lie to each other, and say how close that is."""
     if first.start < second.end and second.start < first.end:
         return "overlap", -8.0 if first[:2] == second[:2] else -2.0
@@ -215,7 +215,7 @@ class _Aligner:
             self.specific[field] &= distinct > 0.7 * len(values)
         for first, second in combinations(range(self.width), 2):
             pairs = [(a, b) for row in rows if (a := row[first]) and (b := row[second])]
-            names = Counter(_relation(*pair)[0] for pair in pairs)
+            names = Counter(relation(*pair)[0] for pair in pairs)
             self.relations[first, second] = {name: n / len(pairs) for name, n in names.items()}
 
     def place(self, example: Unplaced, count: int) -> list[Values]:
@@ -288,5 +288,5 @@ class _Aligner:
     def _bond(self, field: int, value: Value, other_field: int, other: Value) -> float:
         if field > other_field:
             field, value, other_field, other = other_field, other, field, value
-        name, closeness = _relation(value, other)
+        name, closeness = relation(value, other)
         return closeness + self.relations.get((field, other_field), {}).get(name, 0.0)

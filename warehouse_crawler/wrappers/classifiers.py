@@ -46,10 +46,15 @@ class Vocabulary:
         positives: Sequence[sparse.csr_matrix],
         negatives: Sequence[sparse.csr_matrix],
         passing: Iterable[str] = (),
+        typical: Sequence[sparse.csr_matrix] = (),
     ) -> Classifier:
-        """Fit on the examples of each page. *passing* features will change, whatever these show."""
+        """Fit on the examples of each page.
+
+        *passing* features will change on other pages, whatever these show. Which of the others
+        are steady is judged on *typical* spans, by default the positive examples.
+        """
         width = len(self.numbers)
-        for matrix in (*positives, *negatives):
+        for matrix in (*positives, *negatives, *typical):
             matrix.resize(matrix.shape[0], width)
         positives = [each for each in positives if each.shape[0]]
         if not positives:
@@ -58,7 +63,7 @@ class Vocabulary:
             return Classifier()
         names = list(self.numbers)
         self._trusts += [self.trust[family(name)] for name in names[len(self._trusts) :]]
-        steady = _steadiness(positives)
+        steady = _steadiness([each for each in typical if each.shape[0]] or positives)
         doubted = [self.numbers[name] for name in passing if name in self.numbers]
         steady[doubted] = np.minimum(steady[doubted], PASSING)
         scale = steady * self._trusts

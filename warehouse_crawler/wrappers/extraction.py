@@ -126,14 +126,19 @@ def extract(wrapper: Wrapper, page: Page) -> list[Found]:
         for each in _complete(fields, wrapper.chains[0], seed)
     ]
     for chain in wrapper.chains[1:]:
-        found += _missed(fields, chain, found)
+        found += _missed(fields, chain, found, least=1 if wrapper.single else 2)
     found = _without_rivals([_scored(each, wrapper.models) for each in found], wrapper.models)
     found = _select(found, wrapper.single, page)
     return sorted(found, key=lambda each: each.anchor.start)
 
 
-def _missed(fields: Sequence[Candidates], chain: Chain, found: Sequence[Found]) -> list[Found]:
-    """Return the tuples of a further seed that share no value of their own with those found."""
+def _missed(
+    fields: Sequence[Candidates], chain: Chain, found: Sequence[Found], least: int
+) -> list[Found]:
+    """Return the tuples of a further seed that share no value of their own with those found.
+
+    One that lacks a field needs at *least* so many values: a lone label is no tuple.
+    """
     own = [at for at, each in enumerate(fields) if each.model.specific or at == chain.seed]
     taken = {(at, value.span.block) for each in found for at in own if (value := each.values[at])}
     seeds = [
@@ -147,7 +152,7 @@ def _missed(fields: Sequence[Candidates], chain: Chain, found: Sequence[Found]) 
         whole = all(
             value or field.model.optional for value, field in zip(each.values, fields, strict=True)
         )
-        if taken.isdisjoint(present) and (whole or len(present) >= 2):
+        if taken.isdisjoint(present) and (whole or len(present) >= least):
             missed.append(each)
     return missed
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from warehouse_crawler.wrappers.page import Page
@@ -24,17 +24,19 @@ Values = tuple[Value | None, ...]  # one for each field
 class Labelled:
     page: Page
     tuples: list[Values]
-    complete: bool = True  # otherwise the page may hold more tuples, and a tuple more values
-    # The rest is for a page that is not complete.
-    wrong_values: list[tuple[int, Value]] = field(default_factory=list)  # with their field
-    wrong_pairs: list[tuple[Values, int, Value]] = field(default_factory=list)  # not in that tuple
-    absent: list[tuple[Values, int]] = field(default_factory=list)  # that tuple lacks that field
+    # While teaching, a page is partly labelled: it may hold more values of these fields.
+    partial: frozenset[int] = frozenset()
+    wrong: frozenset[tuple[int, Value]] = frozenset()  # never a value of that field
+    absent: frozenset[tuple[int, int]] = frozenset()  # that tuple has no value of that field
 
     def spans(self, field: int) -> list[Span]:
         """Return the distinct spans of one field's values."""
         return list(dict.fromkeys(value.span for row in self.tuples if (value := row[field])))
 
-    def lacks(self, field: int, row: Values | None = None) -> bool:
-        """Is a field known to be missing from a tuple (by default, from any)?"""
-        rows = self.tuples if row is None else [row]
-        return any(each[field] is None and self.complete for each in rows)
+    def settled(self, field: int) -> list[Values]:
+        """Return the tuples that have a value of a field, or are known to have none."""
+        return [
+            row
+            for index, row in enumerate(self.tuples)
+            if row[field] or field not in self.partial or (index, field) in self.absent
+        ]

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Sequence
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.tree import Span
-from warehouse_crawler.wrappers.words import is_placeholder
 
 
 def _signature(page: Page, span: Span) -> Hashable:
@@ -37,22 +36,82 @@ def look_alikes(page: Page, spans: Sequence[Span]) -> set[Span]:
     }
 
 
-def leaf_examples(
-    example: Labelled, field: int, specific: bool, is_seed: bool
-) -> tuple[set[Span], set[Span]]:
-    """Return the spans to learn a field from, and those to leave out; the rest are negative."""
+def undecided(example: Labelled, field: int, specific: bool, is_seed: bool) -> set[Span]:
+    """Return the spans that are neither values of a field nor counter-examples."""
     page, spans = example.page, example.spans(field)
     text_of = page.tree.text_of
-    unknown = {span for span in page.spans if span.start == span.end}
-    if not is_seed:
-        short = (span for span in page.spans if span.end - span.start < 6)
-        unknown.update(span for span in short if is_placeholder(text_of(span)))
-    if len(spans) == 1:  # a title may be written twice; either would do
-        text = text_of(spans[0])
-        if len(text) > 3:
-            same_size = (span for span in page.spans if span.end - span.start == len(text))
-            unknown.update(span for span in same_size if text_of(span) == text)
-    elif not specific:  # the label of a row that holds no value is still a label
-        taken = {value.span for row in example.tuples for value in row if value}
-        unknown |= look_alikes(page, spans) - taken
-    return set(spans), unknown
+    unknown = {span for span in page.placeholders if not is_seed or span.start == span.end}
+    if len(spans) == 1 and len(text := text_of(spans[0])) > 3:  # a title may be written twice
+        same_size = (span for span in page.spans if span.end - span.start == len(text))
+        unknown.update(span for span in same_size if text_of(span) == text)
+    if field in example.partial:
+        unknown |= guesses(example, field)
+    elif len(spans) > 1 and not specific:  # the label of a row without values is still a label
+        unknown |= look_alikes(page, spans) - _taken(example)
+    return unknown - _rejected(example, field)
+
+
+def guesses(example: Labelled, field: int) -> set[Span]:
+    """Return the spans of a partly labelled page that may be further values of a field.
+
+    The paper spares every leaf on the path of a known value. In a table that is every cell, so
+    the known values narrow it to their column or row, in tables with the same header.
+    """
+    page, spans = example.page, example.spans(field)
+    signatures = {_signature(page, span) for span in spans}
+    cells = [span.cell for span in spans if span.cell]
+    headers = {cell.table.labels[1:4] for cell in cells}
+    columns, rows = {cell.column for cell in cells}, {cell.row for cell in cells}
+    marks = {page.describer.marks(span.node) for span in spans}
+    line = _line_of(example, field)
+
+    def is_in_line(span: Span) -> bool:
+        cell = span.cell
+        if cell is None or not span.is_block:
+            if len(marks) == 1 and page.describer.marks(span.node) not in marks:
+                return False
+            if cell is None:
+                return True
+        if cell.table.labels[1:4] not in headers and cell.table.width > 2:
+            return False
+        return {"column": cell.column in columns, "row": cell.row in rows}.get(line, True)
+
+    tags = {span.block.tag for span in spans}
+    alike = (span for span in page.spans if span.block.tag in tags and is_in_line(span))
+    found = {span for span in alike if _signature(page, span) in signatures}
+    return found - _taken(example) - _rejected(example, field)
+
+
+def _line_of(example: Labelled, field: int) -> str:
+    """Say whether a field's values seem to lie down a ``column`` or along a ``row``."""
+    cells = [span.cell for span in example.spans(field) if span.cell]
+    if len(cells) > 1:
+        down, along = (
+            len({getattr(cell, axis) for cell in cells}) == 1 for axis in ("column", "row")
+        )
+    else:
+        others = [
+            value.span.cell
+            for row in example.tuples
+            if row[field]
+            for value in row
+            if value and value.span.cell and [value.span.cell] != cells
+        ]
+        down = any(cell.shares_row(other) for cell in cells for other in others)
+        along = any(cell.shares_column(other) for cell in cells for other in others)
+    return "" if down == along else "column" if down else "row"
+
+
+def are_sound(example: Labelled, field: int) -> bool:
+    """Do the guesses rest on more than the path of one value?"""
+    return len(example.spans(field)) > 1 or bool(_line_of(example, field))
+
+
+def _taken(example: Labelled) -> set[Span]:
+    return {value.span for row in example.tuples for value in row if value}
+
+
+def _rejected(example: Labelled, field: int) -> set[Span]:
+    values = (value for each, value in example.wrong if each == field)
+    around = example.page.tree.spans_around
+    return {span for value in values for span in around(value.start, value.end)}

@@ -62,8 +62,15 @@ class Finder:
             found += [Value(span.start, span.end, span) for span in self._by_number.get(number, ())]
         return sorted(set(found), key=lambda value: value[:2])
 
-    def inside_words(self, typed: str) -> list[Value]:
-        return self._parts(self.tree.text, typed, anywhere=True)
+    def anyhow(self, typed: str) -> list[Value]:
+        """Return the exact occurrences; with none, the loose ones, or those inside a word."""
+        if not typed:
+            return []
+        return self.exact(typed) or self.loose(typed) or self._parts(self.tree.text, typed, True)
+
+    def stands_alone(self, start: int, length: int) -> bool:
+        """Does a stretch begin and end without cutting a word or a figure?"""
+        return self._is_boundary(start) and self._is_boundary(start + length)
 
     def nearest(self, typed: str) -> str | None:
         """Return the page's text that is most like a value."""
@@ -88,7 +95,7 @@ class Finder:
         start = text.find(typed)
         while start >= 0 and len(found) < MAX_PARTS:
             end = start + len(typed)
-            if anywhere or (self._is_boundary(start) and self._is_boundary(end)):
+            if anywhere or self.stands_alone(start, len(typed)):
                 around = self.tree.spans_around(start, end)
                 if around and self._stays_in_block(start, end, around[0]):
                     found.append(Value(start, end, around[0]))

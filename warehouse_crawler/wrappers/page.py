@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from warehouse_crawler.wrappers.leaves import Describer, Group
 from warehouse_crawler.wrappers.sources import Source
 from warehouse_crawler.wrappers.tree import Reading, Span, Tree
+from warehouse_crawler.wrappers.words import is_placeholder
 
 Scores = NDArray[np.float64]
 
@@ -23,19 +24,25 @@ class Page:
         self.spans = self.tree.spans
         self.groups: list[Group] = []
         self._numbers: dict[Group, int] = {}
+        self._levels: dict[str, NDArray[np.bool_]] = {}
         self._rows: dict[int, list[int]] = {}
 
     @cached_property
     def index(self) -> dict[Span, int]:
         return {span: index for index, span in enumerate(self.spans)}
 
+    @cached_property
+    def placeholders(self) -> list[Span]:
+        """The empty cells, dashes and such that may stand for a missing value."""
+        short = (span for span in self.spans if span.end - span.start < 6)
+        return [span for span in short if is_placeholder(self.tree.text_of(span))]
+
     def at_level(self, level: str) -> NDArray[np.bool_]:
         """Mark the spans that are whole blocks, whole lines, or of ``any`` kind."""
-        if level == "block":
-            return np.array([span.is_block for span in self.spans], dtype=bool)
-        if level == "line":
-            return np.array([span.is_line for span in self.spans], dtype=bool)
-        return np.ones(len(self.spans), dtype=bool)
+        if level not in self._levels:
+            marks = [level == "any" or getattr(span, f"is_{level}") for span in self.spans]
+            self._levels[level] = np.array(marks, dtype=bool)
+        return self._levels[level]
 
     def described(self, indices: Sequence[int]) -> NDArray[np.intp]:
         """Return, for each of the given spans, the numbers of its groups in ``groups``."""

@@ -140,7 +140,7 @@ def _from_grid(grid: Any) -> Source:
     if len(rows) * len(columns) > MAX_CELLS:
         raise UnreadableError(f"wrappers read sheets of up to {MAX_CELLS:,} cells")
     source = Source(etree.Element("sheet"), "grid", grid.sheet)
-    source.places[source.root] = {"cell": "A1"}
+    source.places[source.root] = {"cell": "A1:A1"}
     etree.SubElement(source.root, "h1").text = _NOT_XML.sub(" ", grid.sheet or "")
     table = etree.SubElement(source.root, "table")
     cells = {(cell.row, cell.col): cell for cell in grid.cells()}

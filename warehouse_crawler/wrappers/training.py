@@ -56,7 +56,7 @@ def train(
         reading = replace(reading, separator=separator)
         located = [_locate(each.example, [each.page.source], reading) for each in located]
         labelled = _aligned(located)
-    wrapper = Learner(name, examples[0].fields, url_pattern).learn(labelled, reading)
+    wrapper = Learner(name, url_pattern, reading).learn(examples[0].fields, labelled)
     return wrapper, review(wrapper, examples, labelled)
 
 
@@ -109,7 +109,7 @@ def _locate(example: Example, sources: Sequence[Source], reading: Reading) -> _L
             found = {text: finder.exact(text) for text in texts}
         inexact = [text for text in texts if not found[text]]
         for text in inexact:
-            found[text] = finder.loose(text) or finder.inside_words(text)
+            found[text] = finder.anyhow(text)
         options.append(_Located(example, page, finder, found, len(inexact)))
     return min(options, key=lambda each: (each.absent, each.inexact))
 

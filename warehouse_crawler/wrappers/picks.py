@@ -1,0 +1,95 @@
+"""Name a value by its place, in a form that a browser can send and a file can keep."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from lxml import etree
+
+from warehouse_crawler.errors import UsageError
+from warehouse_crawler.text import shorten, squeeze
+from warehouse_crawler.wrappers.labelled import Value
+from warehouse_crawler.wrappers.occurrences import Finder
+from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.tree import Node
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A value: an element, or a part of its text.
+
+    *xpath* is a path in the tree of ``markup.parse_html`` or ``parse_xml`` (in a JSON file it is a
+    pointer; in a sheet, a cell such as ``B4``). Alone, it means the element's whole text. *start*
+    and *end* count characters of that text as a reader sees it: trimmed, with white space squeezed,
+    and without footnote marks. *text* picks its occurrence in the element that lies nearest to
+    *start*, so offsets taken from a browser's selection need not be exact.
+    """
+
+    xpath: str
+    start: int | None = None
+    end: int | None = None
+    text: str | None = None
+
+
+class Picker:
+    """Turns picks into values of one page, and back."""
+
+    def __init__(self, page: Page):
+        self.page = page
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.page.tree)
+
+    def pick(self, value: Value) -> Pick:
+        tree = self.page.tree
+        node = tree.element_around(value.start, value.end)
+        name, text = self._name(node), tree.text[value.start : value.end]
+        start = value.start - self._node(name).start
+        return Pick(name, start, start + len(text), text)
+
+    def value(self, pick: Pick) -> Value:
+        """Raise UsageError if the pick names no text."""
+        tree, node = self.page.tree, self._node(pick.xpath)
+        whole = tree.text_of(node)
+        start, end = pick.start or 0, len(whole) if pick.end is None else pick.end
+        if pick.text is not None and whole[start:end] != (text := squeeze(pick.text)):
+            starts = [at for at in range(len(whole)) if whole.startswith(text, at)]
+            words = [at for at in starts if self.finder.stands_alone(node.start + at, len(text))]
+            start = min(words or starts, key=lambda at: abs(at - (pick.start or 0)), default=-1)
+            end = start + len(text)
+        if not 0 <= start < end <= len(whole) or not whole[start:end].strip():
+            asked = repr(pick.text) if pick.text is not None else f"text from {start} to {end}"
+            raise UsageError(f"{pick.xpath} has no {asked}. Its text is {shorten(whole)!r}.")
+        start += node.start + (whole[start] == " ")
+        end += node.start - (whole[end - 1] == " ")
+        around = tree.spans_around(start, end)
+        if not around:
+            raise UsageError(f"{pick.xpath} holds several cells or blocks. Pick a value in one.")
+        return Value(start, end, around[0])
+
+    def _name(self, node: Node) -> str:
+        return str(next(iter(self.page.source.place(node).values())))
+
+    @cached_property
+    def _nodes(self) -> dict[str, Node]:
+        # A cell or a pointer may name an element and what is inside it: the outermost wins.
+        return {self._name(node): node for node in reversed(self.page.tree.nodes)}
+
+    @cached_property
+    def _by_element(self) -> dict[etree._Element, Node]:
+        return {node.element: node for node in reversed(self.page.tree.nodes)}
+
+    def _node(self, name: str) -> Node:
+        node = self._nodes.get(name)
+        if node is None and self.page.source.medium in ("html", "xml"):
+            try:
+                found = self.page.source.root.xpath(name)
+            except (etree.XPathError, ValueError):
+                found = []
+            if isinstance(found, list) and len(found) == 1:
+                node = self._by_element.get(found[0])  # type: ignore[arg-type]
+        if node is None:
+            raise UsageError(f"{shorten(name)!r} does not name one element with visible text.")
+        return node

@@ -1,0 +1,328 @@
+"""Algorithm 3 of Gilleron et al. (2006): learn a wrapper from a few corrections.
+
+    lesson = Lesson("prices", ["item", "price"], [(document, "html"), (other, "html")])
+    lesson.add(0, {"item": Pick("//li[1]/b"), "price": Pick("//li[1]/i", text="2.40")})
+    for guess in lesson.hypothesis(0):      # what the wrapper now gives on page 0
+        print(guess.confidence, guess.values["price"])
+    lesson.reject_tuple(0, lesson.hypothesis(0)[-1].values)
+    lesson.accept(0)                        # every tuple of page 0 is now right
+    page = lesson.next_page()               # the most doubtful of the others
+    lesson.wrapper().save(Path("models/prices.json"))
+
+A lesson is a list of actions, so undoing drops the last one, and saving writes the list.
+Every method raises UsageError for a page, field or pick that does not exist, and then changes
+nothing. A lesson is not thread-safe.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from warehouse_crawler.documents import Document
+from warehouse_crawler.errors import UnreadableError, UsageError, WarehouseError
+from warehouse_crawler.text import shorten, squeeze
+from warehouse_crawler.wrappers.alignment import Unplaced, align, relation
+from warehouse_crawler.wrappers.corrections import Corrections, Partial
+from warehouse_crawler.wrappers.extraction import Found, extract
+from warehouse_crawler.wrappers.induction import Learner
+from warehouse_crawler.wrappers.labelled import Labelled, Value
+from warehouse_crawler.wrappers.landmarks import learn_template
+from warehouse_crawler.wrappers.model import Wrapper, check_format, check_name, check_pattern
+from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.picks import Pick, Picker
+from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
+from warehouse_crawler.wrappers.template import Fingerprint
+from warehouse_crawler.wrappers.tree import Reading
+
+__all__ = ["Guess", "Lesson", "Pick"]
+
+FORMAT = "warehouse-lesson"
+FORMAT_VERSION = 1
+
+Picks = Mapping[str, Pick | None]  # by field; None, like no entry, says nothing of that field
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A tuple of the hypothesis. ``dataclasses.asdict`` makes it JSON."""
+
+    values: dict[str, Pick | None]  # every field, each pick with its xpath, range and text
+    confidence: float
+    taught: tuple[str, ...]  # the fields whose value the teacher gave or accepted
+
+
+@dataclass(frozen=True)
+class _Action:
+    verb: str  # see Corrections.apply
+    page: int
+    tuples: tuple[dict[str, Pick], ...]
+    fields: tuple[str, ...] = ()  # those that the verb is about
+
+
+class _Sheet:
+    """A page of the lesson, read when it is first needed."""
+
+    def __init__(self, name: str, source: Source):
+        self.name, self.source = name, source
+        self.fingerprint = Fingerprint(source.root, source.medium)
+        self._picker: Picker | None = None
+
+    @property
+    def picker(self) -> Picker:
+        self._picker = self._picker or Picker(Page(self.source, Reading()))
+        return self._picker
+
+
+class Lesson:
+    """The teaching of one wrapper, over a pool of documents given with their types.
+
+    Pages are numbered from 0 in the order of ``pages``; each sheet of a workbook is a page.
+    Teach whole tuples, or one field at a time, starting with the one of which each tuple has its
+    own value (the figure of a cross table, not its year).
+    """
+
+    def __init__(
+        self,
+        name: str,
+        fields: Sequence[str],
+        documents: Sequence[tuple[Document, str]],
+        url_pattern: str | None = None,
+    ):
+        check_name(name)
+        check_pattern(url_pattern)
+        if not fields or not all(fields) or len(set(fields)) < len(fields):
+            raise UsageError("give each field a name of its own, such as item,price.")
+        if len({MEDIUM_OF.get(type) for _, type in documents}) != 1:
+            raise UsageError("teach on documents of one kind: pages, XML, JSON or sheets.")
+        self.name, self.fields, self.url_pattern = name, tuple(fields), url_pattern
+        self._sheets: list[_Sheet] = []
+        self._keys: list[str] = []
+        for document, type in documents:
+            self._add_document(document, type)
+        self._learner = Learner(name, url_pattern, Reading())
+        self._actions: list[_Action] = []
+        self._forget()
+
+    @property
+    def pages(self) -> list[str]:
+        """The name, or else the URL, of each page."""
+        return [sheet.name for sheet in self._sheets]
+
+    @property
+    def steps(self) -> int:
+        """How many actions can be undone."""
+        return len(self._actions)
+
+    def add(self, page: int, values: Picks) -> None:
+        """Say that values belong to one tuple: a whole tuple, a part of one, or a single value.
+
+        To give a tuple of the hypothesis a missing value, pass its other values too.
+        """
+        self._do(_Action("add", page, (self._exact(page, values),)))
+
+    def reject_value(self, page: int, field: str, pick: Pick, within: Picks | None = None) -> None:
+        """Say that a text is no value of a field; with *within*, only that it is not that tuple's.
+
+        The tuple is then taken to lack the field, until :meth:`add` gives it another value.
+        """
+        values = self._exact(page, {**(within or {}), field: pick})
+        self._do(_Action("detach" if len(values) > 1 else "reject", page, (values,), (field,)))
+
+    def correct(self, page: int, within: Picks, field: str, pick: Pick) -> None:
+        """Give a tuple another value of a field, as one action."""
+        values = self._exact(page, {**within, field: pick})
+        self._do(_Action("correct", page, (values,), (field,)))
+
+    def reject_tuple(self, page: int, values: Picks) -> None:
+        """Say that a tuple of the hypothesis is none at all."""
+        exact, wrapper = self._exact(page, values), self.wrapper()
+        seeds = [wrapper.fields[chain.seed] for chain in wrapper.chains]
+        fields = tuple(name for name in seeds if name in exact) or tuple(exact)[:1]
+        self._do(_Action("remove", page, (exact,), fields))
+
+    def accept(self, page: int) -> None:
+        """Say that the hypothesis is right on a page, for the fields taught so far."""
+        tuples = tuple(self._exact(page, guess.values) for guess in self.hypothesis(page))
+        self._do(_Action("accept", page, tuples, self.wrapper().fields))
+
+    def undo(self) -> bool:
+        """Take back the last action; return False if there is none."""
+        if not self._actions:
+            return False
+        self._actions.pop()
+        self._forget()
+        return True
+
+    def hypothesis(self, page: int) -> list[Guess]:
+        """Return what the wrapper gives on a page, in reading order."""
+        picker, said = self._sheet(page).picker, self._corrections().get(page)
+        guesses = []
+        for found in self._found(page):
+            values = dict(zip(self._taught(), found.values, strict=True))
+            picks = {
+                name: picker.pick(value) if (value := values.get(field)) else None
+                for field, name in enumerate(self.fields)
+            }
+            known = (f for f, value in values.items() if value and said and said.has(f, value))
+            guesses.append(Guess(picks, found.confidence, tuple(self.fields[f] for f in known)))
+        return guesses
+
+    def is_accepted(self, page: int) -> bool:
+        said = self._corrections().get(page)
+        return said is not None and bool(said.complete) and said.complete >= set(self._taught())
+
+    def next_page(self) -> int | None:
+        """Return the most doubtful page that is not accepted, or None if all are."""
+        waiting = (page for page in range(len(self._sheets)) if not self.is_accepted(page))
+        return max(waiting, key=self.doubt, default=None)
+
+    def doubt(self, page: int) -> float:
+        """Return a number from 0 to 1. A page like the others that gives nothing scores 1."""
+        if found := self._found(page):
+            return 1 - min(each.confidence for each in found)
+        if not self._taught():
+            return 1.0
+        return (
+            1.0 if self.wrapper().template.match(self._sheet(page).fingerprint).is_possible else 0.3
+        )
+
+    def locate(self, page: int, texts: Mapping[str, str], near: Picks | None = None) -> Picks:
+        """Find typed values: those that lie best together, or nearest to a tuple's *near* values."""
+        picker, row = self._sheet(page).picker, [squeeze(text) for text in texts.values()]
+        found = {text: picker.finder.anyhow(text) for text in row}
+        for text, values in found.items():
+            if not values:
+                nearest = picker.finder.nearest(text)
+                hint = f" The nearest text is {shorten(nearest)!r}." if nearest else ""
+                raise UsageError(f"{shorten(text)!r} is not in {self.pages[page]}.{hint}")
+        placed: Sequence[Value | None]
+        if others := [picker.value(pick) for pick in (near or {}).values() if pick]:
+            placed = [
+                max(found[text], key=lambda value: sum(relation(value, o)[1] for o in others))
+                for text in row
+            ]
+        else:
+            placed = align([Unplaced(picker.page, [row], found)], list(texts))[0][0]
+        return {
+            name: value and picker.pick(value) for name, value in zip(texts, placed, strict=True)
+        }
+
+    def wrapper(self) -> Wrapper:
+        """Return the wrapper of the fields that have a value so far."""
+        if self._wrapper is None:
+            if not (fields := self._taught()):
+                raise UsageError("nothing has been taught yet. Add a tuple first.")
+            examples = [said.labelled(fields) for said in self._corrections().values()]
+            learned = self._learner.learn([self.fields[field] for field in fields], examples)
+            self._wrapper = _with_template_of_hypothesis(learned, examples)
+        return self._wrapper
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the lesson without its documents, which it knows by their SHA-256."""
+        return {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "name": self.name,
+            "fields": list(self.fields),
+            "url_pattern": self.url_pattern,
+            "pages": [
+                {"key": key, "name": name} for key, name in zip(self._keys, self.pages, strict=True)
+            ],
+            "actions": [asdict(action) for action in self._actions],
+        }
+
+    @classmethod
+    def from_json(
+        cls, data: Any, documents: Sequence[tuple[Document, str]], where: object = "the lesson"
+    ) -> Lesson:
+        """Resume. *documents* must hold those that were corrected, in any order; more may join."""
+        check_format(data, FORMAT, FORMAT_VERSION, where)
+        try:
+            lesson = cls(data["name"], data["fields"], documents, data["url_pattern"])
+            for action in data["actions"]:
+                page = data["pages"][action["page"]]
+                if page["key"] not in lesson._keys:
+                    raise WarehouseError(
+                        f"{where}: {page['name']} was taught on, but has changed or is missing. "
+                        "Put it back, or start a new lesson."
+                    )
+                tuples = tuple({f: Pick(**p) for f, p in row.items()} for row in action["tuples"])
+                number = lesson._keys.index(page["key"])
+                lesson._do(_Action(action["verb"], number, tuples, tuple(action["fields"])))
+            lesson._corrections()
+        except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+            raise WarehouseError(f"{where}: the lesson is damaged ({error!r}).") from None
+        return lesson
+
+    def _add_document(self, document: Document, type: str) -> None:
+        name = document.name or document.url
+        try:
+            for source in read_sources(document, type):
+                sheet = f"#sheet={source.sheet}" if source.sheet else ""
+                self._sheets.append(_Sheet(name + sheet, source))
+                self._keys.append(hashlib.sha256(document.read()).hexdigest() + sheet)
+        except UnreadableError as error:
+            raise UnreadableError(f"{name}: {error}") from None
+
+    def _sheet(self, page: int) -> _Sheet:
+        if not 0 <= page < len(self._sheets):
+            raise UsageError(f"no such page: the lesson has {len(self._sheets)}.")
+        return self._sheets[page]
+
+    def _exact(self, page: int, values: Picks) -> dict[str, Pick]:
+        """Check picks, and give each its range and text."""
+        picker = self._sheet(page).picker
+        if unknown := [name for name in values if name not in self.fields]:
+            raise UsageError(f"no field is called {unknown[0]!r}: use {', '.join(self.fields)}.")
+        if not any(values.values()):
+            raise UsageError("name at least one value.")
+        return {name: picker.pick(picker.value(pick)) for name, pick in values.items() if pick}
+
+    def _do(self, action: _Action) -> None:
+        self._actions.append(action)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._said: dict[int, Corrections] | None = None
+        self._wrapper: Wrapper | None = None
+        self._tuples: dict[int, list[Found]] = {}
+
+    def _corrections(self) -> dict[int, Corrections]:
+        if self._said is None:
+            self._said = {}
+            for action in self._actions:
+                picker = self._sheets[action.page].picker
+                said = self._said.setdefault(action.page, Corrections(picker.page))
+                tuples: list[Partial] = [
+                    {self.fields.index(name): picker.value(pick) for name, pick in row.items()}
+                    for row in action.tuples
+                ]
+                said.apply(action.verb, tuples, [self.fields.index(name) for name in action.fields])
+        return self._said
+
+    def _taught(self) -> list[int]:
+        tuples = (known for said in self._corrections().values() for known in said.tuples)
+        return sorted(set().union(*tuples))
+
+    def _found(self, page: int) -> list[Found]:
+        sheet = self._sheet(page)
+        if page not in self._tuples:
+            fits = self._taught() and self.wrapper().template.match(sheet.fingerprint).is_possible
+            self._tuples[page] = extract(self.wrapper(), sheet.picker.page) if fits else []
+        return self._tuples[page]
+
+
+def _with_template_of_hypothesis(wrapper: Wrapper, examples: Sequence[Labelled]) -> Wrapper:
+    """On a partly labelled page, the values not yet taught would pass for the template's words."""
+    guessed = [
+        Labelled(each.page, [found.values for found in extract(wrapper, each.page)] or each.tuples)
+        if each.partial and each.tuples
+        else each
+        for each in examples
+    ]
+    seeds = {chain.seed for chain in wrapper.chains}
+    records = [at for at, model in enumerate(wrapper.models) if model.specific or at in seeds]
+    return replace(wrapper, template=learn_template(guessed, records))
