@@ -1,9 +1,11 @@
 """Choose which link to request next. A library: no Scrapy, database, network or clock."""
 
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.frontier import POLICIES, REWARDS, Frontier
+from warehouse_crawler.frontier.frontier import Frontier
 from warehouse_crawler.frontier.links import MAX_LINKS, Link, Page, read_page
 from warehouse_crawler.frontier.records import (
+    POLICIES,
+    REWARDS,
     ArmRow,
     Changes,
     LinkRow,

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
+from operator import attrgetter
 
 from warehouse_crawler.frontier.records import ArmRow, LinkRow
 
-WAITING, CHOSEN, IDLE, ALIAS = "waiting", "chosen", "idle", "alias"
+# An entry's state is one of these, or the kind of its last outcome.
+WAITING = "waiting"
+CHOSEN = "chosen"
+IDLE = "idle"  # not wanted for now, as when this run's options exclude it
+ALIAS = "alias"  # fetched as the end of another link's redirect
+DROPPED = "dropped"  # part of a trap
+DEAD_ENDS = ("gone", "failed", "refused")
 
 
 @dataclass(slots=True, eq=False)
@@ -20,52 +28,79 @@ class Entry:
     arm: int = 0
     depth: int = 0
     source: Entry | None = None
-    state: str = WAITING
+    state: str = IDLE
     expects_file: bool = False
     is_sitemap: bool = False
+    marked: bool = False  # the markup calls it a download
     final: str = ""  # where it redirected to
-    reward: float | None = None
+    spare: str = ""  # another spelling, to try if this one leads nowhere
+    respelt: bool = False
+    family: str = ""  # the possible trap that it belongs to
+    barren: int = 0  # pages since one that had a reward, on the way to it
+    worth: float = 0.0  # its own, as a data file or as a page that feeds a wrapper
+    gain: float = 0.0  # the reward of the latest visit
+    found: float = 0.0  # and of all visits
+    visits: int = 0
+    turn: int = 0  # the rank of its latest visit among all visits
+    visited_at: float = 0.0
+    changes: int = 0  # revisits that found it changed
+    quiet: int = 0  # revisits in a row that did not
+    lastmod: float = 0.0
 
     @property
     def parent(self) -> str | None:
         """The URL of the page that links it."""
-        return self.source and (self.source.final or self.source.url)
+        return (self.source.final or self.source.url) if self.source else None
 
     def __repr__(self) -> str:
         return f"Entry({self.url!r}, {self.state})"
 
     def row(self) -> LinkRow:
-        extra = {name: value for name in _EXTRA if (value := getattr(self, name))}
+        extra = {name: value for name, value in zip(_EXTRA, _extra(self), strict=True) if value}
         return LinkRow(
             self.id,
             self.url,
             WAITING if self.state == CHOSEN else self.state,
-            self.source and self.source.id,
+            self.source.id if self.source else None,
             self.text,
             self.arm,
             self.depth,
-            json.dumps(extra) if extra else "",
+            json.dumps(extra, separators=(",", ":")) if extra else "",
         )
 
     @staticmethod
     def from_row(row: LinkRow) -> Entry:
         extra = json.loads(row.extra) if row.extra else {}
-        return Entry(row.id, row.url, row.text, row.arm, row.depth, None, row.state, **extra)
+        known = {name: value for name, value in extra.items() if name in _EXTRA}
+        return Entry(row.id, row.url, row.text, row.arm, row.depth, None, row.state, **known)
 
 
-_EXTRA = ("expects_file", "is_sitemap", "final", "reward")
+_EXTRA = (
+    *("expects_file", "is_sitemap", "marked", "final", "spare", "respelt", "family", "barren"),
+    *("worth", "found", "visits", "turn", "visited_at", "changes", "quiet", "lastmod"),
+)
+_extra = attrgetter(*_EXTRA)
 
 
 @dataclass(slots=True, eq=False)
 class Arm:
-    """The links that share a DOM path."""
+    """The links that share a DOM path and a URL shape."""
 
     id: int
     path: str
+    example: str
     pulls: int = 0
-    estimate: float = 0.0
+    total: float = 0.0  # of the rewards
+    bytes: int = 0
     waiting: int = 0
-    example: str = ""
+    links: deque[Entry] = field(default_factory=deque)  # some may have stopped waiting
 
     def row(self) -> ArmRow:
-        return ArmRow(self.id, self.path, self.pulls, self.estimate, self.waiting, self.example, "")
+        estimate = max(0.0, self.total) / max(1, self.pulls)
+        extra = json.dumps({"bytes": self.bytes})
+        return ArmRow(self.id, self.path, self.pulls, estimate, self.waiting, self.example, extra)
+
+    @staticmethod
+    def from_row(row: ArmRow) -> Arm:
+        size = json.loads(row.extra or "{}").get("bytes", 0)
+        return Arm(row.id, row.path, row.example, row.pulls, row.estimate * row.pulls, size)

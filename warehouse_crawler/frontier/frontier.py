@@ -2,172 +2,248 @@
 
 from __future__ import annotations
 
-import math
-import random
-import re
-from collections import deque
+import json
 from collections.abc import Iterable
+from typing import Any
 
-from warehouse_crawler.filetypes import type_in_name
-from warehouse_crawler.frontier.entries import ALIAS, CHOSEN, IDLE, WAITING, Arm, Entry
+from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.frontier import policies
+from warehouse_crawler.frontier.agenda import Agenda
+from warehouse_crawler.frontier.classifier import Classifier
+from warehouse_crawler.frontier.entries import (
+    ALIAS,
+    CHOSEN,
+    DEAD_ENDS,
+    DROPPED,
+    IDLE,
+    WAITING,
+    Entry,
+)
+from warehouse_crawler.frontier.intake import Intake
+from warehouse_crawler.frontier.ledger import Ledger
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.records import ArmRow, Changes, Outcome, Saved, Strategy, Trap
+from warehouse_crawler.frontier.revisits import Revisits
+from warehouse_crawler.frontier.rewards import Rewards
 from warehouse_crawler.frontier.scope import Scope
-from warehouse_crawler.frontier.urls import file_name, url_key
+from warehouse_crawler.frontier.traps import Traps
+from warehouse_crawler.frontier.urls import split, url_key
 
-POLICIES = ("auer", "auer-plain", "thompson", "dom", "bfs", "dfs", "random")
-REWARDS = ("files", "quality", "tuples")
+VERSION = 1  # of the saved state
 
 
 class Frontier:
+    """Call `begin`, then `choose` and `done` in turn; save `changes` to be able to resume."""
+
     def __init__(self, scope: Scope, strategy: Strategy, saved: Saved | None = None) -> None:
         self.scope, self.strategy = scope, strategy
-        self.is_recrawl = self.dried_up = False
-        self._entries: dict[str, Entry] = {}
-        self._arms: list[Arm] = []
-        self._arm_of: dict[str, Arm] = {}
-        self._files: deque[Entry] = deque()
-        self._pages: dict[int, deque[Entry]] = {}
-        self._random = random.Random(strategy.seed)
-        self._dirty: dict[int, Entry] = {}
-        self._dirty_arms: dict[int, Arm] = {}
+        self.is_recrawl = False
+        self._saved_state = saved.state if saved else None
+        state = _read_state(self._saved_state)
+        self._ledger = ledger = Ledger(saved)
+        self._classifier = Classifier(state.get("classifier", {}))
+        self._traps = Traps(state.get("traps", {}))
+        self._rewards = Rewards(strategy, ledger)
+        self._revisits = Revisits(ledger.entries)
+        self._policy = self._make_policy()
+        self._agenda = Agenda(ledger, self._policy, self._rewards)
+        self._intake = Intake(scope, ledger, self._agenda, self._classifier, self._revisits)
         self._hops: dict[int, list[str]] = {}
-        self._waiting = self._pulls = 0
-        if saved:
-            for row in sorted(saved.arms):
-                arm = Arm(row.id, row.path, row.pulls, row.estimate, 0, row.example)
-                self._arms.append(arm)
-                self._arm_of[arm.path] = arm
-            by_id: dict[int | None, Entry] = {}
-            for link in sorted(saved.links):
-                entry = by_id[link.id] = self._entries[url_key(link.url)] = Entry.from_row(link)
-                entry.source = by_id.get(link.parent)
-                if entry.state == WAITING:
-                    self._queue(entry)
+        self._turn = ledger.earlier_turns
+        self._fruitless = 0
+
+    def _make_policy(self) -> policies.Policy:
+        if self.strategy.policy != "auer":
+            return policies.SIMPLE[self.strategy.policy](self.strategy.seed)
+        from warehouse_crawler.frontier.auer import Auer  # SciPy is slow to load
+
+        return Auer(self._ledger, self._rewards, self._revisits, self.strategy.seed)
 
     def __len__(self) -> int:
-        return self._waiting
+        """The number of links that wait."""
+        return self._ledger.waiting
+
+    @property
+    def dried_up(self) -> bool:
+        """Whether the last `patience` requests found nothing, and no data file is in sight."""
+        patience = self.strategy.patience
+        return patience is not None and self._fruitless >= patience and not self._agenda.has_files
+
+    def arms(self) -> list[ArmRow]:
+        """All arms, the best first."""
+        return sorted((arm.row() for arm in self._ledger.arms), key=lambda arm: -arm.estimate)
+
+    def traps(self) -> list[Trap]:
+        return self._traps.found()
+
+    def changes(self) -> Changes:
+        """Return what has changed since the last call."""
+        learned = {"classifier": self._classifier.weights, "traps": self._traps.state()}
+        state = json.dumps({"version": VERSION, **learned}).encode()
+        is_same, self._saved_state = state == self._saved_state, state
+        return Changes(*self._ledger.drain(), None if is_same else state)
 
     def begin(self, now: float = 0.0) -> None:
-        self.is_recrawl = bool(self._entries) and not self._waiting
-        for entry in self._entries.values():
-            if entry.state == "failed" or (self.is_recrawl and entry.state != ALIAS):
-                self._queue(entry)
-            elif self.is_recrawl:
-                entry.state = IDLE
-        if url_key(self.scope.start_url) not in self._entries:
-            self._queue(self._new(Link(self.scope.start_url, "start"), None))
+        """Start, resume or recrawl. *now* is in seconds since 1970."""
+        ledger, url = self._ledger, self.scope.start_url
+        self._revisits.now = now
+        known = list(ledger.entries)
+        ledger.start = next((entry for entry in known if entry.url == url), None)
+        if ledger.start is None:
+            ledger.start = ledger.create(url, "", ledger.arm("start", url), None)
+            self._agenda.add(ledger.start)
+        elif ledger.start.final:
+            self.scope.move_to(ledger.start.final)
+        for entry in known:
+            if entry.state in (WAITING, IDLE):
+                state = WAITING if self._intake.is_wanted(entry) else IDLE
+                if state != entry.state:
+                    ledger.set_state(entry, state)
+        self.is_recrawl = not ledger.waiting
+        visited = sorted((entry for entry in known if entry.visits), key=lambda entry: entry.turn)
+        self._traps.sessions.remember(visited)
+        if pages := [entry for entry in visited if not entry.expects_file]:
+            self._policy.restore(pages)
+        self._agenda.add_known([entry for entry in known if self._is_due(entry)])
+
+    def _is_due(self, entry: Entry) -> bool:
+        if entry.state in (WAITING, IDLE, ALIAS, DROPPED):
+            return entry.state == WAITING
+        is_due = self.is_recrawl or entry.state == "failed" or self._revisits.is_due(entry)
+        return is_due and self._intake.is_wanted(entry)
 
     def add_sitemaps(self, urls: Iterable[str]) -> None:
-        for url in urls:
-            self._see(Link(url, "sitemap", hint="sitemap"), None)
+        """Take the sitemaps that robots.txt names."""
+        for entry in self._intake.take([Link(u, "sitemap", hint="sitemap") for u in urls], None):
+            self._agenda.add(entry)
 
     def choose(self) -> Entry | None:
-        while self._files or self._pages:
-            if self._files:
-                entry = self._files.popleft()
+        """Return the next link to request, or None if none waits."""
+        while entry := self._agenda.next(self._turn):
+            is_start, is_new = entry is self._ledger.start, not entry.visits
+            if not is_start and self._traps.catches(entry):
+                self._ledger.set_state(entry, DROPPED)
+                self._agenda.settle(entry, 0.0 if is_new else entry.worth)
+            elif is_new and entry.expects_file and not self._intake.looks_like_file(entry):
+                self._demote(entry)
             else:
-                arm = max(self._pages, key=self._score)
-                entry = self._pages[arm].popleft()
-                if not self._pages[arm]:
-                    del self._pages[arm]
-            if entry.state == WAITING:
-                self._leave(entry, CHOSEN)
+                self._ledger.set_state(entry, CHOSEN)
                 return entry
         return None
 
-    def _score(self, arm_id: int) -> float:
-        if self.strategy.policy == "bfs":
-            return -self._pages[arm_id][0].id
-        if self.strategy.policy == "random":
-            return self._random.random()
-        arm = self._arms[arm_id]
-        return arm.estimate + 0.2 * math.sqrt(math.log(self._pulls + 1) / (arm.pulls + 0.1))
+    def _demote(self, entry: Entry) -> None:
+        """Treat as a page a link whose like have turned out to be pages."""
+        entry.expects_file = False
+        self._agenda.settle(entry, 0.0)
+        self._ledger.set_state(entry, IDLE)
+        if self._intake.is_wanted(entry):
+            self._agenda.add(entry)
 
     def follow(self, entry: Entry, url: str) -> bool:
-        if entry.url == self.scope.start_url:
-            self.scope.move_to(url)
+        """Whether to follow a redirect of *entry* to *url*."""
         hops = self._hops.setdefault(entry.id, [entry.url])
         hops.append(url)
-        known = self._entries.get(url_key(url))
-        if hops.count(url) > 2 or not self.scope.admits_redirect(url):
+        if hops.count(url) > 2:  # a server may send us back once, having set a cookie
             return False
-        return known is None or known is entry or known.state in (WAITING, IDLE)
+        if entry is self._ledger.start:
+            self.scope.move_to(url)
+            return self.scope.reachable(url)
+        if not self.scope.admits_redirect(url):
+            return False
+        known = self._ledger.by_key.get(key := url_key(url))
+        if known is None or key == url_key(entry.url):
+            return True
+        if known.state == ALIAS:
+            return url_key(entry.final) == key
+        if known.state in DEAD_ENDS:
+            return known.url != url
+        return known.state in (IDLE, DROPPED) or (known.state == WAITING and not known.visits)
 
     def done(self, entry: Entry, outcome: Outcome) -> None:
+        """Take in what came of a chosen link."""
         self._hops.pop(entry.id, None)
-        entry.state = outcome.kind
-        entry.final = outcome.url if outcome.url != entry.url else ""
-        self._dirty[entry.id] = entry
-        if entry.final and outcome.kind in ("page", "file"):
-            twin = self._entries.get(url_key(outcome.url))
-            if twin is None:
-                self._new(Link(outcome.url, "redirect"), entry).state = ALIAS
-            elif twin.state in (WAITING, IDLE):
-                self._leave(twin, ALIAS)
-        found = 0
-        if outcome.kind == "sitemap" or self.scope.on_site(outcome.url):
-            found = sum(self._see(link, entry) for link in outcome.links)
-        arm = self._dirty_arms[entry.arm] = self._arms[entry.arm]
-        arm.pulls += 1
-        self._pulls += 1
-        arm.estimate += (math.log1p(found) - arm.estimate) / arm.pulls
+        self._fruitless += outcome.requests
+        self._ledger.set_state(entry, outcome.kind)
+        entry.gain, entry.visited_at = 0.0, outcome.at or self._revisits.now
+        if not entry.visits and outcome.kind != "file":
+            self._agenda.settle(entry, 0.0)
+        new = [] if outcome.kind in ("failed", "refused") else self._visit(entry, outcome)
+        if outcome.kind != "refused":
+            arm = self._ledger.touch_arm(entry.arm)
+            arm.pulls += 1
+            arm.bytes += outcome.size
+            self._rewards.note_size(arm.id)
+            self._policy.learn(entry)
+        for each in new:
+            self._agenda.add(each)
+        if entry.spare and outcome.kind != "page":
+            self._intake.try_spelling(entry, entry.spare, entry.source)
 
     def extracted(self, entry: Entry, tuples: int, wrapper_tuples: int) -> None:
-        pass
+        """Correct a document's worth by what extraction found in it."""
+        worth = self._rewards.of_extraction(entry, tuples, wrapper_tuples)
+        if worth > entry.worth:
+            self._fruitless = 0
+        self._agenda.settle(entry, worth)
 
-    def arms(self) -> list[ArmRow]:
-        return sorted((arm.row() for arm in self._arms), key=lambda arm: -arm.estimate)
+    def _visit(self, entry: Entry, outcome: Outcome) -> list[Entry]:
+        self._turn += 1
+        entry.turn = self._turn
+        self._note_redirect(entry, outcome)
+        self._intake.classify(entry, outcome)
+        new = []
+        if outcome.kind == "file":
+            self._take_file(entry, outcome)
+        elif outcome.kind == "sitemap" or self.scope.on_site(outcome.url):
+            new = self._take_links(entry, outcome)
+        if entry.visits:
+            changed = bool(outcome.changed or new)
+            entry.changes += changed
+            entry.quiet = 0 if changed else entry.quiet + 1
+        entry.visits += 1
+        return new
 
-    def traps(self) -> list[Trap]:
-        return []
+    def _note_redirect(self, entry: Entry, outcome: Outcome) -> None:
+        """Mark where a redirect led as seen. Not before now: a kill on the way would lose it."""
+        ledger, before = self._ledger, entry.final
+        entry.final = outcome.url if outcome.url != entry.url else ""
+        former = ledger.by_key.get(url_key(before)) if before and before != entry.final else None
+        if former and former.state == ALIAS:
+            ledger.set_state(former, IDLE)
+            former.source = None if former.source is entry else former.source
+        if entry.final and outcome.kind in ("page", "file", "sitemap"):
+            twin = ledger.by_key.get(url_key(outcome.url))
+            twin = twin or ledger.create(outcome.url, "", ledger.arms[entry.arm], entry)
+            if twin.state in (WAITING, IDLE, DROPPED):
+                self._policy.withdraw(twin)
+                ledger.set_state(twin, ALIAS)
+                self._agenda.settle(twin, twin.worth if twin.visits else 0.0)
 
-    def changes(self) -> Changes:
-        links, arms = self._dirty.values(), self._dirty_arms.values()
-        self._dirty, self._dirty_arms = {}, {}
-        return Changes([entry.row() for entry in links], [arm.row() for arm in arms], None)
+    def _take_file(self, entry: Entry, outcome: Outcome) -> None:
+        original = self._traps.original_of(entry, outcome)
+        # Two names for the same bytes are two files; one name under another query is not.
+        is_repeat = original is not None and split(original.url).path == split(entry.url).path
+        worth = 0.0 if is_repeat else self._rewards.of_file(entry, outcome.file_type, outcome.size)
+        self._traps.observe_file(entry, outcome, is_new=not entry.visits and original is None)
+        if not entry.visits:
+            self._agenda.settle(entry, worth)
+        if worth and (outcome.changed or not entry.visits):
+            self._ledger.reward(entry, worth)
+            self._fruitless = 0
 
-    def _see(self, link: Link, source: Entry | None) -> bool:
-        link.url = self.scope.placed(link.url)
-        if url_key(link.url) in self._entries:
-            return False
-        sitemap = link.hint == "sitemap"
-        as_file = sitemap or bool(type_in_name(file_name(link.url)))
-        if not self.scope.admits(link.url, as_file):
-            return False
-        if not sitemap and self.scope.unwanted(link.url):
-            return False
-        entry = self._new(link, source)
-        entry.expects_file, entry.is_sitemap = as_file and not sitemap, sitemap
-        self._queue(entry)
-        return entry.expects_file
+    def _take_links(self, page: Entry, outcome: Outcome) -> list[Entry]:
+        new = self._intake.take(outcome.links, page)
+        for entry in new:
+            if entry.expects_file:
+                entry.worth = self._rewards.expected(entry)
+                self._ledger.reward(page, entry.worth)
+        if outcome.kind == "page":
+            self._traps.observe_page(page, outcome, new)
+        return new
 
-    def _new(self, link: Link, source: Entry | None) -> Entry:
-        path = re.sub(r"#\S+|\d+", "", link.path)
-        if path not in self._arm_of:
-            self._arm_of[path] = Arm(len(self._arms), path, example=link.url)
-            self._arms.append(self._arm_of[path])
-        arm = self._arm_of[path]
-        depth = source.depth + 1 if source else 0
-        entry = Entry(len(self._entries), link.url, link.text, arm.id, depth, source)
-        self._entries[url_key(link.url)] = self._dirty[entry.id] = entry
-        self._dirty_arms[arm.id] = arm
-        return entry
 
-    def _queue(self, entry: Entry) -> None:
-        if entry.state != WAITING:
-            entry.state = WAITING
-            self._dirty[entry.id] = entry
-        self._waiting += 1
-        self._arms[entry.arm].waiting += 1
-        if entry.expects_file:
-            self._files.append(entry)
-        else:
-            self._pages.setdefault(entry.arm, deque()).append(entry)
-
-    def _leave(self, entry: Entry, state: str) -> None:
-        if entry.state == WAITING:
-            self._waiting -= 1
-            self._arms[entry.arm].waiting -= 1
-        entry.state = state
-        self._dirty[entry.id] = entry
+def _read_state(state: bytes | None) -> dict[str, Any]:
+    learned = json.loads(state) if state else {}
+    if learned.get("version", VERSION) > VERSION:
+        raise WarehouseError("a later warehouse-crawler has crawled this site. Upgrade to go on.")
+    return learned

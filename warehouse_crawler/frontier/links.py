@@ -44,12 +44,15 @@ _OTHER_TAGS = re.compile(
 _VISIBLE_TEXT = etree.XPath(
     "//text()[not(parent::script or parent::style or parent::noscript)]", smart_strings=False
 )
+_CELL_TEXT = etree.XPath("//tr[td[2]]/td//text()", smart_strings=False)
 _MONTH = r"[^\W\d]{3,10}\.?"
 _VOLATILE = re.compile(
     r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
     rf"|\b\d\d?(?:st|nd|rd|th|er|\.| de)? {_MONTH}(?: de|,)? \d{{4}}|\b{_MONTH} \d\d?, \d{{4}}"
-    r"|\b(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16,}\b|\b1\d{9}(?:\d{3})?\b"
+    r"|\b(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16,}\b|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 )
+_VOLATILE_PARAMETER = re.compile(r"[?&][^=&]*=(?:(?=[\w-]*\d)[\w-]{16,}|1\d{9}(?:\d{3})?)(?=&|$)")
+_WORD = re.compile(r"\w+(?:[.,]\d+)*")
 
 
 class Link:
@@ -102,11 +105,20 @@ class Page:
         return not self.links and next(self._root.iter("script"), None) is not None
 
     @cached_property
+    def _steady_text(self) -> str:
+        return _VOLATILE.sub("", squeeze(" ".join(_VISIBLE_TEXT(self._root))))  # type: ignore[arg-type]
+
+    def words(self) -> set[str]:
+        """The words and numbers that a reader sees, without date stamps and tokens."""
+        return set(_WORD.findall(self._steady_text.lower()))
+
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of the visible text and the links, without date stamps and tokens."""
-        words = " ".join(_VISIBLE_TEXT(self._root)).split()  # type: ignore[arg-type]
-        urls = (link.url for link in self.links)
-        content = _VOLATILE.sub("", " ".join([*words, *urls]))
+        urls = (_VOLATILE_PARAMETER.sub("", link.url) for link in self.links)
+        # A date or a code that fills a cell of a table is data, not a stamp.
+        cells = (squeeze(text) for text in _CELL_TEXT(self._root))  # type: ignore[union-attr,arg-type]
+        content = " ".join([self._steady_text, *urls, *filter(_VOLATILE.fullmatch, cells)])
         return hashlib.blake2b(content.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from warehouse_crawler.errors import UsageError
 from warehouse_crawler.frontier.links import Link
 
+POLICIES = ("auer", "auer-plain", "thompson", "dom", "bfs", "dfs", "random")
+REWARDS = ("files", "quality", "tuples")
 KINDS = ("page", "file", "sitemap", "other", "refused", "failed", "gone")
 
 
@@ -22,6 +25,11 @@ class Strategy:
     per_byte: bool = False
     patience: int | None = None  # requests without a discovery before `dried_up`
 
+    def __post_init__(self) -> None:
+        for word, known in ((self.policy, POLICIES), (self.reward, REWARDS)):
+            if word not in known:
+                raise UsageError(f"{word!r} is unknown. Choose among {', '.join(known)}.")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -35,12 +43,14 @@ class Outcome:
     sha256: str | None = None  # of the body: give it for pages too
     requests: int = 1
     changed: bool | None = None  # since the last visit, if the caller knows (False for a 304)
+    words: Callable[[], Iterable[str]] | None = None  # `Page.words`, asked for near a trap
+    at: float = 0.0  # when it was fetched, in seconds since 1970; by default when the run began
 
 
 class LinkRow(NamedTuple):
     id: int
     url: str
-    state: str  # "waiting", "idle", "alias" (where a redirect led), or one of KINDS
+    state: str  # "waiting", "idle", "alias", "dropped" (see entries.py), or one of KINDS
     parent: int | None  # the id of the page that links it, or of the link that redirects to it
     text: str
     arm: int

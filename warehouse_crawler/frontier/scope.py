@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from warehouse_crawler.errors import UsageError
 from warehouse_crawler.filetypes import DEFAULT_TYPES, is_media_name, type_in_name
+from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.urls import file_name, resolve, split
 
 MAX_URL_LENGTH = 4000
@@ -55,11 +56,15 @@ class Scope:
         scheme, host, _, _ = split(url)
         return scheme in ("http", "https") and (not self._loopback or is_loopback(host))
 
-    def placed(self, url: str) -> str:
+    def placed(self, links: Iterable[Link]) -> Iterable[Link]:
         """In a folder with no address, a link to ``/x`` means ``x`` in that folder."""
-        if self._folder and url.startswith("file:///") and not f"{url}/".startswith(self._folder):
-            return self._folder + url.removeprefix("file:///")
-        return url
+        return map(self._placed, links) if self._folder else links
+
+    def _placed(self, link: Link) -> Link:
+        if not link.url.startswith("file:///") or f"{link.url}/".startswith(self._folder):
+            return link
+        url = self._folder + link.url.removeprefix("file:///")
+        return Link(url, link.path, link.text, link.hint, link.lastmod)
 
     def admits(self, url: str, as_file: bool) -> bool:
         """Whether to follow a link that is expected to be a data file, or else a page."""
@@ -76,9 +81,6 @@ class Scope:
         if self._deny and _matches(self._deny, url):
             return False
         return self._offsite_files or self.on_site(url)
-
-    def follows_links_of(self, url: str) -> bool:
-        return self.on_site(url)
 
     def unwanted(self, url: str) -> bool:
         """Whether the URL's extension names media, or a type that was not asked for."""

@@ -1,0 +1,157 @@
+"""Describe a link to the model, and guess its worth before anything is learned.
+
+A feature is packed in one integer: the hash of its name, then its strength in the low byte. The
+stronger a kind of feature, the sooner the model believes that it explains a reward.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from zlib import crc32
+
+from warehouse_crawler.frontier.entries import Entry
+from warehouse_crawler.frontier.shapes import ARROW, address, stems, without_digits
+
+BUCKETS = 2**18
+UNIT = 200  # the low byte of a feature of strength 1
+SIGHTINGS = 5  # other linking pages that a link remembers
+WIDTH = 39 + SIGHTINGS
+
+STRENGTH = {
+    "any link": 0.7,
+    "text": 0.5,
+    "url word": 0.45,
+    "folder": 0.45,
+    "arm": 0.35,
+    "shape": 0.35,
+    "number": 0.3,
+    "path": 0.25,
+    "page": 0.3,
+    "cue": 0.25,
+    "folder shape": 0.2,
+    "list": 0.2,
+    "page's arm": 0.2,
+    "page's yield": 0.2,
+    "revisit": 0.25,
+}
+# First guesses, as terms of the logarithm of a link's value.
+GUESS = {
+    "any link": -1.5,
+    "segment": -0.15,  # short URLs are gateways
+    "rank": -0.08,  # times the logarithm of its place among the new links of its page
+    "menu": 0.45,
+    "pager": 0.4,
+    "promising": 0.25,
+    "unpromising": -0.8,
+    "sitemap": 3.0,
+}
+
+# English, French, Spanish, Portuguese, Italian, German, Dutch and the Nordic languages.
+_PROMISING = frozenset(
+    stems(
+        "data dataset données datos dados dati daten gegevens opendata download télécharger "
+        "descargas baixar scarica herunterladen document dokument publication publikation "
+        "pubblicazioni report rapport relatório bericht informes statistics estadísticas "
+        "estatísticas tilastot cijfers chiffres table tables tableau tablas tabelas tabelle "
+        "file files fichiers archivos arquivos dateien bestanden resources ressources recursos "
+        "library bibliothèque form forms formulaire blanketter minutes protokoll actas agendas "
+        "budget presupuesto orçamento bilancio haushalt annual annuel anual attachment annexes "
+        "anexos allegati anlagen bijlagen bilagor indicators indikatoren survey enquête encuesta "
+        "papers guides pdf csv xls xlsx excel"
+    )
+)
+_UNPROMISING = frozenset(
+    stems(
+        "login logout signin signup register connexion anmelden user users account contact "
+        "kontakt contatti contato tag tags author auteur autor share sharer partager print "
+        "imprimer imprimir drucken comment reply feed rss search buscar suche privacy datenschutz "
+        "impressum cookies terms cart subscribe news noticias notizie actualités aktuelles nieuws "
+        "nyheter blog event events eventos événements veranstaltungen calendar kalender gallery "
+        "galerie photo photos foto fotos video videos"
+    )
+)
+_MENU = re.compile(r"nav|menu|header|footer|breadcrumb|sidebar|aside", re.IGNORECASE)
+_PAGER_PATH = re.compile(r"pager|pagina|paging|page-numbers", re.IGNORECASE)
+_PAGER_URL = re.compile(r"\b(?:paged?|pagina|seite)[=/]\d")
+_NUMBER = re.compile(r"\d{2,9}")
+
+
+def feature(kind: str, name: object = "") -> int:
+    return _bucket(f"{kind}:{name}") | round(STRENGTH[kind] * UNIT)
+
+
+def _bucket(name: str) -> int:
+    return crc32(name.encode("utf-8", "replace")) % BUCKETS << 8
+
+
+def _group(kind: str, names: Sequence[object]) -> list[int]:
+    """Share the strength out, so that a long text does not outweigh all else."""
+    strength = round(STRENGTH[kind] * UNIT / math.sqrt(len(names) or 1))
+    return [_bucket(f"{kind}:{name}") | strength for name in names]
+
+
+def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
+    """Return a link's features, and the first guess of the logarithm of its value."""
+    segments, query, shape = address(entry.url)
+    of_arm, path, cues = _of_arm(arm, shape)
+    of_folder, folder_words = _of_folder(segments[:-1])
+    last = segments[-1] if segments else ""
+    text_words = stems(entry.text)[:10]
+    url_words = stems(f"{' '.join(segments[-2:])} {query}")
+    features = [*of_arm, *of_folder]
+    features += _group("text", text_words) + _group("url word", url_words[:8])
+    # Its own name counts as a folder, so that a section's front page shares the section's merit.
+    nearest = range(max(1, len(segments) - 2), len(segments) + 1)
+    features += _group("folder", ["/".join(segments[:end]) for end in nearest])
+    if numbers := _NUMBER.findall(last):  # items that were entered together are alike
+        serial = int(numbers[-1])
+        features += _group("number", [f"{shape} {serial // 8}", f"{shape} ~{serial // 64}"])
+    if page := entry.source:
+        features += _of_page(page.id, page.arm, min(2, round(page.found)), path)
+
+    words = [*text_words, *url_words, *folder_words]
+    if not _PROMISING.isdisjoint(words):
+        cues += ("promising",)
+    if not _UNPROMISING.isdisjoint(words):
+        cues += ("unpromising",)
+    if "pager" not in cues and _PAGER_URL.search(f"{'/'.join(segments[-2:])}?{query}"):
+        cues += ("pager",)
+    guess = GUESS["any link"] + GUESS["segment"] * len(segments) + GUESS["rank"] * math.log(rank)
+    guess += sum(GUESS[cue] for cue in cues) + GUESS["sitemap"] * entry.is_sitemap
+    return features + [feature("cue", cue) for cue in cues], guess
+
+
+def describe_revisit(entry: Entry) -> list[int]:
+    """A revisit has features of its own: what a page once held does not say what it gains."""
+    folder = "/".join(address(entry.url).segments[:-1])
+    kind = "file" if entry.expects_file else "page"
+    names = (kind, f"{kind} arm {entry.arm}", f"{kind} in {folder}")
+    return [feature("revisit", name) for name in names]
+
+
+@lru_cache(maxsize=16_384)
+def _of_arm(arm: str, shape: str) -> tuple[list[int], int, tuple[str, ...]]:
+    path = arm.partition(ARROW)[0]
+    features = [feature("any link"), feature("arm", arm), feature("path", path)]
+    features += _group("shape", [shape, shape.count("/")])
+    cues = ("menu",) * bool(_MENU.search(path)) + ("pager",) * bool(_PAGER_PATH.search(path[-100:]))
+    return features, _bucket(path), cues
+
+
+@lru_cache(maxsize=4096)
+def _of_folder(folder: tuple[str, ...]) -> tuple[list[int], list[str]]:
+    shapes = [without_digits("/".join(folder[:end])) for end in range(1, min(len(folder), 3) + 1)]
+    return _group("folder shape", shapes), stems(" ".join(folder))
+
+
+@lru_cache(maxsize=256)
+def _of_page(page: int, arm: int, found: int, path: int) -> list[int]:
+    return [
+        feature("page", page),
+        feature("page's arm", arm),
+        feature("page's yield", found),
+        feature("list", f"{page} {path}"),
+    ]

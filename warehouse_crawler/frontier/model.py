@@ -1,0 +1,84 @@
+"""Predict a link's value from its features: a ridge-penalised Poisson regression, kept online.
+
+Effects multiply, so a section where 1 page in 20 pays is told from one where 1 in 200 does. Only
+the latest observations are kept, which makes old evidence fade and bounds the cost of a fit.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from warehouse_crawler.frontier.features import BUCKETS, UNIT, WIDTH
+
+WINDOW = 3000
+RIDGE = 0.4
+EVIDENCE = 1.4  # how much one observation narrows the doubt about each of its features
+
+Floats = NDArray[np.float32]
+Rows = NDArray[np.int32]
+
+
+def value_of(log_value: Floats) -> Floats:
+    return np.exp(np.clip(log_value, -20, 2))
+
+
+def _matrix(rows: Rows) -> csr_array:
+    packed = rows.ravel()
+    strengths = (packed & 255).astype(np.float32) / np.float32(UNIT)
+    starts = np.arange(0, len(packed) + 1, WIDTH, dtype=np.int32)
+    return csr_array((strengths, packed >> 8, starts), shape=(len(rows), BUCKETS))
+
+
+class Model:
+    def __init__(self) -> None:
+        self._weights = np.zeros(BUCKETS, np.float32)
+        self._doubt = np.ones(BUCKETS, np.float32)
+        self._rows = np.zeros((WINDOW, WIDTH), np.int32)
+        self._guesses = np.zeros(WINDOW, np.float32)
+        self._duals = np.zeros(WINDOW, np.float32)  # the weights are a sum of rows, so weighted
+        self.observed = 0
+
+    def __len__(self) -> int:
+        return min(self.observed, WINDOW)
+
+    def observe(self, row: Rows, guess: float) -> int:
+        """Take in a link that was followed. Return its place among the values given to `fit`."""
+        place = self.observed % WINDOW
+        self._rows[place], self._guesses[place], self._duals[place] = row, guess, 0
+        self.observed += 1
+        buckets, strengths = row >> 8, (row & 255) / UNIT
+        self._doubt[buckets] = 1 / (1 / self._doubt[buckets] + EVIDENCE * strengths**2)
+        return place
+
+    def predict(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Return what to add to each link's first guess, and how unsure that is."""
+        matrix = _matrix(rows)
+        correction = matrix @ self._weights
+        matrix.data *= matrix.data
+        return correction, np.sqrt(matrix @ self._doubt)
+
+    def fit(self, values: Floats, steps: int) -> None:
+        """Take one damped Newton step from the last fit, by a few conjugate gradients."""
+        matrix = _matrix(self._rows[: len(self)])
+        matrix.eliminate_zeros()
+        transposed, duals = matrix.T, self._duals[: len(self)]
+        expected = value_of(self._guesses[: len(self)] + matrix @ (transposed @ duals))
+        # The true curvature is `expected`, with which one surprise would throw the fit far out.
+        curvature = (expected + values) / 2 + 1e-4
+        noise = RIDGE / curvature
+        residual = (values - expected) / curvature - noise * duals
+        scale = 1 / (noise + 0.5)
+        direction = residual * scale
+        size = residual @ direction
+        for _ in range(steps):
+            if size < 1e-9:
+                break
+            effect = matrix @ (transposed @ direction) + noise * direction
+            stride = size / (direction @ effect)
+            duals += stride * direction
+            residual -= stride * effect
+            size, before = residual @ (residual * scale), size
+            direction = residual * scale + size / before * direction
+        self._weights = transposed @ duals

@@ -1,0 +1,90 @@
+"""Recognise session ids under names that we do not know, by what the site answers.
+
+A token is a session id if URLs that differ only by it keep giving the same page, and that page
+hands out new tokens. One pair of URLs with different content proves for good that it is not.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from warehouse_crawler.frontier.entries import Entry
+from warehouse_crawler.frontier.urls import url_key
+
+PROOFS = 3
+_MAYBE = re.compile(r"\d[a-zA-Z]+\d|[a-z][A-Z]+[a-z]+[A-Z]|\d{12}")
+_PLACE = re.compile(r"([?&;][^=&;/?]+=|/)([\w.%+~-]{8,})(?=[/&;?]|$)")
+_ESCAPE = re.compile(r"%[0-9A-F]{2}")
+
+
+class Sessions:
+    def __init__(self, proven: Sequence[str]) -> None:
+        self.proven = list(proven)  # places, such as "token=" or "/2"; a space joins several
+        self._proofs: Counter[str] = Counter()
+        self._disproved: set[str] = set()
+        self._content: dict[tuple[str, str], object] = {}  # by place and masked URL
+
+    def remember(self, visited: Sequence[Entry]) -> None:
+        """Note the links that earlier runs visited."""
+        for entry in visited if self.proven else ():
+            for place, masked in _maskings(entry.url):
+                if place in self.proven:
+                    self._content[place, masked] = None
+
+    def repeats(self, url: str) -> str | None:
+        """Return the place of a session id, if the URL was visited under another one."""
+        if self.proven:
+            for place, masked in _maskings(url):
+                if place in self.proven and (place, masked) in self._content:
+                    return place
+        return None
+
+    def observe(self, url: str, content: Callable[[], object], new: Sequence[Entry]) -> None:
+        """Take in a response, with the links that were new in it."""
+        if not _MAYBE.search(url):
+            return
+        maskings = [each for each in _maskings(url) if each[0] not in self._disproved]
+        digest = content() if maskings else None
+        for place, masked in maskings:
+            if (place, masked) not in self._content or place in self.proven:
+                self._content[place, masked] = digest
+            elif self._content[place, masked] != digest:
+                self._disproved.add(place)
+            elif any(place in dict(_maskings(entry.url)) for entry in new):
+                self._proofs[place] += 1
+                if self._proofs[place] == PROOFS:
+                    self.proven.append(place)
+
+
+def without_tokens(url: str) -> str:
+    return _mask(url, _tokens(url))
+
+
+def _tokens(url: str) -> list[re.Match[str]]:
+    if not _MAYBE.search(url):
+        return []
+    return [found for found in _PLACE.finditer(url) if _is_token(found[2])][:4]
+
+
+def _is_token(text: str) -> bool:
+    return text.count("-") in (0, 1, 4) and bool(_MAYBE.search(_ESCAPE.sub("_", text)))
+
+
+def _maskings(url: str) -> Iterator[tuple[str, str]]:
+    """Yield each token's place with the URL's key without it; then the same for all together."""
+    key = url_key(url)
+    tokens = _tokens(key)
+    for group in [[token] for token in tokens] + ([tokens] if len(tokens) > 1 else []):
+        places = (
+            f"/{key.count('/', 0, token.end(1))}" if token[1] == "/" else token[1][1:]
+            for token in group
+        )
+        yield " ".join(places), _mask(key, group)
+
+
+def _mask(url: str, tokens: Sequence[re.Match[str]]) -> str:
+    for token in reversed(tokens):
+        url = f"{url[: token.start(2)]}*{url[token.end(2) :]}"
+    return url

@@ -1,0 +1,81 @@
+"""Reduce DOM paths, URLs and texts to what links of one kind have in common."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from warehouse_crawler.frontier.urls import split
+from warehouse_crawler.text import fold
+
+ARROW = " → "  # in an arm's name, between the DOM path and the URL shape
+STEM = 6  # letters kept of a word: a stemmer for every language
+
+_STATE_CLASS = re.compile(
+    r"active|current|selected|open|first|last|odd|even|hover|expanded|collapsed|leaf|parent"
+    r"|ancestor|^is-|^has-|^js-|clearfix|\d"
+)
+_PAGE_ENDING = re.compile(r"(?:/(?:index|default))?\.(?:s?html?|php|aspx?|jsp|cfm)$")
+_WORD = re.compile(r"[^\W\d_]{2,}|\d+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DIGITS = re.compile(r"\d+")
+
+
+class Address(NamedTuple):
+    """A URL as a reader sees it: decoded, in lower case, without a page's extension."""
+
+    segments: tuple[str, ...]
+    query: str
+    shape: str  # such as /reports/*/N?page
+
+
+@lru_cache(maxsize=2048)
+def address(url: str) -> Address:
+    _, _, path, query = split(url)
+    # wget keeps the query in the name of the file.
+    path, _, saved_query = _PAGE_ENDING.sub("", unquote(path).lower()).partition("?")
+    query = unquote(query).lower() or saved_query
+    segments = tuple(filter(None, _PAGE_ENDING.sub("", path).split("/")))
+    steps = ["*"] * min(len(segments), 12)
+    if len(segments) > 1:
+        steps[0] = without_digits(segments[0])[:40]
+    if segments and segments[-1].isdigit():
+        steps[-1] = "N"
+    shape = "/" + "/".join(steps)
+    if query:
+        names = {without_digits(pair.partition("=")[0])[:20] for pair in query.split("&")}
+        shape += "?" + "&".join(sorted(names)[:4])
+    return Address(segments, query, shape)
+
+
+def without_digits(text: str) -> str:
+    return _DIGITS.sub("N", text)
+
+
+def arm_name(dom_path: str, url: str) -> str:
+    return _plain_path(dom_path) + ARROW + address(url).shape
+
+
+@lru_cache(maxsize=4096)
+def _plain_path(dom_path: str) -> str:
+    return " ".join(filter(None, map(_plain_step, dom_path.split())))
+
+
+@lru_cache(maxsize=4096)
+def _plain_step(step: str) -> str:
+    """Drop the id, and the classes that tell a state or name one item."""
+    tag, *classes = re.sub(r"#[^.]*", "", step).split(".")
+    if tag in ("html", "body"):
+        return ""
+    return ".".join([tag, *[name for name in classes if not _STATE_CLASS.search(name)][:2]])
+
+
+def stems(text: str) -> list[str]:
+    """Return the distinct words of a text, folded and cut short; a number gives its length."""
+    found = (
+        word[:STEM] if not word.isdigit() or _YEAR.fullmatch(word) else f"#{len(word)}"
+        for word in _WORD.findall(fold(text))
+    )
+    return list(dict.fromkeys(found))
