@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from warehouse_crawler.errors import UnreadableError
 from warehouse_crawler.relations import Note, Place
 from warehouse_crawler.tables.ranges import Range
 from warehouse_crawler.text import squeeze
+
+MAX_CELLS = 20_000_000  # in one grid, which is held in memory
 
 Position = tuple[int, int]  # row and column, from 0
 
@@ -50,6 +53,8 @@ class Grid:
 
     sheet: str | None = None
     place: Place = field(default_factory=Place)  # of the whole grid, in a page or a PDF
+    bounded: bool = False  # the grid is one table, perhaps with title and note rows
+    header_rows: int | None = None  # if the format says how many of its first rows are headers
     notes: list[Note] = field(default_factory=list)  # text around the grid, such as a caption
     rows: list[int] = field(default_factory=list)
     cols: list[int] = field(default_factory=list)
@@ -90,6 +95,12 @@ class Grid:
             self.numbers.append(number)
             self.styles.append(style)
 
+    def check_size(self, coming: int = 0) -> None:
+        if len(self.texts) + len(self.merges) + coming > MAX_CELLS:
+            raise UnreadableError(
+                f"a sheet has more than {MAX_CELLS:,} cells. Save it as CSV, which has no limit."
+            )
+
     def __len__(self) -> int:
         return len(self.texts)
 
@@ -119,7 +130,8 @@ class Grid:
     def text_rows(self) -> Iterator[list[str]]:
         """Yield each row that holds something, over the columns that hold something."""
         slots = {col: slot for slot, col in enumerate(sorted(set(self.cols)))}
-        current, texts = -1, [""] * 0
+        current = -1
+        texts: list[str] = []
         for cell in self.cells():
             if cell.row != current:
                 if texts:

@@ -13,7 +13,7 @@ _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
 
 def relation_name(document: Document, sheet: str | None = None, position: int = 1) -> str:
-    """Name a table after its file, sheet and position: ``prices``, ``prices/2023``, ``prices#2``."""
+    """Name a table by file, sheet and position: ``prices``, ``prices/2023``, ``prices#2``."""
     name = PurePosixPath(document.name or name_in(document.url)).name
     parts = [_EXTENSION.sub("", name) or "index", squeeze(sheet or "")]
     return "/".join(filter(None, parts)) + (f"#{position}" if position > 1 else "")

@@ -21,7 +21,7 @@ _SEPARATORS = "\t;,|"  # on a tie the first wins: commas are the likeliest to be
 _SAMPLE = 1 << 16
 _STATED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_CUT_NUMBER = re.compile(r"[;\t|]")
+_SEPARATOR = re.compile(r"[;\t|]")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
 
@@ -91,11 +91,21 @@ def _regularity(dialect: Dialect, lines: list[str]) -> float:
     width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
     fields = [text for row in rows for text in row if len(row) > 1]
     # A wrong separator leaves the right one, or loose quotes, inside its fields.
-    unclean = sum(bool(_CUT_NUMBER.search(text)) or text.endswith('"') for text in fields)
+    unclean = sum(bool(_SEPARATOR.search(text)) or text.endswith('"') for text in fields)
     share = (count + widths.total()) / (2 * len(rows))
+    if len(rows[0]) == 1:  # titles come first, or the character is only part of the values
+        is_one_column = all(len(row) > 1 for row in rows[1:]) and not _heads(rows[1], rows[2:])
+        share *= 0 if is_one_column else 0.6
     if dialect.separator == "," and width == 2 and len(rows[0]) == 1 and _decimals(rows[1:]):
         return 0.0
     return share * (1 - 0.9 * unclean / len(fields)) * (1 - 0.2 / width) if share > 0.1 else 0.0
+
+
+def _heads(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row could be the header of a table, rather than a text that was cut up."""
+    if all(text[:1] == " " for each in (row, *below) for text in each[1:]):
+        return False
+    return bool(below) and (len(row) > 2 or not row[-1].isdigit()) and len(row) == len(below[0])
 
 
 def _decimals(rows: list[list[str]]) -> bool:
@@ -103,17 +113,22 @@ def _decimals(rows: list[list[str]]) -> bool:
     return all(len(row) <= 2 and "".join(row).lstrip("-").isdigit() for row in rows)
 
 
+def checked_rows(dialect: Dialect, lines: Iterable[str], index: int = 0) -> Iterator[list[str]]:
+    """Split lines into rows, of which the first is row *index* of its file."""
+    try:
+        for row in dialect.split(lines):
+            yield row
+            index += 1
+    except csv.Error:
+        raise UnreadableError(
+            f"row {index + 1:,} has a quote that is never closed, or a field of more than "
+            f"{MAX_FIELD:,} characters. Mend that row."
+        ) from None
+
+
 def read_rows(document: Document, dialect: Dialect) -> Iterator[list[str]]:
     with dialect.open(document) as stream:
-        number = 0
-        try:
-            for number, row in enumerate(dialect.split(stream), 1):  # noqa: B007
-                yield row
-        except csv.Error:
-            raise UnreadableError(
-                f"row {number + 1} has a quote that is never closed, or a field of more than "
-                f"{MAX_FIELD:,} characters. Mend that row."
-            ) from None
+        yield from checked_rows(dialect, stream)
 
 
 def read_grids(document: Document) -> Iterator[Grid]:

@@ -1,0 +1,187 @@
+"""Read the path of each column from stacked headers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from warehouse_crawler.relations import Note
+from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
+from warehouse_crawler.tables.structure.layout import Layout, is_numbering
+from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
+from warehouse_crawler.tables.structure.surroundings import note_place
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.periods import period_hint
+from warehouse_crawler.tables.values.units import as_unit
+
+Path = list[Label]
+_UNFINISHED = re.compile(
+    r"(?:\b(?:of|and|or|in|by|for|to|per|the|de|des|du|et|en|par|à)|[-,&/]|\bd['’])$"
+)
+_STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
+
+
+class ColumnPaths:
+    """The paths that some header rows give to the columns of figures."""
+
+    def __init__(self, layout: Layout, rows: Sequence[int], context: Context) -> None:
+        self._layout, self._context = layout, context
+        self.paths: list[Path] = [[] for _ in layout.measures]
+        self.notes: list[list[Note]] = [[] for _ in layout.measures]
+        texts = (
+            [layout.text(cell) for cell in layout.own[row].tolist() if cell >= 0] for row in rows
+        )
+        rows = [
+            row
+            for row, each in zip(rows, texts, strict=True)
+            if len(rows) == 1 or not is_numbering(each)
+        ]
+        lines = [layout.cells[row, layout.measures].tolist() for row in rows]
+        keys = [self._key(row) for row in rows]
+        # A header of many named rows describes each series: its unit, first date, length.
+        self._is_keyed = sum(map(bool, keys)) >= 4
+        self._spread(lines)
+        for at, (line, key) in enumerate(zip(lines, keys, strict=True)):
+            self._add(
+                line, lines[at - 1] if at else [-1] * len(line), key, at in (0, len(lines) - 1)
+            )
+
+    def _key(self, row: int) -> str:
+        layout = self._layout
+        cells = [cell for cell in layout.own[row, : layout.measures[0]].tolist() if cell >= 0]
+        return layout.text(cells[-1]) if cells and cells[-1] not in layout.sheet.merges else ""
+
+    def _spread(self, lines: list[list[int]]) -> None:
+        """Carry a heading that is not merged over the blank cells of the columns that it heads."""
+        cuts = {0, len(self._layout.measures)}
+        for at, line in enumerate(lines):
+            under = [[self._layout.text(cell) for cell in each] for each in lines[at + 1 :]]
+            for start, stop in pairwise(sorted(cuts)) if -1 in line else ():
+                below = next((each[start:stop] for each in under if any(each[start:stop])), None)
+                line[start:stop] = self._spread_part(line[start:stop], start, below, under)
+            cuts |= {col for col in range(1, len(line)) if line[col] != line[col - 1]}
+
+    def _spread_part(
+        self, cells: list[int], start: int, below: list[str] | None, under: list[list[str]]
+    ) -> list[int]:
+        sheet = self._layout.sheet
+        heads = [at for at, cell in enumerate(cells) if cell >= 0]
+        if not heads or len(heads) == len(cells):
+            return cells
+        if below and not any(cells[at] in sheet.merges for at in heads):
+            # The same labels recur under each heading, wherever in its group that was typed.
+            starts = [
+                at for at, text in enumerate(below) if text and text == next(filter(None, below))
+            ]
+            groups = list(pairwise([*starts, len(cells)]))
+            inside = [[at for at in heads if a <= at < b] for a, b in groups]
+            if len(groups) > 1 and not starts[0] and all(len(each) == 1 for each in inside):
+                return [
+                    cells[each[0]]
+                    for each, (a, b) in zip(inside, groups, strict=True)
+                    for _ in range(a, b)
+                ]
+        spread = list(cells)
+        for head, stop in pairwise([*heads, len(cells)]):
+            if not self._may_span(cells[head], below, head, len(heads) / len(cells)):
+                continue
+            for at in range(head + 1, stop):
+                across = sheet.style(cells[head]).align == "across"
+                if not across and not any(line[start + at] for line in under):
+                    break
+                spread[at] = cells[head]
+        return spread
+
+    def _may_span(self, cell: int, below: list[str] | None, at: int, density: float) -> bool:
+        sheet, text = self._layout.sheet, self._layout.text(cell)
+        if sheet.style(cell).align == "across":
+            return True
+        if cell in sheet.merges or "r" in sheet.style(cell).borders or not below or not below[at]:
+            return False
+        recurs = below.count(below[at]) > 1
+        wrapped = _UNFINISHED.search(text) or (below[at][0].islower() and not recurs and at > 0)
+        return not wrapped and (recurs or density <= 0.5 or sheet.kinds[cell] == YEAR)
+
+    def _add(self, line: list[int], above: list[int], key: str, outer: bool) -> None:
+        layout, sheet = self._layout, self._layout.sheet
+        texts = {cell: layout.text(cell) for cell in line if cell >= 0}
+        hint = period_hint(texts.values())
+        describes = (
+            self._is_keyed
+            and key
+            and not outer
+            and all(sheet.kinds[c] in (NUMBER, DATE, YEAR) for c in texts)
+        )
+        for at, cell in enumerate(line):
+            if cell < 0 or cell == above[at]:
+                continue
+            path, text = self.paths[at], texts[cell]
+            if describes:
+                self.notes[at].append(
+                    Note(kind="note", text=f"{key}: {text}", place=note_place(sheet, cell))
+                )
+            elif (
+                path
+                and (mark := _STATUS.fullmatch(text))
+                and text not in ("(t)", "(g)", "(m)", "(kg)", "(ha)", "(km)")
+            ):
+                path[-1] = path[-1]._replace(marks=(*path[-1].marks, mark[1] or mark[2]))
+            elif path and self._is_wrapped(at, line, above, path[-1].text):
+                glue = "" if path[-1].text.endswith("-") else " "
+                whole = read_label(path[-1].text + glue + text, self._context, hint)
+                path[-1] = whole._replace(marks=path[-1].marks + whole.marks)
+            else:
+                label = read_label(
+                    text, self._context, hint, sheet.grid.dates.get(sheet.position(cell))
+                )
+                is_unit = key and words.UNIT_HEADER.fullmatch(words.plain(key).rstrip(" :"))
+                path.append(label._replace(unit=as_unit(label.text)) if is_unit else label)
+
+    def _is_wrapped(self, at: int, line: list[int], above: list[int], before: str) -> bool:
+        """Whether a cell only goes on with the words of the one above it."""
+        if above[at] < 0 or self._is_keyed or "b" in self._layout.sheet.style(above[at]).borders:
+            return False
+        for near in (at - 1, at + 1):
+            if 0 <= near < len(line) and (line[near] == line[at]) != (above[near] == above[at]):
+                return False
+        text = self._layout.text(line[at])
+        goes_on = text[0].islower() and not read_label(text, self._context).unit
+        return goes_on or _UNFINISHED.search(before) is not None
+
+    def under(self, outer: ColumnPaths) -> None:
+        """Take headers met inside the body as replacing the last of those above, or adding to them."""
+
+        def variety(paths: list[Path], level: int) -> int:
+            return len({path[level].text for path in paths if path})
+
+        replaces = variety(self.paths, -1) >= max(2, 0.7 * variety(outer.paths, -1))
+        replaces = replaces and not all(path[-1].unit for path in self.paths if path)
+        for at, (own, old) in enumerate(zip(self.paths, outer.paths, strict=True)):
+            if replaces and own:
+                old = old[: max(0, len(old) - len(own))]
+            elif (
+                own
+                and old
+                and own[-1].unit
+                and old[-1].unit
+                and old[-1].unit.text == old[-1].text.strip("()")
+            ):
+                old = old[:-1]
+            self.paths[at] = old + own
+            self.notes[at] = outer.notes[at] + self.notes[at]
+
+    def headings(self) -> list[Heading]:
+        # "Total" over every column, or as the only one, is counted nowhere else.
+        shared = set.intersection(*({label.text for label in path} for path in self.paths))
+        found = []
+        for path, notes in zip(self.paths, self.notes, strict=True):
+            kinds = [
+                label.aggregate for label in path if label.aggregate and label.text not in shared
+            ]
+            own = heading(
+                path, self._context, "of which" if "of which" in kinds else next(iter(kinds), None)
+            )
+            found.append(own._replace(notes=own.notes + tuple(notes)))
+        return found

@@ -1,0 +1,126 @@
+"""What the text around a table says of its figures: title, unit, period, footnotes, legend."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from warehouse_crawler.relations import Note
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.marks import note_mark, split_marks
+from warehouse_crawler.tables.values.numbers import is_flag
+from warehouse_crawler.tables.values.periods import NO_PERIOD, Period, is_period, period_in
+from warehouse_crawler.tables.values.superscripts import level_text
+from warehouse_crawler.tables.values.units import Unit, is_unit, unit_in
+from warehouse_crawler.text import squeeze
+
+MAX_NOTES = 60
+_LEGEND_START = re.compile(r"(\S{1,8}?)(?: ?[:=] ?| [-–] | )(?=[^\W\d]{2})")
+_NOTE_LABEL = re.compile(r"^(?:foot)?notes? ?: ?", re.IGNORECASE)
+_NEXT_ENTRY = re.compile(r"(?:[;,.] | ; )(?=\S{1,6} ?[:=] )|; ")
+_STATES_PERIOD = re.compile(
+    r"(?:reference )?(?:period|periode|year|annee|时间)(?: de reference)? ?:"
+)
+
+
+def kind_of_note(text: str, above: bool) -> str | None:
+    """Name a note by its wording. None: only its place and look can tell a title from a note."""
+    plain = words.plain(text[:300])
+    if words.SOURCE.match(plain):
+        return "source"
+    if words.SCOPE.match(plain):
+        return "scope"
+    if is_unit(text):
+        return "unit"
+    if words.TITLE.match(plain) and above and not re.match(r"\w+ ?: ?[\d-]+\b", plain):
+        return "title"
+    entry = _LEGEND_START.match(_NOTE_LABEL.sub("", text))
+    if entry and is_flag(entry[1]) and not re.fullmatch(r"[*†‡]+|\([a-z]\)|[-•·]", entry[1]):
+        return "legend"
+    if note_mark(text) and not (above and text[0].isalnum()):
+        return "footnote"
+    return "note" if words.NOTE.match(plain) or not above else None
+
+
+class Context:
+    """Footnotes go only to the figures that bear their mark; other notes go to all."""
+
+    def __init__(self, notes: Sequence[Note] = (), sheet: str | None = None) -> None:
+        self._notes = list(notes)
+        self.footnotes: dict[str, Note] = {}
+        for note in self._notes:
+            if note["kind"] in ("footnote", "legend") and (mark := note_mark(note["text"])):
+                self.footnotes.setdefault(mark, note)
+        self._claimed: set[str] = set()
+        titles = [split_marks(text, self.footnotes) for text in self._texts("title")]
+        self._in_title = {mark for _, marks in titles for mark in marks}
+        self.title = " — ".join(dict.fromkeys(text for text, _ in titles)) or None
+        self.unit = self._unit()
+        self.period = self._period([text for text, _ in titles], sheet)
+
+    def _texts(self, kind: str) -> list[str]:
+        return [note["text"] for note in self._notes if note["kind"] == kind]
+
+    def _unit(self) -> Unit | None:
+        stated = [
+            text for text in self._texts("note") if re.match(r"\W*(unit[eé]?s?) ?:", text, re.I)
+        ]
+        texts = (*reversed(self._texts("unit")), *stated, *reversed(self._texts("title")))
+        return next(filter(None, (unit_in(split_marks(text)[0]) for text in texts)), None)
+
+    def _period(self, titles: list[str], sheet: str | None) -> Period:
+        """Source lines and release dates never date a figure."""
+        stated = [t for t in self._texts("note") if _STATES_PERIOD.match(words.plain(t))]
+        named = [sheet] if sheet and is_period(sheet) else []
+        periods = map(period_in, (*reversed(titles), *stated, *named))
+        return next((period for period in periods if period.year), NO_PERIOD)
+
+    def notes_for(self, marks: Iterable[str]) -> tuple[Note, ...]:
+        """Return the notes of a label's marks. A mark that nothing explains is kept as it is."""
+        notes = []
+        for mark in dict.fromkeys(marks):
+            self._claimed.add(mark)
+            if mark in self.footnotes:
+                notes.append(self.footnotes[mark])
+            elif found := self._explain(mark):
+                notes.append(
+                    Note(kind="footnote", text=f"{mark}: {found[0]}", place=found[1]["place"])
+                )
+            else:
+                notes.append(Note(kind="footnote", text=f"({mark})", place=None))
+        return tuple(notes)
+
+    def shared_notes(self) -> tuple[Note, ...]:
+        """Call this last, once the labels have claimed their footnotes."""
+        claimed = [self.footnotes.get(mark) for mark in self._claimed - self._in_title]
+        notes = [note for note in self._notes if note not in claimed]
+        if len(notes) > MAX_NOTES:  # every figure repeats them
+            notes = sorted(notes, key=lambda note: note["kind"] in ("note", "footnote"))[:MAX_NOTES]
+        return tuple(notes)
+
+    def legend(self, flags: Iterable[str]) -> dict[str, str]:
+        explained = ((flag, self._explain(flag)) for flag in sorted(set(flags))[:200])
+        return {flag: found[0] for flag, found in explained if found}
+
+    def _explain(self, flag: str) -> tuple[str, Note] | None:
+        notes = [note for note in self._notes if note["kind"] != "title"]
+        if not notes or len(flag) > 12:
+            return None
+        core = flag.strip("()[]-") or flag
+        spellings = {flag, core, core.replace("…", "..."), core.replace("...", "…")}
+        if len(core) > 1 and core.replace(".", "").isalpha():  # nd, n.d. and ND
+            sign = "(?i:" + r"\.? ?".join(core.replace(".", "")) + r"\.?)"
+        else:
+            sign = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        sign = rf"[(\[\"“«'「]? ?(?:{sign}) ?[)\]\"”»'」]?"
+        verb = r"(?:indicates?|means?|denotes?|signifie|indique|stands for)\b"
+        forms = (
+            rf"^{sign}(?: ?[:=]| [-–]| |(?<=\W)|(?=[A-Z][a-z])) ?(?=[^\W\d]|[(\"“])(.+)",
+            rf"(?<!\S){sign} ?(?:[:=]|{verb}) ?(\w.+)",
+            rf"(?<=[.;] ){sign} ([A-Z].+)",
+        )
+        for form in forms:
+            for note in notes:
+                if found := re.search(form, _NOTE_LABEL.sub("", level_text(note["text"]))):
+                    return squeeze(_NEXT_ENTRY.split(found[1])[0]).rstrip(" ."), note
+        return None

@@ -1,0 +1,118 @@
+"""What a row path or a column path says of the figures under it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from warehouse_crawler.relations import Note
+from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.marks import split_marks
+from warehouse_crawler.tables.values.periods import (
+    NO_PERIOD,
+    Period,
+    combine,
+    find_periods,
+    period_in,
+)
+from warehouse_crawler.tables.values.units import Unit, scale_of, unit_in
+
+_RATE = re.compile(
+    r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita|par habitant|growth)\b"
+    r"|^(?:share|part)\b|率|構成比|割合"
+)
+_COUNT = re.compile(r"^(?:number|no\.|nombre|nb) (?:of|d)")
+_MONEY = re.compile(r"[$€£¥円]|dollar|euro|pound|riyal|usd")
+
+
+class Label(NamedTuple):
+    """One cell of a path."""
+
+    text: str
+    marks: tuple[str, ...] = ()
+    period: Period = NO_PERIOD
+    only_period: bool = False
+    unit: Unit | None = None
+    aggregate: str | None = None
+    quantity: str = (
+        ""  # "rate" or "count", where the wording shows that the table's unit is not its
+    )
+
+
+def read_label(text: str, context: Context, hint: str = "", date: str | None = None) -> Label:
+    text, marks = split_marks(text, context.footnotes)
+    if date:
+        return Label(text, marks, Period(date[:4], date[5:]), True)
+    plain = words.plain(text[:200])
+    quantity = "rate" if _RATE.search(plain) else "count" if _COUNT.match(plain) else ""
+    only_period = find_periods(text, hint)[1]
+    unit = None if only_period else unit_in(text)
+    return Label(
+        text, marks, period_in(text, hint), only_period, unit, words.aggregate_of(text), quantity
+    )
+
+
+class Heading(NamedTuple):
+    """A whole path."""
+
+    labels: tuple[str, ...] = ()
+    when: tuple[Period, bool] = (NO_PERIOD, False)  # and whether a label gives nothing else
+    what: tuple[Unit | None, str] = (None, "")  # unit and quantity
+    aggregate: str | None = None
+    notes: tuple[Note, ...] = ()
+
+
+def heading(
+    path: Sequence[Label], context: Context, aggregate: str | None = None, marks: Iterable[str] = ()
+) -> Heading:
+    dated = [label for label in path if label.period != NO_PERIOD]
+    exact = [label for label in dated if label.only_period]
+    dated = exact if any(label.period.year for label in exact) else dated
+    unit = next((label.unit for label in reversed(path) if label.unit), None)
+    quantity = next((label.quantity for label in reversed(path) if label.quantity), "")
+    marks = [*(mark for label in path for mark in label.marks), *marks]
+    return Heading(
+        tuple(dict.fromkeys(label.text for label in path if label.text)),
+        (combine(label.period for label in dated), bool(exact)),
+        (unit, quantity),
+        aggregate,
+        context.notes_for(marks) if marks else (),
+    )
+
+
+def period_of(row: tuple[Period, bool], column: tuple[Period, bool], table: Period) -> str | None:
+    """A label that is only a period outranks one that mentions it, and both outrank the title."""
+    order = (column, row) if row[1] > column[1] else (row, column)
+    period = combine(each for each, _ in order)
+    if not period.year:
+        period = Period(table.year, period.part or table.part)
+    return str(period) or None
+
+
+def unit_of(
+    row: tuple[Unit | None, str], column: tuple[Unit | None, str], table: Unit | None
+) -> Unit | None:
+    own = [unit for unit in (column[0], row[0]) if unit]
+    if own:  # a percentage of, or a change in, something that has a unit is still a percentage
+        return next((unit for unit in own if _is_percent(unit)), own[0])
+    if table is None:
+        return None
+    quantities = row[1], column[1]
+    parts = re.split(r" ?[・、;] ?| (?:and|et) (?:en |in )?", table.text)
+    if len(parts) == 2 and "%" in parts:  # "millions of yen, %": each figure has one of the two
+        text = "%" if "rate" in quantities else parts[parts[0] == "%"]
+        return Unit(text, scale_of(text))
+    money = _MONEY.search(table.text.lower())
+    if ("rate" in quantities and table.scale) or ("count" in quantities and money):
+        return None
+    return table
+
+
+def _is_percent(unit: Unit) -> bool:
+    return re.search(r"%|per ?cent|pourcent", unit.text, re.IGNORECASE) is not None
+
+
+def aggregate_of(row: str | None, column: str | None) -> str | None:
+    return "of which" if "of which" in (row, column) else row or column

@@ -1,0 +1,55 @@
+"""Choose a workbook's reader by its bytes, and turn any failure into a cause."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Callable, Iterator
+
+from warehouse_crawler.documents import Document
+from warehouse_crawler.errors import UnreadableError, WarehouseError
+from warehouse_crawler.tables.grid import Grid
+from warehouse_crawler.tables.readers import delimited, html, ods, xls, xlsb, xlsx, xml2003
+from warehouse_crawler.tables.readers.packages import Package
+from warehouse_crawler.text import shorten, squeeze
+
+Reader = Callable[[Document], Iterator[Grid]]
+
+
+def read_grids(document: Document) -> Iterator[Grid]:
+    try:
+        yield from _reader(document)(document)
+    except (WarehouseError, MemoryError):
+        raise
+    # Damage shows as any error of zipfile, zlib, lxml or xlrd, or as a panic in calamine.
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        cause = shorten(squeeze(str(error)) or type(error).__name__, 120)
+        raise UnreadableError(
+            f"is damaged or cut short ({cause}). Download it again, or open and save it in a "
+            "spreadsheet program."
+        ) from error
+
+
+def _reader(document: Document) -> Reader:
+    head = document.read(4096)
+    if head.startswith(b"PK"):
+        with document.open() as stream:
+            package = Package(stream)
+        if xlsb.WORKBOOK in package:
+            return xlsb.read_grids
+        return ods.read_grids if "content.xml" in package else xlsx.read_grids
+    if head.startswith(b"\xd0\xcf\x11\xe0") or (head[:1] == b"\x09" and head[1:2] in b"\0\2\4\x08"):
+        return xls.read_grids
+    if is_xml_workbook(document):
+        return ods.read_grids if b"opendocument" in head else xml2003.read_grids
+    text = head.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").lstrip(b"\xff\xfe \t\r\n")
+    if text.startswith(b"<") or text[:13].lower() == b"mime-version:":
+        return html.read_export
+    return delimited.read_grids
+
+
+def is_xml_workbook(document: Document) -> bool:
+    head = document.read(8192).replace(b"\0", b"")
+    is_2003 = b"Workbook" in head and b"office:spreadsheet" in head and b"<html" not in head.lower()
+    return is_2003 or (b"<office:document" in head and b"opendocument.spreadsheet" in head)

@@ -1,0 +1,161 @@
+"""Read XLSX and XLSM: values and styles in one pass, at the cost of the cells that are there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from lxml import etree
+
+from warehouse_crawler.documents import Document
+from warehouse_crawler.tables.grid import PLAIN, Grid, Style
+from warehouse_crawler.tables.ranges import Range, column_index
+from warehouse_crawler.tables.readers import number_formats
+from warehouse_crawler.tables.readers.number_formats import add_number, text_prefix
+from warehouse_crawler.tables.readers.packages import Package, chosen_sheets, elements, local_name
+from warehouse_crawler.tables.values.superscripts import join_runs
+
+WORKBOOK = "xl/workbook.xml"
+_ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
+_ALIGNMENTS = {"left": "left", "center": "center", "right": "right", "centerContinuous": "across"}
+_WHITE = ({"theme": "0"}, {"indexed": "9"}, {"indexed": "64"}, {"rgb": "FFFFFFFF"}, {})
+_SIDES = {"left": "l", "start": "l", "right": "r", "end": "r", "top": "t", "bottom": "b"}
+
+
+@dataclass(frozen=True)
+class _Book:
+    strings: list[str]
+    styles: dict[str | None, Style]  # by the text of a cell's ``s`` attribute
+    from_1904: bool
+
+
+def read_grids(document: Document) -> Iterator[Grid]:
+    with document.open() as stream:
+        package = Package(stream)
+        workbook, links = package.xml(WORKBOOK), package.related(WORKBOOK)
+        parts = {kind: member for kind, member in links.values() if member in package}
+        sheets = [
+            (sheet.get("name", ""), links[link])
+            for sheet in workbook.iterfind("{*}sheets/{*}sheet")
+            for key, link in sheet.items()
+            if key.endswith("}id") and link in links
+        ]
+        chosen = chosen_sheets(document, [name for name, _ in sheets])
+        properties = workbook.find("{*}workbookPr")
+        book = _Book(
+            _shared_strings(package, parts.get("sharedStrings")),
+            _styles(package.xml(parts["styles"])) if "styles" in parts else {},
+            properties is not None and properties.get("date1904") in ("1", "true"),
+        )
+        for name, (kind, member) in (sheets[index] for index in chosen):
+            grid = Grid(name)
+            if kind == "worksheet":
+                _read_sheet(grid, package, member, book)
+            yield grid
+
+
+def _shared_strings(package: Package, member: str | None) -> list[str]:
+    if member is None:
+        return []
+    with package.open(member) as stream:
+        return [_rich_text(item) for item in elements(stream, "{*}si")]
+
+
+def _rich_text(item: etree._Element) -> str:
+    if len(item) == 1 and len(item[0]) == 0:
+        text = item[0].text or ""
+    else:  # phonetic guides, in rPh, are left out
+        runs = [(item.findtext("{*}t") or "", False)]
+        for run in item.iterfind("{*}r"):
+            raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+            runs.append((run.findtext("{*}t") or "", raised))
+        text = join_runs(runs)
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
+
+
+def _read_sheet(grid: Grid, package: Package, member: str, book: _Book) -> None:
+    row = -1
+    with package.open(member) as stream:
+        for element in elements(stream, "{*}row", "{*}mergeCell"):
+            if reference := element.get("ref"):
+                with suppress(ValueError):
+                    grid.merges.append(Range.parse(reference))
+            else:
+                row = int(element.get("r") or row + 2) - 1
+                _read_row(grid, row, element, book)
+            grid.check_size()
+
+
+def _read_row(grid: Grid, row: int, element: etree._Element, book: _Book) -> None:
+    col, styles = -1, book.styles
+    for cell in element:
+        reference = cell.get("r")
+        col = column_index(reference.rstrip("0123456789")) if reference else col + 1
+        size = len(cell)
+        if not size:
+            continue
+        kind, style = cell.get("t"), styles.get(cell.get("s"), PLAIN)
+        if kind == "inlineStr":
+            inline = cell.find("{*}is")
+            grid.add(row, col, "" if inline is None else _rich_text(inline), style=style)
+            continue
+        last = cell[size - 1]
+        value = last.text if last.tag[-2:] == "}v" else cell.findtext("{*}v")
+        if not value:
+            continue
+        if kind is None or kind == "n":
+            add_number(grid, row, col, float(value), style, book.from_1904)
+        elif kind == "s":
+            text = text_prefix(style.number_format) + book.strings[int(value)]
+            grid.add(row, col, text, style=style)
+        elif kind == "d":
+            _add_iso_date(grid, row, col, value, style)
+        else:
+            text = ("FALSE" if value in ("0", "false") else "TRUE") if kind == "b" else value
+            grid.add(row, col, text, style=style)
+
+
+def _add_iso_date(grid: Grid, row: int, col: int, value: str, style: Style) -> None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(value)
+        value, grid.dates[row, col] = number_formats.show_moment(moment, style.number_format)
+    grid.add(row, col, value, style=style)
+
+
+def _styles(root: etree._Element) -> dict[str | None, Style]:
+    formats = {str(key): code for key, code in number_formats.BUILT_IN.items()}
+    for each in root.iterfind("{*}numFmts/{*}numFmt"):
+        formats[each.get("numFmtId", "")] = each.get("formatCode", "")
+    fonts = {str(at): _font(font) for at, font in enumerate(root.iterfind("{*}fonts/*"))}
+    fills = {str(at): _fill(fill) for at, fill in enumerate(root.iterfind("{*}fills/*"))}
+    borders = {
+        str(at): "".join(_SIDES.get(local_name(side), "") for side in border if side.get("style"))
+        for at, border in enumerate(root.iterfind("{*}borders/*"))
+    }
+    styles: dict[str | None, Style] = {}
+    for at, xf in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+        found = xf.find("{*}alignment")
+        alignment = {} if found is None else dict(found.items())
+        styles[str(at)] = fonts.get(xf.get("fontId", "0"), PLAIN)._replace(
+            indent=int(alignment.get("indent") or 0),
+            align=_ALIGNMENTS.get(alignment.get("horizontal", ""), ""),
+            fill=fills.get(xf.get("fillId", ""), ""),
+            borders=borders.get(xf.get("borderId", ""), ""),
+            number_format=formats.get(xf.get("numFmtId", ""), ""),
+        )
+    styles[None] = styles.get("0", PLAIN)
+    return styles
+
+
+def _font(font: etree._Element) -> Style:
+    values = {local_name(each): each.get("val", "1") for each in font}
+    bold, italic, underline = (values.get(key, "0") not in ("0", "false", "none") for key in "biu")
+    return Style(bold, italic, underline, float(values.get("sz", "0").replace(",", ".") or 0))
+
+
+def _fill(fill: etree._Element) -> str:
+    colour = fill.find("{*}patternFill[@patternType='solid']/{*}fgColor")
+    return "" if colour is None or dict(colour.items()) in _WHITE else " ".join(colour.values())

@@ -1,0 +1,83 @@
+"""From a grid to its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from warehouse_crawler.relations import Problem
+from warehouse_crawler.tables.figures.context import kind_of_note
+from warehouse_crawler.tables.figures.table import Table
+from warehouse_crawler.tables.grid import Grid
+from warehouse_crawler.tables.ranges import Range, address
+from warehouse_crawler.tables.structure.detect import Detector, Found
+from warehouse_crawler.tables.structure.layout import lay_out
+from warehouse_crawler.tables.structure.sheet import NUMBER, TEXT, Sheet
+from warehouse_crawler.tables.structure.surroundings import surroundings
+from warehouse_crawler.text import counted, squeeze
+
+_STRAY_NUMBERS = 10  # more than this outside every table are worth a word to the user
+
+
+def tables_in(grid: Grid, known: Range | None = None, decimal: str | None = None) -> list[Table]:
+    """Find a grid's tables, or take the one at *known*; a bounded grid is one table.
+
+    *decimal* is the decimal sign to assume where the numbers leave it open.
+    """
+    if not len(grid):
+        return []
+    sheet = Sheet(grid)
+    detector, depth = Detector(sheet), None
+    if known or grid.bounded:
+        area = sheet.tighten(sheet.from_grid(known) if known else _without_remarks(sheet))
+        found = [Found(area, 1.0)] if area else []
+        if area and grid.header_rows is not None:
+            depth = int(sheet.rows.searchsorted(grid.header_rows)) - area.top
+            depth = depth if 0 < depth < area.height else None
+    else:
+        found = detector.tables()
+    notes = surroundings(detector, [each.area for each in found]) if found else []
+    return [
+        Table(lay_out(detector, each.area, depth), own, each.confidence, decimal)
+        for each, own in zip(found, notes, strict=True)
+    ]
+
+
+def _without_remarks(sheet: Sheet) -> Range:
+    """Leave out the title rows and note rows that were typed inside a table's frame."""
+    top, _, bottom, right = sheet.whole
+
+    def lone_text(row: int) -> str:
+        cells = sheet.own[row][sheet.own[row] >= 0]
+        is_lone = len(cells) == 1 and sheet.own[row, 0] >= 0 and sheet.kinds[cells[0]] == TEXT
+        return squeeze(sheet.text(cells[0])) if is_lone and right else ""
+
+    while top < bottom - 1 and lone_text(top):
+        spans = sheet.spread[top, right] == sheet.own[top, 0]
+        if not (spans or kind_of_note(lone_text(top), above=True)):
+            break
+        top += 1
+    while bottom > top + 1 and (text := lone_text(bottom)):
+        spans = sheet.spread[bottom, 1] == sheet.own[bottom, 0]
+        if not (spans or kind_of_note(text, above=True) or len(text) > 60):
+            break
+        bottom -= 1
+    return Range(top, 0, bottom, right)
+
+
+def problems_in(grid: Grid, tables: list[Table]) -> Iterator[Problem]:
+    """Say that a sheet has no table, or that many of its numbers were left out of them."""
+    where = f"sheet {grid.sheet!r}" if grid.sheet is not None else "the file"
+    if not tables:
+        yield Problem("empty", f"{where} holds no table" if len(grid) else f"{where} is empty")
+        return
+    sheet = tables[0].layout.sheet
+    stray = sheet.kinds[sheet.own] == NUMBER
+    for table in tables:
+        stray[table.layout.area.slices] = False
+    if (count := int(stray.sum())) > _STRAY_NUMBERS:
+        first = address(*sheet.position(sheet.own[stray][0]))
+        yield Problem(
+            "doubt",
+            f"{where} has {counted(count, 'number')} outside its tables, from {first} on. "
+            "They gave no figures; look at the sheet if you need them.",
+        )

@@ -1,0 +1,152 @@
+"""Give the text around tables to the tables that it speaks of, as titles and notes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from warehouse_crawler.relations import Note
+from warehouse_crawler.tables.figures.context import kind_of_note
+from warehouse_crawler.tables.ranges import Range, address
+from warehouse_crawler.tables.structure.detect import Detector
+from warehouse_crawler.tables.structure.model import TITLE
+from warehouse_crawler.tables.structure.sheet import Sheet
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.marks import note_mark
+from warehouse_crawler.text import squeeze
+
+MAX_LINES = 2000
+_LEAD = re.compile(
+    r"\W{0,2}\w{0,2}\W{0,2}|[^\W\d]{1,12}(?: \w+)? ?:|(?i:sources?|notes?|units?|title|champ)"
+)
+
+
+@dataclass
+class Line:
+    """A run of text outside the tables: a cell, or a key or a mark with the cell after it."""
+
+    row: int
+    col: int
+    cells: list[int]
+    text: str
+    title: float  # the classifier's belief
+
+
+def note_place(sheet: Sheet, cell: int) -> str:
+    position = sheet.position(cell)
+    place = sheet.grid.places.get(position, {})
+    return f"page {place['page']}" if "page" in place else place.get("xpath") or address(*position)
+
+
+def surroundings(detector: Detector, areas: list[Range]) -> list[list[tuple[Note, list[int]]]]:
+    """Return, for each table, its notes with the cells that they were read from."""
+    found: list[list[tuple[Line, bool]]] = [[] for _ in areas]
+    for line in _lines(detector, areas):
+        for index in _owners(line, areas):
+            found[index].append((line, line.row <= areas[index].top))
+    return [list(_notes(detector.sheet, lines)) for lines in found]
+
+
+def _lines(detector: Detector, areas: list[Range]) -> Iterator[Line]:
+    sheet = detector.sheet
+    outside = sheet.own >= 0
+    for area in areas:
+        outside[area.slices] = False
+    line = None
+    for row, col in np.argwhere(outside)[:MAX_LINES].tolist():
+        cell = int(sheet.own[row, col])
+        text = sheet.text(cell).strip()
+        if line and line.row == row and len(line.cells) == 1 and _LEAD.fullmatch(line.text):
+            colon = ":" if len(line.text) > 3 and line.text[-1].isalpha() else ""
+            line.text, line.cells = f"{line.text}{colon} {text}", [*line.cells, cell]
+            continue
+        if line and _says_something(line.text):
+            yield line
+        title = float(detector.beliefs_in(Range(row, col, row, col))[0, 0, TITLE])
+        line = Line(row, col, [cell], text, title)
+    if line and _says_something(line.text):
+        yield line
+
+
+def _says_something(text: str) -> bool:
+    return bool(re.search(r"[^\W\d]|%|^\d{4}$", text)) and not words.NAVIGATION.fullmatch(
+        words.plain(text[:99])
+    )
+
+
+def _owners(line: Line, areas: list[Range]) -> list[int]:
+    if len(areas) == 1:
+        return [0]
+    every = range(len(areas))
+    above = [at for at in every if areas[at].bottom < line.row]
+    below = [at for at in every if areas[at].top >= line.row]
+    kind = kind_of_note(squeeze(line.text), above=True)
+    heads = kind in ("title", "unit") or (kind is None and line.title > 0.3)
+    if below and (heads or not above):
+        top = min(areas[at].top for at in below)
+        beside = [at for at in below if areas[at].top <= top + 1]
+        if not above and not (
+            heads and line.row >= top - 2 and (len(beside) > 1 or _has_own_title(areas))
+        ):
+            return list(every)
+        return [_nearest(line, areas, beside)]
+    if above and not below:  # notes at the foot of the sheet are those of all its tables
+        return list(every)
+    bottom = max((areas[at].bottom for at in above), default=line.row)
+    return [
+        _nearest(line, areas, [at for at in above if areas[at].bottom == bottom] or list(every))
+    ]
+
+
+def _has_own_title(areas: list[Range]) -> bool:
+    """Whether text stands between the first two tables, as the first's title does above it."""
+    return areas[1].top > areas[0].bottom + 1
+
+
+def _nearest(line: Line, areas: list[Range], among: list[int]) -> int:
+    return min(among, key=lambda at: max(areas[at].left - line.col, line.col - areas[at].right, 0))
+
+
+def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note, list[int]]]:
+    kinds = [kind_of_note(squeeze(line.text), above) for line, above in lines]
+    open_ = [at for at, kind in enumerate(kinds) if kind is None and len(lines[at][0].text) < 400]
+    titles = {at for at in open_ if lines[at][0].title > 0.4}
+    if not titles and "title" not in kinds and open_:
+        titles = {max(open_, key=lambda at: lines[at][0].title)}
+    last: tuple[Note, list[int]] | None = None
+    for at, (line, above) in enumerate(lines):
+        place = note_place(sheet, line.cells[0])
+        kind = kinds[at] or ("title" if at in titles else "note")
+        if last and kind == "note" and not above and _continues(last[0], line, lines[at - 1][0]):
+            last[0]["text"] += " " + squeeze(line.text)
+            last[1].extend(line.cells)
+            continue
+        for note in split_note(line.text, kind, place):
+            last = note, list(line.cells)
+            yield last
+
+
+def _continues(note: Note, line: Line, before: Line) -> bool:
+    """Whether a line is the rest of a note that was broken to fit the page."""
+    if line.row != before.row + 1 or words.NOTE.match(words.plain(line.text[:40])):
+        return False
+    bare_heading = note["kind"] == "source" and note["text"].endswith(":")
+    return bare_heading or (
+        line.text[0].islower() and note["text"][-1] not in ".;" and len(note["text"]) > 50
+    )
+
+
+def split_note(text: str, kind: str, place: str | None) -> list[Note]:
+    """One cell often holds several notes, a line each."""
+    notes: list[Note] = []
+    for part in filter(None, map(squeeze, text.splitlines())):
+        own = kind_of_note(part, above=kind == "title") if notes else kind
+        starts = own not in (None, "note", "title") or words.NOTE.match(words.plain(part[:40]))
+        if not notes or (starts and (own != "footnote" or note_mark(part))):
+            notes.append(Note(kind=own or "note", text=part, place=place))
+        else:
+            notes[-1]["text"] += " " + part
+    return notes

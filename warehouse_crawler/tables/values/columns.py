@@ -1,0 +1,111 @@
+"""Tell columns of figures from columns of labels: codes, years and identifiers are labels."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.numbers import is_flag, is_number
+from warehouse_crawler.tables.values.periods import is_period
+
+_SAMPLE = 400
+_YEAR = re.compile(r"(?:1[789]|20)\d\d(?:\.0)?(?:\W.*|[^\d\s])?")
+_CODE_LIKE = re.compile(r"\d+(?:\.0)?")
+_PADDED = re.compile(r"0\d+(?:\.\d+)?")
+_IDENTIFIER = (
+    r"(?:codes?|id|ids|identifiant|identifier|key|cod|codigo|codice|cd|no|nr|n°|num|numero|zip|zipcode"
+    r"|postcode|fips|siren|siret|insee|isbn|phone|telephone|fax|naics|sic|isic|nace|coicop|ags|plz|line"
+    r"|geoid|geocode|codgeo|cds|dguid|uid|coordinate|rank|rang|ranking|コード|番号|代码)"
+)
+_NAMES_CODE = re.compile(
+    rf"^(?!no |num |nr |line )({_IDENTIFIER})\b|\b{_IDENTIFIER}$|[a-z]{{3}}code$"
+)
+_NAMES_POSITION = re.compile(
+    r"(?:\w+ )?(?:lat|latitude|lon|lng|longitude|coordinate|easting|northing)"
+)
+_NAMES_AMOUNT = re.compile(
+    r"\b(?:values?|valeurs?|wert|valor|number of|nombre|nb|count|total|amount|montant|population|rate"
+    r"|taux|percent|share|average|mean|median|obs|per|change)\b|%"
+)
+NAMES_TIME = re.compile(
+    r"\b(?:years?|yr|annees?|an|annee|jahr|ano|anno|jaar|time|period[eo]?|date|datum|fecha|fy|exercice"
+    r"|millesime|quarter|trimestre|month|mois|monat|mes|week|semaine|day|jour)\b|^(?:年|年度|年份|السنة)$"
+)
+_NAMES_CLASS = re.compile(
+    r"(?:state|county|tract|block|region|reg|dep|departement|district|commune|com|province|country"
+    r"|municipality|ward|precinct|zone|sex|sexe|gender|age|grade|class|type|category|level|sumlev|group"
+    r"|division|section|decile|quintile|item)(?: ?fp\d*)?"
+)
+_NAMES_ATTRIBUTE = re.compile(
+    r"decimals|unit mult|power ?code|scalar factor|multiplier|base per|version"
+)
+
+
+@lru_cache(maxsize=10_000)
+def header_words(header: str) -> str:
+    """``REF_DATE`` and ``refDate`` both give ``ref date``."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200])
+    return " ".join(re.findall(r"[^\W_]+°?|%", words.plain(spaced)))
+
+
+def sampled(texts: Sequence[str]) -> Sequence[str]:
+    return texts[:: len(texts) // _SAMPLE + 1]
+
+
+def holds_figures(
+    header: str, texts: Sequence[str], leading: bool, likely: bool | None = None
+) -> bool:
+    """Decide from a column's header and its cells that are not empty.
+
+    *leading*: no column of figures lies to its left. *likely*: what its look suggests, if known.
+    """
+    texts = sampled(texts)
+    numbers = [text for text in texts if is_number(text)]
+    if not numbers:
+        signs = all(is_flag(text) for text in texts)
+        lettered = any(text.isalpha() and len(text) == 1 for text in texts)
+        return signs and (is_period(header) or bool(texts and likely and not lettered))
+    others = [text for text in texts if not is_number(text) and not is_flag(text)]
+    name = header_words(header)
+    # A few words, each used often, are flags of the publisher's own.
+    if len(set(others)) > max(2, len(numbers) / 2) or (len(others) > len(numbers) and not likely):
+        if not (is_period(header) or _NAMES_AMOUNT.fullmatch(name)):
+            return False
+    if is_period(header):
+        return True
+    return not _are_codes(name, numbers, others, leading, likely)
+
+
+def _are_codes(
+    name: str, numbers: list[str], others: list[str], leading: bool, likely: bool | None
+) -> bool:
+    if _NAMES_POSITION.fullmatch(name) or _NAMES_ATTRIBUTE.fullmatch(name):
+        return True
+    amount = _NAMES_AMOUNT.search(name)
+    if sum(bool(_PADDED.fullmatch(text)) for text in numbers) > (len(numbers) / 2 if amount else 0):
+        return True
+    if all(_YEAR.fullmatch(text) for text in numbers) and not _NAMES_AMOUNT.fullmatch(name):
+        if NAMES_TIME.search(name) or (len(numbers) >= 8 and len(set(numbers)) < len(numbers) / 2):
+            return True
+        if leading and not amount and not likely:
+            return True
+    if amount:
+        return False
+    if all(re.fullmatch(r"\d+[A-Za-z]", text) for text in numbers):  # 1E, 2b: no flagged figures
+        return True
+    whole = all(_CODE_LIKE.fullmatch(text) for text in numbers)
+    if _NAMES_CODE.search(name) and (whole or "code" in name):
+        return not (name in ("no", "nr", "num") and (likely or not leading))  # "no." is also a unit
+    if likely is not None:
+        return not likely and (leading or whole) and not any("%" in text for text in numbers)
+    if not whole:
+        return leading and name in ("year", "time", "period", "date")
+    if NAMES_TIME.fullmatch(name) or name in ("time period", "ref date"):
+        return True
+    counting = len(numbers) > 2 and all(float(b) - float(a) == 1 for a, b in pairwise(numbers))
+    lettered = any(re.fullmatch(r"\d+[A-Z]\d*", text) for text in others)  # 2A among 21 and 22
+    constant = len(numbers) > 20 and len(set(numbers)) == 1 and numbers[0] != "0"
+    return leading and bool(counting or constant or lettered or _NAMES_CLASS.fullmatch(name))
