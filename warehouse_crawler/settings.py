@@ -28,7 +28,11 @@ USER_AGENT = f"warehouse-crawler/{__version__} (collects published statistics; o
 ROBOTSTXT_OBEY = True
 DOWNLOAD_DELAY = 1
 DOWNLOAD_TIMEOUT = 60  # of silence
-DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,*/*;q=0.9", "Accept-Encoding": "gzip, deflate"}
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,*/*;q=0.9",
+    "Accept-Encoding": "gzip, deflate",
+    "Accept-Language": None,
+}
 
 # Closed.
 DOWNLOAD_VERIFY_CERTIFICATES = True

@@ -29,13 +29,18 @@ class Content:
     kind: str  # page, file, sitemap or other
     location: archive.Location
     sha256: str | None = None
-    body: bytes | None = None  # that of the version, if it is at hand
+    body: bytes | None = None
     version: Version | None = None
     before: Version | None = None  # the URL's latest version until this fetch
     is_new: bool = False
     page: Page | None = None
     links: Sequence[Link] = ()
     remark: str | None = None
+
+    @property
+    def version_body(self) -> bytes | None:
+        """The version's bytes, if they are at hand: a page with a new stamp keeps its old ones."""
+        return self.body if self.version and self.version.sha256 == self.sha256 else None
 
 
 def cited_url(task: Task) -> str:
@@ -98,7 +103,7 @@ class Contents:
             if before and before.role == "file":
                 return replace(content, remark="a page stands where a data file was")
             if before and content.page and self._only_stamps_differ(before, seen, content.page):
-                return replace(content, version=self._journal.confirm(before, seen))
+                return replace(content, body=body, version=self._journal.confirm(before, seen))
         version, is_new = self._journal.keep(seen, history)
         return replace(content, kind=kind.role, body=body, version=version, is_new=is_new)
 

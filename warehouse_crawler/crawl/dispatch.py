@@ -50,12 +50,12 @@ class Dispatcher:
     def queued_links(self) -> int:
         return sum(len(host.queue) for host in self._busy.values())
 
-    def next(self, now: float) -> Task | float | None:
+    def next(self, now: float, *, choose: bool = True) -> Task | float | None:
         """Return the task to send, or the time to ask again, or None when there is no more."""
         while not self.home.down:
             if task := self._queued(now):
                 return task
-            if self.home.ready_at > now or self.home.queue:
+            if not choose or self.home.ready_at > now or self.home.queue:
                 break
             if self._frontier.dried_up or (entry := self._frontier.choose()) is None:
                 break

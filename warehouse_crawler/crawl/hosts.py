@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from asyncio import Future
 from collections import deque
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
+from warehouse_crawler.archive import Response
 from warehouse_crawler.frontier import Entry
 from warehouse_crawler.frontier.urls import split
 
@@ -22,8 +24,10 @@ class Task:
 
     url: str
     # A probe asks for a page that is known to work, to tell a broken link from a broken host.
-    purpose: Literal["link", "robots", "probe"] = "link"
+    # An asset is a script or its data, for a page that is being rendered.
+    purpose: Literal["link", "robots", "probe", "asset"] = "link"
     entry: Entry | None = None
+    reply: Future[Response | None] | None = None  # where an asset is awaited
     first_url: str = ""  # before any redirect
     redirects: int = 0
     retries: int = 0

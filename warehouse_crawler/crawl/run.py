@@ -17,6 +17,7 @@ from warehouse_crawler.crawl.contents import Contents
 from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits
+from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.visits import Visit
 from warehouse_crawler.errors import UsageError, WarehouseError, explained
@@ -67,6 +68,7 @@ class Run:
         if options.reward == "tuples" and not toolkit.wrappers:
             raise UsageError("reward=tuples needs a wrapper. Name one with the option wrappers.")
         scope = self._open_scope(resources)
+        self.renderer = Renderer(scope, limits.max_links) if options.render else None
         self.warehouse = resources.enter_context(
             Warehouse(options.warehouse, create=True, catalogue=options.catalogue)
         )
@@ -154,7 +156,7 @@ class Run:
     def follows(self, task: Task, url: str) -> bool:
         """Tell whether to follow a redirect. That of the start URL carries the scope with it."""
         if task.entry is None:
-            return True
+            return task.purpose == "robots" or self.frontier.scope.admits_redirect(url)
         if not self.frontier.follow(task.entry, url):
             return False
         if task.first_url == self.frontier.scope.start_url and self.frontier.scope.on_site(url):

@@ -9,6 +9,8 @@ from typing import Any, Protocol, Self
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
 
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.requests import request_for, transfer_for
@@ -43,9 +45,17 @@ class BanditScheduler(BaseScheduler):
         self._spider: _Callbacks = spider  # type: ignore[assignment]
         self._ticks = asyncio.ensure_future(self._tick())
         self._run.announce()
+        if renderer := self._run.renderer:
+            renderer.queue, renderer.fail = self._run.dispatcher.queue, self._run.fail
+            renderer.wake = self.wake
 
-    def close(self, reason: str) -> None:
+    def close(self, reason: str) -> Deferred[None]:
+        return deferred_from_coro(self._close(reason))
+
+    async def _close(self, reason: str) -> None:
         self._ticks.cancel()
+        if self._run.renderer:
+            await self._run.renderer.close()
         if self._alarm:
             self._alarm.cancel()
         if reason == "shutdown" and not self._run.error:
@@ -80,12 +90,13 @@ class BanditScheduler(BaseScheduler):
     def _next_task(self) -> Task | None:
         run, options, tally = self._run, self._run.options, self._run.report.tally
         spent = tally.requests == options.budget or tally.bytes >= (options.budget_bytes or 1e30)
-        if spent and (len(run.frontier) or run.dispatcher.queued_links):
+        rendering = bool(run.renderer and run.renderer.busy)
+        if spent and (len(run.frontier) or run.dispatcher.queued_links or rendering):
             run.stop("budget")
         if run.outcome:
             return None
         now = time.monotonic()
-        found = None if spent else run.dispatcher.next(now)
+        found = None if spent else run.dispatcher.next(now, choose=not rendering)
         if isinstance(found, Task):
             return found
         if found is not None:
@@ -94,7 +105,7 @@ class BanditScheduler(BaseScheduler):
             self._alarm = asyncio.get_event_loop().call_later(found - now, self.wake)
         elif why := run.dispatcher.home.down:
             run.fail(f"{why}. Check the address, or run the same command later to go on.")
-        else:
+        elif not rendering:
             run.stop("dried-up" if len(run.frontier) else "finished")
         return None
 

@@ -61,7 +61,8 @@ class Transfer:
         self._content_type = response.header("Content-Type")
         self._name = download_name(response.url, response.header("Content-Disposition"))
         self._encoded = bool(response.header("Content-Encoding"))
-        if is_media_type(self._content_type) and not self._may_be_mislabelled(length):
+        media = self.task.purpose != "asset" and is_media_type(self._content_type)
+        if media and not self._may_be_mislabelled(length):
             self.stop = Stop("other", f"media ({self._content_type.partition(';')[0]})")
         elif length:
             self.stop = self._too_large(length)

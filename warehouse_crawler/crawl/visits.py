@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import time
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from scrapy.exceptions import IgnoreRequest
@@ -21,7 +24,7 @@ from warehouse_crawler.crawl.hosts import Task, retry_after
 from warehouse_crawler.crawl.robots import Rules
 from warehouse_crawler.crawl.transfer import Transfer, past
 from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.frontier import Outcome, resolve
+from warehouse_crawler.frontier import Link, Outcome, resolve
 from warehouse_crawler.store.journal import Fetch
 from warehouse_crawler.store.versions import Version
 
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from warehouse_crawler.crawl.run import Run
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 _KEPT_OF_REFUSED = 65_536  # bytes archived of a body that we hung up on
 _HEADINGS = {"failed": "Failed, to be tried again by the next run", "refused": "Not requested"}
 
@@ -61,6 +65,8 @@ class Visit:
             self._troubled("the transfer was cut short")
         elif self._task.purpose == "robots":
             self._robots(self._response)
+        elif self._task.reply:
+            self._asset(response if status == 200 and not stop else None)
         elif status in BLOCKING_STATUSES:
             self._blocked(status_words(status))
         elif self._task.purpose == "probe":
@@ -116,8 +122,27 @@ class Visit:
         self._run.dispatcher.answered(self._task, self._now, good_page=content.kind == "page")
         self._record(content.kind, content.remark, content)
         self._count(content)
-        self._done(content.kind, content.remark, content)
-        return content if content.version else None
+        renderer, version = self._run.renderer, content.version
+        if renderer and content.page and version and _SCRIPT.search(content.body or b""):
+            then = partial(self._rendered, content)
+            renderer.render(self._task.url, content.body or b"", version.content_type, then)
+        else:
+            self._done(content.kind, content.remark, content)
+        return content if version else None
+
+    def _rendered(self, content: Content, links: list[Link], problem: str | None) -> None:
+        if problem:
+            self._run.report.note("Pages not taken in full", f"{self._task.url}: {problem}")
+        with self._run.guarded():
+            self._done("page", None, replace(content, links=[*content.links, *links]))
+
+    def _asset(self, response: archive.Response | None) -> None:
+        assert self._task.reply
+        with suppress(UnreadableError):
+            if response and not self._task.reply.done():
+                body = self._run.contents.decoded(response)
+                self._task.reply.set_result(replace(response, body=body))
+        self._close("asset")
 
     def _count(self, content: Content) -> None:
         run, task, tally = self._run, self._task, self._run.report.tally
@@ -232,6 +257,8 @@ class Visit:
 
     def _done(self, kind: str, why: str | None, content: Content | None = None) -> None:
         run, task, tally = self._run, self._task, self._run.report.tally
+        if task.reply and not task.reply.done():
+            task.reply.set_result(None)
         if task.entry is None:
             return
         version = content and content.version
@@ -244,6 +271,8 @@ class Visit:
             content.sha256 if content else None,
             task.requests,
             content.is_new if content and version and content.before else None,
+            words=content.page.words if content and content.page else None,
+            at=time.time(),
         )
         run.frontier.done(task.entry, outcome)
         if kind in ("failed", "gone", "refused"):

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 from typing import Any, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from warehouse_crawler import settings as our_settings
 from warehouse_crawler.crawl.download import as_archived
 from warehouse_crawler.crawl.feeds import check_feeds, fail_on_lost_feed
 from warehouse_crawler.crawl.run import Run
@@ -25,6 +27,7 @@ from warehouse_crawler.items import DocumentItem
 from warehouse_crawler.options import CrawlOptions
 from warehouse_crawler.terminal import say
 
+_OF_THE_PROJECT = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "LOG_LEVEL")
 NOTHING_TO_CRAWL = """say what to crawl. For example:
   scrapy crawl site -a url=https://statistics.example.org/ -a budget=500
   warehouse crawl https://statistics.example.org/ --budget 500
@@ -35,6 +38,17 @@ In a checkout, `make demo` crawls a demo mirror. `warehouse init` writes a list 
 class SiteSpider(Spider):
     name = "site"
     run: Run
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        """Bring our components along, so that the spider works in any project."""
+        for name, value in vars(our_settings).items():
+            if name.isupper() and isinstance(value, dict):
+                theirs = settings[name] if settings.getpriority(name) else {}
+                settings.set(name, {**value, **theirs}, settings.getpriority(name) or "addon")
+            elif name.isupper() and name not in _OF_THE_PROJECT:
+                settings.set(name, value, "spider" if name == "SCHEDULER" else "addon")
+        super().update_settings(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:
@@ -87,9 +101,10 @@ class SiteSpider(Spider):
             if version.url not in self._emitted and not run.error:
                 yield self._emit(DocumentItem(version), None)
 
-    def parse(self, response: Response, **_: Any) -> list[DocumentItem]:
+    def parse(self, response: Response, **_: Any) -> list[Any]:
+        # Not a generator: Scrapy would parse this method's source again for every response.
         transfer: Transfer = response.meta[META_KEY]
-        task, items = transfer.task, []
+        task, items, page = transfer.task, [], None
         received = transfer.replayed or as_archived(
             task.url, response.status, response.headers, response.body
         )
@@ -97,15 +112,28 @@ class SiteSpider(Spider):
             received = replace(received, truncated="disconnect")
         with self.run.guarded():
             content = Visit(self.run, task).answered(transfer, received)
+            if content and content.page and type(self).parse_page is not SiteSpider.parse_page:
+                headers = {"Content-Type": content.version.content_type} if content.version else {}
+                page = HtmlResponse(task.url, headers=headers, body=content.body or b"")
             if content and content.version and self.run.options.extract:
                 replaces = content.before if content.is_new else None
-                item = DocumentItem(content.version, content.body, replaces)
+                item = DocumentItem(content.version, content.version_body, replaces)
                 if content.is_new or item.url not in self._emitted:
                     items.append(self._emit(item, task.entry))
         self._scheduler.settled(transfer)
         if items:  # the next request need not wait for the pipelines
             self._scheduler.wake()
-        return items
+        return items if page is None else [*items, *self._own_items(page)]
+
+    def _own_items(self, page: HtmlResponse) -> list[Any]:
+        try:
+            return list(self.parse_page(page) or ())
+        except Exception:  # the page's own item must still reach the pipelines
+            self.logger.exception("parse_page failed on %s", page.url)
+            return []
+
+    def parse_page(self, response: HtmlResponse) -> Iterable[Any] | None:
+        """Override this to yield items of your own from each page. Links are followed for you."""
 
     def failed(self, failure: Failure) -> None:
         transfer: Transfer = failure.request.meta[META_KEY]  # type: ignore[attr-defined]

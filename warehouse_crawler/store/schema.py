@@ -65,6 +65,13 @@ crawls = Table(
     Column("message", Text),
     Column("tally", sa.JSON),
 )
+# Where each site of warehouse.toml stands in its schedule.
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("state", sa.JSON),
+)
 warcs = Table(
     "warcs",
     metadata,
