@@ -31,7 +31,6 @@ DOWNLOAD_TIMEOUT = 60  # of silence
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,*/*;q=0.9",
     "Accept-Encoding": "gzip, deflate",
-    "Accept-Language": None,
 }
 
 # Closed.

@@ -11,10 +11,9 @@ from typing import Any, Self
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from warehouse_crawler import settings as our_settings
+from warehouse_crawler.addon import bring_components
 from warehouse_crawler.crawl.download import as_archived
 from warehouse_crawler.crawl.feeds import check_feeds, fail_on_lost_feed
 from warehouse_crawler.crawl.run import Run
@@ -27,7 +26,6 @@ from warehouse_crawler.items import DocumentItem
 from warehouse_crawler.options import CrawlOptions
 from warehouse_crawler.terminal import say
 
-_OF_THE_PROJECT = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "LOG_LEVEL")
 NOTHING_TO_CRAWL = """say what to crawl. For example:
   scrapy crawl site -a url=https://statistics.example.org/ -a budget=500
   warehouse crawl https://statistics.example.org/ --budget 500
@@ -38,17 +36,6 @@ In a checkout, `make demo` crawls a demo mirror. `warehouse init` writes a list 
 class SiteSpider(Spider):
     name = "site"
     run: Run
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        """Bring our components along, so that the spider works in any project."""
-        for name, value in vars(our_settings).items():
-            if name.isupper() and isinstance(value, dict):
-                theirs = settings[name] if settings.getpriority(name) else {}
-                settings.set(name, {**value, **theirs}, settings.getpriority(name) or "addon")
-            elif name.isupper() and name not in _OF_THE_PROJECT:
-                settings.set(name, value, "spider" if name == "SCHEDULER" else "addon")
-        super().update_settings(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:
@@ -68,6 +55,7 @@ class SiteSpider(Spider):
         options, settings = CrawlOptions.read(given), self.crawler.settings
         if not options.url and not options.mirror:
             raise UsageError(NOTHING_TO_CRAWL)
+        bring_components(settings)
         check_feeds(settings)
         self.run = Run(options, settings)
         fail_on_lost_feed(self.run)
