@@ -111,7 +111,7 @@ def no_links(root: Element, rows: Rows) -> None:
 
 def look_alike_tables(root: Element, rows: Rows) -> None:
     """Copy each table that has headers, under other labels and with other figures."""
-    other = str.maketrans("0123456789aeiouAEIOU", "5678901234ouaeiOUAEI")
+    other = str.maketrans("0123456789aeiouAEIOULW", "5678901234ouaeiOUAEIGM")
     for table in [*root.iter("table")]:
         headers = {squeeze("".join(cell.itertext())) for cell in table.iter("th")}
         values = {text for row in rows for text in row}

@@ -20,9 +20,9 @@ from wrappers_tasks import f1, read_tasks
 from warehouse_crawler.wrappers.alignment import Unplaced, align
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.picks import Picker
+from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import read_sources
 from warehouse_crawler.wrappers.teaching import Lesson
-from warehouse_crawler.wrappers.tree import Reading
 
 PATIENCE = 12  # turns for one field on one page
 
@@ -54,7 +54,7 @@ class User:
         self.waits = []
 
     def teach(self):
-        for field in self.fields:
+        for field in self.fields * 2:  # a later field can change what an earlier one gives
             waiting = list(range(len(self.truth)))
             while (
                 page := next((p for p in waiting if any(self.errors(p, field))), None)

@@ -25,6 +25,7 @@ REACH = 1.35  # nor this much less than the best of its field
 SEED_REACH = 1.2
 PAIR_FLOOR = -0.1
 LACKING = -0.6  # the score of a missing value that the examples always had
+BLANK = -0.1  # and of an empty cell in its place, which at least speaks for the layout
 TUPLE_FLOOR = 0.0
 TUPLE_REACH = 0.85
 RIVAL_REACH = 0.25
@@ -83,14 +84,16 @@ class Candidates:
 
 
 def find_candidates(page: Page, models: Sequence[FieldModel], scorer: Scorer) -> list[Candidates]:
-    levels = {level: page.at_level(level) for level in {model.level for model in models}}
-    wanted = np.flatnonzero(np.logical_or.reduce(list(levels.values())))
-    scores = np.full((len(page.spans), len(models)), -np.inf)
-    scores[wanted] = scorer.scores(page, wanted.tolist())
-    return [
-        Candidates(page, model, np.where(levels[model.level], scores[:, field], -np.inf))
-        for field, model in enumerate(models)
-    ]
+    """Score spans in two stages: most are ruled out by their setting, whatever their details."""
+    allowed = np.array([page.at_level(model.level) for model in models]).T
+    kept = np.flatnonzero(allowed.any(axis=1))
+    rough = scorer.biases + scorer.part(page.settings, kept.tolist())
+    rough[~allowed[kept]] = -np.inf
+    hopeful = (rough + [model.headroom for model in models] > FLOOR).any(axis=1)
+    kept = kept[hopeful]
+    scores = np.full(allowed.shape, -np.inf)
+    scores[kept] = rough[hopeful] + scorer.part(page.details, kept.tolist())
+    return [Candidates(page, model, scores[:, field]) for field, model in enumerate(models)]
 
 
 def describe_step(
@@ -213,16 +216,18 @@ def _extend(fields: Sequence[Candidates], step: Step, partial: Found) -> Iterato
         yield Found(
             _put(partial.values, step.field, value),
             partial.seed,
-            _put(partial.evidence, step.field, score if value else _lacking(own.model, blank=True)),
+            _put(
+                partial.evidence,
+                step.field,
+                score if value else _lacking(own.model, min(score, BLANK)),
+            ),
         )
     if not options:
         yield replace(partial, evidence=_put(partial.evidence, step.field, _lacking(own.model)))
 
 
-def _lacking(model: FieldModel, blank: bool = False) -> float | None:
-    if model.optional:
-        return None
-    return 0.0 if blank else LACKING  # an empty cell in the right place speaks for the layout
+def _lacking(model: FieldModel, score: float = LACKING) -> float | None:
+    return None if model.optional else score
 
 
 def rank_options(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from warehouse_crawler.wrappers.tree import Node
+    from warehouse_crawler.wrappers.reading import Node
 
 MAX_SPAN = 200  # rows or columns that one cell is taken to cover
 LABEL_LENGTH = 80
@@ -109,6 +110,17 @@ class Table:
                     in_header = False
             found.append(current)
         return found
+
+    @cached_property
+    def has_header(self) -> bool:
+        """Is the header marked as one? Otherwise the first row stands in, and may be data."""
+        first = next((row for row, labels in enumerate(self.headers) if labels), 0)
+        return any(map(_is_header, self.rows[first][1:]))
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        """For each row, and for the end, the number of rows above that are not banners."""
+        return [0, *accumulate(not self.is_banner(row) for row in range(len(self.rows)))]
 
     @cached_property
     def banners(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from warehouse_crawler.wrappers.cuts import Cut, learn_cut
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Level
+from warehouse_crawler.wrappers.page import LEVELS
 from warehouse_crawler.wrappers.tree import Span, Tree
 
 
@@ -61,6 +62,4 @@ def choose_hosting(values: Sequence[tuple[Tree, Value]]) -> Hosting:
 
 
 def _level(spans: dict[Value, Span]) -> Level:
-    if all(span.is_block for span in spans.values()):
-        return "block"
-    return "line" if all(span.is_line for span in spans.values()) else "any"
+    return next(name for name, test in LEVELS.items() if all(map(test, spans.values())))  # type: ignore[misc]

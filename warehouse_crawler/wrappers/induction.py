@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
@@ -16,10 +17,11 @@ from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
 from warehouse_crawler.wrappers.landmarks import learn_template
 from warehouse_crawler.wrappers.leaves import TRUST, quoting
 from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
-from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided
-from warehouse_crawler.wrappers.page import Page, Scorer
+from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided, with_lines
+from warehouse_crawler.wrappers.page import Features, Page, Scorer
+from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.steps import learn_blanks, learn_chain
-from warehouse_crawler.wrappers.tree import Reading, Tree
+from warehouse_crawler.wrappers.tree import Tree
 
 
 class Learner:
@@ -36,7 +38,7 @@ class Learner:
         fields = range(len(names))
         values = [_values(examples, field) for field in fields]
         hostings = [choose_hosting(own) for own in values]
-        examples = [_rehosted(each, hostings) for each in examples]
+        examples = with_lines([_rehosted(each, hostings) for each in examples], len(names))
         # A header that is a value, such as a date, is data: other pages will have another.
         self._quotes = quoting({tree.text[v.start : v.end] for own in values for tree, v in own})
         shares = _own_shares(examples, len(names))
@@ -47,7 +49,7 @@ class Learner:
         seeds = self._choose_seeds(examples, models)
         for field, model in enumerate(models):
             leaf = self._fit_leaf(examples, field, model, field in seeds)
-            models[field] = replace(model, leaf=leaf)
+            models[field] = replace(model, leaf=leaf, headroom=_headroom(examples, field, leaf))
         scorer = Scorer([m.leaf.weights for m in models], [m.leaf.bias for m in models])
         pages = [(each, find_candidates(each.page, models, scorer)) for each in examples]
         order = sorted(fields, key=lambda field: -shares[field])
@@ -72,13 +74,17 @@ class Learner:
     def _matrix(self, page: Page) -> sparse.csr_matrix:
         """Return the features of every span of a page."""
         if page not in self._matrices:
-            table = page.described(range(len(page.spans)))
-            groups = self._vocabulary.encode(page.groups)
-            ends = np.arange(len(table) + 1) * table.shape[1]
-            shape = (len(table), len(page.groups))
-            members = sparse.csr_matrix((np.ones(table.size), table.ravel(), ends), shape=shape)
-            self._matrices[page] = members @ groups
+            settings, details = self._encoded(page.settings), self._encoded(page.details)
+            settings.resize(details.shape)
+            self._matrices[page] = settings + details
         return self._matrices[page]
+
+    def _encoded(self, features: Features) -> sparse.csr_matrix:
+        table = features.of(range(len(features.spans)))
+        ends = np.arange(len(table) + 1) * table.shape[1]
+        shape = (len(table), len(features.groups))
+        members = sparse.csr_matrix((np.ones(table.size), table.ravel(), ends), shape=shape)
+        return members @ self._vocabulary.encode(features.groups)
 
     def _fit_leaf(
         self, examples: Sequence[Labelled], field: int, model: FieldModel, is_seed: bool
@@ -129,6 +135,12 @@ def _unfitted(
 ) -> FieldModel:
     optional = any(row[field] is None for each in examples for row in each.settled(field))
     return FieldModel(name, hosting.level, hosting.cut, share > 0.9, optional, (), Classifier())
+
+
+def _headroom(examples: Sequence[Labelled], field: int, leaf: Classifier) -> float:
+    details = (each.page.describer.details(s) for each in examples for s in each.spans(field))
+    most = max(leaf.score(chain.from_iterable(groups)) for groups in details)
+    return round(most - leaf.bias, 3)
 
 
 def _sides(

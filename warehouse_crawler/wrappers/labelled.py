@@ -28,6 +28,7 @@ class Labelled:
     partial: frozenset[int] = frozenset()
     wrong: frozenset[tuple[int, Value]] = frozenset()  # never a value of that field
     absent: frozenset[tuple[int, int]] = frozenset()  # that tuple has no value of that field
+    lines: tuple[str, ...] = ()  # does each field lie down a "column", or along a "row"?
 
     def spans(self, field: int) -> list[Span]:
         """Return the distinct spans of one field's values."""

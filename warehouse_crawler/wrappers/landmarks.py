@@ -9,8 +9,9 @@ from itertools import chain
 
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.reading import Node
 from warehouse_crawler.wrappers.template import MAX_LABEL, Fingerprint, Template
-from warehouse_crawler.wrappers.tree import Node, Span
+from warehouse_crawler.wrappers.tree import Span
 from warehouse_crawler.wrappers.words import label, words
 
 SAMPLE = 24  # landmarks of one kind

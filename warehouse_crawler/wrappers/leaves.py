@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from warehouse_crawler.wrappers.grid import LABEL_LENGTH, Cell, Table
-from warehouse_crawler.wrappers.tree import Node, Span, Tree
+from warehouse_crawler.wrappers.reading import Node
+from warehouse_crawler.wrappers.tree import Span, Tree
 from warehouse_crawler.wrappers.words import kind, label, marks, shape, words
 
 Group = tuple[str, ...]
@@ -45,23 +46,22 @@ TRUST = {
     "captions": 0.6,
     "heading": 0.5,
     "column": 0.5,
-    "column-label": 1.3,
-    "column-start": 1.0,
+    "column-label": 1.1,
+    "column-start": 1.2,
     "column-word": 1.0,
     "column-kind": 0.6,
     "column-beside": 0.5,
     "row": 0.6,
-    "row-label": 1.1,
-    "row-start": 1.0,
+    "row-label": 0.9,
+    "row-start": 1.1,
     "row-word": 0.9,
-    "row-place": 0.35,
+    "row-place": 0.45,
     "row-kind": 0.5,
     "spans": 0.7,
     "table": 0.4,
     "table-word": 0.5,
     "banner": 0.4,
 }
-MARKUP_FAMILIES = ("mark", "inline-mark", "up-mark", "within-mark", "sibling", "path")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NO_CELL: tuple[Group, ...] = ((), (), (), ())
 
@@ -97,27 +97,34 @@ class Describer:
         self.tree = tree
         self._marks: dict[Node, Group] = {}
         self._within: dict[Node | None, tuple[Group, str]] = {None: ((), "")}
-        self._up: dict[Node | None, Group] = {None: ()}
+        self._up: dict[Node | None, tuple[Group, Group]] = {None: ((), ())}
         self._blocks: dict[Node, Group] = {}
         self._rows: dict[tuple[Table, int], Group] = {}
         self._columns: dict[tuple[int, int, int], Group] = {}
         self._tables: dict[tuple[Table, int], Group] = {}
 
     def groups(self, span: Span) -> tuple[Group, ...]:
-        """Return a span's features, always in the same number of groups."""
+        return (*self.setting(span), *self.details(span))
+
+    def setting(self, span: Span) -> tuple[Group, ...]:
+        """Return the features that a span shares with its block, row or column: the cheap ones."""
+        block = span.block
+        return (
+            *self._ancestors(block.parent),
+            self._heading(span.start),
+            _identity_features(block.tag, self.marks(block)),
+            *(self._grid(span.cell) if span.cell else _NO_CELL),
+        )
+
+    def details(self, span: Span) -> tuple[Group, ...]:
+        """Return the rest. Like the setting, it is always the same number of groups."""
         text = self.tree.text[span.start : min(span.end, span.start + LABEL_LENGTH)]
         return (
-            *self.surroundings(span),
             self._own(span),
             self._block(span.block),
             _text_features(text),
             *self._neighbours(span),
-            *(self._grid(span.cell) if span.cell else _NO_CELL),
         )
-
-    def surroundings(self, span: Span) -> tuple[Group, ...]:
-        parent = span.block.parent
-        return self.within(parent)[0], self._ancestors(parent), self._heading(span.start)
 
     def marks(self, node: Node) -> Group:
         if node not in self._marks:
@@ -139,14 +146,17 @@ class Describer:
             known = self._within[each] = _extended(*known, each.tag, self.marks(each))
         return known
 
-    def _ancestors(self, parent: Node | None) -> Group:
+    def _ancestors(self, parent: Node | None) -> tuple[Group, Group]:
         if parent not in self._up:
             levels, node = [], parent
             while node is not None and len(levels) < 4:
                 last = node.parent is None or node.parent.children[-1] is node
-                levels.append((node.tag, self.marks(node), min(node.position, 4), last))
+                # A row's place is told by the grid, which skips titles and notes.
+                place = (-1, False) if node.tag == "tr" else (min(node.position, 4), last)
+                levels.append((node.tag, self.marks(node), *place))
                 node = node.parent
-            self._up[parent] = _ancestor_features(tuple(levels), self.within(parent)[1])
+            within, path = self.within(parent)
+            self._up[parent] = within, _ancestor_features(tuple(levels), path)
         return self._up[parent]
 
     def _own(self, span: Span) -> Group:
@@ -173,9 +183,7 @@ class Describer:
             holds = any(
                 child.block is child and child.end > child.start for child in block.children
             )
-            self._blocks[block] = _block_features(
-                block.tag, self.marks(block), min(at, 13), min(left, 3), before, after, holds
-            )
+            self._blocks[block] = _block_features(min(at, 13), min(left, 3), before, after, holds)
         return self._blocks[block]
 
     def _leaf_text(self, index: int) -> str:
@@ -189,6 +197,11 @@ class Describer:
         before = self._leaf_text(previous)
         if len(before) == 1 and not before.isalnum():  # the colon of "<b>Price</b>: <i>3</i>"
             before = self._leaf_text(previous - 1) + before
+        cell = span.cell
+        if cell and previous >= 0 and cell.table.width > 1:
+            other = self.tree.leaves[previous][2].cell
+            if other and other.table is cell.table and other.row != cell.row:
+                before = ""  # the end of the row above is no label
         after = self._leaf_text(self.tree.leaf_at(span.end - 1) + 1)
         return _before_features(before), _after_features(after), self._caption(span)
 
@@ -269,7 +282,9 @@ def _extended(group: Group, path: str, tag: str, own: Group) -> tuple[Group, str
 def _ancestor_features(levels: tuple[tuple[str, Group, int, bool], ...], path: str) -> Group:
     found = [f"path:{path}"]
     for height, (tag, own, position, last) in enumerate(levels, 1):
-        found += [f"up:{height}={tag}", f"up-place:{height}={position}"]
+        found.append(f"up:{height}={tag}")
+        if position >= 0:
+            found.append(f"up-place:{height}={position}")
         if last:
             found.append(f"up-place:{height}=last")
         if height <= 3:
@@ -290,9 +305,12 @@ def _own_features(
 
 
 @lru_cache(maxsize=5_000)
+def _identity_features(tag: str, own: Group) -> Group:
+    return f"tag:{tag}", *_named("mark", own)
+
+
+@lru_cache(maxsize=5_000)
 def _block_features(
-    tag: str,
-    own: Group,
     position: int,
     left: int,
     before: tuple[str, Group],
@@ -300,8 +318,6 @@ def _block_features(
     holds_blocks: bool,
 ) -> Group:
     return (
-        f"tag:{tag}",
-        *_named("mark", own),
         f"place:first+{position}",
         f"place:last-{left}",
         f"place:{'container' if holds_blocks else 'innermost'}",
@@ -351,12 +367,13 @@ def _row_features(table: Table, row: int) -> Group:
     cells = table.rows[row]
     filled = sum(bool(cell.text) for cell in cells) + len(table.carried[row])
     starts_header = table.headers[row] is not table.headers[row - 1] or not row
+    labels = [table.row_label(row), *(cell.text for cell in cells[:2] if words(cell.text))]
     return (
-        f"row-place:first+{_capped(row, 3)}",
-        f"row-place:last-{_capped(len(table.rows) - 1 - row, 2)}",
+        f"row-place:first+{_capped(table.ranks[row], 3)}",
+        f"row-place:last-{_capped(table.ranks[-1] - table.ranks[row + 1], 2)}",
         f"row:{'header' if starts_header else 'body'}",
         f"row:filled={'one' if filled < 2 else 'several'}",
-        *_label_features("row", table.row_label(row)),
+        *dict.fromkeys(name for text in labels[:3] for name in _label_features("row", text)),
         *_named("banner", words(table.banners[row])[:3]),
     )
 

@@ -16,8 +16,8 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.wrappers.cuts import Cut
 from warehouse_crawler.wrappers.page import Scorer
+from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.template import Template
-from warehouse_crawler.wrappers.tree import Reading
 
 FORMAT = "warehouse-wrapper"
 FORMAT_VERSION = 1
@@ -28,7 +28,7 @@ RESERVED_NAMES = frozenset(
 )
 _NAME = re.compile(r"[^\W_][\w-]{0,62}")
 
-Level = Literal["block", "line", "any"]
+Level = Literal["cell", "block", "line in a cell", "line", "part of a cell", "any"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Classifier:
     weights: dict[str, float] = field(default_factory=dict)
 
     def score(self, features: Iterable[str]) -> float:
-        return self.bias + sum(self.weights.get(feature, 0.0) for feature in features)
+        return self.bias + sum(filter(None, map(self.weights.get, features)))
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class FieldModel:
     optional: bool  # it was missing from some example
     blanks: tuple[str, ...]  # texts that stand for a missing value
     leaf: Classifier
+    headroom: float = 0.0  # the most that a value's details added to the score of its setting
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
+from warehouse_crawler.wrappers.grid import Cell
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.tree import Span
@@ -60,10 +62,10 @@ def guesses(example: Labelled, field: int) -> set[Span]:
     page, spans = example.page, example.spans(field)
     signatures = {_signature(page, span) for span in spans}
     cells = [span.cell for span in spans if span.cell]
-    headers = {cell.table.labels[1:4] for cell in cells}
+    headers = set(map(_header, cells))
     columns, rows = {cell.column for cell in cells}, {cell.row for cell in cells}
     marks = {page.describer.marks(span.node) for span in spans}
-    line = _line_of(example, field)
+    line = example.lines[field]
 
     def is_in_line(span: Span) -> bool:
         cell = span.cell
@@ -72,7 +74,7 @@ def guesses(example: Labelled, field: int) -> set[Span]:
                 return False
             if cell is None:
                 return True
-        if cell.table.labels[1:4] not in headers and cell.table.width > 2:
+        if _header(cell) not in headers:
             return False
         return {"column": cell.column in columns, "row": cell.row in rows}.get(line, True)
 
@@ -80,6 +82,19 @@ def guesses(example: Labelled, field: int) -> set[Span]:
     alike = (span for span in page.spans if span.block.tag in tags and is_in_line(span))
     found = {span for span in alike if _signature(page, span) in signatures}
     return found - _taken(example) - _rejected(example, field)
+
+
+def _header(cell: Cell) -> Hashable:
+    return cell.table.labels[1:4] if cell.table.has_header else cell.table.width
+
+
+def with_lines(examples: Sequence[Labelled], width: int) -> list[Labelled]:
+    """Tell each page how its fields lie on the page that shows the most of them."""
+    lines = tuple(
+        _line_of(max(examples, key=lambda each: len(each.spans(field))), field)
+        for field in range(width)
+    )
+    return [replace(each, lines=lines) for each in examples]
 
 
 def _line_of(example: Labelled, field: int) -> str:
@@ -104,7 +119,7 @@ def _line_of(example: Labelled, field: int) -> str:
 
 def are_sound(example: Labelled, field: int) -> bool:
     """Do the guesses rest on more than the path of one value?"""
-    return len(example.spans(field)) > 1 or bool(_line_of(example, field))
+    return len(example.spans(field)) > 1 or bool(example.lines[field])
 
 
 def _taken(example: Labelled) -> set[Span]:

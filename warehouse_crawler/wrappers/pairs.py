@@ -10,7 +10,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from warehouse_crawler.wrappers.tree import Node, Span, Tree, common_ancestor
+from warehouse_crawler.wrappers.reading import Node
+from warehouse_crawler.wrappers.tree import Span, Tree, common_ancestor
 
 PAIR_TRUST = {
     "same": 2.0,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +10,11 @@ from lxml import etree
 
 from warehouse_crawler.errors import UsageError
 from warehouse_crawler.text import shorten, squeeze
+from warehouse_crawler.wrappers.alignment import Unplaced, align, relation
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.occurrences import Finder
 from warehouse_crawler.wrappers.page import Page
-from warehouse_crawler.wrappers.tree import Node
+from warehouse_crawler.wrappers.reading import Node
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,33 @@ class Picker:
         if not around:
             raise UsageError(f"{pick.xpath} holds several cells or blocks. Pick a value in one.")
         return Value(start, end, around[0])
+
+    def context(self, pick: Pick) -> str:
+        text, (start, end, _) = self.page.tree.text, self.value(pick)
+        return f"{text[max(start - 30, 0) : start]}[{text[start:end]}]{text[end : end + 20]}"
+
+    def occurrences(self, typed: str) -> list[Value]:
+        if found := self.finder.anyhow(squeeze(typed)):
+            return found
+        nearest = self.finder.nearest(typed)
+        hint = f" The nearest text is {shorten(nearest)!r}." if nearest else ""
+        raise UsageError(f"{shorten(typed)!r} is not on this page.{hint}")
+
+    def locate(self, texts: Mapping[str, str], near: Iterable[Pick]) -> dict[str, Pick]:
+        row = list(texts.values())
+        found = {text: self.occurrences(text) for text in row}
+        others = list(map(self.value, near))
+
+        def closeness(value: Value) -> float:
+            whole = value[:2] == (value.span.start, value.span.end)
+            return whole + sum(relation(value, other)[1] for other in others)
+
+        placed: Sequence[Value | None]
+        if others:
+            placed = [max(found[text], key=closeness) for text in row]
+        else:
+            placed = align([Unplaced(self.page, [row], found)], list(texts))[0][0]
+        return {name: self.pick(value) for name, value in zip(texts, placed, strict=True) if value}
 
     def _name(self, node: Node) -> str:
         return str(next(iter(self.page.source.place(node).values())))

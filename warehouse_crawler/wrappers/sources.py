@@ -14,7 +14,7 @@ from warehouse_crawler import markup
 from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError
 from warehouse_crawler.relations import Place
-from warehouse_crawler.wrappers.tree import Node
+from warehouse_crawler.wrappers.reading import Node
 
 MAX_BYTES = 32_000_000  # a tree takes some fifty times its file's size in memory
 MAX_CELLS = 1_000_000

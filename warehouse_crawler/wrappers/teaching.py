@@ -23,19 +23,17 @@ from typing import Any
 
 from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError, UsageError, WarehouseError
-from warehouse_crawler.text import shorten, squeeze
-from warehouse_crawler.wrappers.alignment import Unplaced, align, relation
 from warehouse_crawler.wrappers.corrections import Corrections, Partial
 from warehouse_crawler.wrappers.extraction import Found, extract
 from warehouse_crawler.wrappers.induction import Learner
-from warehouse_crawler.wrappers.labelled import Labelled, Value
+from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.landmarks import learn_template
 from warehouse_crawler.wrappers.model import Wrapper, check_format, check_name, check_pattern
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.picks import Pick, Picker
+from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
-from warehouse_crawler.wrappers.tree import Reading
 
 __all__ = ["Guess", "Lesson", "Pick"]
 
@@ -148,13 +146,12 @@ class Lesson:
         tuples = tuple(self._exact(page, guess.values) for guess in self.hypothesis(page))
         self._do(_Action("accept", page, tuples, self.wrapper().fields))
 
-    def undo(self) -> bool:
-        """Take back the last action; return False if there is none."""
+    def undo(self) -> int | None:
+        """Take back the last action, and return its page; None if there is no action."""
         if not self._actions:
-            return False
-        self._actions.pop()
+            return None
         self._forget()
-        return True
+        return self._actions.pop().page
 
     def hypothesis(self, page: int) -> list[Guess]:
         """Return what the wrapper gives on a page, in reading order."""
@@ -189,26 +186,20 @@ class Lesson:
             1.0 if self.wrapper().template.match(self._sheet(page).fingerprint).is_possible else 0.3
         )
 
-    def locate(self, page: int, texts: Mapping[str, str], near: Picks | None = None) -> Picks:
-        """Find typed values: those that lie best together, or nearest to a tuple's *near* values."""
-        picker, row = self._sheet(page).picker, [squeeze(text) for text in texts.values()]
-        found = {text: picker.finder.anyhow(text) for text in row}
-        for text, values in found.items():
-            if not values:
-                nearest = picker.finder.nearest(text)
-                hint = f" The nearest text is {shorten(nearest)!r}." if nearest else ""
-                raise UsageError(f"{shorten(text)!r} is not in {self.pages[page]}.{hint}")
-        placed: Sequence[Value | None]
-        if others := [picker.value(pick) for pick in (near or {}).values() if pick]:
-            placed = [
-                max(found[text], key=lambda value: sum(relation(value, o)[1] for o in others))
-                for text in row
-            ]
-        else:
-            placed = align([Unplaced(picker.page, [row], found)], list(texts))[0][0]
-        return {
-            name: value and picker.pick(value) for name, value in zip(texts, placed, strict=True)
-        }
+    def find(self, page: int, text: str) -> list[Pick]:
+        """Return the places of a typed text, in reading order."""
+        picker = self._sheet(page).picker
+        return list(map(picker.pick, picker.occurrences(text)))
+
+    def context(self, page: int, pick: Pick) -> str:
+        """Return a value in brackets, with the text on each side."""
+        return self._sheet(page).picker.context(pick)
+
+    def locate(
+        self, page: int, texts: Mapping[str, str], near: Picks | None = None
+    ) -> dict[str, Pick]:
+        """Find typed values: those that lie best together, or nearest to the values *near*."""
+        return self._sheet(page).picker.locate(texts, filter(None, (near or {}).values()))
 
     def wrapper(self) -> Wrapper:
         """Return the wrapper of the fields that have a value so far."""

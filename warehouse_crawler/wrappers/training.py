@@ -16,9 +16,9 @@ from warehouse_crawler.wrappers.labelled import Labelled, Value
 from warehouse_crawler.wrappers.model import Wrapper, check_name, check_pattern
 from warehouse_crawler.wrappers.occurrences import Finder
 from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.report import Report, review
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
-from warehouse_crawler.wrappers.tree import Reading
 
 __all__ = ["Example", "Report", "read_examples", "train"]
 

@@ -14,9 +14,9 @@ from warehouse_crawler.wrappers.extraction import LACKING, Found, extract
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Wrapper
 from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
-from warehouse_crawler.wrappers.tree import Reading
 
 DOUBTFUL = 0.7  # the confidence under which a tuple deserves a look
 _REMEDY = "If the template has changed, add this document to the examples and train again."
@@ -113,7 +113,7 @@ def _extracted(wrapper: Wrapper, page: Page, found: Sequence[Found]) -> Extracte
         rows.append(
             Row(
                 values=[value and text[value.start : value.end] for value in each.values],
-                place=place_of(page, each.anchor),
+                place=places[each.seed] or {},
                 places=places,
                 confidence=each.confidence,
             )

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.cli.output import say
 from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.terminal import say
 from warehouse_crawler.text import counted
 
 

@@ -1,0 +1,224 @@
+"""Read an element tree as a person would: one text, with the stretch that each element covers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+if TYPE_CHECKING:
+    from warehouse_crawler.wrappers.grid import Cell
+
+_INLINE = frozenset(
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark "  # noqa: SIM905
+    "nobr q s samp small span strike strong sub sup time tt u var wbr input".split()
+)
+_UNSEEN = frozenset({"script", "style", "template", "svg", "colgroup", "link"})
+_SUSPECT = _UNSEEN | {"sup", "span"}
+_ROLES = {
+    "table": "table",
+    "grid": "table",
+    "row": "tr",
+    "cell": "td",
+    "gridcell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_NOTE_MARK = re.compile(r"\[.{1,20}\]|\(?\w{1,2}\)|[*†‡§]+")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What counts as a page's text. Training picks the first that holds all the examples."""
+
+    notes: bool = False  # keep footnote marks
+    hidden: bool = False  # keep inline elements that a browser hides, such as sort keys
+    glued: bool = False  # a line break gives no space
+    attributes: tuple[str, ...] = ()  # HTML attributes to read as text; XML's are always read
+    separator: str = ""  # ends a line, where one text holds several tuples
+
+
+class Node:
+    """An element, or an attribute (its tag starts with ``@``), and its stretch of the text."""
+
+    __slots__ = (
+        "block",
+        "cell",
+        "children",
+        "depth",
+        "element",
+        "end",
+        "parent",
+        "position",
+        "start",
+        "tag",
+    )
+
+    def __init__(self, tag: str, element: etree._Element, parent: Node | None, inline: bool):
+        self.tag, self.element, self.parent = tag, element, parent
+        self.children: list[Node] = []
+        self.start = self.end = -1
+        self.cell: Cell | None = None  # the innermost table cell around it
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.position: int = len(parent.children) if parent else 0
+        self.block: Node = parent.block if parent and inline else self
+        if parent:
+            parent.children.append(self)
+
+
+class Reader:
+    """Walks the elements once, squeezing white space as a browser does."""
+
+    def __init__(self, html: bool, reading: Reading):
+        self.html, self.reading = html, reading
+        self.pieces: list[str] = []
+        self.nodes: list[Node] = []
+        self.leaves: list[tuple[int, int, Node]] = []
+        self.lines: list[tuple[int, int, Node]] = []
+        self.length = 0
+        self.space = False  # is a space owed before the next text?
+        self.line: tuple[int, Node] | None = None
+        self.unstarted: list[Node] = []
+        self.preformatted = 0
+        self.reads_attributes = bool(reading.attributes) or not html
+
+    def walk(self, root: etree._Element) -> None:
+        stack = [(self.open(root, root.tag, None), iter(root))]
+        while stack:
+            node, children = stack[-1]
+            for element in children:
+                tag = element.tag
+                if tag == "br":
+                    self.end_line()
+                elif isinstance(tag, str) and not (tag in _SUSPECT and self.is_unseen(element)):
+                    child = self.open(element, tag, node)
+                    if len(element):
+                        stack.append((child, iter(element)))
+                        break
+                    self.close(child)
+                if tail := element.tail:
+                    self.write(tail, node)
+            else:
+                stack.pop()
+                self.close(node)
+                if node.parent and (tail := node.element.tail):
+                    self.write(tail, node.parent)
+
+    def is_unseen(self, element: etree._Element) -> bool:
+        tag = element.tag
+        if not self.html:
+            return False
+        if tag == "sup" and not self.reading.notes and _is_note_mark(element):
+            return True
+        # Hidden blocks are tabs and folded sections, which a reader can open.
+        if tag == "span" and not self.reading.hidden:
+            style = element.get("style")
+            return bool(style and _HIDDEN.search(style)) or element.get("hidden") is not None
+        return tag in _UNSEEN
+
+    def open(self, element: etree._Element, tag: str, parent: Node | None) -> Node:
+        if self.html:
+            if tag in ("div", "span"):
+                tag = _ROLES.get(element.get("role", ""), tag)
+            self.preformatted += tag == "pre"
+            inline = tag in _INLINE
+        else:
+            tag = tag.rpartition("}")[2]
+            inline = parent is not None and _is_in_prose(element, parent)
+        node = self.add(tag, element, parent, inline)
+        if not inline:
+            self.end_line()
+        if self.reads_attributes and (self.html or not inline):
+            self.read_attributes(node)
+        if text := element.text:
+            self.write(text, node)
+        return node
+
+    def add(self, tag: str, element: etree._Element, parent: Node | None, inline: bool) -> Node:
+        node = Node(tag, element, parent, inline)
+        self.nodes.append(node)
+        self.unstarted.append(node)
+        return node
+
+    def read_attributes(self, owner: Node) -> None:
+        for name, value in owner.element.items():
+            if not self.html or name in self.reading.attributes:
+                self.end_line(apart=True)
+                node = self.add(f"@{name!s}", owner.element, owner, inline=False)
+                self.write(str(value), node)
+                self.close(node)
+                self.space = True
+
+    def close(self, node: Node) -> None:
+        if node.start < 0:
+            node.start = self.length
+            self.unstarted.pop()
+        node.end = self.length
+        if node.block is node:
+            self.end_line(apart=node.tag in ("td", "th"))
+            self.preformatted -= self.html and node.tag == "pre"
+
+    def end_line(self, apart: bool = False) -> None:
+        if self.line:
+            self.lines.append((self.line[0], self.length, self.line[1]))
+            self.line = None
+        if apart or not self.reading.glued:
+            self.space = True
+
+    def write(self, raw: str, node: Node) -> None:
+        if raw.isspace() and not self.preformatted:
+            self.space = True
+            return
+        separator = self.reading.separator
+        if self.preformatted and "\n" in raw:
+            for line in raw.split("\n")[:-1]:
+                self.write(line + " ", node)
+                self.end_line()
+            raw = raw.rpartition("\n")[2]
+        if separator and separator in raw:
+            *parts, raw = raw.split(separator)
+            for part in parts:
+                self.append(part, node)
+                self.break_at(separator, node)
+        self.append(raw, node)
+
+    def break_at(self, separator: str, node: Node) -> None:
+        for text in (separator, ""):  # the separator is a line of its own
+            space = self.space
+            self.end_line()
+            self.space = space
+            self.append(text, node)
+
+    def append(self, raw: str, node: Node) -> None:
+        text = " ".join(raw.split())
+        if not text:
+            self.space = self.space or bool(raw)
+            return
+        if self.length and (self.space or raw[0].isspace()):
+            self.pieces.append(" ")
+            self.length += 1
+        start = self.length
+        for waiting in self.unstarted:
+            waiting.start = start
+        self.unstarted.clear()
+        self.line = self.line or (start, node.block)
+        self.pieces.append(text)
+        self.length += len(text)
+        self.leaves.append((start, self.length, node))
+        self.space = raw[-1].isspace()
+
+
+def _is_note_mark(sup: etree._Element) -> bool:
+    """Tell ``[1]``, or a linked ``a``, from the superscripts of ``km²`` and ``1er``."""
+    text = "".join(map(str, sup.itertext())).strip()
+    return bool(_NOTE_MARK.fullmatch(text)) or sup.find(".//a") is not None
+
+
+def _is_in_prose(element: etree._Element, parent: Node) -> bool:
+    """XML has no list of inline tags: an element is inline if text stands beside it."""
+    before = element.getprevious()
+    beside = (parent.element.text if before is None else before.tail, element.tail)
+    return any(text and not text.isspace() for text in beside)
