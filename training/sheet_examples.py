@@ -164,12 +164,39 @@ def _joined(first: Example, second: Example, chance: random.Random) -> Example:
     return Example(first.name, first.publisher, one.grid, *ranges)
 
 
+def _beside_notes(example: Example, chance: random.Random) -> Example:
+    """Move a table up and to the right of its title and notes, as is done to make room for a chart."""
+    (table, *others), used = example.tables, example.grid.used
+    if others or not used:
+        return example
+    up, across = chance.randint(0, min(table.top, 3)), used.right + chance.randint(2, 9)
+    lift = chance.randint(0, table.height)
+
+    def move(area: Range) -> Range:
+        down, right = (-up, across) if table.holds(area.top, area.left) else (0, 0)
+        down -= lift if area.top > table.bottom else 0
+        return Range(area.top + down, area.left + right, area.bottom + down, area.right + right)
+
+    def to(row: int, col: int) -> tuple[int, int]:
+        return move(Range(row, col, row, col))[:2]
+
+    old = example.grid
+    rows, cols = map(list, zip(*map(to, old.rows, old.cols), strict=True))
+    dates = {to(*position): day for position, day in old.dates.items()}
+    grid = replace(old, rows=rows, cols=cols, merges=[*map(move, old.merges)], dates=dates)
+    ranges = example.tables, example.headers, example.titles
+    return Example(example.name, example.publisher, grid, *([*map(move, each)] for each in ranges))
+
+
 def altered(example: Example, chance: random.Random) -> Example:
     """Return a copy as another publisher might have laid it out. It uses no other workbook."""
     if chance.random() < 0.4:
         example = _respaced(example, chance)
     if chance.random() < 0.25:
         example = _cropped(example, chance)
-    if chance.random() < 0.2:
+    draw = chance.random()
+    if draw < 0.2:
         example = _joined(example, _cropped(example, chance), chance)
+    elif draw < 0.3:
+        example = _beside_notes(example, chance)
     return _unstyled(example, chance) if chance.random() < 0.6 else example

@@ -59,5 +59,14 @@ class Range(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom + 1), slice(self.left, self.right + 1)
 
+    def around(self, other: Range) -> Range:
+        """Return the smallest range that holds both."""
+        top, left, bottom, right = zip(self, other, strict=True)
+        return Range(min(top), min(left), max(bottom), max(right))
+
+    def overlaps(self, other: Range) -> bool:
+        rows = self.top <= other.bottom and other.top <= self.bottom
+        return rows and self.left <= other.right and other.left <= self.right
+
     def holds(self, row: int, col: int) -> bool:
         return self.top <= row <= self.bottom and self.left <= col <= self.right

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -255,9 +255,7 @@ def _are_records(rows: list[list[str]], top: _Top) -> bool:
             return False
         if len(over) > 2 and set(over) == {YEAR} and not at:
             return False
-    after_gap = [
-        row for (before, _), (at, row) in zip(body, body[1:], strict=False) if at > before + 1
-    ]
+    after_gap = [row for (before, _), (at, row) in pairwise(body) if at > before + 1]
     if any(
         kind_of(row[at]) == TEXT
         for row in after_gap

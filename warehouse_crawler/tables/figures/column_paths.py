@@ -6,9 +6,13 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from warehouse_crawler.relations import Note
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
+from warehouse_crawler.tables.figures.totals import sums_neighbours
 from warehouse_crawler.tables.structure.layout import Layout, is_numbering
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
@@ -20,6 +24,7 @@ Path = list[Label]
 _UNFINISHED = re.compile(
     r"(?:\b(?:of|and|or|in|by|for|to|per|the|de|des|du|et|en|par|à)|[-,&/]|\bd['’])$"
 )
+_NAMED_TOTAL = re.compile(r"total,? (?!g[eé]n[eé]ral)[^\W\d]", re.IGNORECASE)
 _STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
 
 
@@ -60,15 +65,25 @@ class ColumnPaths:
             under = [[self._layout.text(cell) for cell in each] for each in lines[at + 1 :]]
             for start, stop in pairwise(sorted(cuts)) if -1 in line else ():
                 below = next((each[start:stop] for each in under if any(each[start:stop])), None)
-                line[start:stop] = self._spread_part(line[start:stop], start, below, under)
+                line[start:stop] = self._spread_part(line[start:stop], below)
             cuts |= {col for col in range(1, len(line)) if line[col] != line[col - 1]}
+        for col in range(
+            1, len(self.paths)
+        ):  # a column with no heading of its own shares its neighbour's
+            if all(line[col] < 0 for line in lines) and len(lines) > 1:
+                for line in lines:
+                    line[col] = line[col - 1]
 
-    def _spread_part(
-        self, cells: list[int], start: int, below: list[str] | None, under: list[list[str]]
-    ) -> list[int]:
+    def _spread_part(self, cells: list[int], below: list[str] | None) -> list[int]:
         sheet = self._layout.sheet
         heads = [at for at, cell in enumerate(cells) if cell >= 0]
-        if not heads or len(heads) == len(cells):
+        texts = [self._layout.text(cell) for cell in cells]
+        # A heading that is typed again over the next column is not one that spans.
+        repeated = any(
+            a >= 0 and a != b and texts[at] == texts[at + 1]
+            for at, (a, b) in enumerate(pairwise(cells))
+        )
+        if not heads or len(heads) == len(cells) or repeated:
             return cells
         if below and not any(cells[at] in sheet.merges for at in heads):
             # The same labels recur under each heading, wherever in its group that was typed.
@@ -85,13 +100,8 @@ class ColumnPaths:
                 ]
         spread = list(cells)
         for head, stop in pairwise([*heads, len(cells)]):
-            if not self._may_span(cells[head], below, head, len(heads) / len(cells)):
-                continue
-            for at in range(head + 1, stop):
-                across = sheet.style(cells[head]).align == "across"
-                if not across and not any(line[start + at] for line in under):
-                    break
-                spread[at] = cells[head]
+            if self._may_span(cells[head], below, head, len(heads) / len(cells)):
+                spread[head:stop] = [cells[head]] * (stop - head)
         return spread
 
     def _may_span(self, cell: int, below: list[str] | None, at: int, density: float) -> bool:
@@ -172,14 +182,21 @@ class ColumnPaths:
             self.paths[at] = old + own
             self.notes[at] = outer.notes[at] + self.notes[at]
 
-    def headings(self) -> list[Heading]:
+    def headings(self, values: NDArray[np.float64]) -> list[Heading]:
         # "Total" over every column, or as the only one, is counted nowhere else.
         shared = set.intersection(*({label.text for label in path} for path in self.paths))
         found = []
-        for path, notes in zip(self.paths, self.notes, strict=True):
+        for at, (path, notes) in enumerate(zip(self.paths, self.notes, strict=True)):
             kinds = [
                 label.aggregate for label in path if label.aggregate and label.text not in shared
             ]
+            # "Total assets" beside "Sales" is a measure like any other.
+            if (
+                kinds == ["total"]
+                and _NAMED_TOTAL.match(path[-1].text)
+                and not sums_neighbours(values, at)
+            ):
+                kinds = []
             own = heading(
                 path, self._context, "of which" if "of which" in kinds else next(iter(kinds), None)
             )

@@ -42,6 +42,10 @@ def kind_of_note(text: str, above: bool) -> str | None:
     return "note" if words.NOTE.match(plain) or not above else None
 
 
+def _unkeyed(title: str) -> str:
+    return re.sub(r"^(?:sub)?(?:title|titre) ?: ", "", title, flags=re.IGNORECASE)
+
+
 class Context:
     """Footnotes go only to the figures that bear their mark; other notes go to all."""
 
@@ -52,7 +56,7 @@ class Context:
             if note["kind"] in ("footnote", "legend") and (mark := note_mark(note["text"])):
                 self.footnotes.setdefault(mark, note)
         self._claimed: set[str] = set()
-        titles = [split_marks(text, self.footnotes) for text in self._texts("title")]
+        titles = [split_marks(text, self.footnotes) for text in map(_unkeyed, self._texts("title"))]
         self._in_title = {mark for _, marks in titles for mark in marks}
         self.title = " — ".join(dict.fromkeys(text for text, _ in titles)) or None
         self.unit = self._unit()

@@ -169,6 +169,9 @@ def _measures(headers: Sequence[str], sample: Sequence[Sequence[str]]) -> list[i
     for at, (header, texts) in enumerate(zip(headers, sample, strict=True)):
         if holds_figures(header, texts, leading=not found):
             found.append(at)
+    # Were every column a code, nothing would be measured: the last is given a second chance.
+    if not found and len(headers) > 1 and holds_figures(headers[-1], sample[-1], leading=False):
+        found.append(len(headers) - 1)
     return found
 
 

@@ -23,7 +23,7 @@ _RATE = re.compile(
     r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita|par habitant|growth)\b"
     r"|^(?:share|part)\b|率|構成比|割合"
 )
-_COUNT = re.compile(r"^(?:number|no\.|nombre|nb) (?:of|d)")
+_COUNT = re.compile(r"^(?:number|no\.|nombre|nb) (?:of|d)|^(?:weights?|ponderations?)$")
 _MONEY = re.compile(r"[$€£¥円]|dollar|euro|pound|riyal|usd")
 
 
@@ -101,11 +101,16 @@ def unit_of(
         return None
     quantities = row[1], column[1]
     parts = re.split(r" ?[・、;] ?| (?:and|et) (?:en |in )?", table.text)
-    if len(parts) == 2 and "%" in parts:  # "millions of yen, %": each figure has one of the two
-        text = "%" if "rate" in quantities else parts[parts[0] == "%"]
+    percent = [_is_percent(Unit(part)) for part in parts]
+    if (
+        len(parts) == 2 and sum(percent) == 1
+    ):  # "millions of yen, %": each figure has one of the two
+        text = parts[percent.index("rate" in quantities)]
         return Unit(text, scale_of(text))
     money = _MONEY.search(table.text.lower())
-    if ("rate" in quantities and table.scale) or ("count" in quantities and money):
+    if ("rate" in quantities and table.scale) or (
+        "count" in quantities and (money or "100" in table.text)
+    ):
         return None
     return table
 

@@ -1,51 +1,20 @@
-"""Read the path of each row from merges, indentation, emphasis, codes and section rows."""
+"""Read the labels of each row, with all that tells its rank: column, indentation, emphasis."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Label, read_label
+from warehouse_crawler.tables.figures.outline import BOLD, Entry, outline
 from warehouse_crawler.tables.structure.layout import Layout
-from warehouse_crawler.tables.values import words
 from warehouse_crawler.tables.values.periods import NO_PERIOD, period_hint
 
 _LEAD = re.compile(r"(\s*)(\.+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
-_CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]*|[A-Z]")
+_CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]{0,20}|[A-Z]")
 _COLUMN_STEP = 100  # a label further right is deeper than any indentation
-
-
-@dataclass
-class Entry:
-    """A row of the body."""
-
-    row: int
-    has_data: bool
-    labels: list[Label]  # the row's own, left to right
-    inherited: list[Label]  # from cells further left that are merged down, or left blank below
-    level: int = 0  # from its column and indentation
-    emphasis: int = 0
-    code: str = ""
-    after_gap: bool = False
-    is_band: bool = False  # a heading across the figures, or centred: it outranks indentation
-    parents: list[Entry] = field(default_factory=list)
-    holds_same_level: bool = False  # its first child is indented no further than itself
-
-    @property
-    def path(self) -> list[Label]:
-        above = [label for parent in self.parents for label in (*parent.inherited, *parent.labels)]
-        labels = [*above, *self.inherited, *self.labels]
-        return [
-            each for each in labels if not (each.aggregate and words.is_bare_of_which(each.text))
-        ]
-
-    @property
-    def aggregate(self) -> str | None:
-        return next((label.aggregate for label in self.labels if label.aggregate), None)
 
 
 class _Stub:
@@ -113,9 +82,7 @@ class _Stub:
             if cell >= 0
         }
         for row in range(layout.depth, layout.area.height):
-            entry = Entry(
-                row, bool(layout.has_data[row]), [], [], after_gap=lines[row] > lines[row - 1] + 1
-            )
+            entry = Entry(row, bool(layout.has_data[row]), lines[row] > lines[row - 1] + 1)
             if row in bands:
                 cells = dict.fromkeys(cell for cell in (*starts[row], bands[row]) if cell >= 0)
                 entry.labels, entry.is_band = [self.label(cell, -1) for cell in cells], True
@@ -179,221 +146,11 @@ def _indentation(layout: Layout, cell: int) -> int:
 def _emphasis(layout: Layout, cell: int) -> int:
     style, text = layout.sheet.style(cell), layout.sheet.text(cell)
     capitals = text.isupper() and len(text.strip()) > 5
-    return 4 * style.bold + capitals + style.underline - style.italic
+    return BOLD * style.bold + capitals + style.underline - style.italic
 
 
 def row_entries(
     layout: Layout, columns: list[int], bands: dict[int, int], headers: set[int], context: Context
 ) -> list[Entry]:
     """Return the rows that hold data, each with its parents. *bands* maps a row to its heading."""
-    entries = _Stub(layout, columns, context).entries(bands, headers)
-    _drop_stray_spaces(entries)
-    entries = _without_empty_records(entries)
-    _Outline(entries).nest()
-    _carry_years(entries)
-    return [entry for entry in entries if entry.has_data]
-
-
-def _drop_stray_spaces(entries: list[Entry]) -> None:
-    levels = Counter(entry.level for entry in entries)
-    for entry in entries:
-        if levels[entry.level] <= max(1, levels[entry.level - 1] // 10) and levels[entry.level - 1]:
-            entry.level -= 1
-    # Figures are often padded on the left, to line up: " 5-9" above "10-14".
-    counted = [
-        entry
-        for entry in entries
-        if entry.labels and entry.labels[0].text[:1].isdigit() and entry.has_data
-    ]
-    if counted and all(len(entry.labels[0].text) < 16 and not entry.code for entry in counted):
-        usual = Counter(entry.level for entry in counted).most_common(1)[0][0]
-        for entry in counted:
-            entry.level = usual if abs(entry.level - usual) <= 2 else entry.level
-
-
-def _without_empty_records(entries: list[Entry]) -> list[Entry]:
-    """A row with no figures opens a section only if something sets it apart from the records."""
-    records = [entry for entry in entries if entry.has_data and entry.labels]
-    names = Counter(entry.labels[0].text for entry in records)
-    recurring = sum(count > 1 for count in names.values()) > len(names) / 4
-    looks = Counter((entry.level, entry.emphasis) for entry in records)
-    widths = Counter(len(entry.labels) for entry in records)
-    spaced = sum(entry.after_gap for entry in records) > len(records) / 2
-    opens = (
-        bool(entries)
-        and not entries[0].has_data
-        and all(a.has_data or b.has_data for a, b in zip(entries[1:], entries[2:], strict=False))
-        and entries[-1].has_data
-    )
-    kept: list[Entry] = []
-    for entry in reversed(entries):
-        if not entry.has_data and not entry.is_band:
-            after, label = kept[-1] if kept else None, entry.labels[0]
-            if after is None or (label.text in names and after.level <= entry.level):
-                continue
-            unlike = (entry.level, entry.emphasis) not in looks or len(entry.labels) not in widths
-            above = after.has_data and (
-                after.level > entry.level or after.emphasis < entry.emphasis
-            )
-            worded = label.text.endswith(":") or label.unit or label.aggregate == "of which"
-            dated = label.only_period and not (after.labels and after.labels[0].period.year)
-            lone = len(entry.labels) == 1 and (
-                recurring or opens or (entry.after_gap and not spaced)
-            )
-            if not (
-                unlike
-                or above
-                or (worded and len(entry.labels) == 1)
-                or dated
-                or lone
-                or _extends(after, entry)
-            ):
-                continue
-        kept.append(entry)
-    return kept[::-1]
-
-
-def _extends(child: Entry, parent: Entry) -> bool:
-    return bool(parent.code) and child.code != parent.code and child.code.startswith(parent.code)
-
-
-class _Outline:
-    """Walk down the rows, keeping the stack of those that are still open."""
-
-    def __init__(self, entries: list[Entry]) -> None:
-        self._entries = entries
-        pairs = [
-            (a, b) for a, b in zip(entries, entries[1:], strict=False) if a.has_data and b.has_data
-        ]
-        # Bold rows head groups if the table starts with one; otherwise they close them, as totals.
-        first = next((entry for entry in entries if entry.has_data), None)
-        heads = [a for a, b in pairs if a.level == b.level and a.emphasis >= b.emphasis + 3]
-        self._bold_heads = bool(
-            first and first.emphasis >= 3 and any(not e.aggregate for e in heads)
-        )
-        self._bold_heads &= len(heads) > 1 or (bool(heads) and entries[-1].emphasis >= 3)
-        # 1, 2 … 10, 11 count rows; only where children follow their parent do codes nest.
-        counting = all(
-            b.code.isdigit() and a.code.isdigit() and int(b.code) - int(a.code) == 1
-            for a, b in pairs[:5]
-        )
-        self._codes_nest = (
-            not counting
-            and sum(_extends(b, a) for a, b in zip(entries, entries[1:], strict=False)) > 1
-        )
-
-    def nest(self) -> None:
-        stack: list[Entry] = []
-        for at, entry in enumerate(self._entries):
-            before = self._entries[at - 1] if at else None
-            if (
-                before
-                and not before.has_data
-                and stack
-                and stack[-1] is before
-                and not self._outranks(entry, before)
-            ):
-                before.holds_same_level = entry.level <= before.level
-            else:
-                self._close(stack, entry, at)
-            entry.parents = list(stack)
-            if entry.labels and len(stack) < 12:
-                stack.append(entry)
-
-    @staticmethod
-    def _outranks(entry: Entry, section: Entry) -> bool:
-        if entry.has_data or section.is_band:
-            return False
-        return entry.is_band or (entry.level, -entry.emphasis) < (section.level, -section.emphasis)
-
-    def _close(self, stack: list[Entry], entry: Entry, at: int) -> None:
-        if not entry.has_data:
-            # A run of n like headings replaces the last n that are open.
-            run = [e for e in self._entries[at : at + 3] if not e.has_data]
-            count = next(
-                (n for n, e in enumerate(self._entries[at : at + 3]) if not _alike(e, entry)),
-                len(run),
-            )
-            peers = [n for n, each in enumerate(stack) if _alike(each, entry)]
-            if peers:
-                del stack[peers[max(0, len(peers) - count)] :]
-                return
-        while stack and not self._holds(stack[-1], entry):
-            stack.pop()
-
-    def _holds(self, parent: Entry, entry: Entry) -> bool:
-        if parent.is_band or entry.is_band:
-            return parent.is_band and (not entry.is_band or parent.emphasis > entry.emphasis)
-        if parent.inherited and parent.inherited != entry.inherited[: len(parent.inherited)]:
-            return False
-        if self._codes_nest and parent.code and entry.code:
-            if _extends(entry, parent) or (
-                parent.has_data
-                and parent.level >= entry.level
-                and parent.code[0].isdigit() == entry.code[0].isdigit()
-            ):
-                return _extends(entry, parent)
-        if not parent.has_data:
-            return self._section_holds(parent, entry)
-        if entry.level != parent.level:
-            closing = (
-                parent.aggregate == "total"
-                and parent is not self._entries[0]
-                and not entry.has_data
-            )
-            return entry.level > parent.level and not closing
-        if entry.aggregate == "of which":
-            return parent.aggregate != "of which"
-        return (
-            self._bold_heads
-            and parent.emphasis >= entry.emphasis + 3
-            and (entry.has_data or not entry.after_gap)
-        )
-
-    @staticmethod
-    def _section_holds(section: Entry, entry: Entry) -> bool:
-        if not entry.has_data:
-            return (entry.level, -entry.emphasis) > (section.level, -section.emphasis)
-        if section.holds_same_level:
-            return not (section.aggregate == "of which" and entry.level < section.level)
-        closes_it = (
-            entry.aggregate == "total" and entry.level == section.level and not entry.after_gap
-        )
-        return entry.level > section.level or (closes_it and entry.emphasis < section.emphasis)
-
-
-def _alike(a: Entry, b: Entry) -> bool:
-    if a.has_data or b.has_data or a.is_band != b.is_band or a.emphasis != b.emphasis:
-        return False
-    if (
-        bool(
-            a.labels[0].unit
-            and a.labels[0].unit.text in a.labels[0].text[: len(a.labels[0].unit.text) + 5]
-        )
-        != bool(
-            b.labels[0].unit
-            and b.labels[0].unit.text in b.labels[0].text[: len(b.labels[0].unit.text) + 5]
-        )
-        and a.is_band
-    ):
-        return False
-    return (
-        (a.is_band or a.level == b.level)
-        and len(a.code) == len(b.code)
-        and a.inherited == b.inherited
-    )
-
-
-def _carry_years(entries: list[Entry]) -> None:
-    """In ``2022 Dec``, ``2023 Jan``, ``Feb``, February is of 2023."""
-    year = ""
-    for entry in entries:
-        dated = [label for label in entry.path if label.only_period]
-        years = [label.period.year for label in dated if label.period.year]
-        if years:
-            year = years[-1]
-        elif dated and year:
-            entry.inherited = [
-                *entry.inherited,
-                Label(year, period=NO_PERIOD._replace(year=year), only_period=True),
-            ]
+    return outline(_Stub(layout, columns, context).entries(bands, headers))

@@ -18,7 +18,8 @@ from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.cross import Axis, cross_relation, places_of
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.headings import Label, heading, read_label
-from warehouse_crawler.tables.figures.row_paths import Entry, row_entries
+from warehouse_crawler.tables.figures.outline import Entry
+from warehouse_crawler.tables.figures.row_paths import row_entries
 from warehouse_crawler.tables.figures.totals import row_aggregates
 from warehouse_crawler.tables.ranges import column_letters
 from warehouse_crawler.tables.structure.layout import Layout
@@ -88,7 +89,7 @@ class Table:
         data = read_cells(layout, self._decimal)
         if self._may_be_flat(data) and not (flat := self._flat(data)).is_crossed:
             return self._flat_relation(flat, data, name, where)
-        rows, columns = self._row_axis(data), self._column_axis()
+        rows, columns = self._row_axis(data), self._column_axis(data)
         return cross_relation(name, layout, data, rows, columns, self.context, **where)
 
     @cached_property
@@ -271,7 +272,7 @@ class Table:
                 axis.cells.append(int(line[stub].max(initial=-1)))
         return axis
 
-    def _column_axis(self) -> Axis:
+    def _column_axis(self, data: DataCells) -> Axis:
         layout = self.layout
         count = len(layout.measures)
         axis = Axis([], [], np.zeros((layout.area.height, count), np.intp))
@@ -283,7 +284,7 @@ class Table:
                 paths = ColumnPaths(layout, rows, self.context)
                 paths.under(top)
             axis.at[rows[0] if rows else 0 :] = len(axis.headings) + np.arange(count)
-            axis.headings += paths.headings()
+            axis.headings += paths.headings(data.values)
             axis.cells += layout.cells[rows][:, layout.measures].max(0, initial=-1).tolist()
         return axis
 

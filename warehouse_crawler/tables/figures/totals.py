@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.figures.row_paths import Entry
+from warehouse_crawler.tables.figures.outline import Entry
 
 
 def row_aggregates(entries: list[Entry], values: NDArray[np.float64]) -> list[str | None]:
@@ -31,10 +31,14 @@ def row_aggregates(entries: list[Entry], values: NDArray[np.float64]) -> list[st
         else:
             marks[entry.row] = None
     for entry in entries:
-        if marks[entry.row] is None:
-            for parent in entry.parents:
-                if parent.has_data and marks.get(parent.row) is None:
-                    marks[parent.row] = "total"
+        if entry.row in children:
+            _mark_family(entry, children[entry.row], values, marks)
+    for entry in entries:
+        for parent in entry.parents:
+            if marks.get(parent.row) == "of which":
+                marks[entry.row] = "of which"
+            elif not entry.parents[-1].has_data and parent.has_data and marks[entry.row] is None:
+                marks[parent.row] = "total"  # broken down in sections
     for group in children.values():
         rows = [
             entry.row for entry in group if marks[entry.row] != "of which" and not entry.aggregate
@@ -43,6 +47,22 @@ def row_aggregates(entries: list[Entry], values: NDArray[np.float64]) -> list[st
             if _adds_up(values[total], values[parts]):
                 marks[total] = "total"
     return [marks[entry.row] for entry in entries]
+
+
+def _mark_family(
+    parent: Entry, children: list[Entry], values: NDArray[np.float64], marks: dict[int, str | None]
+) -> None:
+    """Either the parent is the total of its children, or they are only some of its parts."""
+    rows = [child.row for child in children if not any(label.unit for label in child.labels)]
+    if not rows:  # the same thing in another unit, such as a share
+        return
+    whole, parts = values[parent.row], values[rows].sum(0)
+    known = (whole > 0) & ~np.isnan(parts)
+    short = known.any() and np.median(parts[known] / whole[known]) < 0.9
+    if children[0].aggregate == "of which" or (short and marks[parent.row] is None):
+        marks.update(dict.fromkeys(rows, "of which"))
+    elif any(marks[row] != "of which" for row in rows):
+        marks[parent.row] = marks[parent.row] or "total"
 
 
 def _under_total_section(entry: Entry, shared: set[str]) -> bool:
@@ -59,3 +79,15 @@ def _adds_up(total: NDArray[np.float64], parts: NDArray[np.float64]) -> bool:
     equal = np.abs(np.nansum(parts, 0) - total) <= 0.001 * np.abs(total)
     agreeing = int((equal & telling).sum())
     return agreeing > telling.sum() / 2 and (agreeing > 1 or len(parts) > 3)
+
+
+def sums_neighbours(values: NDArray[np.float64], col: int) -> bool:
+    """Whether a column is the sum of some of those next to it."""
+    rows = np.flatnonzero(np.abs(values[:, col]) > 0)[:30]
+    total = values[rows, col : col + 1]
+    for side in (values[rows, col + 1 :], values[rows, :col][:, ::-1]):
+        for step in (1, 2, 3):  # a share or a margin of error may follow each figure
+            sums = np.nancumsum(side[:, step - 1 :: step][:, :60], 1)[:, 1:]
+            if (2 * (np.abs(sums - total) <= 0.005 * np.abs(total)).sum(0) > len(rows)).any():
+                return True
+    return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -91,12 +91,7 @@ def _finish_rows(
     """Split a chunk, and read on if its last record goes on in a quoted field."""
     lines = io.StringIO(chunk, newline="")
 
-    def all_lines() -> Iterator[str]:
-        yield from lines
-        for line in rest:  # ``yield from`` would close the file with this generator
-            yield line
-
-    for row in checked_rows(dialect, all_lines(), index):
+    for row in checked_rows(dialect, chain(lines, rest), index):
         yield row
         if lines.tell() == len(chunk):
             return

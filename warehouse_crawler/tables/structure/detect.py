@@ -11,8 +11,11 @@ from warehouse_crawler.tables.ranges import Range
 from warehouse_crawler.tables.structure.features import Features, Floats
 from warehouse_crawler.tables.structure.model import Model, logistic, shipped_model
 from warehouse_crawler.tables.structure.search import search
-from warehouse_crawler.tables.structure.sheet import Integers, Sheet
+from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR, Integers, Sheet
 from warehouse_crawler.tables.structure.sketch import Sketch
+from warehouse_crawler.tables.values import words
+
+_MAX_BETWEEN = 3  # rows of section headings between two parts of one table
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,40 @@ class Detector:
         for area, confidence in search(self.sketch, self.beliefs, self._choose):
             if tight := self.sheet.tighten(self.sketch.to_sheet(area)):
                 found.append(Found(tight, round(confidence, 2)))
-        return sorted(found, key=lambda each: each.area)
+        joined: list[Found] = []
+        for each in sorted(found, key=lambda each: each.area):
+            at = next(
+                (n for n, above in enumerate(joined) if self._goes_on(above.area, each.area)), None
+            )
+            whole = each.area if at is None else joined[at].area.around(each.area)
+            others = (other.area for other in found if other.area.overlaps(whole))
+            if at is None or any(whole.around(other) != whole for other in others):
+                joined.append(each)
+            else:
+                joined[at] = Found(whole, min(each.confidence, joined[at].confidence))
+        return joined
+
+    def _goes_on(self, upper: Range, lower: Range) -> bool:
+        """Whether a block has no header of its own, and lies right under a table's columns."""
+        close = 0 < lower.top - upper.bottom <= _MAX_BETWEEN + 1
+        if (
+            not close
+            or abs(lower.left - upper.left) > 1
+            or not upper.right - 2 <= lower.right <= upper.right
+        ):
+            return False
+        rows = self.sheet.own[upper.bottom + 1 : lower.bottom + 1, upper.left : upper.right + 1]
+        kinds = self.sheet.kinds[rows]
+        first = int((kinds == NUMBER).any(1).argmax())
+        columns = np.flatnonzero((kinds == NUMBER).any(0))
+        headers = (kinds[: first + 1, columns] >= DATE) | (kinds[: first + 1, columns] == YEAR)
+        if not len(columns) or (headers.sum(1) >= min(2, len(columns))).any():
+            return False
+        texts = (words.plain(self.sheet.text(cell)) for cell in rows[:first].ravel().tolist())
+        if any(words.TITLE.match(text) or words.SOURCE.match(text) for text in texts):
+            return False
+        over = self.sheet.kind[upper.slices][:, columns]
+        return bool((over >= YEAR).any() and first <= _MAX_BETWEEN)
 
     def _choose(self, areas: Integers, described: Floats) -> tuple[int, float]:
         logits = self._model.range_logits(described)

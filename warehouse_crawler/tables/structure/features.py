@@ -178,7 +178,7 @@ class Features:
         planes, look = channels(sketch)
         self.filled = sketch.filled
         self.at = np.nonzero(sketch.filled)
-        self.shared = shared = planes[:, :, :_SHARED]
+        shared = planes[:, :, :_SHARED]
         blocks = [planes, *self._around(shared, 5)]
         for axis in (0, 1):
             for step in (-1, 1):
@@ -196,21 +196,6 @@ class Features:
         return blocks + [
             side for axis in (0, 1) for side in _before_and_after(planes[:, :, :far], axis)
         ]
-
-    def add_beliefs(self, beliefs: Floats) -> None:
-        """Let a second pass see what the first made of each cell and of those around it."""
-        planes = np.zeros((*self.filled.shape, beliefs.shape[1]), np.float32)
-        planes[self.at] = beliefs
-        blocks = [planes, *self._around(planes, 4)]
-        self.cells = np.hstack([self.cells, *(block[self.at] for block in blocks)])
-        lines = []
-        for axis, known in ((1, self.rows), (0, self.cols)):
-            mean = planes.sum(axis) / np.maximum(self.filled.sum(axis), 1)[:, None].astype(
-                np.float32
-            )
-            near = [shifted(mean, step) for step in (-2, -1, 1, 2)]
-            lines.append(np.hstack([known, mean, *near, *_before_and_after(mean[:, :4], 0)]))
-        self.rows, self.cols = lines
 
     def dense(self) -> Floats:
         return np.hstack([self.cells, self.rows[self.at[0]], self.cols[self.at[1]]])

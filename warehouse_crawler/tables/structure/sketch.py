@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.tables.ranges import Range
-from warehouse_crawler.tables.structure.sheet import BLANK, DATE, Integers, Sheet
+from warehouse_crawler.tables.structure.sheet import BLANK, DATE, FLAG, NUMBER, Integers, Sheet
 
 _KEPT = 6  # lines at each end of a run
 _MANY_ROWS, _MANY_COLS = 150, 40
@@ -41,7 +41,7 @@ def _gaps(lines: Integers) -> Integers:
 
 def _kept(kind: NDArray[np.int8], gaps: Integers, many: int) -> Integers:
     words, filled = kind >= DATE, kind != BLANK
-    figures = (filled & ~words).any(1)
+    figures = ((kind == NUMBER) | (kind == FLAG)).any(1)
     apart = gaps[1:-1] > 0
     unlike = apart | (words[1:] != words[:-1]).any(1) | (figures[1:] != figures[:-1])
     kept = _ends(unlike)

@@ -71,9 +71,11 @@ def holds_figures(
     others = [text for text in texts if not is_number(text) and not is_flag(text)]
     name = header_words(header)
     # A few words, each used often, are flags of the publisher's own.
-    if len(set(others)) > max(2, len(numbers) / 2) or (len(others) > len(numbers) and not likely):
-        if not (is_period(header) or _NAMES_AMOUNT.fullmatch(name)):
-            return False
+    wordy = len(set(others)) > max(2, len(numbers) / 2) or (
+        len(others) > len(numbers) and not likely
+    )
+    if wordy and not _NAMES_AMOUNT.fullmatch(name):
+        return is_period(header)
     if is_period(header):
         return True
     return not _are_codes(name, numbers, others, leading, likely)
@@ -101,11 +103,20 @@ def _are_codes(
         return not (name in ("no", "nr", "num") and (likely or not leading))  # "no." is also a unit
     if likely is not None:
         return not likely and (leading or whole) and not any("%" in text for text in numbers)
-    if not whole:
-        return leading and name in ("year", "time", "period", "date")
     if NAMES_TIME.fullmatch(name) or name in ("time period", "ref date"):
-        return True
-    counting = len(numbers) > 2 and all(float(b) - float(a) == 1 for a, b in pairwise(numbers))
-    lettered = any(re.fullmatch(r"\d+[A-Z]\d*", text) for text in others)  # 2A among 21 and 22
-    constant = len(numbers) > 20 and len(set(numbers)) == 1 and numbers[0] != "0"
-    return leading and bool(counting or constant or lettered or _NAMES_CLASS.fullmatch(name))
+        return whole or leading
+    if leading and _NAMES_CLASS.fullmatch(name):
+        return whole or len(set(map(len, numbers))) == 1
+    return leading and whole and _look_like_codes(numbers, others)
+
+
+def _look_like_codes(numbers: list[str], others: list[str]) -> bool:
+    """Row numbers, a few classes numbered from 1, or 2A among 21 and 22."""
+    values = list(map(float, numbers))
+    counting = len(values) > 2 and all(b - a == 1 for a, b in pairwise(values))
+    classes = (
+        len(values) > 20
+        and len(set(values)) <= len(values) / 8
+        and 0 < min(values) <= max(values) < 100
+    )
+    return counting or classes or any(re.fullmatch(r"\d+[A-Z]\d*", text) for text in others)

@@ -12,20 +12,20 @@ from typing import NamedTuple
 from warehouse_crawler.tables.values.marks import split_marks
 from warehouse_crawler.text import fold
 
-# English, French, German, Spanish, Italian, Portuguese and Dutch, without accents.
+# English, French, German, Spanish, Italian, Portuguese, Dutch and Arabic, without accents.
 _MONTH_NAMES = (
-    "january janvier januar enero gennaio janeiro januari jan janv ene",
-    "february fevrier februar febrero febbraio fevereiro februari feb fev fevr",
-    "march mars marz marzo marco maart mar",
-    "april avril abril aprile apr avr abr",
-    "may mai mayo maggio maio mei",
-    "june juin juni junio giugno junho jun",
-    "july juillet juli julio luglio julho jul juil juill",
-    "august aout agosto augustus aug",
-    "september septembre septiembre settembre setembro sep sept",
-    "october octobre oktober octubre ottobre outubro oct okt",
-    "november novembre noviembre novembro nov",
-    "december decembre dezember diciembre dicembre dezembro dec dez dic",
+    "january janvier januar enero gennaio janeiro januari jan janv ene يناير",
+    "february fevrier februar febrero febbraio fevereiro februari feb fev fevr فبراير",
+    "march mars marz marzo marco maart mar مارس",
+    "april avril abril aprile apr avr abr ابريل",
+    "may mai mayo maggio maio mei مايو",
+    "june juin juni junio giugno junho jun يونيو",
+    "july juillet juli julio luglio julho jul juil juill يوليو",
+    "august aout agosto augustus aug اغسطس",
+    "september septembre septiembre settembre setembro sep sept سبتمبر",
+    "october octobre oktober octubre ottobre outubro oct okt اكتوبر",
+    "november novembre noviembre novembro nov نوفمبر",
+    "december decembre dezember diciembre dicembre dezembro dec dez dic ديسمبر",
 )
 _MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _ORDINALS = {
@@ -135,7 +135,7 @@ _FORMS: tuple[_Form, ...] = (
     *((rf"{form}{_GAP}{_Y}", _half) for form in _HALVES),
     (rf"{_Y}[- ]?w(?P<n>[0-5]\d)", lambda found: Period(found["y"], f"W{found['n']}")),
     (rf"{_MONTH}{_GAP}{_Y}", _month),
-    (rf"{_MONTH}[-'](?P<y>\d\d)", _month),
+    (rf"{_MONTH}(?:-| ?')(?P<y>\d\d)", _month),
     (rf"{_Y}[- ]{{1,3}}{_MONTH}", _month),
     (rf"{_Y}(?:年|m){_M1}月?", _month),
     (rf"{_M2}[-/.]{_Y}", _month),
@@ -152,6 +152,7 @@ _PARTS: tuple[_Form, ...] = (
     *((form, _quarter) for form in _QUARTERS),
     *((form, _half) for form in _HALVES[1:]),
 )
+_PART_PATTERNS = [(re.compile(form), make) for form, make in _PARTS]
 _HAS_YEAR = re.compile(rf"{_YEAR}|(?:fy ?|[a-z]{{3}}\.?[-' ]|[qt][1-4][-' ])\d\d(?!\d)")
 _SLASHED = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]({_YEAR})(?!\d)")
 _ERA = re.compile(rf"({'|'.join(_ERAS)})(\d{{1,3}}|元)(?=年)")
@@ -176,6 +177,11 @@ def _patterns() -> list[tuple[re.Pattern[str], Callable[[_Found], Period]]]:
     return [(re.compile(edge.format(form)), make) for form, make in _FORMS]
 
 
+def _part(plain: str) -> Period | None:
+    matches = ((pattern.fullmatch(plain), make) for pattern, make in _PART_PATTERNS)
+    return next((make(found) for found, make in matches if found), None)
+
+
 def _plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", split_marks(text)[0])
     if not text.isascii():
@@ -192,10 +198,10 @@ def find_periods(text: str, hint: str = "") -> tuple[tuple[Period, ...], bool]:
     """
     plain = _plain(text[:400])
     if not _HAS_YEAR.search(plain):
-        for form, make in _PARTS if len(plain) < 24 else ():
-            if found := re.fullmatch(form, plain):
-                return (make(found),), True
-        return (), False
+        # A bilingual label says it twice: "Oct / Okt".
+        parts = {_part(each.strip()) for each in plain.split("/")} if len(plain) < 40 else {None}
+        part = parts.pop()
+        return ((part,), True) if part and not parts else ((), False)
     periods: list[Period] = []
     rest = _NOT_THE_PERIOD.sub(" other ", plain)
     rest = _SLASHED.sub(lambda found: _ordered(found, hint), rest)

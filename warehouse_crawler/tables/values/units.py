@@ -15,7 +15,7 @@ _SCALES = (
     (1e8, r"億|亿"),
     (1e6, r"million|millon|milion|milho|\b(?:mn|mio|mln)\b|[$£€] ?m\b|\bm[€$]|\bmeur\b|百万|مليون"),
     (1e4, r"万(?!分)"),
-    (1e3, r"thousand|millier|tausend|\bmiles de\b|en miles|migliaia|milhares|['’]000|\b000s|\bk€|千|\b[ا أ]لف"
+    (1e3, r"thousand|millier|tausend|\bmiles de\b|en miles|migliaia|milhares|['’]000|\b000s|\bk€|千|\b(?:بال)?(?:الف|الاف)\b"
           r"|(?:^|\bin |\bx ?|[$£€] ?)1[ ,.]?000(?![ ,.]?\d)|^\$?000$"),
 )  # fmt: skip
 _SCALE_PATTERNS = [(scale, re.compile(pattern)) for scale, pattern in _SCALES]
@@ -90,10 +90,10 @@ def is_unit(text: str) -> bool:
     lead = _LEADING.match(plain)
     start = lead.end() if lead else 0
     word = _UNIT_WORD.search(plain)
-    if not word or _AMOUNT.search(plain):
+    if not word or ": " in plain or _AMOUNT.search(plain):
         return False
     return (word.start() <= start + 2 and len(plain.split()) <= 10) or bool(
-        re.match(r"(?:index|indice|base)\b.*100|\w{3} (?:mill|bill|thous)", plain)
+        re.match(r"(?:index|indice|base)\b[^:]*100|\w{3} (?:mill|bill|thous)", plain)
     )
 
 
@@ -115,7 +115,11 @@ def unit_in(text: str) -> Unit | None:
         return as_unit(text)
     for inner in reversed(_BRACKETS.findall(text)):
         named = _UNIT_WORD.search(fold(inner)) and not _AMOUNT.search(fold(inner))
-        if named or is_unit(inner) or _BRACKETED_COUNT.fullmatch(fold(inner)):
+        if (
+            named
+            or is_unit(inner)
+            or _BRACKETED_COUNT.fullmatch(inner if len(inner) < 3 else fold(inner))
+        ):
             return as_unit(inner)
     for tail in _TAIL.findall(text):
         if is_unit(tail) and _UNIT_WORD.search(fold(tail)) and not re.match("euro ", fold(tail)):

@@ -1,0 +1,256 @@
+"""Nest the rows of a table by indentation, emphasis, codes and section rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from warehouse_crawler.tables.figures.headings import Label
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.periods import Period
+from warehouse_crawler.tables.values.units import is_unit
+
+BOLD = 4  # in an entry's emphasis; capitals, underlining and italics move it by one
+_MAX_DEPTH = 12
+
+
+@dataclass
+class Entry:
+    """A row of the body."""
+
+    row: int
+    has_data: bool
+    after_gap: bool = False
+    labels: list[Label] = field(default_factory=list)  # the row's own, left to right
+    inherited: list[Label] = field(default_factory=list)  # merged down, or left blank below
+    level: int = 0  # from its column and indentation
+    emphasis: int = 0
+    code: str = ""
+    is_band: bool = False  # a heading across the figures, or centred: it outranks indentation
+    parents: list[Entry] = field(default_factory=list)
+    holds_same_level: bool = False  # its first child is indented no further than itself
+
+    @property
+    def name(self) -> str:
+        return self.labels[0].text if self.labels else ""
+
+    @property
+    def path(self) -> list[Label]:
+        labels = (each for row in (*self.parents, self) for each in (*row.inherited, *row.labels))
+        return [
+            each for each in labels if not (each.aggregate and words.is_bare_of_which(each.text))
+        ]
+
+    @property
+    def aggregate(self) -> str | None:
+        return next((label.aggregate for label in self.labels if label.aggregate), None)
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return self.level, -self.emphasis
+
+    def extends(self, parent: Entry) -> bool:
+        """F.21 extends F.2."""
+        return bool(parent.code) and self.code != parent.code and self.code.startswith(parent.code)
+
+    def is_bolder_than(self, other: Entry) -> bool:
+        return self.emphasis >= other.emphasis + BOLD - 1
+
+    def is_peer_of(self, other: Entry) -> bool:
+        """Whether two section rows are of one rank."""
+        if self.has_data or other.has_data or self.is_band != other.is_band:
+            return False
+        same_place = (
+            is_unit(self.name) == is_unit(other.name) if self.is_band else self.level == other.level
+        )
+        same_look = self.emphasis == other.emphasis and len(self.code) == len(other.code)
+        return same_place and same_look and self.inherited == other.inherited
+
+
+def outline(entries: list[Entry]) -> list[Entry]:
+    """Return the rows that hold data, each with its parents."""
+    _drop_stray_spaces(entries)
+    entries = _without_empty_records(entries)
+    _indent_recurring(entries)
+    _Nesting(entries).run()
+    _carry_years(entries)
+    return [entry for entry in entries if entry.has_data]
+
+
+def _drop_stray_spaces(entries: list[Entry]) -> None:
+    levels = Counter(entry.level for entry in entries)
+    for entry in entries:
+        if levels[entry.level - 1] and levels[entry.level] <= max(1, levels[entry.level - 1] // 10):
+            entry.level -= 1
+    # Figures are often padded on the left, to line up: " 5-9" above "10-14".
+    counted = [entry for entry in entries if entry.has_data and entry.name[:1].isdigit()]
+    if counted and all(len(entry.name) < 16 and not entry.code for entry in counted):
+        usual = Counter(entry.level for entry in counted).most_common(1)[0][0]
+        for entry in counted:
+            entry.level = usual if abs(entry.level - usual) <= 2 else entry.level
+
+
+class _Records:
+    """What the rows with data look like, against which a row without any is judged."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        records = [entry for entry in entries if entry.has_data and entry.labels]
+        self._names = Counter(entry.name for entry in records)
+        self._ranks = {entry.rank for entry in records}
+        self._widths = {len(entry.labels) for entry in records}
+        self._spaced = sum(entry.after_gap for entry in records) > len(records) / 2
+        recurring = sum(count > 1 for count in self._names.values()) > len(self._names) / 4
+        groups = all(a.has_data or b.has_data for a, b in pairwise(entries[1:]))
+        opens = bool(records) and not entries[0].has_data and entries[-1].has_data and groups
+        self._sectioned = recurring or opens
+
+    def opens_section(self, entry: Entry, after: Entry) -> bool:
+        label = entry.labels[0]
+        if entry.name in self._names and after.level <= entry.level:
+            return False
+        if entry.rank not in self._ranks or len(entry.labels) not in self._widths:
+            return True
+        if (after.has_data and after.rank > entry.rank) or after.extends(entry):
+            return True
+        if label.only_period and not (after.labels and after.labels[0].period.year):
+            return True
+        worded = entry.name.endswith(":") or is_unit(entry.name) or label.aggregate == "of which"
+        set_apart = entry.after_gap and not self._spaced
+        return len(entry.labels) == 1 and (worded or set_apart or self._sectioned)
+
+
+def _without_empty_records(entries: list[Entry]) -> list[Entry]:
+    """A row with no figures opens a section only if something sets it apart from the records."""
+    records = _Records(entries)
+    kept: list[Entry] = []
+    emptied = False  # the rows just below were dropped
+    for entry in reversed(entries):
+        keep = entry.has_data or (
+            bool(kept) and (entry.is_band or records.opens_section(entry, kept[-1]))
+        )
+        if keep and not (emptied and kept and entry.is_peer_of(kept[-1])):
+            kept.append(entry)
+        emptied = not kept or kept[-1] is not entry
+    return kept[::-1]
+
+
+def _indent_recurring(entries: list[Entry]) -> None:
+    """Labels that come back after each new name belong to it, even with nothing to show it."""
+    if not all(
+        entry.has_data and len(entry.labels) == 1 and not entry.inherited for entry in entries
+    ):
+        return
+    counts = Counter(entry.name for entry in entries)
+    heads = [(a, b) for a, b in pairwise(entries) if counts[a.name] == 1]
+    followed = sum(counts[b.name] > 1 and a.rank == b.rank for a, b in heads)
+    if followed > max(1, 0.7 * len(heads)) and heads[0][0] is entries[0]:
+        for entry in entries:
+            entry.level += 2 * (counts[entry.name] > 1)
+
+
+class _Nesting:
+    """Walk down the rows, keeping the stack of those that are still open."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        pairs = [(a, b) for a, b in pairwise(entries) if a.has_data and b.has_data]
+        # Bold rows head groups if the table starts with one; otherwise they close them, as totals.
+        heads = [a for a, b in pairs if a.level == b.level and a.is_bolder_than(b)]
+        self._bold_heads = (
+            any(not entry.aggregate for entry in heads)
+            and next(entry for entry in entries if entry.has_data).emphasis >= BOLD - 1
+            and (len(heads) > 1 or entries[-1].emphasis >= BOLD - 1)
+        )
+        # 1, 2 … 10, 11 count rows; only where children follow their parent do codes nest.
+        counting = all(
+            a.code.isdecimal() and b.code.isdecimal() and int(b.code) - int(a.code) == 1
+            for a, b in pairs[:5]
+        )
+        self._codes_nest = not counting and sum(b.extends(a) for a, b in pairwise(entries)) > 1
+
+    def run(self) -> None:
+        stack: list[Entry] = []
+        for at, entry in enumerate(self._entries):
+            if stack and stack[-1] is self._entries[at - 1] and self._opens(stack[-1], entry):
+                stack[-1].holds_same_level = entry.level <= stack[-1].level
+            else:
+                self._close(stack, entry, self._entries[at : at + 3])
+            entry.parents = list(stack)
+            if entry.labels and len(stack) < _MAX_DEPTH:
+                stack.append(entry)
+
+    @staticmethod
+    def _opens(before: Entry, entry: Entry) -> bool:
+        """A section holds the row right under it, unless that is a greater section."""
+        if before.has_data:
+            return False
+        return entry.has_data or before.is_band or not (entry.is_band or entry.rank < before.rank)
+
+    def _close(self, stack: list[Entry], entry: Entry, coming: list[Entry]) -> None:
+        # A run of n like headings replaces the last n that are open.
+        if peers := [at for at, each in enumerate(stack) if each.is_peer_of(entry)]:
+            run = next(
+                (n for n, each in enumerate(coming) if not each.is_peer_of(entry)), len(coming)
+            )
+            del stack[peers[max(0, len(peers) - run)] :]
+            return
+        while stack and not self._holds(stack[-1], entry):
+            stack.pop()
+
+    def _holds(self, parent: Entry, entry: Entry) -> bool:
+        if parent.is_band or entry.is_band:
+            return parent.is_band and (not entry.is_band or parent.emphasis > entry.emphasis)
+        if parent.inherited != entry.inherited[: len(parent.inherited)]:
+            return False
+        if self._codes_nest and entry.extends(parent):
+            return True
+        if (
+            self._codes_nest
+            and 0 < len(entry.code) <= len(parent.code)
+            and entry.level <= parent.level
+        ):
+            return False
+        if not parent.has_data:
+            return self._section_holds(parent, entry)
+        if parent.aggregate == "of which" and entry.aggregate != "of which" and not parent.code:
+            return False  # the rest of a list, lined up after the words "of which"
+        if entry.level != parent.level:
+            closing = (
+                parent.aggregate == "total"
+                and parent is not self._entries[0]
+                and not entry.has_data
+            )
+            return entry.level > parent.level and not closing
+        if entry.aggregate == "of which":
+            return parent.aggregate != "of which"
+        return (
+            self._bold_heads
+            and parent.is_bolder_than(entry)
+            and (entry.has_data or not entry.after_gap)
+        )
+
+    @staticmethod
+    def _section_holds(section: Entry, entry: Entry) -> bool:
+        if not entry.has_data:
+            return entry.rank > section.rank
+        if section.holds_same_level:
+            grand_total = (
+                entry.aggregate == "total" and entry.after_gap and entry.rank <= section.rank
+            )
+            return not (
+                grand_total or (section.aggregate == "of which" and entry.level < section.level)
+            )
+        own_total = entry.aggregate == "total" and not entry.after_gap and entry.rank > section.rank
+        return entry.level > section.level or own_total
+
+
+def _carry_years(entries: list[Entry]) -> None:
+    """In ``2022 Dec``, ``2023 Jan``, ``Feb``, February is of 2023."""
+    year = ""
+    for entry in entries:
+        dated = [label.period for label in entry.path if label.only_period]
+        if years := [period.year for period in dated if period.year]:
+            year = years[-1]
+        elif dated and year:
+            entry.inherited.append(Label(year, period=Period(year), only_period=True))
