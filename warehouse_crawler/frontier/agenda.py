@@ -20,6 +20,7 @@ class Agenda:
         self._ledger, self._rewards = ledger, rewards
         self._ahead: list[tuple[float, int]] = []  # a heap
         self._by_wait: deque[Entry] = deque()
+        self._fair_turn = _next_fair_turn(ledger.earlier_turns - 1)
 
     @property
     def has_files(self) -> bool:
@@ -46,8 +47,10 @@ class Agenda:
         while self._ledger.waiting:
             if self._ahead:
                 entry = self._ledger.entries[heapq.heappop(self._ahead)[1]]
-            elif self._by_wait and turn % FAIR_TURN == FAIR_TURN - 1:
+            elif self._by_wait and turn >= self._fair_turn:
                 self.policy.withdraw(entry := self._by_wait.popleft())
+                if entry.state == WAITING:
+                    self._fair_turn = _next_fair_turn(turn)
             elif (chosen := self.policy.choose()) is None:
                 break
             else:
@@ -64,6 +67,10 @@ class Agenda:
             if earner := self._rewards.earner(entry):
                 self._ledger.reward(earner, change)
                 self.policy.correct(earner, change)
+
+
+def _next_fair_turn(turn: int) -> int:
+    return (turn // FAIR_TURN + 1) * FAIR_TURN
 
 
 def _waiting_since(entry: Entry) -> int:

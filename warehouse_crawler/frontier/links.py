@@ -110,7 +110,14 @@ class Page:
 
     def words(self) -> set[str]:
         """The words and numbers that a reader sees, without date stamps and tokens."""
-        return set(_WORD.findall(self._steady_text.lower()))
+        words = _WORD.findall(self._steady_text.lower())
+        # A site soon runs out of small numbers, so a figure counts with what stands before it.
+        figures = (
+            f"{first}|{second}|{word}"
+            for first, second, word in zip(words, words[1:], words[2:], strict=False)
+            if word[0].isdigit() and (not word.isalnum() or (first + second).isdigit())
+        )
+        return {*words, *figures}
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,7 +1,8 @@
 """Recognise session ids under names that we do not know, by what the site answers.
 
 A token is a session id if URLs that differ only by it keep giving the same page, and that page
-hands out new tokens. One pair of URLs with different content proves for good that it is not.
+offers pages that we have seen under yet other tokens. Two different data files prove for good
+that it is not.
 """
 
 from __future__ import annotations
@@ -41,21 +42,36 @@ class Sessions:
                     return place
         return None
 
-    def observe(self, url: str, content: Callable[[], object], new: Sequence[Entry]) -> None:
-        """Take in a response, with the links that were new in it."""
-        if not _MAYBE.search(url):
-            return
+    def observe_file(self, url: str, sha256: str | None) -> None:
+        for masking in _maskings(url):
+            if self._content.setdefault(masking, sha256) != sha256:
+                self._disproved.add(masking[0])
+
+    def observe_page(self, url: str, gist: Callable[[], object], new: Sequence[Entry]) -> None:
+        """Take in a page, with the links that were new in it."""
         maskings = [each for each in _maskings(url) if each[0] not in self._disproved]
-        digest = content() if maskings else None
+        content = gist() if maskings else None
         for place, masked in maskings:
             if (place, masked) not in self._content or place in self.proven:
-                self._content[place, masked] = digest
-            elif self._content[place, masked] != digest:
-                self._disproved.add(place)
-            elif any(place in dict(_maskings(entry.url)) for entry in new):
+                self._content[place, masked] = content
+            elif self._content[place, masked] != content:
+                self._proofs[place] -= 2
+                if self._proofs[place] < -2 * PROOFS:
+                    self._disproved.add(place)
+            elif self._offers_again(place, url, new):
                 self._proofs[place] += 1
-                if self._proofs[place] == PROOFS:
+                if self._proofs[place] >= PROOFS:
                     self.proven.append(place)
+
+    def _offers_again(self, place: str, url: str, new: Sequence[Entry]) -> bool:
+        """An item's page has one link with its own id, for the download; a menu has more."""
+        own = {token[2] for token in _tokens(url)}
+        again = [
+            entry.url
+            for entry in new
+            if any(each[0] == place and each in self._content for each in _maskings(entry.url))
+        ]
+        return len(again) > 2 or any(own.isdisjoint(t[2] for t in _tokens(each)) for each in again)
 
 
 def without_tokens(url: str) -> str:
@@ -74,6 +90,8 @@ def _is_token(text: str) -> bool:
 
 def _maskings(url: str) -> Iterator[tuple[str, str]]:
     """Yield each token's place with the URL's key without it; then the same for all together."""
+    if not _MAYBE.search(url):
+        return
     key = url_key(url)
     tokens = _tokens(key)
     for group in [[token] for token in tokens] + ([tokens] if len(tokens) > 1 else []):
