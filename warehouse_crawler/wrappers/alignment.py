@@ -121,10 +121,12 @@ def relation(first: Value, second: Value) -> tuple[Hashable, float]:
         gap = max(first.start, second.start) - min(first.end, second.end)
         return ("block", forward, gap < 8), 2.6 - 0.15 * math.log1p(gap)
     if ours.cell and theirs.cell and ours.cell.table is theirs.cell.table:
+        # Two labels of one header, or of the first column, seldom belong to one tuple.
         if ours.cell.shares_row(theirs.cell):
-            return ("row", theirs.cell.column - ours.cell.column), 2.0
+            header = ours.cell.table.has_header and ours.cell.table.is_header(ours.cell.row)
+            return ("row", theirs.cell.column - ours.cell.column), 1.0 if header else 2.0
         if ours.cell.shares_column(theirs.cell):
-            return ("column", forward), 1.9
+            return ("column", forward), 1.9 if ours.cell.column or theirs.cell.column else 1.2
         apart = abs(ours.cell.row - theirs.cell.row)
         return ("table", forward), 0.6 + 0.4 / apart
     ancestor, one, other = common_ancestor(ours.block, theirs.block)

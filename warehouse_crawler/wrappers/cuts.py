@@ -10,9 +10,9 @@ from itertools import islice
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\s|.")
 _PATTERNS = {
+    "word": re.compile(r"\S+"),
     "number": re.compile(r"(?:(?<!\w)[-+−–])?(?:\d+(?:[.,]\d+| \d{3}(?!\d))*|(?<!\w)\.\d+)"),
     "digits": re.compile(r"\d+"),
-    "word": re.compile(r"\S+"),
     "letters": re.compile(r"[^\W\d_]+"),
 }
 _CURRENCIES = "$€£¥ "
@@ -142,12 +142,15 @@ def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
     shared = [each for each in marks if len(each) == 1 and each[0].strip()]
     if left:
         shared.sort(key=lambda each: not _is_label(each[0]))
-    else:  # a figure ends where its digits do, whatever follows on another page
+    elif not any(context[1:2].isdigit() for context in present):
+        # A figure ends where its digits do, whatever follows on another page.
         yield Edge("figure", shared[0] if shared else ())
     for each in shared:
         required = left and always and _is_label(each[0])
         yield Edge("first", each, required=required)
         yield Edge("last", each, required=required)
+    if not left and marks[0] == (" ",) and any(context[1:2].isdigit() for context in present):
+        yield Edge("word")  # in columns of figures, a space is no separator of thousands
     for count in (0, -1):
         yield Edge("number", count=count)
     if not left:

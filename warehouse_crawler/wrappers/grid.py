@@ -111,6 +111,9 @@ class Table:
             found.append(current)
         return found
 
+    def is_header(self, row: int) -> bool:
+        return not row or self.headers[row] is not self.headers[row - 1]
+
     @cached_property
     def has_header(self) -> bool:
         """Is the header marked as one? Otherwise the first row stands in, and may be data."""

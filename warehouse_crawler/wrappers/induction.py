@@ -15,7 +15,7 @@ from warehouse_crawler.wrappers.extraction import find_candidates
 from warehouse_crawler.wrappers.hosts import Hosting, choose_hosting
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
 from warehouse_crawler.wrappers.landmarks import learn_template
-from warehouse_crawler.wrappers.leaves import TRUST, quoting
+from warehouse_crawler.wrappers.leaves import TRUST, family, quoting
 from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
 from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided, with_lines
 from warehouse_crawler.wrappers.page import Features, Page, Scorer
@@ -34,13 +34,16 @@ class Learner:
         self._quotes: set[str] = set()
 
     def learn(self, names: Sequence[str], examples: Sequence[Labelled]) -> Wrapper:
-        """Each of the fields in *names* must have a value in some example."""
+        """A field without a value in any example is learned as always missing."""
         fields = range(len(names))
         values = [_values(examples, field) for field in fields]
         hostings = [choose_hosting(own) for own in values]
         examples = with_lines([_rehosted(each, hostings) for each in examples], len(names))
         # A header that is a value, such as a date, is data: other pages will have another.
-        self._quotes = quoting({tree.text[v.start : v.end] for own in values for tree, v in own})
+        self._quotes = quoting(
+            {tree.text[value.start : value.end] for own in values for tree, value in own},
+            {tree.leaf_text(tree.leaf_at(value.start)) for own in values for tree, value in own},
+        )
         shares = _own_shares(examples, len(names))
         models = [
             _unfitted(names[field], hostings[field], shares[field], examples, field)
@@ -48,11 +51,14 @@ class Learner:
         ]
         seeds = self._choose_seeds(examples, models)
         for field, model in enumerate(models):
+            if not values[field]:
+                continue
             leaf = self._fit_leaf(examples, field, model, field in seeds)
-            models[field] = replace(model, leaf=leaf, headroom=_headroom(examples, field, leaf))
+            label, headroom = self._label(examples, field), _headroom(examples, field, leaf)
+            models[field] = replace(model, leaf=leaf, label=label, headroom=headroom)
         scorer = Scorer([m.leaf.weights for m in models], [m.leaf.bias for m in models])
         pages = [(each, find_candidates(each.page, models, scorer)) for each in examples]
-        order = sorted(fields, key=lambda field: -shares[field])
+        order = sorted(filter(values.__getitem__, fields), key=lambda field: -shares[field])
         chains = [learn_chain(pages, seed, [f for f in order if f != seed]) for seed in seeds]
         for step in chains[0].steps:
             blanks = learn_blanks(pages, seeds[0], step)
@@ -100,6 +106,13 @@ class Learner:
             typical.append(matrix[positive])
         return self._vocabulary.fit(positives, negatives, self._quotes, typical)
 
+    def _label(self, examples: Sequence[Labelled], field: int) -> tuple[str, ...]:
+        """Return the words of the header that all of a field's values lie under, or beside."""
+        spans = [(each.page, span) for each in examples for span in each.spans(field)]
+        shared = set.intersection(*(set().union(*page.describer.setting(s)) for page, s in spans))
+        words = (name for name in shared if family(name) in ("column-word", "row-word"))
+        return tuple(sorted(set(words) - self._quotes)) if len(spans) > 1 else ()
+
     def _choose_seeds(
         self, examples: Sequence[Labelled], models: Sequence[FieldModel]
     ) -> list[int]:
@@ -134,7 +147,7 @@ def _unfitted(
     name: str, hosting: Hosting, share: float, examples: Sequence[Labelled], field: int
 ) -> FieldModel:
     optional = any(row[field] is None for each in examples for row in each.settled(field))
-    return FieldModel(name, hosting.level, hosting.cut, share > 0.9, optional, (), Classifier())
+    return FieldModel(name, hosting.level, hosting.cut, share > 0.9, optional, (), Classifier(-1.0))
 
 
 def _headroom(examples: Sequence[Labelled], field: int, leaf: Classifier) -> float:
@@ -186,7 +199,7 @@ def _own_shares(examples: Sequence[Labelled], width: int) -> list[float]:
     shares = []
     for field in range(width):
         values = [row[field] for each in examples for row in each.tuples if row[field]]
-        shares.append(len(set(values)) / len(values))
+        shares.append(len(set(values)) / max(len(values), 1))
     # A few values cannot show that they are shared, but the page has fewer like them.
     for example in examples:
         likely = [len(example.spans(field)) for field in range(width)]

@@ -21,6 +21,7 @@ Group = tuple[str, ...]
 # before a regularised fit, so where several explain the examples, the trusted ones get the weight.
 TRUST = {
     "is": 1.0,  # whole cell, first in its block...
+    "is-not": 0.4,  # which depends on what else the block holds
     "tag": 1.0,
     "mark": 0.9,
     "inline": 0.7,
@@ -63,6 +64,8 @@ TRUST = {
     "banner": 0.4,
 }
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
+_QUOTING_WHOLE = ("text:", "caption:", "column-beside:<", "column-beside:>")
+_QUOTING_WORDS = ("word", "table-word", "heading", "banner")
 _NO_CELL: tuple[Group, ...] = ((), (), (), ())
 
 
@@ -70,16 +73,16 @@ def family(feature: str) -> str:
     return feature.partition(":")[0]
 
 
-def quoting(texts: Iterable[str]) -> set[str]:
-    """Return the features that would quote one of the texts, as a label or word by word."""
-    exact = ("text:", "before:", "after:", "caption:", "column-beside:<", "column-beside:>")
-    by_word = ("word", "before-word", "table-word", "heading", "banner")
-    worded = [text[:LABEL_LENGTH] for text in texts if any(map(str.isalpha, text))]
-    found = {prefix + label(text) for text in worded for prefix in exact}
-    found.update(
-        f for text in worded for axis in ("row", "column") for f in _label_features(axis, text)[1:]
-    )
-    return found | {f"{name}:{word}" for text in worded for word in words(text) for name in by_word}
+def quoting(values: Iterable[str], leaves: Iterable[str]) -> set[str]:
+    """Return the features that quote a value, or that take its text node for a fixed neighbour."""
+    found = set()
+    for text in (value[:LABEL_LENGTH] for value in values if any(map(str.isalpha, value))):
+        found.update(_label_features("row", text)[1:], _label_features("column", text)[1:])
+        found.update(f"{name}{label(text)}" for name in _QUOTING_WHOLE)
+        found.update(f"{name}:{word}" for name in _QUOTING_WORDS for word in words(text))
+    for text in (leaf[:LABEL_LENGTH] for leaf in leaves):
+        found.update(_before_features(text)[1:], _after_features(text)[1:])
+    return found
 
 
 def _capped(number: int, most: int) -> str:
@@ -186,23 +189,19 @@ class Describer:
             self._blocks[block] = _block_features(min(at, 13), min(left, 3), before, after, holds)
         return self._blocks[block]
 
-    def _leaf_text(self, index: int) -> str:
-        if not 0 <= index < len(self.tree.leaves):
-            return ""
-        start, end, _ = self.tree.leaves[index]
-        return self.tree.text[start : min(end, start + LABEL_LENGTH)]
-
     def _neighbours(self, span: Span) -> tuple[Group, Group, Group]:
         previous = self.tree.leaf_at(span.start - 1)
-        before = self._leaf_text(previous)
+        before = self.tree.leaf_text(previous)
         if len(before) == 1 and not before.isalnum():  # the colon of "<b>Price</b>: <i>3</i>"
-            before = self._leaf_text(previous - 1) + before
+            before = self.tree.leaf_text(previous - 1) + before
         cell = span.cell
         if cell and previous >= 0 and cell.table.width > 1:
             other = self.tree.leaves[previous][2].cell
             if other and other.table is cell.table and other.row != cell.row:
                 before = ""  # the end of the row above is no label
-        after = self._leaf_text(self.tree.leaf_at(span.end - 1) + 1)
+        if span.block.tag in _HEADINGS and span.start == span.block.start:
+            before = ""  # a heading has no label
+        after = self.tree.leaf_text(self.tree.leaf_at(span.end - 1) + 1)
         return _before_features(before), _after_features(after), self._caption(span)
 
     def _caption(self, span: Span) -> Group:
@@ -297,7 +296,9 @@ def _own_features(
     flags: tuple[bool, ...], leaf: int, line: int, inline: tuple[tuple[str, Group], ...]
 ) -> Group:
     names = ("block", "line", "element", "first", "last")
-    found = [f"is:{'' if flag else 'not '}{name}" for name, flag in zip(names, flags, strict=True)]
+    found = [
+        f"{'is' if flag else 'is-not'}:{name}" for name, flag in zip(names, flags, strict=True)
+    ]
     found += [f"place:leaf={leaf}", f"place:line={line}"]
     for tag, own in inline:
         found += [f"inline:{tag}", *_named("inline-mark", own)]
@@ -366,12 +367,11 @@ def _label_features(axis: str, text: str) -> list[str]:
 def _row_features(table: Table, row: int) -> Group:
     cells = table.rows[row]
     filled = sum(bool(cell.text) for cell in cells) + len(table.carried[row])
-    starts_header = table.headers[row] is not table.headers[row - 1] or not row
     labels = [table.row_label(row), *(cell.text for cell in cells[:2] if words(cell.text))]
     return (
         f"row-place:first+{_capped(table.ranks[row], 3)}",
         f"row-place:last-{_capped(table.ranks[-1] - table.ranks[row + 1], 2)}",
-        f"row:{'header' if starts_header else 'body'}",
+        f"row:{'header' if table.is_header(row) else 'body'}",
         f"row:filled={'one' if filled < 2 else 'several'}",
         *dict.fromkeys(name for text in labels[:3] for name in _label_features("row", text)),
         *_named("banner", words(table.banners[row])[:3]),

@@ -25,6 +25,7 @@ PAIR_TRUST = {
     "rank": 0.3,
     "offset": 0.4,
     "gap": 0.3,
+    "empty": 3.0,
 }
 # What held in every example is preferred by this much, even if no counter-example taught it.
 HABITS = {
@@ -36,6 +37,8 @@ HABITS = {
     "nearest:True": 0.5,
     "between:before rivals=0": 0.5,
     "between:after rivals=0": 0.5,
+    "side:before": 0.6,
+    "side:after": 0.6,
     "between:peers=0": 0.2,
     "rank:same": 0.2,
 }
@@ -50,6 +53,7 @@ def _keys(span: Span) -> Iterator[Hashable]:
             yield cell.table, "row", row
         for column in range(cell.column, cell.column_end):
             yield cell.table, "column", column
+        yield "column", cell.column  # the header may be a table of its own
         if cell.table.width > 2:
             return
     node: Node | None = span.block if span.is_block else span.node

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from warehouse_crawler.text import counted, shorten
 from warehouse_crawler.wrappers.examples import Example
-from warehouse_crawler.wrappers.extraction import Found, extract
+from warehouse_crawler.wrappers.extraction import extract
+from warehouse_crawler.wrappers.found import DOUBTFUL, Found
 from warehouse_crawler.wrappers.labelled import Labelled, Values
 from warehouse_crawler.wrappers.model import Wrapper
-from warehouse_crawler.wrappers.wrapper_set import DOUBTFUL
 
 SHOWN = 3  # tuples for each kind of doubt and each page
 
@@ -48,6 +48,12 @@ def review(wrapper: Wrapper, examples: Sequence[Example], labelled: Sequence[Lab
         )
         doubts += _differences(example, placed, wanted - given, extra)
         doubts += _weak_fields(wrapper, example, found)
+    for field, name in enumerate(wrapper.fields):
+        if not any(each.spans(field) for each in labelled):
+            doubts.append(
+                f"No example has a value of {name}, so it will always be missing. "
+                "Add a page that has one."
+            )
     if sum(bool(each.tuples) for each in labelled) == 1:
         doubts.append("One page cannot show what varies from page to page: add a second.")
     return Report(tuple(outcomes), tuple(doubts))

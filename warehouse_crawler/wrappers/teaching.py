@@ -24,7 +24,8 @@ from typing import Any
 from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError, UsageError, WarehouseError
 from warehouse_crawler.wrappers.corrections import Corrections, Partial
-from warehouse_crawler.wrappers.extraction import Found, extract
+from warehouse_crawler.wrappers.extraction import extract
+from warehouse_crawler.wrappers.found import Found
 from warehouse_crawler.wrappers.induction import Learner
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.landmarks import learn_template

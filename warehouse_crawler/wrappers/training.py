@@ -77,12 +77,10 @@ def _in_one_order(examples: Sequence[Example]) -> list[Example]:
         columns = [example.fields.index(name) for name in first.fields]
         rows = tuple(tuple(squeeze(row[column]) for column in columns) for row in example.rows)
         ordered.append(replace(example, fields=first.fields, rows=rows))
-    for field, name in enumerate(first.fields):
-        if not any(row[field] for example in ordered for row in example.rows):
-            raise WarehouseError(
-                f"{first.origin}: no example has a value for {name!r}. "
-                "Type the tuples under the first row, or remove that column."
-            )
+    if not any(any(row) for example in ordered for row in example.rows):
+        raise WarehouseError(
+            f"{first.origin}: no example has a tuple. Type them under the row of field names."
+        )
     return ordered
 
 

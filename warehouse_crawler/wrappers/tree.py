@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lxml import etree
 
-from warehouse_crawler.wrappers.grid import lay_out
+from warehouse_crawler.wrappers.grid import LABEL_LENGTH, lay_out
 from warehouse_crawler.wrappers.reading import Node, Reader, Reading
 
 
@@ -43,6 +43,13 @@ class Tree:
 
     def leaf_at(self, offset: int) -> int:
         return bisect_right(self.leaf_starts, offset) - 1
+
+    def leaf_text(self, index: int) -> str:
+        """Return the start of a text node; nothing if there is none of that number."""
+        if not 0 <= index < len(self.leaves):
+            return ""
+        start, end, _ = self.leaves[index]
+        return self.text[start : end if end - start < LABEL_LENGTH else start + LABEL_LENGTH]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1

@@ -10,7 +10,8 @@ from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError
 from warehouse_crawler.relations import Extracted, Place, Problem, Relation, Row, batched
 from warehouse_crawler.text import counted
-from warehouse_crawler.wrappers.extraction import LACKING, Found, extract
+from warehouse_crawler.wrappers.extraction import extract
+from warehouse_crawler.wrappers.found import DOUBTFUL, LACKING, Found
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Wrapper
 from warehouse_crawler.wrappers.page import Page
@@ -18,7 +19,6 @@ from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
 
-DOUBTFUL = 0.7  # the confidence under which a tuple deserves a look
 _REMEDY = "If the template has changed, add this document to the examples and train again."
 
 

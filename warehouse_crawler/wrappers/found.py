@@ -1,0 +1,55 @@
+"""An extracted tuple, with the evidence for each of its values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from warehouse_crawler.wrappers.labelled import Value, Values
+from warehouse_crawler.wrappers.model import FieldModel
+
+# Classifiers put their examples at 1 and the hardest counter-examples at -1. On that scale:
+LACKING = -0.6  # a missing value that the examples always had
+BLANK = -0.1  # an empty cell in its place, which at least speaks for the layout
+DOUBTFUL = 0.7  # the confidence under which a tuple deserves a look
+
+
+@dataclass(frozen=True)
+class Found:
+    values: Values
+    seed: int
+    evidence: tuple[float | None, ...]  # each field's score; None if it is rightly missing
+    score: float = 0.0
+
+    @property
+    def anchor(self) -> Value:
+        value = self.values[self.seed]
+        assert value
+        return value
+
+    @property
+    def confidence(self) -> float:
+        """A tuple is as good as its weakest field, and as the company that this field keeps."""
+        weakest = min(score for score in self.evidence if score is not None)
+        return round(1 / (1 + math.exp(-2 * (weakest + self.score))), 3)
+
+    def with_value(self, field: int, value: Value | None, evidence: float | None) -> Found:
+        return Found(
+            (*self.values[:field], value, *self.values[field + 1 :]),
+            self.seed,
+            (*self.evidence[:field], evidence, *self.evidence[field + 1 :]),
+        )
+
+    def without(self, field: int, model: FieldModel, evidence: float = LACKING) -> Found:
+        return self.with_value(field, None, None if model.optional else evidence)
+
+    def scored(self, models: Sequence[FieldModel]) -> Found:
+        # A title that is shared by all tuples says little about any one of them.
+        weighted = [
+            (score, 1.0 if model.specific or field == self.seed else 0.4)
+            for field, (model, score) in enumerate(zip(models, self.evidence, strict=True))
+            if score is not None
+        ]
+        return replace(self, score=fmean(*zip(*weighted, strict=True)))
