@@ -22,7 +22,7 @@ postgres_tool() {  # PostgreSQL refuses to run as root
     (cd / && "${as[@]}" "$bin/$1" "${@:2}")
 }
 
-start_servers() {
+start_postgresql() {
     local port home=$scratch/postgresql
     port=$(free_port)
     mkdir "$home"
@@ -32,7 +32,45 @@ start_servers() {
     export WAREHOUSE_TESTS_POSTGRESQL=postgresql://postgres@127.0.0.1:$port/postgres
 }
 
+started=()
+in_background() {  # NAME PROGRAM ARGUMENT...: in a folder and a process group of its own
+    mkdir -p "$scratch/$1"
+    setsid env -C "$scratch/$1" "$PWD/.venv/bin/$2" "${@:3}" >"$scratch/$1/log" 2>&1 </dev/null &
+    started+=($!)
+    disown
+}
+
+start_dask() {
+    local port worker local_only=(--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0)
+    port=$(free_port)
+    export WAREHOUSE_TESTS_DASK=tcp://127.0.0.1:$port
+    in_background dask dask scheduler --port "$port" "${local_only[@]}"
+    for worker in worker-1 worker-2; do
+        in_background $worker dask worker "$WAREHOUSE_TESTS_DASK" --nthreads 1 "${local_only[@]}"
+    done
+}
+
+start_scrapyd() {
+    local port
+    port=$(free_port)
+    mkdir -p "$scratch/scrapyd"
+    printf '[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = %s\npoll_interval = 0.5\n' "$port" \
+        >"$scratch/scrapyd/scrapyd.conf"
+    in_background scrapyd scrapyd
+    export WAREHOUSE_TESTS_SCRAPYD=http://127.0.0.1:$port/
+}
+
+start_servers() {
+    start_postgresql
+    start_dask
+    start_scrapyd
+}
+
 stop_servers() {
+    local group
+    for group in "${started[@]}"; do
+        kill -KILL -- "-$group" 2>/dev/null || true
+    done
     [ ! -e "$scratch/postgresql/data/postmaster.pid" ] ||
         postgres_tool pg_ctl -s -m immediate -D "$scratch/postgresql/data" stop
 }

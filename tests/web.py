@@ -24,6 +24,7 @@ class Hit:
     time: float
     status: int = 0
     sent: int = 0
+    body: bytes = b""
 
 
 def page(*hrefs, text=""):
@@ -39,6 +40,13 @@ def table(value=1, **headers):
 
 def redirect(location, status=302, **headers):
     return Reply(status=status, headers={"Location": location, **headers})
+
+
+def fill(web, sections):
+    """Give a site so many pages, each with a table of its own."""
+    web.routes["/"] = page(*(f"s{n}" for n in range(sections)))
+    for n in range(sections):
+        web.routes |= {f"/s{n}": page(f"{n}.csv", text=f"Section {n}"), f"/{n}.csv": table(n)}
 
 
 class Web(ThreadingHTTPServer):
@@ -75,6 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hit = Hit(self.path, {k.lower(): v for k, v in self.headers.items()}, time.monotonic())
+        hit.body = self.rfile.read(int(hit.headers.get("content-length", 0)))
         self.server.log.append(hit)
         reply = self.server.routes.get(self.path, self.server.fallback)
         reply = reply(hit) if callable(reply) else reply
@@ -89,6 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
             for piece in [reply.body] if whole else reply.body:
                 self.wfile.write(piece)
                 hit.sent += len(piece)
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         pass

@@ -20,6 +20,10 @@ class UsageError(WarehouseError):
     exit_status = 2
 
 
+class BusyError(WarehouseError):
+    """Another process holds the lock: try again later."""
+
+
 class UnreadableError(WarehouseError):
     """One document cannot be read: report it, and go on with the others."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 import re
+import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 from warehouse_crawler.errors import UsageError
 from warehouse_crawler.filetypes import DEFAULT_TYPES, KNOWN_TYPES
 
+CONFIG = Path("warehouse.toml")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -22,6 +24,27 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     choices = list(known)
     close = difflib.get_close_matches(word, choices, 1)
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        # Notepad saves with a byte-order mark, and PowerShell as UTF-16.
+        return tomllib.loads(data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}. `warehouse init` writes one.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not in UTF-8. Save it again with that encoding.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(
+            f"{path}: {error}. Text goes in quotes; use 'single quotes' round a backslash."
+        ) from None
+
+
+def default_warehouse() -> Path:
+    """Return the warehouse that ./warehouse.toml names, or else ./warehouse."""
+    named = read_toml(CONFIG).get("warehouse") if CONFIG.is_file() else None
+    return Path(named if isinstance(named, str) else "warehouse").expanduser()
 
 
 def read_size(text: str) -> int:

@@ -14,6 +14,7 @@ ITEM_PIPELINES = {
     "warehouse_crawler.pipelines.StoragePipeline": 800,
 }
 CONCURRENT_ITEMS = 1  # a response gives one item, and Scrapy starts this many tasks for each
+WARN_ON_GENERATOR_RETURN_VALUE = False  # the check is dear, and is made for every response
 FEED_EXPORTERS = {
     "jsonl": "warehouse_crawler.crawl.feeds.JsonLinesExporter",
     "jsonlines": "warehouse_crawler.crawl.feeds.JsonLinesExporter",

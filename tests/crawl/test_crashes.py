@@ -6,19 +6,13 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from tests.helpers import wait_for
-from tests.web import Web, page, table
+from tests.web import Web, fill, page, table
 
 SECTIONS = 120
 
 
-def fill(web):
-    web.routes["/"] = page(*(f"s{n}" for n in range(SECTIONS)))
-    for n in range(SECTIONS):
-        web.routes |= {f"/s{n}": page(f"{n}.csv", text=f"Section {n}"), f"/{n}.csv": table(n)}
-
-
 def test_kills_at_random_moments_lose_and_double_nothing(web, store, tmp_path):
-    fill(web)
+    fill(web, SECTIONS)
     moments, feed = random.Random(5), tmp_path / "out.jsonl"
     for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
         goal = len(web.log) + moments.randrange(30, 70)
@@ -43,7 +37,7 @@ def test_kills_at_random_moments_lose_and_double_nothing(web, store, tmp_path):
 @pytest.fixture
 def crawling(web, store):
     """A slow crawl that has made its first commit."""
-    fill(web)
+    fill(web, SECTIONS)
     with store.start("crawl", web.url, "--delay", 0.1) as crawl:
         wait_for(lambda: len(web.log) > 25)
         yield crawl

@@ -12,8 +12,8 @@ import typer
 
 from warehouse_crawler import __version__
 from warehouse_crawler.cli import commands
-from warehouse_crawler.errors import WarehouseError, explained
-from warehouse_crawler.terminal import say
+from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.terminal import report
 
 
 def _show_version(asked: bool) -> None:
@@ -43,11 +43,7 @@ def build(wanted: str = "") -> typer.Typer:
 def main() -> None:
     try:
         build(*sys.argv[1:2])(prog_name="warehouse")
-    except WarehouseError as error:
-        say(f"error: {error}")
-        sys.exit(error.exit_status)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        say(f"error: {explained(error)}")
-        sys.exit(1)
+    except (WarehouseError, OSError) as error:
+        sys.exit(report(error))

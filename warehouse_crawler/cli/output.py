@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from warehouse_crawler.clock import read_moment
+from warehouse_crawler.options import default_warehouse
 from warehouse_crawler.spreadsheet_text import flatten, write_csv, write_jsonl
 from warehouse_crawler.terminal import printable, say
 
@@ -27,7 +28,18 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the records.")]
-WarehouseOption = Annotated[Path, typer.Option("--warehouse", help="The warehouse's folder.")]
+DEFAULT_WAREHOUSE = Path("warehouse")
+
+
+def _named_or_configured(context: typer.Context, folder: Path) -> Path:
+    source = context.get_parameter_source("warehouse")
+    return default_warehouse() if source and source.name == "DEFAULT" else folder
+
+
+WarehouseOption = Annotated[
+    Path,
+    typer.Option("--warehouse", callback=_named_or_configured, help="The warehouse's folder."),
+]
 AsOfOption = Annotated[
     str | None,
     typer.Option(
@@ -37,7 +49,6 @@ AsOfOption = Annotated[
         help="Show the warehouse as it stood at the end of that day (UTC).",
     ),
 ]
-DEFAULT_WAREHOUSE = Path("warehouse")
 
 
 def print_records(

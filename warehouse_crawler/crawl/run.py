@@ -20,7 +20,7 @@ from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.visits import Visit
-from warehouse_crawler.errors import UsageError, WarehouseError, explained
+from warehouse_crawler.errors import BusyError, UsageError, WarehouseError, explained
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 from warehouse_crawler.extraction.worker import Limits
@@ -75,7 +75,7 @@ class Run:
         mirror = str(options.mirror.resolve()) if options.mirror else None
         self.site = Site(self.warehouse, scope.start_url, mirror)
         if (lock := try_lock(self.warehouse, self.site.lock_name)) is None:
-            raise WarehouseError(
+            raise BusyError(
                 f"{self.site.lock_name} is already being crawled into {options.warehouse}. "
                 "Wait for that crawl to end, or stop it."
             )

@@ -34,7 +34,7 @@ class Intake:
     def __init__(
         self, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, workers: int
     ) -> None:
-        self._warehouse, self._toolkit = warehouse, toolkit
+        self._warehouse, self._toolkit, self.limits = warehouse, toolkit, limits
         self._threads = ThreadPoolExecutor(workers, "extraction")
         self._workers = [Worker(toolkit.wrappers, limits) for _ in range(workers)]
         # Last in, first out: a process is started only when the others are busy.

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -35,6 +35,10 @@ class Report:
     skipped: int = 0  # files of a folder that are neither pages nor data
     failures: list[str] = field(default_factory=list)  # data was lost
     remarks: list[str] = field(default_factory=list)
+
+    def merge(self, other: Report) -> None:
+        for each in fields(self):
+            setattr(self, each.name, getattr(self, each.name) + getattr(other, each.name))
 
     def count(self, reading: Reading) -> None:
         self.extracted += bool(reading.extractors)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,6 +16,7 @@ import pyarrow as pa
 
 from warehouse_crawler.documents import Document
 from warehouse_crawler.extraction.frames import Frame, receive, send
+from warehouse_crawler.processes import python_module
 from warehouse_crawler.relations import Extracted, Problem, Relation
 from warehouse_crawler.wrappers import Wrapper
 
@@ -73,7 +72,12 @@ class Worker:
         if self._process is None or self._process.poll() is not None:
             self.stop()
             self._killed_for = ""
-            self._process = _spawn()
+            self._process = python_module(
+                "warehouse_crawler.extraction.child",
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
             threading.Thread(target=self._watch, args=[self._process], daemon=True).start()
             wrappers = [wrapper.to_json() for wrapper in self._wrappers]
             send(cast("IO[bytes]", self._process.stdin), Frame.JOB, wrappers)
@@ -110,24 +114,6 @@ class Worker:
             with suppress(OSError):
                 cast("IO[bytes]", pipe).close()
         return process.wait()
-
-
-def _spawn() -> subprocess.Popen[bytes]:
-    # The parent's import path, since a Scrapyd egg is on no other; and not the current folder,
-    # which may hold downloaded files.
-    home = str(Path(__file__).parents[2])
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), home])),
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "warehouse_crawler.extraction.child"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=environment,
-    )
 
 
 def _pass_on(results: IO[bytes], sink: Sink) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 from typing import Any, Self
@@ -20,11 +19,11 @@ from warehouse_crawler.crawl.run import Run
 from warehouse_crawler.crawl.scheduler import BACKLOG, BanditScheduler
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
 from warehouse_crawler.crawl.visits import Visit
-from warehouse_crawler.errors import UsageError, WarehouseError, explained
+from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.frontier import Entry
 from warehouse_crawler.items import DocumentItem
-from warehouse_crawler.options import CrawlOptions
-from warehouse_crawler.terminal import say
+from warehouse_crawler.options import CrawlOptions, default_warehouse
+from warehouse_crawler.terminal import report
 
 NOTHING_TO_CRAWL = """say what to crawl. For example:
   scrapy crawl site -a url=https://statistics.example.org/ -a budget=500
@@ -44,14 +43,14 @@ class SiteSpider(Spider):
         try:
             spider._prepare({name: value for name, value in given.items() if name[:1] != "_"})
         except (WarehouseError, OSError) as error:
-            known = error if isinstance(error, WarehouseError) else explained(error)
-            say(f"error: {known}")
-            sys.exit(known.exit_status)  # any other exception would be shown with a traceback
+            # Any other exception would be shown with a traceback.
+            raise SystemExit(report(error)) from error
         for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
             crawler.signals.connect(spider._item_settled, signal)
         return spider
 
     def _prepare(self, given: dict[str, Any]) -> None:
+        given["warehouse"] = given.get("warehouse") or default_warehouse()
         options, settings = CrawlOptions.read(given), self.crawler.settings
         if not options.url and not options.mirror:
             raise UsageError(NOTHING_TO_CRAWL)

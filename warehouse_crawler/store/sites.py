@@ -23,6 +23,11 @@ def site_id(url: str, mirror: str | None) -> str:
     return key_of(url, mirror)[:12]
 
 
+def lock_name(url: str, mirror: str | None) -> str:
+    """One crawl of a host at a time, whatever its start URL, so that the delay holds."""
+    return mirror or split(url).host.lower().removeprefix("www.")
+
+
 class Site:
     """A start URL, live or in one mirror. A replay never touches the live site's frontier."""
 
@@ -33,8 +38,7 @@ class Site:
 
     @property
     def lock_name(self) -> str:
-        """One crawl of a host at a time, whatever its start URL, so that the delay holds."""
-        return self.mirror or split(self.url).host.removeprefix("www.")
+        return lock_name(self.url, self.mirror)
 
     def register(self) -> str | None:
         """Enter the site if it is new. Return where its start URL was last redirected."""

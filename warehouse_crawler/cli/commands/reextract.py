@@ -14,10 +14,12 @@ def command(
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild damaged segments.")] = False,
     max_seconds: extracting.SecondsOption = None,
     max_memory: extracting.MemoryOption = None,
+    cluster: extracting.ClusterOption = None,
 ) -> None:
     """Run today's extractors over the archive, where they have not run yet."""
     from warehouse_crawler.extraction import offline
     from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
+    from warehouse_crawler.recurring import spread
     from warehouse_crawler.store.upkeep import forget_damaged
     from warehouse_crawler.store.warehouse import Warehouse
 
@@ -28,7 +30,11 @@ def command(
     ):
         if repair:
             say(f"Rebuilding {counted(forget_damaged(store), 'damaged segment')}.")
-        report = offline.reextract(store, intake, offline.stale_versions(store, intake))
+        stale = offline.stale_versions(store, intake)
+        if cluster:
+            report = spread.reextract(cluster, store, toolkit, intake.limits, stale)
+        else:
+            report = offline.reextract(store, intake, stale)
     extracting.conclude(
         report,
         f"Read {counted(report.documents, 'document')}: {counted(report.tuples, 'tuple')}."

@@ -32,12 +32,13 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Show the crawls, the counts, the best and worst arms, and the errors."""
-    from warehouse_crawler.store import listings
+    from warehouse_crawler.store import listings, schedules
     from warehouse_crawler.store.warehouse import Warehouse
 
     with Warehouse(warehouse) as store:
         status = listings.totals(store) | {
             "sites": listings.sites(store),
+            "schedule": schedules.listing(store),
             "failed": listings.failed_urls(store),
             "problems": [row._asdict() for row in store.catalogue.rows(listings.problems())],
         }
@@ -56,6 +57,7 @@ def _lines(status: Record, most: int) -> Iterator[str]:
     )
     if status["vanished"]:
         yield f"{counted(status['vanished'], 'data file')} vanished from the web, and kept here."
+    yield from _schedule(status["schedule"])
     for site in status["sites"]:
         yield from _site(site, most)
     failed = [f"{each['url']}: {each['error']}" for each in status["failed"]]
@@ -74,6 +76,17 @@ def _section(heading: str, lines: Sequence[str], most: int) -> Iterator[str]:
         yield from (f"  {line}" for line in lines[:most])
     if len(lines) > most:
         yield "  ... and more: add --all"
+
+
+def _schedule(sites: Sequence[Record]) -> Iterator[str]:
+    if sites:
+        idle = "" if sites[0]["scheduler_running"] else " (`warehouse schedule` is not running now)"
+        yield f"\nSchedule{idle}"
+    for site in sites:
+        last = f"last run {site['last_run']} ({site['outcome']}), " if site["last_run"] else ""
+        yield f"  {site['name']}: {site['health']}; {last}next run {site['next_run']}"
+        if site["message"]:
+            yield f"    {counted(site['failures'], 'failure')} in a row: {site['message']}"
 
 
 def _site(site: Record, most: int) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""`scrapy crawl`, with an exit status that tells a failed crawl from a finished one."""
+"""`scrapy crawl`, with a true exit status, and with the sites of warehouse.toml as its default."""
 
 from __future__ import annotations
 
@@ -7,6 +7,11 @@ from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
+from scrapy.utils.conf import arglist_to_dict
+
+from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.options import CONFIG
+from warehouse_crawler.terminal import report, say
 
 
 class Command(crawl.Command):
@@ -15,6 +20,9 @@ class Command(crawl.Command):
         return self._crawler
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args == ["site"] and not {"url", "mirror"} & opts.spargs.keys() and CONFIG.is_file():
+            self.exitcode = self._every_site(opts)
+            return
         super().run(args, opts)
         run = getattr(self._crawler.spider, "run", None)
         lost_feed = any(
@@ -22,3 +30,16 @@ class Command(crawl.Command):
         )
         if lost_feed or (run and not run.succeeded):
             self.exitcode = 1
+
+    def _every_site(self, opts: argparse.Namespace) -> int:
+        from warehouse_crawler.recurring.every_site import crawl_every_site
+
+        assert self.settings
+        settings, feeds = arglist_to_dict(opts.set), self.settings.getdict("FEEDS")
+        try:
+            return 0 if crawl_every_site(opts.spargs, settings, feeds) else 1
+        except KeyboardInterrupt:
+            say("Interrupted. The same command goes on.")
+            return 1
+        except (WarehouseError, OSError) as error:
+            return report(error)

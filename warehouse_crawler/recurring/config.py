@@ -1,0 +1,141 @@
+"""Read warehouse.toml, and report any mistake with its key before anything runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS, wrappers_in
+from warehouse_crawler.frontier import Scope
+from warehouse_crawler.options import OPTIONS, CrawlOptions, read_toml, suggestion
+from warehouse_crawler.recurring.jobs import Job
+from warehouse_crawler.recurring.timing import Timetable, zone_named
+
+_WAREHOUSE_KEYS = ("warehouse", "catalogue", "webhook", "jobs", "sites")
+_SITE_KEYS = ("schedule", "timezone", "settings", *(o for o in OPTIONS if o not in _WAREHOUSE_KEYS))
+_OWN_KEYS = ("url", "mirror", "mirror_as_of")  # of one site; the others may be set for all
+_PATHS = ("warehouse", "mirror", "wrappers")
+
+
+@dataclass(frozen=True)
+class Site:
+    job: Job
+    timetable: Timetable | None
+
+
+@dataclass(frozen=True, repr=False)  # the URLs may hold secrets
+class Config:
+    warehouse: Path
+    catalogue: str
+    webhook: str | None
+    jobs: int
+    sites: Mapping[str, Site]
+
+
+def load(path: Path, warehouse: Path | None = None) -> Config:
+    table = read_toml(path) | ({"warehouse": str(warehouse.resolve())} if warehouse else {})
+    return _Reader(path).config(table)
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path, self._folder = path, path.resolve().parent
+
+    @contextmanager
+    def _at(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except WarehouseError as error:
+            reason = str(error).removeprefix(f"{key.rpartition('.')[2]}=")
+            raise UsageError(f"{self._path}: {key}: {reason}") from None
+
+    def config(self, table: dict[str, Any]) -> Config:
+        shared_keys = [key for key in _SITE_KEYS if key not in _OWN_KEYS]
+        top = self._checked(table, "", [*_WAREHOUSE_KEYS, *shared_keys])
+        shared = {"warehouse": str(self._folder / "warehouse"), **top}
+        if (self._folder / DEFAULT_WRAPPERS).is_dir():
+            shared.setdefault("wrappers", str(self._folder / DEFAULT_WRAPPERS))
+        sites = {name: self._site(name, own, shared) for name, own in self._listed(top).items()}
+        return Config(
+            Path(shared["warehouse"]),
+            top.get("catalogue", ""),
+            top.get("webhook"),
+            top.get("jobs", 4),
+            sites,
+        )
+
+    def _listed(self, top: Mapping[str, Any]) -> Mapping[str, Any]:
+        sites = top.get("sites")
+        with self._at("sites"):
+            if not sites or not isinstance(sites, dict):
+                raise UsageError('give each site a table: [sites.NAME], then url = "https://...".')
+        return sites
+
+    def _site(self, name: str, table: Any, shared: Mapping[str, Any]) -> Site:
+        with self._at(f"sites.{name}"):
+            if not isinstance(table, dict):
+                raise UsageError('write it as a table: [sites.NAME], then url = "https://...".')
+        own = self._checked(table, f"sites.{name}.", _SITE_KEYS)
+        keys = {**shared, **own}
+        with self._at(f"sites.{name}"):
+            if "url" not in own and "mirror" not in own:
+                raise UsageError("give it a url or a mirror.")
+            options = {key: value for key, value in keys.items() if key in OPTIONS}
+            CrawlOptions.read(options)
+        job = Job(name, options, shared.get("settings", {}) | own.get("settings", {}))
+        cron = keys.get("schedule")
+        return Site(job, Timetable(cron, keys.get("timezone", "UTC")) if cron else None)
+
+    def _checked(self, table: Mapping[str, Any], prefix: str, known: Any) -> dict[str, Any]:
+        checked = {}
+        for typed, value in table.items():
+            key = typed.replace("-", "_")
+            with self._at(prefix + typed):
+                if key not in known:
+                    raise UsageError(
+                        _misplaced(key, prefix) or f"no such key. {suggestion(key, known)}"
+                    )
+                checked[key] = self._value(key, value)
+        return checked
+
+    def _value(self, key: str, value: Any) -> Any:
+        if key in ("schedule", "timezone", "webhook", *_PATHS) and not isinstance(value, str):
+            raise UsageError("write it as text, in quotes.")
+        if key in _PATHS:
+            value = str(self._folder / Path(value).expanduser())
+        if key in OPTIONS and key != "mirror_as_of":
+            CrawlOptions.read({key: value})
+        _check_meaning(key, value)
+        return str(value) if key == "mirror_as_of" else value
+
+
+def _check_meaning(key: str, value: Any) -> None:
+    if key == "url":
+        Scope(value)
+    elif key == "mirror" and not Path(value).exists():
+        raise UsageError(f"{value} does not exist.")
+    elif key == "wrappers":
+        wrappers_in(Path(value))
+    elif key == "schedule":
+        Timetable(value, "UTC")
+    elif key == "timezone":
+        zone_named(value)
+    elif key == "webhook" and not re.match(r"https?://[^/\s]\S*$", value):
+        raise UsageError("write an http or https URL.")
+    elif key == "jobs" and (type(value) is not int or value < 1):
+        raise UsageError("write a whole number, 1 or more.")
+    elif key == "settings" and not (isinstance(value, dict) and all(map(str.isupper, value))):
+        raise UsageError("write Scrapy settings in capitals: settings = { RETRY_TIMES = 5 }.")
+
+
+def _misplaced(key: str, prefix: str) -> str | None:
+    if prefix and key in _WAREHOUSE_KEYS:
+        return "this key is for the whole warehouse. Move it above the first [sites.NAME]."
+    if not prefix and key in _OWN_KEYS:
+        return "this key is for one site. Put it under [sites.NAME]."
+    return None

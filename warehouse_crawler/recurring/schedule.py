@@ -1,0 +1,150 @@
+"""Start each site when it is due, and keep its standing in the catalogue."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+
+from warehouse_crawler import clock
+from warehouse_crawler.errors import BusyError
+from warehouse_crawler.recurring import webhook
+from warehouse_crawler.recurring.config import Config
+from warehouse_crawler.recurring.jobs import Job, Result
+from warehouse_crawler.recurring.runners import Start
+from warehouse_crawler.recurring.timing import Standing
+from warehouse_crawler.store import schedules
+from warehouse_crawler.store.locks import try_lock
+from warehouse_crawler.store.warehouse import Warehouse
+
+Tell = Callable[[str], None]
+TICK_SECONDS = 1.0  # the wall clock is read afresh each time, since it can be set
+REDELIVERY_SECONDS = 300
+
+
+class Runs:
+    """The crawls under way: a few at a time, and never two of one host."""
+
+    def __init__(self, start: Start, most: int, tell: Tell) -> None:
+        self._start, self._most, self._tell = start, most, tell
+        self._jobs: dict[Future[Result], tuple[Job, datetime]] = {}
+
+    def __len__(self) -> int:
+        return len(self._jobs)
+
+    def try_start(self, job: Job) -> bool:
+        taken = {running.lock_name for running, _ in self._jobs.values()}
+        if len(self) >= self._most or job.lock_name in taken:
+            return False
+        self._tell(f"{clock.now()} {job.name}: started")
+        self._jobs[self._start(job)] = job, datetime.now(UTC)
+        return True
+
+    def ended(self) -> list[tuple[Job, datetime, Result]]:
+        """Wait a moment, and return the jobs that are over, each with its start."""
+        if not self._jobs:
+            time.sleep(TICK_SECONDS)
+        over = []
+        for future in wait(self._jobs, TICK_SECONDS, FIRST_COMPLETED).done:
+            job, started = self._jobs.pop(future)
+            try:
+                result = future.result()
+            except Exception as error:  # such as a cluster that has lost its workers
+                result = Result("killed", f"{type(error).__name__}: {error}")
+            lines = result.said.splitlines() or [f"error: {result.error}"]
+            self._tell(f"{clock.now()} {job.name}: {result.outcome}\n  " + "\n  ".join(lines))
+            over.append((job, started, result))
+        return over
+
+
+def crawl_now(jobs: Iterable[Job], runs: Runs) -> bool:
+    """Crawl every site once, whatever its schedule. Tell whether all went well."""
+    waiting, well = list(jobs), True
+    while waiting or runs:
+        waiting = [job for job in waiting if not runs.try_start(job)]
+        well &= not [result for _, _, result in runs.ended() if result.error]
+    return well
+
+
+class Schedule:
+    def __init__(self, config: Config, warehouse: Warehouse, runs: Runs, tell: Tell) -> None:
+        self._config, self._warehouse, self._runs, self._tell = config, warehouse, runs, tell
+        self._timetables = {n: site.timetable for n, site in config.sites.items() if site.timetable}
+        self._standings: dict[str, Standing] = {}
+        self._deliver_at = 0.0
+        self.went_well = True
+
+    def run(self, *, once: bool) -> None:
+        """Run for ever; or *once*, what is due now. A run that is cut short stays due."""
+        if (lock := try_lock(self._warehouse, schedules.LOCK)) is None:
+            raise BusyError(f"another `warehouse schedule` is running on {self._warehouse.folder}.")
+        try:
+            self._load()
+            waiting = self._due()
+            for name in self._standings.keys() - waiting:
+                self._tell(f"{name}: next run {self._standings[name].next_run}")
+            while not once or waiting or self._runs:
+                if not lock.is_held():
+                    raise BusyError("the schedule lost its lock. Start it again.")
+                waiting = [
+                    name for name in (waiting if once else self._due()) if not self._start(name)
+                ]
+                for job, started, result in self._runs.ended():
+                    self._end(job.name, started, result)
+                self._deliver()
+            self._deliver()
+        finally:
+            lock.release()
+
+    def _load(self) -> None:
+        stored = schedules.load(self._warehouse)
+        schedules.forget(self._warehouse, stored.keys() - self._timetables.keys())
+        for name in self._timetables:
+            self._save(name, replace(Standing(**stored.get(name, {})), running=False))
+
+    def _save(self, name: str, standing: Standing) -> None:
+        standing = standing.planned(self._timetables[name], datetime.now(UTC))
+        if standing != self._standings.get(name):
+            self._standings[name] = standing
+            schedules.save(self._warehouse, name, asdict(standing))
+
+    def _due(self) -> list[str]:
+        """List the sites that are due, the longest overdue first."""
+        for name, standing in self._standings.items():
+            self._save(name, standing)
+        now, standings = datetime.now(UTC), self._standings
+        due = [name for name, each in standings.items() if each.is_due(now) and not each.running]
+        return sorted(due, key=lambda name: standings[name].next_run or "")
+
+    def _start(self, name: str) -> bool:
+        if started := self._runs.try_start(self._config.sites[name].job):
+            self._save(name, replace(self._standings[name], running=True))
+        return started
+
+    def _end(self, name: str, started: datetime, result: Result) -> None:
+        error = result.error or ("it was interrupted" if result.outcome == "interrupted" else None)
+        standing = self._standings[name].ended(started, datetime.now(UTC), result.outcome, error)
+        self.went_well &= not error
+        if self._config.webhook:
+            events, announced = webhook.events_of(self._warehouse, name, standing, result.site)
+            outbox = [*standing.outbox, *events][-webhook.KEPT_EVENTS :]
+            standing = replace(standing, outbox=outbox, announced=announced)
+            self._deliver_at = 0.0
+        self._save(name, standing)
+
+    def _deliver(self) -> None:
+        """Send the webhook what it has not had yet. What it refuses is kept for later."""
+        url, now = self._config.webhook, time.monotonic()
+        if not url or now < self._deliver_at:
+            return
+        self._deliver_at = now + REDELIVERY_SECONDS
+        for name in self._standings:
+            while outbox := self._standings[name].outbox:
+                if trouble := webhook.post(url, outbox[0]):
+                    self.went_well = False
+                    return self._tell(
+                        f"error: the webhook was not told ({trouble}). It will be later."
+                    )
+                self._save(name, replace(self._standings[name], outbox=outbox[1:]))

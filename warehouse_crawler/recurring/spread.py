@@ -1,0 +1,46 @@
+"""`reextract` on a Dask cluster: each task does what `reextract` does here, for a few versions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import as_completed
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.extraction import offline
+from warehouse_crawler.extraction.intake import Intake
+from warehouse_crawler.extraction.toolkit import Toolkit
+from warehouse_crawler.extraction.worker import Limits
+from warehouse_crawler.recurring.runners import cluster_at
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+from warehouse_crawler.wrappers import Wrapper
+
+Stale = Sequence[tuple[Version, bool]]
+TASK_DOCUMENTS = 200
+
+
+def _task(folder: Path, wrappers: list[Any], limits: Limits, stale: Stale) -> offline.Report:
+    toolkit = Toolkit([Wrapper.from_json(each) for each in wrappers])
+    with Warehouse(folder) as store, closing(Intake(store, toolkit, limits, 1)) as intake:
+        return offline.reextract(store, intake, stale)
+
+
+def reextract(
+    address: str, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, stale: Stale
+) -> offline.Report:
+    wrappers, total = [wrapper.to_json() for wrapper in toolkit.wrappers], offline.Report()
+    with cluster_at(address) as cluster:
+        tasks = [
+            cluster.submit(_task, warehouse.folder, wrappers, limits, stale[n : n + TASK_DOCUMENTS])
+            for n in range(0, len(stale), TASK_DOCUMENTS)
+        ]
+        for task in as_completed(tasks):
+            try:
+                total.merge(task.result())
+            except Exception as error:
+                cause = str(error) if isinstance(error, WarehouseError) else repr(error)
+                total.failures.append(f"a task failed on the cluster; run this again. {cause}")
+    return total

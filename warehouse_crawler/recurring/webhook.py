@@ -1,0 +1,101 @@
+"""Announce new or revised data, failed crawls and wrappers that stopped matching."""
+
+from __future__ import annotations
+
+import html
+import http.client
+import json
+import urllib.request
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from warehouse_crawler import clock, revisions
+from warehouse_crawler.recurring.timing import Standing
+from warehouse_crawler.settings import USER_AGENT
+from warehouse_crawler.store import schema
+from warehouse_crawler.store.warehouse import Warehouse
+from warehouse_crawler.text import counted
+
+Event = dict[str, Any]
+KEPT_EVENTS = 100  # for each site, while the webhook is out of reach
+EXAMPLES = 10
+_crawls, _versions, _problems = schema.crawls.c, schema.versions.c, schema.problems.c
+
+
+def events_of(
+    warehouse: Warehouse, name: str, standing: Standing, site: str | None
+) -> tuple[list[Event], int]:
+    """Describe the site's crawls since the last announced one, and return the latest of them."""
+    query = sa.select(_crawls.id).where(_crawls.site == site, _crawls.id > standing.announced)
+    crawls = [row.id for row in warehouse.catalogue.rows(query)] if site else []
+    events = [*_data(warehouse, crawls), *_wrappers(warehouse, crawls)]
+    if standing.message and standing.outcome != "busy":
+        failure = {"error": standing.message, "failures": standing.failures}
+        events.append(
+            {"event": "failed", "text": f"the crawl failed: {standing.message}"} | failure
+        )
+    for event in events:
+        # Chat services read <...> in `text` as links and mentions.
+        event |= {"site": name, "at": clock.now()}
+        event["text"] = html.escape(f"{name}: {event['text']}", quote=False)
+    return events, max(crawls, default=standing.announced)
+
+
+def _data(warehouse: Warehouse, crawls: list[int]) -> Iterator[Event]:
+    older = schema.versions.alias().c
+    known = sa.exists().where(older.url == _versions.url, older.serial < _versions.serial)
+    query = sa.select(_versions.url, known.label("known")).order_by(_versions.url)
+    files = warehouse.catalogue.rows(
+        query.where(_versions.crawl.in_(crawls), _versions.role == "file")
+    )
+    new, changed = ([row.url for row in files if bool(row.known) is was] for was in (False, True))
+    kinds: Counter[str] = Counter()
+    revised: list[Any] = []
+    for change in (each for crawl in crawls for each in revisions.changes(warehouse, crawl=crawl)):
+        kinds[change["change"]] += 1
+        if change["change"] == "revised" and len(revised) < EXAMPLES:
+            revised.append(change)
+    if files or kinds:
+        yield {
+            "event": "data",
+            "text": f"{counted(len(new), 'new data file')}, {len(changed):,} changed; "
+            f"{counted(kinds['revised'], 'figure')} revised.",
+            "files": {"new": len(new), "changed": len(changed)},
+            "figures": {kind: kinds[kind] for kind in ("revised", "added", "removed")},
+            "examples": {"new": new[:EXAMPLES], "changed": changed[:EXAMPLES], "revised": revised},
+        }
+
+
+def _wrappers(warehouse: Warehouse, crawls: list[int]) -> Iterator[Event]:
+    query = (
+        sa.select(_problems.extractor, _versions.url)
+        .join_from(schema.problems, schema.versions, _versions.subject == _problems.subject)
+        .where(_problems.kind == "template", _versions.crawl.in_(crawls))
+    )
+    pages = defaultdict(list)
+    for wrapper, url in warehouse.catalogue.rows(query):
+        pages[wrapper].append(url)
+    for wrapper, urls in pages.items():
+        text = f"wrapper {wrapper} no longer fits {counted(len(urls), 'page')}, such as {urls[0]}"
+        yield {"event": "wrapper", "text": text, "wrapper": wrapper, "examples": urls[:EXAMPLES]}
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    def redirect_request(self, *_: Any) -> None:
+        """A redirect would turn the POST into a GET, and lose the event in silence."""
+
+
+def post(url: str, event: Mapping[str, Any]) -> str | None:
+    """Send an event. Return what went wrong, without the URL, which is often a secret."""
+    headers = {"Content-Type": "application/json", "User-Agent": USER_AGENT}
+    try:
+        request = urllib.request.Request(url, json.dumps(event).encode(), headers)
+        urllib.request.build_opener(_NoRedirects).open(request, timeout=15).close()
+    except OSError as error:
+        return str(error)
+    except (ValueError, http.client.HTTPException) as error:
+        return type(error).__name__
+    return None
