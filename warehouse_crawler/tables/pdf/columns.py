@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from warehouse_crawler.tables.pdf.geometry import Box, Rule, around
-from warehouse_crawler.tables.pdf.lines import Line, Phrase, is_figure, is_number
+from warehouse_crawler.tables.pdf.lines import Line, Phrase, is_value
 
 Span = tuple[int, int]  # the first and last column
 
@@ -27,6 +27,24 @@ class Gap:
         return any(rule.start < y < rule.end for rule in self.rules)
 
 
+@dataclass
+class _Tally:
+    """What the lines of a table say of one gap."""
+
+    parted: int = 0  # lines with a phrase in the column on each side
+    numbers: int = 0  # those of them with a value on its right
+    crossed: int = 0
+
+    def bears_out(self, gap: Gap, rows: int, walls: int) -> bool:
+        width = gap.right - gap.left
+        if self.parted <= 0.7 * self.crossed or (self.parted < 2 and rows > 3 and width < 8):
+            return False
+        if not walls or self.numbers >= max(2, self.parted / 2, rows / 5):
+            return True
+        # Where rules part the columns, words must stand well apart to make one more.
+        return self.parted >= max(3, 0.6 * rows) and (walls == 1 or width > 15) and self.crossed < 2
+
+
 class Columns:
     def __init__(self, lines: list[Line], down: list[Rule]) -> None:
         self.box = around(lines)
@@ -39,43 +57,51 @@ class Columns:
         ]
         self.gaps = sorted(walls + blanks, key=lambda gap: gap.x)
         self._prune(rows, len(walls))
+        self._cuts = [gap.x for gap in self.gaps]
+        self._widen_gaps(rows)
         self.lefts = [self.box.left, *(gap.right for gap in self.gaps)]
         self.rights = [*(gap.left for gap in self.gaps), self.box.right]
-        self._cuts = [gap.x for gap in self.gaps]
 
     def __len__(self) -> int:
         return len(self.gaps) + 1
 
     def _prune(self, rows: list[Line], walls: int) -> None:
-        """Drop the blank gaps that part fewer lines than run over them, the worst first."""
+        """Drop the blank gaps that too few lines bear out, the worst first."""
         while True:
-            cuts = [gap.x for gap in self.gaps]
-            parted, numbers, crossed = Counter[int](), Counter[int](), Counter[int]()
-            for row in rows:
-                spans = [
-                    (bisect_left(cuts, p.left), bisect_left(cuts, p.right)) for p in row.phrases
-                ]
-                crossed.update(at for first, last in spans for at in range(first, last))
-                for (a, (_, end)), (b, (start, _)) in pairwise(
-                    zip(row.phrases, spans, strict=True)
-                ):
-                    if start == end + 1:
-                        parted[end] += 1
-                        numbers[end] += is_number(b.text) and (not end or is_figure(a.text))
             weak = [
-                (parted[at] - crossed[at], gap.right - gap.left, at)
-                for at, gap in enumerate(self.gaps)
-                if not gap.rules
-                and (
-                    parted[at] <= 0.7 * crossed[at]
-                    or (parted[at] < 2 and len(rows) > 3 and gap.right - gap.left < 8)
-                    # Where rules part the columns, only figures side by side make one more.
-                    or (walls and numbers[at] < 2 and (walls > 1 or parted[at] < 0.6 * len(rows)))
-                )
+                (tally.parted - tally.crossed, gap.right - gap.left, at)
+                for at, (gap, tally) in enumerate(zip(self.gaps, self._tally(rows), strict=True))
+                if not gap.rules and not tally.bears_out(gap, len(rows), walls)
             ]
             if not weak:
                 return
             del self.gaps[min(weak)[2]]
+
+    def _tally(self, rows: list[Line]) -> list[_Tally]:
+        cuts = [gap.x for gap in self.gaps]
+        tallies = [_Tally() for _ in cuts]
+        for row in rows:
+            end = -2
+            for phrase in row.phrases:
+                first, last = bisect_left(cuts, phrase.left), bisect_left(cuts, phrase.right)
+                for tally in tallies[first:last]:
+                    tally.crossed += 1
+                if first == end + 1:
+                    tallies[end].parted += 1
+                    tallies[end].numbers += is_value(phrase.text)
+                end = last
+        return tallies
+
+    def _widen_gaps(self, rows: list[Line]) -> None:
+        """Let each blank gap reach the phrases that keep to the columns on its two sides."""
+        kept: dict[int, list[Phrase]] = {}
+        for phrase in (phrase for row in rows for phrase in row.phrases):
+            if (col := bisect_left(self._cuts, phrase.left)) == bisect_left(self._cuts, phrase.right):
+                kept.setdefault(col, []).append(phrase)
+        for at, gap in enumerate(self.gaps):
+            if not gap.rules:
+                gap.left = max((phrase.right for phrase in kept.get(at, ())), default=gap.left)
+                gap.right = min((phrase.left for phrase in kept.get(at + 1, ())), default=gap.right)
 
     def span(self, box: Box) -> Span:
         """Return the columns that a box reaches into."""
@@ -107,6 +133,12 @@ class Columns:
             if rule.shared(left, right) > 0.5 * (right - left)
         ]
 
+    def fits(self, box: Box) -> bool:
+        """Whether a box is set in one column: flush with its right edge, or centred."""
+        first, last = span = self.span(box)
+        off = min(abs(box.right - self.rights[last]), abs(box.x - self.centre(span)))
+        return first == last and off < box.height / 2
+
     def cut(self, phrase: Phrase) -> list[Phrase]:
         """Part a phrase at the gaps that fall between its words: the columns were too tight."""
         first, last = self.span(phrase)
@@ -114,11 +146,14 @@ class Columns:
             return [phrase]
         parts = [[phrase.words[0]]]
         for before, word in pairwise(phrase.words):
-            if self.span(before)[1] < self.span(word)[0]:
+            if self._home(before) < self._home(word):
                 parts.append([])
             parts[-1].append(word)
         phrases = [Phrase.of(words) for words in parts]
         return phrases if all(len(set(self.span(each))) == 1 for each in phrases) else [phrase]
+
+    def _home(self, box: Box) -> int:
+        return bisect_left(self._cuts, box.x)
 
 
 def _walls(lines: list[Line], down: list[Rule]) -> list[Gap]:
@@ -140,12 +175,12 @@ def _valleys(rows: list[Line]) -> list[Gap]:
     steps = Counter[float]()
     for row in rows:
         for phrase in row.phrases:
-            steps[phrase.left] += 1
-            steps[phrase.right] -= 1
+            steps[round(phrase.left, 1)] += 1
+            steps[round(phrase.right, 1)] -= 1
     xs = sorted(x for x, step in steps.items() if step)
     depths = list(accumulate(steps[x] for x in xs))
     return [
         Gap(xs[at], xs[at + 1], [])
         for at in range(1, len(xs) - 1)
-        if depths[at - 1] > depths[at] < depths[at + 1] and xs[at + 1] - xs[at] > 1
+        if depths[at - 1] > depths[at] < depths[at + 1] 
     ]

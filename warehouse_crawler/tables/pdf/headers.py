@@ -149,7 +149,8 @@ def _cut_if_tight(phrase: Phrase, is_lowest: bool, columns: Columns) -> list[Phr
     """Headings of narrow columns may stand as close as the words of one that spans them."""
     parts = columns.cut(phrase)
     wide = all(b.left - a.right > 0.4 * phrase.size for a, b in pairwise(parts))
-    return parts if is_lowest or (wide and not phrase.words[0].fixed) else [phrase]
+    set_apart = (wide and not phrase.words[0].fixed) or all(map(columns.fits, parts))
+    return parts if is_lowest or set_apart else [phrase]
 
 
 def _underlined(piece: Piece, lines: list[Line], columns: Columns, across: list[Rule]) -> Span:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import combinations, pairwise
 from statistics import median
 
 from warehouse_crawler.tables.pdf.cells import Piece, Printed
-from warehouse_crawler.tables.pdf.geometry import Drawing
+from warehouse_crawler.tables.pdf.geometry import Box, Drawing
 from warehouse_crawler.tables.pdf.lines import is_value
 from warehouse_crawler.tables.pdf.prose import is_caption, is_figure_caption
 
 _ITEM = re.compile(r"\W{1,3}|\(?(?:\d\d?(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.)]?|\[\w+\]")
+_MAX_BARS = 300
 _PAGE = re.compile(r"\d{1,4}|[ivxl]+")
 _CONTENTS = re.compile(r"contents|sommaire|mati[eè]res|inhalt|[ií]ndice|^list of|\bpage$", re.I)
 
@@ -21,39 +22,37 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
     """*drawing* is what is drawn in and close around it."""
     columns = _by_column(table)
     full = [count for count in Counter(piece.row for piece in table.pieces).values() if count > 1]
-    if len(table.columns) < 2 or len(full) < 2 or not table.body:
+    if len(full) < 2 or not table.body:
         return False
     if _is_chart(table, columns, drawing) or _is_contents(table, columns):
         return False
     titles = [note["text"] for note in table.notes if note["kind"] == "title"]
     named = any(is_caption(text) and not is_figure_caption(text) for text in titles)
     if table.framed:
-        return named or len(full) > 2 or len(table.columns) > 2 or any(map(_is_numeric, columns))
+        return named or len(full) > 2 or len(columns) > 2 or any(map(_is_numeric, columns))
     if sum(map(_is_aligned, columns)) < 0.7 * len(columns):
         return False
-    ruled = sum(
-        r.shared(table.box.left, table.box.right) > 0.85 * table.box.width for r in drawing.across
-    )
-    figures = [column for column in columns[1:] if _is_numeric(column)]
-    if figures:
-        count = sum(is_value(piece.text) for column in figures for piece in column)
-        backed = named or ruled > 1
-        return (
-            max(map(len, figures)) >= 3 - backed
-            and count >= (2 if backed else 4)
-            or (backed and count >= 3)
-        )
-    if all(_ITEM.fullmatch(piece.text) for piece in columns[0]) and len(columns) == 2:
+    box = table.box
+    rules = sum(rule.shared(box.left, box.right) > 0.85 * box.width for rule in drawing.across)
+    if figures := [len(column) for column in columns[1:] if _is_numeric(column)]:
+        return sum(figures) >= 2 if named or rules > 1 else max(figures) >= 3 or _is_block(figures, table)
+    if len(columns) == 2 and all(_ITEM.fullmatch(piece.text) for piece in columns[0]):
         return named
-    short = median(len(piece.text) for piece in table.body) < 25
-    if named or ruled > 2:
+    if named or rules > 2:
         return len(full) > 2
-    return len(columns) > 2 and short and sum(count > 2 for count in full) > 3 and _is_headed(table)
+    short = median(len(piece.text) for piece in table.body) < 25
+    return short and sum(count > 2 for count in full) > 3 and (rules > 0 or _is_headed(table))
+
+
+def _is_block(figures: list[int], table: Printed) -> bool:
+    """Whether two rows of figures under a header are enough."""
+    return bool(table.depth) and len(figures) > 1 and min(figures) > 1
 
 
 def is_fragment(table: Printed) -> bool:
     """Whether these could be the last rows of a table that began on the page before."""
-    return len(table.columns) > 1 and any(p.first and is_value(p.text) for p in table.body)
+    valued = table.framed or any(piece.first and is_value(piece.text) for piece in table.pieces)
+    return valued and table.height - table.depth <= 2
 
 
 def _by_column(table: Printed) -> list[list[Piece]]:
@@ -70,7 +69,11 @@ def _is_headed(table: Printed) -> bool:
 
 
 def _is_numeric(column: list[Piece]) -> bool:
-    return sum(is_value(piece.text) for piece in column) > len(column) / 2
+    return sum(_is_amount(piece.text) for piece in column) > len(column) / 2
+
+
+def _is_amount(text: str) -> bool:
+    return is_value(text) or sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
 
 
 def _is_aligned(column: list[Piece]) -> bool:
@@ -92,19 +95,36 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
     density = filled / (table.height * len(columns))
     body = table.box.grown(0, -size)
     art = [box for box in drawing.art if max(box.width, box.height) > 2 * size and body.holds(box)]
-    words = [phrase for piece in table.pieces for phrase in piece.phrases]
-    bare = [
-        box
-        for box in drawing.fills
-        if min(box.width, box.height) > size / 2 and not any(map(box.overlaps, words))
-    ]
-    bars = max(len({round(b.width) for b in bare}), len({round(b.height) for b in bare})) > 3
+    fills = [box for box in drawing.fills if min(box.width, box.height) > size / 2][:_MAX_BARS]
+    drawn = bool(art) or _has_bars(fills, table)
     figure = any(is_figure_caption(note["text"]) for note in table.notes)
-    if _is_axis(columns[0]) and (density < 0.75 or len(columns) < 3):
+    axes, numeric = sum(map(_is_axis, columns)), sum(map(_is_numeric, columns))
+    if axes and (drawn or figure or axes == numeric or density < 0.6):
         return True
-    if art or bars:
-        return density < 0.8 or (len(columns) < 3 and not table.framed) or len(art) > table.height
+    if _are_staggered(fills) and density < 0.95:
+        return True
+    if drawn:
+        return figure or density < 0.8 or (len(columns) < 3 and not table.framed) or len(art) > table.height
     return density < (0.6 if figure else 0.25 if table.framed else 0.4)
+
+
+def _has_bars(fills: list[Box], table: Printed) -> bool:
+    """Whether there are filled boxes of many lengths, with no text on them."""
+    words = [phrase for piece in table.pieces for phrase in piece.phrases]
+    bare = [box for box in fills if not any(map(box.overlaps, words))]
+    widths, heights = {round(b.width) for b in bare}, {round(b.height) for b in bare}
+    cuts = [table.columns.span(box) for box in bare]
+    return len(heights) > 4 or len(widths) > len(set(cuts)) + 2
+
+
+def _are_staggered(fills: list[Box]) -> bool:
+    """Shaded cells line up, or lie within one another's extent. The parts of stacked bars do not."""
+    count = 0
+    for a, b in combinations(fills, 2):
+        across, down = a.shared_width(b), a.shared_height(b)
+        count += across < 0 and 3 < down < min(a.height, b.height) - 3
+        count += down < 0 and 8 < across < min(a.width, b.width) - 8
+    return count > max(2, len(fills) / 3)
 
 
 def _is_axis(column: list[Piece]) -> bool:

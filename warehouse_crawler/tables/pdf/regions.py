@@ -170,7 +170,8 @@ def _is_row(line: Line) -> bool:
     if len(line.phrases) < 2 or _is_apart(line):
         return False
     first, second = line.phrases[:2]
-    marked = _MARKER.fullmatch(first.text) or BULLET.fullmatch(first.text)
+    raised = len(first.text) < 3 and first.size < 0.9 * second.size
+    marked = raised or _MARKER.fullmatch(first.text) or BULLET.fullmatch(first.text)
     if marked and len(line.phrases) == 2 and not is_value(second.text):
         return False
     return not is_justified(line)

@@ -22,7 +22,8 @@ _OWN_ROW = re.compile(r"of wh|dont\b|darunter|davon|[a-z][.)] |\([a-z]\) ")
 @dataclass(eq=False)
 class _Row:
     pieces: list[Piece]
-    y: float  # of its last line
+    top: float  # the middle of its first line
+    y: float  # and of its last
     size: float
 
     @property
@@ -59,10 +60,11 @@ def body_pieces(lines: list[Line], columns: Columns, across: list[Rule], top: in
             bands.append([])
             borders.append(covered)
         bands[-1].append(_row(lower, columns))
+    bands = [_interlocked(band) for band in bands]
     wrapping = _Wrapping(bands, columns)
     ruled = _is_ruled(bands, columns)
     groups = [
-        wrapping.rows(band) if _holds_rows(band) or not ruled else [_as_one(band)] for band in bands
+        wrapping.rows(band) if _holds_rows(band) or not ruled else _ruled_rows(band) for band in bands
     ]
     rows = [row for group in groups for row in group]
     for number, row in enumerate(rows, top):
@@ -92,7 +94,7 @@ def _row(line: Line, columns: Columns) -> _Row:
                 pieces[-1].take(piece)
             else:
                 pieces.append(piece)
-    return _Row(pieces, line.y, line.size)
+    return _Row(pieces, line.y, line.y, line.size)
 
 
 def _is_ruled(bands: list[list[_Row]], columns: Columns) -> bool:
@@ -119,10 +121,37 @@ def _starts(text: str) -> bool:
     return not (text[0].islower() or text[0] in "(&" or BULLET.match(text))
 
 
-def _as_one(band: list[_Row]) -> _Row:
+def _interlocked(band: list[_Row]) -> list[_Row]:
+    """Join the lines that overlap, as figures do when set midway between those of their label."""
+    rows = band[:1]
     for row in band[1:]:
-        band[0].take(row)
-    return band[0]
+        if row.top - rows[-1].y < 0.8 * row.size and not _clash(rows[-1], row):
+            rows[-1].take(row)
+        else:
+            rows.append(row)
+    return rows
+
+
+def _clash(upper: _Row, lower: _Row) -> bool:
+    """Whether joining two lines would put a value in one cell with something else."""
+    return any(
+        piece.first in other.values
+        for own, other in ((upper, lower), (lower, upper))
+        for piece in own.pieces
+    )
+
+
+def _ruled_rows(band: list[_Row]) -> list[_Row]:
+    """The lines between two rules are one row, unless a blank line comes before a new label."""
+    rows = band[:1]
+    for row in band[1:]:
+        upper = rows[-1]
+        starts = row.label and len(row.pieces) > 1 and all(_starts(p.text) for p in row.pieces)
+        if starts and upper.label and row.top - upper.y > 1.9 * row.size:
+            rows.append(row)
+        else:
+            upper.take(row)
+    return rows
 
 
 class _Wrapping:
@@ -130,8 +159,8 @@ class _Wrapping:
 
     def __init__(self, bands: list[list[_Row]], columns: Columns) -> None:
         rows = [row for band in bands for row in band]
-        steps = [b.y - a.y for a, b in pairwise(rows) if a.values & b.values]
-        steps = steps or [b.y - a.y for a, b in pairwise(rows) if b.label and _starts(b.label.text)]
+        steps = [b.top - a.y for a, b in pairwise(rows) if a.values & b.values]
+        steps = steps or [b.top - a.y for a, b in pairwise(rows) if b.label and _starts(b.label.text)]
         self._pitch = median(steps) if steps else 0.0
         labels = [row.label.text for row in rows if row.label and len(row.pieces) > 1]
         led = bool(rows[0].label and _starts(rows[0].label.text))
@@ -149,14 +178,9 @@ class _Wrapping:
         return rows
 
     def _goes_on(self, upper: _Row, row: _Row, after: _Row | None) -> bool:
-        step = row.y - upper.y
-        taken = {piece.first for piece in upper.pieces}
-        if row.values & taken or step > 1.7 * row.size:
+        step = row.top - upper.y
+        if step > 1.7 * row.size or _clash(upper, row):
             return False
-        if any(piece.first in upper.values for piece in row.pieces):
-            return False
-        if step < 0.8 * row.size:  # figures set midway between the lines of their label
-            return True
         if not row.label:
             spanning = any(piece.last > piece.first for piece in row.pieces)
             return upper.is_label_only if row.values else not (spanning or upper.is_label_only)
@@ -169,7 +193,8 @@ class _Wrapping:
             return False
         if _UNFINISHED.search(last.text) or (self._cased and not _starts(first.text)):
             return True
-        if step < 0.85 * self._pitch and (upper.is_label_only or row.is_label_only):
+        nearer = not after or step < after.top - row.y - 0.5
+        if step < 0.85 * self._pitch and (upper.is_label_only or (row.is_label_only and nearer)):
             return True
         # A full line, then one that hangs further in than the next row does.
         full = last.right + first.words[0].width > self._margin and len(last.words) > 2
