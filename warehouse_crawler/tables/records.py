@@ -20,7 +20,12 @@ from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.grid import Grid
 from warehouse_crawler.tables.ranges import Range, address, column_letters
 from warehouse_crawler.tables.readers.blocks import Block, blocks_of, read_blocks
-from warehouse_crawler.tables.readers.delimited import Dialect, detect_dialect, read_rows
+from warehouse_crawler.tables.readers.delimited import (
+    Dialect,
+    detect_dialect,
+    loose_quote,
+    read_rows,
+)
 from warehouse_crawler.tables.sheets import problems_in, tables_in
 from warehouse_crawler.tables.structure.sheet import FLAG, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import split_note
@@ -53,6 +58,7 @@ class RecordFile:
         self._first = top.start - top.has_header
         self.notes = _notes(enumerate(head[: self._first]), above=True)
         self.irregular = 0  # records with more fields than the header
+        self._lost: Problem | None = None
         sample, self._end = self._survey()
         used = [at for at, texts in enumerate(sample) if texts or top.headers[at : at + 1] > [""]]
         self._left, self._right = (used[0], used[-1] + 1) if used else (0, 1)
@@ -79,6 +85,8 @@ class RecordFile:
         last: list[Block] = []
         for block in self._blocks():
             self.irregular += block.wider_than(len(self._top.headers))
+            width = len(self._top.headers)
+            self._lost = self._lost or loose_quote(block.long_texts(), self._dialect, width)
             last.append(block)
             if len(last) > 2:
                 _draw(last.pop(0), quota, sample)
@@ -144,6 +152,8 @@ class RecordFile:
                 yield self.flat.batch(columns, {"row": pa.array(block.rows + 1, pa.int64())})
 
     def problems(self) -> Iterator[Problem]:
+        if self._lost:
+            yield self._lost
         if self.irregular:
             yield Problem(
                 "doubt",
@@ -167,6 +177,9 @@ def find_tables(document: Document) -> Iterator[RecordFile | Table | Problem]:
     tables = tables_in(grid, decimal=decimal_of(dialect))
     yield from tables
     yield from problems_in(grid, tables)
+    broken = ((row, text) for row, text in zip(grid.rows, grid.texts, strict=True) if "\n" in text)
+    if lost := loose_quote(broken, dialect, max(grid.cols, default=0) + 1):
+        yield lost
 
 
 def _open_records(document: Document, dialect: Dialect) -> RecordFile | None:

@@ -13,7 +13,8 @@ from warehouse_crawler.relations import Note
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
 from warehouse_crawler.tables.figures.totals import sums_neighbours
-from warehouse_crawler.tables.structure.layout import Layout, is_numbering
+from warehouse_crawler.tables.structure.headers import is_numbering
+from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
 from warehouse_crawler.tables.values import words

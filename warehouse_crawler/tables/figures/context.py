@@ -15,6 +15,7 @@ from warehouse_crawler.tables.values.units import Unit, is_unit, unit_in
 from warehouse_crawler.text import squeeze
 
 MAX_NOTES = 60
+_LONGEST_FLAG = 8
 _LEGEND_START = re.compile(r"(\S{1,8}?)(?: ?[:=] ?| [-–] | )(?=[^\W\d]{2})")
 _NOTE_LABEL = re.compile(r"^(?:foot)?notes? ?: ?", re.IGNORECASE)
 _NEXT_ENTRY = re.compile(r"(?:[;,.] | ; )(?=\S{1,6} ?[:=] )|; ")
@@ -55,6 +56,7 @@ class Context:
         for note in self._notes:
             if note["kind"] in ("footnote", "legend") and (mark := note_mark(note["text"])):
                 self.footnotes.setdefault(mark, note)
+        self.marks = frozenset(self.footnotes)
         self._claimed: set[str] = set()
         titles = [split_marks(text, self.footnotes) for text in map(_unkeyed, self._texts("title"))]
         self._in_title = {mark for _, marks in titles for mark in marks}
@@ -103,13 +105,18 @@ class Context:
         return tuple(notes)
 
     def legend(self, flags: Iterable[str]) -> dict[str, str]:
-        explained = ((flag, self._explain(flag)) for flag in sorted(set(flags))[:200])
+        short = sorted(
+            {flag for flag in flags if len(flag) <= _LONGEST_FLAG}, key=lambda f: (len(f), f)
+        )
+        explained = ((flag, self._explain(flag)) for flag in short[:40])
         return {flag: found[0] for flag, found in explained if found}
 
     def _explain(self, flag: str) -> tuple[str, Note] | None:
         notes = [note for note in self._notes if note["kind"] != "title"]
-        if not notes or len(flag) > 12:
+        if not notes:
             return None
+        if (note := self.footnotes.get(flag)) and flag.isdigit():
+            return re.sub(rf"^\W*{flag}\W*", "", level_text(note["text"])).rstrip(" ."), note
         core = flag.strip("()[]-") or flag
         spellings = {flag, core, core.replace("…", "..."), core.replace("...", "…")}
         if len(core) > 1 and core.replace(".", "").isalpha():  # nd, n.d. and ND

@@ -46,8 +46,9 @@ class FlatTable:
     """How to read a table's columns, decided once from a sample; then any number of batches.
 
     *sample* has each column's distinct or first texts, squeezed, without empty ones. *decimal* is
-    the sign to assume if the numbers do not tell. *measures* overrides the choice of columns, and
-    *signs* gives the unit that a column's cells show, where they store their numbers.
+    the sign to assume if the numbers do not tell. *measures* overrides the choice of columns. Where
+    cells store their values, *signs* gives the unit that a column shows, and *dates* the date that
+    a text stands for.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class FlatTable:
         decimal: str | None = None,
         measures: Collection[int] | None = None,
         signs: Mapping[int, Unit | None] | None = None,
+        dates: Mapping[str, str] | None = None,
     ) -> None:
         self.headers, self.context = [squeeze(each) for each in headers], context or Context()
         self.measured = sorted(_measures(self.headers, sample) if measures is None else measures)
@@ -78,7 +80,7 @@ class FlatTable:
         self._labels = {
             at: read_label(self.headers[at], self.context, hint) for at in self.measured
         }
-        self._qualifiers = Qualifiers(self.headers, sample, self._labels, self.context)
+        self._qualifiers = Qualifiers(self.headers, sample, self._labels, self.context, dates or {})
         odd = (t for at in self.measured for t in set(sample[at]) if not PLAIN_NUMBER.fullmatch(t))
         self._flags = {flag for text in odd if (flag := read_number(text).flag)}
         self._flags.update(text for at in self._qualifiers.flags.values() for text in sample[at])

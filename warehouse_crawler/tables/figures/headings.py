@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse_crawler.relations import Note
@@ -18,6 +19,7 @@ from warehouse_crawler.tables.values.periods import (
     period_in,
 )
 from warehouse_crawler.tables.values.units import Unit, scale_of, unit_in
+from warehouse_crawler.text import squeeze
 
 _RATE = re.compile(
     r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita|par habitant|growth)\b"
@@ -42,16 +44,20 @@ class Label(NamedTuple):
 
 
 def read_label(text: str, context: Context, hint: str = "", date: str | None = None) -> Label:
-    text, marks = split_marks(text, context.footnotes)
     if date:
-        return Label(text, marks, Period(date[:4], date[5:]), True)
+        return Label(squeeze(text), (), Period(date[:4], date[5:]), True)
+    return _read_label(text, context.marks, hint)
+
+
+@lru_cache(maxsize=50_000)
+def _read_label(text: str, explained: frozenset[str], hint: str) -> Label:
+    text, marks = split_marks(text, explained)
+    period = period_in(text, hint)
+    if find_periods(text, hint)[1]:
+        return Label(text, marks, period, True)
     plain = words.plain(text[:200])
     quantity = "rate" if _RATE.search(plain) else "count" if _COUNT.match(plain) else ""
-    only_period = find_periods(text, hint)[1]
-    unit = None if only_period else unit_in(text)
-    return Label(
-        text, marks, period_in(text, hint), only_period, unit, words.aggregate_of(text), quantity
-    )
+    return Label(text, marks, period, False, unit_in(text), words.aggregate_of(text), quantity)
 
 
 class Heading(NamedTuple):

@@ -45,6 +45,7 @@ class Qualifiers:
         sample: Sequence[Sequence[str]],
         measures: Mapping[int, Label],
         context: Context,
+        dates: Mapping[str, str],
     ) -> None:
         self._names = [header_words(header) for header in headers]
         self._distinct = {
@@ -52,7 +53,7 @@ class Qualifiers:
             for at, texts in enumerate(sample)
             if at not in measures and measures
         }
-        self._context = context
+        self._context, self._dates = context, dates
         self.flags = self._flag_columns(list(measures))
         self._notes = [at for at in self._distinct if self._describes(at)]
         self.labels = [
@@ -63,11 +64,11 @@ class Qualifiers:
         own_units = any(label.unit for label in measures.values())
         self._unit_from = [] if own_units or self._unit is not None else self._with_units()
         self._hints = {at: period_hint(self._distinct[at]) for at in self.labels}
-        whole = [at for at in self.labels if self._dates(at, "year")]
+        whole = [at for at in self.labels if self._gives(at, "year")]
         whole.sort(
-            key=lambda at: (not NAMES_TIME.search(self._names[at]), not self._dates(at, "part"))
+            key=lambda at: (not NAMES_TIME.search(self._names[at]), not self._gives(at, "part"))
         )
-        parts = [at for at in self.labels if at not in whole and self._dates(at, "part")]
+        parts = [at for at in self.labels if at not in whole and self._gives(at, "part")]
         self.dates_rows, self.has_parts = bool(whole), bool(parts) and not whole
         own_periods = [label for label in measures.values() if label.period.year]
         dated = (
@@ -109,20 +110,22 @@ class Qualifiers:
     def _with_units(self) -> list[int]:
         return [at for at in self.labels if any(map(unit_in, self._distinct[at][:50]))]
 
-    def _dates(self, at: int, field: str) -> bool:
+    def _gives(self, at: int, field: str) -> bool:
         """Whether nearly all of a column's texts give a year, or a part of one."""
         texts, name = self._distinct[at][:40], self._names[at]
         if not texts or _NOT_THE_PERIOD.search(name) or re.search(r"\b(?:code|id)\b", name):
             return False
         named, misses = NAMES_TIME.search(name), 0
         for text in texts:
-            alone = named or find_periods(text)[1]
+            alone = named or text in self._dates or find_periods(text)[1]
             misses += not (alone and getattr(self._period(at, text), field))
             if misses > len(texts) / 4:
                 return False
         return True
 
     def _period(self, at: int, text: str) -> Period:
+        if stored := self._dates.get(text):
+            return Period(stored[:4], stored[5:])
         if text.isascii() and text.isdigit() and NAMES_TIME.search(self._names[at]):
             for names, (form, last) in _PARTS.items():
                 if re.fullmatch(names, self._names[at]) and len(text) < 3 and 0 < int(text) <= last:

@@ -23,6 +23,7 @@ from warehouse_crawler.tables.figures.row_paths import row_entries
 from warehouse_crawler.tables.figures.totals import row_aggregates
 from warehouse_crawler.tables.ranges import column_letters
 from warehouse_crawler.tables.structure.layout import Layout
+from warehouse_crawler.tables.structure.sheet import DATE
 from warehouse_crawler.tables.structure.surroundings import note_place
 from warehouse_crawler.tables.values import words
 from warehouse_crawler.tables.values.columns import header_words, sampled
@@ -181,6 +182,8 @@ class Table:
                     ).argmax()
                 ]
         measures = layout.measures if data else ()
+        dated = body[sheet.kinds[body] == DATE].tolist()
+        dates = {layout.text(cell): self.grid.dates[sheet.position(cell)] for cell in dated}
         return FlatTable(
             headers,
             sample,
@@ -188,6 +191,7 @@ class Table:
             decimal=data and data.decimal,
             measures=measures,
             signs=signs,
+            dates=dates,
         )
 
     def _flat_relation(

@@ -35,6 +35,15 @@ class Block:
     def wider_than(self, width: int) -> int:
         return int(_any_filled(self.columns[width:], len(self.rows)).sum())
 
+    def long_texts(self) -> Iterator[tuple[int, str]]:
+        """Yield the fields that hold a line break, each with the index of its row."""
+        for column in self.columns:
+            data = column.buffers()[2]
+            if data and (np.frombuffer(data, np.uint8) == ord("\n")).any():
+                broken = pc.match_substring(column, "\n").fill_null(False)
+                rows = self.rows[broken.to_numpy(zero_copy_only=False)].tolist()
+                yield from zip(rows, column.filter(broken).to_pylist(), strict=True)
+
     def last_rows(self, count: int) -> list[tuple[int, list[str]]]:
         texts = (column[-count:].fill_null("").to_pylist() for column in self.columns)
         return list(

@@ -13,8 +13,10 @@ from typing import TextIO
 
 from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.relations import Problem
 from warehouse_crawler.tables.grid import Grid
 from warehouse_crawler.tables.readers.encodings import detect_encoding
+from warehouse_crawler.text import counted
 
 MAX_FIELD = 1 << 24
 _SEPARATORS = "\t;,|"  # on a tie the first wins: commas are the likeliest to be part of a text
@@ -129,6 +131,20 @@ def checked_rows(dialect: Dialect, lines: Iterable[str], index: int = 0) -> Iter
 def read_rows(document: Document, dialect: Dialect) -> Iterator[list[str]]:
     with dialect.open(document) as stream:
         yield from checked_rows(dialect, stream)
+
+
+def loose_quote(fields: Iterable[tuple[int, str]], dialect: Dialect, width: int) -> Problem | None:
+    """Find a field that holds whole rows, as one does after a quote that was never closed."""
+    for row, text in fields:
+        lines = text.splitlines()[1:]
+        whole = sum(line.count(dialect.separator) == width - 1 for line in lines)
+        if width > 1 and whole > max(len(lines) / 2, width < 4):
+            return Problem(
+                "unreadable",
+                f"row {row + 1:,} has a quote that is not closed, so the {counted(len(lines), 'line')} "
+                "after it became part of one field. Mend that row.",
+            )
+    return None
 
 
 def read_grids(document: Document) -> Iterator[Grid]:

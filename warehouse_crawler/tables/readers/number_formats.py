@@ -119,6 +119,8 @@ def _section_shower(tokens: list[str]) -> Shower:
     if named or "/" in body or any(token[:2].upper() in ("E+", "E-") for token in tokens):
         return general if not named else lambda number: before + general(number) + after
     digits = _digit_shower(body)
+    if scale == 1 and not before.strip() and not after.strip():
+        return digits
     return lambda number: before + digits(number * scale) + after
 
 

@@ -32,6 +32,9 @@ class Package:
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._members
 
+    def size(self, name: str) -> int:
+        return self._members[name.lower()].file_size if name in self else 0
+
     def open(self, name: str, limit: int = MAX_MEMBER) -> IO[bytes]:
         member = self._members.get(name.lower())
         if member is None:

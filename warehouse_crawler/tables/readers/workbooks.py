@@ -12,12 +12,16 @@ from warehouse_crawler.tables.readers import delimited, html, ods, xls, xlsb, xl
 from warehouse_crawler.tables.readers.packages import Package
 from warehouse_crawler.text import shorten, squeeze
 
+_MAX_POSITION = 1 << 31
+
 Reader = Callable[[Document], Iterator[Grid]]
 
 
 def read_grids(document: Document) -> Iterator[Grid]:
     try:
-        yield from _reader(document)(document)
+        for grid in _reader(document)(document):
+            _check_positions(grid)
+            yield grid
     except (WarehouseError, MemoryError):
         raise
     # Damage shows as any error of zipfile, zlib, lxml or xlrd, or as a panic in calamine.
@@ -29,6 +33,12 @@ def read_grids(document: Document) -> Iterator[Grid]:
             f"is damaged or cut short ({cause}). Download it again, or open and save it in a "
             "spreadsheet program."
         ) from error
+
+
+def _check_positions(grid: Grid) -> None:
+    for numbers in (grid.rows, grid.cols, [number for merge in grid.merges for number in merge]):
+        if numbers and not 0 <= min(numbers) <= max(numbers) < _MAX_POSITION:
+            raise ValueError(f"a cell of sheet {grid.sheet!r} lies outside any sheet")
 
 
 def _reader(document: Document) -> Reader:

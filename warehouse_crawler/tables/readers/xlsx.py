@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from math import nan
 
 from lxml import etree
 
 from warehouse_crawler.documents import Document
 from warehouse_crawler.tables.grid import PLAIN, Grid, Style
-from warehouse_crawler.tables.ranges import Range, column_index
 from warehouse_crawler.tables.readers import number_formats
 from warehouse_crawler.tables.readers.number_formats import add_number, text_prefix
 from warehouse_crawler.tables.readers.packages import Package, chosen_sheets, elements, local_name
-from warehouse_crawler.tables.values.superscripts import join_runs
+from warehouse_crawler.tables.readers.xlsx_cells import rich_text, sheet_cells
 
 WORKBOOK = "xl/workbook.xml"
-_ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _ALIGNMENTS = {"left": "left", "center": "center", "right": "right", "centerContinuous": "across"}
 _WHITE = ({"theme": "0"}, {"indexed": "9"}, {"indexed": "64"}, {"rgb": "FFFFFFFF"}, {})
 _SIDES = {"left": "l", "start": "l", "right": "r", "end": "r", "top": "t", "bottom": "b"}
@@ -28,7 +26,7 @@ _SIDES = {"left": "l", "start": "l", "right": "r", "end": "r", "top": "t", "bott
 @dataclass(frozen=True)
 class _Book:
     strings: list[str]
-    styles: dict[str | None, Style]  # by the text of a cell's ``s`` attribute
+    styles: dict[str, Style]  # by the text of a cell's ``s`` attribute
     from_1904: bool
 
 
@@ -61,61 +59,31 @@ def _shared_strings(package: Package, member: str | None) -> list[str]:
     if member is None:
         return []
     with package.open(member) as stream:
-        return [_rich_text(item) for item in elements(stream, "{*}si")]
-
-
-def _rich_text(item: etree._Element) -> str:
-    if len(item) == 1 and len(item[0]) == 0:
-        text = item[0].text or ""
-    else:  # phonetic guides, in rPh, are left out
-        runs = [(item.findtext("{*}t") or "", False)]
-        for run in item.iterfind("{*}r"):
-            raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
-            runs.append((run.findtext("{*}t") or "", raised))
-        text = join_runs(runs)
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
+        return [rich_text(item) for item in elements(stream, "{*}si")]
 
 
 def _read_sheet(grid: Grid, package: Package, member: str, book: _Book) -> None:
-    row = -1
-    with package.open(member) as stream:
-        for element in elements(stream, "{*}row", "{*}mergeCell"):
-            if reference := element.get("ref"):
-                with suppress(ValueError):
-                    grid.merges.append(Range.parse(reference))
+    styles, add = book.styles, grid.add
+    for cells in sheet_cells(package, member, grid.merges):
+        for row, col, style_id, kind, value in cells:
+            style = styles.get(style_id, PLAIN)
+            if not kind or kind == "n":
+                add_number(grid, row, col, float(value), style, book.from_1904)
+            elif kind == "s":
+                add(
+                    row,
+                    col,
+                    text_prefix(style.number_format) + book.strings[int(value)],
+                    nan,
+                    style,
+                )
+            elif kind == "d":
+                _add_iso_date(grid, row, col, value, style)
+            elif kind == "b":
+                add(row, col, "FALSE" if value in ("0", "false") else "TRUE", nan, style)
             else:
-                row = int(element.get("r") or row + 2) - 1
-                _read_row(grid, row, element, book)
-            grid.check_size()
-
-
-def _read_row(grid: Grid, row: int, element: etree._Element, book: _Book) -> None:
-    col, styles = -1, book.styles
-    for cell in element:
-        reference = cell.get("r")
-        col = column_index(reference.rstrip("0123456789")) if reference else col + 1
-        size = len(cell)
-        if not size:
-            continue
-        kind, style = cell.get("t"), styles.get(cell.get("s"), PLAIN)
-        if kind == "inlineStr":
-            inline = cell.find("{*}is")
-            grid.add(row, col, "" if inline is None else _rich_text(inline), style=style)
-            continue
-        last = cell[size - 1]
-        value = last.text if last.tag[-2:] == "}v" else cell.findtext("{*}v")
-        if not value:
-            continue
-        if kind is None or kind == "n":
-            add_number(grid, row, col, float(value), style, book.from_1904)
-        elif kind == "s":
-            text = text_prefix(style.number_format) + book.strings[int(value)]
-            grid.add(row, col, text, style=style)
-        elif kind == "d":
-            _add_iso_date(grid, row, col, value, style)
-        else:
-            text = ("FALSE" if value in ("0", "false") else "TRUE") if kind == "b" else value
-            grid.add(row, col, text, style=style)
+                add(row, col, value, nan, style)
+        grid.check_size()
 
 
 def _add_iso_date(grid: Grid, row: int, col: int, value: str, style: Style) -> None:
@@ -125,7 +93,7 @@ def _add_iso_date(grid: Grid, row: int, col: int, value: str, style: Style) -> N
     grid.add(row, col, value, style=style)
 
 
-def _styles(root: etree._Element) -> dict[str | None, Style]:
+def _styles(root: etree._Element) -> dict[str, Style]:
     formats = {str(key): code for key, code in number_formats.BUILT_IN.items()}
     for each in root.iterfind("{*}numFmts/{*}numFmt"):
         formats[each.get("numFmtId", "")] = each.get("formatCode", "")
@@ -135,7 +103,7 @@ def _styles(root: etree._Element) -> dict[str | None, Style]:
         str(at): "".join(_SIDES.get(local_name(side), "") for side in border if side.get("style"))
         for at, border in enumerate(root.iterfind("{*}borders/*"))
     }
-    styles: dict[str | None, Style] = {}
+    styles: dict[str, Style] = {}
     for at, xf in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
         found = xf.find("{*}alignment")
         alignment = {} if found is None else dict(found.items())
@@ -146,7 +114,7 @@ def _styles(root: etree._Element) -> dict[str | None, Style]:
             borders=borders.get(xf.get("borderId", ""), ""),
             number_format=formats.get(xf.get("numFmtId", ""), ""),
         )
-    styles[None] = styles.get("0", PLAIN)
+    styles[""] = styles.get("0", PLAIN)
     return styles
 
 

@@ -18,6 +18,7 @@ MAX_AREA = 60_000_000  # rows in use times columns in use
 _YEAR = re.compile(r"\s*(?:19|20)\d\d\s*")
 
 Integers = NDArray[np.intp]
+Cells = NDArray[np.int32]  # indexes in the lists of a grid; -1 for none
 
 
 class Sheet:

@@ -12,7 +12,7 @@ from warehouse_crawler.tables.ranges import Range
 from warehouse_crawler.tables.structure.sheet import BLANK, DATE, FLAG, NUMBER, Integers, Sheet
 
 _KEPT = 6  # lines at each end of a run
-_MANY_ROWS, _MANY_COLS = 150, 40
+_MANY_ROWS, _MANY_COLS = 90, 30
 
 
 class Sketch:
@@ -50,10 +50,10 @@ def _kept(kind: NDArray[np.int8], gaps: Integers, many: int) -> Integers:
         wordy = words.sum(1) > np.maximum(2, 1.5 * np.median(words.sum(1)) + 1)
         shape = np.stack([np.minimum(count, 2), wordy, first > np.median(first) + 3], 1)
         kept = _ends(apart | (shape[1:] != shape[:-1]).any(1))
-    if len(kept) > 20 * many:  # thousands of sections: keep the surroundings of the wordy lines
+    if len(kept) > 30 * many:  # thousands of sections: keep the surroundings of the wordy lines
         kept = _ends(wordy[1:] != wordy[:-1])
-    if len(kept) > 20 * many:
-        kept = np.concatenate([kept[: 10 * many], kept[-10 * many :]])
+    if len(kept) > 30 * many:
+        kept = np.concatenate([kept[: 15 * many], kept[-15 * many :]])
     return kept
 
 

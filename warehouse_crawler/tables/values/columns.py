@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import TypeVar
 
 from warehouse_crawler.tables.values import words
 from warehouse_crawler.tables.values.numbers import is_flag, is_number
 from warehouse_crawler.tables.values.periods import is_period
 
-_SAMPLE = 400
+Item = TypeVar("Item")
 _YEAR = re.compile(r"(?:1[789]|20)\d\d(?:\.0)?(?:\W.*|[^\d\s])?")
 _CODE_LIKE = re.compile(r"\d+(?:\.0)?")
 _PADDED = re.compile(r"0\d+(?:\.\d+)?")
@@ -51,8 +52,9 @@ def header_words(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+°?|%", words.plain(spaced)))
 
 
-def sampled(texts: Sequence[str]) -> Sequence[str]:
-    return texts[:: len(texts) // _SAMPLE + 1]
+def sampled(items: Sequence[Item], size: int = 400) -> Sequence[Item]:
+    """Return at most *size* items, evenly spread."""
+    return items[:: len(items) // size + 1]
 
 
 def holds_figures(
@@ -63,12 +65,13 @@ def holds_figures(
     *leading*: no column of figures lies to its left. *likely*: what its look suggests, if known.
     """
     texts = sampled(texts)
-    numbers = [text for text in texts if is_number(text)]
+    not_numbers = {text for text in set(texts) if not is_number(text)}
+    numbers = [text for text in texts if text not in not_numbers]
     if not numbers:
         signs = all(is_flag(text) for text in texts)
         lettered = any(text.isalpha() and len(text) == 1 for text in texts)
         return signs and (is_period(header) or bool(texts and likely and not lettered))
-    others = [text for text in texts if not is_number(text) and not is_flag(text)]
+    others = [text for text in texts if text in not_numbers and not is_flag(text)]
     name = header_words(header)
     # A few words, each used often, are flags of the publisher's own.
     wordy = len(set(others)) > max(2, len(numbers) / 2) or (
@@ -87,7 +90,9 @@ def _are_codes(
     if _NAMES_POSITION.fullmatch(name) or _NAMES_ATTRIBUTE.fullmatch(name):
         return True
     amount = _NAMES_AMOUNT.search(name)
-    if sum(bool(_PADDED.fullmatch(text)) for text in numbers) > (len(numbers) / 2 if amount else 0):
+    if sum(bool(_PADDED.fullmatch(text)) for text in numbers if text[0] == "0") > (
+        len(numbers) / 2 if amount else 0
+    ):
         return True
     if all(_YEAR.fullmatch(text) for text in numbers) and not _NAMES_AMOUNT.fullmatch(name):
         if NAMES_TIME.search(name) or (len(numbers) >= 8 and len(set(numbers)) < len(numbers) / 2):
@@ -113,7 +118,8 @@ def _are_codes(
 def _look_like_codes(numbers: list[str], others: list[str]) -> bool:
     """Row numbers, a few classes numbered from 1, or 2A among 21 and 22."""
     values = list(map(float, numbers))
-    counting = len(values) > 2 and all(b - a == 1 for a, b in pairwise(values))
+    steps = {b - a for a, b in pairwise(values)}  # of more than 1, in a sample of a long column
+    counting = len(values) > 2 and (steps == {1} or (len(values) > 100 and len(steps) == 1))
     classes = (
         len(values) > 20
         and len(set(values)) <= len(values) / 8

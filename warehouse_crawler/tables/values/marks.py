@@ -18,7 +18,7 @@ _SYMBOLS = re.compile(r"(?<=\S) ?\(?(\*{1,4}|[†‡]{1,2}|※\d?)\)?(?=$| [(\[]
 _TRAILING = re.compile(
     r"""(?:[(\[（] \ ? (?P<a>(?:\d\d?|[A-Za-z]{1,2}|prov\.?|rév\.?)(?:,\ ?\w\w?)*) \ ? [)\]）]
     | \[note\ (?P<b>\d\d?)\] | [\\/](?P<c>\d\d?(?:,\d\d?)*)[\\/] | (?<!\S)(?P<d>\d\d?|[a-z])[/)]
-    | (?<=[12]\d{3})\ ?(?P<e>[pre]|sd) | (?<=[a-z)])(?P<f>\d) | (?<=[a-z]\ )(?P<g>\d)),?$""",
+    | (?<=[12]\d{3})\ ?(?P<e>[pre]|sd) | (?<=[a-z]{3}[a-z)])(?P<f>\d)),?$""",
     re.VERBOSE,
 )
 _STATUS = frozenset(("p", "r", "e", "sd", "prov", "prov.", "rév", "rév."))
@@ -40,7 +40,8 @@ def split_marks(text: str, explained: Container[str] = ()) -> tuple[str, tuple[s
     label = squeeze(text)
     if len(label) > 2000:
         return label, ()
-    label = _LEADERS.sub("", label) or label
+    if label.startswith(".") or label.endswith((".", "…")):
+        label = _LEADERS.sub("", label) or label
     marks: list[str] = []
     if not label.isascii():
         label = _RAISED_RUN.sub(lambda found: _take_raised(found, marks), label)

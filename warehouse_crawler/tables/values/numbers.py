@@ -43,6 +43,7 @@ _FLAG = re.compile(
     | \#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|VALEUR!) | 皆増 | 皆減""",
     re.VERBOSE,
 )
+_USUAL_NUMBER = re.compile(r"-?(?:\d{1,40}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d+)?%?", re.ASCII)
 PLAIN_NUMBER = re.compile(r"-?\d{1,40}(?:\.\d+)?", re.ASCII)
 
 
@@ -97,7 +98,7 @@ def _parts(text: str) -> _Parts | None:
 
 
 def is_number(text: str) -> bool:
-    return PLAIN_NUMBER.fullmatch(text) is not None or _parts(text) is not None
+    return _USUAL_NUMBER.fullmatch(text) is not None or _parts(text) is not None
 
 
 def is_flag(text: str) -> bool:

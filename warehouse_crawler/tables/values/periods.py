@@ -153,6 +153,7 @@ _PARTS: tuple[_Form, ...] = (
     *((form, _half) for form in _HALVES[1:]),
 )
 _PART_PATTERNS = [(re.compile(form), make) for form, make in _PARTS]
+_DIGIT = re.compile(r"[\d元]")
 _HAS_YEAR = re.compile(rf"{_YEAR}|(?:fy ?|[a-z]{{3}}\.?[-' ]|[qt][1-4][-' ])\d\d(?!\d)")
 _SLASHED = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]({_YEAR})(?!\d)")
 _ERA = re.compile(rf"({'|'.join(_ERAS)})(\d{{1,3}}|元)(?=年)")
@@ -196,6 +197,8 @@ def find_periods(text: str, hint: str = "") -> tuple[tuple[Period, ...], bool]:
 
     *hint* settles what one text cannot: see :func:`period_hint`.
     """
+    if len(text) > 40 and not _DIGIT.search(text):
+        return (), False
     plain = _plain(text[:400])
     if not _HAS_YEAR.search(plain):
         # A bilingual label says it twice: "Oct / Okt".

@@ -20,7 +20,7 @@ _SCALES = (
 )  # fmt: skip
 _SCALE_PATTERNS = [(scale, re.compile(pattern)) for scale, pattern in _SCALES]
 _MEASURES = (
-    r"%|‰|[$€£¥]|per ?cent(?:ages?)?\b|pourcent|prozent|porcentaje|\b(?:dollars?|euros?|pounds|yen"
+    r"%|‰|[$€£¥]|per ?cent(?:ages?)?\b|pourcent|prozent|porcentaje|\b(?:dollars?|euros?(?![- ](?:area|zone))|pounds|yen"
     r"|riyals?|francs?|usd|eur|gbp|chf|sar|sdr|lcu|tonnes?|tons?|kg|km2?|m[23]|ha|hectares?|[kmgt]wh"
     r"|litres?|liters?|ktep|ktoe|barrels)\b|\b(?:per|pour|p\.) 10[0 ,]*\b|\b(?:per|pour) 1[ ,]000"
     r"|= ?100\b|\bbase 100|円|元$|ريال"
@@ -78,6 +78,7 @@ def as_unit(text: str) -> Unit:
     return Unit(text, scale_of(text))
 
 
+@lru_cache(maxsize=20_000)
 def is_unit(text: str) -> bool:
     """Whether a text gives a unit and nothing else: ``(en milliers d'euros)``."""
     plain = (
@@ -122,6 +123,6 @@ def unit_in(text: str) -> Unit | None:
         ):
             return as_unit(inner)
     for tail in _TAIL.findall(text):
-        if is_unit(tail) and _UNIT_WORD.search(fold(tail)) and not re.match("euro ", fold(tail)):
+        if is_unit(tail) and _UNIT_WORD.search(fold(tail)):
             return as_unit(tail.rstrip(". "))
     return Unit("%") if re.search(r"[^\d\s] ?%$", text) or plain.startswith("%") else None

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from warehouse_crawler.text import fold, squeeze
 
@@ -49,6 +50,7 @@ def plain(text: str) -> str:
     return re.sub(r"(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])", "", text)
 
 
+@lru_cache(maxsize=50_000)
 def aggregate_of(label: str) -> str | None:
     """Return "total" or "of which" if the label says that its figures are counted elsewhere."""
     text = plain(label[:200])

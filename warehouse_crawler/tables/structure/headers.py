@@ -1,0 +1,92 @@
+"""Tell a table's rows of headers from its rows of data."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warehouse_crawler.tables.structure.features import Floats
+from warehouse_crawler.tables.structure.model import COLUMN_HEADER
+from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Cells, Sheet
+
+_MAX_DEPTH = 16
+_COLUMN_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3})[)\]]?\s*", re.ASCII)
+
+
+def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> int:
+    """Cut where the rows above are most surely headers, and those below most surely not."""
+    top = own[:_MAX_DEPTH][: len(own) - 1]
+    body = sheet.kinds[own[len(top) // 2 :]]
+    numeric = (body == NUMBER).sum(0) > (body >= DATE).sum(0)  # for each column
+    numeric[0] = False
+    kind = sheet.kinds[top[:, numeric]]
+    figures, worded = (kind == NUMBER).sum(1), ((kind >= DATE) | (kind == YEAR)).sum(1)
+    filled = top >= 0
+    belief = (beliefs[: len(top), :, COLUMN_HEADER] * filled).sum(1) / np.maximum(filled.sum(1), 1)
+    # Whatever the classifier thinks, words above the first figures head them.
+    least = np.select([figures.cumsum() > 0, worded > 1, worded == 1], [0, 0.8, 0.4])
+    depth = int(np.concatenate([[0], (np.maximum(belief, least) - 0.5).cumsum()]).argmax())
+    stub = slice(int(numeric.argmax()))
+    # Numbers under headers that already tell the columns apart are figures, however bold.
+    while depth > 1 and figures[depth - 1] > numeric.sum() / 2 and filled[depth - 1, stub].any():
+        paths = {tuple(map(sheet.text, each)) for each in spread[: depth - 1, numeric].T.tolist()}
+        if len(paths) < numeric.sum():
+            break
+        depth -= 1
+    while 0 < depth < len(top) and is_numbering([sheet.text(c) for c in top[depth] if c >= 0]):
+        depth += 1
+    # A last row that names no column opens the first section.
+    while depth > 1 and numeric.any() and not filled[depth - 1, stub.stop :].any():
+        cells = top[depth - 1][filled[depth - 1]]
+        is_start = len(cells) == 1 and not sheet.text(cells[0]).lstrip()[:1].islower()
+        if not is_start and (sheet.kinds[own[: depth - 1, stub]] == TEXT).any():
+            break
+        depth -= 1
+    return depth
+
+
+def is_numbering(texts: list[str]) -> bool:
+    """Whether a row only numbers the columns: (1) (2) (3)."""
+    numbers = [int(found[1]) for text in texts if (found := _COLUMN_NUMBER.fullmatch(text))]
+    bracketed = bool(texts) and "(" in texts[-1]
+    if len(numbers) < max(2 if bracketed else 3, len(texts) - 1):
+        return False
+    counting = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return counting and (bracketed or numbers[0] <= 2)
+
+
+def data_rows(sheet: Sheet, own: Cells, depth: int, measures: list[int]) -> NDArray[np.bool_]:
+    """Return, for each row, whether it holds figures rather than a section or a header."""
+    in_body = np.arange(len(own)) >= depth
+    if not measures:
+        return in_body
+    cells = own[:, measures]
+    kind = sheet.kinds[cells]
+    numbers, years, flags = ((kind == each).sum(1) for each in (NUMBER, YEAR, FLAG))
+    worded = (kind >= DATE).sum(1)
+    has_data = in_body & ((numbers > 0) | ((years + flags > 0) & (years + flags >= worded)))
+    for row in np.flatnonzero(has_data & (years > 0) & (numbers == 0)):
+        labelled = not measures[0] or (own[row, : measures[0]] >= 0).any()
+        has_data[row] = not _is_row_of_years(sheet, cells[depth:], row - depth, bool(labelled))
+    # A word that stands among numbers elsewhere is a flag, even where it fills a row.
+    known = set(map(sheet.text, cells[has_data][kind[has_data] == TEXT]))
+    for row in np.flatnonzero(in_body & ~has_data & (worded > 0)) if known else ():
+        has_data[row] = known.issuperset(map(sheet.text, cells[row][kind[row] >= DATE]))
+    headers = {tuple(map(sheet.text, line)) for line in cells[:depth].tolist()}
+    firsts = {line[0] for line in headers if any(line) and len(line) > 1}
+    for row, cell in enumerate(cells[:, 0].tolist() if firsts else ()):
+        if sheet.text(cell) in firsts and tuple(map(sheet.text, cells[row])) in headers:
+            has_data[row] = False  # the header again, at the top of a printed page
+    return has_data
+
+
+def _is_row_of_years(sheet: Sheet, cells: Cells, row: int, labelled: bool) -> bool:
+    """Tell the years of a new header from figures that happen to lie near 2000."""
+    years = [float(sheet.text(cell)) for cell in cells[row] if sheet.kinds[cell] == YEAR]
+    steps = set(np.diff(years).tolist())
+    near = sheet.numbers[cells[max(0, row - 2) : row + 3]]
+    among_its_like = ((near > 1000) & (near < 4000)).sum() > len(years)
+    steady = len(years) > 2 and len(steps) <= 2 and steps != {0} and not among_its_like
+    return steady or (len(years) > 2 and steps in ({1}, {-1})) or not (labelled or among_its_like)
