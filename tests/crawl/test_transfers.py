@@ -1,6 +1,7 @@
 """Transfers that go wrong, and the limits on them."""
 
 import gzip
+import random
 import time
 
 from tests.web import Reply, page, redirect, table
@@ -96,3 +97,69 @@ def test_saved_files_stay_in_their_folder_and_overwrite_nothing(web, store, tmp_
 def test_a_page_of_scripts_alone_says_how_to_render_it(web, store):
     web.routes["/"] = Reply(b'<html><div id="app"></div><script src="app.js"></script></html>')
     assert "--render" in store.crawl(web.url, "--no-extract").err
+
+
+def test_a_refresh_header_is_followed(web, store):
+    web.routes |= {
+        "/": Reply(page().body, headers={"Refresh": "2; URL='a.csv'"}),
+        "/a.csv": table(),
+    }
+    store.crawl(web.url, "--no-extract")
+    assert store.file_names() == ["a.csv"]
+
+
+def test_a_connection_dropped_before_its_answer_counts_against_the_budget(web, store):
+    def hang_up(hit):
+        raise ConnectionError
+
+    web.routes |= {"/": page("a.csv"), "/a.csv": hang_up}
+    store.crawl(web.url, "--budget", 3, "--no-extract")
+    assert len(web.log) == 3
+
+
+def test_odd_responses_and_links_never_stop_the_crawl(web, store):
+    chance = random.Random(1)
+    pieces = [
+        "%",
+        "%00",
+        "[",
+        "]",
+        "\\",
+        "|",
+        "\u202e",
+        "é",
+        "xn--",
+        "..",
+        "//",
+        "?",
+        ":",
+        "@",
+        " ",
+        "{",
+    ]
+    names = [
+        "Location",
+        "Content-Type",
+        "Content-Encoding",
+        "Content-Disposition",
+        "ETag",
+        "Retry-After",
+    ]
+    starts = [b"", b"<html><a href=", b"\x1f\x8b", b"PK\x03\x04", b"\xff\xfe", b"<?xml?><urlset>"]
+
+    def noise():
+        return "".join(chance.choices(pieces, k=4))
+
+    def odd(hit):
+        headers = {n: noise().encode().decode("latin-1") for n in chance.sample(names, 2)}
+        body = chance.choice(starts) + chance.randbytes(chance.randrange(40))
+        return Reply(body, status=chance.choice([200, 200, 200, 202, 302, 418]), headers=headers)
+
+    web.routes |= {
+        "/robots.txt": Reply(b"\xff\x00:\nSitemap: //[\nCrawl-delay: nan"),
+        "/a.csv": table(),
+    }
+    web.routes["/"], web.fallback = page(*(f"/{n}{noise()}" for n in range(150)), "a.csv"), odd
+    assert "Finished" in store.crawl(web.url).err
+    assert "a.csv" in store.file_names()
+    store("verify")

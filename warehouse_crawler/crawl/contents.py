@@ -14,7 +14,7 @@ from warehouse_crawler.crawl.transfer import past
 from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError
 from warehouse_crawler.filetypes import download_name, sniff, type_in_name
-from warehouse_crawler.frontier import Link, Page, Scope, read_page, read_sitemap
+from warehouse_crawler.frontier import Link, Page, Scope, read_page, read_sitemap, resolve
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.journal import Journal
 from warehouse_crawler.store.versions import Version
@@ -22,6 +22,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 # Object stores hand out a new signed address at each visit. The one to cite is the one before.
 _SIGNED = re.compile(r"[?&](?:x-(?:amz|goog)-)?sig(?:nature)?=", re.IGNORECASE)
+_REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ class Contents:
         )
         if kind.role == "page":
             content = self._with_links(replace(content, kind="page"), task.url, body, content_type)
+            content = replace(content, links=[*content.links, *_refresh(task.url, response)])
             if before and before.role == "file":
                 return replace(content, remark="a page stands where a data file was")
             if before and content.page and self._only_stamps_differ(before, seen, content.page):
@@ -141,6 +143,13 @@ class Contents:
             return earlier.fingerprint == page.fingerprint
         except UnreadableError:
             return False
+
+
+def _refresh(url: str, response: archive.Response) -> list[Link]:
+    """Browsers follow a Refresh header as they do a meta refresh."""
+    found = _REFRESH.search(response.header("Refresh"))
+    target = found and resolve(url, found[1])
+    return [Link(target, "refresh")] if target else []
 
 
 def _name_of(response: archive.Response) -> str:

@@ -35,6 +35,8 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        # Twisted would repeat a request that lost its connection, unseen by the budget.
+        self._pool.retryAutomatically = False
         run = run_of(crawler)
         start = urlparse_cached(Request(run.frontier.scope.start_url)).hostname or ""
         self._guard = AddressGuard(start, resolve_and_cache)

@@ -42,6 +42,10 @@ class CrawlLimits:
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> CrawlLimits:
+        if not settings.getbool("DNSCACHE_ENABLED"):
+            raise UsageError(
+                "leave DNSCACHE_ENABLED on: it ties a connection to a checked address."
+            )
         known = {setting_of(limit.name): limit for limit in fields(cls)}
         for name in map(str, settings):
             if name.startswith(_PREFIX) and name not in known:

@@ -34,6 +34,7 @@ def request_for(
     meta = {
         META_KEY: transfer,
         "verbatim_url": True,  # the frontier has spelt it as a browser would
+        "cookiejar": host_of(task.url),  # a cookie goes back to its own host only
         "download_maxsize": 0,  # the transfer has its own limits, with their reasons
         "download_warnsize": 0,
         "download_fail_on_dataloss": False,  # so that the cut response can be archived

@@ -16,6 +16,7 @@ from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.requests import request_for, transfer_for
 from warehouse_crawler.crawl.run import run_of
 from warehouse_crawler.crawl.transfer import Transfer
+from warehouse_crawler.crawl.visits import Visit
 
 TICK_SECONDS = 0.25
 BACKLOG = 32  # documents in the pipelines before the crawl waits for them
@@ -76,9 +77,13 @@ class BanditScheduler(BaseScheduler):
         if self._under_way or self.backlog > self._most_backlog:
             return None
         with run.guarded():
-            if task := self._next_task():
+            while task := self._next_task():
                 transfer = transfer_for(run, task)
-                request = request_for(run, transfer, self._spider.parse, self._spider.failed)
+                try:
+                    request = request_for(run, transfer, self._spider.parse, self._spider.failed)
+                except ValueError as error:
+                    Visit(run, task).declined("refused", f"Scrapy cannot request it ({error})")
+                    continue
                 self._under_way = transfer
                 task.requests += 1
                 run.report.tally.requests += 1

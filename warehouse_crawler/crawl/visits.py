@@ -23,7 +23,8 @@ from warehouse_crawler.crawl.failures import (
 from warehouse_crawler.crawl.hosts import Task, retry_after
 from warehouse_crawler.crawl.robots import Rules
 from warehouse_crawler.crawl.transfer import Transfer, past
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.errors import UnreadableError, WarehouseError
+from warehouse_crawler.extraction.toolkit import problem_from
 from warehouse_crawler.frontier import Link, Outcome, resolve
 from warehouse_crawler.store.journal import Fetch
 from warehouse_crawler.store.versions import Version
@@ -72,7 +73,9 @@ class Visit:
         elif self._task.purpose == "probe":
             self._close("probe")
         elif status in (404, 410):
-            self._close("gone", status_words(status), vanished=transfer.history)
+            self._vanish(transfer.history)
+            self._left_first_url()
+            self._close("gone", status_words(status))
         elif stop and status == 200:
             self._close(stop.outcome, stop.reason)
         else:
@@ -119,6 +122,11 @@ class Visit:
         except UnreadableError as error:
             self._close("failed", str(error))
             return None
+        except (WarehouseError, OSError):
+            raise
+        except Exception as error:  # one odd document must not stop every run at the same link
+            self._close("failed", problem_from(error).message)
+            return None
         self._run.dispatcher.answered(self._task, self._now, good_page=content.kind == "page")
         self._record(content.kind, content.remark, content)
         self._count(content)
@@ -148,8 +156,7 @@ class Visit:
         run, task, tally = self._run, self._task, self._run.report.tally
         if content.version is None:
             self._vanish([content.before] if content.before else [])
-        elif cited_url(task) != task.first_url:
-            self._vanish(run.journal.history(task.first_url))
+        self._left_first_url()
         if content.kind == "file":
             tally.files += 1
             tally.new_files += content.before is None
@@ -161,6 +168,10 @@ class Visit:
             if content.page and content.page.script_shell and not run.options.render:
                 advice = "try --render, which needs the `render` extra"
                 run.report.note(f"Pages with scripts but no links; {advice}", task.url)
+
+    def _left_first_url(self) -> None:
+        if self._task.entry and cited_url(self._task) != self._task.first_url:
+            self._vanish(self._run.journal.history(self._task.first_url))
 
     def _vanish(self, history: list[Version]) -> None:
         assert self._response
@@ -181,6 +192,8 @@ class Visit:
             why = many if url else "it redirects to something that is not a web address"
             self._robots(None) if task.purpose == "robots" else self._close("failed", why)
         elif not run.follows(task, url):
+            if task.entry and url != task.first_url:
+                self._vanish(run.journal.history(task.first_url))
             self._close("other", None if run.frontier.scope.admits_redirect(url) else _away(url))
         else:
             self._record("redirect")
@@ -230,13 +243,10 @@ class Visit:
         else:
             self.declined("failed", why)
 
-    def _close(
-        self, outcome: str, why: str | None = None, vanished: list[Version] | None = None
-    ) -> None:
+    def _close(self, outcome: str, why: str | None = None) -> None:
         """End a task whose host answered properly, though with nothing to keep."""
         self._run.dispatcher.answered(self._task, self._now)
         self._record(outcome, why)
-        self._vanish(vanished or [])
         self._done(outcome, why)
 
     def _record(self, outcome: str, why: str | None = None, content: Content | None = None) -> None:
