@@ -67,6 +67,15 @@ def test_another_spelling_is_tried_when_it_may_differ(routes):
     assert "/a.csv" in crawl(routes, policy="bfs")
 
 
+def test_a_redirect_that_the_site_always_makes_is_spared():
+    routes = {"/": page(*(f"/s/{n}" for n in range(20)), "/s/odd"), "/s/odd": page("/a.csv")}
+    for n in range(20):
+        routes |= {f"/s/{n}": redirect(f"/s/{n}/"), f"/s/{n}/": page(f"/s/{n}")}
+    requests = crawl(routes, policy="bfs")
+    assert len(requests) == 1 + 3 + 20 + 3
+    assert requests[-3:] == ["/s/odd/", "/s/odd", "/a.csv"]
+
+
 def test_redirects_end_and_their_target_is_fetched_once():
     routes = {"/": page("/ping", "/a", "/b", "/end"), "/end": page("/end")}
     routes |= {"/ping": redirect("/pong"), "/pong": redirect("/ping")}

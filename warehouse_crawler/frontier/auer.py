@@ -29,8 +29,8 @@ CREDIT = 0.55  # the share that a page earns of the value of the links that it r
 FEW_LINKS = 1.8  # revealed value at which a page earns half of that share
 
 SHORTLIST = 2048
-NEIGHBOURS = 32
-LONGEST_PAUSE = 32  # choices between fits
+NEIGHBOURS = 24
+LONGEST_PAUSE = 40  # choices between fits
 
 Ids = NDArray[np.intp]
 _NONE: Ids = np.zeros(0, np.intp)
@@ -64,6 +64,7 @@ class Auer(Policy):
         self._gains = np.zeros(WINDOW, np.float32)
         self._added: list[Entry] = []
         self._shortlist = self._unswept = _NONE
+        self._standing: Floats = np.zeros(0, np.float32)  # the shortlist's upper estimates
         self._promising: list[Entry] = []
         self._pulls = self._next_fit = 0
 
@@ -83,16 +84,20 @@ class Auer(Policy):
         self._take_in()
         if self._pulls >= self._next_fit:
             self._fit()
-        links = self._links
-        ids = self._shortlist[links["waiting"][self._shortlist]]
-        if not len(ids):
+        if (entry := self._take_best()) is None:
             self._unswept = _NONE
             self._renew_shortlist()
-            if not len(ids := self._shortlist):
-                return None
-        best = ids[np.argmax(self._upper_estimates(ids))]
-        links["waiting"][best] = False
-        return self._ledger.entries[best]
+            entry = self._take_best()
+        return entry
+
+    def _take_best(self) -> Entry | None:
+        waiting = self._links["waiting"]
+        while len(self._standing) and self._standing[at := self._standing.argmax()] > -np.inf:
+            self._standing[at] = -np.inf
+            if waiting[best := self._shortlist[at]]:
+                waiting[best] = False
+                return self._ledger.entries[best]
+        return None
 
     def withdraw(self, entry: Entry) -> None:
         self._take_in()
@@ -140,9 +145,10 @@ class Auer(Policy):
 
     def _take_in(self) -> None:
         """Describe and score the links added since the last call, in batches."""
+        if not self._added:
+            return
         added, self._added = list(dict.fromkeys(self._added)), []
-        if added:
-            self._make_room()
+        self._make_room()
         for start in range(0, len(added), 4 * SHORTLIST):
             batch = added[start : start + 4 * SHORTLIST]
             ids = self._enter(batch)
@@ -150,9 +156,8 @@ class Auer(Policy):
                 self._enter_revisits(revisits)
             self._links["waiting"][ids] = True
             self._score(ids)
-            self._shortlist = np.concatenate([self._shortlist, ids])
-            if len(self._shortlist) > 2 * SHORTLIST:
-                self._shortlist = self._best_of(self._shortlist)
+            standing = np.concatenate([self._standing, self._upper_estimates(ids)])
+            self._keep_best(np.concatenate([self._shortlist, ids]), standing, 2 * SHORTLIST)
 
     def _enter(self, entries: Sequence[Entry]) -> Ids:
         ids = np.array([entry.id for entry in entries], np.intp)
@@ -194,7 +199,7 @@ class Auer(Policy):
             values = self._gains[:count] + CREDIT * credit
             latest = self._links["place"][ids] == np.arange(count)
             self._revalue(ids[latest], values[latest])
-            self._model.fit(values, steps=min(3 + count // 100, 8))
+            self._model.fit(values, steps=min(3 + count // 100, 6))
         self._next_fit = self._pulls + min(1 + count // 75, LONGEST_PAUSE)
         self._renew_shortlist()
 
@@ -207,7 +212,7 @@ class Auer(Policy):
         ids = np.sort(ids[waiting[ids]])
         ids = ids[np.diff(ids, prepend=-1) > 0]
         self._score(ids)
-        self._shortlist = self._best_of(ids)
+        self._keep_best(ids, self._upper_estimates(ids), SHORTLIST)
 
     def _near_successes(self) -> Ids:
         """The links of the same list or arm as one that paid need not wait for the sweep."""
@@ -220,11 +225,11 @@ class Auer(Policy):
         found = np.array(ids, np.intp)
         return found[found < len(self._links)]
 
-    def _best_of(self, ids: Ids) -> Ids:
-        ids = ids[self._links["waiting"][ids]]
-        if len(ids) <= SHORTLIST:
-            return ids
-        return ids[np.argpartition(-self._upper_estimates(ids), SHORTLIST)[:SHORTLIST]]
+    def _keep_best(self, ids: Ids, standing: Floats, most: int) -> None:
+        if len(ids) > most:
+            best = np.argpartition(-standing, SHORTLIST)[:SHORTLIST]
+            ids, standing = ids[best], standing[best]
+        self._shortlist, self._standing = ids, standing
 
     def _score(self, ids: Ids) -> None:
         correction, doubt = self._model.predict(self._rows[ids])

@@ -87,10 +87,13 @@ def _bucket(name: str) -> int:
     return crc32(name.encode("utf-8", "replace")) % BUCKETS << 8
 
 
-def _group(kind: str, names: Sequence[object]) -> list[int]:
+def _group(kind: str, names: Sequence[str]) -> list[int]:
     """Share the strength out, so that a long text does not outweigh all else."""
     strength = round(STRENGTH[kind] * UNIT / math.sqrt(len(names) or 1))
-    return [_bucket(f"{kind}:{name}") | strength for name in names]
+    start = crc32(f"{kind}:".encode())
+    return [
+        crc32(name.encode("utf-8", "replace"), start) % BUCKETS << 8 | strength for name in names
+    ]
 
 
 def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
@@ -136,7 +139,7 @@ def describe_revisit(entry: Entry) -> list[int]:
 def _of_arm(arm: str, shape: str) -> tuple[list[int], int, tuple[str, ...]]:
     path = arm.partition(ARROW)[0]
     features = [feature("any link"), feature("arm", arm), feature("path", path)]
-    features += _group("shape", [shape, shape.count("/")])
+    features += _group("shape", [shape, str(shape.count("/"))])
     cues = ("menu",) * bool(_MENU.search(path)) + ("pager",) * bool(_PAGER_PATH.search(path[-100:]))
     return features, _bucket(path), cues
 

@@ -19,6 +19,7 @@ from warehouse_crawler.frontier.entries import (
     WAITING,
     Entry,
 )
+from warehouse_crawler.frontier.habits import Habits
 from warehouse_crawler.frontier.intake import Intake
 from warehouse_crawler.frontier.ledger import Ledger
 from warehouse_crawler.frontier.links import Link
@@ -43,6 +44,7 @@ class Frontier:
         self._ledger = ledger = Ledger(saved)
         self._classifier = Classifier(state.get("classifier", {}))
         self._traps = Traps(state.get("traps", {}))
+        self._habits = Habits(state.get("habits", {}))
         self._rewards = Rewards(strategy, ledger)
         self._revisits = Revisits(ledger.entries)
         self._policy = self._make_policy()
@@ -78,8 +80,8 @@ class Frontier:
 
     def changes(self) -> Changes:
         """Return what has changed since the last call."""
-        learned = {"classifier": self._classifier.weights, "traps": self._traps.state()}
-        state = json.dumps({"version": VERSION, **learned}).encode()
+        learned = {"classifier": self._classifier.weights, "habits": self._habits.seen}
+        state = json.dumps({"version": VERSION, **learned, "traps": self._traps.state()}).encode()
         is_same, self._saved_state = state == self._saved_state, state
         return Changes(*self._ledger.drain(), None if is_same else state)
 
@@ -127,6 +129,8 @@ class Frontier:
             elif is_new and entry.expects_file and not self._intake.looks_like_file(entry):
                 self._demote(entry)
             else:
+                if not is_start:
+                    self._habits.respell(entry)
                 self._ledger.set_state(entry, CHOSEN)
                 return entry
         return None
@@ -191,6 +195,7 @@ class Frontier:
         entry.turn = self._turn
         self._note_redirect(entry, outcome)
         self._intake.classify(entry, outcome)
+        self._habits.observe(entry, outcome)
         new = []
         if outcome.kind == "file":
             self._take_file(entry, outcome)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from warehouse_crawler.frontier.sessions import without_tokens
 from warehouse_crawler.frontier.shapes import without_digits
@@ -18,6 +19,7 @@ _DATED = re.compile(
 _NUMBERED = re.compile(r"/?\d+(?:/|\.html?)?")
 
 
+@lru_cache(maxsize=256)
 def pattern(url: str) -> str:
     """The path without its numbers and tokens, and whether it has a query."""
     _, _, path, query = split(without_tokens(url))

@@ -26,7 +26,7 @@ def value_of(log_value: Floats) -> Floats:
 
 def _matrix(rows: Rows) -> csr_array:
     packed = rows.ravel()
-    strengths = (packed & 255).astype(np.float32) / np.float32(UNIT)
+    strengths = packed.astype(np.uint8) * np.float32(1 / UNIT)
     starts = np.arange(0, len(packed) + 1, WIDTH, dtype=np.int32)
     return csr_array((strengths, packed >> 8, starts), shape=(len(rows), BUCKETS))
 
@@ -54,6 +54,10 @@ class Model:
 
     def predict(self, rows: Rows) -> tuple[Floats, Floats]:
         """Return what to add to each link's first guess, and how unsure that is."""
+        if len(rows) < 100:  # building a sparse matrix would take longer than using it
+            buckets, strengths = rows >> 8, (rows & 255).astype(np.float32) / np.float32(UNIT)
+            doubts = (self._doubt[buckets] * strengths**2).sum(1)
+            return (self._weights[buckets] * strengths).sum(1), np.sqrt(doubts)
         matrix = _matrix(rows)
         correction = matrix @ self._weights
         matrix.data *= matrix.data

@@ -74,8 +74,8 @@ def _plain_step(step: str) -> str:
 
 def stems(text: str) -> list[str]:
     """Return the distinct words of a text, folded and cut short; a number gives its length."""
-    found = (
+    found = [
         word[:STEM] if not word.isdigit() or _YEAR.fullmatch(word) else f"#{len(word)}"
         for word in _WORD.findall(fold(text))
-    )
+    ]
     return list(dict.fromkeys(found))

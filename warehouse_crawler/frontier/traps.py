@@ -80,12 +80,15 @@ class Traps:
         original = self.original_of(page, outcome)
         pages = [entry for entry in new if not entry.expects_file]
         pattern = kinship.pattern(outcome.url)
-        names = {entry: _family_of(entry, outcome.url, pattern, original) for entry in pages}
-        spun = {entry: name for entry, name in names.items() if name}
+        spun, has_news = {}, False
+        for entry in pages:
+            if name := _family_of(entry, outcome.url, pattern, original):
+                spun[entry] = name
+            elif has_news := not kinship.is_dated(entry.url):
+                break
         if not page.depth or not (spun or page.family):
             return
         family = self._family(page.family or pattern)
-        has_news = any(entry not in spun and not kinship.is_dated(entry.url) for entry in pages)
         if has_news or (not original and self._has_new_words(family, outcome)):
             family.fresh += 1
             family.stale = family.breeders = 0

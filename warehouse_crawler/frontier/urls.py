@@ -35,12 +35,14 @@ class Parts(NamedTuple):
     query: str
 
 
+@lru_cache(maxsize=1024)
 def split(url: str) -> Parts:
     """Take apart a URL that :func:`resolve` gave."""
     found = _PARTS.match(url)
     return Parts(*found.groups()) if found else Parts("", "", url, "")
 
 
+@lru_cache(maxsize=1024)
 def file_name(url: str) -> str:
     return unquote(split(url).path.rpartition("/")[2].partition(";")[0])
 
@@ -119,6 +121,8 @@ def url_key(url: str) -> str:
     path, query = _without_noise(_FOLDER_SESSION.sub("", path), query)
     path = _ESCAPE_OR_UNSAFE.sub(_one_escape, path).removesuffix("/index.html").rstrip("/")
     key = host.lower().removeprefix("www.") + path
+    if not query:
+        return key
     pairs = [pair for pair in _ESCAPE_OR_UNSAFE.sub(_one_escape, query).split("&") if pair]
     pairs.sort(key=lambda pair: pair.partition("=")[0])
     return f"{key}?{'&'.join(pairs)}" if pairs else key
