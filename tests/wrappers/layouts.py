@@ -171,7 +171,7 @@ def rotated_table(data):
 def rotated_lists(data):
     rows = [(year, data.figure(), data.figure()) for year in data.years()]
     lists = (
-        f"<div class=line><div class=name>{name}</div>{''.join(f'<div>{v}</div>' for v in values)}</div>"
+        f"<div><div class=name>{name}</div>{''.join(f'<div>{v}</div>' for v in values)}</div>"
         for name, values in zip(("Year", "Homes", "Jobs"), zip(*rows, strict=True), strict=True)
     )
     return page("".join(lists)), rows
@@ -383,3 +383,128 @@ def csv_cross_table(data):
     lines += [[town, *(counts[town, year] for year in years)] for town in towns]
     text = "".join(";".join(line) + "\r\n" for line in [*lines, ["Source: register"]])
     return text, [(region, *key, n) for key, n in counts.items()]
+
+
+@layout("town date cost")
+def parts_of_a_sentence(data):
+    months = ("May", "June", "August")
+    rows = [
+        (town, f"{data.randint(1, 28)} {data.choice(months)} {data.years()[0]}", data.figure())
+        for town in data.towns()
+    ]
+    items = (
+        f"<li>Opened in <a href=/t>{t}</a> on {d}, at a cost of £{n}.</li>" for t, d, n in rows
+    )
+    return page(f"<ul>{''.join(items)}</ul>"), rows
+
+
+@layout("title authors year")
+def values_across_inline_markup(data):
+    rows, items = [], []
+    for town in data.towns():
+        names = [f"A. {name}" for name in data.sample(REGIONS, data.randint(1, 3))]
+        rows.append((f"A history of {town}", ", ".join(names), data.years()[0]))
+        links = ", ".join(f"<a href=/p>{name}</a>" for name in names)
+        items.append(f"<li><i>A history of <b>{town}</b></i> by {links} ({rows[-1][2]})</li>")
+    return page(f"<ol>{''.join(items)}</ol>"), rows
+
+
+@layout("town homes")
+def header_repeated_down_the_table(data):
+    rows = [(town, data.figure()) for town in data.towns(8, 12)]
+    lines = [tr(*row) for row in rows]
+    if data.later:
+        lines[5:5] = [th("Town", "Homes"), tr("<td colspan=2>Provisional figures</td>")]
+    return page(table(th("Town", "Homes"), *lines)), rows
+
+
+@layout("town homes jobs")
+def header_of_plain_cells_in_a_layout_table(data):
+    rows = [(town, data.figure(), data.figure()) for town in data.towns()]
+    lines = (tr(*(f"<font size=2>{text}</font>" for text in row)) for row in rows)
+    inner = table(tr("<b>Town</b>", "<b>Homes</b>", "<b>Jobs</b>"), *lines)
+    return page(table(tr("<td>Menu<br><a href=/>Home</a></td>", f"<td>{inner}</td>"))), rows
+
+
+@layout("rank town homes")
+def tied_ranks_that_span_rows_later(data):
+    rows, lines = [], []
+    for rank, town in enumerate(data.towns(6, 9), 1):
+        if data.later and rank == 3:
+            rows.append((rows[-1][0], town, rows[-1][2]))
+            lines[-1] = tr(
+                f"<td rowspan=2>{rows[-1][0]}</td>",
+                rows[-2][1],
+                f"<td rowspan=2>{rows[-1][2]}</td>",
+            )
+            lines.append(tr(town))
+        else:
+            rows.append((str(rank), town, data.figure()))
+            lines.append(tr(*rows[-1]))
+    return page(table(th("Rank", "Town", "Homes"), *lines)), rows
+
+
+@layout("town homes")
+def header_reworded_later(data):
+    rows = [(town, data.figure()) for town in data.towns()]
+    header = ("Town", "Shops", "Dwellings" if data.later else "Homes")
+    return page(table(th(*header), *(tr(t, data.figure(), n) for t, n in rows))), rows
+
+
+@layout("month day visitors")
+def calendar(data):
+    month, first = data.choice(["March", "April", "May"]), data.randint(0, 6)
+    rows = [(month, str(day), str(data.randint(1, 40))) for day in range(1, 29)]
+    cells = [""] * first + [f"<div class=d>{day}</div><div class=n>{n}</div>" for _, day, n in rows]
+    weeks = (tr(*cells[at : at + 7]) for at in range(0, len(cells), 7))
+    days = th("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+    return page(table(f"<caption>{month}</caption>", days, *weeks)), rows
+
+
+@layout("town year homes jobs")
+def cross_table_with_two_measures(data):
+    years, rows, lines = data.years()[:3], [], []
+    for town in data.towns():
+        own = [(town, year, data.figure(), data.maybe(data.figure(), 0.2)) for year in years]
+        rows += own
+        lines.append(tr(town, *(text or "–" for row in own for text in row[2:])))
+    top = th("<th rowspan=2>Town</th>", *(f"<th colspan=2>{year}</th>" for year in years))
+    return page(table(top, th(*["Homes", "Jobs"] * 3), *lines)), rows
+
+
+@layout("town year homes jobs")
+def rotated_blocks_in_one_table(data):
+    years, rows, lines = data.years(), [], []
+    for town in data.towns(2, 4):
+        own = [(town, year, data.figure(), data.figure()) for year in years]
+        rows += own
+        lines.append(tr(f"<td colspan={len(years) + 1}><b>{town}</b></td>"))
+        lines += [tr("Homes", *(row[2] for row in own)), tr("Cars", *(data.figure() for _ in own))]
+        lines.append(tr("Jobs", *(row[3] for row in own)))
+    return page(table(th("", *years), *lines)), rows
+
+
+@layout("region chief town homes")
+def record_with_its_own_table(data):
+    rows, parts = [], []
+    for region in data.regions():
+        chief = data.later_maybe(f"Mr {data.choice(TOWNS)}")
+        own = [(town, data.figure()) for town in data.towns(1, 4)]
+        rows += [(region, chief, *row) for row in own]
+        inner = table(th("Town", "Homes"), *(tr(*row) for row in own))
+        parts.append(
+            f"<section><h2>{region}</h2>{chief and f'<p>Chief: {chief}</p>'}{inner}</section>"
+        )
+    return page("".join(parts)), rows
+
+
+@layout("town price")
+def look_alike_list_in_a_sidebar(data):
+    def cards(rows):
+        return "".join(
+            f"<div class=card><h4>{t}</h4><span class=p>{n}</span></div>" for t, n in rows
+        )
+
+    rows, others = ([(town, data.figure()) for town in data.towns()] for _ in range(2))
+    aside = f"<aside><h3>See also</h3>{cards(others)}</aside>" if data.later else ""
+    return page(f"<div class=results>{cards(rows)}</div>{aside}"), rows

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\s|.")
@@ -67,7 +68,7 @@ class Edge:
     def _locate(self, text: str, offset: int) -> tuple[int, int] | None:
         if not self.marks and self.rule not in _PATTERNS:
             return None
-        pattern = _PATTERNS.get(self.rule) or re.compile("|".join(map(re.escape, self.marks)))
+        pattern = _PATTERNS.get(self.rule) or _any_of(self.marks)
         matches = [match.span() for match in islice(pattern.finditer(text, offset), 200)]
         index = -1 - self.count if self.rule == "last" else self.count
         return matches[index] if -len(matches) <= index < len(matches) else None
@@ -89,6 +90,15 @@ class Cut:
             return 0, 0
         start = _past_spaces(text, start)
         return start, start + len(text[start : self.right.end(text, start)].rstrip())
+
+
+@lru_cache(maxsize=1_000)
+def _any_of(marks: tuple[str, ...]) -> re.Pattern[str]:
+    """Match whole words: ``male`` is not in ``female``."""
+    start, end = r"(?<![^\W\d_])", r"(?![^\W\d_])"
+    return re.compile(
+        "|".join(start * m[:1].isalpha() + re.escape(m) + end * m[-1:].isalpha() for m in marks)
+    )
 
 
 def _past_spaces(text: str, offset: int) -> int:
@@ -139,7 +149,7 @@ def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
     if left and all(not context.strip(_CURRENCIES) for context in whole):
         yield Edge("strip", whole)
     marks = [_marks(present, size, left) for size in (1, 2, 3, 4)]
-    shared = [each for each in marks if len(each) == 1 and each[0].strip()]
+    shared: list[tuple[str, ...]] = [each for each in marks if len(each) == 1 and each[0].strip()]
     if left:
         shared.sort(key=lambda each: not _is_label(each[0]))
     elif not any(context[1:2].isdigit() for context in present):
@@ -149,13 +159,15 @@ def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
         required = left and always and _is_label(each[0])
         yield Edge("first", each, required=required)
         yield Edge("last", each, required=required)
-    if not left and marks[0] == (" ",) and any(context[1:2].isdigit() for context in present):
-        yield Edge("word")  # in columns of figures, a space is no separator of thousands
+    if not left:
+        yield Edge(
+            "first", tuple(f" {sign}{digit}" for sign in ("", *"-−+$") for digit in range(10))
+        )
     for count in (0, -1):
         yield Edge("number", count=count)
-    if not left:
-        yield Edge("first", tuple(f" {digit}" for digit in range(10)))
-    several = [each for each in marks if 1 < len(each) <= 4 and all(map(str.strip, each))]
+    several: list[tuple[str, ...]] = [
+        each for each in marks if 1 < len(each) <= 4 and all(map(str.strip, each))
+    ]
     for each in several:
         yield from (Edge("first", each), Edge("last", each))
     if len(whole) <= 4 and not any(map(str.isdigit, "".join(whole))):

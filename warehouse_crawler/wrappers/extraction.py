@@ -77,6 +77,11 @@ def find_candidates(page: Page, models: Sequence[FieldModel], scorer: Scorer) ->
     kept = kept[hopeful]
     scores = np.full(allowed.shape, -np.inf)
     scores[kept] = rough[hopeful] + scorer.part(page.details, kept.tolist())
+    # A span that is barely like one field, and much more like another, is the other's.
+    whole = np.array([model.cut.is_whole for model in models])
+    best = np.where(whole, scores[kept], -np.inf).max(axis=1, keepdims=True)
+    outscored = whole & (scores[kept] < 0.2) & (scores[kept] < best - 0.3)
+    scores[kept] = np.where(outscored, -np.inf, scores[kept])
     return [Candidates(page, model, scores[:, field]) for field, model in enumerate(models)]
 
 

@@ -15,7 +15,7 @@ from warehouse_crawler.wrappers.extraction import find_candidates
 from warehouse_crawler.wrappers.hosts import Hosting, choose_hosting
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
 from warehouse_crawler.wrappers.landmarks import learn_template
-from warehouse_crawler.wrappers.leaves import TRUST, family, quoting
+from warehouse_crawler.wrappers.leaves import TRUST, quoting
 from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
 from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided, with_lines
 from warehouse_crawler.wrappers.page import Features, Page, Scorer
@@ -107,11 +107,13 @@ class Learner:
         return self._vocabulary.fit(positives, negatives, self._quotes, typical)
 
     def _label(self, examples: Sequence[Labelled], field: int) -> tuple[str, ...]:
-        """Return the words of the header that all of a field's values lie under, or beside."""
+        """Return the header words that all of a field's values have, or their containers' marks."""
         spans = [(each.page, span) for each in examples for span in each.spans(field)]
         shared = set.intersection(*(set().union(*page.describer.setting(s)) for page, s in spans))
-        words = (name for name in shared if family(name) in ("column-word", "row-word"))
-        return tuple(sorted(set(words) - self._quotes)) if len(spans) > 1 else ()
+        in_cells = any(span.cell for _, span in spans)
+        wanted = ("column-word:", "row-word:") if in_cells else ("within-mark:.", "within-mark:#")
+        found = {feature for feature in shared if feature.startswith(wanted)} - self._quotes
+        return tuple(sorted(found)) if len(spans) > 1 else ()
 
     def _choose_seeds(
         self, examples: Sequence[Labelled], models: Sequence[FieldModel]
@@ -140,7 +142,10 @@ class Learner:
             positive, negative = _sides(held, field, model, is_seed=True)
             lowest = scorer.scores(held.page, positive).min(initial=1)
             margins.append(lowest - scorer.scores(held.page, negative).max(initial=-1))
-        return round(fmean(margins) - 0.2 * (not model.cut.is_whole), 2)
+        # Where each example has one tuple, only a value under a header can be expected to repeat.
+        cells = (span.cell for each in pair for span in each.spans(field))
+        repeats = all(cell and cell.table.has_header for cell in cells)
+        return round(fmean(margins) - 0.2 * (not model.cut.is_whole) + repeats, 2)
 
 
 def _unfitted(

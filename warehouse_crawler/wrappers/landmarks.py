@@ -114,7 +114,7 @@ def _wordings(
 
 
 def _labels_of(page: Page, span: Span) -> set[str]:
-    texts = []
+    texts: list[str] = []
     if cell := span.cell:
         texts += cell.table.headers[cell.row].get(cell.column, ())
         texts.append(cell.table.row_label(cell.row))

@@ -37,7 +37,7 @@ TRUST = {
     "kind": 0.9,
     "shape": 0.6,
     "size": 0.3,
-    "text": 0.7,
+    "text": 0.5,
     "word": 0.6,
     "before": 1.1,
     "before-word": 0.5,
@@ -75,7 +75,7 @@ def family(feature: str) -> str:
 
 def quoting(values: Iterable[str], leaves: Iterable[str]) -> set[str]:
     """Return the features that quote a value, or that take its text node for a fixed neighbour."""
-    found = set()
+    found: set[str] = set()
     for text in (value[:LABEL_LENGTH] for value in values if any(map(str.isalpha, value))):
         found.update(_label_features("row", text)[1:], _label_features("column", text)[1:])
         found.update(f"{name}{label(text)}" for name in _QUOTING_WHOLE)
@@ -151,7 +151,8 @@ class Describer:
 
     def _ancestors(self, parent: Node | None) -> tuple[Group, Group]:
         if parent not in self._up:
-            levels, node = [], parent
+            levels: list[tuple[str, Group, int, bool]] = []
+            node = parent
             while node is not None and len(levels) < 4:
                 last = node.parent is None or node.parent.children[-1] is node
                 # A row's place is told by the grid, which skips titles and notes.
@@ -164,7 +165,8 @@ class Describer:
 
     def _own(self, span: Span) -> Group:
         block, tree = span.block, self.tree
-        inline, node = [], span.node
+        inline: list[tuple[str, Group]] = []
+        node = span.node
         while node is not block and node.parent and len(inline) < 6:
             inline.append((node.tag, self.marks(node)))
             node = node.parent

@@ -51,7 +51,7 @@ class FieldModel:
     optional: bool  # it was missing from some example
     blanks: tuple[str, ...]  # texts that stand for a missing value
     leaf: Classifier
-    label: tuple[str, ...] = ()  # the words of its row or column header, as features
+    label: tuple[str, ...] = ()  # features: its header's words, or its containers' classes
     headroom: float = 0.0  # the most that a value's details added to the score of its setting
 
 

@@ -84,7 +84,7 @@ class Finder:
 
     @cached_property
     def _by_number(self) -> dict[float, list[Span]]:
-        found = defaultdict(list)
+        found: dict[float, list[Span]] = defaultdict(list)
         for text, spans in self.by_text.items():
             for number in _numbers(text):
                 found[number] += spans

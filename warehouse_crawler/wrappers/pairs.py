@@ -16,6 +16,7 @@ from warehouse_crawler.wrappers.tree import Span, Tree, common_ancestor
 PAIR_TRUST = {
     "same": 2.0,
     "differs": 1.0,
+    "claimed": 1.8,
     "side": 0.9,
     "nearest": 0.9,
     "between": 0.8,
@@ -99,6 +100,9 @@ class Neighbours:
         low, high = sorted((first.start, second.start))
         return max(bisect_left(self.starts, high) - bisect_right(self.starts, low), 0)
 
+    def any_in(self, node: Node) -> bool:
+        return bisect_left(self.starts, node.end) > bisect_left(self.starts, node.start)
+
     def rank(self, span: Span) -> int:
         return bisect_left(self.starts, span.start)
 
@@ -137,6 +141,8 @@ def pair_features(
             step = towards_span.position - towards_known.position
             found += [
                 f"ancestor:{ancestor.tag}",
+                # Does the candidate lie in an element with other tuples, and without this one?
+                f"claimed:{towards_span is not ancestor and peers.any_in(towards_span)}",
                 f"climb:known={min(known.block.depth - ancestor.depth, 6)}",
                 f"offset:sibling={max(min(step, 6), -6)}",
                 *_twins(known, span, ancestor),

@@ -37,7 +37,7 @@ class Report:
 
 
 def review(wrapper: Wrapper, examples: Sequence[Example], labelled: Sequence[Labelled]) -> Report:
-    outcomes, doubts = [], []
+    outcomes, doubts = [], list[str]()
     for example, placed in zip(examples, labelled, strict=True):
         found = extract(wrapper, placed.page)
         wanted = Counter(_texts(placed, row) for row in placed.tuples)

@@ -13,6 +13,7 @@ from warehouse_crawler.wrappers.found import Found
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import FieldModel, Wrapper
 from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.tree import Span
 
 TUPLE_FLOOR = 0.0
 # How far below the best may fall...
@@ -38,12 +39,20 @@ def select(found: Sequence[Found], wrapper: Wrapper, page: Page) -> list[Found]:
     for each in found:
         span = each.anchor.span
         if each.score > floor or (top.score > 0.7 and not wrapper.single and _is_bare_record(each)):
-            groups[span.cell.table if span.cell else page.describer.path(span)].append(each)
+            groups[_group_of(span, models[each.seed], page)].append(each)
     kept = _best_groups(list(groups.values()), models, page)
     if wrapper.single and kept:
         top = max(kept, key=lambda each: each.score)
         return [top, *(each for each in kept if _is_other_record(each, top))]
     return kept
+
+
+def _group_of(seed: Span, model: FieldModel, page: Page) -> object:
+    """Name the table or the list of a seed."""
+    if seed.cell:
+        return seed.cell.table
+    within, path = page.describer.within(seed.block.parent)
+    return path, frozenset(model.label).intersection(within)
 
 
 def _claims(found: Found, models: Sequence[FieldModel]) -> Iterator[tuple[int, Value]]:
@@ -87,7 +96,9 @@ def _without_rivals(found: Sequence[Found], models: Sequence[FieldModel]) -> lis
 def _is_bare_record(found: Found) -> bool:
     """An item of a list may lack most of its fields; a row like that is a heading or a note."""
     present = (score for value, score in zip(found.values, found.evidence, strict=True) if value)
-    return found.anchor.span.cell is None and all((score or 0) > 0.3 for score in present)
+    return (found.anchor.span.cell is None or sum(map(bool, found.values)) > 2) and all(
+        (score or 0) > 0.3 for score in present
+    )
 
 
 def _best_groups(
@@ -122,7 +133,7 @@ def _weakest_field(group: Sequence[Found]) -> float:
 def _label_agreement(
     group: Sequence[Found], models: Sequence[FieldModel], page: Page
 ) -> dict[int, float]:
-    """For each field that always had the same header, the share of its words that this one has."""
+    """For each field with a label, return the share of it that this table or list has."""
     shares = {}
     for field, model in enumerate(models):
         values = [value for each in group if (value := each.values[field])]
@@ -141,7 +152,9 @@ def _doubting(found: Found, fields: Sequence[int], models: Sequence[FieldModel])
 
 def _is_other_record(found: Found, top: Found) -> bool:
     """Is this a further record, rather than the same one written a second time?"""
-    ours, theirs = found.anchor.span.block, top.anchor.span.block
+    ours, theirs = found.anchor.span, top.anchor.span
+    if ours.cell and theirs.cell and ours.cell.table.has_header and ours.cell is not theirs.cell:
+        return ours.cell.shares_column(theirs.cell)
     pairs = [(a, b) for a, b in zip(found.values, top.values, strict=True) if a and b]
     differing = sum(a.span is not b.span for a, b in pairs)
-    return ours.depth == theirs.depth and differing >= min(2, len(found.values))
+    return ours.block.depth == theirs.block.depth and differing >= min(2, len(found.values))

@@ -144,7 +144,7 @@ def _from_grid(grid: Any) -> Source:
     etree.SubElement(source.root, "h1").text = _NOT_XML.sub(" ", grid.sheet or "")
     table = etree.SubElement(source.root, "table")
     cells = {(cell.row, cell.col): cell for cell in grid.cells()}
-    row_set, column_set, covered = set(rows), set(columns), set()
+    row_set, column_set, covered = set(rows), set(columns), set[tuple[int, int]]()
     for row in rows:
         line = etree.SubElement(table, "tr")
         for column in columns:

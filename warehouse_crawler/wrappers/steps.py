@@ -59,7 +59,7 @@ def _fit_step(
     for (example, fields), own in zip(pages, partials, strict=True):
         text_of, candidates = example.page.tree.text_of, fields[step.field]
         lone = len(example.spans(step.field)) == 1
-        right, wrong = [], {}
+        right, wrong = [], dict[tuple[str, ...], None]()
         for values, spans in own.items():
             for span, features in describe_step(fields, seed, step, values, spans).items():
                 text = text_of(span)
@@ -101,7 +101,7 @@ def _errors(
 
 def learn_blanks(pages: Pages, seed: int, step: Step) -> tuple[str, ...]:
     """Return the texts that stood where the examples have no value, such as a dash."""
-    blanks, values = set(), {""}
+    blanks, values = set[str](), {""}
     for example, fields in pages:
         text_of = example.page.tree.text_of
         for row in example.settled(step.field):

@@ -103,6 +103,7 @@ class Lesson:
             self._add_document(document, type)
         self._learner = Learner(name, url_pattern, Reading())
         self._actions: list[_Action] = []
+        self._wrapper: Wrapper | None = None
         self._forget()
 
     @property
@@ -279,7 +280,7 @@ class Lesson:
 
     def _forget(self) -> None:
         self._said: dict[int, Corrections] | None = None
-        self._wrapper: Wrapper | None = None
+        self._wrapper = None
         self._tuples: dict[int, list[Found]] = {}
 
     def _corrections(self) -> dict[int, Corrections]:

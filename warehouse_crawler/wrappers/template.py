@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from lxml import etree
 
@@ -13,9 +14,10 @@ from warehouse_crawler.wrappers.words import label
 
 MAX_LABEL = 60
 _DIGITS = re.compile(r"\d+")
-_CLASSES, _IDS, _TEXTS = (
-    etree.XPath(path, smart_strings=False) for path in ("//@class", "//@id", "//text()")
-)
+
+
+def _strings(root: etree._Element, path: str) -> set[str]:
+    return set(cast(list[str], root.xpath(path, smart_strings=False)))
 
 
 class Fingerprint:
@@ -27,15 +29,15 @@ class Fingerprint:
     @cached_property
     def marks(self) -> set[str]:
         if self.medium != "html":
-            tags = {element.tag for element in self.root.iter(etree.Element)}  # type: ignore[call-overload]
+            tags = {element.tag for element in self.root.iter(etree.Element)}
             return {tag.rpartition("}")[2] for tag in tags}
-        classes = " ".join(set(_CLASSES(self.root))).split()  # type: ignore[arg-type]
-        ids = _DIGITS.sub("9", " ".join(_IDS(self.root))).split()  # type: ignore[arg-type]
+        classes = " ".join(_strings(self.root, "//@class")).split()
+        ids = _DIGITS.sub("9", " ".join(_strings(self.root, "//@id"))).split()
         return {f".{name}" for name in classes} | {f"#{name}" for name in ids}
 
     @cached_property
     def labels(self) -> set[str]:
-        texts = (text.strip() for text in set(_TEXTS(self.root)))  # type: ignore[arg-type,union-attr]
+        texts = (text.strip() for text in _strings(self.root, "//text()"))
         return {label(" ".join(text.split())) for text in texts if 0 < len(text) <= MAX_LABEL}
 
 

@@ -44,8 +44,9 @@ def kind(text: str) -> str:
         return "empty"
     if _NUMBER.fullmatch(text):
         return "year" if _YEAR.fullmatch(text) else "number"
-    if _DIGITS.search(text):
-        return "mixed"
+    if _DIGITS.search(text):  # a name may have a digit or two
+        named = text[0].isalpha() and 6 * sum(map(str.isdigit, text)) < len(text)
+        return "words" if named else "mixed"
     return "words" if _LETTERS.search(text) else "mark"
 
 
