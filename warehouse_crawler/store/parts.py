@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,9 @@ import sqlalchemy as sa
 
 from warehouse_crawler import unfold
 from warehouse_crawler.relations import ROW, Relation
-from warehouse_crawler.store import schema, segments, versions
+from warehouse_crawler.store import labelling, schema, segments, versions
 from warehouse_crawler.store.catalogue import Row
+from warehouse_crawler.store.links import NO_LINKS, Links
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -32,6 +33,7 @@ class Part:
     held: tuple[pa.RecordBatch, ...] = ()
     segment: Path | None = None
     position: int = 0
+    links: Links = field(default=NO_LINKS, compare=False)  # to dictionaries
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         """Yield the rows, without the columns that they leave empty."""
@@ -42,7 +44,10 @@ class Part:
     def tuples(self) -> Iterator[unfold.Record]:
         return unfold.tuples(self.origin, self.relation, self.batches())
 
-    def figures(self) -> Iterator[unfold.Record]:
+    def figures(self, labelled: bool = True) -> Iterator[unfold.Record]:
+        """Yield the figures; if *labelled*, each code is followed by its dictionary's label."""
+        if labelled and self.links.made:
+            return labelling.figures(self.origin, self.relation, self.batches(), self.links)
         return unfold.figures(self.origin, self.relation, self.batches())
 
     def slice(self, ordinal: int, count: int = 1) -> Part:
@@ -63,13 +68,16 @@ def origin_of(version: Version, key: str, extractor: str, first: int) -> unfold.
 
 
 def _select(*columns: Any) -> sa.Select[Any]:
+    links = schema.dictionary_links
+    joined = schema.parts.join(schema.extractions, _parts.extraction == _extractions.key)
     return sa.select(
         _parts.id.label("part"),
         *(_parts[name] for name in ("first", "tuples", "segment", "position", "relation")),
         _extractions.key,
         (_extractions.extractor + "@" + _extractions.version).label("extractor"),
+        links.c.links,
         *columns,
-    ).join_from(schema.parts, schema.extractions, _parts.extraction == _extractions.key)
+    ).select_from(joined.outerjoin(links, links.c.part == _parts.id))
 
 
 def select_current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
@@ -86,7 +94,7 @@ def select_current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> 
     )
 
 
-def _part(warehouse: Warehouse, version: Version, row: Row) -> Part:
+def part_from(warehouse: Warehouse, version: Version, row: Row) -> Part:
     return Part(
         row.part,
         origin_of(version, row.key, row.extractor, row.first),
@@ -94,6 +102,7 @@ def _part(warehouse: Warehouse, version: Version, row: Row) -> Part:
         row.tuples,
         segment=warehouse.segments / row.segment,
         position=row.position,
+        links=Links(row.links, warehouse.catalogue) if row.links else NO_LINKS,
     )
 
 
@@ -101,7 +110,7 @@ def current_parts(
     warehouse: Warehouse, as_of: str | None = None, *where: sa.ColumnElement[bool]
 ) -> Iterator[Part]:
     for row in warehouse.catalogue.rows(select_current(as_of, *where)):
-        yield _part(warehouse, Version.from_row(row), row)
+        yield part_from(warehouse, Version.from_row(row), row)
 
 
 _OF_SUBJECT = (
@@ -114,7 +123,7 @@ _OF_SUBJECT = (
 def parts_of(warehouse: Warehouse, version: Version) -> list[Part]:
     """Return what the latest extractors found in a version, be it current or not."""
     rows = warehouse.catalogue.rows(_OF_SUBJECT, subject=version.subject)
-    return [_part(warehouse, version, row) for row in rows]
+    return [part_from(warehouse, version, row) for row in rows]
 
 
 def find_part(warehouse: Warehouse, key: str, ordinal: int) -> tuple[Version, Part] | None:
@@ -129,4 +138,4 @@ def find_part(warehouse: Warehouse, key: str, ordinal: int) -> tuple[Version, Pa
     if (row := warehouse.catalogue.first(query.limit(1))) is None:
         return None
     version = Version.from_row(row)
-    return version, _part(warehouse, version, row)
+    return version, part_from(warehouse, version, row)

@@ -187,3 +187,40 @@ problems = Table(
     _required("message"),
     Index("problems_by_subject", "subject"),
 )
+# The links of a part's coded columns, as JSON: a list of store.links.Link.
+dictionary_links = Table(
+    "dictionary_links",
+    metadata,
+    Column("part", BigInteger, primary_key=True, autoincrement=False),
+    _required("links"),
+)
+# {code: label} as JSON, named by its content: many parts use the same codes.
+dictionary_codes = Table(
+    "dictionary_codes",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("codes"),
+)
+# The links that the user set or removed. They name URLs, and so outlast versions.
+dictionary_choices = Table(
+    "dictionary_choices",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("choice", sa.JSON),
+)
+# The index keys of each part, or document, that was examined for codes. It can be rebuilt.
+dictionary_index = Table(
+    "dictionary_index",
+    metadata,
+    Column("holder", Text, primary_key=True),
+    _required("method"),  # hash of the method's version and of where the holder stands
+    _required("wants", LargeBinary),
+    _required("offers", LargeBinary),
+    _required("matched"),  # hash of the candidates that it was last compared with
+)
+# One row: a hash of the catalogue as it stood when the links were last brought up to date.
+dictionary_state = Table(
+    "dictionary_state",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+)

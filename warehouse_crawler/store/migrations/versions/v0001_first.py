@@ -29,6 +29,38 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "dictionary_choices",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("choice", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "dictionary_codes",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("codes", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "dictionary_index",
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("wants", sa.LargeBinary(), nullable=False),
+        sa.Column("offers", sa.LargeBinary(), nullable=False),
+        sa.Column("matched", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("holder"),
+    )
+    op.create_table(
+        "dictionary_links",
+        sa.Column("part", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("links", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("part"),
+    )
+    op.create_table(
+        "dictionary_state",
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("fingerprint"),
+    )
+    op.create_table(
         "documents",
         sa.Column("sha256", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
