@@ -36,14 +36,14 @@ ClusterOption = Annotated[
 def workers(
     warehouse: Warehouse, toolkit: Toolkit, seconds: float | None, megabytes: int | None
 ) -> Iterator[Intake]:
+    from warehouse_crawler import derived
     from warehouse_crawler.extraction.intake import Intake, usual_workers
     from warehouse_crawler.extraction.worker import Limits
-    from warehouse_crawler.store.upkeep import tidy
 
     limits = Limits(seconds or Limits.seconds, megabytes or Limits.megabytes)
     with closing(Intake(warehouse, toolkit, limits, usual_workers())) as intake:
         yield intake
-    tidy(warehouse)
+    derived.finish(warehouse)
 
 
 def conclude(report: Report, summary: str) -> None:

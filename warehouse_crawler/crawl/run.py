@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
-from warehouse_crawler import archive
+from warehouse_crawler import archive, derived
 from warehouse_crawler.crawl.contents import Contents
 from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.hosts import Task
@@ -26,7 +26,6 @@ from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.frontier import Frontier, Scope, Strategy
 from warehouse_crawler.options import CrawlOptions, without_credentials
-from warehouse_crawler.store import upkeep
 from warehouse_crawler.store.journal import Journal, drop_uncommitted
 from warehouse_crawler.store.locks import try_lock
 from warehouse_crawler.store.readings import Reading
@@ -225,9 +224,9 @@ class Run:
         if self.start_problem and not tally.pages and not tally.files:
             advice = "Check that the mirror holds it." if self.mirror else "Check the address."
             self.fail(f"{self.site.url}: {self.start_problem}. {advice}")
-        if self._can_commit and self.outcome != "interrupted":
+        if self._can_commit and self.options.extract and self.outcome != "interrupted":
             with self.guarded():
-                upkeep.tidy(self.warehouse)
+                derived.finish(self.warehouse)
         with suppress(WarehouseError):  # a full disk may not even take this
             self.journal.end(self.outcome or outcome, self.error, tally.to_json())
         with suppress(OSError):

@@ -1,0 +1,29 @@
+"""Keep up what is worked out from the stored tuples. It can all be made again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from warehouse_crawler import dictionaries
+from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.store.upkeep import tidy
+from warehouse_crawler.store.warehouse import Warehouse
+from warehouse_crawler.terminal import say
+
+_Step = Callable[[Warehouse], object]
+
+
+def _attempt(step: _Step, what: str, warehouse: Warehouse) -> None:
+    """The tuples are safe by now, so a fault here is no failure of the run."""
+    try:
+        step(warehouse)
+    except (WarehouseError, OSError):
+        raise
+    except Exception as error:
+        say(f"note: {what} could not be brought up to date ({error!r}). Please report it.")
+
+
+def finish(warehouse: Warehouse) -> None:
+    """Run at the end of a crawl, `add` or `reextract`."""
+    tidy(warehouse)
+    _attempt(dictionaries.link, "the links to dictionaries", warehouse)
