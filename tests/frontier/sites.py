@@ -37,7 +37,11 @@ class Site:
         path = url.removeprefix(HOME)
         default = table(path) if path.endswith(".csv") else None
         reply = self.routes.get(path, default)
-        if reply is None and path not in self.routes and path != "/robots.txt":
+        if (
+            reply is None
+            and path not in self.routes
+            and path not in ("/robots.txt", "/sitemap.xml")
+        ):
             reply = self.fallback(path)
         status, headers, body = 200, (), b""
         if isinstance(reply, tuple):
@@ -70,13 +74,17 @@ class Crawler:
         self.state = changes.state or self.state
 
     def run(self, budget=2000, **options):
-        """Return the paths requested, without robots.txt."""
+        """Return the paths requested, without robots.txt or a sitemap that is not there."""
         self.open(**options)
         steps = simulate(Snapshot(self.site, self.scope), self.frontier)
-        self.steps = list(islice((step for step in steps if step.kind != "robots"), budget))
+        self.steps = list(islice(filter(_is_of_interest, steps), budget))
         self.save()
         self.files = [step.url.removeprefix(HOME) for step in self.steps if step.kind == "file"]
         return [step.url.removeprefix(HOME) for step in self.steps]
+
+
+def _is_of_interest(step):
+    return step.kind != "robots" and (step.url[-12:], step.kind) != ("/sitemap.xml", "gone")
 
 
 def crawl(routes, fallback=lambda path: None, **options):

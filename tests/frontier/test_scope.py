@@ -14,6 +14,17 @@ def test_other_hosts_give_files_and_never_pages():
     assert crawl(routes, scope={"offsite_files": False}) == ["/", "/go"]
 
 
+def test_the_sitemap_of_another_site_is_not_ours():
+    sitemap = f"<urlset><url><loc>{OTHER}/b.csv</loc></url></urlset>".encode()
+    routes = {"/": page("/a.csv", f"{OTHER}/sitemap.xml"), f"{OTHER}/sitemap.xml": sitemap}
+    assert f"{OTHER}/b.csv" not in crawl(routes)
+
+
+def test_a_site_that_gives_nothing_is_asked_for_its_sitemap():
+    routes = {"/": page(), "/sitemap.xml": b"<urlset><url><loc>/a.csv</loc></url></urlset>"}
+    assert crawl(routes) == ["/", "/sitemap.xml", "/a.csv"]
+
+
 def test_allow_narrows_pages_and_deny_excludes_files_too():
     routes = {"/": page("/données/a", "/jobs", "/a.csv", "/old/b.csv", "/c.pdf", "/d.pptx")}
     scope = {"allow": "données", "deny": "/old/|example/$", "types": ["csv"]}

@@ -83,11 +83,15 @@ def test_a_trap_costs_a_bounded_number_of_requests(name, policy):
     assert crawler.frontier.traps()[0].dropped > 0
 
 
-def test_a_trap_is_not_explored_again():
-    crawler = Crawler(Site({"/": page("/agenda?d=2024-06-01")}, days))
-    first = crawler.run()
-    assert len(crawler.run()) < len(first) / 4
-    assert crawler.frontier.traps()
+def test_a_recrawl_goes_deeper_into_a_trap_only_where_files_have_come():
+    routes = {"/": page("/list?offset=0")}
+    crawler = Crawler(Site(routes, counter))
+    first = crawler.run(policy="bfs")
+    assert sorted(crawler.run(policy="bfs")) == sorted(first) and crawler.frontier.traps()
+    edge = max(number for path in first for number in numbers(path))
+    for n in (edge, edge + 1):
+        routes[f"/list?offset={n}"] = counter(f"={n}") + page(f"/{n}.csv")
+    assert f"/{edge + 1}.csv" in crawler.run(policy="bfs")
 
 
 @pytest.mark.parametrize("form", ["/{name}?s={token}", "/{token}/{name}", "/{name};v={token}"])

@@ -30,7 +30,7 @@ FEW_LINKS = 1.8  # revealed value at which a page earns half of that share
 
 SHORTLIST = 2048
 NEIGHBOURS = 24
-LONGEST_PAUSE = 40  # choices between fits
+LONGEST_PAUSE = 60  # choices between fits
 
 Ids = NDArray[np.intp]
 _NONE: Ids = np.zeros(0, np.intp)
@@ -200,7 +200,7 @@ class Auer(Policy):
             latest = self._links["place"][ids] == np.arange(count)
             self._revalue(ids[latest], values[latest])
             self._model.fit(values, steps=min(3 + count // 100, 6))
-        self._next_fit = self._pulls + min(1 + count // 75, LONGEST_PAUSE)
+        self._next_fit = self._pulls + min(1 + self._pulls // 60, LONGEST_PAUSE)
         self._renew_shortlist()
 
     def _renew_shortlist(self) -> None:

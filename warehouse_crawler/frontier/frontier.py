@@ -28,9 +28,10 @@ from warehouse_crawler.frontier.revisits import Revisits
 from warehouse_crawler.frontier.rewards import Rewards
 from warehouse_crawler.frontier.scope import Scope
 from warehouse_crawler.frontier.traps import Traps
-from warehouse_crawler.frontier.urls import split, url_key
+from warehouse_crawler.frontier.urls import resolve, split, url_key
 
 VERSION = 1  # of the saved state
+LARGE_SITE = 2000  # links visited
 
 
 class Frontier:
@@ -49,10 +50,13 @@ class Frontier:
         self._revisits = Revisits(ledger.entries)
         self._policy = self._make_policy()
         self._agenda = Agenda(ledger, self._policy, self._rewards)
-        self._intake = Intake(scope, ledger, self._agenda, self._classifier, self._revisits)
+        self._intake = Intake(
+            scope, ledger, self._agenda, self._classifier, self._revisits, self._traps
+        )
         self._hops: dict[int, list[str]] = {}
         self._turn = ledger.earlier_turns
         self._fruitless = 0
+        self._may_guess_sitemap = False
 
     def _make_policy(self) -> policies.Policy:
         if self.strategy.policy != "auer":
@@ -116,16 +120,33 @@ class Frontier:
 
     def add_sitemaps(self, urls: Iterable[str]) -> None:
         """Take the sitemaps that robots.txt names."""
-        for entry in self._intake.take([Link(u, "sitemap", hint="sitemap") for u in urls], None):
+        links = [Link(url, "sitemap", hint="sitemap") for url in urls]
+        self._may_guess_sitemap = not links
+        for entry in self._intake.take(links, None):
             self._agenda.add(entry)
+
+    def _guess_sitemap(self) -> None:
+        start = self._ledger.start
+        if start and start.state == "page":
+            self.add_sitemaps(filter(None, [resolve(start.final or start.url, "/sitemap.xml")]))
 
     def choose(self) -> Entry | None:
         """Return the next link to request, or None if none waits."""
+        entry = self._next()
+        # The usual place of a sitemap is worth a request on a large site, or one that gave nothing.
+        if self._may_guess_sitemap and (self._turn >= LARGE_SITE or not (entry or self._earned())):
+            self._guess_sitemap()
+        return entry or self._next()
+
+    def _earned(self) -> bool:
+        return any(arm.total > 0.001 for arm in self._ledger.arms)
+
+    def _next(self) -> Entry | None:
         while entry := self._agenda.next(self._turn):
             is_start, is_new = entry is self._ledger.start, not entry.visits
             if not is_start and self._traps.catches(entry):
                 self._ledger.set_state(entry, DROPPED)
-                self._agenda.settle(entry, 0.0 if is_new else entry.worth)
+                self._agenda.settle(entry, 0.0)
             elif is_new and entry.expects_file and not self._intake.looks_like_file(entry):
                 self._demote(entry)
             else:
@@ -194,12 +215,13 @@ class Frontier:
         self._turn += 1
         entry.turn = self._turn
         self._note_redirect(entry, outcome)
+        is_ours = self.scope.on_site(outcome.url) or (entry.is_sitemap and outcome.kind != "page")
         self._intake.classify(entry, outcome)
         self._habits.observe(entry, outcome)
         new = []
         if outcome.kind == "file":
             self._take_file(entry, outcome)
-        elif outcome.kind == "sitemap" or self.scope.on_site(outcome.url):
+        elif is_ours:
             new = self._take_links(entry, outcome)
         if entry.visits:
             changed = bool(outcome.changed or new)
@@ -242,6 +264,8 @@ class Frontier:
             if entry.expects_file:
                 entry.worth = self._rewards.expected(entry)
                 self._ledger.reward(page, entry.worth)
+        if page.visits and page.gain:
+            self._intake.revive(outcome.links, page)
         if outcome.kind == "page":
             self._traps.observe_page(page, outcome, new)
         return new

@@ -21,6 +21,7 @@ from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.records import Outcome
 from warehouse_crawler.frontier.revisits import DAY, Revisits
 from warehouse_crawler.frontier.scope import Scope
+from warehouse_crawler.frontier.traps import Traps
 from warehouse_crawler.frontier.urls import file_name, split, url_key
 
 _MOST_REJECTED = 50_000
@@ -35,9 +36,10 @@ class Intake:
         agenda: Agenda,
         classifier: Classifier,
         revisits: Revisits,
+        traps: Traps,
     ) -> None:
         self._scope, self._ledger, self._agenda = scope, ledger, agenda
-        self._classifier, self._revisits = classifier, revisits
+        self._classifier, self._revisits, self._traps = classifier, revisits, traps
         self._rejected: set[str] = set()  # menus link the same other sites on every page
 
     def take(self, links: Iterable[Link], page: Entry | None) -> list[Entry]:
@@ -63,6 +65,13 @@ class Intake:
             self._agenda.policy.sighted(list(sighted), page)
         return list(new)
 
+    def revive(self, links: Iterable[Link], page: Entry) -> None:
+        """Give another chance to the dropped links of a page that has proved its worth."""
+        for link in self._scope.placed(links):
+            known = self._ledger.by_key.get(url_key(link.url))
+            if known and known.state == DROPPED and known.source is page and self.is_wanted(known):
+                self._agenda.add(known)
+
     def is_wanted(self, entry: Entry) -> bool:
         """Whether this run's options admit a link that is already known."""
         if entry is self._ledger.start:
@@ -79,7 +88,7 @@ class Intake:
 
     def _admit(self, link: Link, page: Entry | None) -> Entry | None:
         url, is_sitemap, marked = link.url, link.hint == "sitemap", link.hint == "file"
-        if self._scope.admits_redirect(url):
+        if self._scope.admits_redirect(url) and not self._traps.is_repeat(url):
             name = self._agenda.policy.arm_name(link.path, url)
             as_file = not is_sitemap and self._classifier.expects_file(url, link.text, marked, name)
             if self._admits(url, as_file, is_sitemap):

@@ -184,7 +184,7 @@ def _target(element: etree._Element) -> str | None:
     if element.tag == "link":
         rel = element.get("rel", "").lower()
         data = rel == "alternate" and _DATA_TYPE.search(element.get("type", ""))
-        return value if data or rel == "next" else None
+        return value if data or rel in ("next", "sitemap") else None
     if element.tag == "option":
         return value if _ADDRESS.match(value) else None
     return value
@@ -193,6 +193,8 @@ def _target(element: etree._Element) -> str | None:
 def _hint(element: etree._Element) -> str:
     if element.tag in ("meta", "frame", "iframe"):
         return "embedded"
+    if element.tag == "link" and element.get("rel", "").lower() == "sitemap":
+        return "sitemap"
     if element.get("download") is not None or _DATA_TYPE.search(element.get("type") or ""):
         return "file"
     return ""

@@ -111,29 +111,36 @@ class Traps:
         self._words |= new
         return len(new) >= NEW_WORDS
 
+    def is_repeat(self, url: str) -> bool:
+        """Whether a URL was visited under another session id. If so, it is counted."""
+        if (place := self.sessions.repeats(url)) is None:
+            return False
+        return self._drop(f"session id {'in the path' if place[0] == '/' else place}", url)
+
     def catches(self, entry: Entry) -> bool:
         """Whether a link should be dropped. If so, it is counted."""
-        if not entry.visits and (place := self.sessions.repeats(entry.url)):
-            where = "in the path" if place.startswith("/") else place
-            return self._drop(f"session id {where}", entry)
+        if entry.visits:  # an empty month may fill, and what was visited is bounded already
+            return False
+        if self.is_repeat(entry.url):
+            return True
         if entry.expects_file:
             return False
         barren, segments = _barren(entry), entry.url.count("/") - 2
         if barren > LONGEST_CHAIN:
-            return self._drop(kinship.pattern(entry.url), entry)
+            return self._drop(kinship.pattern(entry.url), entry.url)
         if segments > MOST_SEGMENTS or (segments > 4 and kinship.repeats(entry.url) > MOST_REPEATS):
-            return self._drop(_REPEATING, entry)
+            return self._drop(_REPEATING, entry.url)
         family = self._families.get(entry.family)
-        if family is None or family.breeders < BREEDERS or entry.found or not barren:
+        if family is None or family.breeders < BREEDERS or not barren:
             return False
         counts = kinship.only_counts(entry.parent or "", entry.url)
         allowance = COUNTER_ALLOWANCE if counts else ALLOWANCE
         is_novel = family.tried and not family.tried.issuperset(stems(without_tokens(entry.url)))
         allowance += ALLOWANCE * ((barren <= NEAR_FILES) + (bool(is_novel) and not counts))
-        return family.stale >= allowance and self._drop(entry.family, entry)
+        return family.stale >= allowance and self._drop(entry.family, entry.url)
 
-    def _drop(self, pattern: str, entry: Entry) -> bool:
-        trap = self._found.get(pattern) or Trap(pattern, entry.url, 0)
+    def _drop(self, pattern: str, url: str) -> bool:
+        trap = self._found.get(pattern) or Trap(pattern, url, 0)
         self._found[pattern] = trap._replace(dropped=trap.dropped + 1)
         return True
 
