@@ -4,7 +4,8 @@
     python benchmarks/tables_speed.py csv [--megabytes 1000]   # against DuckDB's COPY to Parquet
     python benchmarks/tables_speed.py stray              # a cell at XFD1048576, against none
 
-Each side is a fresh process, start-up included. Ours is ``warehouse add``: from file to stored figures.
+Each side is a fresh process, start-up included. Ours is ``warehouse add``, which goes from
+the file to stored figures.
 """
 
 from __future__ import annotations

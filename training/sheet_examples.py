@@ -165,7 +165,7 @@ def _joined(first: Example, second: Example, chance: random.Random) -> Example:
 
 
 def _beside_notes(example: Example, chance: random.Random) -> Example:
-    """Move a table up and to the right of its title and notes, as is done to make room for a chart."""
+    """Move a table to the right of its title and notes, as if to make room for a chart."""
     (table, *others), used = example.tables, example.grid.used
     if others or not used:
         return example

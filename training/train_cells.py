@@ -172,9 +172,8 @@ def cross_validate(examples: list[Example], samples: list[Sample], by: str, fold
             f"{publisher:12} F1 {f1:.3f}: {c['right']} right of {c['found']}, {c['wanted']} wanted"
         )
     for role in ("header", "row label", "title"):
-        print(
-            f"{role} cells, mean F1 of a sheet: {totals['~all'][f'{role} F1'] / totals['~all'][role]:.3f}"
-        )
+        mean = totals["~all"][f"{role} F1"] / totals["~all"][role]
+        print(f"{role} cells, mean F1 of a sheet: {mean:.3f}")
 
 
 def main() -> None:

@@ -80,7 +80,10 @@ def test_a_file_without_a_header_loses_no_row():
 
 
 def test_titles_and_notes_are_no_records():
-    text = "Jobs in 2021 (thousands)\n\narea,men,women\nNorth,10,x\nSouth,12,14\n\nx: withheld\nSource: Census 2024\n"
+    text = (
+        "Jobs in 2021 (thousands)\n\narea,men,women\nNorth,10,x\nSouth,12,14\n\n"
+        "x: withheld\nSource: Census 2024\n"
+    )
     assert ranges(text, "csv") == ["A3:C5"]
     figure = figures(text, "csv")["C4"]
     assert (figure["value"], figure["flag"], figure["flag_meaning"]) == (None, "x", "withheld")
@@ -178,3 +181,11 @@ def test_streaming_gives_the_same_as_reading_whole(seed, monkeypatch):
     monkeypatch.setattr(blocks, "_CHUNK", 150)
     assert len(whole[0]) > 140
     assert (tuples(text), figures(text, "csv")) == whole
+
+
+def test_codes_of_several_shapes_are_records():
+    text = (
+        "industry_code\tproduct_code\tname\n11--\t11--\tLogs\t\n1133\t1133\tLogs\t\n"
+        "1134\t1135\tPulp\t\n"
+    )
+    assert len(fields(text)) == 3 and not figures(text, "csv")

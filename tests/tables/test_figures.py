@@ -302,3 +302,19 @@ def test_columns_of_text_make_a_relation():
         "2020",
         "/0",
     )
+
+
+def test_a_list_of_codes_is_a_flat_table():
+    found = tuples(
+        workbook([["code", "label"], [1, "Fatal"], [2, "Serious"], [-1, "Unknown"]]), "xlsx"
+    )
+    assert [list(each["fields"].items()) for each in found][2] == [
+        ("code", "-1"),
+        ("label", "Unknown"),
+    ]
+
+
+def test_a_row_of_words_among_records_is_no_header():
+    rows = [["Area", 2020, 2021], ["North", 1.5, 2.5], ["South", "withheld", "withheld"]]
+    found = figures(workbook([*rows, ["East", 3.5, 4.5], ["West", 5.5, 6.5]]))
+    assert (found["B3"]["flag"], found["B4"]["labels"]) == ("withheld", ["East", "2020"])

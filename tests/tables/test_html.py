@@ -42,11 +42,13 @@ def test_a_list_with_headers_gives_tuples():
     "body",
     [
         "<p>No table</p>",
-        "<table><tr><td><a href=a>News</a><td><a href=b>Data</a><tr><td><a href=c>1</a><td><a href=d>2</a></table>",
+        "<table><tr><td><a href=a>News</a><td><a href=b>Data</a>"
+        "<tr><td><a href=c>1</a><td><a href=d>2</a></table>",
         "<table><tr><td>Name<td><input><tr><td>Town<td><input></table>",
         "<table><tr><td><h1>Office</h1><td>Welcome<tr><td><ul><li>Menu</ul><td>Some text</table>",
         "<table role=presentation><tr><td>a<td>1<tr><td>b<td>2<tr><td>c<td>3</table>",
-        "<table><tr><th>Name<th>Size<tr><td><a href=a>a.csv</a><td>-<tr><td><a href=b>b.csv</a><td>-</table>",
+        "<table><tr><th>Name<th>Size<tr><td><a href=a>a.csv</a><td>-"
+        "<tr><td><a href=b>b.csv</a><td>-</table>",
         "<table>"
         + "".join(("<tr>" if day % 7 == 1 else "") + f"<td>{day}" for day in range(1, 31)),
     ],
@@ -56,7 +58,10 @@ def test_layout_gives_nothing(body):
 
 
 def test_html_saved_as_a_workbook():
-    body = '<table><tr><td>Town<td>Rate<tr><td>Nice<td x:num="0.0812">8.1%<tr><td>Lyon<td x:num="0.05">5.0%</table>'
+    body = (
+        '<table><tr><td>Town<td>Rate<tr><td>Nice<td x:num="0.0812">8.1%'
+        '<tr><td>Lyon<td x:num="0.05">5.0%</table>'
+    )
     assert [(each["value"], each["scale"]) for each in figures(body, "xls").values()] == [
         (0.0812, 100),
         (0.05, 100),
@@ -64,6 +69,9 @@ def test_html_saved_as_a_workbook():
 
 
 def test_huge_spans_cost_nothing():
-    body = "<table><tr><th>a<th>b<tr><td rowspan=999999 colspan=999999>x<td>1<tr><td>2<tr><td>y<td>3<tr><td>z<td>4"
+    body = (
+        "<table><tr><th>a<th>b<tr><td rowspan=999999 colspan=999999>x<td>1<tr><td>2"
+        "<tr><td>y<td>3<tr><td>z<td>4"
+    )
     (grid,) = tables.read_grids(document(body), "xls")
     assert grid.merges == [(1, 0, 4, 999)]

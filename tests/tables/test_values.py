@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,7 @@ from warehouse_crawler.tables.values.marks import note_mark, split_marks
 from warehouse_crawler.tables.values.numbers import infer_convention, is_flag, read_number
 from warehouse_crawler.tables.values.periods import normalise_period, period_hint
 from warehouse_crawler.tables.values.units import unit_in
-from warehouse_crawler.tables.values.words import aggregate_of
+from warehouse_crawler.tables.values.words import MAY_BE_AGGREGATE, aggregate_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
@@ -207,6 +208,7 @@ def test_aggregates():
         "Allier",
     ]
     assert list(map(aggregate_of, labels)) == ["total"] * 3 + ["of which"] * 2 + [None] * 2
+    assert all(re.search(MAY_BE_AGGREGATE, label, re.IGNORECASE) for label in labels[:5])
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,8 @@ _NAMES = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
     for name in ("office", "table", "text", "style", "fo")
 )
-ODS_CONTENT = f"""<office:document {_NAMES} office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
+ODS_CONTENT = f"""<office:document {_NAMES}
+office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
 <style:style style:name="strong"><style:text-properties fo:font-weight="bold"/></style:style>
 <style:style style:name="head" style:parent-style-name="strong"/>
 <style:style style:name="in"><style:paragraph-properties fo:margin-left="0.706cm"/></style:style>
@@ -62,11 +63,13 @@ ODS_CONTENT = f"""<office:document {_NAMES} office:mimetype="application/vnd.oas
 <table:table-cell table:style-name="head" table:number-columns-spanned="2"><text:p>Rates</text:p>
 <office:annotation><text:p>A comment</text:p></office:annotation></table:table-cell>
 <table:covered-table-cell/></table:table-row><table:table-row>
-<table:table-cell><text:p>Coast<text:span text:style-name="up">1</text:span></text:p></table:table-cell>
+<table:table-cell>
+<text:p>Coast<text:span text:style-name="up">1</text:span></text:p></table:table-cell>
 <table:table-cell office:value="0.0812"><text:p>8.1%</text:p></table:table-cell>
 <table:table-cell office:date-value="2023-07-01"><text:p>Jul-23</text:p></table:table-cell>
 </table:table-row><table:table-row table:number-rows-repeated="1048574">
-<table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table></office:document>"""
+<table:table-cell table:number-columns-repeated="16384"/>
+</table:table-row></table:table></office:document>"""
 
 XML_2003 = """<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"
 xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Styles>
@@ -74,7 +77,8 @@ xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Styles>
 <Style ss:ID="p"><NumberFormat ss:Format="0.0%"/></Style>
 <Style ss:ID="d"><NumberFormat ss:Format="mmm\\-yy"/></Style></Styles>
 <Worksheet ss:Name="About"/><Worksheet ss:Name="Data"><Table>
-<Row><Cell ss:Index="2" ss:MergeAcross="1" ss:StyleID="b"><Data ss:Type="String">Rates</Data></Cell></Row>
+<Row><Cell ss:Index="2" ss:MergeAcross="1" ss:StyleID="b">
+<Data ss:Type="String">Rates</Data></Cell></Row>
 <Row><Cell ss:StyleID="i"><Data ss:Type="String">Coast<Sup>1</Sup></Data></Cell>
 <Cell ss:StyleID="p"><Data ss:Type="Number">0.0812</Data></Cell>
 <Cell ss:StyleID="d"><Data ss:Type="DateTime">2023-07-01T00:00:00.000</Data></Cell></Row>
@@ -184,7 +188,10 @@ def test_excel_4():
 
 def test_both_ways_through_xlsx_agree(monkeypatch):
     members = unzipped(COURTS)
-    formulas = b'<c r="H1" t="str"><f>A1&amp;"&lt;"</f><v>a &amp; b_x000D_</v></c><c r="I1" t="e"><f t="shared"/><v>#N/A</v></c></row>'
+    formulas = (
+        b'<c r="H1" t="str"><f>A1&amp;"&lt;"</f><v>a &amp; b_x000D_</v></c>'
+        b'<c r="I1" t="e"><f t="shared"/><v>#N/A</v></c></row>'
+    )
     sheet = members["xl/worksheets/sheet1.xml"].replace(b"</row>", formulas, 1)
     content = zipped({**members, "xl/worksheets/sheet1.xml": sheet})
     (quick,) = tables.read_grids(document(content))

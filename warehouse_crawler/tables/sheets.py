@@ -11,7 +11,7 @@ from warehouse_crawler.tables.grid import Grid
 from warehouse_crawler.tables.ranges import Range, address
 from warehouse_crawler.tables.structure.detect import Detector, Found
 from warehouse_crawler.tables.structure.layout import lay_out
-from warehouse_crawler.tables.structure.sheet import NUMBER, TEXT, Sheet
+from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, Sheet
 from warehouse_crawler.tables.structure.surroundings import surroundings
 from warehouse_crawler.text import counted, squeeze
 
@@ -35,11 +35,22 @@ def tables_in(grid: Grid, known: Range | None = None, decimal: str | None = None
             depth = depth if 0 < depth < area.height else None
     else:
         found = detector.tables()
+        if _is_list(sheet) and len(found) < 2:
+            found, depth = [Found(sheet.whole, 1.0)], 1
     notes = surroundings(detector, [each.area for each in found]) if found else []
     return [
         Table(lay_out(detector, each.area, depth), own, each.confidence, decimal)
         for each, own in zip(found, notes, strict=True)
     ]
+
+
+def _is_list(sheet: Sheet) -> bool:
+    """Whether a sheet is only names under a header, like a list of codes."""
+    kind = sheet.kind
+    if min(kind.shape) < 2 or sheet.merges or sheet.rows[-1] - sheet.rows[0] >= len(kind):
+        return False
+    is_full = (kind[0] == TEXT).all() and (kind[:, :2] != BLANK).mean() > 0.9
+    return bool(is_full and (kind[1:, 1:] == NUMBER).mean() < 0.1)
 
 
 def _without_remarks(sheet: Sheet) -> Range:

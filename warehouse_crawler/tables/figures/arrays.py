@@ -14,7 +14,9 @@ from warehouse_crawler.relations import PLACE, ROW
 from warehouse_crawler.text import squeeze
 
 Key = TypeVar("Key", bound=Hashable)
-_LOOSE_SPACE = r"^ | $|  |[\t-\r\x1c-\x1f\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}]"
+_LOOSE_SPACE = (
+    r"^ | $|  |[\t-\r\x1c-\x1f\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}-\x{205f}\x{3000}]"
+)
 
 
 def batch(columns: dict[str, pa.Array | None]) -> pa.RecordBatch:
@@ -35,7 +37,7 @@ def zipped(columns: Sequence[pa.Array]) -> pa.Array:
     if width > 1:
         order = (np.arange(height)[:, None] + np.arange(width) * height).ravel()
         values = pa.concat_arrays(columns).take(order)
-    return pa.ListArray.from_arrays(np.arange(0, height * width + 1, width, np.int32), values)
+    return pa.ListArray.from_arrays(np.arange(0, height * width + 1, width, dtype=np.int32), values)
 
 
 def joined(first: pa.Array, second: pa.Array) -> pa.Array:
@@ -48,9 +50,20 @@ def joined(first: pa.Array, second: pa.Array) -> pa.Array:
     )
 
 
-def mapped(texts: pa.Array, function: Callable[[str], Any], type: pa.DataType) -> pa.Array:
-    """Call *function* once for each distinct text. Null stays null."""
+def mapped(
+    texts: pa.Array, function: Callable[[str], Any], type: pa.DataType, only: str = ""
+) -> pa.Array:
+    """Call *function* once for each distinct text. Null stays null.
+
+    So does a text in which the regular expression *only* is not found, which Arrow tells quickly.
+    """
     coded = texts.dictionary_encode()
+    if only:
+        wanted = pc.match_substring_regex(coded.dictionary, only, ignore_case=True)
+        results = pa.array(map(function, coded.dictionary.filter(wanted).to_pylist()), type)
+        return pc.replace_with_mask(pa.nulls(len(wanted), type), wanted, results).take(
+            coded.indices
+        )
     return pa.array(map(function, coded.dictionary.to_pylist()), type).take(coded.indices)
 
 

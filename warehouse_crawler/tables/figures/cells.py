@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,12 @@ class DataCells:
     sign_at: NDArray[np.intp]  # index in signs
     flags: NDArray[np.object_]
     doubts: NDArray[np.object_]
-    decimal: str | None = field(default=None)
+    decimal: str | None = None
+
+    def signs_of(self, col: int) -> list[Unit | None]:
+        """Return the signs that a column's numbers show, the commonest first."""
+        counts = Counter(self.sign_at[~np.isnan(self.values[:, col]), col].tolist())
+        return [self.signs[index] for index, _ in counts.most_common()]
 
 
 def read_cells(layout: Layout, decimal: str | None) -> DataCells:

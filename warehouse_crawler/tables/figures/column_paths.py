@@ -162,7 +162,7 @@ class ColumnPaths:
         return goes_on or _UNFINISHED.search(before) is not None
 
     def under(self, outer: ColumnPaths) -> None:
-        """Take headers met inside the body as replacing the last of those above, or adding to them."""
+        """Headers met inside the body replace the last of those above, or add to them."""
 
         def variety(paths: list[Path], level: int) -> int:
             return len({path[level].text for path in paths if path})

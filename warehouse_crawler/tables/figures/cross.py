@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,25 +11,18 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.relations import BATCH_ROWS, NOTES, PLACE, Extracted, Measure, Relation
 from warehouse_crawler.tables.figures import arrays
+from warehouse_crawler.tables.figures.axes import Axis
 from warehouse_crawler.tables.figures.cells import DataCells
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.flat import with_sign
-from warehouse_crawler.tables.figures.headings import Heading, aggregate_of, period_of, unit_of
+from warehouse_crawler.tables.figures.headings import aggregate_of, period_of, unit_of
 from warehouse_crawler.tables.names import field_names
 from warehouse_crawler.tables.ranges import column_letters
 from warehouse_crawler.tables.structure.layout import Layout
-from warehouse_crawler.tables.structure.sheet import Integers, Sheet
+from warehouse_crawler.tables.structure.sheet import Cells, Integers, Sheet
+from warehouse_crawler.tables.values.units import Unit
 
-_TEXTS = pa.list_(pa.string())
-
-
-@dataclass
-class Axis:
-    """The paths along one side of a table, and the cell that ends each."""
-
-    headings: list[Heading]
-    cells: list[int]
-    at: Integers  # for each position in the matrices of DataCells, the index of its path
+_FACETS = ("when", "what", "aggregate")  # fields of a Heading
 
 
 def cross_relation(
@@ -62,83 +54,83 @@ def cross_relation(
 def _batches(
     sheet: Sheet, data: DataCells, rows: Axis, columns: Axis, context: Context
 ) -> Iterator[pa.RecordBatch]:
-    sides = [_Side(sheet, axis) for axis in (rows, columns)]
+    sides = _Side(sheet, rows), _Side(sheet, columns)
     positions = np.flatnonzero(data.cells.ravel() >= 0)
     for start in range(0, len(positions), BATCH_ROWS):
         chunk = positions[start : start + BATCH_ROWS]
-        row, col, cells, values, sign = (
-            each.ravel()[chunk]
-            for each in (rows.at, columns.at, data.cells, data.values, data.sign_at)
-        )
+        cells, values = data.cells.ravel()[chunk], data.values.ravel()[chunk]
         raw = arrays.squeezed(
-            pa.array([sheet.grid.texts[cell] for cell in cells.tolist()], pa.string())
+            pa.array(map(sheet.grid.texts.__getitem__, cells.tolist()), pa.string())
         )
-        place = places_of(sheet, cells)
-        flags = pa.array(data.flags.ravel()[chunk], pa.string())
-
-        def both(name: str, row: Integers = row, col: Integers = col) -> list[pa.Array]:
-            return [getattr(sides[0], name).take(row), getattr(sides[1], name).take(col)]
-
-        def crossed(
-            name: str, row: Integers = row, col: Integers = col
-        ) -> list[tuple[list[Any], Integers]]:
-            return [
-                (side.facets[name][0], side.facets[name][1][at])
-                for side, at in zip(sides, (row, col), strict=True)
-            ]
-
-        periods, period_at = _for_each(
-            lambda a, b: period_of(a, b, context.period), crossed("when")
-        )
-        units, unit_at = _for_each(
-            lambda a, b, own: with_sign(unit_of(a, b, context.unit), own),
-            [*crossed("what"), (data.signs, sign)],
-        )
-        aggregates, aggregate_at = _for_each(aggregate_of, crossed("aggregate"))
+        place, flags = places_of(sheet, cells), pa.array(data.flags.ravel()[chunk], pa.string())
+        row, col = (side.take(chunk) for side in sides)
         yield arrays.batch(
             {
-                "values": arrays.zipped([*both("text"), raw]),
+                "values": arrays.zipped([row["text"], col["text"], raw]),
                 "place": place,
-                "places": arrays.zipped([*both("place"), place]),
+                "places": arrays.zipped([row["place"], col["place"], place]),
                 "numbers": arrays.zipped([pa.array(values, mask=np.isnan(values))]),
                 "flags": arrays.zipped([flags]) if flags.null_count < len(flags) else None,
-                "labels": arrays.joined(*both("labels")),
-                "unit": pa.array(
-                    [unit.text or None if unit else None for unit in units], pa.string()
-                ).take(unit_at),
-                "scale": pa.array(
-                    [unit.scale if unit else None for unit in units], pa.float64()
-                ).take(unit_at),
-                "period": pa.array(periods, pa.string()).take(period_at),
-                "aggregate": pa.array(aggregates, pa.string()).take(aggregate_at),
+                "labels": arrays.joined(row["labels"], col["labels"]),
                 "doubt": pa.array(data.doubts.ravel()[chunk], pa.string()),
-                "notes": arrays.joined(*both("notes"))
-                if sides[0].has_notes or sides[1].has_notes
-                else None,
+                "notes": _notes([each["notes"] for each in (row, col) if "notes" in each]),
+                **_crossed(sides, chunk, data, context),
             }
         )
+
+
+def _notes(sides: list[pa.Array]) -> pa.Array | None:
+    return arrays.joined(*sides) if len(sides) > 1 else next(iter(sides), None)
+
+
+def _crossed(
+    sides: tuple[_Side, _Side], chunk: Integers, data: DataCells, context: Context
+) -> dict[str, pa.Array]:
+    """Return what a figure has from its row and its column together."""
+    when, what, kinds = ([side.facet(name, chunk) for side in sides] for name in _FACETS)
+    periods, period_at = _for_each(lambda row, col: period_of(row, col, context.period), when)
+    units, unit_at = _for_each(
+        lambda row, col, sign: with_sign(unit_of(row, col, context.unit), sign) or Unit(""),
+        [*what, (data.signs, data.sign_at.ravel()[chunk])],
+    )
+    aggregates, aggregate_at = _for_each(aggregate_of, kinds)
+    return {
+        "unit": pa.array([unit.text or None for unit in units], pa.string()).take(unit_at),
+        "scale": pa.array([unit.scale for unit in units], pa.float64()).take(unit_at),
+        "period": pa.array(periods, pa.string()).take(period_at),
+        "aggregate": pa.array(aggregates, pa.string()).take(aggregate_at),
+    }
 
 
 class _Side:
     """An axis in Arrow, from which each batch takes what it needs."""
 
     def __init__(self, sheet: Sheet, axis: Axis) -> None:
-        headings = axis.headings
-        self.labels = pa.array([each.labels for each in headings], _TEXTS)
-        self.text = pa.array([" / ".join(each.labels) or None for each in headings], pa.string())
-        self.place = places_of(sheet, np.array(axis.cells, np.intp))
-        self.has_notes = any(each.notes for each in headings)
-        self.notes = pa.array([each.notes for each in headings], NOTES)
-        self.facets = {
-            name: arrays.coded([getattr(each, name) for each in headings])
-            for name in ("when", "what", "aggregate")
+        headings, self._at = axis.headings, axis.at.ravel()
+        self._columns = {
+            "labels": pa.array([each.labels for each in headings], pa.list_(pa.string())),
+            "text": pa.array([" / ".join(each.labels) or None for each in headings], pa.string()),
+            "place": places_of(sheet, np.array(axis.cells, np.int32)),
         }
+        if any(each.notes for each in headings):
+            self._columns["notes"] = pa.array([each.notes for each in headings], NOTES)
+        self._facets = {
+            name: arrays.coded([getattr(each, name) for each in headings]) for name in _FACETS
+        }
+
+    def take(self, chunk: Integers) -> dict[str, pa.Array]:
+        indexes = pa.array(self._at[chunk])
+        return {name: column.take(indexes) for name, column in self._columns.items()}
+
+    def facet(self, name: str, chunk: Integers) -> tuple[list[Any], Integers]:
+        distinct, indexes = self._facets[name]
+        return distinct, indexes[self._at[chunk]]
 
 
 def _for_each(
     function: Callable[..., Any], arguments: Sequence[tuple[list[Any], Integers]]
 ) -> tuple[list[Any], Integers]:
-    """Call *function* once for each combination that occurs; return the results and their indexes."""
+    """Call *function* once for each combination that occurs; return the results, and indexes."""
     shape = [len(values) for values, _ in arguments]
     keys, at = np.unique(
         np.ravel_multi_index([each for _, each in arguments], shape), return_inverse=True
@@ -150,7 +142,7 @@ def _for_each(
     return list(map(function, *chosen)), at
 
 
-def places_of(sheet: Sheet, cells: Integers) -> pa.Array:
+def places_of(sheet: Sheet, cells: Cells) -> pa.Array:
     """Return the place of each cell; null for -1."""
     if sheet.grid.places:
         known = sheet.grid.places

@@ -161,7 +161,7 @@ class FlatTable:
 
 def _by_row(numbers: list[np.ndarray]) -> tuple[np.ndarray, pa.Array]:
     values = np.column_stack(numbers).ravel()
-    return np.arange(0, len(values) + 1, len(numbers), np.int32), pa.array(
+    return np.arange(0, len(values) + 1, len(numbers), dtype=np.int32), pa.array(
         values, mask=np.isnan(values)
     )
 

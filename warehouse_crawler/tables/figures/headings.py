@@ -22,7 +22,8 @@ from warehouse_crawler.tables.values.units import Unit, scale_of, unit_in
 from warehouse_crawler.text import squeeze
 
 _RATE = re.compile(
-    r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita|par habitant|growth)\b"
+    r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita"
+    r"|par habitant|growth)\b"
     r"|^(?:share|part)\b|率|構成比|割合"
 )
 _COUNT = re.compile(r"^(?:number|no\.|nombre|nb) (?:of|d)|^(?:weights?|ponderations?)$")

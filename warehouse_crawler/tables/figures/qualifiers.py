@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import median
 
 import pyarrow as pa
@@ -89,7 +90,7 @@ class Qualifiers:
 
     def _flag_columns(self, measures: list[int]) -> dict[int, int]:
         """Map a measure to the column of its flags: the one beside it, or the table's only one."""
-        found = {}
+        found: dict[int, int] = {}
         for at, texts in self._distinct.items():
             if not texts or max(map(len, texts)) > 4:
                 continue
@@ -141,7 +142,12 @@ class Qualifiers:
             "period": self._row_periods(columns),
             **self._row_units(columns),
             "aggregate": _first(
-                [arrays.mapped(columns[at], words.aggregate_of, pa.string()) for at in self._totals]
+                [
+                    arrays.mapped(
+                        columns[at], words.aggregate_of, pa.string(), words.MAY_BE_AGGREGATE
+                    )
+                    for at in self._totals
+                ]
             ),
             "notes": self._row_notes(columns),
         }
@@ -161,7 +167,8 @@ class Qualifiers:
                 or None
             )
 
-        texts = [columns[at].fill_null("") for at in self._periods]
+        # Without the time of day, which would make every text distinct.
+        texts = [_without_time(columns[at]).fill_null("") for at in self._periods]
         return arrays.mapped(pc.binary_join_element_wise(*texts, "\n"), period, pa.string())
 
     def _row_units(self, columns: Sequence[pa.Array]) -> dict[str, pa.Array | None]:
@@ -185,11 +192,19 @@ class Qualifiers:
         notes = None
         for at in self._notes:
             kind = "source" if "source" in self._names[at] else "note"
-            own = arrays.mapped(
-                columns[at], lambda text, kind=kind: [Note(kind=kind, text=text, place=None)], NOTES
-            )
+            own = arrays.mapped(columns[at], partial(_as_notes, kind), NOTES)
             notes = own if notes is None else arrays.joined(notes, own)
         return notes
+
+
+def _without_time(texts: pa.Array) -> pa.Array:
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) < 14:
+        return texts
+    return pc.replace_substring_regex(texts, r"(\d)[T ]\d\d?:\d\d.*", r"\1")
+
+
+def _as_notes(kind: str, text: str) -> list[Note]:
+    return [Note(kind=kind, text=text, place=None)]
 
 
 def _first(columns: list[pa.Array]) -> pa.Array | None:

@@ -79,7 +79,7 @@ def blocks_of(rows: list[list[str]], start: int = 0, offset: int = 0) -> Iterato
 
 
 def read_blocks(document: Document, dialect: Dialect, start: int, width: int) -> Iterator[Block]:
-    """Arrow parses each chunk that is regular; the csv module takes any other, to the same result."""
+    """Arrow parses each regular chunk; the csv module takes any other, to the same result."""
     with dialect.open(document) as stream:
         index = sum(1 for _ in islice(checked_rows(dialect, stream), start))
         while chunk := stream.read(_CHUNK):

@@ -141,8 +141,8 @@ def loose_quote(fields: Iterable[tuple[int, str]], dialect: Dialect, width: int)
         if width > 1 and whole > max(len(lines) / 2, width < 4):
             return Problem(
                 "unreadable",
-                f"row {row + 1:,} has a quote that is not closed, so the {counted(len(lines), 'line')} "
-                "after it became part of one field. Mend that row.",
+                f"row {row + 1:,} has a quote that is not closed, so the "
+                f"{counted(len(lines), 'line')} after it became part of one field. Mend that row.",
             )
     return None
 

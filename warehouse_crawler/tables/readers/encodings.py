@@ -105,7 +105,7 @@ def _scores(sample: bytes) -> Iterator[tuple[float, str]]:
     """Yield how much each decoding looks like words, from 0 to about 1; the usual come first."""
     for encoding, alphabets in _LANGUAGES.items():
         words = set(_ODD_WORD.findall(sample.decode(encoding, "replace")))
-        fit = max(sum(_is_latin(word, letters) for word in words) for letters in alphabets)
+        fit: float = max(sum(_is_latin(word, letters) for word in words) for letters in alphabets)
         # Western files mix names from several languages, and are by far the commonest.
         if encoding == "cp1252":
             mixed = sum(_is_latin(word, "".join(alphabets)) for word in words)

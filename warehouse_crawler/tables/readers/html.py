@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
@@ -190,7 +191,7 @@ def _stored_number(cell: etree._Element) -> float:
 def _style(cell: etree._Element, row: etree._Element, text: str) -> Style:
     if not len(cell) and not cell.keys() and not row.keys():
         return Style(bold=cell.tag == "th")
-    parts = [row, cell, *cell[:1]]
+    parts = [row, cell, *islice(cell, 1)]
     css = ";".join(part.get("style", "") for part in parts).lower()
     whole = {
         each.tag for each in cell.iter("b", "strong", "i", "em") if _text(each).strip() == text

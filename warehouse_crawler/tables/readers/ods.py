@@ -17,6 +17,7 @@ from warehouse_crawler.tables.readers.number_formats import general
 from warehouse_crawler.tables.readers.packages import (
     ENCRYPTED,
     Package,
+    attributes,
     chosen_sheets,
     elements,
     local_name,
@@ -44,9 +45,7 @@ class _Styles:
 
     def declare(self, element: etree._Element) -> None:
         self._declared[element.get(f"{_STYLE}name")] = {
-            key.rpartition("}")[2]: value
-            for part in (element, *element)
-            for key, value in part.items()
+            key: value for part in (element, *element) for key, value in attributes(part).items()
         }
 
     def is_raised(self, name: str | None) -> bool:

@@ -86,6 +86,12 @@ def local_name(element: etree._Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
+def attributes(element: etree._Element | None) -> dict[str, str]:
+    """Return an element's attributes by their local names."""
+    items = () if element is None else element.items()
+    return {str(key).rpartition("}")[2]: str(value) for key, value in items}
+
+
 def chosen_sheets(document: Document, names: Sequence[str]) -> list[int]:
     """Return the positions of the sheets to read: all, or the one that the document names."""
     if document.sheet is None:

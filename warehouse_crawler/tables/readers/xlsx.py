@@ -14,12 +14,18 @@ from warehouse_crawler.documents import Document
 from warehouse_crawler.tables.grid import PLAIN, Grid, Style
 from warehouse_crawler.tables.readers import number_formats
 from warehouse_crawler.tables.readers.number_formats import add_number, text_prefix
-from warehouse_crawler.tables.readers.packages import Package, chosen_sheets, elements, local_name
+from warehouse_crawler.tables.readers.packages import (
+    Package,
+    attributes,
+    chosen_sheets,
+    elements,
+    local_name,
+)
 from warehouse_crawler.tables.readers.xlsx_cells import rich_text, sheet_cells
 
 WORKBOOK = "xl/workbook.xml"
 _ALIGNMENTS = {"left": "left", "center": "center", "right": "right", "centerContinuous": "across"}
-_WHITE = ({"theme": "0"}, {"indexed": "9"}, {"indexed": "64"}, {"rgb": "FFFFFFFF"}, {})
+_WHITE = ({"theme": "0"}, {"indexed": "9"}, {"indexed": "64"}, {"rgb": "FFFFFFFF"})
 _SIDES = {"left": "l", "start": "l", "right": "r", "end": "r", "top": "t", "bottom": "b"}
 
 
@@ -38,8 +44,7 @@ def read_grids(document: Document) -> Iterator[Grid]:
         sheets = [
             (sheet.get("name", ""), links[link])
             for sheet in workbook.iterfind("{*}sheets/{*}sheet")
-            for key, link in sheet.items()
-            if key.endswith("}id") and link in links
+            if (link := attributes(sheet).get("id", "")) in links
         ]
         chosen = chosen_sheets(document, [name for name, _ in sheets])
         properties = workbook.find("{*}workbookPr")
@@ -105,8 +110,7 @@ def _styles(root: etree._Element) -> dict[str, Style]:
     }
     styles: dict[str, Style] = {}
     for at, xf in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
-        found = xf.find("{*}alignment")
-        alignment = {} if found is None else dict(found.items())
+        alignment = attributes(xf.find("{*}alignment"))
         styles[str(at)] = fonts.get(xf.get("fontId", "0"), PLAIN)._replace(
             indent=int(alignment.get("indent") or 0),
             align=_ALIGNMENTS.get(alignment.get("horizontal", ""), ""),
@@ -125,5 +129,5 @@ def _font(font: etree._Element) -> Style:
 
 
 def _fill(fill: etree._Element) -> str:
-    colour = fill.find("{*}patternFill[@patternType='solid']/{*}fgColor")
-    return "" if colour is None or dict(colour.items()) in _WHITE else " ".join(colour.values())
+    colour = attributes(fill.find("{*}patternFill[@patternType='solid']/{*}fgColor"))
+    return "" if colour in _WHITE else " ".join(colour.values())

@@ -13,7 +13,7 @@ from warehouse_crawler.markup import parse_xml
 from warehouse_crawler.tables.grid import PLAIN, Grid, Style
 from warehouse_crawler.tables.ranges import Range
 from warehouse_crawler.tables.readers.number_formats import add_number, show_moment
-from warehouse_crawler.tables.readers.packages import chosen_sheets, local_name
+from warehouse_crawler.tables.readers.packages import attributes, chosen_sheets, local_name
 from warehouse_crawler.tables.values.superscripts import raise_text
 
 _NAMED_FORMATS = {
@@ -41,30 +41,26 @@ def read_grids(document: Document) -> Iterator[Grid]:
     root = parse_xml(document.read())
     styles: dict[str, Style] = {}
     for element in root.iterfind("{*}Styles/{*}Style"):
-        own = _attributes(element)
+        own = attributes(element)
         styles[own.get("ID", "")] = _style(element, styles.get(own.get("Parent", "Default"), PLAIN))
     sheets = root.findall("{*}Worksheet")
-    names = [_attributes(sheet).get("Name", "") for sheet in sheets]
+    names = [attributes(sheet).get("Name", "") for sheet in sheets]
     for index in chosen_sheets(document, names):
         grid, row = Grid(names[index]), -1
         for element in sheets[index].iterfind("{*}Table/{*}Row"):
-            own = _attributes(element)
+            own = attributes(element)
             row = int(own.get("Index", row + 2)) - 1
             _read_row(grid, row, element, styles, own.get("StyleID", "Default"))
             row += int(own.get("Span", 0))
         yield grid
 
 
-def _attributes(element: etree._Element | None) -> dict[str, str]:
-    return {} if element is None else {k.rpartition("}")[2]: v for k, v in element.items()}
-
-
 def _style(element: etree._Element, parent: Style) -> Style:
     font, alignment, interior, number = (
-        _attributes(element.find("{*}" + name))
+        attributes(element.find("{*}" + name))
         for name in ("Font", "Alignment", "Interior", "NumberFormat")
     )
-    sides = (_attributes(each).get("Position", "") for each in element.iterfind("{*}Borders/*"))
+    sides = (attributes(each).get("Position", "") for each in element.iterfind("{*}Borders/*"))
     code = number.get("Format", parent.number_format)
     return Style(
         font.get("Bold") == "1" if font else parent.bold,
@@ -84,7 +80,7 @@ def _read_row(
 ) -> None:
     col = -1
     for cell in element.iterfind("{*}Cell"):
-        own = _attributes(cell)
+        own = attributes(cell)
         col = int(own.get("Index", col + 2)) - 1
         across, down = int(own.get("MergeAcross", 0)), int(own.get("MergeDown", 0))
         if across or down:
@@ -96,7 +92,7 @@ def _read_row(
 
 
 def _add(grid: Grid, row: int, col: int, data: etree._Element, style: Style) -> None:
-    kind, text = _attributes(data).get("Type"), _text(data)
+    kind, text = attributes(data).get("Type"), _text(data)
     with suppress(ValueError):  # generators declare "n/a" a number
         if kind == "Number":
             add_number(grid, row, col, float(text), style, from_1904=False)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.model import COLUMN_HEADER
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Cells, Sheet
+from warehouse_crawler.tables.values.periods import is_period
+from warehouse_crawler.tables.values.units import is_unit
 
 _MAX_DEPTH = 16
 _COLUMN_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3})[)\]]?\s*", re.ASCII)
@@ -67,19 +69,30 @@ def data_rows(sheet: Sheet, own: Cells, depth: int, measures: list[int]) -> NDAr
     numbers, years, flags = ((kind == each).sum(1) for each in (NUMBER, YEAR, FLAG))
     worded = (kind >= DATE).sum(1)
     has_data = in_body & ((numbers > 0) | ((years + flags > 0) & (years + flags >= worded)))
-    for row in np.flatnonzero(has_data & (years > 0) & (numbers == 0)):
+    for row in np.flatnonzero(has_data & (years > 0) & (numbers == 0)).tolist():
         labelled = not measures[0] or (own[row, : measures[0]] >= 0).any()
         has_data[row] = not _is_row_of_years(sheet, cells[depth:], row - depth, bool(labelled))
     # A word that stands among numbers elsewhere is a flag, even where it fills a row.
     known = set(map(sheet.text, cells[has_data][kind[has_data] == TEXT]))
-    for row in np.flatnonzero(in_body & ~has_data & (worded > 0)) if known else ():
-        has_data[row] = known.issuperset(map(sheet.text, cells[row][kind[row] >= DATE]))
+    for row in np.flatnonzero(in_body & ~has_data & (worded > 0)).tolist():
+        texts = set(map(sheet.text, cells[row][kind[row] >= DATE]))
+        between = has_data[row - 1] and has_data[row + 1 : row + 2].any()
+        has_data[row] = texts <= known or (between and _is_worded_record(sheet, own, row, texts))
     headers = {tuple(map(sheet.text, line)) for line in cells[:depth].tolist()}
     firsts = {line[0] for line in headers if any(line) and len(line) > 1}
     for row, cell in enumerate(cells[:, 0].tolist() if firsts else ()):
         if sheet.text(cell) in firsts and tuple(map(sheet.text, cells[row])) in headers:
             has_data[row] = False  # the header again, at the top of a printed page
     return has_data
+
+
+def _is_worded_record(sheet: Sheet, own: Cells, row: int, texts: set[str]) -> bool:
+    """Whether a row that says "confidential" for every figure is a record like the one above."""
+    name, above = int(own[row, 0]), int(own[row - 1, 0])
+    if min(name, above) < 0 or sheet.position(name)[0] != sheet.position(above)[0] + 1:
+        return False
+    heading = any(is_unit(text) or is_period(text) for text in texts)
+    return not heading and len(texts) <= 2 and sheet.style(name).bold == sheet.style(above).bold
 
 
 def _is_row_of_years(sheet: Sheet, cells: Cells, row: int, labelled: bool) -> bool:

@@ -19,7 +19,8 @@ from warehouse_crawler.tables.values.superscripts import RAISED
 from warehouse_crawler.text import squeeze
 
 _MARK = re.compile(
-    rf"(?:(?:[a-z]{{1,2}}/?|[A-Z]|[*†‡#!]{{1,3}}|[{RAISED}]+|[(\[]\w\w?[)\]]|\d\d?/|\\\d[\d,]*\\)[, ]{{0,2}}){{1,4}}"
+    rf"(?:(?:[a-z]{{1,2}}/?|[A-Z]|[*†‡#!]{{1,3}}|[{RAISED}]+|[(\[]\w\w?[)\]]|\d\d?/"
+    rf"|\\\d[\d,]*\\)[, ]{{0,2}}){{1,4}}"
 )
 _DITTO = ("〃", '"', "″", "''")
 _DRAWN = re.compile(rf"\s*(?:[-_=─━]{{5,}}|[-_=]*[|│][-_=|]*|{'|'.join(_DITTO)})\s*")

@@ -28,7 +28,8 @@ _NAMES_POSITION = re.compile(
     r"(?:\w+ )?(?:lat|latitude|lon|lng|longitude|coordinate|easting|northing)"
 )
 _NAMES_AMOUNT = re.compile(
-    r"\b(?:values?|valeurs?|wert|valor|number of|nombre|nb|count|total|amount|montant|population|rate"
+    r"\b(?:values?|valeurs?|wert|valor|number of|nombre|nb|count|total|amount"
+    r"|montant|population|rate"
     r"|taux|percent|share|average|mean|median|obs|per|change)\b|%"
 )
 NAMES_TIME = re.compile(
@@ -106,6 +107,8 @@ def _are_codes(
     whole = all(_CODE_LIKE.fullmatch(text) for text in numbers)
     if _NAMES_CODE.search(name) and (whole or "code" in name):
         return not (name in ("no", "nr", "num") and (likely or not leading))  # "no." is also a unit
+    if name == "date" and whole:
+        return True
     if likely is not None:
         return not likely and (leading or whole) and not any("%" in text for text in numbers)
     if NAMES_TIME.fullmatch(name) or name in ("time period", "ref date"):

@@ -25,7 +25,8 @@ _NUMBER = re.compile(
     (?P<open>[(\[]\ ?)?
     (?P<sign>[-+±])?\ ?(?P<before>{_CURRENCY})?\ ?(?P<late_sign>-|\((?=[\d.,]+\)))?
     (?P<digits>\d[\d.,'\ ]{{0,40}}(?<=[\d.])|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,3}})?
-    (?P<last_sign>-)?\ ?(?P<after>[%‰]|{_CURRENCY}|pts?\b|pp\b)?\ ?(?P<close>[)\]])?\ ?(?P<percent>%)?
+    (?P<last_sign>-)?\ ?(?P<after>[%‰]|{_CURRENCY}|pts?\b|pp\b)?
+    \ ?(?P<close>[)\]])?\ ?(?P<percent>%)?
     (?P<mark>\ ?{_MARK}{{1,2}}|(?<=\ )(?:[a-z]{{1,2}}|[A-Z])|[prebuE])?""",
     re.VERBOSE | re.ASCII,
 )
@@ -37,8 +38,10 @@ _WITH_DECIMAL = {
 }
 _FLAG = re.compile(
     r"""[-.…:/*_—―ー‥·•xX×†‡\#?~=\ ]{1,6} | \(\ ?(?:[A-Z]{1,2}|[a-z]|[-*†‡\#.—]{1,3})\ ?\)
-    | -[A-Za-z]- | \[[a-z]{1,4}\] | :\ ?[a-z]{1,3} | [<>≤≥]=?\ ?-?[\d.,\ ]+%?\ ?[a-z*]? | ε | [sScCeEFuUzZ]
-    | (?i: \(?n[./]?\ ?[acdprsef]\.?\)? | n\.?[ye]\.?[aps]\.? | s[./]?\ ?[ods]\.? | nan | null | k\.\ ?a\.
+    | -[A-Za-z]- | \[[a-z]{1,4}\] | :\ ?[a-z]{1,3} | [<>≤≥]=?\ ?-?[\d.,\ ]+%?\ ?[a-z*]?
+    | ε | [sScCeEFuUzZ]
+    | (?i: \(?n[./]?\ ?[acdprsef]\.?\)? | n\.?[ye]\.?[aps]\.? | s[./]?\ ?[ods]\.?
+        | nan | null | k\.\ ?a\.
         | not\ (?:available|applicable|published) | no\ data | missing | suppressed | secret | nil )
     | \#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|VALEUR!) | 皆増 | 皆減""",
     re.VERBOSE,

@@ -163,8 +163,10 @@ _NOT_THE_PERIOD = re.compile(
         |(?:isic|naics|sitc|nace|naf|sna|esa|sec|coicop|anzsic|iso)|table(?:au)?|figure|©|copyright
         |edition|revision|rev\.|since|depuis|before|avant|after|apres)
         \ ?(?:en\ |de\ |of\ |in\ )?[:(]?\ ?{_YEAR}(?:[-/]\d+)?
-    | (?:\w+\ )?{_YEAR}(?:[-/]\d+)?\)?\ ?(?:=\ ?100|(?:constant\ )?(?:prices|dollars|us\$|usd|ppp)|edition)
-    | (?:released?|published|updated?|revised\ on|publie|paru|mise?\ a\ jour|extracted|stand:).{{0,40}}
+    | (?:\w+\ )?{_YEAR}(?:[-/]\d+)?\)?\ ?
+        (?:=\ ?100|(?:constant\ )?(?:prices|dollars|us\$|usd|ppp)|edition)
+    | (?:released?|published|updated?|revised\ on|publie|paru|mise?\ a\ jour
+        |extracted|stand:).{{0,40}}
     | (?:[<>$€£]|than|under|over|moins\ de|plus\ de)\ ?{_YEAR}
     | {_YEAR}(?:\ ?(?:-|to|a)\ ?\d+)?\ ?(?:€|\$|euros|kg|cc|m2|habitants|hours|employees|salaries
         |or\ more|and\ over|ou\ plus|et\ plus|\+)""",

@@ -11,16 +11,19 @@ from warehouse_crawler.text import fold, squeeze
 
 _SCALES = (
     (1e12, r"trillions?\b|billionen|兆|万亿"),
-    (1e9, r"billions?\b|milliard|miliard|miles de millones|thousand million|\b(?:bn|mrd|mds?)\b|十億|\$b\b|مليار"),
+    (1e9, r"billions?\b|milliard|miliard|miles de millones|thousand million|\b(?:bn|mrd"
+          r"|mds?)\b|十億|\$b\b|مليار"),
     (1e8, r"億|亿"),
     (1e6, r"million|millon|milion|milho|\b(?:mn|mio|mln)\b|[$£€] ?m\b|\bm[€$]|\bmeur\b|百万|مليون"),
     (1e4, r"万(?!分)"),
-    (1e3, r"thousand|millier|tausend|\bmiles de\b|en miles|migliaia|milhares|['’]000|\b000s|\bk€|千|\b(?:بال)?(?:الف|الاف)\b"
+    (1e3, r"thousand|millier|tausend|\bmiles de\b|en miles|migliaia|milhares|['’]000"
+          r"|\b000s|\bk€|千|\b(?:بال)?(?:الف|الاف)\b"
           r"|(?:^|\bin |\bx ?|[$£€] ?)1[ ,.]?000(?![ ,.]?\d)|^\$?000$"),
 )  # fmt: skip
 _SCALE_PATTERNS = [(scale, re.compile(pattern)) for scale, pattern in _SCALES]
 _MEASURES = (
-    r"%|‰|[$€£¥]|per ?cent(?:ages?)?\b|pourcent|prozent|porcentaje|\b(?:dollars?|euros?(?![- ](?:area|zone))|pounds|yen"
+    r"%|‰|[$€£¥]|per ?cent(?:ages?)?\b|pourcent|prozent|porcentaje|\b(?:dollars?"
+    r"|euros?(?![- ](?:area|zone))|pounds|yen"
     r"|riyals?|francs?|usd|eur|gbp|chf|sar|sdr|lcu|tonnes?|tons?|kg|km2?|m[23]|ha|hectares?|[kmgt]wh"
     r"|litres?|liters?|ktep|ktoe|barrels)\b|\b(?:per|pour|p\.) 10[0 ,]*\b|\b(?:per|pour) 1[ ,]000"
     r"|= ?100\b|\bbase 100|円|元$|ريال"
@@ -28,14 +31,16 @@ _MEASURES = (
 _UNIT_WORD = re.compile("|".join([_MEASURES, *(pattern for _, pattern in _SCALES)]))
 # Words that are a unit only when they stand alone.
 _COUNT = re.compile(
-    r"(?:en |in )?(?:numbers?|no\.|nombre|effectifs?|anzahl|units?|unites|index|indice|points?|ratio)"
+    r"(?:en |in )?(?:numbers?|no\.|nombre|effectifs?|anzahl|units?|unites|index"
+    r"|indice|points?|ratio)"
     r"|(?:en|in) (?:years|annees|ans|months|mois|days|jours|hours|heures|persons|personnes)"
 )
 _BRACKETED_COUNT = re.compile(
     r"years|annees|months|mois|days|jours|hours|heures|persons|人|件|t|g|m|cm"
 )
 _STATED = re.compile(
-    r"(?:^|[(\[ ])(?:(?:unit[eé]?s?(?: of measure| de mesure)?|einheit|unidad(?:es)?|unità) ?:|[単单]位 ?:?)"
+    r"(?:^|[(\[ ])(?:(?:unit[eé]?s?(?: of measure| de mesure)?|einheit"
+    r"|unidad(?:es)?|unità) ?:|[単单]位 ?:?)"
     r" ?(.{1,100})",
     re.IGNORECASE,
 )
@@ -47,7 +52,8 @@ _LEADING = re.compile(
 )
 _RATE = re.compile(r"\b(?:per|pour|par|je|por) (?:\w+ )?$")
 _AMOUNT = re.compile(
-    r"(?<![\d'’=])(?<!= )(?<!per )(?<!pour )(?<!base )(?<![\d][ ,.])(?!1[ ,.]?000|000|[12]\d{3}\b)\d"
+    r"(?<![\d'’=])(?<!= )(?<!per )(?<!pour )(?<!base )(?<![\d][ ,.])(?!1[ ,.]?000"
+    r"|000|[12]\d{3}\b)\d"
 )
 
 

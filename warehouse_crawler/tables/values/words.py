@@ -12,12 +12,14 @@ from functools import lru_cache
 from warehouse_crawler.text import fold, squeeze
 
 TITLE = re.compile(
-    r"(?:(?:appendix|supplementary|annex) )?(?:table|tableau|tabelle|tabla|tabella|tab\.|cuadro|quadro"
+    r"(?:(?:appendix|supplementary|annex) )?(?:table|tableau|tabelle|tabla|tabella"
+    r"|tab\.|cuadro|quadro"
     r"|figure|fig\.|figura|chart|graph|graphique|carte|annexe?|exhibit|panel)(?![a-z])"
     r"|第.{1,8}[表図]|[表図图] ?\d|جدول"
 )
 SOURCE = re.compile(
-    r"\W{0,2}(?:(?:data )?sources?|quellen?|fuentes?|font[ei]|bron)\b|©|\W?(?:資料|出典|出所|数据来源|资料来源|المصدر)"
+    r"\W{0,2}(?:(?:data )?sources?|quellen?|fuentes?|font[ei]|bron)\b|©|\W?(?:資料|出典"
+    r"|出所|数据来源|资料来源|المصدر)"
 )
 SCOPE = re.compile(
     r"(?:champs?|scope|coverage|universe|geography|ambito|(?:\w+ ){1,2}coverage)\b.{0,12}:"
@@ -27,15 +29,24 @@ NOTE = re.compile(
     r"|symbols?)\b|\W?(?:注|備考|ملاحظ)|https?:|www\."
 )
 NAVIGATION = re.compile(
-    r"\W*(?:(?:back|return|go) to \w+(?: \w+){0,3}|retour\b.{0,30}|sommaire|contents|index|الفهرس.*)\W*"
+    r"\W*(?:(?:back|return|go) to \w+(?: \w+){0,3}|retour\b.{0,30}|sommaire"
+    r"|contents|index|الفهرس.*)\W*"
 )
 UNIT_HEADER = re.compile(
     r"units?|unites?|uom|unit (?:of )?measure(?:ment)?|unite de mesure|einheit|unidad|[単单]位"
 )
 _TOTAL = re.compile(
-    r"^(?:(?:grand|sub|sous)[- ]?)?tota(?:l|ux|le|les|ls)\b(?! fertility)|[,:(-] ?total\)?$|\btotal$"
-    r"|^(?:ensemble|all|tous|toutes|insgesamt|zusammen|gesamt|summe|totaal|both sexes|les deux sexes)\b(?! other| autres)"
+    r"^(?:(?:grand|sub|sous)[- ]?)?tota(?:l|ux|le|les|ls)\b(?! fertility)"
+    r"|[,:(-] ?total\)?$|\btotal$"
+    r"|^(?:ensemble|all|tous|toutes|insgesamt|zusammen|gesamt|summe|totaal"
+    r"|both sexes|les deux sexes)\b(?! other| autres)"
     r"|(?:[合総小总]計|合计|总计|総数|総額)|^[純]?計$|^全国$|ال[اإ]جمالي|المجموع|^_t$"
+)
+# Found in every label that the two patterns around it match, and in few others. In RE2's syntax.
+MAY_BE_AGGREGATE = (
+    r"total|totaal|totaux|ensemble|^\W*(all|tous|toutes|summe|_t)\b|gesamt|zusammen"
+    r"|sexes|of wh|dont"
+    r"|darunter|cuales|di cui|waarvan|[計计総全其う]|جم"
 )
 _OF_WHICH = re.compile(
     r"^[\W]*(?:of which|of whom|dont|darunter|de los cuales|di cui|waarvan)\b|^\W*(?:うち|其中)"

@@ -1,0 +1,159 @@
+"""The two axes of a cross table: a path for each row, and for each column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from warehouse_crawler.relations import Note
+from warehouse_crawler.tables.figures.cells import DataCells
+from warehouse_crawler.tables.figures.column_paths import ColumnPaths
+from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
+from warehouse_crawler.tables.figures.outline import Entry
+from warehouse_crawler.tables.figures.row_paths import row_entries
+from warehouse_crawler.tables.figures.totals import row_aggregates
+from warehouse_crawler.tables.structure.layout import Layout
+from warehouse_crawler.tables.structure.sheet import Integers
+from warehouse_crawler.tables.structure.surroundings import note_place
+from warehouse_crawler.tables.values import words
+from warehouse_crawler.tables.values.columns import header_words
+from warehouse_crawler.tables.values.units import as_unit
+
+_LONG = 150  # characters: a longer text beside the figures is a remark, not a label
+_RECORDS = 3000  # rows: under one header row, so many are records whatever their look
+
+
+@dataclass
+class Axis:
+    """The paths along one side of a table, and the cell that ends each."""
+
+    headings: list[Heading]
+    cells: list[int]
+    at: Integers  # for each position in the matrices of DataCells, the index of its path
+
+
+class Axes:
+    def __init__(self, layout: Layout, data: DataCells, context: Context) -> None:
+        self._layout, self._data, self._context = layout, data, context
+        self._bands, self._headers = self._inner_headings()
+        self._stubs = self._find_stubs()
+        in_stubs = {col for stub in self._stubs for col in stub}
+        self._extras = [col for col in layout.labels if col not in in_stubs]
+        names = (
+            layout.text(layout.cells[: layout.depth, col].max(initial=-1)) for col in layout.labels
+        )
+        self._units = [
+            col
+            for col, name in zip(layout.labels, names, strict=True)
+            if words.UNIT_HEADER.fullmatch(header_words(name))
+        ]
+        self._marks = [beside for col, beside in layout.marks.items() if col not in layout.measures]
+
+    def _inner_headings(self) -> tuple[dict[int, int], list[int]]:
+        """Sort the body's rows that have words over the figures: bands, and header rows."""
+        layout, bands, headers = self._layout, {}, []
+        over = layout.cells[:, layout.measures]
+        for row in np.flatnonzero(~layout.has_data & (over >= 0).any(1)).tolist():
+            cells = set(over[row].tolist()) - {-1}
+            if row < layout.depth or not cells & set(layout.own[row].tolist()):
+                continue
+            cell, name = max(cells), layout.own[row, : layout.measures[0]].max(initial=-1)
+            if len(cells) > 1 or (cell in layout.sheet.merges and (over[row] >= 0).mean() <= 0.5):
+                headers.append(row)
+            elif name in (-1, cell) or read_label(layout.text(cell), self._context).unit:
+                bands[row] = cell
+        return bands, headers
+
+    def _find_stubs(self) -> list[list[int]]:
+        """Return the label columns on the left, and again for each like part set beside them."""
+        layout = self._layout
+        first = [col for col in layout.labels if col < layout.measures[0]]
+        heads = [tuple(map(layout.text, each)) for each in layout.cells[: layout.depth].T.tolist()]
+        wanted, stubs = [heads[col] for col in first], [first]
+        for start in layout.labels[len(first) :] if first and any(wanted[0]) else ():
+            stop = start + len(first)
+            if stop <= layout.measures[-1] and heads[start:stop] == wanted:
+                stubs.append(list(range(start, stop)))
+        return stubs
+
+    @cached_property
+    def _entries(self) -> list[list[Entry]]:
+        headers = set(self._headers)
+        return [
+            row_entries(self._layout, stub, self._bands, headers, self._context)
+            for stub in self._stubs
+        ]
+
+    def are_flat(self) -> bool:
+        """Whether one header row and each row's own cells say all that the paths would."""
+        layout, data = self._layout, self._data
+        if layout.depth > 1 or layout.marks or self._bands or self._headers or len(self._stubs) > 1:
+            return False
+        if layout.area.height > _RECORDS:
+            return True
+        if (layout.cells != layout.own).any() or (layout.depth and (layout.own[0] < 0).any()):
+            return False
+        if any(len(data.signs_of(col)) > 1 for col in range(len(layout.measures))):
+            return False
+        entries = self._entries[0]
+        for entry in entries:
+            has_unit = len(entry.labels) == 1 and entry.labels[0].unit
+            if (
+                entry.parents
+                or entry.inherited
+                or has_unit
+                or any(each.marks for each in entry.labels)
+            ):
+                return False
+        return row_aggregates(entries, data.values) == [entry.aggregate for entry in entries]
+
+    def rows(self) -> Axis:
+        axis = Axis([], [], np.zeros(self._data.cells.shape, np.intp))
+        measures = np.array(self._layout.measures)
+        for stub, entries in zip(self._stubs, self._entries, strict=True):
+            start = int(measures.searchsorted(stub[0])) if stub else 0
+            rows = [entry.row for entry in entries]
+            axis.at[rows, start:] = len(axis.headings) + np.arange(len(rows))[:, None]
+            aggregates = row_aggregates(entries, self._data.values[:, start:])
+            axis.headings += map(self._row_heading, entries, aggregates)
+            axis.cells += self._layout.cells[rows][:, stub].max(1, initial=-1).tolist()
+        return axis
+
+    def _row_heading(self, entry: Entry, aggregate: str | None) -> Heading:
+        """Add to a row's path what its other columns say: more labels, a unit, marks, remarks."""
+        layout, path, notes = self._layout, entry.path, []
+
+        def filled(columns: list[int]) -> list[int]:
+            return [cell for col in columns if (cell := int(layout.cells[entry.row, col])) >= 0]
+
+        for cell in filled(self._extras):
+            text = layout.text(cell)
+            if len(text) > _LONG:
+                notes.append(Note(kind="note", text=text, place=note_place(layout.sheet, cell)))
+                continue
+            label = read_label(text, self._context)
+            dated = any(each.period.year for each in path)
+            path.append(Label(label.text, label.marks) if dated else label)
+        path += [Label("", unit=as_unit(layout.text(cell))) for cell in filled(self._units)]
+        marks = " ".join(map(layout.text, filled(self._marks))).replace(",", " ").split()
+        own = heading(path, self._context, aggregate, [mark.strip("()[]/\\") for mark in marks])
+        return own._replace(notes=own.notes + tuple(notes)) if notes else own
+
+    def columns(self) -> Axis:
+        layout, count = self._layout, len(self._layout.measures)
+        axis = Axis([], [], np.zeros(self._data.cells.shape, np.intp))
+        top = ColumnPaths(layout, range(layout.depth), self._context)
+        runs = groupby(enumerate(self._headers), lambda pair: pair[1] - pair[0])
+        for rows in [list(range(layout.depth)), *([row for _, row in run] for _, run in runs)]:
+            paths = top
+            if axis.headings:
+                paths = ColumnPaths(layout, rows, self._context)
+                paths.under(top)
+            axis.at[rows[0] if rows else 0 :] = len(axis.headings) + np.arange(count)
+            axis.headings += paths.headings(self._data.values)
+            axis.cells += layout.cells[rows][:, layout.measures].max(0, initial=-1).tolist()
+        return axis

@@ -1,0 +1,162 @@
+"""Find the header and the foot of a delimited file, and tell whether records lie between."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from warehouse_crawler.relations import Note
+from warehouse_crawler.tables.figures.context import kind_of_note
+from warehouse_crawler.tables.ranges import address
+from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
+from warehouse_crawler.tables.structure.surroundings import split_note
+from warehouse_crawler.tables.values.columns import holds_figures
+from warehouse_crawler.text import squeeze
+
+HEAD, FOOT = 1000, 200  # rows looked at
+_PREAMBLE = 40
+
+Row = list[str]
+NumberedRow = tuple[int, Row]  # with its index in the file
+
+
+@dataclass(frozen=True)
+class Top:
+    start: int  # the index of the first record
+    headers: list[str]  # as wide as the records; empty texts if the file has no header
+    has_header: bool
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for text in row if text and not text.isspace())
+
+
+def _kind(row: Row, col: int) -> int:
+    return kind_of(row[col]) if col < len(row) and row[col].strip() else BLANK
+
+
+def find_top(rows: list[Row]) -> Top | None:
+    counts = [_filled(row) for row in rows[: _PREAMBLE + 200]]
+    if not any(counts):
+        return None
+    first = _after_titles(counts)
+    headers = [squeeze(text) for text in rows[first]]
+    width = max(len(headers), Counter(map(len, rows[first : first + 200])).most_common(1)[0][0])
+    if _is_header(headers, [row for row in rows[first + 1 : first + 30] if _filled(row)]):
+        return Top(first + 1, headers + [""] * (width - len(headers)), True)
+    return Top(first, [""] * width, False)
+
+
+def _after_titles(counts: list[int]) -> int:
+    """Titles are rows of one cell, or short rows that a blank row ends."""
+    widest = max(counts)
+    wide = [at for at, count in enumerate(counts) if count > 1]
+    if not wide or (wide[0] > 0 and counts.count(1) > 4 * len(wide) + 4) or wide[0] > _PREAMBLE:
+        return next(at for at, count in enumerate(counts) if count)
+    first = wide[0]
+    for at in range(first, min(_PREAMBLE, len(counts) - 2)):
+        if counts[at] > max(2, widest / 2) or counts[at] == widest:
+            break
+        if not counts[at]:
+            first = next((later for later in wide if later > at), first)
+    return first
+
+
+def _is_header(texts: Row, below: list[Row]) -> bool:
+    kinds = [_kind(texts, col) for col in range(len(texts))]
+    if NUMBER not in kinds:
+        return not (YEAR in kinds and TEXT not in kinds and len(kinds) < 3)
+    # Ages or classes may head columns: then they count up, or a word heads a column of numbers.
+    if _counts_up(texts) and not any(map(_counts_up, below[:3])):
+        return True
+    words = (col for col, kind in enumerate(kinds) if kind == TEXT)
+    return bool(below) and any(
+        all(_kind(row, col) in (NUMBER, YEAR) for row in below) for col in words
+    )
+
+
+def _counts_up(row: Row) -> bool:
+    numbers = [int(text) for text in row if text.isdecimal() and len(text) < 5]
+    return len(numbers) > max(2, len(row) / 2) and all(a < b for a, b in pairwise(numbers))
+
+
+def are_records(rows: list[Row], top: Top) -> bool:
+    """Whether one header row names every column, with no second header, section or indent below."""
+    body = [
+        (at, row) for at, row in enumerate(rows[top.start :], top.start) if any(map(str.strip, row))
+    ]
+    del body[len(body) - foot_length(body[-FOOT:], len(top.headers)) :]
+    if not body:
+        return False
+    figures = _figure_columns(top.headers, [row for _, row in body[:60]])
+    if not figures:
+        return True
+    if top.has_header and sum(not top.headers[col] for col in figures) > (len(figures) > 5):
+        return False
+    second = [kind for col in figures if (kind := _kind(body[0][1], col))]
+    if len(body) > 1 and (set(second) == {TEXT} or (set(second) == {YEAR} and len(second) > 2)):
+        return False
+    after_gaps = (row for (before, _), (at, row) in pairwise(body) if at > before + 1)
+    if any(_kind(row, col) == TEXT for row in after_gaps for col in figures):
+        return False
+    return not _has_outline([row for _, row in body[:HEAD]], figures[0])
+
+
+def _figure_columns(headers: Row, rows: list[Row]) -> list[int]:
+    found = []
+    for col in range(1, len(headers)):
+        texts = [squeeze(row[col]) for row in rows if col < len(row) and row[col].strip()]
+        # Words at the top may be more headers, and must not hide the figures under them.
+        lower = texts[min(len(texts) // 2, 6) :]
+        if lower and holds_figures(headers[col], lower, leading=False):
+            found.append(col)
+    return found
+
+
+def _has_outline(rows: list[Row], first_figure: int) -> bool:
+    names = [row[0] for row in rows if row[0].strip()]
+    indented = sum(name[0].isspace() and kind_of(name) == TEXT for name in names)
+    if 1 < indented < len(names):
+        return True
+    recurring = len(set(names)) < len(names)
+    opens_with_section = _filled(rows[0]) == 1 and _kind(rows[0], 0) == TEXT
+    if opens_with_section and (len(rows[0]) > 2 or recurring):
+        return True
+    # A first column that names each group once, and is blank below.
+    sparse = len(rows) - len(names) >= max(2, 0.4 * len(rows))
+    return first_figure > 1 and sparse and not recurring and _kind(rows[0], 0) != BLANK
+
+
+def foot_length(rows: list[NumberedRow], width: int) -> int:
+    """Count the last rows that are notes: lone texts, from the first that is set apart."""
+    start = len(rows)
+    while start and _filled(rows[start - 1][1]) <= (1 if width < 4 else 2):
+        start -= 1
+    for at in range(max(start, 1), len(rows) if width > 1 else 0):
+        number, row = rows[at]
+        after_gap = number > rows[at - 1][0] + 1
+        text = squeeze(next(filter(str.strip, row), ""))
+        if not text or kind_of(text) != TEXT or (_filled(row) > 1 and not after_gap):
+            continue
+        worded = kind_of_note(text, above=True) not in (None, "unit") or set(text) <= set("_-=")
+        if after_gap or worded or len(text) > 80:
+            return len(rows) - at
+    return 0
+
+
+def notes_in(rows: Iterable[NumberedRow], above: bool) -> list[Note]:
+    notes: list[Note] = []
+    for number, row in rows:
+        cols = [col for col, text in enumerate(row) if text.strip()]
+        texts = [row[col].strip() for col in cols]
+        if not any(map(str.isalnum, "".join(texts))):
+            continue
+        is_pair = len(texts) == 2 and len(texts[0]) > 2 and texts[0][-1].isalpha()
+        text = (": " if is_pair else " ").join(texts)
+        untitled = not any(note["kind"] == "title" for note in notes)
+        plain = "title" if len(texts) == 1 and (untitled or ":" not in text) else "note"
+        kind = kind_of_note(squeeze(text), above) or plain
+        notes += split_note(text, kind, address(number, cols[0]))
+    return notes
