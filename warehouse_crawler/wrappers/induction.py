@@ -109,10 +109,13 @@ class Learner:
     def _label(self, examples: Sequence[Labelled], field: int) -> tuple[str, ...]:
         """Return the header words that all of a field's values have, or their containers' marks."""
         spans = [(each.page, span) for each in examples for span in each.spans(field)]
-        shared = set.intersection(*(set().union(*page.describer.setting(s)) for page, s in spans))
-        in_cells = any(span.cell for _, span in spans)
-        wanted = ("column-word:", "row-word:") if in_cells else ("within-mark:.", "within-mark:#")
-        found = {feature for feature in shared if feature.startswith(wanted)} - self._quotes
+        settings = [set[str]().union(*page.describer.setting(span)) for page, span in spans]
+        wanted: tuple[str, ...] = ("within-mark:.", "within-mark:#")
+        if any(span.cell for _, span in spans):
+            # A long header is a title, whose words two pages share by chance.
+            long = {family(f) for own in settings for f in own if len(f.partition(":")[2]) > 36}
+            wanted = tuple(f"{a}-word:" for a in ("column", "row") if f"{a}-label" not in long)
+        found = {f for f in set.intersection(*settings) if f.startswith(wanted)} - self._quotes
         return tuple(sorted(found)) if len(spans) > 1 else ()
 
     def _choose_seeds(

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.errors import UsageError, WarehouseError, explained
 from warehouse_crawler.wrappers.cuts import Cut
 from warehouse_crawler.wrappers.page import Scorer
 from warehouse_crawler.wrappers.reading import Reading
@@ -169,7 +169,7 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except OSError as error:
-        raise WarehouseError.from_os(error, path) from None
+        raise explained(error, path) from None
     except (ValueError, RecursionError) as error:
         raise WarehouseError(
             f"{path}: the file is damaged, or is not JSON ({error}). Restore it, or make it again."
@@ -187,7 +187,7 @@ def write_json(path: Path, data: Any) -> None:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise WarehouseError.from_os(OSError(error.errno, error.strerror), path) from None
+        raise explained(OSError(error.errno, error.strerror), path) from None
 
 
 def load_wrappers(path: Path | str) -> list[Wrapper]:

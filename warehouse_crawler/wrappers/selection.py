@@ -23,7 +23,7 @@ RIVAL_REACH = 0.15  # a tuple that shares a value with it
 VALUE_REACH = 0.4  # a claim to a value
 GROUP_REACH = 0.45  # a whole table or list
 FIELD_REACH = 0.7  # the weakest field of a table or list
-MISLABELLED = -0.1  # the most that a value scores under another header than the examples'
+MISLABELLED = -0.2  # the most that a value scores under another header than the examples'
 
 
 def select(found: Sequence[Found], wrapper: Wrapper, page: Page) -> list[Found]:
@@ -111,7 +111,7 @@ def _best_groups(
     groups = [
         g for g, score in zip(groups, scores, strict=True) if score > max(scores) - GROUP_REACH
     ]
-    weakest = [_weakest_field(group) for group in groups]
+    weakest = [_weakest_field(group, models) for group in groups]
     bar = min(max(weakest) - FIELD_REACH, 0.1)
     groups = [group for group, score in zip(groups, weakest, strict=True) if score > bar]
     agreements = [_label_agreement(group, models, page) for group in groups]
@@ -124,10 +124,10 @@ def _best_groups(
     ]
 
 
-def _weakest_field(group: Sequence[Found]) -> float:
-    columns = zip(*(each.evidence for each in group), strict=True)
-    known = ([score for score in column if score is not None] for column in columns)
-    return min(median_high(scores) for scores in known if scores)
+def _weakest_field(group: Sequence[Found], models: Sequence[FieldModel]) -> float:
+    own = (field for field, model in enumerate(models) if model.specific)
+    known = ([s for each in group if (s := each.evidence[field]) is not None] for field in own)
+    return min((median_high(scores) for scores in known if scores), default=1.0)
 
 
 def _label_agreement(

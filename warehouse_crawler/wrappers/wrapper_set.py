@@ -11,7 +11,7 @@ from warehouse_crawler.errors import UnreadableError
 from warehouse_crawler.relations import Extracted, Place, Problem, Relation, Row, batched
 from warehouse_crawler.text import counted
 from warehouse_crawler.wrappers.extraction import extract
-from warehouse_crawler.wrappers.found import DOUBTFUL, LACKING, Found
+from warehouse_crawler.wrappers.found import BLANK, DOUBTFUL, Found
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Wrapper
 from warehouse_crawler.wrappers.page import Page
@@ -92,9 +92,10 @@ def _apply(
 def misfit_of(wrapper: Wrapper, found: Sequence[Found]) -> str | None:
     """Say why a page's tuples, as a whole, are unlike the examples."""
     for field, name in enumerate(wrapper.fields):
-        lacking = sum(each.evidence[field] == LACKING for each in found)
-        if lacking > len(found) / 2:
-            return f"found no {name} for {lacking:,} of {counted(len(found), 'tuple')}"
+        weak = [each for each in found if (each.evidence[field] or 0) <= BLANK]
+        if len(weak) > len(found) / 2:
+            fault = "is unsure of the" if any(each.values[field] for each in weak) else "found no"
+            return f"{fault} {name} for {len(weak):,} of {counted(len(found), 'tuple')}"
     confidence = median(each.confidence for each in found)
     if confidence < DOUBTFUL:
         return f"fits poorly (median confidence {confidence:.2f}): check its tuples"
