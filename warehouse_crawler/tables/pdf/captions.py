@@ -15,24 +15,31 @@ _MAX_TITLE = 5  # lines
 _MAX_NOTES = 40  # lines
 
 
-def notes_around(box: Box, size: float, others: list[Phrase], page: int) -> tuple[list[Note], Box]:
+def notes_around(
+    box: Box, size: float, others: list[Phrase], room: Box, page: int
+) -> tuple[list[Note], Box]:
     """Return a table's notes, and the box that holds it and them.
 
-    *size* is that of the table's type; *others* are the phrases that belong to no table.
+    *size* is that of the table's type, *others* are the phrases that belong to no table, and
+    *room* reaches to the tables above and below.
     """
-    near = lines_of(phrase for phrase in others if phrase.shared_width(box) > 0)
+    near = lines_of(p for p in others if p.shared_width(box) > 0 and room.top < p.y < room.bottom)
+    under = [line for line in near if line.y > box.bottom]
     above = _caption([line for line in near if line.y < box.top], box, size)
-    below = _foot([line for line in near if line.y > box.bottom], box, size, titled=bool(above))
     lead = [p for p in others if above and abs(p.y - above[0].y) < 2 and p.right <= above[0].left]
     if lead and is_caption(lead[-1].text) and len(lead[-1].words) < 4:  # "Table 3", in the margin
         above[0] = Line.of([lead[-1], *above[0].phrases])
-    notes = [*_titles(above), *_notes(below, around([box, *below]))]
-    if any(is_caption(text) for _, text in notes[len(notes) - len(below) :]) and not above:
-        notes = [("title" if is_caption(text) else kind, text) for kind, text in notes]
-    place = f"page {page}"
-    return [Note(kind=k, text=text, place=place) for k, text in notes], around(
-        [box, *above, *below]
-    )
+    # Some houses set the caption under the table, where the next table's may stand too.
+    titled = bool(above) and is_caption(above[0].text)
+    next_one = bool(under) and room.bottom - under[0].bottom < 4 * size
+    below = _foot(under, box, size, may_name=not titled and not next_one)
+    notes = _notes(below, around([box, *below]))
+    if any(is_caption(text) for _, text in notes):
+        above, notes = [], [("title" if is_caption(text) else kind, text) for kind, text in notes]
+    found = [
+        Note(kind=kind, text=text, place=f"page {page}") for kind, text in (*_titles(above), *notes)
+    ]
+    return found, around([box, *above, *below])
 
 
 def _caption(lines: list[Line], box: Box, size: float) -> list[Line]:
@@ -68,7 +75,7 @@ def _is_bold(line: Line) -> bool:
 
 
 def _titles(lines: list[Line]) -> Iterator[tuple[str, str]]:
-    units = [line for line in lines if is_unit(line.text)]
+    units = [line for line in lines[-1:] if is_unit(line.text) and not line.text[0].islower()]
     if title := " ".join(line.text for line in lines if line not in units):
         yield "title", title
     yield from (("unit", line.text) for line in units)
@@ -80,13 +87,13 @@ def _kind(line: Line) -> str | None:
     return kind if kind != "note" or is_note(line.text) else None
 
 
-def _foot(lines: list[Line], box: Box, size: float, titled: bool) -> list[Line]:
+def _foot(lines: list[Line], box: Box, size: float, may_name: bool) -> list[Line]:
     taken: list[Line] = []
     edge = box.bottom
     for line in lines[:_MAX_NOTES]:
         gap = (line.top - edge) / max(size, line.size)
         if is_caption(line.text):
-            if titled or taken or gap > 2 or is_figure_caption(line.text):
+            if not may_name or taken or gap > 2 or is_figure_caption(line.text):
                 break
         elif _kind(line):
             if gap > (3 if is_note(line.text) or not taken else 1.5):

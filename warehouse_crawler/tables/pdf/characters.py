@@ -40,6 +40,7 @@ class _Look(NamedTuple):
     bold: bool
     italic: bool
     fixed: bool
+    white: bool
     hidden: bool
 
 
@@ -128,6 +129,7 @@ class PageText:
             bool(_BOLD.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
             bool(_ITALIC.search(name.value) or flags.value & 64),
             bool(_FIXED.search(name.value)),
+            mode == raw.FPDF_TEXTRENDERMODE_FILL and _is_white(text, index),
             mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
         )
 
@@ -138,14 +140,14 @@ class PageText:
         maps = [self._to_display.then(turn) for turn in turned]
         seen = set()
         for run in runs:
-            turns, size, bold, italic, fixed, _ = run.look
+            turns, size, bold, italic, fixed, white, _ = run.look
             if turns is None:
                 continue
             box = maps[turns].box(run.left, run.bottom, run.right, run.top)
             base = maps[turns].point(*run.origin)[1]
             edges = box.left, base - 0.8 * size, box.right, base + 0.2 * size
-            word = Word(*edges, _sound(run.text), size, bold, italic, fixed)
-            key = run.text, round(box.left), round(base)  # printing twice is a way to embolden
+            word = Word(*edges, _sound(run.text), size, bold, italic, fixed, white)
+            key = run.text, round(box.left), round(base), white  # bold may be text printed twice
             if key in seen or not pages[turns].holds(word):
                 continue
             seen.add(key)
@@ -166,11 +168,19 @@ class PageText:
         return words
 
 
+def _is_white(text: raw.FPDF_TEXTPAGE, index: int) -> bool:
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    known = raw.FPDFText_GetFillColor(text, index, red, green, blue, alpha)
+    return bool(known) and min(red.value, green.value, blue.value) > 250
+
+
 def _attach(word: Word, rest: Word) -> bool:
     """Add a run to the word that it touches. A small, raised run is a mark, never more digits."""
     size = max(word.size, rest.size)
     rise = (word.bottom - 0.2 * word.size) - (rest.bottom - 0.2 * rest.size)
     if not -0.4 * size < rest.left - word.right < 0.12 * size or abs(rise) > 0.6 * size:
+        return False
+    if word.white != rest.white:
         return False
     if rise > 0.15 * size and rest.size < 0.95 * size:
         rest.text = raise_text(rest.text)

@@ -96,7 +96,9 @@ class Columns:
         """Let each blank gap reach the phrases that keep to the columns on its two sides."""
         kept: dict[int, list[Phrase]] = {}
         for phrase in (phrase for row in rows for phrase in row.phrases):
-            if (col := bisect_left(self._cuts, phrase.left)) == bisect_left(self._cuts, phrase.right):
+            if (col := bisect_left(self._cuts, phrase.left)) == bisect_left(
+                self._cuts, phrase.right
+            ):
                 kept.setdefault(col, []).append(phrase)
         for at, gap in enumerate(self.gaps):
             if not gap.rules:
@@ -133,11 +135,11 @@ class Columns:
             if rule.shared(left, right) > 0.5 * (right - left)
         ]
 
-    def fits(self, box: Box) -> bool:
+    def fits(self, box: Box, slack: float) -> bool:
         """Whether a box is set in one column: flush with its right edge, or centred."""
         first, last = span = self.span(box)
         off = min(abs(box.right - self.rights[last]), abs(box.x - self.centre(span)))
-        return first == last and off < box.height / 2
+        return first == last and off < slack
 
     def cut(self, phrase: Phrase) -> list[Phrase]:
         """Part a phrase at the gaps that fall between its words: the columns were too tight."""
@@ -182,5 +184,5 @@ def _valleys(rows: list[Line]) -> list[Gap]:
     return [
         Gap(xs[at], xs[at + 1], [])
         for at in range(1, len(xs) - 1)
-        if depths[at - 1] > depths[at] < depths[at + 1] 
+        if depths[at - 1] > depths[at] < depths[at + 1]
     ]

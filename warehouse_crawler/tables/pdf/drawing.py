@@ -32,6 +32,8 @@ def read_drawing(page: pdfium.PdfPage, matrix: Matrix) -> Drawing:
             painter.add_path(item, outer)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             painter.add_image(_bounds(item, outer))
+        elif kind == raw.FPDF_PAGEOBJ_SHADING:
+            painter.tinted.append(_bounds(item, outer))
     return painter.drawing()
 
 
@@ -100,6 +102,7 @@ class _Painter:
         self._art: list[Box] = []
         self._images: list[Box] = []
         self._budget = MAX_SEGMENTS
+        self.tinted: list[Box] = []
 
     def add_image(self, box: Box) -> None:
         if min(box.width, box.height) <= _THIN:  # old drivers draw rules as stretched pixels
@@ -117,6 +120,8 @@ class _Painter:
         raw.FPDFPath_GetDrawMode(item, filled, stroked)
         fill = _colour(raw.FPDFPageObj_GetFillColor, item) if filled.value else None
         stroke = _colour(raw.FPDFPageObj_GetStrokeColor, item) if stroked.value else None
+        if fill not in (None, _WHITE) or (stroke is not None and count == 2):
+            self.tinted.append(_bounds(item, outer))  # a band may also be one thick stroke
         for points, curved in _figures(item, count, _matrix(item).then(outer)):
             if len(points) > 1:
                 self._add_figure(points, set(curved), fill, stroke)
@@ -159,6 +164,7 @@ class _Painter:
             self._art,
             [box for box, colour in fills if colour != _WHITE],
             _whole_images(self._images),
+            self.tinted + self._images + self._art,
         )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
+from warehouse_crawler.relations import Note
 from warehouse_crawler.tables.pdf.captions import notes_around
 from warehouse_crawler.tables.pdf.cells import Printed
 from warehouse_crawler.tables.pdf.columns import Columns
@@ -59,7 +60,6 @@ class _Page:
     def __init__(self, view: View, phrases: list[Phrase]) -> None:
         self._view, self._phrases = view, phrases
         self._tables: dict[Printed, set[Phrase]] = {}
-        self._charts: list[Box] = []
 
     def _free(self) -> list[Phrase]:
         taken = set().union(*self._tables.values())
@@ -87,19 +87,12 @@ class _Page:
 
     def _take_outgrown(self) -> None:
         free = set(self._free())
-        if (
-            not self._tables
-            or sum(len(line.phrases) > 1 for line in lines_of(free))
-            + sum(table.box.shared_height(phrase) > 0 for table in self._tables for phrase in free)
-            < 1
-        ):
-            return
-        for lines in Regions(self._view, self._phrases):
+        for lines in Regions(self._view, self._phrases) if self._tables else ():
             own = {phrase for line in lines for phrase in line.phrases}
             parts = [table for table, phrases in self._tables.items() if phrases & own]
             if not parts or not _outgrows(lines, free, parts):
                 continue
-            candidate = self._unframed(lines_of(own.union(*map(self._tables.__getitem__, parts))))
+            candidate = self._unframed(lines_of(own.union(*(self._tables[t] for t in parts))))
             if (table := self._table(candidate)) and not table.fragment:
                 for part in parts:
                     del self._tables[part]
@@ -135,7 +128,7 @@ class _Page:
         table.fragment = True
         return table if is_fragment(table) and table.box.top < view.box.height / 4 else None
 
-    def _notes(self, table: Printed, others: list[Phrase]) -> tuple[list, Box]:
+    def _notes(self, table: Printed, others: list[Phrase]) -> tuple[list[Note], Box]:
         """Look no further than the tables above and below."""
         stacked = [
             t.box for t in self._tables if t is not table and t.box.shared_width(table.box) > 0
@@ -143,7 +136,8 @@ class _Page:
         top = max((box.bottom for box in stacked if box.y < table.box.top), default=0)
         end = min((box.top for box in stacked if box.y > table.box.bottom), default=float("inf"))
         size = median(piece.phrases[0].size for piece in table.pieces)
-        return notes_around(table.box, size, [p for p in others if top < p.y < end], table.page)
+        room = Box(table.box.left, top, table.box.right, end)
+        return notes_around(table.box, size, others, room, table.page)
 
     def finish(self) -> list[Printed]:
         free, page = self._free(), self._view.box

@@ -67,6 +67,7 @@ class Word(Box):
     bold: bool = False
     italic: bool = False
     fixed: bool = False  # in a typewriter font, whose spaces are wide
+    white: bool = False
     turned: bool = False  # a whole line that runs up or down the page
     certainty: float = 1.0  # less than 1 if read by OCR
 
@@ -154,6 +155,7 @@ class Drawing:
     art: list[Box] = field(default_factory=list)  # curves and slants, of which charts are made
     fills: list[Box] = field(default_factory=list)
     images: list[Box] = field(default_factory=list)
+    tinted: list[Box] = field(default_factory=list)  # wherever there is paint of any shape
 
     def within(self, box: Box) -> Drawing:
         return Drawing(

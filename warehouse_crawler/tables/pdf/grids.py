@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median
@@ -15,6 +16,7 @@ from warehouse_crawler.tables.grid import Cell, Grid, Style
 from warehouse_crawler.tables.pdf.cells import Piece, Printed
 from warehouse_crawler.tables.pdf.geometry import Box
 from warehouse_crawler.tables.pdf.joining import CONTINUED, repeats_header, title_of
+from warehouse_crawler.tables.pdf.lines import is_value
 from warehouse_crawler.tables.sheets import tables_in
 
 OCR_DOUBT = "read by OCR from a picture: check it against the page"
@@ -30,10 +32,7 @@ def grid_of(parts: list[Printed]) -> Grid:
         pieces = part.body if again else part.pieces
         indents, rows = _indents(part), _row_numbers(part, pieces, top)
         for piece in pieces:
-            word = max(piece.phrases[0].words, key=lambda word: len(word.text))
-            style = Style(
-                word.bold, word.italic, size=round(word.size), indent=indents.get(piece, 0)
-            )
+            style = _style(piece, part, indents.get(piece, 0))
             row, last = rows[piece.row], rows[piece.last_row]
             spans = last - row + 1, piece.last - piece.first + 1
             place = _place(part, piece.box)
@@ -43,6 +42,15 @@ def grid_of(parts: list[Printed]) -> Grid:
     grid.bounded, grid.header_rows = True, first.depth or None
     grid.place, grid.notes = _place(first, first.box), _notes(parts)
     return grid
+
+
+def _style(piece: Piece, part: Printed, indent: int) -> Style:
+    word = max(piece.phrases[0].words, key=lambda word: len(word.text))
+    align = "center" if piece.row < part.depth else "right" if is_value(piece.text) else ""
+    size = round(word.size)
+    return Style(
+        word.bold, word.italic, size=size, indent=indent, align=align if piece.first else ""
+    )
 
 
 def _place(part: Printed, box: Box) -> Place:
@@ -68,16 +76,19 @@ def _row_numbers(part: Printed, pieces: list[Piece], top: int) -> dict[int, int]
 
 
 def _indents(part: Printed) -> dict[Piece, int]:
-    """Rank the left edges of the labels, unless they are centred or set to the right."""
+    """Rank the left edges of the labels. Those that are centred or flush right are of one rank."""
     boxes = {piece: piece.phrases[0] for piece in part.body if not piece.first}
+    lefts = {piece: box.left for piece, box in boxes.items()}
+    for edges in ({p: b.x for p, b in boxes.items()}, {p: b.right for p, b in boxes.items()}):
+        middle = median(edges.values()) if edges else 0
+        set_so = [piece for piece, x in edges.items() if abs(x - middle) < 1]
+        if len(set_so) > len(boxes) / 2 and len({len(piece.text) for piece in set_so}) > 1:
+            lefts |= dict.fromkeys(set_so, max(lefts[piece] for piece in set_so))
     steps: list[float] = []
-    for left in sorted(box.left for box in boxes.values()):
+    for left in sorted(lefts.values()):
         if not steps or left - steps[-1] > (4 if part.recognised else 2):
             steps.append(left)
-    for edges in ([box.x for box in boxes.values()], [box.right for box in boxes.values()]):
-        if edges and sum(abs(x - median(edges)) < 1.5 for x in edges) > 0.8 * len(edges):
-            return {}
-    return {piece: sum(step <= box.left for step in steps) - 1 for piece, box in boxes.items()}
+    return {piece: bisect_right(steps, left) - 1 for piece, left in lefts.items()}
 
 
 def _notes(parts: list[Printed]) -> list[Note]:
@@ -144,5 +155,5 @@ def _with_ocr(doubt: str | None) -> str:
     return f"{doubt}; {OCR_DOUBT}" if doubt else OCR_DOUBT
 
 
-def tables_of(parts: list[Printed]) -> Iterator[PdfTable]:
-    return (PdfTable(table, parts) for table in tables_in(grid_of(parts)))
+def tables_of(parts: list[Printed], decimal: str | None) -> Iterator[PdfTable]:
+    return (PdfTable(table, parts) for table in tables_in(grid_of(parts), decimal=decimal))

@@ -119,25 +119,28 @@ def _line_pieces(
                     continue
             pieces.append(piece)
     for piece in pieces:
-        box = piece.box
-        for span in (
-            columns.walled((piece.first, piece.last), box.y),
-            _underlined(piece, lines, columns, across),
-        ):
-            room = Piece([], *span)
-            beside = (
-                phrase
-                for other in lines
-                for phrase in other.phrases
-                if phrase.shared_width(box) < 0 and room.meets(Piece([], *columns.span(phrase)))
-            )
-            if all(
-                _is_ruled_off(box.y, phrase, across)
-                for phrase in beside
-                if phrase.y < box.bottom or span[0] == 0
-            ):
-                piece.first, piece.last = min(piece.first, span[0]), max(piece.last, span[1])
+        _widen_to_rules(piece, lines, columns, across)
     return pieces
+
+
+def _widen_to_rules(piece: Piece, lines: list[Line], columns: Columns, across: list[Rule]) -> None:
+    """Give a heading the columns between the rules at its sides, or over the rule under it."""
+    box = piece.box
+    walled = columns.walled((piece.first, piece.last), box.y)
+    for first, last in (walled, _underlined(piece, lines, columns, across)):
+        beside = [
+            phrase
+            for line in lines
+            for phrase in line.phrases
+            if phrase.shared_width(box) < 0
+            and Piece([], first, last).meets(Piece([], *columns.span(phrase)))
+            and not _is_ruled_off(box.y, phrase, across)
+        ]
+        centred = abs(columns.centre((first, last)) - box.x) < 2 * box.height
+        merged = all(gap.rules for gap in columns.gaps[first:last])
+        over_all = first and all(phrase.y > box.bottom for phrase in beside)
+        if not beside or (over_all and (centred or merged)):
+            piece.first, piece.last = min(piece.first, first), max(piece.last, last)
 
 
 def _is_ruled_off(y: float, phrase: Phrase, across: list[Rule]) -> bool:
@@ -149,7 +152,8 @@ def _cut_if_tight(phrase: Phrase, is_lowest: bool, columns: Columns) -> list[Phr
     """Headings of narrow columns may stand as close as the words of one that spans them."""
     parts = columns.cut(phrase)
     wide = all(b.left - a.right > 0.4 * phrase.size for a, b in pairwise(parts))
-    set_apart = (wide and not phrase.words[0].fixed) or all(map(columns.fits, parts))
+    slack = 1.5 if len(parts) < 3 else phrase.size / 2  # three are unlikely to fit by chance
+    set_apart = (wide and not phrase.words[0].fixed) or all(columns.fits(p, slack) for p in parts)
     return parts if is_lowest or set_apart else [phrase]
 
 
@@ -168,7 +172,7 @@ def _underlined(piece: Piece, lines: list[Line], columns: Columns, across: list[
 def _spread(row: list[Piece], below: list[Piece], columns: Columns) -> None:
     """Widen the headings that no rule bounds, over the columns on which they are centred."""
     row = [piece for piece in row if piece.first]
-    if not row or _share_out(row, below, columns):
+    if not row or any(piece.text.endswith("-") for piece in row) or _share_out(row, below, columns):
         return
     for at, piece in enumerate(row):
         box = piece.box

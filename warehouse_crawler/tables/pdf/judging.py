@@ -35,7 +35,11 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
     box = table.box
     rules = sum(rule.shared(box.left, box.right) > 0.85 * box.width for rule in drawing.across)
     if figures := [len(column) for column in columns[1:] if _is_numeric(column)]:
-        return sum(figures) >= 2 if named or rules > 1 else max(figures) >= 3 or _is_block(figures, table)
+        return (
+            sum(figures) >= 2
+            if named or rules > 1
+            else max(figures) >= 3 or _is_block(figures, table)
+        )
     if len(columns) == 2 and all(_ITEM.fullmatch(piece.text) for piece in columns[0]):
         return named
     if named or rules > 2:
@@ -101,11 +105,31 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
     axes, numeric = sum(map(_is_axis, columns)), sum(map(_is_numeric, columns))
     if axes and (drawn or figure or axes == numeric or density < 0.6):
         return True
-    if _are_staggered(fills) and density < 0.95:
+    wordless = all(is_value(piece.text) for piece in table.pieces)
+    if density < 0.8 and (
+        (fills and wordless) or _are_staggered(fills) or _has_loose_rules(table, drawing)
+    ):
+        return True
+    if table.recognised and density < 0.5:  # the bars and curves of a picture are not known
         return True
     if drawn:
-        return figure or density < 0.8 or (len(columns) < 3 and not table.framed) or len(art) > table.height
+        return (
+            figure
+            or density < 0.8
+            or (len(columns) < 3 and not table.framed)
+            or len(art) > table.height
+        )
     return density < (0.6 if figure else 0.25 if table.framed else 0.4)
+
+
+def _has_loose_rules(table: Printed, drawing: Drawing) -> bool:
+    """Whether each column has its rules at heights of its own, as the parts of bars have."""
+    heights = Counter[float]()
+    for rule in drawing.across if table.framed else ():
+        if table.box.top < rule.at < table.box.bottom:
+            heights[rule.at] += len(table.columns.covered(rule))
+    loose = sum(0 < count < len(table.columns) / 2 for count in heights.values())
+    return loose > max(3, 0.6 * len(heights))
 
 
 def _has_bars(fills: list[Box], table: Printed) -> bool:
@@ -135,7 +159,7 @@ def _is_axis(column: list[Piece]) -> bool:
     if len(numbers) < max(4, 0.6 * len(column)) or all(1900 < n < 2100 for n in numbers):
         return False
     step, count = steps.most_common(1)[0]
-    return step > 0 and count >= 0.7 * (len(numbers) - 1)
+    return step > 0 and count >= max(3, 0.65 * (len(numbers) - 1))
 
 
 def _is_contents(table: Printed, columns: list[list[Piece]]) -> bool:

@@ -21,8 +21,12 @@ _TYPED_RULE = re.compile(r"[-_=─━═+|]{8,}")
 _TYPED_BAR = re.compile(r"[|│┃║]")
 _THOUSANDS = re.compile(r"[^\w.,]{0,3}\d{1,3} \d{3}(?:[.,]\d+)?(?![\d.,])\D{0,4}")
 _BEFORE_NUMBER = re.compile(r"[A-Z]{0,2}\$|[€£¥<>≤≥±]")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?\D{0,3}")
-_INTERVAL = re.compile(r"[(\[][-–−+\d.,;%\s]+[)\]]")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?:\D{0,4}| ?\(\d\))")
+# (1.2-3.4), 63 (18.5%), 4.1 ± 0.2 and $2.8M
+_COMPOUND = re.compile(
+    r"(?:[-–−]?\d[\d.,]*%? ?)?[(\[][-–−+\d.,;%\s]+[)\]]|\d[\d.,]* ?± ?\d[\d.,]*"
+    r"|[$€£]\d[\d.,]* ?(?:[kKmMB]|bn|[mb]illion)\*{0,3}"
+)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 BULLET = re.compile(r"[•●○◦▪■□◆♦►▸➢✓\ue000-\uf8ff]")
 
@@ -32,7 +36,7 @@ Boxed = TypeVar("Boxed", bound=Box)
 @lru_cache(maxsize=20_000)
 def is_value(text: str) -> bool:
     """Whether a text is what stands in a data cell: a number, an interval, or a sign for none."""
-    return is_number(text) or is_flag(text) or bool(_INTERVAL.fullmatch(text))
+    return is_number(text) or is_flag(text) or bool(_COMPOUND.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:
@@ -168,6 +172,8 @@ def _parted(words: list[Word], word: Word, walls: list[float]) -> bool:
         return gap > 8  # accounts set the currency sign at the far side of the cell
     if gap > (_FIXED_GAP if last.fixed else _GAP):
         return gap > 1.5 or word.text != "%" or not is_number(last.text)
+    if min(word.size, last.size) < 0.85 * max(word.size, last.size):
+        return False  # a footnote's mark
     if not (word.text[-1].isdigit() and last.text[-1] in "0123456789%" and is_number(word.text)):
         return _BEFORE_NUMBER.fullmatch(word.text) is not None and is_number(words[0].text)
     if _THOUSANDS.fullmatch(f"{last.text} {word.text}") and (last.fixed or gap < _THIN_GAP):

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from warehouse_crawler.tables.pdf.characters import PageText
 from warehouse_crawler.tables.pdf.drawing import read_drawing
 from warehouse_crawler.tables.pdf.files import picture
-from warehouse_crawler.tables.pdf.geometry import Box, Matrix, View, quarter_turns
+from warehouse_crawler.tables.pdf.geometry import Box, Drawing, Matrix, View, Word, quarter_turns
 from warehouse_crawler.tables.pdf.lines import levels
 from warehouse_crawler.tables.pdf.prose import is_caption, is_figure_caption
 
@@ -52,16 +52,24 @@ def read_page(page: pdfium.PdfPage, number: int) -> Page:
             turn = quarter_turns(turns, *size)
             drawing = read_drawing(page, to_display.then(turn))
             box = turn.box(0, 0, *size)
-            views.append(View(number, box, text.upright(turns), drawing, turn.inverse()))
+            words = _visible(text.upright(turns), drawing)
+            views.append(View(number, box, words, drawing, turn.inverse()))
     main = views[0]
     pictured = sum(box.width * box.height for box in main.drawing.images) / (size[0] * size[1])
     if len(main.words) <= _STAMP and not text.hidden:
         drawn = pictured > (0.5 if main.words else 0.05) or len(main.drawing.art) > _OUTLINES
-        if drawn:
+        if drawn and not any(map(is_figure_caption, text.text.splitlines())):
             return Page(text.text, views, needs_ocr=True)
     if text.hidden and pictured > 0.5:  # a scan that its publisher has put through OCR
         return Page(text.text, [_over_scan(main, _scan(page).turned(ways[0]))])
     return Page(text.text, views, needs_ocr=_has_pictured_table(main))
+
+
+def _visible(words: list[Word], drawing: Drawing) -> list[Word]:
+    """White on white is a typist's way to line things up: a reader sees no such digit or word."""
+    if sum(word.white for word in words) > 0.9 * len(words):
+        return words  # more likely a colour that was misread
+    return [w for w in words if not w.white or any(box.holds(w) for box in drawing.tinted)]
 
 
 def _has_pictured_table(view: View) -> bool:

@@ -23,7 +23,11 @@ def is_caption(text: str) -> bool:
     found = words.TITLE.match(plain)
     if not found or plain.startswith("panel"):
         return False
-    return not plain[0].isascii() or text.startswith("TABLE.") or bool(_NUMBERED.match(plain, found.end()))
+    return (
+        not plain[0].isascii()
+        or text.startswith("TABLE.")
+        or bool(_NUMBERED.match(plain, found.end()))
+    )
 
 
 def is_figure_caption(text: str) -> bool:

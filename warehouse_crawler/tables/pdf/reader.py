@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
@@ -23,6 +24,12 @@ from warehouse_crawler.text import shorten
 MAX_PAGES = 5000
 MAX_OCR_PAGES = 30  # in one file, so that it is read within a worker's time limit
 
+# Only amounts count: section 3.1 has a point in every language.
+_AMOUNT = r"\d{0}\d\d? ?(?:%|per ?cent|[mb]illi)|\d{1}\d{{3}}(?:{1}\d{{3}}|{0}\d)"
+_DECIMALS = {
+    ".": re.compile(_AMOUNT.format(r"\.", ",")),
+    ",": re.compile(_AMOUNT.format(",", r"\.")),
+}
 _NO_OCR = Problem(
     "unsupported",
     "OCR is needed, as the text is only a picture. "
@@ -60,12 +67,13 @@ class _Reading:
         self.texts: dict[int, str] = {}
         self._troubles: dict[Problem, list[int]] = {}  # the pages that have each
         self._recognised = 0
+        self._signs = dict.fromkeys(_DECIMALS, 0)
 
     def tables(self) -> Iterator[PdfTable | Problem]:
         seen = False
         for parts in self._joined():
             try:
-                tables = list(tables_of(parts))
+                tables = list(tables_of(parts, self._decimal()))
             except Exception as error:
                 self._lose(parts[0].page, error)
                 continue
@@ -75,6 +83,11 @@ class _Reading:
             yield Problem(problem.kind, f"{_listed(pages)}: {problem.message}")
         if not seen and not self._troubles:
             yield Problem("empty", "the file holds no table")
+
+    def _decimal(self) -> str | None:
+        """Return the decimal sign of the pages read so far, if they leave no doubt of it."""
+        (sign, most), (_, least) = sorted(self._signs.items(), key=lambda pair: -pair[1])
+        return sign if most > 1 + 10 * least else None
 
     def _joined(self) -> Iterator[list[Printed]]:
         parts: list[Printed] = []
@@ -113,6 +126,8 @@ class _Reading:
         text = max(page.text, scanned.text, key=len) if scanned else page.text
         if text:
             self.texts[number] = text
+        for sign, pattern in _DECIMALS.items():
+            self._signs[sign] += len(pattern.findall(text))
         tables: list[Printed] = []
         for view in page.views + (scanned.views if scanned else []):
             taken = [table.shown for table in tables if not table.fragment]

@@ -56,15 +56,18 @@ def body_pieces(lines: list[Line], columns: Columns, across: list[Rule], top: in
     bands, borders = [[_row(lines[0], columns)]], []
     for upper, lower in pairwise(lines):
         rules = [rule for rule in across if upper.y < rule.at <= lower.y]
-        if covered := {col for rule in rules for col in columns.covered(rule)}:
+        covered = {col for rule in rules for col in columns.covered(rule)}
+        row = _row(lower, columns)
+        if len(covered) >= len(columns) / 2 or any(piece.first in covered for piece in row.pieces):
             bands.append([])
             borders.append(covered)
-        bands[-1].append(_row(lower, columns))
+        bands[-1].append(row)
     bands = [_interlocked(band) for band in bands]
     wrapping = _Wrapping(bands, columns)
     ruled = _is_ruled(bands, columns)
     groups = [
-        wrapping.rows(band) if _holds_rows(band) or not ruled else _ruled_rows(band) for band in bands
+        wrapping.rows(band) if _holds_rows(band) or not ruled else _ruled_rows(band)
+        for band in bands
     ]
     rows = [row for group in groups for row in group]
     for number, row in enumerate(rows, top):
@@ -160,7 +163,9 @@ class _Wrapping:
     def __init__(self, bands: list[list[_Row]], columns: Columns) -> None:
         rows = [row for band in bands for row in band]
         steps = [b.top - a.y for a, b in pairwise(rows) if a.values & b.values]
-        steps = steps or [b.top - a.y for a, b in pairwise(rows) if b.label and _starts(b.label.text)]
+        steps = steps or [
+            b.top - a.y for a, b in pairwise(rows) if b.label and _starts(b.label.text)
+        ]
         self._pitch = median(steps) if steps else 0.0
         labels = [row.label.text for row in rows if row.label and len(row.pieces) > 1]
         led = bool(rows[0].label and _starts(rows[0].label.text))
