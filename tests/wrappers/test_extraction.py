@@ -153,3 +153,15 @@ def test_every_value_of_any_markup_is_at_its_place(wrapper, soup, offset):
 def test_extraction_does_not_load_scikit_learn():
     code = "import sys, warehouse_crawler.wrappers; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_title_in_the_header_is_not_taken_for_a_fixed_label():
+    def titled(seed, title):
+        text, rows = plain_table(Data(seed))
+        return text.replace("Town", title), rows
+
+    title = "Condensed statement of the homes and jobs in each town"
+    wrapper = learn(FIELDS, titled(0, title), titled(1, title))
+    text, rows = titled(2, "Details by place")
+    found, problems = results(wrapper, text)
+    assert ([tuple(row["values"]) for row in found], problems) == (rows, [])

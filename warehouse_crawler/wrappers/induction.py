@@ -15,7 +15,7 @@ from warehouse_crawler.wrappers.extraction import find_candidates
 from warehouse_crawler.wrappers.hosts import Hosting, choose_hosting
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
 from warehouse_crawler.wrappers.landmarks import learn_template
-from warehouse_crawler.wrappers.leaves import TRUST, quoting
+from warehouse_crawler.wrappers.leaves import TRUST, family, quoting
 from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
 from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided, with_lines
 from warehouse_crawler.wrappers.page import Features, Page, Scorer
