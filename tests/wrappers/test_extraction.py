@@ -163,5 +163,5 @@ def test_a_title_in_the_header_is_not_taken_for_a_fixed_label():
     title = "Condensed statement of the homes and jobs in each town"
     wrapper = learn(FIELDS, titled(0, title), titled(1, title))
     text, rows = titled(2, "Details by place")
-    found, problems = results(wrapper, text)
-    assert ([tuple(row["values"]) for row in found], problems) == (rows, [])
+    assert [bool(model.label) for model in wrapper.models] == [False, True, True]
+    assert tuples(wrapper, text) == rows

@@ -73,10 +73,10 @@ def test_bad_folders_are_explained(tmp_path, name, text, message):
 
 
 def test_values_that_a_keyboard_or_excel_changed_are_found_and_reported():
-    text = page(table(th("Town", "Change"), tr("Oakby", "−4.0"), tr("Elm’s", "1,200")))
-    typed = example(text, "town change", [("Oakby", "-4"), ("Elm's", "1200")])
+    text = page(table(th("Town", "Change"), tr("Chêne", "−4.0"), tr("Elm’s", "1,200")))
+    typed = example(text, "town change", [("Che\u0302ne", "-4"), ("Elm's", "1200")])
     wrapper, report = train("towns", [typed])
-    assert tuples(wrapper, text) == [("Oakby", "−4.0"), ("Elm’s", "1,200")]
+    assert tuples(wrapper, text) == [("Chêne", "−4.0"), ("Elm’s", "1,200")]
     assert any("was taken to mean" in doubt for doubt in report.doubts)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+import unicodedata
 from collections import defaultdict
 from functools import cached_property
 
@@ -56,8 +57,9 @@ class Finder:
         )
 
     def loose(self, typed: str) -> list[Value]:
-        """Allow for other dashes, quotes and case, and for a figure that Excel wrote again."""
-        found = self._parts(self._loose_text, _loosely(typed))
+        """Allow for other dashes, quotes, case and forms of accents, and for Excel's figures."""
+        forms = {_loosely(unicodedata.normalize(form, typed)) for form in ("NFC", "NFD")}
+        found = [value for form in forms for value in self._parts(self._loose_text, form)]
         for number in _numbers(typed):
             found += [Value(span.start, span.end, span) for span in self._by_number.get(number, ())]
         return sorted(set(found), key=lambda value: value[:2])
