@@ -318,3 +318,11 @@ def test_a_row_of_words_among_records_is_no_header():
     rows = [["Area", 2020, 2021], ["North", 1.5, 2.5], ["South", "withheld", "withheld"]]
     found = figures(workbook([*rows, ["East", 3.5, 4.5], ["West", 5.5, 6.5]]))
     assert (found["B3"]["flag"], found["B4"]["labels"]) == ("withheld", ["East", "2020"])
+
+
+def test_numbers_that_name_columns_are_kept_and_intervals_are_flags():
+    rows = [["Area", "Years since arrival"], [N, 1, 2, 3, "Interval"]]
+    rows += [[name, 10.5, 20.5, 30.5, "(28.1–32.0)"] for name in ("North", "South", "East")]
+    figure = figures(workbook(rows, merges=["B1:E1"]))["D4"]
+    assert figure["labels"] == ["South", "Years since arrival", "3"]
+    assert (figure["value"], figure["flag"]) == (30.5, "(28.1–32.0)")

@@ -75,3 +75,8 @@ def test_huge_spans_cost_nothing():
     )
     (grid,) = tables.read_grids(document(body), "xls")
     assert grid.merges == [(1, 0, 4, 999)]
+
+
+def test_a_head_without_a_row():
+    page = "<table><thead><th>Year<th>Value</thead><tr><td>2020<td>1.5<tr><td>2021<td>2.5</table>"
+    assert fields(page, "html")[0] == {"Year": "2020", "Value": "1.5"}

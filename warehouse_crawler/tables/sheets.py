@@ -34,14 +34,40 @@ def tables_in(grid: Grid, known: Range | None = None, decimal: str | None = None
             depth = int(sheet.rows.searchsorted(grid.header_rows)) - area.top
             depth = depth if 0 < depth < area.height else None
     else:
-        found = detector.tables()
+        found = _widened(sheet, detector.tables())
         if _is_list(sheet) and len(found) < 2:
             found, depth = [Found(sheet.whole, 1.0)], 1
+        elif _is_one_block(sheet) and [each.area for each in found] != [sheet.whole]:
+            found = [Found(sheet.whole, 0.9)]
     notes = surroundings(detector, [each.area for each in found]) if found else []
     return [
         Table(lay_out(detector, each.area, depth), own, each.confidence, decimal)
         for each, own in zip(found, notes, strict=True)
     ]
+
+
+def _widened(sheet: Sheet, found: list[Found]) -> list[Found]:
+    """Take in the sparse columns, as of footnote marks, that a table's last heading spans."""
+    areas = [each.area for each in found]
+    for at, area in enumerate(areas):
+        edge = sheet.spread[area.top : area.top + 6, area.right].tolist()
+        ends = [sheet.from_grid(sheet.merges[cell]).right for cell in edge if cell in sheet.merges]
+        wide = area._replace(right=max([area.right, *ends]))
+        if wide.right <= area.right + 2 and sum(map(wide.overlaps, areas)) == 1:
+            areas[at] = wide
+    return [Found(area, each.confidence) for area, each in zip(areas, found, strict=True)]
+
+
+def _is_one_block(sheet: Sheet) -> bool:
+    """Whether the cells fill a rectangle, with no room for a title, a note or a second table."""
+    filled = sheet.own >= 0
+    if (
+        min(filled.shape) < 2
+        or sheet.to_grid(sheet.whole).height > len(filled)
+        or len(sheet.cols) <= sheet.cols[-1] - sheet.cols[0]
+    ):
+        return False
+    return bool(filled.mean(1).min() > 0.6 and (sheet.kind == NUMBER).any())
 
 
 def _is_list(sheet: Sheet) -> bool:

@@ -18,7 +18,7 @@ from warehouse_crawler.tables.values.numbers import (
     read_number,
 )
 from warehouse_crawler.tables.values.superscripts import level_text
-from warehouse_crawler.tables.values.units import Unit
+from warehouse_crawler.tables.values.units import Unit, scale_of
 
 _SIGN = re.compile(r"[%‰$€£¥]")
 _SHOWN_SCALED = re.compile(r"[0#],+(?![,0#?])")
@@ -86,7 +86,7 @@ def _store(data: DataCells, rows: NDArray[np.intp], col: int, readings: list[Rea
     data.flags[rows, col], data.doubts[rows, col] = flags, doubts
     if any(units):
         data.sign_at[rows, col] = [
-            _index(data.signs, Unit(unit) if unit else None) for unit in units
+            _index(data.signs, Unit(unit, scale_of(unit)) if unit else None) for unit in units
         ]
 
 

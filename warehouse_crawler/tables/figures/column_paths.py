@@ -36,14 +36,7 @@ class ColumnPaths:
         self._layout, self._context = layout, context
         self.paths: list[Path] = [[] for _ in layout.measures]
         self.notes: list[list[Note]] = [[] for _ in layout.measures]
-        texts = (
-            [layout.text(cell) for cell in layout.own[row].tolist() if cell >= 0] for row in rows
-        )
-        rows = [
-            row
-            for row, each in zip(rows, texts, strict=True)
-            if len(rows) == 1 or not is_numbering(each)
-        ]
+        rows = [row for row in rows if not self._only_numbers_columns(row, rows)]
         lines = [layout.cells[row, layout.measures].tolist() for row in rows]
         keys = [self._key(row) for row in rows]
         # A header of many named rows describes each series: its unit, first date, length.
@@ -53,6 +46,15 @@ class ColumnPaths:
             self._add(
                 line, lines[at - 1] if at else [-1] * len(line), key, at in (0, len(lines) - 1)
             )
+
+    def _only_numbers_columns(self, row: int, rows: Sequence[int]) -> bool:
+        """1, 2, 3 under "Years since arrival" are labels: nothing else tells the columns apart."""
+        layout = self._layout
+        if not is_numbering([layout.text(cell) for cell in layout.own[row].tolist() if cell >= 0]):
+            return False
+        over = layout.cells[:, layout.measures]
+        others = over[[each for each in rows if each != row]]
+        return len(set(map(tuple, others.T.tolist()))) > len(set(over[row].tolist())) / 2
 
     def _key(self, row: int) -> str:
         layout = self._layout
@@ -158,7 +160,8 @@ class ColumnPaths:
             if 0 <= near < len(line) and (line[near] == line[at]) != (above[near] == above[at]):
                 return False
         text = self._layout.text(line[at])
-        goes_on = text[0].islower() and not read_label(text, self._context).unit
+        spans = line.count(line[at]) > 1
+        goes_on = text[0].islower() and not spans and not read_label(text, self._context).unit
         return goes_on or _UNFINISHED.search(before) is not None
 
     def under(self, outer: ColumnPaths) -> None:

@@ -33,7 +33,7 @@ from warehouse_crawler.tables.values.numbers import (
     read_number,
 )
 from warehouse_crawler.tables.values.periods import NO_PERIOD, period_hint
-from warehouse_crawler.tables.values.units import Unit
+from warehouse_crawler.tables.values.units import Unit, as_unit, scale_of
 from warehouse_crawler.text import squeeze
 
 _WITH_POINT = r"^-?\d{1,40}(\.\d+)?$"
@@ -190,7 +190,9 @@ def _sign(texts: Sequence[str]) -> Unit | None:
         return None
     signs = [reading.unit for text in sampled(texts) if (reading := read_number(text)).value]
     shown = set(filter(None, signs))
-    return Unit(shown.pop()) if len(shown) == 1 and signs.count(None) <= len(signs) / 10 else None
+    if len(shown) != 1 or signs.count(None) > len(signs) / 10:
+        return None
+    return as_unit(shown.pop())
 
 
 def with_sign(unit: Unit | None, sign: Unit | None) -> Unit | None:
@@ -201,6 +203,8 @@ def with_sign(unit: Unit | None, sign: Unit | None) -> Unit | None:
         return Unit(
             unit.text if re.search("%|per ?cent", unit.text, re.I) else sign.text, sign.scale
         )
+    if sign.scale and sign.scale > 1:  # $2.88M
+        return sign
     return Unit(unit.text, (unit.scale or 1) * sign.scale) if sign.scale else unit
 
 
@@ -232,6 +236,8 @@ def read_column(
     values[rest] = np.array([each.value for each in readings], float)[at[rest]]
     indexes = pa.array(at, mask=~rest)
     flags, doubts = [each.flag for each in readings], [each.doubt for each in readings]
+    if len({scale_of(each.unit or "") for each in readings if each.value}) > 1:
+        doubts = [doubt or "the column mixes scales: see the raw text" for doubt in doubts]
     spread = (
         pa.array(each, pa.string()).take(indexes) if any(each) else None for each in (flags, doubts)
     )

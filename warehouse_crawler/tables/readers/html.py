@@ -74,7 +74,12 @@ def _frames_tables(table: etree._Element) -> bool:
 
 
 def _rows(table: etree._Element) -> list[etree._Element]:
-    rows = [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
+    # A browser also makes a row of the cells that stand directly in a thead.
+    rows = [
+        row
+        for row in table.iter("tr", "thead")
+        if next(row.iterancestors("table")) is table and (row.tag == "tr" or _cells(row))
+    ]
     # Old pages write the foot before the body.
     return sorted(rows, key=lambda row: next(row.iterancestors()).tag == "tfoot")
 
@@ -158,7 +163,7 @@ def _paths(rows: list[etree._Element]) -> list[str]:
     for row in rows:
         if row not in paths:
             parent = next(row.iterancestors())
-            start, siblings = parent.getroottree().getpath(parent), parent.findall("tr")
+            start, siblings = parent.getroottree().getpath(parent), parent.findall(row.tag)
             paths.update(zip(siblings, (f"{start}/{s}" for s in _steps(siblings)), strict=True))
     return [paths[row] for row in rows]
 
@@ -168,11 +173,15 @@ def _span(cell: etree._Element, name: str) -> int:
     return int(found[1]) if found else 1
 
 
+def _in_head(row: etree._Element) -> bool:
+    return "thead" in (row.tag, next(row.iterancestors()).tag)
+
+
 def _header_rows(rows: list[etree._Element]) -> int | None:
     for count, row in enumerate(rows):
         cells = [cell for cell in _cells(row) if cell.tag == "th" or _text(cell).strip()]
-        in_head = next(row.iterancestors()).tag == "thead"
-        after_head = count and next(rows[0].iterancestors()).tag == "thead" and not in_head
+        in_head = _in_head(row)
+        after_head = count and _in_head(rows[0]) and not in_head
         if after_head or not (in_head or all(cell.tag == "th" for cell in cells)):
             return count or None
     return None

@@ -31,6 +31,11 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
     least = np.select([figures.cumsum() > 0, worded > 1, worded == 1], [0, 0.8, 0.4])
     depth = int(np.concatenate([[0], (np.maximum(belief, least) - 0.5).cumsum()]).argmax())
     stub = slice(int(numeric.argmax()))
+    # A named row of decimals is a record, and no header comes after it.
+    for row in np.flatnonzero((figures[:depth] > numeric.sum() / 2) & filled[:depth, stub].any(1)):
+        if row and (sheet.numbers[top[row, numeric]] % 1 > 0).any():
+            depth = int(row)
+            break
     # Numbers under headers that already tell the columns apart are figures, however bold.
     while depth > 1 and figures[depth - 1] > numeric.sum() / 2 and filled[depth - 1, stub].any():
         paths = {tuple(map(sheet.text, each)) for each in spread[: depth - 1, numeric].T.tolist()}

@@ -14,7 +14,7 @@ from warehouse_crawler.tables.structure.headers import data_rows, header_depth
 from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
 from warehouse_crawler.tables.values.columns import holds_figures, sampled
-from warehouse_crawler.tables.values.numbers import is_number
+from warehouse_crawler.tables.values.numbers import ASIDE, is_number
 from warehouse_crawler.tables.values.superscripts import RAISED
 from warehouse_crawler.text import squeeze
 
@@ -70,13 +70,14 @@ def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout
         above = [cell for cell in spread[:depth, col].tolist() if cell >= 0]
         header = squeeze(sheet.text(above[-1])) if above else ""
         headed = depth and own[depth - 1, col] >= 0 and not header.lower().startswith("note")
-        if col and not headed and _are_marks(texts, len(cells) < len(body)):
+        intervals = measures[-1:] == [col - 1] and _are_intervals(texts)
+        if intervals or (col and not headed and _are_marks(texts, len(cells) < len(body))):
             marks[col - 1] = col
             continue
         likely = believed[col, DATA] >= believed[col, ROW_HEADER] * (0.25 if measures else 1)
-        # A number with decimals is a label only as a code: first in its row, or before a name.
+        # Varied numbers are labels only as codes: first in their row, or before a name.
         if not likely and col and not wordy[col + 1 : col + 2].any():
-            likely = any(not text.isdigit() and is_number(text) for text in texts)
+            likely = _are_varied([text for text in texts if is_number(text)])
         if measures and labels[-1:] == [col - 1] and _counts_rows(sheet, cells):
             likely = False
         dated = (sheet.kinds[cells] == DATE).sum() > len(cells) / 2
@@ -100,8 +101,20 @@ def _without_rules(sheet: Sheet, area: Range) -> tuple[Cells, Cells]:
     return own, spread
 
 
+def _are_varied(numbers: list[str]) -> bool:
+    if not all(text.isdigit() for text in numbers):
+        return True
+    ordered = numbers == sorted(numbers, key=lambda text: (len(text), text))
+    return not ordered and len(set(map(len, numbers))) > 1 and len(set(numbers)) > len(numbers) / 2
+
+
 def _counts_rows(sheet: Sheet, cells: Cells) -> bool:
     return [sheet.text(cell) for cell in cells[:4]] == ["1", "2", "3", "4"]
+
+
+def _are_intervals(texts: list[str]) -> bool:
+    found = sum(bool(re.fullmatch(ASIDE, text)) and not is_number(text) for text in texts[:9])
+    return found > len(texts[:9]) / 2
 
 
 def _are_marks(texts: list[str], sparse: bool) -> bool:

@@ -17,13 +17,14 @@ _YEAR = re.compile(r"(?:1[789]|20)\d\d(?:\.0)?(?:\W.*|[^\d\s])?")
 _CODE_LIKE = re.compile(r"\d+(?:\.0)?")
 _PADDED = re.compile(r"0\d+(?:\.\d+)?")
 _IDENTIFIER = (
-    r"(?:codes?|id|ids|identifiant|identifier|key|cod|codigo|codice|cd|no|nr|n°|num|numero|zip|zipcode"
-    r"|postcode|fips|siren|siret|insee|isbn|phone|telephone|fax|naics|sic|isic|nace|coicop|ags|plz|line"
-    r"|geoid|geocode|codgeo|cds|dguid|uid|coordinate|rank|rang|ranking|コード|番号|代码)"
+    r"(?:codes?|id|ids|identifiant|identifier|cod|codigo|codice|cd|zip|zipcode|postcode|fips|siren"
+    r"|siret|insee|isbn|phone|telephone|fax|naics|sic|isic|nace|coicop|ags|plz|geoid|geocode|codgeo"
+    r"|cds|dguid|uid|コード|番号|代码)"
 )
-_NAMES_CODE = re.compile(
-    rf"^(?!no |num |nr |line )({_IDENTIFIER})\b|\b{_IDENTIFIER}$|[a-z]{{3}}code$"
-)
+_NAMES_CODE = re.compile(rf"^{_IDENTIFIER}\b|\b{_IDENTIFIER}$|[a-z]{{3}}code$")
+# These name a code before the figures, and a figure among them: "District number", "Line".
+_NAMES_SERIAL = re.compile(r"\w+ (?:number|no|nr|num|key)|line|key|numero(?: .*)?|n°.*")
+_NAMES_ROW = re.compile(r"no|nr|num|rank|rang|ranking")
 _NAMES_POSITION = re.compile(
     r"(?:\w+ )?(?:lat|latitude|lon|lng|longitude|coordinate|easting|northing)"
 )
@@ -105,16 +106,19 @@ def _are_codes(
     if all(re.fullmatch(r"\d+[A-Za-z]", text) for text in numbers):  # 1E, 2b: no flagged figures
         return True
     whole = all(_CODE_LIKE.fullmatch(text) for text in numbers)
-    if _NAMES_CODE.search(name) and (whole or "code" in name):
-        return not (name in ("no", "nr", "num") and (likely or not leading))  # "no." is also a unit
-    if name == "date" and whole:
+    if (_NAMES_CODE.search(name) and (whole or "code" in name)) or (name == "date" and whole):
+        return True
+    widths = set(map(len, numbers))
+    if leading and whole and _NAMES_SERIAL.fullmatch(name) and (len(widths) == 1 or not likely):
+        return True
+    if leading and whole and _NAMES_ROW.fullmatch(name) and not likely:
         return True
     if likely is not None:
         return not likely and (leading or whole) and not any("%" in text for text in numbers)
     if NAMES_TIME.fullmatch(name) or name in ("time period", "ref date"):
         return whole or leading
     if leading and _NAMES_CLASS.fullmatch(name):
-        return whole or len(set(map(len, numbers))) == 1
+        return whole or len(widths) == 1
     return leading and whole and _look_like_codes(numbers, others)
 
 

@@ -20,6 +20,8 @@ _PLAIN_FORMS = str.maketrans(
 )
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩]|EUR|USD|GBP|CHF)"
 _MARK = rf"(?:[*†‡#!]{{1,4}}|[{RAISED}][{RAISED},/ ]{{0,8}}|[(\[](?:[A-Za-z]{{1,3}}|\d\d?)[)\]])"
+# A share, a margin or an interval that is printed in the cell of its figure.
+ASIDE = r"(?:[(\[][-+±]?\d[-–;,.%\d\ to]{1,24}[)\]]|(?:±|\+/-)\ ?\d[\d.,]*%?)"
 _NUMBER = re.compile(
     rf"""(?P<lead>[*^~≈\#]{{1,2}}|[rpe](?=\ ?\d)|\([rpe]\))?\ ?
     (?P<open>[(\[]\ ?)?
@@ -27,7 +29,9 @@ _NUMBER = re.compile(
     (?P<digits>\d[\d.,'\ ]{{0,40}}(?<=[\d.])|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,3}})?
     (?P<last_sign>-)?\ ?(?P<after>[%‰]|{_CURRENCY}|pts?\b|pp\b)?
     \ ?(?P<close>[)\]])?\ ?(?P<percent>%)?
-    (?P<mark>\ ?{_MARK}{{1,2}}|(?<=\ )(?:[a-z]{{1,2}}|[A-Z])|[prebuE])?""",
+    (?(before)(?P<power>[KkMmB]|bn)?)
+    (?P<mark>\ ?{_MARK}{{1,2}}|\ ?{ASIDE}
+        |(?<=\ )(?:[a-z]{{1,2}}|[A-Z])|[prebuE])?""",
     re.VERBOSE | re.ASCII,
 )
 # Whole parts grouped by threes, or the Indian way.
@@ -95,7 +99,10 @@ def _parts(text: str) -> _Parts | None:
         decimals,
         "-" in (found["sign"], found["late_sign"], found["last_sign"]),
         bool(opened),
-        found["after"] or found["percent"] or found["before"],
+        found["after"]
+        or found["percent"]
+        or (found["before"] or "") + (found["power"] or "")
+        or None,
         (mark[1:-1] if re.fullmatch(r"[(\[]\w+[)\]]", mark) else mark) or None,
     )
 

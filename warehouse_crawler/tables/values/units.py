@@ -12,12 +12,12 @@ from warehouse_crawler.text import fold, squeeze
 _SCALES = (
     (1e12, r"trillions?\b|billionen|兆|万亿"),
     (1e9, r"billions?\b|milliard|miliard|miles de millones|thousand million|\b(?:bn|mrd"
-          r"|mds?)\b|十億|\$b\b|مليار"),
+          r"|mds?)\b|十億|[$£€]b\b|مليار"),
     (1e8, r"億|亿"),
     (1e6, r"million|millon|milion|milho|\b(?:mn|mio|mln)\b|[$£€] ?m\b|\bm[€$]|\bmeur\b|百万|مليون"),
     (1e4, r"万(?!分)"),
     (1e3, r"thousand|millier|tausend|\bmiles de\b|en miles|migliaia|milhares|['’]000"
-          r"|\b000s|\bk€|千|\b(?:بال)?(?:الف|الاف)\b"
+          r"|\b000s|\bk€|[$£€]k\b|千|\b(?:بال)?(?:الف|الاف)\b"
           r"|(?:^|\bin |\bx ?|[$£€] ?)1[ ,.]?000(?![ ,.]?\d)|^\$?000$"),
 )  # fmt: skip
 _SCALE_PATTERNS = [(scale, re.compile(pattern)) for scale, pattern in _SCALES]
@@ -129,6 +129,11 @@ def unit_in(text: str) -> Unit | None:
         ):
             return as_unit(inner)
     for tail in _TAIL.findall(text):
-        if is_unit(tail) and _UNIT_WORD.search(fold(tail)):
+        # "…, percentage who borrowed" describes some of the figures, and is no unit.
+        if (
+            is_unit(tail)
+            and not re.match(r"percent\w* (?!of|point|change)", fold(tail))
+            and _UNIT_WORD.search(fold(tail))
+        ):
             return as_unit(tail.rstrip(". "))
     return Unit("%") if re.search(r"[^\d\s] ?%$", text) or plain.startswith("%") else None
