@@ -96,7 +96,7 @@ def markup_kind(document: Document, text: str, promised: str, header: str) -> Ki
         return Kind("other", "xml", f"an XML <{root}> message, not data")
     if root == "workbook" and "office:spreadsheet" in text:
         return Kind("file", "xml" if promised == "xml" else "xls", "an XML spreadsheet")
-    if not declared and (not root or "</" not in text or (promised in _PLAIN and _delimiter(text))):
+    if not declared and (not root or "</" not in text or (promised in _PLAIN and delimiter_of(text))):
         is_page = "html" in header and not promised
         return PAGE if is_page else None  # Turtle, or a CSV headed <DATE>,<VALUE>
     if "html" in header and not declared and promised not in _XML and "xmlns" not in text[:1024]:
@@ -179,7 +179,7 @@ def plain_kind(text: str, name: str, promised: str, header: str) -> Kind:
         return Kind("file", "px", "PC-Axis keywords")
     if re.search(r"^(@prefix|PREFIX) [\w.-]*: *<", text[:4096], re.MULTILINE):
         return Kind("file", "n3" if promised == "n3" else "ttl", "Turtle prefixes")
-    delimiter = _delimiter(text)
+    delimiter = delimiter_of(text)
     has_tags = HTML_INSIDE.search(text)
     if has_tags and (not delimiter or ("html" in header and not promised)):
         return PAGE  # a script's warnings may come before the markup
@@ -192,7 +192,7 @@ def plain_kind(text: str, name: str, promised: str, header: str) -> Kind:
     return Kind("other", "", f"text, not a {promised} file" if promised else "text with no table")
 
 
-def _delimiter(text: str) -> str | None:
+def delimiter_of(text: str) -> str | None:
     """Return the character that splits most lines into the same number of fields."""
     lines = text.replace("\0", "").splitlines()[:200]
     for delimiter in "\t;,|":

@@ -6,7 +6,7 @@ Entries name their module, which is imported only when a file of that type is me
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -44,13 +44,44 @@ class Format:
 _WORKBOOK = Format(grids="readers.workbooks:read_grids")
 _DELIMITED = Format(grids="readers.delimited:read_grids", tables="records:find_tables")
 _XML_WORKBOOK = Format(grids=_WORKBOOK.grids, accepts="readers.workbooks:is_xml_workbook")
+_TEXT = Format(_DELIMITED.grids, _DELIMITED.tables, accepts="exchange.plain_text:is_delimited")
+
+
+def _own(module: str, read: str = "read", accepts: str | None = None) -> Format:
+    """A format of the ``exchange`` package, which gives its own relations."""
+    prefix = f"exchange.{module}:"
+    return Format(relations=prefix + read, accepts=accepts and prefix + accepts)
+
+
+# These can also be shown as a sheet.
+_CODED = tuple(
+    replace(_own(module, accepts="accepts"), grids=_DELIMITED.grids)
+    for module in ("sdmx_csv", "eurostat_tsv")
+)
+_XML = (
+    _XML_WORKBOOK,
+    _own("sdmx_structures", "read_xml", "is_xml"),
+    Format(relations="exchange.rdf:read_xml", accepts="exchange.xml_text:is_rdf"),
+    _own("sdmx_ml", accepts="is_data"),
+    _own("xml_records"),
+)
+_JSON = ("json", "jsonl", "ndjson", "geojson", "topojson", "jsonld")
 
 # By the type that filetypes.sniff gives. The first format that accepts a document reads it.
 FORMATS: dict[str, tuple[Format, ...]] = {
     "html": (Format(grids="readers.html:read_page", quiet=True),),
-    **dict.fromkeys(("csv", "tsv", "tab", "psv"), (_DELIMITED,)),
+    **dict.fromkeys(("csv", "tsv", "tab", "psv"), (*_CODED, _DELIMITED)),
+    **dict.fromkeys(("txt", "dat"), (*_CODED, _TEXT)),
     **dict.fromkeys(("xls", "xlsx", "xlsm", "xlsb", "xlt", "xltx", "ods", "fods"), (_WORKBOOK,)),
-    "xml": (_XML_WORKBOOK,),
+    "pdf": (Format(tables="pdf.reader:find_tables", relations="pdf.reader:read_relations"),),
+    **dict.fromkeys(("docx", "odt"), (Format(grids="exchange.word:read_grids"),)),
+    **dict.fromkeys(_JSON, (_own("json_files"),)),
+    **dict.fromkeys(("xml", "sdmx", "gml", "kml", "rdf", "owl"), _XML),
+    **dict.fromkeys(("ttl", "nt", "n3"), (_own("rdf", "read_text"),)),
+    "px": (_own("pc_axis"),),
+    "dic": (_own("code_lists", "read_dic", "is_dic"),),
+    "parquet": (_own("parquet"),),
+    **dict.fromkeys(("zip", "tar", "gz", "tgz", "bz2", "xz"), (_own("archives"),)),
 }
 
 
