@@ -22,6 +22,7 @@ def found(body, content_type=""):
         ("<object data=a.pdf></object><embed src=b.pdf>", ["a.pdf", "b.pdf"]),
         ("<meta http-equiv=Refresh content=\"2;url='a b'\">", ["a%20b"]),
         ("<meta http-equiv=refresh content='0; a'>", ["a"]),
+        ("<meta http-equiv=refresh content='" + "\n" * 20_000 + "'>", []),
         ("<meta http-equiv=refresh content=60><meta name=x content='0;url=a'>", []),
         ("<a href=a>1</a></body></html><a href=b>2</a><html><a href=c>", ["a", "b", "c"]),
         (f"<a href=a></a><style>{'p{}' * 3000}</style><base href=/s/><base href=/t/>", ["s/a"]),

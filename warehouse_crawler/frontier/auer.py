@@ -72,7 +72,6 @@ class Auer(Policy):
         self._added.append(entry)
 
     def sighted(self, entries: Sequence[Entry], page: Entry) -> None:
-        self._take_in()
         ids = np.array([entry.id for entry in entries if not entry.visits], np.intp)
         ids = ids[ids < len(self._links)]
         counts = self._links["sightings"][ids]
@@ -81,10 +80,13 @@ class Auer(Policy):
         self._rows[ids[room], -1 - counts[room]] = features.feature("page", page.id)
 
     def choose(self) -> Entry | None:
-        self._take_in()
+        # Late in a crawl, new links can wait a few choices to be scored together.
+        if len(self._added) >= 16 or self._pulls % min(1 + self._pulls // 600, 8) == 0:
+            self._take_in()
         if self._pulls >= self._next_fit:
             self._fit()
         if (entry := self._take_best()) is None:
+            self._take_in()
             self._unswept = _NONE
             self._renew_shortlist()
             entry = self._take_best()
@@ -105,7 +107,6 @@ class Auer(Policy):
             self._links["waiting"][entry.id] = False
 
     def learn(self, entry: Entry) -> None:
-        self._take_in()
         if entry.id < len(self._links) and self._rows[entry.id, 0]:
             self._observe(entry, entry.gain)
             self._arm_pulls[entry.arm] += 1

@@ -51,7 +51,7 @@ _VOLATILE = re.compile(
     rf"|\b\d\d?(?:st|nd|rd|th|er|\.| de)? {_MONTH}(?: de|,)? \d{{4}}|\b{_MONTH} \d\d?, \d{{4}}"
     r"|\b(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16,}\b|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 )
-_VOLATILE_PARAMETER = re.compile(r"[?&][^=&]*=(?:(?=[\w-]*\d)[\w-]{16,}|1\d{9}(?:\d{3})?)(?=&|$)")
+_VOLATILE_PARAMETER = re.compile(r"[?&][^=&?]*=(?:(?=[\w-]*\d)[\w-]{16,}|1\d{9}(?:\d{3})?)(?=&|$)")
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 
 
@@ -179,7 +179,7 @@ def _target(element: etree._Element) -> str | None:
         return None
     if element.tag == "meta":
         refresh = element.get("http-equiv", "").strip().lower() == "refresh"
-        found = _REFRESH.match(value) if refresh else None
+        found = _REFRESH.match(squeeze(value)) if refresh else None
         return found and (found[1] or found[2] or found[3])
     if element.tag == "link":
         rel = element.get("rel", "").lower()
