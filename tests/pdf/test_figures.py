@@ -56,6 +56,13 @@ def test_indented_labels_nest():
     assert figure(figures(page.document()), "North", "Quay")["value"] == 20
 
 
+def test_labels_set_flush_right_do_not_nest():
+    page = Printer().table([["", *row[1:]] for row in FERRIES])
+    for at, row in enumerate(FERRIES):
+        page.text(160, 120 + 16 * at, row[0], "right")
+    assert figure(figures(page.document()), "Port Avel", "2022")["labels"] == ["Port Avel", "2022"]
+
+
 @pytest.mark.parametrize(("prose", "value"), [("2,5 % puis 3,1 %", 1.25), ("2.5% then 3.1%", 1250)])
 def test_the_text_settles_the_decimal_sign(prose, value):
     page = Printer()

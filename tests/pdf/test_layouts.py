@@ -257,3 +257,46 @@ def test_white_headings_on_a_dark_band_are_read():
     page.fill(56, 108, 300, 16)
     page.canvas.setFillGray(1)
     assert grids(page.table(FERRIES[:1]).document()) == [FERRIES]
+
+
+def test_cells_of_prose_between_rules_across():
+    page = Printer()
+    page.text(60, 100, "Year")
+    page.text(140, 100, "What happened")
+    for at, year in enumerate(["First", "Second", "Third"]):
+        page.text(60, 120 + 56 * at, year)
+        page.prose(140, 120 + 56 * at, 380, 4)
+    for y in (88, 108, 164, 220, 276):
+        page.line(56, y, 530, y)
+    (rows,) = grids(page.document())
+    assert [row[0] for row in rows] == ["Year", "First", "Second", "Third"]
+    assert rows[2][1].startswith("The ferries") and "October" in rows[2][1]
+
+
+def test_prose_that_runs_around_a_table():
+    page = Printer()
+    page.prose(40, 72, 510, 3)
+    page.prose(40, 108, 230, 8)
+    page.prose(40, 204, 510, 4)
+    assert grids(page.table(FERRIES, x=310, stub=70, step=55).document()) == [FERRIES]
+
+
+def test_figures_set_midway_between_the_lines_of_their_label():
+    page = Printer().table([FERRIES[0], *(["", *row[1:]] for row in FERRIES[1:])], pitch=28)
+    for at, row in enumerate(FERRIES[1:], 1):
+        for word, shift in zip(row[0].split(), (-6, 6), strict=True):
+            page.text(60, 120 + 28 * at + shift, word)
+    assert grids(page.document()) == [FERRIES]
+
+
+def test_a_caption_under_its_table():
+    page = Printer().table(FERRIES)
+    page.text(60, 204, "Table 2: Passengers")
+    assert tables(page.document())[0]["title"] == "Table 2: Passengers"
+
+
+def test_thousands_parted_by_a_wide_space_stay_one_number():
+    page = Printer()
+    page.canvas.addLiteral("2.8 Tw")  # each space is as wide as a digit
+    rows = [["Port", "2023"], ["Avel", "12 358"], ["Quay", "45 006"], ["Rock", "31 115"]]
+    assert grids(page.table(rows).document()) == [rows]

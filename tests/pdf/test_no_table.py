@@ -33,6 +33,13 @@ def contents(page):
         page.text(400, 100 + 16 * at, str(3 + 4 * at), "right")
 
 
+def index(page):
+    page.bold(60, 80, "Subject Index")
+    for at, (word, number) in enumerate([("Berths", 9), ("Dues", 2), ("Lights", 14), ("Tides", 5)]):
+        page.text(60, 100 + 14 * at, word + " ." * 30)
+        page.text(300, 100 + 14 * at, str(number), "right")
+
+
 def column_chart(page):
     for at in range(6):
         page.text(80, 103 + 30 * at, str(50 - 10 * at), "right")
@@ -76,6 +83,7 @@ def boxed_prose(page):
         justified_prose,
         lists,
         contents,
+        index,
         column_chart,
         bar_chart,
         stacked_bars,

@@ -146,7 +146,7 @@ class PageText:
             box = maps[turns].box(run.left, run.bottom, run.right, run.top)
             base = maps[turns].point(*run.origin)[1]
             edges = box.left, base - 0.8 * size, box.right, base + 0.2 * size
-            word = Word(*edges, _sound(run.text), size, bold, italic, fixed, white)
+            word = Word(*edges, _sound(run.text), size, bold, italic, fixed, white, run.spaced)
             key = run.text, round(box.left), round(base), white  # bold may be text printed twice
             if key in seen or not pages[turns].holds(word):
                 continue

@@ -11,8 +11,8 @@ from warehouse_crawler.relations import Note
 from warehouse_crawler.tables.pdf.captions import notes_around
 from warehouse_crawler.tables.pdf.cells import Printed
 from warehouse_crawler.tables.pdf.columns import Columns
-from warehouse_crawler.tables.pdf.frames import frames_in
-from warehouse_crawler.tables.pdf.geometry import Box, Drawing, View, around, joined_rules
+from warehouse_crawler.tables.pdf.frames import frames_in, stacks_in
+from warehouse_crawler.tables.pdf.geometry import Box, Drawing, Rule, View, around, joined_rules
 from warehouse_crawler.tables.pdf.headers import header_length, header_pieces, is_data
 from warehouse_crawler.tables.pdf.judging import is_fragment, is_table
 from warehouse_crawler.tables.pdf.lines import (
@@ -52,6 +52,8 @@ def tables_on(view: View) -> list[Printed]:
     phrases = phrases_of(words, view.drawing.down)
     page = _Page(view, phrases)
     page.take_frames()
+    page.take_outgrown()
+    page.take_stacks()
     page.take_regions()
     return page.finish()
 
@@ -71,21 +73,25 @@ class _Page:
                 continue  # a border around tables
             inside = [phrase for phrase in self._phrases if box.holds(phrase)]
             for lines in _without_remarks(lines_of(inside), drawing, box):
-                candidate = _Candidate(lines, drawing, framed=True)
-                if table := self._table(candidate):
-                    self._tables[table] = set(candidate.phrases)
+                self._take(_Candidate(lines, drawing, framed=True))
 
     def take_regions(self) -> None:
-        """Take the tables that have no frame, or a frame around only a part of them."""
-        self._take_outgrown()
         for lines in Regions(self._view, self._free()):
-            candidate = self._unframed(lines)
-            if any(around(lines).overlaps(table.box) for table in self._tables):
-                continue
-            if table := self._table(candidate):
-                self._tables[table] = set(candidate.phrases)
+            self._take(self._unframed(lines))
 
-    def _take_outgrown(self) -> None:
+    def take_stacks(self) -> None:
+        """Take the tables of words between rules across: their cells may look like prose."""
+        for rules in stacks_in(self._view.drawing):
+            for lines in _worded_runs(rules, self._free()):
+                self._take(self._unframed(lines))
+
+    def _take(self, candidate: _Candidate) -> None:
+        box = around(candidate.lines)
+        if not any(box.overlaps(t.box) for t in self._tables) and (table := self._table(candidate)):
+            self._tables[table] = set(candidate.phrases)
+
+    def take_outgrown(self) -> None:
+        """Replace the frames that hold only a part of their table."""
         free = set(self._free())
         for lines in Regions(self._view, self._phrases) if self._tables else ():
             own = {phrase for line in lines for phrase in line.phrases}
@@ -174,6 +180,38 @@ def _outgrows(lines: list[Line], free: set[Phrase], parts: list[Printed]) -> boo
         )
     ]
     return len(beside) > max(1, 0.6 * len({piece.row for piece in parts[0].body}))
+
+
+def _worded_runs(rules: list[Rule], phrases: list[Phrase]) -> Iterator[list[Line]]:
+    """Yield the lines of each series of bands that starts with a header, and has few figures."""
+    run: list[list[Line]] = []
+    for upper, lower in pairwise([*rules, rules[-1]]):
+        box = Box(upper.start, upper.at, upper.end, lower.at)
+        band = lines_of(filter(box.holds, phrases))
+        if not band and 0 < box.height < 12:
+            continue
+        parted = any(len(line.phrases) > 1 for line in band)
+        fits = band and not any(is_caption(line.text) or is_note(line.text) for line in band)
+        if fits and (parted or len(band) == 1 if run else parted and len(band) < 5):
+            run.append(band)
+            continue
+        while run and len(run[-1]) == len(run[-1][0].phrases) == 1:
+            run.pop()
+        lines = [line for each in run for line in each]
+        figures = sum(any(is_figure(p.text) for p in line.phrases[1:]) for line in lines)
+        if len(run) > 1 and figures < len(lines) / 5 and not _is_text_in_columns(run):
+            yield lines
+        run = []
+
+
+def _is_text_in_columns(bands: list[list[Line]]) -> bool:
+    """Whether a band's first column is prose too, as between a page's head rule and foot rule."""
+    for band in bands:
+        margin = around(band).left + 20
+        long = sum(line.left < margin and len(line.phrases[0].words) > 4 for line in band)
+        if long > max(4, len(band) / 2):
+            return True
+    return False
 
 
 def _without_remarks(lines: list[Line], drawing: Drawing, box: Box) -> Iterator[list[Line]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from warehouse_crawler.tables.pdf.geometry import SNAP, Box, Drawing, Rule, around
 
+_NARROWEST = 100  # points: of a table that only rules across bound
 _MAX_RULES = 3000  # each way; more is a map or a hatched chart
 
 
@@ -26,6 +27,19 @@ def frames_in(drawing: Drawing) -> list[tuple[Box, Drawing]]:
             own.across = [r for r in own.across if r in across or _reaches(r, down)]
             frames.append((box, own))
     return sorted(frames, key=lambda frame: frame[0].width * frame[0].height)
+
+
+def stacks_in(drawing: Drawing) -> list[list[Rule]]:
+    """Return each series of three rules or more that have the same ends, from the top down."""
+    stacks: list[list[Rule]] = []
+    for rule in drawing.across[:_MAX_RULES]:
+        for stack in stacks:
+            if max(abs(rule.start - stack[0].start), abs(rule.end - stack[0].end)) < 2 * SNAP:
+                stack.append(rule)
+                break
+        else:
+            stacks += [[rule]] if rule.end - rule.start > _NARROWEST else []
+    return [stack for stack in stacks if len(stack) > 2]
 
 
 def _reaches(rule: Rule, down: list[Rule]) -> bool:

@@ -68,6 +68,7 @@ class Word(Box):
     italic: bool = False
     fixed: bool = False  # in a typewriter font, whose spaces are wide
     white: bool = False
+    spaced: bool = False  # a typed space comes before it, and not only a gap
     turned: bool = False  # a whole line that runs up or down the page
     certainty: float = 1.0  # less than 1 if read by OCR
 
@@ -138,8 +139,8 @@ def joined_rules(rules: Iterable[Rule]) -> list[Rule]:
         levels.append(Rule(level, rule.start, rule.end))
     joined: list[Rule] = []
     for at, pieces in groupby(sorted(levels), lambda rule: rule.at):
-        _, start, end = next(pieces)
-        for piece in pieces:
+        (_, start, end), *rest = pieces
+        for piece in rest:
             if piece.start > end + SNAP:
                 joined.append(Rule(at, start, end))
                 start = piece.start

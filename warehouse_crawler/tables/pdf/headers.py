@@ -15,6 +15,8 @@ _MAX_LINES = 12
 def is_data(line: Line, columns: Columns) -> bool:
     beyond = [phrase for phrase in line.phrases if columns.span(phrase)[0]]
     figures = sum(is_figure(phrase.text) for phrase in beyond)
+    if all(phrase.text[0] in "([" for phrase in beyond):
+        return False  # units, or the numbers of the columns
     return figures > 0 and figures >= len(beyond) / 3
 
 
@@ -27,7 +29,12 @@ def header_length(lines: list[Line], columns: Columns, across: list[Rule]) -> in
         for at, (upper, lower) in enumerate(pairwise(lines), 1)
         if _is_closed(columns, [rule for rule in across if upper.y < rule.at < lower.y])
     ]
-    records = [at for at in range(len(lines)) if data[at] and labelled[at]]
+    records = [
+        at
+        for at, line in enumerate(lines)
+        if data[at]
+        and (labelled[at] or (at and labelled[at - 1] and line.shared_height(lines[at - 1]) > 1))
+    ]
     if cuts and cuts[0] <= _MAX_LINES and sum(at < cuts[0] for at in records) <= 1:
         end = cuts[0]
         if all(data[:end]) and labelled[0] and len(cuts) > 2 and not _stands_out(lines):

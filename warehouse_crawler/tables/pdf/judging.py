@@ -15,6 +15,7 @@ from warehouse_crawler.tables.pdf.prose import is_caption, is_figure_caption
 _ITEM = re.compile(r"\W{1,3}|\(?(?:\d\d?(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.)]?|\[\w+\]")
 _MAX_BARS = 300
 _PAGE = re.compile(r"\d{1,4}|[ivxl]+")
+_INDEX = re.compile(r"(?!table \d)[\w ]{0,25}\b(?:index|contents|sommaire|mati[eè]res)", re.I)
 _CONTENTS = re.compile(r"contents|sommaire|mati[eè]res|inhalt|[ií]ndice|^list of|\bpage$", re.I)
 
 
@@ -142,7 +143,7 @@ def _has_bars(fills: list[Box], table: Printed) -> bool:
 
 
 def _are_staggered(fills: list[Box]) -> bool:
-    """Shaded cells line up, or lie within one another's extent. The parts of stacked bars do not."""
+    """Shaded cells line up. The parts of stacked bars do not."""
     count = 0
     for a, b in combinations(fills, 2):
         across, down = a.shared_width(b), a.shared_height(b)
@@ -163,15 +164,29 @@ def _is_axis(column: list[Piece]) -> bool:
 
 
 def _is_contents(table: Printed, columns: list[list[Piece]]) -> bool:
-    """Whether titles are followed by page numbers."""
+    """Whether titles are followed by page numbers, as in a table of contents or an index."""
     last = [piece.text for piece in columns[-1]]
-    pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
-    if len(columns) > 3 or len(pages) < 2 or any(map(_is_numeric, columns[1:-1])):
-        return False
     if sum(bool(_PAGE.fullmatch(text)) for text in last) < 0.8 * len(last):
         return False
-    if sum(a <= b for a, b in pairwise(pages)) < 0.9 * (len(pages) - 1):
-        return False
     around = [piece.text for piece in table.header] + [note["text"] for note in table.notes]
-    headed = any(piece.last == len(columns) - 1 for piece in table.header)
+    led = sum(phrase.led for piece in table.pieces for phrase in piece.phrases) > len(last) / 2
+    if led and any(map(_INDEX.fullmatch, around)):
+        return True
+    pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
+    if len(pages) < 2 or sum(a <= b for a, b in pairwise(pages)) < 0.9 * (len(pages) - 1):
+        return False
+    if any(_is_numeric(column) and not _is_numbering(column) for column in columns[1:-1]):
+        return False
+    headed = any(
+        p.last == len(columns) - 1 and not re.fullmatch(r"\d{1,3}", p.text) for p in table.header
+    )
     return any(map(_CONTENTS.search, around)) or not (headed or table.framed)
+
+
+def _is_numbering(column: list[Piece]) -> bool:
+    """Whether a column numbers sections, as 2.1, 2.2, 3.1."""
+    found = [
+        piece.text.split(".") for piece in column if re.fullmatch(r"\d\d?(\.\d\d?)+", piece.text)
+    ]
+    numbers = [tuple(map(int, each)) for each in found]
+    return len(numbers) > len(column) / 2 and numbers == sorted(set(numbers))

@@ -14,7 +14,7 @@ from warehouse_crawler.tables.values.superscripts import raise_text
 
 _GAP = 0.7  # of the font's size: the widest space between the words of a phrase
 _FIXED_GAP = 0.9
-_THIN_GAP = 0.42  # the widest space between the thousands of a number
+_THIN_GAP = 0.42  # the widest gap between the thousands of a number, if no space was typed
 _LEADER = re.compile(r"[.…·_]+")
 _ENDS_IN_LEADER = re.compile(r"(?<=[^.…])(?:\.{4,}|…{2,}\.*)(?=[^.…]|$)")
 _TYPED_RULE = re.compile(r"[-_=─━═+|]{8,}")
@@ -124,6 +124,8 @@ def _phrases(level: list[Word], walls: list[float]) -> Iterator[Phrase]:
     words: list[Word] = []
     for word in _without_leaders(level):
         if words and (word is None or _parted(words, word, walls)):
+            if word is None and words[-1].text.count(".") == 1 and words[-1].text[1:].endswith("."):
+                words[-1] = replace(words[-1], text=words[-1].text[:-1])  # the first of the dots
             phrase = Phrase.of(words)
             phrase.led = word is None
             yield phrase
@@ -176,6 +178,7 @@ def _parted(words: list[Word], word: Word, walls: list[float]) -> bool:
         return False  # a footnote's mark
     if not (word.text[-1].isdigit() and last.text[-1] in "0123456789%" and is_number(word.text)):
         return _BEFORE_NUMBER.fullmatch(word.text) is not None and is_number(words[0].text)
-    if _THOUSANDS.fullmatch(f"{last.text} {word.text}") and (last.fixed or gap < _THIN_GAP):
+    close = word.spaced or last.fixed or gap < _THIN_GAP
+    if close and _THOUSANDS.fullmatch(f"{last.text} {word.text}"):
         return False
     return is_number(" ".join(each.text for each in words))  # two numbers in tight columns

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from warehouse_crawler.tables.pdf.geometry import Box, around
 from warehouse_crawler.tables.pdf.lines import Line, Phrase, is_value, levels
@@ -52,7 +52,8 @@ def paragraphs(phrases: list[Phrase], page: Box) -> list[list[Phrase]]:
     phrases = sorted(phrases, key=lambda phrase: phrase.y)
     ys = [phrase.y for phrase in phrases]
     found = []
-    for stack in _stacks([phrase for phrase in phrases if _is_long(phrase)]):
+    stacks = _stacks([phrase for phrase in phrases if _is_long(phrase)])
+    for stack in (part for whole in stacks for part in _by_measure(whole)):
         box, size = around(stack), stack[0].size
         if not _runs_on(stack, box, page):
             continue
@@ -61,6 +62,8 @@ def paragraphs(phrases: list[Phrase], page: Box) -> list[list[Phrase]]:
         inside = [each for each in near if reach.left < each.left and each.right < reach.right]
         block = []
         for level in levels(inside):
+            if any(after.left - before.right > 2.5 * size for before, after in pairwise(level)):
+                continue  # a table's header, set close under the text
             last_line = level[0].y > box.bottom and level[0].left < box.left + 2 * size
             if box.holds(level[0]) or (last_line and len(level) == 1 and _ends(stack, level[0])):
                 block += level
@@ -87,6 +90,21 @@ def _stacks(phrases: list[Phrase]) -> Iterator[list[Phrase]]:
         else:
             open_.append([phrase])
     yield from open_
+
+
+def _by_measure(stack: list[Phrase]) -> Iterator[list[Phrase]]:
+    """Set apart the lines that were shortened to run beside a table or a picture."""
+    width = around(stack).width
+    rest: list[Phrase] = []
+    for short, group in groupby(stack, lambda phrase: phrase.width < 0.7 * width):
+        lines = list(group)
+        if short and len(lines) > 3:
+            yield from filter(None, (rest, lines))
+            rest = []
+        else:
+            rest += lines
+    if rest:
+        yield rest
 
 
 def _runs_on(stack: list[Phrase], box: Box, page: Box) -> bool:

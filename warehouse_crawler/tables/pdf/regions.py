@@ -151,7 +151,8 @@ class Regions:
                 break
             closed = self._long_rules(box, line.y, line.bottom + 2 * line.size)
             crosses = sum(line.shared_width(phrase) > 0 for phrase in last.phrases) > 1
-            if crosses or _is_apart(line) or not (closed or line.text[0].islower()):
+            goes_on = line.text[0].islower() or line.shared_height(upper) > 1
+            if crosses or _is_apart(line) or not (closed or goes_on):
                 break
             taken.append(line)
         return taken
