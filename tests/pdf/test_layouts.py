@@ -300,3 +300,10 @@ def test_thousands_parted_by_a_wide_space_stay_one_number():
     page.canvas.addLiteral("2.8 Tw")  # each space is as wide as a digit
     rows = [["Port", "2023"], ["Avel", "12 358"], ["Quay", "45 006"], ["Rock", "31 115"]]
     assert grids(page.table(rows).document()) == [rows]
+
+
+def test_icons_in_a_sparse_grid_do_not_make_it_a_chart():
+    rows = [FERRIES[0], *([row[0], row[1], "", ""] for row in FERRIES[1:])]
+    page = Printer().table(rows, rules="grid", pitch=30)
+    page.canvas.circle(265, page.height - 170, 11)
+    assert grids(page.document()) == [rows]

@@ -27,8 +27,7 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
         return False
     if _is_chart(table, columns, drawing) or _is_contents(table, columns):
         return False
-    titles = [note["text"] for note in table.notes if note["kind"] == "title"]
-    named = any(is_caption(text) and not is_figure_caption(text) for text in titles)
+    named = _is_named(table)
     if table.framed:
         return named or len(full) > 2 or len(columns) > 2 or any(map(_is_numeric, columns))
     if sum(map(_is_aligned, columns)) < 0.7 * len(columns):
@@ -47,6 +46,11 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
         return len(full) > 2
     short = median(len(piece.text) for piece in table.body) < 25
     return short and sum(count > 2 for count in full) > 3 and (rules > 0 or _is_headed(table))
+
+
+def _is_named(table: Printed) -> bool:
+    titles = (note["text"] for note in table.notes if note["kind"] == "title")
+    return any(is_caption(text) and not is_figure_caption(text) for text in titles)
 
 
 def _is_block(figures: list[int], table: Printed) -> bool:
@@ -106,6 +110,8 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
     axes, numeric = sum(map(_is_axis, columns)), sum(map(_is_numeric, columns))
     if axes and (drawn or figure or axes == numeric or density < 0.6):
         return True
+    if not axes and density > 0.4 and (_is_named(table) or _is_lattice(table, drawing)):
+        return False  # whatever is drawn in it is shading, or the icons of its cells
     wordless = all(is_value(piece.text) for piece in table.pieces)
     if density < 0.8 and (
         (fills and wordless) or _are_staggered(fills) or _has_loose_rules(table, drawing)
@@ -121,6 +127,14 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
             or len(art) > table.height
         )
     return density < (0.6 if figure else 0.25 if table.framed else 0.4)
+
+
+def _is_lattice(table: Printed, drawing: Drawing) -> bool:
+    """Whether rules part the columns and most of the rows."""
+    box = table.box
+    inner = (rule for rule in drawing.across if box.top < rule.at < box.bottom)
+    full = sum(rule.shared(box.left, box.right) > 0.85 * box.width for rule in inner)
+    return table.framed and full >= max(2, 0.7 * (table.height - 1))
 
 
 def _has_loose_rules(table: Printed, drawing: Drawing) -> bool:

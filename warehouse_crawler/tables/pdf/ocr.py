@@ -61,7 +61,7 @@ def read_scan(scan: Scan) -> tuple[Scan, list[Word]]:
 def _detect(scan: Scan) -> list[Patch]:
     pixels = np.asarray(scan.image.convert("RGB"))
     boxes = getattr(_engine()(pixels, use_det=True, use_rec=False), "boxes", None)
-    corners = [] if boxes is None else np.asarray(boxes).round().astype(int).clip(0)
+    corners = np.asarray([] if boxes is None else boxes).round().astype(int).clip(0)
     return [(*each.min(0).tolist(), *each.max(0).tolist()) for each in corners][:_MAX_PATCHES]
 
 
