@@ -1,0 +1,63 @@
+from typing import Annotated
+
+import typer
+
+from warehouse_crawler.cli import briefs
+from warehouse_crawler.cli.output import (
+    DEFAULT_WAREHOUSE,
+    Format,
+    FormatOption,
+    Record,
+    WarehouseOption,
+    print_lines,
+    print_records,
+)
+from warehouse_crawler.terminal import say
+from warehouse_crawler.text import citation, number, shorten
+
+
+def command(
+    question: Annotated[list[str], typer.Argument(help="In English or French.")],
+    count: Annotated[int, typer.Option("-n", min=1, help="How many results.")] = 10,
+    warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
+    format: FormatOption = Format.table,
+) -> None:
+    """Answer a question with figures, each with its labels, unit, period and source."""
+    from warehouse_crawler.search import Searcher
+    from warehouse_crawler.store.warehouse import Warehouse
+
+    with Warehouse(warehouse) as store:
+        found = Searcher(store).search(" ".join(question), count)
+    if format is Format.table:
+        for rank, record in enumerate(found, 1):
+            print_lines(described(record, f"{rank}."))
+    else:
+        print_records(found, format)
+    if not found:
+        say("Nothing found. Try other words, or crawl for it: warehouse crawl URL --about WORDS")
+
+
+def amount(figure: Record) -> str:
+    """Write a figure as its table shows it."""
+    if figure["value"] is None:
+        return " ".join(filter(None, [figure["flag"], figure["flag_meaning"]]))
+    shown_as_percent = figure["scale"] == 100
+    value = number(figure["value"] * (100 if shown_as_percent else 1))
+    flag = figure["flag"] and f"({figure['flag_meaning'] or figure['flag']})"
+    return " ".join(filter(None, [value, figure["unit"], flag]))
+
+
+def described(record: Record, lead: str) -> list[str]:
+    if "labels" in record:
+        first = ", ".join(filter(None, [amount(record), record["period"]]))
+        doubt = record["doubt"] and f"Doubt: {record['doubt']}"
+        lines = [" › ".join(record["labels"]), record["title"], doubt]
+    else:
+        first = record.get("match", {}).get("excerpt") or briefs.of_tuple(record)["fields"]
+        lines = []
+    match = record.get("match", {})
+    lacking = [*match.get("missing", ()), *["the period"] * (match.get("period") is False)]
+    lines = [shorten(line, 300) for line in lines if line]
+    lines += [f"Not matched: {', '.join(lacking)}"] * bool(lacking)
+    lines += [f"{citation(record['source'])}  [{record['id']}]"]
+    return [f"{lead:3} {shorten(first, 400)}", *(f"    {line}" for line in lines), ""]

@@ -1,0 +1,65 @@
+"""A block: a run of a part's tuples, reduced to the arrays that locate a cell.
+
+Each distinct text is cut into words once. A row holds only the numbers of its texts, so a million
+rows take little room, and are scored without a loop.
+"""
+
+from __future__ import annotations
+
+import json
+import zlib
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+# The first texts of every block. Text 0 is empty, and pads the rows.
+TITLE, NAMES, NOTES, FIRST_LABEL = 1, 2, 3, 4
+# What a word costs a figure when the question does not have it.
+FREE, NARROWS, NEGATES = 0, 1, 2
+ABSENT, FLAGGED, VALUED = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Block:
+    periods: list[str]  # in order; the first is empty
+    places: list[str]  # all that are named anywhere
+    home: str  # the place of the publisher, if the address tells
+    language: str  # "en", "fr" or empty
+    kind: str  # "figures", "tuples" or "text"
+    # For each word of each text:
+    text: Array
+    key: Array
+    phrase: Array  # the key again, outside a phrase
+    role: Array  # FREE, NARROWS or NEGATES
+    # For each row, and for each measure: the texts of its labels, its unit, and its period.
+    row_texts: Array
+    row_period: Array
+    measure_texts: Array
+    measure_period: Array
+    cells: Array  # rows by measures: ABSENT, FLAGGED or VALUED
+
+    def pack(self) -> bytes:
+        header: dict[str, Any] = {"arrays": []}
+        buffers = []
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, np.ndarray):
+                header["arrays"].append((field.name, value.dtype.str, value.shape))
+                buffers.append(value.tobytes())
+            else:
+                header[field.name] = value
+        return zlib.compress(b"".join([json.dumps(header).encode(), b"\n", *buffers]), 1)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Block:
+        data = zlib.decompress(packed)
+        at = data.index(b"\n") + 1
+        values = json.loads(data[:at])
+        for name, dtype, shape in values.pop("arrays"):
+            count = shape[0] * (shape[1] if len(shape) > 1 else 1)
+            values[name] = np.frombuffer(data, dtype, count, at).reshape(shape)
+            at += values[name].nbytes
+        return cls(**values)

@@ -1,0 +1,233 @@
+"""Judge a claim against the figures that answer it.
+
+The claimed number plays no part in finding the figures. It may then choose among those that fit
+the words equally well, since a number that agrees is itself evidence. To contradict takes more: one
+figure that accounts for the whole claim, with no rival.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from warehouse_crawler.search import editions
+from warehouse_crawler.search.amounts import Measured, measure
+from warehouse_crawler.search.claims import Claim, read_claims
+from warehouse_crawler.search.fitting import Fit, Subject
+from warehouse_crawler.search.index import Index
+from warehouse_crawler.search.questions import read_question
+from warehouse_crawler.search.ranking import LATEST, PERIOD, rank
+from warehouse_crawler.search.reading import Reader
+from warehouse_crawler.unfold import Record
+
+REASONS = {
+    "agrees": "The figure agrees with the claim.",
+    "agrees-as-share": "The first figure, as a share of the second, agrees with the claim.",
+    "since-revised": "The claim matches an earlier edition, which was since revised.",
+    "differs": "The figure for this subject, place and period is not the one claimed.",
+    "no-number": "The sentence has no number to check.",
+    "several-numbers": "The sentence claims several numbers. Check one at a time.",
+    "no-subject": "No figure was found on this subject.",
+    "other-place": "The nearest figures are not for this place.",
+    "other-period": "The nearest figures are not for this period.",
+    "no-period": "The claim does not say when, and the latest figure is not the one claimed.",
+    "other-unit": "The nearest figures are in another unit, or do not state theirs.",
+    "ambiguous": "Several figures could be meant, and none is the one claimed.",
+    "doubtful": "The figure that would settle it may have been misread. See its source.",
+}
+CANDIDATES = 40
+MOST_NUMBERS = 3
+# The share of the subject that a figure must account for.
+TO_SUPPORT_PRECISELY, TO_SUPPORT, TO_CONTRADICT = 0.5, 0.65, 0.8
+CLOSE = 0.12  # in score: a figure that may as well be the one meant
+TIED = 0.015
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    reason: str
+    evidence: Sequence[Record] = ()
+    fit: Fit | None = None
+    value: float | None = None  # of the evidence, in the claim's terms
+    revised: Record | None = None
+    nearest: Sequence[Record] = field(default=())
+
+
+def check(text: str, index: Index, reader: Reader) -> Record:
+    claims = read_claims(text)
+    if not 0 < len(claims) <= MOST_NUMBERS:
+        reason = "several-numbers" if claims else "no-number"
+        return _record(text, None, Finding("no-evidence", reason))
+    findings = [(claim, _Case(claim, index, reader).judge()) for claim in claims]
+    if len(claims) > 1:  # the others must be part of the subject, as in "the poorest 10%"
+        findings = [
+            (claim, finding)
+            for claim, finding in findings
+            if finding.fit and not any(w.key[0].isdigit() for w in finding.fit.missing)
+        ]
+    if len(findings) != 1:
+        return _record(text, None, Finding("no-evidence", "several-numbers"))
+    return _record(text, *findings[0])
+
+
+def _record(text: str, claim: Claim | None, finding: Finding) -> Record:
+    amount = claim and claim.amount
+    return {
+        "claim": text,
+        "verdict": finding.verdict,
+        "reason": finding.reason,
+        "explanation": REASONS[finding.reason],
+        "claimed": amount
+        and {n: getattr(amount, n) for n in ("text", "value", "bound", "percent")},
+        "found": None if finding.value is None else float(f"{finding.value:.12g}"),
+        "evidence": list(finding.evidence),
+        "revised": finding.revised,
+        "unmatched": [w.text for w in finding.fit.missing] + finding.fit.assumed
+        if finding.fit
+        else [],
+        "nearest": list(finding.nearest),
+    }
+
+
+class _Case:
+    def __init__(self, claim: Claim, index: Index, reader: Reader) -> None:
+        self.claim, self.amount, self.reader = claim, claim.amount, reader
+        text = claim.subject + " %" * claim.amount.percent
+        self.subject = Subject(text, read_question(text, index))
+        hits = rank(self.subject.question, index, CANDIDATES, ("figures",))
+        self.fits = [Fit(self.subject, hit, reader) for hit in hits]
+
+    def judge(self) -> Finding:
+        fits = self.fits
+        for reason, keep in (
+            ("no-subject", self._is_on_the_subject),
+            ("other-period", lambda fit: fit.may_be_dated),
+            ("other-place", lambda fit: fit.placed and not fit.negated),
+        ):
+            if not (kept := list(filter(keep, fits))):
+                return self._nothing(reason, [] if reason == "no-subject" else fits)
+            fits = kept
+        if not (comparable := [fit for fit in fits if self._measured(fit.figure)]):
+            return self._as_share(fits) or self._nothing("other-unit", fits)
+        return self._support(comparable) or self._as_share(fits) or self._refute(comparable)
+
+    def _nothing(self, reason: str, fits: list[Fit]) -> Finding:
+        return Finding("no-evidence", reason, nearest=[fit.figure for fit in fits[:3]])
+
+    def _is_on_the_subject(self, fit: Fit) -> bool:
+        unmoved = self.claim.moved and any(word.key == "change" for word in fit.missing)
+        return fit.coverage >= TO_SUPPORT_PRECISELY and not unmoved
+
+    def _measured(self, figure: Record) -> Measured | None:
+        found = measure(figure, self.amount)
+        if found and self.claim.negative and self.amount.value > 0:
+            # A table of deficits or falls gives them without a sign; one of balances, with it.
+            said = " ".join([*figure["labels"], figure["title"] or ""]).lower()
+            unsigned = any(word in said for word in ("deficit", "déficit", "loss", "perte"))
+            return replace(found, value=abs(found.value) if unsigned else -found.value)
+        return found
+
+    def _agrees(self, figure: Record) -> bool:
+        found = self._measured(figure)
+        return found is not None and self.amount.admits(found.value, found.step)
+
+    def _value(self, figure: Record) -> float:
+        found = self._measured(figure)
+        return found.value if found else 0.0
+
+    def _could_be_meant(self, fit: Fit, fits: list[Fit]) -> bool:
+        open_ended = self.amount.bound in ("more-than", "less-than")
+        if open_ended and not self.amount.is_near(self._value(fit.figure), 1.2):
+            return fit is fits[0] and not self._obstacle(fits)  # many figures would pass
+        precise = self.amount.digits >= 3
+        if not self.subject.question.periods and not precise:
+            latest = max(each.hit.period for each in fits if each.hit.entry is fit.hit.entry)
+            if fit.hit.period < min(latest, LATEST / PERIOD / 2.5):
+                return False
+        return (
+            fit.coverage >= (TO_SUPPORT_PRECISELY if self.amount.digits > 1 else TO_SUPPORT)
+            and fit.hit.score >= fits[0].hit.score - CLOSE * (2 if precise else 1)
+            and (fit.coverage >= TO_SUPPORT or precise or not fit.unasked or fit is fits[0])
+            and not any(other.outdoes(fit) for other in fits)
+        )
+
+    def _support(self, fits: list[Fit]) -> Finding | None:
+        meant = (f for f in fits if self._agrees(f.figure) and self._could_be_meant(f, fits))
+        if (fit := next(meant, None)) is None:
+            return None
+        figure = fit.figure
+        finding = Finding("supported", "agrees", [figure], fit, self._value(figure))
+        same = [f for f in fits if editions.identity(f.figure) == editions.identity(figure)]
+        latest = max(same, key=lambda each: each.hit.entry.edition)
+        if latest.hit.entry.edition > fit.hit.entry.edition and not self._agrees(latest.figure):
+            revised = {"earlier": figure, "latest": latest.figure}
+            evidence = [figure, latest.figure]
+            return replace(finding, reason="since-revised", evidence=evidence, revised=revised)
+        return finding
+
+    def _as_share(self, fits: list[Fit]) -> Finding | None:
+        """Work a share out from a count and its total. It can support a claim, never refute it."""
+        part = fits[0]
+        if not self.amount.percent or self.claim.moved or part.coverage < TO_CONTRADICT:
+            return None
+        figure = part.figure
+        for other in self.fits:
+            total = other.figure
+            if (
+                other.hit.entry is part.hit.entry
+                and figure["value"]
+                and total["value"]
+                and total["aggregate"] == "total"
+                and all(total[key] == figure[key] for key in ("period", "unit", "scale"))
+                and len(set(total["labels"]) - set(figure["labels"])) <= 1
+                and self.amount.admits(share := 100 * figure["value"] / total["value"])
+                and self.amount.is_near(share, 1.2)
+                and share < 100
+            ):
+                return Finding("supported", "agrees-as-share", [figure, total], part, share)
+        return None
+
+    def _obstacle(self, fits: list[Fit]) -> str:
+        """Say why the best figure cannot settle the claim alone, if it cannot."""
+        best = fits[0]
+        found, near = self._measured(best.figure), self.amount.is_near
+        assert found
+        if best.coverage < TO_CONTRADICT or best.hit.score < self.fits[0].hit.score - 2 * CLOSE:
+            return "no-subject"
+        if best.missing and not near(found.value, 4):
+            return "no-subject"
+        if not best.dated:
+            return "other-period"
+        if not self.subject.question.periods and len(best.hit.entry.block.periods) > 2:
+            return "no-period"
+        if not found.sure and not near(found.value, 3 if self.amount.percent else 30):
+            return "other-unit"
+        if best.figure["doubt"]:
+            return "doubtful"
+        for rival in fits[1:]:
+            if (
+                rival.hit.entry is best.hit.entry
+                and best.hit.score - rival.hit.score < TIED
+                and abs(self._value(rival.figure) - found.value) > abs(found.value) * 0.05
+            ):
+                return "ambiguous"
+        return ""
+
+    def _refute(self, fits: list[Fit]) -> Finding:
+        best = fits[0]
+        obstacle = self._obstacle(fits) or ("ambiguous" if self._agrees(best.figure) else "")
+        finding = Finding("contradicted", "differs", [best.figure], best, self._value(best.figure))
+        if best.coverage >= TO_SUPPORT and best.dated and (earlier := self._withdrawn(best)):
+            revised = {"earlier": earlier, "latest": best.figure}
+            evidence = [best.figure, earlier]
+            return replace(finding, reason="since-revised", evidence=evidence, revised=revised)
+        return self._nothing(obstacle, fits) if obstacle else finding
+
+    def _withdrawn(self, fit: Fit) -> Record | None:
+        """Return the figure as an earlier version of the same address had it, if that agrees."""
+        stored, figure = self.reader.part(fit.hit), self.reader.record(fit.hit, labelled=False)
+        if not stored or not figure or self._agrees(figure):
+            return None
+        earlier = editions.earlier_versions(self.reader.warehouse, *stored, figure)
+        return next(filter(self._agrees, earlier), None)
