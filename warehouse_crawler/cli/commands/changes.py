@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from warehouse_crawler.cli.commands.diff import Kind, KindsOption, show, summary
+from warehouse_crawler.cli.output import (
+    DEFAULT_WAREHOUSE,
+    AsOfOption,
+    Format,
+    FormatOption,
+    WarehouseOption,
+)
+from warehouse_crawler.clock import read_moment
+from warehouse_crawler.terminal import say
+
+
+def command(
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="All changes from the start of that day (UTC)."),
+    ] = None,
+    crawl: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=2**62, help="What this crawl changed.")
+    ] = None,
+    as_of: AsOfOption = None,
+    url: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="Only changes with such a source URL.")
+    ] = None,
+    only: KindsOption = None,
+    warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
+    format: FormatOption = Format.table,
+) -> None:
+    """List the figures and tuples that the latest crawl of each site found changed."""
+    from warehouse_crawler.revisions import changes
+    from warehouse_crawler.store.warehouse import Warehouse
+
+    start = since and read_moment(since, day_ends=False)
+    with Warehouse(warehouse) as store:
+        found = changes(store, crawl, start, as_of=as_of, url=url, kinds=only or list(Kind))
+        counts = show(found, format)
+    say(summary(counts, only))
+    if not counts and not (since or crawl):
+        say("This covers the latest crawl of each site. For earlier ones, add --since DATE.")

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from warehouse_crawler.cli.output import (
+    TABLE_ROWS,
+    Format,
+    FormatOption,
+    Record,
+    print_lines,
+    print_records,
+    print_table,
+)
+from warehouse_crawler.terminal import say
+
+
+class Kind(StrEnum):
+    revised = "revised"
+    added = "added"
+    removed = "removed"
+
+
+KindsOption = Annotated[
+    list[Kind] | None, typer.Option("--only", help="Only this kind of change; may be repeated.")
+]
+
+
+def command(
+    old: Annotated[str, typer.Argument(help="The earlier edition: a file, or FILE#sheet=NAME.")],
+    new: Annotated[str, typer.Argument(help="The later edition.")],
+    only: KindsOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """List the figures that were revised, added and removed between two files."""
+    from warehouse_crawler.revisions import compare_files
+
+    with compare_files(old, new, lambda doubt: say(f"note: {doubt}")) as compared:
+        counts = show(compared.changes(only or list(Kind)), format)
+        before, after, paired = compared.sizes()
+    say(f"{summary(counts, only)} Paired {paired:,} of {before:,} old and {after:,} new figures.")
+    if not paired:
+        say("note: these files seem to hold different tables, or different periods.")
+
+
+def show(changes: Iterable[Record], format: Format) -> Counter[str]:
+    """Print change records, and count each kind."""
+    from warehouse_crawler.revisions.display import flat_row
+
+    counts: Counter[str] = Counter()
+
+    def counting() -> Iterable[Record]:
+        for change in changes:
+            counts[change["change"]] += 1
+            yield change
+
+    if format is Format.table:
+        _show_tables(counting())
+    else:
+        print_records(map(flat_row, counting()) if format is Format.csv else counting(), format)
+    return counts
+
+
+def summary(counts: Counter[str], only: list[Kind] | None) -> str:
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in only or Kind) + "."
+
+
+def _show_tables(changes: Iterable[Record]) -> None:
+    from warehouse_crawler.revisions.display import brief_row
+
+    # Revisions get their own allowance, so that one file's additions hide no other's revisions.
+    room, shown = {True: TABLE_ROWS, False: TABLE_ROWS // 4}, []
+    for change in changes:
+        room[revised := change["change"] == "revised"] -= 1
+        if room[revised] >= 0:
+            shown.append(change)
+    for sources, group in groupby(shown, _documents):
+        print_lines(sources)
+        print_table([_without_empty(brief_row(change)) for change in group])
+        print()
+    if min(room.values()) < 0:
+        say(f"These are {len(shown):,} of the changes. For all, add --format csv or jsonl.")
+
+
+def _without_empty(row: Record) -> Record:
+    return {column: cell for column, cell in row.items() if cell is not None}
+
+
+def _documents(change: Record) -> list[str]:
+    sources = [(side, change[side]["source"]) for side in ("old", "new") if change[side]]
+    return [f"{side}: {each['url']} ({each['fetched_at']})" for side, each in sources]
