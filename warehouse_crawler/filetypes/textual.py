@@ -96,7 +96,9 @@ def markup_kind(document: Document, text: str, promised: str, header: str) -> Ki
         return Kind("other", "xml", f"an XML <{root}> message, not data")
     if root == "workbook" and "office:spreadsheet" in text:
         return Kind("file", "xml" if promised == "xml" else "xls", "an XML spreadsheet")
-    if not declared and (not root or "</" not in text or (promised in _PLAIN and delimiter_of(text))):
+    if not declared and (
+        not root or "</" not in text or (promised in _PLAIN and delimiter_of(text))
+    ):
         is_page = "html" in header and not promised
         return PAGE if is_page else None  # Turtle, or a CSV headed <DATE>,<VALUE>
     if "html" in header and not declared and promised not in _XML and "xmlns" not in text[:1024]:

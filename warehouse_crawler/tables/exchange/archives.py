@@ -22,6 +22,8 @@ from warehouse_crawler.text import counted, shorten
 
 def read(document: Document) -> Results:
     type, unread, empty = sniff(document).type, [], True
+    if type not in TYPES:
+        raise UnreadableError("is not the archive that its name says. Download it again.")
     for member in members(document, type):
         empty = False
         if isinstance(member, Problem):

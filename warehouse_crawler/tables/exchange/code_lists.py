@@ -41,7 +41,7 @@ def is_dic(document: Document) -> bool:
 
 
 def read_dic(document: Document) -> Results:
-    """Read one of Eurostat's dictionaries: no header, then a code, a tab and a label on each line."""
+    """Read a dictionary of Eurostat's: a code, a tab and a label on each line, and no header."""
 
     def entries() -> Iterable[Entry]:
         with open_text(document) as stream:

@@ -182,7 +182,7 @@ class Cube:
             sources = [
                 (column, partial(_unit_in_label, each))
                 for each, column in pairs
-                if each.labels and each.role == "dimension"
+                if each.labels and each.role == "dimension" and "curr" not in each.id.lower()
             ]
         unit, scale = None, None
         # A unit that does not say its scale must not take that of the whole cube.
@@ -270,7 +270,8 @@ def _notes(pairs: list[tuple[Component, pa.Array]], given: pa.Array | None) -> p
 
 def find_time(dimensions: Sequence[Component], codes: Sequence[Sequence[str]]) -> None:
     """Mark the dimension that dates the figures, unless one is marked, and one of its months."""
-    years, parts = [], []
+    years: list[tuple[bool, Component]] = []
+    parts: list[tuple[bool, Component]] = []
     for each, own in zip(dimensions, codes, strict=True):
         labels = [each.label(code) for code in sampled(own, 40)]
         each.hint = period_hint(map(each.label, own)) or period_hint(own)

@@ -5,16 +5,20 @@ Each array of records is a table. A record within another also has the fields of
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from warehouse_crawler.relations import Extracted, Note
 from warehouse_crawler.tables.exchange import json_shapes as shapes
-from warehouse_crawler.tables.exchange.common import escaped, notes_of, whole
+from warehouse_crawler.tables.exchange.common import escaped, notes_of
 from warehouse_crawler.tables.exchange.json_text import Large, text_of
-from warehouse_crawler.tables.exchange.record_tables import Column, Spools, records_relation
+from warehouse_crawler.tables.exchange.record_tables import (
+    Column,
+    Spools,
+    constant,
+    records_relation,
+)
 from warehouse_crawler.tables.exchange.spool import Number, Spool
 from warehouse_crawler.tables.names import field_names
 from warehouse_crawler.tables.values.periods import find_periods, is_period
@@ -26,11 +30,6 @@ _SPREAD = 12  # a longer list of numbers in a record is a table of its own
 _MAX_INHERITED = 40
 _MAX_ENVELOPE = 200
 _TITLES = ("title", "name", "label")
-_SAYS_WHAT = re.compile(
-    r"country|area|region|geo|location|indicator|variable|series|measure|units?$|currency|sex|year$"
-    r"|period$",
-    re.IGNORECASE,
-)
 
 
 class Anchor(NamedTuple):
@@ -51,6 +50,7 @@ class Tables:
     def __init__(self) -> None:
         self._spools = Spools()  # by path, where "*" stands for an index, and depth
         self._places: dict[tuple[Path, int], str] = {}
+        self._unnamed: dict[tuple[Path, int], int] = {}  # the width of rows that have no header
         self._envelope: dict[Path, str] = {}  # the scalars outside all records
         self._names: list[list[str]] = []  # lists that may name the columns of arrays
 
@@ -63,7 +63,9 @@ class Tables:
         elif isinstance(value, list | Large):
             if names := shapes.column_names(path, value):
                 self._names.append(names)
-            if isinstance(value, list) and shapes.is_envelope(value):
+            if path and shapes.is_words(value):
+                self.walk(None if names else text_of(value), path)
+            elif isinstance(value, list) and shapes.is_envelope(value):
                 for index, each in enumerate(value):
                     self.walk(each, (*path, str(index)))
             elif not (names and isinstance(value, list) and isinstance(value[0], str)):
@@ -114,14 +116,19 @@ class Tables:
         names = None
         if head and shapes.is_row(head[0][1]):
             width = len(head[0][1])
-            names = next((each for each in reversed(self._names) if len(each) == width), None)
+            names = self._names_for(width)
             if shapes.is_header([row for _, row in head], names):
                 names = head.pop(0)[1]
+            if not names:  # they may follow the rows
+                self._unnamed[path, depth] = width
         for index, item in chain(head, items):
             record: Record = {**outer, anchor: f"{pointer}/{index}"}
             if not isinstance(item, dict | list | Large):
                 record[Field(Anchor("index"), (), ("index",))] = str(index)
             self._record(item, record, path, depth, spool, names)
+
+    def _names_for(self, width: int) -> list[str] | None:
+        return next((each for each in reversed(self._names) if len(each) == width), None)
 
     def _keyed(
         self, items: Iterable[tuple[str, Any]], path: Path, pointer: str, outer: Record, depth: int
@@ -188,6 +195,9 @@ class Tables:
         titles = ["/".join([name, *(step for step in key[0] if step != "*")]) for key, _ in found]
         for ((path, depth), spool), title in zip(found, field_names(titles, titles), strict=True):
             columns = [*self._constants(path), *_columns(spool, depth)]
+            for at, own in enumerate(self._names_for(self._unnamed.get((path, depth), 0)) or ()):
+                for each in columns:
+                    each.steps = (own,) if each.steps == (f"column {at + 1}",) else each.steps
             pointer = self._places[path, depth] if not depth else _pointer(path[: path.index("*")])
             yield records_relation(
                 title,
@@ -218,10 +228,8 @@ class Tables:
 
     def _constants(self, path: Path) -> Iterator[Column]:
         for key, text in self._around(path):
-            is_outside = key and path[: len(key) - 1] == key[:-1]
-            if is_outside and _SAYS_WHAT.match(key[-1]) and len(text) < 120:
-                text = whole(text)
-                yield Column(key, key[-1:], None, _pointer(key), [text], False, True, text)
+            if key and path[: len(key) - 1] == key[:-1]:
+                yield from constant(key[-1], text, _pointer(key))
 
     def _notes(self, path: Path) -> list[Note]:
         notes: list[Note] = []

@@ -225,7 +225,7 @@ def read_px_web(root: Node, name: str) -> Results:
             columns = [strings(list(map(text_of, each))) for each in zip(*rows, strict=True)]
             yield columns, {"place": places("pointer", where)}
 
-    about = next(iter(listed(root.get("metadata"))), {})
+    about: Node = next(iter(listed(root.get("metadata"))), {})
     notes = _notes(about.get("source"), "/metadata/0/source", "source")
     cube = Cube(components, text_of(about.get("label")), notes, legend=flags.DOTS)
     yield cube.extracted(name, blocks(), place={"pointer": "/data"})

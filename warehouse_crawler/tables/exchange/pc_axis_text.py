@@ -40,7 +40,7 @@ def encoding_of(document: Document) -> str:
 
 def split_header(stream: TextIO) -> tuple[str, str]:
     """Return the keywords, and what was read of the data."""
-    lines, size = [], 0
+    lines, size = list[str](), 0
     while (line := stream.readline(MAX_HEADER)) and size < MAX_HEADER:
         if "DATA" in line and (found := _DATA.search(line)):
             return "".join(lines) + line[: found.start()] + ";", line[found.end() :]

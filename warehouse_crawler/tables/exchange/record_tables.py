@@ -1,7 +1,8 @@
-"""Turn the records of a JSON, XML or Parquet file into a flat relation, with a place for each field."""
+"""Turn the records of JSON, XML or Parquet into a flat relation, with a place for each field."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,13 @@ MAX_TABLES = 2000
 _HOLDERS = frozenset(("properties", "attributes", "fields", "content", "record", "_source"))
 
 
+_SAYS_WHAT = re.compile(
+    r"(country|area|region|geo|location|indicator|variable|series|measure|unit|currency|sex|year"
+    r"|period)[ _-]?(id|code|name|label|s)?",
+    re.IGNORECASE,
+)
+
+
 @dataclass
 class Column:
     """A field. Its place in a record is the text in the column *anchor*, and then *suffix*."""
@@ -36,6 +44,13 @@ class Column:
     numeric: bool = False  # the format stores its values as numbers
     inherited: bool = False  # from a record around this one, which has given its figures
     constant: str | None = None  # the value of every record, which stands at *suffix*
+
+
+def constant(name: str, text: str, place: str) -> list[Column]:
+    """Make a field of a value outside the records, if its name says that it labels them."""
+    if len(text) > 120 or not _SAYS_WHAT.fullmatch(name):
+        return []
+    return [Column(place, [name], None, place, [whole(text)], inherited=True, constant=whole(text))]
 
 
 class Spools(dict[Any, Spool]):
@@ -125,4 +140,6 @@ def _measures(headers: Sequence[str], columns: Sequence[Column]) -> list[int]:
 
 def _are_classes(texts: Sequence[str]) -> bool:
     distinct = set(texts)
-    return len(distinct) <= len(texts) / 2 and not any("." in text for text in distinct)
+    return len(distinct) <= len(texts) / 2 and not any(
+        "." in text or "," in text for text in distinct
+    )

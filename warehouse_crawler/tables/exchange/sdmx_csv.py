@@ -27,6 +27,7 @@ from warehouse_crawler.text import counted
 
 _START = re.compile(r'\ufeff?"?(?:DATAFLOW|STRUCTURE(?:\[.\])?|KEY)"?([,;\t|])')
 _CODED = re.compile(r"([\w@$.+-]+(?::[\w@$.-]+\([^()]*\))?): ?(\S.*)", re.DOTALL)
+_STRUCTURES = ("DATAFLOW", "STRUCTURE_ID")
 _MAX_LABELS = 1_000_000
 
 
@@ -86,7 +87,7 @@ def _columns(headers: list[str]) -> list[_Column]:
         if ids[at] == "ACTION":
             component.meaning = "action"
         is_packed = ":" in headers[at] or not (is_free_text or sdmx.is_attribute(ids[at]))
-        is_packed = is_packed or component.meaning in ("status", "power")
+        is_packed = is_packed or component.meaning in ("status", "power") or ids[at] in _STRUCTURES
         columns.append(_Column(at, component, may_be_packed=is_packed and not named))
         if named and ids[at] not in ("STRUCTURE", "ACTION", "SERIES_KEY", "OBS_KEY"):
             at += 1
@@ -140,7 +141,7 @@ def _cube(columns: list[_Column], dialect: Dialect) -> Cube:
         component = each.component
         component.labels = {code: text for code, text in each.labels.items() if text != code}
         component.varies = len(set(each.sample)) > 1
-        if component.id in ("DATAFLOW", "STRUCTURE_ID"):
+        if component.id in _STRUCTURES:
             structures = list(dict.fromkeys(map(_structure, each.sample)))[:10]
             title = next(iter(each.labels.values())) if len(each.labels) == 1 else None
         used += each.sample if component.meaning == "status" else []

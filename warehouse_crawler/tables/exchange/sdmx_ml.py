@@ -174,16 +174,16 @@ class _Message:
         values = self._values(holder.element)
         if local(holder.element.tag) != "DataSet":
             return values
-        about = {local(key): value for key, value in holder.element.attrib.items()}
+        about = {local(key): str(value) for key, value in holder.element.attrib.items()}
         family = text_in(holder.element, "KeyFamilyRef")
         if family:
             self.structures[family] = family
         values = {id: text for id, text in values.items() if not _ABOUT_THE_SET.fullmatch(id)}
         structure = about.get("structureRef") or family
-        return values | {("structure",): structure, ("action",): about.get("action")}  # type: ignore[dict-item]
+        return values | {("structure",): structure, ("action",): about.get("action")}
 
     def _values(self, element: Element) -> Values:
-        values: Values = {key: text for key, text in element.items() if key[0] != "{"}
+        values: Values = {key: str(text) for key, text in element.items() if key[0] != "{"}
         for child in element:
             name = local(child.tag)
             if name in _KEYS or name == "Attributes":
@@ -216,6 +216,10 @@ class _Message:
         spool.finish()
         ids = [id for id in spool.samples if id != _PLACE]
         components = [sdmx.component(id, self.roles.get(id)) for id in ids]
+        if not any(each.role == "measure" for each in components):  # a structure may rename it
+            for each in components:
+                if re.fullmatch(r"(OBS_?)?VAL(UE)?|OBSERVATION", each.id.upper()):
+                    each.role = "measure"
         for each in components:
             each.varies = len(set(spool.samples[each.id])) > 1
         if not any(each.meaning == "time" for each in components):

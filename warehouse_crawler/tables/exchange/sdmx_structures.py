@@ -25,7 +25,7 @@ from warehouse_crawler.tables.exchange.xml_text import (
 )
 from warehouse_crawler.tables.names import field_names, relation_name
 
-_CODE_FIELDS = ("code", "label", "parent", "description")
+_CODE_FIELDS = ("code", "label", "parent", "description", "english")
 _COMPONENT_FIELDS = ("structure", "dataflows", "column", "role", "label", "codelist")
 _SCHEMES = {
     "Codelist": ("Code list", "Code"),
@@ -155,6 +155,7 @@ def _xml_scheme(element: Element) -> _Scheme:
                 _name(each),
                 each.get("parentCode") or _item(each.find("{*}Parent")),
                 text_in(each, "Description") if text_in(each, "Name") else None,
+                text_in(each, "Name", "en") or text_in(each, "Description", "en"),
             ),
         )
         for each, where in children(element, path, item)
@@ -219,7 +220,8 @@ def _json_own(node: dict[str, Any]) -> str | None:
 
 def _json_code(node: dict[str, Any]) -> tuple[str | None, ...]:
     parent = (node.get("parent") or "").rpartition(").")[2]
-    return node["id"], name_of(node), parent, text_of(node.get("description"))
+    english = text_of((node.get("names") or {}).get("en"))
+    return node["id"], name_of(node), parent, text_of(node.get("description")), english
 
 
 def _enumeration(representation: Any) -> str | None:

@@ -13,7 +13,12 @@ from warehouse_crawler.documents import Document
 from warehouse_crawler.errors import UnreadableError
 from warehouse_crawler.relations import Note, Problem
 from warehouse_crawler.tables.exchange.common import Results, guarded, notes_of
-from warehouse_crawler.tables.exchange.record_tables import Column, Spools, records_relation
+from warehouse_crawler.tables.exchange.record_tables import (
+    Column,
+    Spools,
+    constant,
+    records_relation,
+)
 from warehouse_crawler.tables.exchange.xml_text import Element, events, forget, local, step
 from warehouse_crawler.tables.names import field_names, relation_name
 
@@ -186,7 +191,7 @@ def _within(around: _Field, kind: _Kind, element: Element, position: int) -> _Fi
         name = element.get(kind.naming, "")
         quoted = f'"{name}"' if "'" in name else f"'{name}'"
         return _Field(around.record, f"{suffix}[@{kind.naming}={quoted}]", (*around.names, name))
-    if kind.most > 1:
+    if kind.most > 1 or position > 1:
         names = (*around.names, f"{local(kind.tag)} {position}")
         return _Field(around.record, f"{suffix}[{position}]", names)
     return _Field(around.record, suffix, (*around.names, local(kind.tag)))
@@ -217,6 +222,18 @@ def _notes(outside: dict[Any, str | None]) -> list[Note]:
     return notes
 
 
+def _constants(outside: dict[Any, str | None], kind: _Kind) -> Iterator[Column]:
+    """Take the labels that the elements around a table give to all its records."""
+    path = _path_of(kind)
+    for where, text in outside.items():
+        if text and text.strip() and path.startswith(where.suffix.rpartition("/")[0] + "/"):
+            yield from constant(where.names[-1], text.strip(), where.suffix)
+
+
+def _path_of(kind: _Kind) -> str:
+    return "".join(f"/{step(each.tag)}" for each in kind.steps())
+
+
 @guarded("XML")
 def read(document: Document) -> Results:
     top = _survey(document)
@@ -224,7 +241,8 @@ def read(document: Document) -> Results:
         _take_lone_record(top)
     reader = _Reader(top)
     reader.read(document)
-    notes, tables = _notes(reader.records[0].values), []
+    outside, tables = reader.records[0].values, []
+    notes = _notes(outside)
     for kind in (each for each in top.everything() if each in reader.spools):
         spool = reader.spools[kind]
         spool.finish()
@@ -241,10 +259,10 @@ def read(document: Document) -> Results:
             if isinstance(key, _Field) and key.record
         ]
         if any(each.sample and not each.inherited for each in columns):
-            tables.append((kind, spool, columns))
+            tables.append((kind, spool, [*_constants(outside, kind), *columns]))
     names = [relation_name(document, local(kind.tag)) for kind, _, _ in tables]
     for (kind, spool, columns), name in zip(tables, field_names(names, names), strict=True):
-        path = "".join(f"/{step(each.tag)}" for each in kind.steps())
+        path = _path_of(kind)
         yield records_relation(name, columns, spool.blocks(), kind, "xpath", {"xpath": path}, notes)
     if not tables:
         yield Problem("empty", "the file holds no records")

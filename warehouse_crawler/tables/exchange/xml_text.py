@@ -16,6 +16,7 @@ from warehouse_crawler.tables.exchange.common import open_text
 from warehouse_crawler.tables.readers.encodings import detect_encoding
 
 Element = etree._Element
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _CHUNK = 1 << 16
 _DECLARATION = re.compile(r"\s*(?:<\?xml[^>]*?(?:encoding\s*=\s*[\"']([\w.:-]+)[^>]*)?\?>)?")
 
@@ -32,7 +33,7 @@ def _encoding(document: Document) -> str:
     """Editors change a file's encoding and leave its declaration, so the bytes go first."""
     found = detect_encoding(document)
     declared = _DECLARATION.match(head_of(document).lstrip("\ufeff"))
-    name = (declared and declared[1] or "utf").lower()
+    name = ((declared and declared[1]) or "utf").lower()
     if found.startswith("utf") or "utf" in name or "ascii" in name:
         return found
     try:
@@ -46,7 +47,8 @@ def events(
     document: Document, kinds: Sequence[str], tags: Sequence[str] | None = None
 ) -> Iterator[tuple[str, Element]]:
     """Yield ``start`` and ``end`` events; *tags* are local names. Call :func:`forget` on each."""
-    parser: Any = etree.XMLPullParser(  # type: ignore[call-arg]
+    make: Any = etree.XMLPullParser  # its stubs lack most of these options
+    parser = make(
         kinds,
         tag=tags and [f"{{*}}{tag}" for tag in tags],
         encoding="utf-8",
@@ -118,9 +120,8 @@ def children(element: Element, path: str, name: str) -> Iterator[tuple[Element, 
         yield child, f"{path}/{step(child.tag)}[{position}]"
 
 
-def text_in(element: Element | None, *names: str) -> str | None:
-    """Return the text of a child: of several languages, English or else the first."""
-    found = [] if element is None else [each for each in element if local(each.tag) in names]
-    language = "{http://www.w3.org/XML/1998/namespace}lang"
-    found.sort(key=lambda each: not each.get(language, "").startswith("en"))
-    return next((each.text for each in found if each.text and each.text.strip()), None)
+def text_in(element: Element, name: str, language: str = "") -> str | None:
+    """Return the text of a child; of several languages, the first unless one is asked for."""
+    found = element.iterchildren(f"{{*}}{name}")
+    texts = (each.text for each in found if each.get(_LANGUAGE, "").startswith(language))
+    return next((text for text in texts if text and text.strip()), None)
