@@ -5,8 +5,9 @@ import pytest
 from tests.store.filling import ask, extracted, fetched, flat, texts
 from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.relations import Extracted, Measure, Relation, batched
+from warehouse_crawler.store.links import Link, LinkWriter
 from warehouse_crawler.store.parts import current_parts
-from warehouse_crawler.store.queries import Queries
+from warehouse_crawler.store.queries import VIEWS, Queries
 from warehouse_crawler.store.warehouse import Warehouse
 
 URL = "http://example.org/a.csv"
@@ -28,7 +29,10 @@ def random_relation(chance, number):
         return kinds | {"aggregate": maybe("total"), "doubt": maybe("odd")}
 
     def row(line):
-        own = about() | {"labels": maybe([], ["x"]), "notes": maybe([note()])}
+        own = about() | {
+            "labels": maybe([], ["x"], ["001", "x", "001", "=1+1"]),
+            "notes": maybe([note()]),
+        }
         where = {"row": line} if in_sheet else {"place": place(), "places": maybe(places)}
         return {
             "values": [maybe(*WORDS) for _ in range(3)],
@@ -52,15 +56,58 @@ def random_relation(chance, number):
     return Extracted(relation, batched([row(line) for line in range(2, 8)]))
 
 
+def link_at_random(warehouse, chance):
+    writer = LinkWriter()
+    columns = [(None, "", 0), (1, "", 0)] + [
+        (at, s, n) for at, s in ((0, "+"), (2, "0")) for n in range(3)
+    ]
+    for part in current_parts(warehouse):
+        chosen = chance.sample(columns, chance.choice([0, 1, 2, 3, 8]))
+        links = []
+        for field, separator, component in chosen:
+            codes = {code: f"{field} {code}" for code in [*WORDS[:3], "a", "b", "1", "=1"]}
+            kind, key = chance.choice(["inferred"] * 9 + ["doubtful"]), writer.keep_codes(codes)
+            rest = key, separator, component, chance.random() < 0.1
+            links.append(Link("c", field, {"url": URL}, "list", kind, 0.9, ["why"], *rest))
+        writer.replace(part.id, links)
+    with warehouse.catalogue.writing() as connection:
+        writer.write(connection)
+
+
 def test_sql_and_python_unfold_the_same_records(warehouse):
     chance = random.Random(3)
     extracted(warehouse, fetched(warehouse, URL), *(random_relation(chance, n) for n in range(40)))
+    link_at_random(warehouse, chance)
     parts = list(current_parts(warehouse))
     with Queries(warehouse) as queries:
         assert list(queries.records(queries.listing())) == [t for p in parts for t in p.tuples()]
         figures = list(queries.records(queries.listing(figures=True)))
     assert figures == [figure for part in parts for figure in part.figures()]
     assert len(figures) > 100
+    bare = [figure for part in parts for figure in part.figures(labelled=False)]
+    assert 20 < sum(a != b for a, b in zip(figures, bare, strict=True)) < len(figures)
+
+
+def test_a_query_made_quicker_gives_the_same_rows(warehouse):
+    chance = random.Random(4)
+    for url in (URL, URL + "x"):
+        found = (random_relation(chance, n) for n in range(6))
+        extracted(warehouse, fetched(warehouse, url), *found)
+    link_at_random(warehouse, chance)
+    with Queries(warehouse) as queries:
+        for query in (
+            "select id, value * 1.5, 'it''s' from {figures} where value > 0 order by id",
+            "select * from {figures} where source.url like '%x' and value > 0 order by id",
+            "select id from {figures} where source.url like '%x' or value > 0 order by id",
+            "select id from {figures} where source.sheet is null and source.cell > 'B' order by 1",
+            "select f from {figures} f where f.source.member is null order by id",
+            "select count(distinct f), max(labels.len()) from {figures} f",
+            "select count(*) from (select distinct columns('lab.*') from {figures})",
+            "select * from {tuples} where lower(source.url) not like '%x' order by id",
+        ):
+            quick = query.format(figures="figures", tuples="tuples")
+            plain = query.format(figures="main.figures", tuples="main.tuples")
+            assert list(queries.records(quick)) == list(queries.records(plain)) != [], query
 
 
 def test_a_wrapper_has_a_view_whatever_its_names(warehouse):
@@ -75,7 +122,7 @@ def test_a_wrapper_has_a_view_whatever_its_names(warehouse):
 
 
 def test_an_empty_warehouse_answers(warehouse):
-    for view in ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems"):
+    for view in VIEWS:
         assert ask(warehouse, f"select * from {view}") == []
 
 

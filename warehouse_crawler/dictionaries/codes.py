@@ -7,12 +7,14 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
+from warehouse_crawler.dictionaries.names import word_set
+
 MAX_LENGTH = 64
 _NUMBER = re.compile(r"[-+−]?[\d ,.]*\d(?:[eE][-+]?\d+)? ?%?")
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+(?:[eE][-+]?\d+)?")
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
-_FILLERS = frozenset("- -- . .. ... : -1 -9 na n/a nan null none #n/a".split())
+_FILLERS = word_set("- -- . .. ... : -1 -9 na n/a nan null none #n/a")
 
 
 def bare(code: str) -> str:
@@ -109,7 +111,7 @@ class Entries:
         if number <= 20 or is_year(code) or not code.strip("9"):
             return 0.25 if code != loose(code) else 0
         around = sum(str(number + step) in self.forms for step in range(-4, 5))
-        return math.log2(9 / max(around, 1)) + (1.5 if len(code) > 3 else 0)
+        return math.log2(9 / max(around, 1)) + (1.5 if code != loose(code) else 0)
 
 
 def by_form(codes: Iterable[str]) -> dict[str, list[str]]:

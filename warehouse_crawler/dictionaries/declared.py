@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from warehouse_crawler.dictionaries import codes
@@ -30,6 +30,7 @@ class Declaration:
     structures: tuple[str, ...] = ()  # or the structures that have it
     code_list: str = ""  # the name of its list,
     foreign: tuple[str, str] | None = None  # or the file and the column that it refers to
+    attribute: bool = False  # it qualifies figures, and is not among their labels
 
 
 def declarations_in(table: Table) -> list[Declaration]:
@@ -42,7 +43,10 @@ def declarations_in(table: Table) -> list[Declaration]:
         column, label = row["column"], row["label"] or row.get("description")
         if _STRUCTURE.issubset(fields):
             structures = tuple(f"{row['structure']} {row['dataflows']}".split())
-            found.append(Declaration(column, label, "", structures, row["codelist"]))
+            attribute = row.get("role") == "attribute"
+            found.append(
+                Declaration(column, label, "", structures, row["codelist"], None, attribute)
+            )
         else:
             file, target = row["file"], (row["dictionary_file"], row["dictionary_column"])
             foreign = target if all(target) else None
@@ -116,7 +120,11 @@ class Declared:
             for by, listed in (self._titles() if column.name == NAMES else self._of(column.name))
         }
         best = next(iter(ranked(found)), None)
-        return best and best.match("declared", f"declared in {found[best].place.file_name}")
+        if best is None:
+            return None
+        match = best.match("declared", f"declared in {found[best].place.file_name}")
+        aside = any(one.attribute and one.column == column.name for _, one in self._said)
+        return replace(match, echoed=match.echoed or aside)
 
     def _titles(self) -> Iterator[tuple[Table, CodeList]]:
         for by in dict.fromkeys(by for by, _ in self._said):

@@ -22,7 +22,7 @@ class Editor:
         self._holders = current_holders(warehouse)
 
     def target(self, typed: str) -> Target:
-        """Take a URL, a path or a file's name, with ``#member=PATH`` and ``#sheet=NAME`` if need be."""
+        """Take a URL, a path or a name, with ``#member=PATH`` and ``#sheet=NAME`` if need be."""
         rest, _, sheet = typed.partition("#sheet=")
         file, _, member = rest.partition("#member=")
         names = {each.version.url: each.version.name for each in self._holders}

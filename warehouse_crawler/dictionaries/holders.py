@@ -13,19 +13,20 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from warehouse_crawler import unfold
-from warehouse_crawler.dictionaries.lists import MAX_FIELDS
+from warehouse_crawler.dictionaries.lists import may_hold_lists
 from warehouse_crawler.dictionaries.places import Place
-from warehouse_crawler.dictionaries.table import SAMPLE, Table, may_hold_codes
+from warehouse_crawler.dictionaries.table import SAMPLE, Table, may_hold_codes, sample_of
 from warehouse_crawler.store import listings, schema, versions
 from warehouse_crawler.store.catalogue import Row
-from warehouse_crawler.store.parts import Part, part_from, select_current
+from warehouse_crawler.store.parts import Part, part_from, parts_of, select_current
+from warehouse_crawler.store.texts import texts_of
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 MAX_CELLS = 3_000_000  # of a dictionary
 MAX_CODES = 200_000  # of a column: with more, it holds identifiers or amounts
 MAX_REREAD = 2 << 20  # bytes of a file whose sheets are searched for lists that gave no table
-_SMALL = 20_000  # cells: a part with fewer is read whole, without asking what it is
+_SMALL = 2000  # cells: a part with fewer is read whole, without asking what it is
 _DELIMITED = ("csv", "tsv", "tab", "psv")
 _SHEETS = (*_DELIMITED, "xls", "xlsx", "xlsm", "xlsb", "ods")
 _fetches = schema.fetches.c
@@ -69,7 +70,7 @@ def current_holders(warehouse: Warehouse) -> list[Holder]:
 
 
 def _linking_pages(warehouse: Warehouse) -> dict[str, tuple[str, ...]]:
-    """Map a URL to the pages that led to it. A sitemap links everything, and is no neighbourhood."""
+    """Map a URL to the pages that led to it. A sitemap links everything, and does not count."""
     sitemaps = sa.select(_fetches.url).where(_fetches.outcome == "sitemap")
     query = (
         sa.select(schema.versions.c.url, _fetches.linked_from)
@@ -93,23 +94,17 @@ def _table(part: Part, holder: Holder) -> Table:
     relation, width = part.relation, len(part.relation.fields)
     place = holder.place(relation.member, relation.sheet)
     source = unfold.source_of(part.origin, relation, relation.place)
-    batches = (batch["values"] for batch in part.batches())
-    size = part.count * width
-    may_list = relation.kind != "cross" and width <= MAX_FIELDS and len(relation.measures) <= 12
-    if size <= _SMALL or (may_list and size <= MAX_CELLS):
-        flat = [text or None for values in batches for text in values.flatten().to_pylist()]
+    batches, size = texts_of(part), part.count * width
+    if size <= _SMALL or (size <= MAX_CELLS and may_hold_lists(relation)):
+        flat = [text or None for texts in batches for text in texts.to_pylist()]
         return Table(place, relation, [flat[at::width] for at in range(width)], source=source)
     first = next(batches)
-    flat = first.slice(0, SAMPLE).flatten().to_pylist()
+    flat = first[: SAMPLE * width].to_pylist()
     cells = [flat[at::width] for at in range(width)]
     wanted = [
         at
         for at, header in enumerate(relation.fields)
-        if (
-            at < 2
-            if relation.kind == "cross"
-            else may_hold_codes(header, {*filter(None, cells[at])})
-        )
+        if (at < 2 if relation.kind == "cross" else may_hold_codes(header, sample_of(cells[at])))
     ]
     distinct = _distinct(chain([first], batches), wanted, width)
     return Table(place, relation, cells, False, distinct, source)
@@ -118,8 +113,7 @@ def _table(part: Part, holder: Holder) -> Table:
 def _distinct(batches: Iterator[pa.Array], fields: list[int], width: int) -> dict[int, list[str]]:
     found: dict[int, dict[str, None]] = {at: {} for at in fields}
     open_fields = set(fields)
-    for values in batches:
-        flat = values.flatten()
+    for flat in batches:
         for at in list(open_fields):
             texts = pc.unique(flat.take(np.arange(at, len(flat), width)))
             found[at].update(dict.fromkeys(filter(None, texts.to_pylist())))
@@ -135,7 +129,6 @@ def _unread_tables(warehouse: Warehouse, holder: Holder) -> Iterator[Table]:
     """A code list has no figures, so the search for tables may have passed it over."""
     from warehouse_crawler import tables
     from warehouse_crawler.dictionaries.blocks import blocks_in
-    from warehouse_crawler.store.parts import parts_of
 
     version = holder.version
     relations = [part.relation for part in parts_of(warehouse, version)]

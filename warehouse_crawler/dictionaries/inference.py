@@ -14,8 +14,8 @@ from warehouse_crawler.text import counted, fold
 
 MARGIN = 0.4  # of points: lists that are closer than this must agree
 _NEAR_POINTS = dict(zip(Nearness, (0, 0, 1, 2.5, 3, 4), strict=True))
-_AMOUNT_WORDS = frozenset(
-    "number num nb nbr n count total sum nombre rate share percent pct mean average amount".split()
+_AMOUNT_WORDS = names.word_set(
+    "number num nb nbr n count total sum nombre rate share percent pct mean average amount"
 )
 
 

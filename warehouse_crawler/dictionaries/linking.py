@@ -11,7 +11,7 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -30,6 +30,7 @@ from warehouse_crawler.store.locks import try_lock
 from warehouse_crawler.store.warehouse import Warehouse
 
 CACHED_CELLS = 4_000_000
+MAX_SHOWN = 64  # columns whose labels go into figures: each costs the SQL view a join
 BATCH = 2000  # holders in one transaction
 _DECLARES = "declares "
 _index = schema.dictionary_index
@@ -159,7 +160,8 @@ def _links(
         each for other in sorted(others, key=lambda h: h.order) for each in shelf.studies(other)
     ]
     found = (each for study in shelf.studies(holder) for each in matches(study, studies, choices))
-    return [_link(match, writer.keep_codes(match.codes)) for match in found]
+    links = [_link(match, writer.keep_codes(match.codes)) for match in found]
+    return [*links[:MAX_SHOWN], *(replace(each, echoed=True) for each in links[MAX_SHOWN:])]
 
 
 def _link(match: Match, codes: str) -> Link:

@@ -10,6 +10,7 @@ from functools import cached_property
 from warehouse_crawler.dictionaries import codes, names
 from warehouse_crawler.dictionaries.roles import Field
 from warehouse_crawler.dictionaries.table import Cells, Table
+from warehouse_crawler.relations import Relation
 
 MAX_FIELDS = 80
 _MAX_KEYS = 8
@@ -41,6 +42,16 @@ class CodeList:
                 own = re.sub(r"^\S+:(?=\S)|\([\d.]+\)$", "", title or "")  # AGENCY:ID(1.0)
                 found += [names.subject_of(own), names.topic_of(own)]
         return [each for each in dict.fromkeys(found) if each]
+
+
+def may_hold_lists(relation: Relation) -> bool:
+    """Judge by the headers alone, to spare reading a large table of figures whole."""
+    if relation.kind == "cross" or len(relation.fields) > MAX_FIELDS:
+        return False
+    if not relation.measures or (len(relation.fields) == 2 and not relation.measures[0].field):
+        return True
+    headers = [Field(at, header, ()) for at, header in enumerate(relation.fields)]
+    return len(relation.measures) <= 12 and any(h.says_label or h.says_code for h in headers)
 
 
 def lists_in(table: Table) -> list[CodeList]:
@@ -180,7 +191,8 @@ def _piles(
     table: Table, fields: Sequence[Field], key: Field, labels: Sequence[Field]
 ) -> Iterator[CodeList]:
     """Yield the lists of a table whose rows say: this variable, this code, this label."""
-    if len(table.measured - {key.at}) > 3:
+    labels = [each for each in labels if each.says_label or each.says_value or len(fields) <= 4]
+    if len(table.measured - {key.at}) > 3 or not labels:
         return
     groups = [each for each in fields if each is not key and _may_group(each, key)]
     groups.sort(key=lambda each: (not each.says_variable, not each.may_be_codes, -each.at))
@@ -194,7 +206,7 @@ def _piles(
             continue
         ranked = [each for _, each in _ranked(key, labels) if each is not group]
         label = next((each for each in ranked if _variety(each.cells, rows) >= 0.6 * count), None)
-        if label is None or not (label.says_label or label.says_value or len(fields) <= 4):
+        if label is None:
             continue
         for name, own in rows.items():
             mapping, _ = _mapping((key.cells[row], label.cells[row]) for row in own)
@@ -206,7 +218,8 @@ def _piles(
 def _may_group(group: Field, key: Field) -> bool:
     if not group.texts or (group.at > key.at and not group.says_variable):
         return False
-    return not all(map(codes.is_number, group.sample))
+    enough_pairs = len(group.texts) * len(key.texts) >= 0.8 * key.filled
+    return enough_pairs and not all(map(codes.is_number, group.sample))
 
 
 def _variety(cells: Cells, rows: dict[str, list[int]]) -> int:
@@ -218,7 +231,7 @@ def _inline(table: Table, variables: Field, fields: Sequence[Field]) -> Iterator
     if len(variables.cells) > 20_000:
         return
     for field in fields:
-        if field is variables or field.measured:
+        if field is variables or field.measured or not any(map(inline_codes, field.sample)):
             continue
         for name, text in zip(variables.cells, field.cells, strict=True):
             if name and text and len(text) > 8 and (mapping := inline_codes(text)):

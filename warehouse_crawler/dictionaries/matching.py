@@ -79,6 +79,8 @@ def _for(study: Study, column: Column, lists: Sequence[CodeList]) -> Sequence[Co
     """A column that has its labels beside it is linked only to a purer dictionary, nearby."""
     table = study.table
     if column.name == NAMES:
+        if table.noted("Structure: "):  # the one measure of SDMX is always "Observation value"
+            return []
         return [each for each in lists if each.table.relation.fields != table.relation.fields]
     own = [each for each in study.lists if column.field in (each.key, each.label) and each.plain]
     if not own or column.separator:

@@ -1,4 +1,4 @@
-"""Compare the name of a column with the names of a code list, and one file's name with another's."""
+"""Compare a column's name with the names of a code list, and one file's name with another's."""
 
 from __future__ import annotations
 
@@ -10,21 +10,26 @@ from warehouse_crawler.text import fold
 
 Words = tuple[str, ...]
 
-CODE_WORDS = frozenset(
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+CODE_WORDS = word_set(
     "code codes cod cd codigo codigos codice kod kode koodi id ids identifier identifiant key keys "
-    "clave schluessel schlussel sleutel notation mnemonic".split()
+    "clave schluessel schlussel sleutel notation mnemonic"
 )
 # What a file or a sheet is, rather than what it is about.
-KIND_WORDS = CODE_WORDS | frozenset(
+KIND_WORDS = CODE_WORDS | word_set(
     "list lists liste listes lista codelist codelists cl lookup lookups lut lkp dic dict dictionary "
-    "dictionaries dictionnaire diccionario datadict codebook meta metadata metadonnees varmod "
-    "label labels libelles data donnees datos daten sheet feuil table tables tbl dim dimension "
-    "dimensions entities nomenclature nomenclatures classification classifications mapping "
-    "csv tsv txt xls xlsx ods json xml zip gz".split()
+    "dictionaries dictionnaire diccionario datadict codebook meta metadata metadonnees "
+    "varmod label labels libelles data donnees datos daten sheet feuil table tables tbl dim "
+    "dimension dimensions entities nomenclature nomenclatures classification "
+    "classifications mapping csv tsv txt xls xlsx ods json xml zip gz"
 )
-LANGUAGES = frozenset("en eng english fr fra fre de deu ger es spa it nl pt".split())
+LANGUAGES = word_set("en eng english fr fra fre de deu ger es spa it nl pt")
 ENGLISH = frozenset(("en", "eng", "english"))
-_LINKING = frozenset("of the or and at in on to by for du des la le les l d et del der".split())
+_LINKING = word_set("of the or and at in on to by for du des la le les l d et del der")
 _BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _R_PREFIX = re.compile(r"^X(?=\d)")  # R writes the column 1st_class as X1st_class
 
@@ -68,7 +73,7 @@ def _share(words: Words, others: Words) -> float:
 
 @lru_cache(maxsize=200_000)
 def likeness(column: Words, listed: Words) -> float:
-    """Return 1 for the same name, 0.7 to 0.95 for a name within the other, and less for the rest."""
+    """Return 1 for the same name, 0.5 to 0.95 for a name within the other, or else less."""
     if not column or not listed:
         return 0.0
     if singular("".join(column)) == singular("".join(listed)):

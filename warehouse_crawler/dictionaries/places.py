@@ -15,7 +15,7 @@ from warehouse_crawler.dictionaries.names import Words
 _BY_KIND = (
     names.KIND_WORDS
     | names.LANGUAGES
-    | frozenset("doc docs documentation raw ref reference structure structures schema".split())
+    | names.word_set("doc docs documentation raw ref reference structure structures schema")
 )
 
 

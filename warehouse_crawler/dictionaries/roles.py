@@ -101,7 +101,7 @@ class Field:
     @cached_property
     def label_merit(self) -> float | None:
         """How much this looks like labels, whatever the codes; None if it cannot be."""
-        if not self.texts or self.measured and not self.says_label:
+        if not self.texts or (self.measured and not self.says_label):
             return None
         if self.says_code and not self.says_label and self.wordy < 0.8:
             return None
@@ -119,7 +119,7 @@ class Field:
         return merit - 0.5 * bool(spoken - names.ENGLISH) - 0.1 * ("long" in self.words)
 
     def pairing(self, code: Field) -> float:
-        """How well the headers go together: ``Area`` with ``Area Code``, ``LIB_MOD`` with ``COD_MOD``."""
+        """How well the headers pair: ``Area`` with ``Area Code``, ``LIB_MOD`` with ``COD_MOD``."""
         if self.subject and names.likeness(code.subject, self.subject) >= 0.8:
             return 2.0 if self.says_label else 4.0 if code.says_code else 0.0
         if not self.subject:

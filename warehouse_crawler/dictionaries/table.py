@@ -75,6 +75,10 @@ class Column:
         return pieces[self.component].strip(" ") if self.component < len(pieces) else None
 
 
+def sample_of(cells: Cells) -> list[str]:
+    return [text for text in dict.fromkeys(cells[:SAMPLE]) if text][:40]
+
+
 def may_hold_codes(header: str, texts: Collection[str]) -> bool:
     """Judge from a sample. Amounts that are whole numbers pass: only a list can tell."""
     if _NAMES_PERIOD.fullmatch(header):
@@ -98,8 +102,10 @@ def columns_of(table: Table, named: Collection[str] = ()) -> list[Column]:
 
 
 def _of_field(table: Table, at: int, header: str, named: Collection[str]) -> Iterator[Column]:
-    sample = {text for text in table.cells[at][:SAMPLE] if text}
+    sample = sample_of(table.cells[at])
     if header not in named and not may_hold_codes(header, sample):
+        return
+    if not table.whole and at not in table.distinct and header not in named:
         return
     if not (texts := table.texts(at)):
         return

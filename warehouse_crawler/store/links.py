@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from warehouse_crawler.keys import key_of
 from warehouse_crawler.store import schema
-from warehouse_crawler.store.catalogue import Catalogue, insert, upsert
+from warehouse_crawler.store.catalogue import Catalogue, Row, insert, upsert
 
 Codes = Mapping[str, str]
 _links, _codes = schema.dictionary_links, schema.dictionary_codes
@@ -31,7 +31,7 @@ class Link:
     codes: str  # the key of {code: label}
     separator: str = ""  # of a field that packs several columns,
     component: int = 0  # and which of them this is
-    echoed: bool = False  # the table has these labels already
+    echoed: bool = False  # figures go without these labels, as when the table has them already
 
     def code_in(self, values: Sequence[str | None]) -> str | None:
         text = None if self.field is None else values[self.field]
@@ -70,6 +70,14 @@ class Links:
 
 
 NO_LINKS = Links()
+
+
+def code_maps(catalogue: Catalogue, stored: Iterable[str]) -> Iterator[Row]:
+    """Yield the ``key`` and the ``codes``, as JSON, of the links of some parts."""
+    keys = sorted({link["codes"] for links in stored for link in json.loads(links)})
+    for start in range(0, len(keys), 5000):
+        chosen = _codes.c.key.in_(keys[start : start + 5000])
+        yield from catalogue.rows(sa.select(_codes).where(chosen))
 
 
 class LinkWriter:

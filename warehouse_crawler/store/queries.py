@@ -7,9 +7,10 @@ import re
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from importlib.resources import files
+from string import Template
 from typing import Any, Self
 
 import duckdb
@@ -19,16 +20,31 @@ import sqlalchemy as sa
 from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.options import suggestion
 from warehouse_crawler.store import listings, segments
+from warehouse_crawler.store.figure_views import FEW, Branch, code_in
+from warehouse_crawler.store.links import code_maps
 from warehouse_crawler.store.parts import select_current
+from warehouse_crawler.store.rewriting import narrowed
 from warehouse_crawler.store.warehouse import Warehouse
 
-VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems")
+VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
 SORTED_ROWS = 2_000_000  # a larger export keeps the order of the segments, to save a huge sort
 _LOADED = pa.schema(
     [(name, pa.int64()) for name in ("part", "tuples")]
-    + [(name, pa.string()) for name in ("key", "extractor", "relation", "segment")]
+    + [(name, pa.string()) for name in ("key", "extractor", "relation", "segment", "links")]
     + [(name, pa.string()) for name in ("url", "sha256", "fetched_at", "mirror")]
 )
+_CODE_MAPS = pa.schema([("key", pa.string()), ("codes", pa.string())])
+_CODED = """
+    SELECT fields[field], min("column"), min(separator), component
+    FROM _links JOIN _parts p USING (part) WHERE p.name = ? AND field IS NOT NULL
+    GROUP BY ALL ORDER BY component"""
+# The parts of one relation, as the pages of a wrapper, may each have another dictionary.
+_LABEL_JOIN = """
+    LEFT JOIN (
+        SELECT part, codes FROM _links JOIN _parts USING (part)
+        WHERE fields[field] = {field} AND component = {at}
+    ) l{n} ON l{n}.part = t._part
+    LEFT JOIN _codes d{n} ON d{n}.codes = l{n}.codes AND d{n}.code = {code}"""
 _KINDS = {int: pa.int64(), str: pa.string(), bool: pa.bool_()}
 _READS = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
@@ -42,7 +58,15 @@ def _name(value: str) -> str:
 
 
 def _table(rows: Iterable[Any], schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_pylist([row._asdict() for row in rows], schema)
+    listed = list(rows)
+    if not listed:
+        return schema.empty_table()
+    columns = dict(zip(listed[0]._fields, zip(*listed, strict=True), strict=True))
+    return pa.table([pa.array(columns[each.name], each.type) for each in schema], schema=schema)
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 class Queries:
@@ -57,6 +81,7 @@ class Queries:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
+            "max_expression_depth": 10_000,  # a survey's export has two joins for each question
             "temp_directory": self._spill.name,
         }
         if memory:
@@ -73,22 +98,52 @@ class Queries:
     def _load_parts(self) -> str:
         loaded = _table(self._warehouse.catalogue.rows(select_current(self._as_of)), _LOADED)
         self._duck.register("_loaded", loaded.append_column("rank", pa.arange(0, len(loaded))))
-        names = loaded["segment"].unique().to_pylist()
-        paths = [str(self._warehouse.segments / name) for name in names]
-        patterns = [glob.escape(path) for path in paths]
-        if paths:
-            literal = ", ".join(map(_text, patterns))
-            self._duck.execute(
-                f"CREATE VIEW _rows AS FROM read_parquet([{literal}], hive_partitioning = false)"
-            )
-        else:
-            self._duck.register("_rows", segments.SCHEMA.empty_table())
-        self._duck.execute(files(__package__).joinpath("views.sql").read_text(encoding="utf-8"))
+        paths = self._read_segments("_rows", loaded["segment"].unique().to_pylist())
+        maps = code_maps(self._warehouse.catalogue, loaded["links"].drop_null().to_pylist())
+        self._duck.register("_code_maps", _table(maps, _CODE_MAPS))
+        self._duck.execute(_script("views.sql"))
+        self._create_figures()
         wrappers = self._duck.sql("SELECT DISTINCT name FROM _parts WHERE kind = 'wrapper'")
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
         for name in self.wrappers:
             self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {self._by_field(name)}")
-        return ", ".join(map(_text, {*paths, *patterns}))
+        return ", ".join(map(_text, {*paths, *map(glob.escape, paths)}))
+
+    def _read_segments(self, view: str, names: Iterable[str]) -> list[str]:
+        paths = [str(self._warehouse.segments / name) for name in names]
+        if paths:
+            literal = ", ".join(_text(glob.escape(path)) for path in paths)
+            self._duck.execute(
+                f"CREATE VIEW {view} AS FROM read_parquet([{literal}], hive_partitioning = false)"
+            )
+        else:
+            self._duck.register(view, segments.SCHEMA.empty_table())
+        return paths
+
+    def _create_figures(self) -> None:
+        template, selects = Template(_script("figures.sql")), list[str]()
+        bare = {"rows": "_rows", "measures": "_measures", "codes": "", "joins": ""}
+        unlabelled = template.substitute(bare, labels="NULL")
+        self._duck.execute(
+            f"CREATE VIEW _bare_figures AS SELECT * EXCLUDE labels FROM ({unlabelled})"
+        )
+        for name, where in (("few", f"slots <= {FEW}"), ("many", f"slots > {FEW}")):
+            slots, packed, held = self._duck.execute(
+                "SELECT max(slots), bool_or([1 FOR s IN shown IF s.separator <> ''] <> []), "
+                f"list(DISTINCT segment) FROM _measures JOIN _parts USING (part) WHERE {where}"
+            ).fetchall()[0]
+            if held or not selects:
+                branch = Branch(where, slots or 0, bool(packed))
+                names = {"rows": f"_rows_{name}", "measures": f"_measures_{name}"}
+                self._read_segments(names["rows"], sorted(held or ()))
+                self._duck.execute(f"CREATE TABLE {names['measures']} AS {branch.measures()}")
+                names |= {"codes": branch.codes(), "joins": branch.joins()}
+                selects.append(template.substitute(names, labels=branch.labels()))
+        self._duck.execute(f"CREATE VIEW _figures AS {' UNION ALL '.join(selects)}")
+        self._duck.execute(
+            "CREATE VIEW figures AS "
+            "SELECT * EXCLUDE (_rank, _ordinal, _measure, _origin) FROM _figures"
+        )
 
     def _by_field(self, relation: str) -> str:
         """Select one relation with a column for each field."""
@@ -101,11 +156,23 @@ class Queries:
             hint = suggestion(relation, sorted(set(names))[:20]) if names else ""
             raise UsageError(f"there is no relation {relation}. {hint}")
         taken = {field.lower() for field in fields}
-        own = [f"{c} AS {'_' * (c in taken)}{c}" for c in ("id", "source", "confidence")]
-        columns = [f"fields[{_text(field)}] AS {_name(field)}" for field in fields]
+        own = [f"t.{c} AS {'_' * (c in taken)}{c}" for c in ("id", "source", "confidence")]
+        coded = self._duck.execute(_CODED, [relation]).fetchall()
+        columns, joins = [], list[str]()
+        for field in fields:
+            text = f"t.fields[{_text(field)}]"
+            columns.append(f"{text} AS {_name(field)}")
+            for column, separator, component in (each[1:] for each in coded if each[0] == field):
+                label = f"{'column' if column == '*' else column}_label"
+                while label.lower() in taken:
+                    label = f"_{label}"
+                taken.add(label.lower())
+                n, code = len(joins), code_in(text, _text(separator), str(component))
+                columns.append(f"d{n}.label AS {_name(label)}")
+                joins.append(_LABEL_JOIN.format(n=n, code=code, field=_text(field), at=component))
         return (
             f"SELECT {', '.join([own[0], *columns, *own[1:]])} "
-            f"FROM _tuples WHERE relation = {_text(relation)}"
+            f"FROM _tuples t {' '.join(joins)} WHERE t.relation = {_text(relation)}"
         )
 
     def listing(self, figures: bool = False, relation: str | None = None) -> str:
@@ -120,8 +187,10 @@ class Queries:
         keys = "_rank, _ordinal, _measure" if figures else "_rank, _ordinal"
         order = f"ORDER BY {keys}" if (counted or 0) <= SORTED_ROWS else ""
         if figures:
-            return f"SELECT * EXCLUDE ({keys}) FROM _figures {where} {order}"
-        return f"{by_field or f'SELECT * EXCLUDE ({keys}) FROM _tuples'} {order}"
+            return f"SELECT * EXCLUDE ({keys}, _origin) FROM _figures {where} {order}"
+        if by_field:  # a field may have any name
+            return f"{by_field} {order.replace(' _', ' t._')}"
+        return f"SELECT * EXCLUDE ({keys}, _part, _origin) FROM _tuples {order}"
 
     def _list(self, view: str, query: sa.Select[Any]) -> None:
         """Copy a listing of the catalogue, when a query first names it: some are large."""
@@ -161,11 +230,22 @@ class Queries:
             if seconds:
                 timer.start()
             try:
-                reader: Any = self._duck.sql(sql).to_arrow_reader(10_000)
+                reader: Any = self._relation(sql).to_arrow_reader(10_000)
                 yield pa.RecordBatch.from_pylist([], reader.schema)
                 yield from reader
             finally:
                 timer.cancel()
+
+    def _relation(self, sql: str) -> duckdb.DuckDBPyRelation:
+        as_written = self._duck.sql(sql)  # so that an error shows the user's own words
+        quicker = narrowed(self._duck, sql)
+        if quicker == sql:
+            return as_written
+        with suppress(duckdb.BinderException, duckdb.ParserException):
+            found = self._duck.sql(quicker)  # a column may be named after a rewritten subquery
+            if (found.columns, found.types) == (as_written.columns, as_written.types):
+                return found
+        return as_written
 
     def records(self, sql: str, seconds: float | None = None) -> Iterator[dict[str, Any]]:
         for batch in self.batches(sql, seconds):

@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from warehouse_crawler import unfold
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.errors import NotFoundError, UsageError
 from warehouse_crawler.relations import Row
-from warehouse_crawler.store import schema, versions
+from warehouse_crawler.store import labelling, schema, versions
 from warehouse_crawler.store.parts import Part, find_part, parts_of
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
@@ -20,23 +20,32 @@ _ID = re.compile(r"([0-9a-f]{20})-(\d{1,15})(?:\.\d{1,6})?")
 _fetches = schema.fetches.c
 
 
-def locate(warehouse: Warehouse, record_id: str) -> tuple[Version, Part]:
-    """Return the version and the one-tuple part that an id names."""
+def locate_part(warehouse: Warehouse, record_id: str) -> tuple[Version, Part, int]:
+    """Return the version and the whole part that an id names, and the tuple's ordinal."""
     if not (found := _ID.fullmatch(record_id)):
         raise UsageError(f"{record_id!r} is not an id. Copy one from the `id` column of a query.")
     if not (held := find_part(warehouse, found[1], int(found[2]))):
-        raise WarehouseError(f"{warehouse.folder} holds no tuple {record_id}. Check --warehouse.")
-    return held[0], held[1].slice(int(found[2]))
+        raise NotFoundError(f"{warehouse.folder} holds no tuple {record_id}. Check --warehouse.")
+    return *held, int(found[2])
+
+
+def locate(warehouse: Warehouse, record_id: str) -> tuple[Version, Part]:
+    """Return the version and the one-tuple part that an id names."""
+    version, part, ordinal = locate_part(warehouse, record_id)
+    return version, part.slice(ordinal)
 
 
 def trace(warehouse: Warehouse, record_id: str) -> dict[str, Any]:
-    """Return the tuple or figure, with ``places``, ``links``, ``archive`` and ``current``."""
+    """Return the tuple or figure, with ``places``, ``links``, ``archive`` and ``current``.
+
+    ``decoded`` has the labels of its coded fields, and ``dictionaries`` says where those are from.
+    """
     version, part = locate(warehouse, record_id)
     record = next(part.tuples())
     if "." in record_id:
         figure = next((each for each in part.figures() if each["id"] == record_id), None)
         if figure is None:
-            raise WarehouseError(f"tuple {record['id']} has no figure {record_id}. Check the id.")
+            raise NotFoundError(f"tuple {record['id']} has no figure {record_id}. Check the id.")
         record = figure | {key: record[key] for key in ("fields", "extractor")}
     row: Row = next(part.batches()).to_pylist()[0]
     places = {
@@ -47,6 +56,11 @@ def trace(warehouse: Warehouse, record_id: str) -> dict[str, Any]:
     still_given = any(each.id == part.id for each in parts_of(warehouse, version))
     return record | {
         "places": places,
+        "decoded": labelling.labels_of(part.relation, row["values"], part.links),
+        "dictionaries": [
+            {"column": link.column, "dictionary": link.dictionary, "confidence": link.confidence}
+            for link in part.links.made
+        ],
         "links": links_to(warehouse, version),
         "archive": asdict(versions.location_of(warehouse, version.sha256)),
         "current": latest.sha256 == version.sha256 and still_given,
