@@ -89,4 +89,4 @@ def shares(keys: Keys, holds: Mask, counted: Mask) -> tuple[Floats, Floats]:
     """For each position: of the counted ones with its key, the share that hold, and how many do."""
     group, _ = groups(keys)
     good, total = np.bincount(group, holds & counted), np.bincount(group, counted)
-    return (good / np.maximum(total, 1))[group], good[group]
+    return (good / np.maximum(total, 1))[group], good[group].astype(float)

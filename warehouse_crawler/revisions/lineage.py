@@ -8,7 +8,7 @@ import numpy as np
 
 from warehouse_crawler.errors import WarehouseError
 from warehouse_crawler.revisions import index
-from warehouse_crawler.revisions.linking import current_index, entry_of
+from warehouse_crawler.revisions.linking import Entry, current_index, entry_of
 from warehouse_crawler.revisions.records import Record, figures_at
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import find_part
@@ -44,12 +44,13 @@ def revisions_of(warehouse: Warehouse, figure_id: str) -> list[Record]:
                 dated = figure | {"source": figure["source"] | each.source()}
                 found.append((each.fetched_at, each.serial, entry, dated))
     found.sort(key=lambda each: each[:2])
-    found.sort(
-        key=cmp_to_key(
-            lambda a, b: 0 if a[2].url == b[2].url else b[2].dating.order(a[2].dating)[0]
-        )
-    )
+    by_edition = cmp_to_key(_earlier)
+    found.sort(key=lambda each: by_edition(each[2]))
     return [each[3] for each in found]
+
+
+def _earlier(one: Entry, other: Entry) -> int:
+    return 0 if one.url == other.url else other.dating.order(one.dating)[0]
 
 
 def later_editions(warehouse: Warehouse) -> dict[int, int]:

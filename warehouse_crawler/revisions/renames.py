@@ -97,7 +97,7 @@ class _Trials:
         if evidence >= (2 if likeness >= 0.6 else 3 + self.chance) and found.share() >= 0.25:
             return True
         precise = np.count_nonzero(counted & (found.digits >= values.TELLING))
-        return likeness >= 0.75 and precise >= 3 and found.usual_gap() <= 0.01
+        return likeness >= 0.75 and int(precise) >= 3 and found.usual_gap() <= 0.01
 
 
 def _by_equal_values(pairs: Pairs, most: int) -> list[Rename]:

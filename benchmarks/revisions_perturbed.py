@@ -1,0 +1,97 @@
+"""Perturb real tables into later editions, and count right and wrong pairs; then time a large one.
+
+python benchmarks/revisions_perturbed.py WAREHOUSE [TABLES]
+"""
+
+import random
+import resource
+import sys
+import time
+from collections import Counter
+
+import pyarrow as pa
+
+from warehouse_crawler.relations import Measure, Relation, batched
+from warehouse_crawler.revisions.figures import Figures
+from warehouse_crawler.revisions.pairing import pair_figures
+from warehouse_crawler.store.parts import current_parts
+from warehouse_crawler.store.warehouse import Warehouse
+
+CROSS = Relation("table", "cross", ("value",), measures=(Measure(0),))
+
+
+def figures_of(records):
+    rows = (
+        {"values": [None], "numbers": [each["value"]], "flags": [each["flag"]]}
+        | {key: each[key] for key in ("labels", "unit", "scale", "period")}
+        for each in records
+    )
+    return Figures(CROSS, batched(rows))
+
+
+def perturbed(records, chance):
+    """Drop, reword and mark some labels, and revise a tenth of the values."""
+    labels = sorted({text for each in records for text in each["labels"] if text[:1].isalpha()})
+    chance.shuffle(labels)
+    tenth = len(labels) // 10
+    dropped, renamed, marked = (set(labels[at * tenth : (at + 1) * tenth]) for at in range(3))
+    wording = {text: f"{text} (1)" for text in marked}
+    wording |= {text: "".join(chance.choices("bcdfghklm", k=9)) for text in sorted(renamed)}
+    for at, each in enumerate(records):
+        if dropped.isdisjoint(each["labels"]):
+            value = each["value"]
+            if value and chance.random() < 0.1:
+                value = round(value * chance.uniform(1.01, 1.05), 3)
+            texts = [wording.get(text, text).upper() for text in each["labels"]]
+            yield each | {"labels": texts, "value": value, "was": at}
+
+
+def accuracy(folder, most):
+    tally, chance = Counter(), random.Random(0)
+    with Warehouse(folder) as warehouse:
+        parts = [
+            p for p in current_parts(warehouse) if 10 <= p.count * len(p.relation.measures) <= 3000
+        ]
+        for part in chance.sample(parts, min(most, len(parts))):
+            olds = list(part.figures())
+            if not (news := list(perturbed(olds, chance))):
+                continue
+            pairs = pair_figures(figures_of(olds), figures_of(news))
+            tally.update(tables=1, figures=len(news), paired=pairs.count)
+            tally["revisions"] += sum(new["value"] != olds[new["was"]]["value"] for new in news)
+            for here, there in zip(
+                *(at[~pairs.agreement.same] for at in pairs.both()), strict=True
+            ):
+                tally["found" if news[there]["was"] == here else "wrong"] += 1
+    return dict(tally)
+
+
+def large(count=2_000_000):
+    def batches(shift):
+        for start in range(0, count, 20_000):
+            at = range(start, start + 20_000)
+            yield pa.record_batch(
+                {
+                    "values": [[""]] * len(at),
+                    "numbers": [[n * 7 % 99_991 + shift * (n % 100 == 0) + 0.5] for n in at],
+                    "labels": [[f"Town {n // 1000}", f"Product {n % 1000}"] for n in at],
+                }
+            )
+
+    sides = [list(batches(shift)) for shift in (0, 1)]
+    start = time.process_time()
+    pairs = pair_figures(*(Figures(CROSS, side) for side in sides))
+    revised = int((~pairs.agreement.same).sum())
+    ours, megabytes = time.process_time() - start, resource.getrusage(0).ru_maxrss // 1024
+    start = time.process_time()
+    known = {}
+    for batch in (batch for side in sides for batch in side):
+        for row in batch.to_pylist():
+            known.setdefault(tuple(row["labels"]), row["numbers"])
+    ratio = ours / (time.process_time() - start)
+    return f"{revised:,} revised: {ours:.1f} s, {ratio:.2f} of a dict join; peak {megabytes} MB"
+
+
+if __name__ == "__main__":
+    print(accuracy(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 300), flush=True)
+    print(large())
