@@ -20,6 +20,10 @@ class UsageError(WarehouseError):
     exit_status = 2
 
 
+class NotFoundError(WarehouseError):
+    """An id or a name stands for nothing here."""
+
+
 class BusyError(WarehouseError):
     """Another process holds the lock: try again later."""
 

@@ -26,15 +26,20 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml_text(path: Path) -> str:
     try:
         data = path.read_bytes()
         # Notepad saves with a byte-order mark, and PowerShell as UTF-16.
-        return tomllib.loads(data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig"))
+        return data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig")
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}. `warehouse init` writes one.") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not in UTF-8. Save it again with that encoding.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_toml_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(
             f"{path}: {error}. Text goes in quotes; use 'single quotes' round a backslash."

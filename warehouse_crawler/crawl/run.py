@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -57,6 +58,7 @@ class Run:
         self.error: str | None = None
         self.start_problem: str | None = None
         self._can_commit = True
+        self._indexing: threading.Thread | None = None
         with ExitStack() as opening:
             self._open(opening, settings)
             self._resources = opening.pop_all()
@@ -211,6 +213,18 @@ class Run:
             self.journal.commit(save, tally=self.report.tally.to_json())
             if tuples:
                 self._tuples.commit()
+                self._index_meanwhile()
+
+    def _index_meanwhile(self) -> None:
+        """Index in a thread that the crawl never waits for: the index commits as it goes."""
+
+        def index() -> None:
+            with suppress(WarehouseError, OSError):  # the end of the run tries again, and tells
+                derived.index(self.warehouse)
+
+        if not self.outcome and not (self._indexing and self._indexing.is_alive()):
+            self._indexing = threading.Thread(target=index, daemon=True)
+            self._indexing.start()
 
     def check_lock(self) -> None:
         if not self._lock.is_held():
@@ -227,6 +241,7 @@ class Run:
         if self._can_commit and self.options.extract and self.outcome != "interrupted":
             with self.guarded():
                 derived.finish(self.warehouse)
+                derived.index(self.warehouse)
         with suppress(WarehouseError):  # a full disk may not even take this
             self.journal.end(self.outcome or outcome, self.error, tally.to_json())
         with suppress(OSError):

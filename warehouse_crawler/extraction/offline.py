@@ -159,8 +159,9 @@ def stale_versions(warehouse: Warehouse, intake: Intake) -> list[tuple[Version, 
 
 
 def reextract(
-    warehouse: Warehouse, intake: Intake, stale: Sequence[tuple[Version, bool]]
+    warehouse: Warehouse, intake: Intake, stale: Iterable[tuple[Version, bool]]
 ) -> Report:
-    report = Report(documents=len(stale))
+    report = Report()
     _store(warehouse, (intake.submit(version, again=again) for version, again in stale), report)
+    report.documents = report.extracted
     return report

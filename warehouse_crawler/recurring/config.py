@@ -19,6 +19,7 @@ from warehouse_crawler.recurring.timing import Timetable, zone_named
 _WAREHOUSE_KEYS = ("warehouse", "catalogue", "webhook", "jobs", "sites")
 _SITE_KEYS = ("schedule", "timezone", "settings", *(o for o in OPTIONS if o not in _WAREHOUSE_KEYS))
 _OWN_KEYS = ("url", "mirror", "mirror_as_of")  # of one site; the others may be set for all
+_HOW_TO_LIST = 'give each site a table: [sites.NAME], then url = "https://...".'
 _PATHS = ("warehouse", "mirror", "wrappers")
 
 
@@ -35,11 +36,20 @@ class Config:
     webhook: str | None
     jobs: int
     sites: Mapping[str, Site]
+    wrappers: Path | None
 
 
 def load(path: Path, warehouse: Path | None = None) -> Config:
-    table = read_toml(path) | ({"warehouse": str(warehouse.resolve())} if warehouse else {})
-    return _Reader(path).config(table)
+    config = from_table(path, read_toml(path), warehouse)
+    if not config.sites:
+        raise UsageError(f"{path}: sites: {_HOW_TO_LIST}")
+    return config
+
+
+def from_table(path: Path, table: dict[str, Any], warehouse: Path | None) -> Config:
+    """Check what the file at *path* holds, or is about to. It may list no site yet."""
+    chosen = {"warehouse": str(warehouse.resolve())} if warehouse else {}
+    return _Reader(path).config(table | chosen)
 
 
 class _Reader:
@@ -67,19 +77,20 @@ class _Reader:
             top.get("webhook"),
             top.get("jobs", 4),
             sites,
+            Path(shared["wrappers"]) if "wrappers" in shared else None,
         )
 
     def _listed(self, top: Mapping[str, Any]) -> Mapping[str, Any]:
-        sites = top.get("sites")
+        sites = top.get("sites", {})
         with self._at("sites"):
-            if not sites or not isinstance(sites, dict):
-                raise UsageError('give each site a table: [sites.NAME], then url = "https://...".')
+            if not isinstance(sites, dict):
+                raise UsageError(_HOW_TO_LIST)
         return sites
 
     def _site(self, name: str, table: Any, shared: Mapping[str, Any]) -> Site:
         with self._at(f"sites.{name}"):
             if not isinstance(table, dict):
-                raise UsageError('write it as a table: [sites.NAME], then url = "https://...".')
+                raise UsageError(_HOW_TO_LIST)
         own = self._checked(table, f"sites.{name}.", _SITE_KEYS)
         keys = {**shared, **own}
         with self._at(f"sites.{name}"):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
@@ -14,9 +15,9 @@ from warehouse_crawler.recurring import webhook
 from warehouse_crawler.recurring.config import Config
 from warehouse_crawler.recurring.jobs import Job, Result
 from warehouse_crawler.recurring.runners import Start
-from warehouse_crawler.recurring.timing import Standing
+from warehouse_crawler.recurring.timing import Standing, Timetable
 from warehouse_crawler.store import schedules
-from warehouse_crawler.store.locks import try_lock
+from warehouse_crawler.store.locks import Lock, try_lock
 from warehouse_crawler.store.warehouse import Warehouse
 
 Tell = Callable[[str], None]
@@ -69,40 +70,63 @@ def crawl_now(jobs: Iterable[Job], runs: Runs) -> bool:
 
 
 class Schedule:
+    """A run that is cut short stays due."""
+
     def __init__(self, config: Config, warehouse: Warehouse, runs: Runs, tell: Tell) -> None:
         self._config, self._warehouse, self._runs, self._tell = config, warehouse, runs, tell
-        self._timetables = {n: site.timetable for n, site in config.sites.items() if site.timetable}
+        self._timetables: dict[str, Timetable] = {}
         self._standings: dict[str, Standing] = {}
         self._deliver_at = 0.0
         self.went_well = True
 
-    def run(self, *, once: bool) -> None:
-        """Run for ever; or *once*, what is due now. A run that is cut short stays due."""
+    def once(self) -> None:
+        """Run what is due now."""
+        with self._alone() as lock:
+            waiting = self._due()
+            while waiting or self._runs:
+                waiting = self._step(lock, waiting)
+            self._deliver()
+
+    def follow(self, latest: Callable[[], Config | None]) -> None:
+        """Run each site whenever it is due, for as long as *latest* gives a list of sites."""
+        with self._alone() as lock:
+            while config := latest():
+                if config is not self._config:
+                    self._config = config
+                    self._load()
+                self._step(lock, self._due())
+
+    @contextmanager
+    def _alone(self) -> Iterator[Lock]:
         if (lock := try_lock(self._warehouse, schedules.LOCK)) is None:
-            raise BusyError(f"another `warehouse schedule` is running on {self._warehouse.folder}.")
+            raise BusyError(f"another schedule is running on {self._warehouse.folder}.")
         try:
             self._load()
-            waiting = self._due()
-            for name in self._standings.keys() - waiting:
+            for name in self._standings.keys() - self._due():
                 self._tell(f"{name}: next run {self._standings[name].next_run}")
-            while not once or waiting or self._runs:
-                if not lock.is_held():
-                    raise BusyError("the schedule lost its lock. Start it again.")
-                waiting = [
-                    name for name in (waiting if once else self._due()) if not self._start(name)
-                ]
-                for job, started, result in self._runs.ended():
-                    self._end(job.name, started, result)
-                self._deliver()
-            self._deliver()
+            yield lock
         finally:
             lock.release()
 
+    def _step(self, lock: Lock, due: list[str]) -> list[str]:
+        """Start what can start, take in what has ended, and return what must still wait."""
+        if not lock.is_held():
+            raise BusyError("the schedule lost its lock. Start it again.")
+        waiting = [name for name in due if not self._start(name)]
+        for job, started, result in self._runs.ended():
+            if job.name in self._standings:
+                self._end(job.name, started, result)
+        self._deliver()
+        return waiting
+
     def _load(self) -> None:
-        stored = schedules.load(self._warehouse)
+        sites, stored = self._config.sites, schedules.load(self._warehouse)
+        running = {name for name, standing in self._standings.items() if standing.running}
+        self._timetables = {name: site.timetable for name, site in sites.items() if site.timetable}
+        self._standings = {}
         schedules.forget(self._warehouse, stored.keys() - self._timetables.keys())
         for name in self._timetables:
-            self._save(name, replace(Standing(**stored.get(name, {})), running=False))
+            self._save(name, replace(Standing(**stored.get(name, {})), running=name in running))
 
     def _save(self, name: str, standing: Standing) -> None:
         standing = standing.planned(self._timetables[name], datetime.now(UTC))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import accumulate
 from typing import Any
 
 import sqlalchemy as sa
@@ -83,9 +84,32 @@ def problems(as_of: str | None = None) -> sa.Select[Any]:
     )
 
 
-def failed_urls(warehouse: Warehouse, *where: Any) -> list[Record]:
-    """List the URLs whose latest fetch failed."""
-    failed = sa.select(_fetches.url).where(_fetches.outcome == "failed", *where)
+def problems_of(warehouse: Warehouse, crawls: list[int]) -> list[Record]:
+    """List the losses and wrapper alarms among the current documents that some crawls brought."""
+    brought = sa.select(schema.versions.c.url).where(schema.versions.c.crawl.in_(crawls))
+    found = problems().subquery()
+    query = sa.select(found).where(
+        found.c.url.in_(brought), found.c.kind.not_in(["empty", "doubt"])
+    )
+    return [row._asdict() for row in warehouse.catalogue.rows(query)]
+
+
+def discovery_curve(warehouse: Warehouse, crawls: list[int]) -> list[tuple[int, int]]:
+    """Count the data files after each number of requests, in at most about 200 points."""
+    made = sa.select(_fetches.outcome).where(
+        _fetches.crawl.in_(crawls), _fetches.outcome != "refused"
+    )
+    found = (
+        row.outcome == "file" for row in warehouse.catalogue.stream(made.order_by(_fetches.id))
+    )
+    curve = list(enumerate(accumulate(found, initial=0)))
+    return [*curve[: -1 : len(curve) // 200 + 1], curve[-1]]
+
+
+def failed_urls(warehouse: Warehouse, crawls: list[int] | None = None) -> list[Record]:
+    """List the URLs whose latest fetch failed, in any crawl or in some."""
+    failed = sa.select(_fetches.url).where(_fetches.outcome == "failed")
+    failed = failed if crawls is None else failed.where(_fetches.crawl.in_(crawls))
     latest = (
         sa.select(sa.func.max(_fetches.id))
         .where(_fetches.url.in_(failed), _fetches.outcome != "postponed")

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from warehouse_crawler import archive
 from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.errors import NotFoundError, UnreadableError
 from warehouse_crawler.keys import key_of, subject_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Row
@@ -101,6 +101,20 @@ def current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Subq
         .where((found.sheet == "") | (found.widest != ""))
         .subquery("shown")
     )
+
+
+def by_id(warehouse: Warehouse, id: str) -> Version:
+    row = warehouse.catalogue.first(sa.select(schema.versions).where(_versions.id == id))
+    if row is None:
+        raise NotFoundError("this warehouse holds no such document.")
+    return Version.from_row(row)
+
+
+def pages(warehouse: Warehouse) -> list[Version]:
+    """List the latest version of each page."""
+    shown = current()
+    query = sa.select(shown).where(shown.c.role == "page").order_by(shown.c.url)
+    return [Version.from_row(row) for row in warehouse.catalogue.rows(query)]
 
 
 def location_of(warehouse: Warehouse, sha256: str) -> archive.Location:

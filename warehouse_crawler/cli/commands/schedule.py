@@ -32,7 +32,7 @@ def command(
             runner(cluster, wanted.jobs) as start,
         ):
             schedule = Schedule(wanted, store, Runs(start, wanted.jobs, say), say)
-            schedule.run(once=once)
+            schedule.once() if once else schedule.follow(lambda: wanted)
     except KeyboardInterrupt:
         say("Stopped. A crawl that was cut short goes on at the next start.")
         raise typer.Exit(int(once)) from None

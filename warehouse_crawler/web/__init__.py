@@ -1,0 +1,1 @@
+"""The web app: search, check, see the source, teach by clicking, and run crawls."""

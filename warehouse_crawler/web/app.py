@@ -1,0 +1,98 @@
+"""The routes. Each page's data is also at the same path under /api, as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Collection
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from warehouse_crawler.errors import NotFoundError, UsageError, WarehouseError, explained
+from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching
+from warehouse_crawler.web.desk import Asked, Desk
+from warehouse_crawler.web.guard import Guard
+from warehouse_crawler.web.pages import render
+
+View = Callable[[Asked], Any]
+
+PAGES: dict[str, tuple[View, str]] = {
+    "/search": (answers.search, "search.html"),
+    "/check": (answers.check, "check.html"),
+    "/table/{id}": (answers.table, "table.html"),
+    "/changes": (answers.changes, "changes.html"),
+    "/source/{id}": (sources.source, "source.html"),
+    "/teach": (teaching.archived_pages, "teach.html"),
+    "/lessons/{id}": (teaching.lesson, "lesson.html"),
+    "/sites": (sites.listing, "sites.html"),
+    "/sites/{name}": (sites.site, "site.html"),
+    "/sql": (sql.query, "sql.html"),
+}
+FILES: dict[str, View] = {
+    "/export/search.{format}": answers.export_search,
+    "/export/table/{id}.{format}": answers.export_table,
+    "/export/sql.{format}": sql.export,
+    "/archive/{version}/file": downloads.original,
+    "/archive/{version}/page": downloads.inert_page,
+    "/archive/{version}/picture": downloads.pdf_picture,
+}
+ACTIONS: dict[str, View] = {
+    "/lessons": teaching.begin,
+    "/lessons/{id}/{action}": teaching.act,
+    "/sites": sites.add,
+    "/sites/{name}/{action}": sites.act,
+}
+
+
+def _json(data: Any, status: int = 200) -> Response:
+    return Response(json.dumps(data, default=str), status, media_type="application/json")
+
+
+def _route(desk: Desk, path: str, view: View, template: str = "", method: str = "GET") -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            body = await request.json() if method == "POST" else {}
+        except (ValueError, RecursionError):
+            body = None
+        if not isinstance(body, dict):
+            raise UsageError("send a JSON object.")
+        asked = Asked(desk, {**request.query_params, **body, **request.path_params})
+        data = await run_in_threadpool(view, asked)
+        if isinstance(data, Response):
+            return data
+        return render(request, template, data) if template else _json(data)
+
+    return Route(path, endpoint, methods=[method])
+
+
+def _failure(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status = 404 if isinstance(error, NotFoundError) else 400
+        status = status if isinstance(error, NotFoundError | UsageError) else 422
+        message = str(explained(error) if isinstance(error, OSError) else error)
+    if request.url.path.startswith("/api/"):
+        return _json({"error": message}, status)
+    return render(request, "failure.html", {"status": status, "message": message}, status)
+
+
+def build(desk: Desk, password: str | None = None, names: Collection[str] = ()) -> Starlette:
+    routes: list[BaseRoute] = [_route(desk, "/", *PAGES["/search"])]
+    routes += [_route(desk, path, *page) for path, page in PAGES.items()]
+    routes += [_route(desk, f"/api{path}", view) for path, (view, _) in PAGES.items()]
+    routes += [_route(desk, path, view) for path, view in FILES.items()]
+    routes += [_route(desk, f"/api{path}", view, method="POST") for path, view in ACTIONS.items()]
+    routes.append(Mount("/static", StaticFiles(packages=[(__package__, "static")])))
+    return Starlette(
+        routes=routes,
+        middleware=[Middleware(Guard, password=password, names=names)],
+        exception_handlers=dict.fromkeys((WarehouseError, OSError, HTTPException), _failure),
+    )

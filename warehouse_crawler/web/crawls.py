@@ -1,0 +1,126 @@
+"""The sites of warehouse.toml as the app edits them, and the crawls that it has started."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from warehouse_crawler.errors import NotFoundError, WarehouseError
+from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
+from warehouse_crawler.options import read_toml, read_toml_text
+from warehouse_crawler.recurring import config
+from warehouse_crawler.recurring.jobs import Job, Result, run_job
+from warehouse_crawler.recurring.schedule import Runs, Schedule
+from warehouse_crawler.store.saving import replacing
+from warehouse_crawler.store.warehouse import Warehouse
+from warehouse_crawler.terminal import say
+
+LOOK_SECONDS = 2  # between looks at the file, and between tries at the schedule's lock
+
+
+class Crawls:
+    def __init__(self, warehouse: Warehouse, path: Path) -> None:
+        self._warehouse, self._path = warehouse, path.resolve()
+        self._lock, self._closing = threading.RLock(), threading.Event()
+        self._threads = ThreadPoolExecutor(32, "crawl")
+        self._started: dict[str, tuple[Future[Result], threading.Event]] = {}
+        self._read: tuple[bytes, config.Config] | None = None
+        self._keeper = threading.Thread(target=self._keep_schedule, daemon=True)
+        self._keeper.start()
+
+    def wanted(self) -> config.Config:
+        with self._lock:
+            content = self._path.read_bytes() if self._path.exists() else b""
+            if self._read is None or self._read[0] != content:
+                table = read_toml(self._path) if content else {}
+                self._read = content, self._checked(table)
+            return self._read[1]
+
+    def _checked(self, table: dict[str, Any]) -> config.Config:
+        return config.from_table(self._path, table, self._warehouse.folder)
+
+    def names(self) -> list[str]:
+        return list(self.wanted().sites)
+
+    def site(self, name: str) -> config.Site:
+        if (site := self.wanted().sites.get(name)) is None:
+            raise NotFoundError(f"there is no site {name}.")
+        return site
+
+    def wrappers_folder(self) -> Path:
+        named = self.wanted().wrappers
+        return named if named and named.is_dir() else self._path.parent / DEFAULT_WRAPPERS
+
+    def write(self, name: str, keys: Mapping[str, Any] | None) -> None:
+        """Set a site's keys, dropping those that are None; or, with no keys, remove the site."""
+        with self._lock:
+            document: Any = tomlkit.document()
+            if self._path.exists():
+                document = tomlkit.parse(read_toml_text(self._path))
+            else:
+                document["warehouse"] = str(self._warehouse.folder)
+            sites = document.setdefault("sites", tomlkit.table(is_super_table=True))
+            if keys is None:
+                del sites[name]
+            for key, value in (keys or {}).items():
+                own = sites.setdefault(name, tomlkit.table())
+                own.pop(key, None) if value is None else own.update({key: value})
+            self._checked(document.unwrap())
+            with replacing(self._path) as out:
+                out.write(tomlkit.dumps(document).encode())
+
+    def start(self, name: str, about: str = "") -> None:
+        self._read = None  # a wrapper may have been saved since
+        job = self.site(name).job
+        self._submit(replace(job, options=job.options | {"about": about}) if about else job)
+
+    def _submit(self, job: Job) -> Future[Result]:
+        def run(stop: threading.Event) -> Result:
+            result = run_job(job, stop)
+            # A stop that the user asked for is not a failure to retry.
+            asked = stop.is_set() and not self._closing.is_set()
+            return replace(result, outcome="stopped", error=None) if asked else result
+
+        with self._lock:
+            if not self.is_running(job.name):
+                stop = threading.Event()
+                self._started[job.name] = self._threads.submit(run, stop), stop
+            return self._started[job.name][0]
+
+    def is_running(self, name: str) -> bool:
+        return name in self._started and not self._started[name][0].done()
+
+    def error_of(self, name: str) -> str | None:
+        over = name in self._started and not self.is_running(name)
+        return self._started[name][0].result().error if over else None
+
+    def stop(self, name: str) -> None:
+        if name in self._started:
+            self._started[name][1].set()
+
+    def _keep_schedule(self) -> None:
+        """Run the schedule while the app is up, unless a `warehouse schedule` does."""
+        while not self._closing.wait(LOOK_SECONDS):
+            # A mistake in the file is shown on the Sites page.
+            with suppress(WarehouseError, OSError):
+                wanted = self.wanted()
+                if any(site.timetable for site in wanted.sites.values()):
+                    runs = Runs(self._submit, wanted.jobs, say)
+                    Schedule(wanted, self._warehouse, runs, say).follow(self._latest)
+
+    def _latest(self) -> config.Config | None:
+        return None if self._closing.is_set() else self.wanted()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._keeper.join()
+        for name in self._started:
+            self.stop(name)
+        self._threads.shutdown()

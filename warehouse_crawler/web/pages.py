@@ -1,0 +1,85 @@
+"""Turn a view's data into a page, in English or French."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from warehouse_crawler.documents import name_in
+from warehouse_crawler.text import citation, number, shorten, sized
+
+FRENCH: dict[str, str] = json.loads(files(__package__).joinpath("french.json").read_bytes())
+LANGUAGES = ("en", "fr")
+
+
+def language_of(request: Request) -> str:
+    accepted = [each.strip()[:2] for each in request.headers.get("accept-language", "").split(",")]
+    wishes = [request.query_params.get("lang"), request.cookies.get("lang"), *accepted, "en"]
+    return next(wish for wish in wishes if wish in LANGUAGES)
+
+
+def _plain(value: Any) -> str:
+    """Write any result of a query as text."""
+    if isinstance(value, Mapping):
+        return "; ".join(
+            f"{key}: {_plain(each)}" for key, each in value.items() if each is not None
+        )
+    if isinstance(value, list):
+        return " › ".join(map(_plain, value))
+    return "" if value is None else number(value) if isinstance(value, float) else str(value)
+
+
+def _environment(language: str) -> jinja2.Environment:
+    words = FRENCH if language == "fr" else {}
+
+    def translate(text: str, **values: Any) -> str:
+        translated = words.get(text, text)
+        return translated.format(**values) if values else translated
+
+    def grouped(count: int) -> str:
+        return f"{count:,}".replace(",", "\u202f" if language == "fr" else ",")
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: "" if value is None else value,
+    )
+    environment.globals |= {"_": translate, "language": language}
+    environment.filters |= {
+        "grouped": grouped,
+        "sized": lambda count: sized(count).replace("B", "o" if language == "fr" else "B"),
+        "number": number,
+        "shorten": shorten,
+        "plain": _plain,
+        "file_name": lambda url: name_in(url) or url,
+        "place": lambda source: citation({**source, "url": None}),
+        "moment": lambda text: f"{text[:10]} {text[11:16]} UTC" if text else "",
+    }
+    environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
+    return environment
+
+
+_ENVIRONMENTS = {language: _environment(language) for language in LANGUAGES}
+
+
+def render(
+    request: Request, template: str, data: Mapping[str, Any], status: int = 200
+) -> HTMLResponse:
+    def here(**changes: Any) -> str:
+        return "?" + urlencode({**request.query_params, **changes})
+
+    language = language_of(request)
+    context = {**data, "here": here, "path": request.url.path}
+    response = HTMLResponse(_ENVIRONMENTS[language].get_template(template).render(context), status)
+    if "lang" in request.query_params:
+        response.set_cookie("lang", language, max_age=365 * 86_400, httponly=True)
+    return response

@@ -1,0 +1,68 @@
+// What every page shares: posting forms as JSON, copying, live parts, and showing the marked cell.
+
+const trouble = document.getElementById("trouble");
+
+/** Call the API. On a failure, show it and return null. */
+export async function call(path, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
+  try {
+    const response = await fetch(path, body && { ...post, body: JSON.stringify(body) });
+    const answer = await response.json();
+    trouble.textContent = response.ok ? "" : answer.error;
+    trouble.hidden = response.ok;
+    if (response.ok) return answer;
+  } catch {
+    trouble.textContent = trouble.dataset.offline;
+    trouble.hidden = false;
+  }
+  trouble.scrollIntoView({ block: "nearest" });
+  return null;
+}
+
+async function send(element, values) {
+  if (element.ariaBusy === "true") return;
+  element.ariaBusy = "true";
+  const answer = await call(element.dataset.post, values);
+  if (answer) location.assign(answer.next);
+  element.ariaBusy = "false";
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.post) return;
+  event.preventDefault();
+  const values = Object.fromEntries(new FormData(event.target));
+  if (values.timezone === "") values.timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  send(event.target, values);
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches("button[data-post]")) {
+    send(target, target.name ? { [target.name]: target.value } : {});
+  } else if (target.dataset.copy) {
+    const field = document.getElementById(target.dataset.copy);
+    field.select(); // without https there is no clipboard, and the text is at least selected
+    if (!navigator.clipboard) return;
+    await navigator.clipboard.writeText(field.value);
+    target.textContent = target.dataset.done;
+  }
+});
+
+async function refresh() {
+  const live = document.querySelector("#live[data-refresh]");
+  if (!live) return;
+  setTimeout(refresh, 2000);
+  const response = await fetch(location.href);
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  const focused = document.activeElement.id;
+  live.replaceWith(fresh.getElementById("live") ?? live);
+  if (focused) document.getElementById(focused)?.focus();
+}
+setTimeout(refresh, 1000);
+
+const marked = document.querySelector(".scroll .marked");
+if (marked) {
+  const box = marked.closest(".scroll");
+  const [inner, outer] = [marked, box].map((each) => each.getBoundingClientRect());
+  const hidden = inner.right > outer.right ? inner.right - outer.right + 60 : 0;
+  box.scrollBy(hidden, inner.top - outer.top - outer.height / 2);
+}
