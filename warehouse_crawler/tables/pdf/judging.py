@@ -130,7 +130,10 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
 
 
 def _is_lattice(table: Printed, drawing: Drawing) -> bool:
-    """Whether rules part the columns and most of the rows."""
+    """Whether rules part the columns and most rows, and the rows have labels, as no plot's do."""
+    labels = sum(not piece.first and not is_value(piece.text) for piece in table.body)
+    if labels < max(3, 0.7 * (table.height - table.depth)):
+        return False
     box = table.box
     inner = (rule for rule in drawing.across if box.top < rule.at < box.bottom)
     full = sum(rule.shared(box.left, box.right) > 0.85 * box.width for rule in inner)
