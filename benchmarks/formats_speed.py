@@ -18,6 +18,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+BLOCK = 50_000  # records, which a file repeats
 OURS = """
 import sys
 from warehouse_crawler import tables
@@ -27,7 +28,11 @@ document = Document.from_argument(sys.argv[1])
 found = tables.extract(document, sniff(document).type)
 assert sum(len(batch) for each in found for batch in each.batches) == int(sys.argv[2])
 """
-DUCKDB = "import sys, duckdb; duckdb.{}(sys.argv[1]).write_parquet(sys.argv[1] + '.parquet')"
+DUCKDB = """
+import sys, duckdb
+duckdb.execute("set enable_progress_bar = false")
+duckdb.{}(sys.argv[1]).write_parquet(sys.argv[1] + ".parquet")
+"""
 LXML = """
 import sys
 from lxml import etree
@@ -72,17 +77,23 @@ KINDS = {
 
 
 def write(path: Path, kind: Kind, size: int) -> int:
-    """Write *size* bytes of records, before compression, and return their count."""
-    count = 0
+    """Write about *size* bytes of records, before compression, and return their count."""
+    block = kind.between.join(
+        kind.record.format(
+            at % 35_000,
+            1990 + at % 34,
+            ("Men", "Women")[at % 2],
+            at * 7919 % 100_003,
+            at % 9973 / 100,
+        )
+        for at in range(BLOCK)
+    )
+    times = max(1, round(size / len(block)))
     with gzip.open(path, "wt", 1) if path.suffix == ".gz" else path.open("w") as file:
-        size -= file.write(kind.start)
-        while size > 0:
-            values = (count % 35_000, 1990 + count % 34, ("Men", "Women")[count % 2])
-            record = kind.record.format(*values, count * 7919 % 100_003, count % 9973 / 100)
-            size -= file.write(kind.between * bool(count) + record)
-            count += 1
+        for at in range(times):
+            file.write((kind.between if at else kind.start) + block)
         file.write(kind.end)
-    return count
+    return times * BLOCK
 
 
 def cost(program: str, *arguments: object) -> tuple[float, float]:

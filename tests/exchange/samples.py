@@ -72,7 +72,8 @@ SDMX_SPECIFIC = f"""<m:StructureSpecificData {SDMX}>
 </m:Structure></m:Header>
 <m:DataSet g:structureRef="S">
 <Series FREQ="M" PORT="AV"><Obs TIME_PERIOD="2011-11" OBS_VALUE="1.234" OBS_STATUS="A"/>
-<Obs TIME_PERIOD="2011-12" OBS_VALUE="NaN"><Comp id="OBS_STATUS"><Value>M</Value></Comp></Obs></Series>
+<Obs TIME_PERIOD="2011-12" OBS_VALUE="NaN"><Comp id="OBS_STATUS"><Value>M</Value></Comp>
+</Obs></Series>
 <Series FREQ="M" PORT="QU"><Obs TIME_PERIOD="2011-M12" OBS_VALUE="2E3"/></Series>
 <Group PORT="AV" UNIT_MEASURE="TONNE" UNIT_MULT="3"/>
 </m:DataSet></m:StructureSpecificData>"""
@@ -91,7 +92,8 @@ SDMX_STRUCTURE = f"""<m:Structure {SDMX}><m:Structures>
 </g:DataStructure></m:Structures></m:Structure>"""
 
 SDMX_CSV = (
-    "STRUCTURE[|];STRUCTURE_ID;ACTION;PORT: Port;TIME_PERIOD: Time;OBS_VALUE: Value;OBS_STATUS: St\n"
+    "STRUCTURE[|];STRUCTURE_ID;ACTION;PORT: Port;TIME_PERIOD: Time;OBS_VALUE: Value;"
+    "OBS_STATUS: Status\n"
     "dataflow;HO:FLOW(1.0): Traffic;I;AV: Avel;2011-12;1,234;P: Early\n"
     "dataflow;HO:FLOW(1.0): Traffic;D;QU: Quay;2011-12;7;\n"
 )

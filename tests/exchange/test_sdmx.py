@@ -39,7 +39,8 @@ def test_every_dialect_of_xml_gives_the_same_figure(dialect):
 
 def test_cross_sections_name_their_measures():
     content = f"""<m:CrossSectionalData {SDMX}><g:DataSet><g:Group TIME="2011"><g:Section PORT="AV">
-        <g:IN value="1"/><g:OUT value="2"/></g:Section></g:Group></g:DataSet></m:CrossSectionalData>"""
+        <g:IN value="1"/><g:OUT value="2"/></g:Section></g:Group>
+        </g:DataSet></m:CrossSectionalData>"""
     assert read("a.xml", content).facts == [("2011", "AV", "IN", 1), ("2011", "AV", "OUT", 2)]
 
 
@@ -79,7 +80,7 @@ def test_structures_of_version_2_0_and_in_json():
         "dataStructures": [{"id": "P", "dataStructureComponents": parts}],
     }
     for found in (read("s.xml", old), read("s.json", {"data": new})):
-        assert found.rows("s/CL") == [("AV", "Avel", "T", None, None)]
+        assert found.rows("s/CL") == [("AV", "Avel", "T", None)]
         (link,) = found.rows("s/components")
         assert link[2] == "PORT" and "CL" in link[5]
 
@@ -123,3 +124,8 @@ def test_csv_with_a_column_for_each_label():
     )
     assert (found.facts, found.of("scale")) == ([("Men (1)", "2011", 12)], [1000])
     assert found.figures[0]["source"]["cell"] == "I2"
+
+
+def test_csv_keeps_a_structure_whole():
+    found = read("a.csv", "DATAFLOW,PORT,TIME_PERIOD,OBS_VALUE\nHO:F(1.0),01,2011,12\n")
+    assert found.rows("a") == [("HO:F(1.0)", "01", "2011", "12")]

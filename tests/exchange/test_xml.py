@@ -66,3 +66,9 @@ def test_entities_neither_leave_the_file_nor_multiply(tmp_path, root):
         content = f"<!DOCTYPE a [{entities}]><{root}><b>&e9;</b><b>1</b></{root.split()[0]}>"
         with pytest.raises(UnreadableError, match="not well-formed"):
             read("a.xml", content, "xml")
+
+
+def test_a_lone_holder_labels_its_records_by_its_attributes():
+    rows = SHAPES["attributes"].format("Avel", 1.5) + SHAPES["attributes"].format("Quay", 2.5)
+    found = read("a.xml", f'<data made="2024-01-01"><day time="2011-05-02">{rows}</day></data>')
+    assert found.of("period") == ["2011-05-02"] * 2

@@ -229,7 +229,8 @@ class Tables:
     def _constants(self, path: Path) -> Iterator[Column]:
         for key, text in self._around(path):
             if key and path[: len(key) - 1] == key[:-1]:
-                yield from constant(key[-1], text, _pointer(key))
+                is_attribute = len(key) > 2 and key[-1].startswith("@")  # converted from XML
+                yield from constant(key[-1], text, _pointer(key), is_attribute)
 
     def _notes(self, path: Path) -> list[Note]:
         notes: list[Note] = []

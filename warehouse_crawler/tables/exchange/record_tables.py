@@ -25,6 +25,11 @@ MAX_TABLES = 2000
 _HOLDERS = frozenset(("properties", "attributes", "fields", "content", "record", "_source"))
 
 
+# Numbers that a database or an API adds for its own use.
+_BOOKKEEPING = re.compile(
+    r":?(decimal|sid|timestamp|(created|updated|modified)(_?(at|on))?|fk_\w+|objectid|fid)",
+    re.IGNORECASE,
+)
 _SAYS_WHAT = re.compile(
     r"(country|area|region|geo|location|indicator|variable|series|measure|unit|currency|sex|year"
     r"|period)[ _-]?(id|code|name|label|s)?",
@@ -46,9 +51,9 @@ class Column:
     constant: str | None = None  # the value of every record, which stands at *suffix*
 
 
-def constant(name: str, text: str, place: str) -> list[Column]:
-    """Make a field of a value outside the records, if its name says that it labels them."""
-    if len(text) > 120 or not _SAYS_WHAT.fullmatch(name):
+def constant(name: str, text: str, place: str, is_attribute: bool) -> list[Column]:
+    """Make a field of a value outside the records, if it is an attribute or named as a label."""
+    if len(text) > 120 or "://" in text or not (is_attribute or _SAYS_WHAT.fullmatch(name)):
         return []
     return [Column(place, [name], None, place, [whole(text)], inherited=True, constant=whole(text))]
 
@@ -125,7 +130,11 @@ def _headers(columns: Sequence[Column]) -> list[str]:
 
 
 def _measures(headers: Sequence[str], columns: Sequence[Column]) -> list[int]:
-    own = [at for at, each in enumerate(columns) if not each.inherited and each.sample]
+    own = [
+        at
+        for at, each in enumerate(columns)
+        if each.sample and not each.inherited and not _BOOKKEEPING.fullmatch(each.steps[-1])
+    ]
     found: list[int] = []
     for at in own:
         if holds_figures(headers[at], columns[at].sample, leading=not found):

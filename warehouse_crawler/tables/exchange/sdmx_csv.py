@@ -26,7 +26,7 @@ from warehouse_crawler.tables.values.numbers import infer_convention
 from warehouse_crawler.text import counted
 
 _START = re.compile(r'\ufeff?"?(?:DATAFLOW|STRUCTURE(?:\[.\])?|KEY)"?([,;\t|])')
-_CODED = re.compile(r"([\w@$.+-]+(?::[\w@$.-]+\([^()]*\))?): ?(\S.*)", re.DOTALL)
+_CODED = re.compile(r"([\w@$.+-]+(?::[\w@$.-]+\([^()]*\))?+): ?(\S.*)", re.DOTALL)
 _STRUCTURES = ("DATAFLOW", "STRUCTURE_ID")
 _MAX_LABELS = 1_000_000
 

@@ -239,11 +239,14 @@ class _Message:
 
 def _path(element: Element, stack: list[_Open]) -> str:
     """Count an element among its siblings, most of which are already freed."""
-    if not stack or element.getparent() is not stack[-1].element:
+    parent = element.getparent()
+    if not stack or parent is None:
         return path_of(element)
-    holder, own = stack[-1], step(element.tag)
+    holder = stack[-1]
+    between = path_of(parent, holder.element)
+    own = f"{between}/{step(element.tag)}"
     holder.seen[own] += 1
-    return f"{holder.path}/{own}[{holder.seen[own]}]"
+    return f"{holder.path}{own}[{holder.seen[own]}]"
 
 
 @guarded("SDMX-ML")

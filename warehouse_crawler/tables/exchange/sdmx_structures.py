@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Place, Problem
+from warehouse_crawler.filetypes.textual import root_tag
+from warehouse_crawler.relations import Extracted, Place, Problem
 from warehouse_crawler.tables.exchange import sdmx
 from warehouse_crawler.tables.exchange.code_lists import Entry, listing
-from warehouse_crawler.tables.exchange.common import Results, check_loadable, guarded, notes_of
+from warehouse_crawler.tables.exchange.common import (
+    Results,
+    check_loadable,
+    guarded,
+    notes_of,
+    whole,
+)
 from warehouse_crawler.tables.exchange.json_text import listed, text_of
 from warehouse_crawler.tables.exchange.sdmx_json import name_of
 from warehouse_crawler.tables.exchange.xml_text import (
@@ -25,8 +31,10 @@ from warehouse_crawler.tables.exchange.xml_text import (
 )
 from warehouse_crawler.tables.names import field_names, relation_name
 
-_CODE_FIELDS = ("code", "label", "parent", "description", "english")
+_CODE_FIELDS = ("code", "label", "parent", "description")
 _COMPONENT_FIELDS = ("structure", "dataflows", "column", "role", "label", "codelist")
+_MAX_LANGUAGES = 30
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _SCHEMES = {
     "Codelist": ("Code list", "Code"),
     "CodeList": ("Code list", "Code"),
@@ -53,6 +61,24 @@ class _Scheme:
     name: str | None
     place: Place
     items: list[Entry]
+    names: list[dict[str, str | None]]  # of each item, by language
+
+    def extracted(self, name: str) -> Extracted:
+        """Give a field to each language that says something else than the first."""
+        pairs = list(zip(self.items, self.names, strict=True))
+        others = dict.fromkeys(
+            language
+            for (_, values), names in pairs
+            for language, text in names.items()
+            if language and text != values[1]
+        )
+        languages = list(others)[:_MAX_LANGUAGES]
+        fields = (*_CODE_FIELDS, *(f"label ({whole(each)})" for each in languages))
+        entries = (
+            (place, (*values, *map(names.get, languages))) for (place, values), names in pairs
+        )
+        notes = notes_of("note", [f"{self.kind}: {self.reference or self.id}"])
+        return listing(name, fields, entries, self.place, self.name, notes)
 
 
 @dataclass
@@ -77,8 +103,7 @@ class _Message:
         schemes = [each for each in self.schemes if each.items]
         names = [f"{name}/{each.id}" for each in schemes]
         for each, own in zip(schemes, field_names(names, names), strict=True):
-            notes = notes_of("note", [f"{each.kind}: {each.reference or each.id}"])
-            yield listing(own, _CODE_FIELDS, each.items, each.place, each.name, notes)
+            yield each.extracted(own)
         if self.uses:
             entries = map(self._entry, self.uses)
             yield listing(f"{name}/components", _COMPONENT_FIELDS, entries, self.place)
@@ -97,9 +122,8 @@ class _Message:
 
 def is_xml(document: Document) -> bool:
     head = head_of(document)
-    root = re.search(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)", head)
-    names = ("Structure", "RegistryInterface")
-    return bool(root and root[1] in names) and "sdmx" in head.lower()
+    root = root_tag(head.lstrip("\ufeff"))
+    return root in ("structure", "registryinterface") and "sdmx" in head.lower()
 
 
 @guarded("SDMX-ML")
@@ -123,6 +147,11 @@ def read_xml(document: Document) -> Results:
 
 def _name(element: Element) -> str | None:
     return text_in(element, "Name") or text_in(element, "Description")
+
+
+def _names(element: Element) -> dict[str, str | None]:
+    found = element.findall("{*}Name") or element.findall("{*}Description")
+    return {each.get(_LANGUAGE, ""): each.text for each in found}
 
 
 def _own(element: Element) -> str | None:
@@ -155,13 +184,13 @@ def _xml_scheme(element: Element) -> _Scheme:
                 _name(each),
                 each.get("parentCode") or _item(each.find("{*}Parent")),
                 text_in(each, "Description") if text_in(each, "Name") else None,
-                text_in(each, "Name", "en") or text_in(each, "Description", "en"),
             ),
         )
         for each, where in children(element, path, item)
     ]
     id = element.get("id") or "concepts"
-    return _Scheme(kind, id, _own(element), _name(element), {"xpath": path}, items)
+    names = [_names(each) for each, _ in children(element, path, item)]
+    return _Scheme(kind, id, _own(element), _name(element), {"xpath": path}, items, names)
 
 
 def _xml_uses(structure: Element) -> Iterator[_Use]:
@@ -196,7 +225,11 @@ def read_json(root: dict[str, Any], name: str) -> Results:
                 for each, where in _each(scheme, pointer, item)
             ]
             about = (scheme["id"], _json_own(scheme), name_of(scheme))
-            message.schemes.append(_Scheme(kind, *about, {"pointer": pointer}, items))
+            names = [
+                {language: text_of(text) for language, text in (each.get("names") or {}).items()}
+                for each in listed(scheme.get(item))
+            ]
+            message.schemes.append(_Scheme(kind, *about, {"pointer": pointer}, items, names))
             for each in scheme.get("concepts") or ():
                 codelist = _enumeration(each.get("coreRepresentation"))
                 message.concepts[each["id"]] = (name_of(each), codelist)
@@ -220,8 +253,7 @@ def _json_own(node: dict[str, Any]) -> str | None:
 
 def _json_code(node: dict[str, Any]) -> tuple[str | None, ...]:
     parent = (node.get("parent") or "").rpartition(").")[2]
-    english = text_of((node.get("names") or {}).get("en"))
-    return node["id"], name_of(node), parent, text_of(node.get("description")), english
+    return node["id"], name_of(node), parent, text_of(node.get("description"))
 
 
 def _enumeration(representation: Any) -> str | None:

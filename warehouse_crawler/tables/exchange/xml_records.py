@@ -90,7 +90,8 @@ def _survey(document: Document) -> _Kind:
         if event == "end":
             kind = stack.pop()[0]
             kind.has_text = kind.has_text or bool((element.text or "").strip())
-            forget(element)
+            if kind.most > 1:  # the others go with their parent
+                forget(element)
             continue
         (outer, seen), tag = stack[-1], element.tag
         if tag not in outer.inner:
@@ -133,14 +134,15 @@ class _Reader:
         stack: list[tuple[_Kind, str, _Field, dict[str, int]]] = [
             (self.top, "", _Field(None, "", ()), {})
         ]
-        skipped = 0
+        skipped, known = 0, dict[tuple[_Kind, str], _Field]()
         for event, element in events(document, ("start", "end")):
             if event == "end":
                 kind, _, own, _ = stack.pop()
                 if not skipped:
                     self._end(element, kind, own)
                 skipped -= kind.is_skipped
-                forget(element)
+                if kind.most > 1:
+                    forget(element)
                 continue
             outer, path, around, seen = stack[-1]
             kind = outer.inner[element.tag]
@@ -152,8 +154,11 @@ class _Reader:
             if kind.is_record and not skipped:
                 own = _Field(kind, "", ())
                 self.records.append(_Record(kind, {kind: path}))
-            else:
+            elif kind.naming or position > 1:
                 own = _within(around, kind, element, position)
+            else:  # the usual case, which is the same in every record
+                key = (kind, around.suffix)
+                own = known.get(key) or known.setdefault(key, _within(around, kind, element, 1))
             if kind.attributes and not skipped:
                 self._attributes(element, kind, own)
             stack.append((kind, path, own, {}))
@@ -161,7 +166,7 @@ class _Reader:
     def _attributes(self, element: Element, kind: _Kind, own: _Field) -> None:
         for key, text in element.items():
             if key in kind.attributes and key != kind.naming:
-                is_value = kind.naming and key == "value" and not kind.has_text
+                is_value = kind.naming and not kind.has_text
                 names = own.names if is_value else (*own.names, local(key))
                 where = _Field(own.record, f"{own.suffix}/@{step(key)}", names)
                 self.records[-1].values[where] = str(text)
@@ -227,7 +232,9 @@ def _constants(outside: dict[Any, str | None], kind: _Kind) -> Iterator[Column]:
     path = _path_of(kind)
     for where, text in outside.items():
         if text and text.strip() and path.startswith(where.suffix.rpartition("/")[0] + "/"):
-            yield from constant(where.names[-1], text.strip(), where.suffix)
+            # Those of the root are rather about the file: its version, or when it was made.
+            is_attribute = "/@" in where.suffix and len(where.names) > 2
+            yield from constant(where.names[-1], text.strip(), where.suffix, is_attribute)
 
 
 def _path_of(kind: _Kind) -> str:

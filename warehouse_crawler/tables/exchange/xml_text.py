@@ -16,7 +16,6 @@ from warehouse_crawler.tables.exchange.common import open_text
 from warehouse_crawler.tables.readers.encodings import detect_encoding
 
 Element = etree._Element
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _CHUNK = 1 << 16
 _DECLARATION = re.compile(r"\s*(?:<\?xml[^>]*?(?:encoding\s*=\s*[\"']([\w.:-]+)[^>]*)?\?>)?")
 
@@ -104,14 +103,16 @@ def step(tag: Any) -> str:
     return f"*[local-name()='{local(tag)}']" if "}" in tag else tag
 
 
-def path_of(element: Element) -> str:
+def path_of(element: Element, start: Element | None = None) -> str:
     """Return the XPath of an element whose earlier siblings are all still in the tree."""
+    if element is start:
+        return ""
     parent = element.getparent()
     if parent is None:
         return f"/{step(element.tag)}"
     name = f"{{*}}{local(element.tag)}" if "}" in element.tag else element.tag
     position = 1 + sum(1 for _ in element.itersiblings(name, preceding=True))
-    return f"{path_of(parent)}/{step(element.tag)}[{position}]"
+    return f"{path_of(parent, start)}/{step(element.tag)}[{position}]"
 
 
 def children(element: Element, path: str, name: str) -> Iterator[tuple[Element, str]]:
@@ -120,8 +121,7 @@ def children(element: Element, path: str, name: str) -> Iterator[tuple[Element, 
         yield child, f"{path}/{step(child.tag)}[{position}]"
 
 
-def text_in(element: Element, name: str, language: str = "") -> str | None:
-    """Return the text of a child; of several languages, the first unless one is asked for."""
-    found = element.iterchildren(f"{{*}}{name}")
-    texts = (each.text for each in found if each.get(_LANGUAGE, "").startswith(language))
+def text_in(element: Element, name: str) -> str | None:
+    """Return the text of a child; of several languages, the first."""
+    texts = (each.text for each in element.iterchildren(f"{{*}}{name}"))
     return next((text for text in texts if text and text.strip()), None)
