@@ -66,7 +66,7 @@ def accuracy(folder, most):
     return dict(tally)
 
 
-def large(count=2_000_000):
+def large(count=1_000_000):
     def batches(shift):
         for start in range(0, count, 20_000):
             at = range(start, start + 20_000)

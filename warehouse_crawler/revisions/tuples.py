@@ -68,8 +68,8 @@ def _keys(olds: Sequence[Record], news: Sequence[Record], fields: list[str]) -> 
 
 
 def _is_number(text: str) -> bool:
-    reading = read_number(text)
-    return reading.value is not None or reading.flag is not None
+    """A flag such as ``..`` stands for a number; a short name does not."""
+    return read_number(text).value is not None or not any(map(str.isalnum, text))
 
 
 def _by_key(records: Sequence[Record], key: list[str]) -> dict[Any, Record]:
