@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from warehouse_crawler.tables.values.units import scale_of
+from warehouse_crawler.tables.values.units import is_unit, scale_of
 from warehouse_crawler.text import fold
 from warehouse_crawler.unfold import Record
 
@@ -43,6 +43,14 @@ class Amount:
     def digits(self) -> int:
         """How many digits are significant: the more, the less a match can be chance."""
         return len(str(round(abs(self.value) / self.step)).rstrip("0"))
+
+    @property
+    def is_open(self) -> bool:
+        return self.bound in ("more-than", "less-than")
+
+    @property
+    def is_precise(self) -> bool:
+        return self.digits >= 3 and not self.is_open
 
     def _slack(self) -> float:
         whole = round(abs(self.value) / self.step)
@@ -99,7 +107,8 @@ def measure(figure: Record, claimed: Amount) -> Measured | None:
     stated = [note["text"] for note in figure["notes"] if note["text"].lower().startswith("unit")]
     unit = unit or fold(" ; ".join(each.partition(":")[2].strip() for each in stated))
     title = fold(figure["title"] or "")
-    scale = figure["scale"] or scale_of(unit)
+    stating = [unit, *filter(is_unit, figure["labels"])]
+    scale = figure["scale"] or next(filter(None, map(scale_of, stating)), None)
     in_percent = bool(_PERCENT.search(unit or labels))
     if claimed.percent:
         likely = _PERCENT.search(labels) or _RATIO.search(labels)

@@ -18,7 +18,8 @@ Array = NDArray[Any]
 # The first texts of every block. Text 0 is empty, and pads the rows.
 TITLE, NAMES, NOTES, FIRST_LABEL = 1, 2, 3, 4
 # What a word costs a figure when the question does not have it.
-FREE, NARROWS, NEGATES = 0, 1, 2
+# One in another script is most often a translation, and counts only if the question has such words.
+FREE, NARROWS, NEGATES, OTHER_SCRIPT = 0, 1, 2, 3
 ABSENT, FLAGGED, VALUED = 0, 1, 2
 
 
@@ -27,13 +28,13 @@ class Block:
     periods: list[str]  # in order; the first is empty
     places: list[str]  # all that are named anywhere
     home: str  # the place of the publisher, if the address tells
-    language: str  # "en", "fr" or empty
+    language: str  # "en", "fr", "ar", "ja" or empty
     kind: str  # "figures", "tuples" or "text"
     # For each word of each text:
     text: Array
     key: Array
     phrase: Array  # the key again, outside a phrase
-    role: Array  # FREE, NARROWS or NEGATES
+    role: Array  # FREE, NARROWS...
     # For each row, and for each measure: the texts of its labels, its unit, and its period.
     row_texts: Array
     row_period: Array

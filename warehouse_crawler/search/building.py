@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 from warehouse_crawler.relations import ROW, Relation
 from warehouse_crawler.search import blocks, places, times
 from warehouse_crawler.search.blocks import Array, Block
-from warehouse_crawler.search.words import is_place, number_of, words_of
+from warehouse_crawler.search.words import Word, is_place, number_of, words_of
 from warehouse_crawler.store.parts import Part
-from warehouse_crawler.tables.values.periods import is_period
+from warehouse_crawler.tables.values.periods import combine, is_period, period_in
 from warehouse_crawler.tables.values.words import aggregate_of
 
 BLOCK_CELLS = 100_000
@@ -46,18 +46,25 @@ def _analyse(text: str) -> _Text:
     words = words_of(text[:LONGEST_TEXT])
     # "All industries" and "T3 2019" narrow nothing, whatever their words.
     free = is_period(text) or (len(words) <= 3 and aggregate_of(text) == "total" and _all(text))
-    roles = {"": blocks.NARROWS, "place": blocks.NARROWS, "negation": blocks.NEGATES}
     return _Text(
         frozenset(key for word in words for key in (word.key, word.phrase) if key),
         [
             (
                 number_of(word.key),
                 number_of(word.phrase or word.key),
-                blocks.FREE if free else roles.get(word.kind, blocks.FREE),
+                blocks.FREE if free else _role(word),
             )
             for word in words
         ],
     )
+
+
+def _role(word: Word) -> int:
+    if word.kind == "negation":
+        return blocks.NEGATES
+    if word.kind not in ("", "place"):
+        return blocks.FREE
+    return blocks.NARROWS if word.is_latin else blocks.OTHER_SCRIPT
 
 
 def _all(text: str) -> bool:
@@ -130,10 +137,6 @@ def _notes(relation: Relation) -> str:
     return " ; ".join(note["text"] for note in relation.notes if note["kind"] != "legend")
 
 
-def _title(relation: Relation) -> str:
-    return relation.title or ""
-
-
 def _row_texts(part: Part, columns: dict[str, pa.Array], texts: _Texts) -> Array:
     relation, values, own = part.relation, columns["values"], columns["labels"]
     shown = relation.label_fields if relation.measures else range(len(relation.fields))
@@ -180,6 +183,14 @@ def _cells(relation: Relation, columns: dict[str, pa.Array]) -> Array:
     return cells
 
 
+def _dates(texts: Sequence[str], row_texts: Array) -> pa.Array:
+    """Date each tuple by those of its fields that are a period, or a part of one."""
+    dating = np.array([at >= blocks.FIRST_LABEL and is_period(t) for at, t in enumerate(texts)])
+    distinct, inverse = np.unique(row_texts * dating[row_texts], axis=0, return_inverse=True)
+    periods = [str(combine(period_in(texts[at]) for at in row if at)) for row in distinct]
+    return pa.array(periods, pa.string()).take(inverse.ravel())
+
+
 def _periods(relation: Relation, of_rows: pa.Array) -> tuple[list[str], Array, Array]:
     of_rows = of_rows.fill_null("")
     of_measures = [measure.period or "" for measure in relation.measures] or [""]
@@ -199,7 +210,7 @@ def _keys(texts: Iterable[_Text]) -> set[str]:
 def build(part: Part) -> Iterator[Built]:
     relation = part.relation
     kind = "figures" if relation.measures else "text" if is_prose(relation) else "tuples"
-    about = _title(relation), _names(part), _notes(relation)
+    about = relation.title or "", _names(part), _notes(relation)
     described = [_analyse(text) for text in ("", *about)]
     for first, columns in _runs(part):
         texts = _Texts(*about)
@@ -212,7 +223,8 @@ def build(part: Part) -> Iterator[Built]:
         words = np.array([word for text in analysed for word in text.words], np.int64).reshape(
             -1, 3
         )
-        periods, row_period, measure_period = _periods(relation, columns["period"])
+        dates = _dates(texts.all, row_texts) if kind == "tuples" else columns["period"]
+        periods, row_period, measure_period = _periods(relation, dates)
         head, notes = _keys(described[: blocks.NOTES]), _keys(described[blocks.NOTES :])
         keys = _keys(labels) | {year for period in periods for year in times.years(period)}
         block = Block(

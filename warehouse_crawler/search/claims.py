@@ -111,7 +111,7 @@ def _amount(found: re.Match[str], text: str, french: bool) -> Amount:
         value, step = _read_digits(found["digits"], french, bool(word) or percent)
     else:
         value, step = float(_SPELT[found["spelt"]]), 1.0
-    value *= -scale if found["sign"] == "-" else scale
+    value = round(value * (-scale if found["sign"] == "-" else scale), 12 - len(f"{scale:.0f}") + 1)
     currency = currency_in(found.string[found.start() : found.end() + 14])
     return Amount(text[slice(*found.span())], value, step * scale, "exactly", percent, currency)
 

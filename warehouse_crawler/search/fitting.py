@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from warehouse_crawler.search import lexicon, places, times
 from warehouse_crawler.search.questions import Concept, Question
@@ -12,9 +14,10 @@ from warehouse_crawler.search.ranking import IN_NAMES, NEARBY, Hit
 from warehouse_crawler.search.reading import Reader
 from warehouse_crawler.search.words import Word, words_of
 from warehouse_crawler.tables.values.periods import is_period
+from warehouse_crawler.text import fold
 from warehouse_crawler.unfold import Record
 
-VERB = 0.3  # the weight of a verb that the table lacks: tables speak in nouns
+VERB = 0.2  # the weight of a verb that the table lacks: tables speak in nouns
 _VERB = re.compile(r"[a-z]{3,}ed|\w{3,}(?:ait|aient|ient|ont|èrent)")
 _AUXILIARY = r"\b(?:a|ont|avait|avaient|été|sont|est|was|were|had|has|have|been) {}\b"
 _DATED = times.STRADDLING - 0.15
@@ -32,7 +35,7 @@ class Subject:
         titled = word.text[0].isupper() and not word.text.isupper()
         return titled and not word.kind and not self.text.lstrip("; ").startswith(word.text)
 
-    def _is_verb(self, word: Word) -> bool:
+    def is_verb(self, word: Word) -> bool:
         after_auxiliary = re.search(_AUXILIARY.format(re.escape(word.text)), self.text)
         participle = after_auxiliary and re.search(r"(?:[éiu]e?s?|en|t|d)$", word.text)
         return bool(participle or _VERB.fullmatch(word.text))
@@ -41,7 +44,7 @@ class Subject:
     def telling(self) -> list[tuple[int, Concept, float]]:
         """The concepts that say what is counted, each with its position and its weight."""
         return [
-            (at, each, each.weight * (VERB if self._is_verb(each.word) else 1))
+            (at, each, math.sqrt(each.weight) * (VERB if self.is_verb(each.word) else 1))
             for at, each in enumerate(self.question.concepts)
             if not each.vague and each.word.kind not in ("place", "unit")
         ]
@@ -79,10 +82,35 @@ class Fit:
 
     @cached_property
     def unasked(self) -> frozenset[str]:
-        """The words by which the labels narrow the figure, and that the claim does not have."""
-        words = (word for label in self.figure["labels"] for word in self._unasked(label))
-        narrowing = (word for word in words if word.kind in ("", "place", "negation"))
-        return frozenset(w.key for w in narrowing if w.text.lower() not in lexicon.kind("variant"))
+        """The words by which the labels pick out something that the claim does not name."""
+        found = set()
+        for label in (piece for each in self.figure["labels"] for piece in each.split(" ; ")):
+            words = [w for w in words_of(label) if w.kind in ("", "place", "negation")]
+            unasked = [word for word in self._unasked(label) if word in words and word.is_latin]
+            for word in unasked:
+                decisive = (
+                    word.kind or word.key.isdigit() or fold(word.text) in lexicon.kind("group")
+                )
+                if decisive or (
+                    len(unasked) == len(words) and fold(word.text) not in lexicon.kind("variant")
+                ):
+                    found.add(word.key)
+        return frozenset(found)
+
+    @property
+    def substituted(self) -> bool:
+        """Whether the claim names one thing and a label another: "electricity", "sewerage"."""
+        if all(map(self.subject.is_verb, self.missing)):
+            return False
+        labels = (words_of(label) for label in self.figure["labels"])
+        spelt = (w for words in labels for w in words if w.text[-1].islower())  # not codes
+        return any(word.key in self.unasked for word in spelt)
+
+    @cached_property
+    def named(self) -> frozenset[int]:
+        """The concepts of the claim that the figure's own labels have."""
+        concepts = enumerate(self.subject.question.concepts)
+        return frozenset(at for at, each in concepts if self.hit.own[at] and not each.vague)
 
     @cached_property
     def negated(self) -> bool:
@@ -91,7 +119,7 @@ class Fit:
             return True
         for label in self.figure["labels"]:
             words, unasked = words_of(label), self._unasked(label)
-            for word, following in zip(words, words[1:], strict=False):
+            for word, following in pairwise(words):
                 if word.key in ("non", "not") and word in unasked and following not in unasked:
                     return True
         return False
@@ -107,6 +135,15 @@ class Fit:
         mentioned = any(self.hit.found[year] > NEARBY for year in question.years)
         return self.dated or (mentioned and len(block.periods) <= 2 and self._has_the_month())
 
+    @property
+    def undated(self) -> bool:
+        """Whether the table says nothing at all of when."""
+        return (
+            len(self.hit.entry.block.periods) == 1
+            and not self.may_be_dated
+            and not any(word.kind == "year" for word in words_of(self.figure["title"] or ""))
+        )
+
     def _has_the_month(self) -> bool:
         spans = [times.span_of(period) for period in self.subject.question.periods]
         if any(span and (span.days == 1 or span.days > 300) for span in spans):
@@ -120,7 +157,8 @@ class Fit:
             return False
         concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
         asked = {each.word.key: found for each, found in concepts if each.word.kind == "place"}
-        if not all(found > NEARBY or self._is_implied(key) for key, found in asked.items()):
+        block = self.hit.entry.block
+        if not all(found > NEARBY or places.is_implied(key, block) for key, found in asked.items()):
             return False
         if any(found == 1 for found in asked.values()):  # its own labels name the place
             return True
@@ -129,30 +167,22 @@ class Fit:
         in_labels = [w.key for label in self.figure["labels"] for w in self._unasked(label)]
         in_title = [w.key for w in self._unasked(self.figure["title"] or "") if "-" in w.key]
         others = {key for key in in_labels + in_title if key.startswith("@")} - wider
-        return not others or (not asked and len(self.hit.entry.block.places) < 4)
-
-    def _is_implied(self, place: str) -> bool:
-        """A national office seldom names its own country."""
-        block = self.hit.entry.block
-        if not places.is_country(place) or place in block.places:
-            return False
-        if block.home:
-            return block.home == place
-        if regions := {places.country_of(p) for p in block.places if not places.is_country(p)}:
-            return place in regions
-        rivals = [other for other in block.places if places.speaks(other, block.language)]
-        return places.speaks(place, block.language) and (not rivals or len(block.places) > 20)
+        return not others or (not asked and len(block.places) < places.PARTNERS)
 
     @property
     def assumed(self) -> list[str]:
-        """The places of the claim that the table does not name."""
-        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
-        return [c.word.text for c, found in concepts if c.word.kind == "place" and found <= NEARBY]
+        """The place or period of the claim, where the table states none."""
+        question = self.subject.question
+        concepts = zip(question.concepts, self.hit.found, strict=True)
+        found = [c.word.text for c, found in concepts if c.word.kind == "place" and found <= NEARBY]
+        return found + question.periods[:1] * self.undated
 
     def outdoes(self, other: Fit) -> bool:
         """Whether, in one table, this is plainly the figure meant and the other its neighbour."""
         if self.hit.entry is not other.hit.entry or self.hit.score <= other.hit.score:
             return False
         if set(self.missing) < set(other.missing):
+            return True
+        if other.named < self.named and other.unasked - self.unasked:
             return True
         return not other.missing and self.unasked < other.unasked

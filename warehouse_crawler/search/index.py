@@ -24,7 +24,7 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE parts (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
 CREATE TABLE blocks (
     id INTEGER PRIMARY KEY, part INTEGER NOT NULL, extraction TEXT NOT NULL,
-    first INTEGER NOT NULL, edition TEXT NOT NULL
+    first INTEGER NOT NULL, last_day TEXT NOT NULL
 );
 CREATE INDEX blocks_by_part ON blocks (part);
 CREATE TABLE arrays (block INTEGER PRIMARY KEY, packed BLOB NOT NULL);
@@ -39,9 +39,10 @@ class DamagedError(Exception):
 
 
 class Entry(NamedTuple):
+    part: int
     extraction: str
-    first: int
-    edition: str  # sorts the editions of one table
+    first: int  # the ordinal of the block's first tuple
+    last_day: str  # of the table's last period
     block: Block
 
 
@@ -117,8 +118,8 @@ class Index:
         return np.fromstring(found or "", np.int64, sep=",")
 
     def entry(self, block: int) -> Entry:
-        query = "SELECT extraction, first, edition, packed FROM blocks, arrays "
+        query = "SELECT part, extraction, first, last_day, packed FROM blocks, arrays "
         row = self.sql(query + "WHERE id = ?1 AND block = ?1", (block,)).fetchone()
         if row is None:
             raise DamagedError
-        return Entry(row[0], row[1], row[2], Block.unpack(row[3]))
+        return Entry(row[0], row[1], row[2], row[3], Block.unpack(row[4]))

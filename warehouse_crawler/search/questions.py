@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache, cached_property
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -22,6 +22,7 @@ MOST_WORDS = 40
 # How surely another word means the same.
 SYNONYM, INFLECTED, AKIN = 0.85, 0.85, 0.55
 VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
+VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
 COLUMNS = ("head", "labels", "notes")
 _MONTH = "jan|f[eé][bv]|mar|a[pv]r|ma[iy]|ju[nil]|a[uo][guû]|sep|oct|nov|d[eé]c"
 # Numbers that belong to a date, and would be taken for an age or a rank.
@@ -46,7 +47,7 @@ class Concept:
 
     @property
     def vague(self) -> bool:
-        return self.word.kind in ("total", "plain", "time", "unit", "filler", "year")
+        return self.word.kind in VAGUE_KINDS
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Question:
         """Each concept's share of the question. A word that no table has tells none apart."""
         weights = np.array([each.weight * bool(each.forms) for each in self.concepts], np.float32)
         return weights / (weights.sum() or 1)
+
+    @cached_property
+    def in_another_script(self) -> bool:
+        return not all(each.word.is_latin for each in self.concepts)
 
     @cached_property
     def years(self) -> list[int]:
@@ -91,6 +96,10 @@ def _synonyms() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     return dict(by_key), dict(by_root)
 
 
+def _shared_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
 def _akin(root: str, index: Index) -> list[str]:
     """Find derived words that the stemmers miss: ``abattus`` and ``abattage``."""
     if len(root) < 5 or not root.isalpha():
@@ -99,7 +108,7 @@ def _akin(root: str, index: Index) -> list[str]:
         key
         for other, key in index.words_from(root[:5])
         if key.isalpha()
-        and (shared := len(commonprefix([root, other]))) >= min(len(root), len(other)) - 1
+        and (shared := _shared_start(root, other)) >= min(len(root), len(other)) - 1
         and shared >= max(len(root), len(other)) - 3
     ]
 
@@ -132,7 +141,7 @@ def _concept(word: Word, index: Index, size: int) -> Concept:
     weight = 1 + math.log((size + 1) / (count + 1))
     if word.kind == "year":  # it counts through the period
         weight = 0
-    elif word.kind in ("total", "plain", "time", "unit", "filler") and not word.phrase:
+    elif word.kind in VAGUE_KINDS and not word.phrase:
         weight *= VAGUE
     elif word.phrase:  # its words are one idea, not several
         weight /= math.sqrt(word.phrase.count("_") + 1)

@@ -8,11 +8,12 @@ a dimension is not named.
 from __future__ import annotations
 
 import heapq
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
 
-from warehouse_crawler.search import blocks, times
+from warehouse_crawler.search import blocks, places, times
 from warehouse_crawler.search.blocks import Array, Block
 from warehouse_crawler.search.index import Entry, Index
 from warehouse_crawler.search.questions import Question
@@ -21,10 +22,11 @@ from warehouse_crawler.search.questions import Question
 IN_TITLE, IN_NAMES, IN_NOTES, NEARBY = 0.9, 0.7, 0.55, 0.3
 PERIOD = 0.35
 LATEST = 0.04  # for the last period, when none is asked for
-IN_ORDER = 0.05  # for having the question's words side by side
+IN_ORDER = 0.1  # for having the question's words side by side
 UNASKED_LABEL = 0.07
 UNASKED_TITLE = 0.08
 NO_VALUE = 0.1
+OUTDATED = 0.03  # for a table that has a later edition
 WHOLE_PAGE = 0.85  # words far apart on a page may have nothing to do with each other
 MOST_BLOCKS = 120
 MOST_CELLS = 8_000_000
@@ -37,11 +39,8 @@ class Hit:
     row: int
     measure: int
     found: Array  # how well each concept is accounted for, from 0 to 1
+    own: Array  # the same, by the cell's own labels alone
     period: float  # how well the period fits
-
-    @property
-    def ordinal(self) -> int:
-        return self.entry.first + self.row
 
 
 class Match:
@@ -64,6 +63,8 @@ class Match:
         for at, concept in enumerate(question.concepts):
             if concept.word.key == block.home:
                 self.described[at] = max(self.described[at], IN_NOTES)
+            elif concept.word.kind == "place" and places.is_implied(concept.word.key, block):
+                self.described[at] = max(self.described[at], NEARBY)
         self.shared = np.maximum(self.described, NEARBY * self.in_labels)
 
     def _strengths(self, keys: Array) -> Array:
@@ -74,8 +75,9 @@ class Match:
     def _text_scores(self) -> tuple[Array, float]:
         """Rate each label, and the title, for its unasked words and for its word order."""
         block = self.block
-        counted = block.role != blocks.FREE
-        unasked = np.bincount(block.text, block.role * ~self.asked, self.count)
+        costs = np.array([0, 1, 2, self.question.in_another_script])[block.role]
+        counted = costs > 0
+        unasked = np.bincount(block.text, costs * ~self.asked, self.count)
         share = np.minimum(1, unasked / np.maximum(1, np.bincount(block.text, counted, self.count)))
         scores = -UNASKED_LABEL * (share + np.log1p(np.minimum(unasked, 8))) / 2
         ordered = IN_ORDER * self._in_order()
@@ -90,7 +92,7 @@ class Match:
         both = np.minimum(self._by_word[beside, :-1], self._by_word[beside + 1, 1:])
         np.maximum.at(pairs, text[beside], both)
         weights = self.question.weights
-        return pairs @ (2 * np.minimum(weights[1:], weights[:-1])) * 2
+        return pairs @ np.minimum(weights[1:], weights[:-1])
 
     def _own(self, concept: int) -> Array:
         """How well each cell's own labels account for a concept."""
@@ -117,13 +119,13 @@ class Match:
                 mentioned = np.maximum(mentioned, np.maximum(own, self.described[year]))
         return np.maximum(fits[held], open_to * mentioned * np.where(held == 0, 0.85, 0.6))
 
-    def best(self, entry: Entry, count: int, least: float) -> list[Hit]:
+    def best(self, entry: Entry, count: int, least: float, handicap: float) -> list[Hit]:
         block, weights = self.block, self.question.weights
         labels, title = self._text_scores()
         if block.kind != "figures":  # a tuple's other fields are the answer, not a restriction
             labels = np.maximum(labels, labels / block.row_texts.shape[1])
         periods = self.periods()
-        scores = PERIOD * periods + title + labels[block.measure_texts].sum(axis=1)
+        scores = PERIOD * periods + (title - handicap) + labels[block.measure_texts].sum(axis=1)
         scores += _across(np.add, labels, block.row_texts)[:, None]
         for concept in np.flatnonzero(weights):
             own = self._own(concept) if self.in_labels[concept] else 0
@@ -138,9 +140,11 @@ class Match:
         for at in chosen[np.argsort(-flat[chosen], kind="stable")[:count]]:
             row, measure = divmod(int(at), scores.shape[1])
             texts = [*block.row_texts[row], *block.measure_texts[measure]]
-            found = np.maximum(self.by_text[texts].max(axis=0), self.shared)
+            own = self.by_text[texts].max(axis=0)
             period = float(np.broadcast_to(periods, scores.shape)[row, measure])
-            hits.append(Hit(float(flat[at]), entry, row, measure, found, period))
+            hits.append(
+                Hit(float(flat[at]), entry, row, measure, np.maximum(own, self.shared), own, period)
+            )
         return hits
 
 
@@ -157,23 +161,27 @@ def _candidates(question: Question) -> list[tuple[int, float]]:
     held = [each for concept in question.concepts for each in concept.holders]
     size = 1 + max(int(each.max(initial=0)) for each in held)
     hopes, titled, dated = np.zeros(size), np.zeros(size), np.full(size, times.UNDATED)
+    implied = 0.0
     for concept, weight in zip(question.concepts, question.weights, strict=True):
         head, labels, notes = concept.holders
         worth = np.zeros(size)
         worth[notes], worth[head], worth[labels] = IN_NOTES, IN_TITLE, 1
         hopes += weight * worth
         titled[head] += weight
+        implied += weight * NEARBY * (concept.word.kind == "place")
         if concept.word.kind == "year":
             dated = np.maximum(dated, worth)
     found = np.flatnonzero(hopes)
     hopes += PERIOD * dated if question.periods else LATEST
     # Among equals, a table whose title has the words, then the one that came last.
     order = np.lexsort((-found, -(hopes + 0.15 * titled)[found]))[:MOST_BLOCKS]
-    return [(int(block), hopes[block] + IN_ORDER) for block in found[order]]
+    return [(int(block), hopes[block] + implied + IN_ORDER) for block in found[order]]
 
 
-def rank(question: Question, index: Index, count: int, kinds: tuple[str, ...] = ()) -> list[Hit]:
-    """Return the *count* best cells or tuples; of equals, that of the later edition first."""
+def rank(
+    question: Question, index: Index, count: int, outdated: Container[int], kind: str = ""
+) -> list[Hit]:
+    """Return the *count* best cells or tuples; of equals, that of the table that runs further."""
     if not question.weights.any():
         return []
     hits: list[Hit] = []
@@ -183,9 +191,9 @@ def rank(question: Question, index: Index, count: int, kinds: tuple[str, ...] = 
         if hope < least or cells > MOST_CELLS:
             continue
         entry = index.entry(block)
-        if kinds and entry.block.kind not in kinds:
-            continue
-        cells += entry.block.cells.size
-        hits += Match(question, entry.block).best(entry, count, least)
-        hits = heapq.nlargest(count, hits, key=lambda h: (round(h.score, 3), h.entry.edition))
+        if kind in ("", entry.block.kind):
+            cells += entry.block.cells.size
+            handicap = OUTDATED * (entry.part in outdated)
+            hits += Match(question, entry.block).best(entry, count, least, handicap)
+            hits = heapq.nlargest(count, hits, key=lambda h: (round(h.score, 3), h.entry.last_day))
     return hits

@@ -1,10 +1,13 @@
-"""Read the record of a hit back from the warehouse."""
+"""Go from a hit back to the warehouse: its record, and its other editions."""
 
 from __future__ import annotations
 
+from collections.abc import Container
+from functools import cached_property
+
+from warehouse_crawler import revisions
 from warehouse_crawler.search.ranking import Hit
 from warehouse_crawler.store.parts import Part, find_part
-from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 from warehouse_crawler.unfold import Record
 
@@ -13,20 +16,27 @@ class Reader:
     """Serves one question, and looks each part up once."""
 
     def __init__(self, warehouse: Warehouse) -> None:
-        self.warehouse = warehouse
-        self._parts: dict[tuple[str, int], tuple[Version, Part] | None] = {}
+        self._warehouse = warehouse
+        self._parts: dict[int, Part | None] = {}
 
-    def part(self, hit: Hit) -> tuple[Version, Part] | None:
-        where = hit.entry.extraction, hit.entry.first
-        if where not in self._parts:
-            self._parts[where] = find_part(self.warehouse, *where)
-        return self._parts[where]
+    @cached_property
+    def outdated(self) -> Container[int]:
+        """The parts that have a later edition at another address."""
+        return revisions.later_editions(self._warehouse)
 
-    def record(self, hit: Hit, labelled: bool = True) -> Record | None:
-        if (found := self.part(hit)) is None:
+    def editions(self, figure: Record) -> list[Record]:
+        """Return the figure as each edition gives it, oldest first."""
+        return revisions.revisions_of(self._warehouse, figure["id"])
+
+    def record(self, hit: Hit) -> Record | None:
+        entry = hit.entry
+        if entry.part not in self._parts:
+            found = find_part(self._warehouse, entry.extraction, entry.first)
+            self._parts[entry.part] = found[1] if found else None
+        if (part := self._parts[entry.part]) is None:
             return None
-        row = found[1].slice(hit.ordinal)
-        if not row.relation.measures:
+        row = part.slice(entry.first + hit.row)
+        if not part.relation.measures:
             return next(row.tuples(), None)
         ending = f".{hit.measure + 1}"
-        return next((each for each in row.figures(labelled) if each["id"].endswith(ending)), None)
+        return next((each for each in row.figures() if each["id"].endswith(ending)), None)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from warehouse_crawler.errors import UsageError
 from warehouse_crawler.search import index, updating
+from warehouse_crawler.search.excerpts import excerpt
 from warehouse_crawler.search.index import Index
 from warehouse_crawler.search.questions import LONGEST_QUESTION, Question, read_question
 from warehouse_crawler.search.ranking import NEARBY, Hit, rank
@@ -42,12 +43,14 @@ class Searcher:
 
     def _search(self, text: str, n: int, found: Index) -> list[Record]:
         question, reader = read_question(text, found), Reader(self._warehouse)
-        hits = [hit for hit in rank(question, found, n) if _is_relevant(question, hit)]
-        return [
-            record | {"match": _match(question, hit)}
-            for hit in hits
-            if (record := reader.record(hit))
-        ]
+        results = []
+        for hit in rank(question, found, n, reader.outdated):
+            if _is_relevant(question, hit) and (record := reader.record(hit)):
+                match = _match(question, hit) | {"later_edition": hit.entry.part in reader.outdated}
+                if hit.entry.block.kind == "text":
+                    match["excerpt"] = excerpt(record["fields"]["text"] or "", question)
+                results.append(record | {"match": match})
+        return results
 
     def _using(self, job: Callable[[Index], _Result]) -> _Result:
         path = updating.path_of(self._warehouse)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -69,6 +68,7 @@ def _fingerprint(warehouse: Warehouse) -> str:
         sa.select(count).select_from(schema.versions),
         sa.select(sa.func.max(extractions.c.key)).where(extractions.c.superseded),
         sa.select(count).select_from(extractions).where(extractions.c.superseded),
+        sa.select(count).select_from(schema.dictionary_links),
         sa.select(sa.func.max(schema.dictionary_state.c.fingerprint)),
     )
     row = warehouse.catalogue.first(sa.select(*(each.scalar_subquery() for each in glances)))
@@ -90,8 +90,8 @@ def _update(warehouse: Warehouse) -> None:
         found.script("PRAGMA synchronous = NORMAL; BEGIN")
         committed = time.monotonic()
         known: set[str] = set()
-        for version, part in _news(warehouse, found):
-            _add(found, version, part, known)
+        for part in _news(warehouse, found):
+            _add(found, part, known)
             if time.monotonic() - committed > COMMIT_SECONDS:
                 found.sql("COMMIT")
                 found.sql("BEGIN")
@@ -100,7 +100,7 @@ def _update(warehouse: Warehouse) -> None:
         found.sql("COMMIT")
 
 
-def _news(warehouse: Warehouse, found: Index) -> Iterator[tuple[Version, Part]]:
+def _news(warehouse: Warehouse, found: Index) -> Iterator[Part]:
     """Drop what is out of date; yield what is missing, in the order of its storage."""
     held = dict(found.sql("SELECT id, stamp FROM parts"))
     new = []
@@ -115,11 +115,10 @@ def _news(warehouse: Warehouse, found: Index) -> Iterator[tuple[Version, Part]]:
             found.sql(f"DELETE FROM {table} WHERE {column} IN ({of_part})", (part,))
         found.sql("DELETE FROM parts WHERE id = ?", (part,))
     for row in sorted(new, key=lambda row: (row.segment, row.position)):
-        version = Version.from_row(row)
-        yield version, parts.part_from(warehouse, version, row)
+        yield parts.part_from(warehouse, Version.from_row(row), row)
 
 
-def _add(found: Index, version: Version, part: Part, known: set[str]) -> None:
+def _add(found: Index, part: Part, known: set[str]) -> None:
     from warehouse_crawler.search.building import build
 
     last = ""
@@ -136,14 +135,6 @@ def _add(found: Index, version: Version, part: Part, known: set[str]) -> None:
         found.sql_many("INSERT OR IGNORE INTO words VALUES (?, ?)", [(root_of(k), k) for k in new])
         known.update(new if len(known) < 1_000_000 else ())
         last = max(last, built.block.periods[-1], key=times.order)
-    found.sql("UPDATE blocks SET edition = ? WHERE part = ?", (_edition(version, last), part.id))
+    last_day = times.order(last)[0].isoformat()
+    found.sql("UPDATE blocks SET last_day = ? WHERE part = ?", (last_day, part.id))
     found.sql("INSERT INTO parts VALUES (?, ?)", (part.id, part.links.key))
-
-
-def _edition(version: Version, last_period: str) -> str:
-    """The later edition runs further; failing that, it was modified or first seen later."""
-    try:
-        published = parsedate_to_datetime(version.last_modified or "").date().isoformat()
-    except ValueError:
-        published = version.fetched_at[:10]
-    return f"{times.order(last_period)[0].isoformat()} {published}"

@@ -8,9 +8,8 @@ figure that accounts for the whole claim, with no rival.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from warehouse_crawler.search import editions
 from warehouse_crawler.search.amounts import Measured, measure
 from warehouse_crawler.search.claims import Claim, read_claims
 from warehouse_crawler.search.fitting import Fit, Subject
@@ -51,7 +50,7 @@ class Finding:
     fit: Fit | None = None
     value: float | None = None  # of the evidence, in the claim's terms
     revised: Record | None = None
-    nearest: Sequence[Record] = field(default=())
+    nearest: Sequence[Record] = ()
 
 
 def check(text: str, index: Index, reader: Reader) -> Record:
@@ -95,14 +94,14 @@ class _Case:
         self.claim, self.amount, self.reader = claim, claim.amount, reader
         text = claim.subject + " %" * claim.amount.percent
         self.subject = Subject(text, read_question(text, index))
-        hits = rank(self.subject.question, index, CANDIDATES, ("figures",))
+        hits = rank(self.subject.question, index, CANDIDATES, reader.outdated, "figures")
         self.fits = [Fit(self.subject, hit, reader) for hit in hits]
 
     def judge(self) -> Finding:
         fits = self.fits
         for reason, keep in (
             ("no-subject", self._is_on_the_subject),
-            ("other-period", lambda fit: fit.may_be_dated),
+            ("other-period", self._is_in_the_period),
             ("other-place", lambda fit: fit.placed and not fit.negated),
         ):
             if not (kept := list(filter(keep, fits))):
@@ -118,6 +117,17 @@ class _Case:
     def _is_on_the_subject(self, fit: Fit) -> bool:
         unmoved = self.claim.moved and any(word.key == "change" for word in fit.missing)
         return fit.coverage >= TO_SUPPORT_PRECISELY and not unmoved
+
+    def _is_in_the_period(self, fit: Fit) -> bool:
+        """An undated table may support a claim, but only with a number too exact for chance."""
+        if fit.may_be_dated:
+            return True
+        return (
+            self.amount.is_precise
+            and fit.coverage >= TO_SUPPORT
+            and fit.undated
+            and self._agrees(fit.figure)
+        )
 
     def _measured(self, figure: Record) -> Measured | None:
         found = measure(figure, self.amount)
@@ -137,34 +147,39 @@ class _Case:
         return found.value if found else 0.0
 
     def _could_be_meant(self, fit: Fit, fits: list[Fit]) -> bool:
-        open_ended = self.amount.bound in ("more-than", "less-than")
-        if open_ended and not self.amount.is_near(self._value(fit.figure), 1.2):
+        if self.amount.is_open and not self.amount.is_near(self._value(fit.figure), 1.2):
             return fit is fits[0] and not self._obstacle(fits)  # many figures would pass
-        precise = self.amount.digits >= 3
+        precise = self.amount.is_precise
         if not self.subject.question.periods and not precise:
             latest = max(each.hit.period for each in fits if each.hit.entry is fit.hit.entry)
             if fit.hit.period < min(latest, LATEST / PERIOD / 2.5):
                 return False
         return (
             fit.coverage >= (TO_SUPPORT_PRECISELY if self.amount.digits > 1 else TO_SUPPORT)
-            and fit.hit.score >= fits[0].hit.score - CLOSE * (2 if precise else 1)
-            and (fit.coverage >= TO_SUPPORT or precise or not fit.unasked or fit is fits[0])
+            and fit.hit.score + PERIOD * fit.undated
+            >= fits[0].hit.score - CLOSE * (2 if precise else 1)
+            and (precise or not fit.substituted)
             and not any(other.outdoes(fit) for other in fits)
         )
 
     def _support(self, fits: list[Fit]) -> Finding | None:
-        meant = (f for f in fits if self._agrees(f.figure) and self._could_be_meant(f, fits))
-        if (fit := next(meant, None)) is None:
+        meant = [f for f in fits if self._agrees(f.figure) and self._could_be_meant(f, fits)]
+        if not meant:
             return None
-        figure = fit.figure
-        finding = Finding("supported", "agrees", [figure], fit, self._value(figure))
-        same = [f for f in fits if editions.identity(f.figure) == editions.identity(figure)]
-        latest = max(same, key=lambda each: each.hit.entry.edition)
-        if latest.hit.entry.edition > fit.hit.entry.edition and not self._agrees(latest.figure):
-            revised = {"earlier": figure, "latest": latest.figure}
-            evidence = [figure, latest.figure]
-            return replace(finding, reason="since-revised", evidence=evidence, revised=revised)
-        return finding
+        equals = [each for each in meant if meant[0].hit.score - each.hit.score < TIED]
+        fit = min(equals, key=lambda each: abs(self._value(each.figure) - self.amount.value))
+        latest = self.reader.editions(fit.figure)[-1]
+        if self._measured(latest) and not self._agrees(latest):
+            return self._revised(fit, fit.figure, latest)
+        return Finding("supported", "agrees", [fit.figure], fit, self._value(fit.figure))
+
+    def _revised(self, fit: Fit, earlier: Record, latest: Record) -> Finding:
+        """An edition that is still published supports the claim; one that was replaced does not."""
+        replaced = earlier["source"]["url"] == latest["source"]["url"]
+        verdict = "contradicted" if replaced else "supported"
+        evidence = [latest, earlier] if replaced else [earlier, latest]
+        revised = {"earlier": earlier, "latest": latest}
+        return Finding(verdict, "since-revised", evidence, fit, self._value(evidence[0]), revised)
 
     def _as_share(self, fits: list[Fit]) -> Finding | None:
         """Work a share out from a count and its total. It can support a claim, never refute it."""
@@ -195,7 +210,7 @@ class _Case:
         assert found
         if best.coverage < TO_CONTRADICT or best.hit.score < self.fits[0].hit.score - 2 * CLOSE:
             return "no-subject"
-        if best.missing and not near(found.value, 4):
+        if best.missing and (best.substituted or not near(found.value, 4)):
             return "no-subject"
         if not best.dated:
             return "other-period"
@@ -214,20 +229,24 @@ class _Case:
                 return "ambiguous"
         return ""
 
+    def _has_a_backer(self, fits: list[Fit]) -> bool:
+        """Whether a figure that fits less well agrees too exactly for the claim to be called false."""
+        backers = [fit for fit in fits if self._agrees(fit.figure)]
+        return any(
+            fit is fits[0] or (self.amount.is_precise and not fits[0].outdoes(fit))
+            for fit in backers
+        )
+
     def _refute(self, fits: list[Fit]) -> Finding:
         best = fits[0]
-        obstacle = self._obstacle(fits) or ("ambiguous" if self._agrees(best.figure) else "")
-        finding = Finding("contradicted", "differs", [best.figure], best, self._value(best.figure))
-        if best.coverage >= TO_SUPPORT and best.dated and (earlier := self._withdrawn(best)):
-            revised = {"earlier": earlier, "latest": best.figure}
-            evidence = [best.figure, earlier]
-            return replace(finding, reason="since-revised", evidence=evidence, revised=revised)
-        return self._nothing(obstacle, fits) if obstacle else finding
-
-    def _withdrawn(self, fit: Fit) -> Record | None:
-        """Return the figure as an earlier version of the same address had it, if that agrees."""
-        stored, figure = self.reader.part(fit.hit), self.reader.record(fit.hit, labelled=False)
-        if not stored or not figure or self._agrees(figure):
-            return None
-        earlier = editions.earlier_versions(self.reader.warehouse, *stored, figure)
-        return next(filter(self._agrees, earlier), None)
+        obstacle = self._obstacle(fits) or ("ambiguous" if self._has_a_backer(fits) else "")
+        if not obstacle or (obstacle == "no-subject" and best.dated and self.amount.is_precise):
+            *others, latest = self.reader.editions(best.figure)
+            earlier = next(filter(self._agrees, reversed(others)), None)
+            if self._agrees(latest):
+                return Finding("supported", "agrees", [latest], best, self._value(latest))
+            if earlier:
+                return self._revised(best, earlier, latest)
+        if obstacle:
+            return self._nothing(obstacle, fits)
+        return Finding("contradicted", "differs", [best.figure], best, self._value(best.figure))

@@ -20,11 +20,13 @@ from warehouse_crawler.text import fold
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]+|\d+[.,]\d+|[^\W_{_IDEOGRAPHS}]+|[%€$£<>]|(?<=\d)\+")
-_ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u0640]")
 _INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}|\b[A-Z]\.[A-Z]\b")
 _GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)")
 _FOOTNOTED = re.compile(r"([a-z]{4,})\d\d?")
 _MARK = re.compile(r"\((?:\d\d?|[a-z])\)")
+# Spellings are made one: organisation and organization, labour and labor.
+_AMERICAN = re.compile(r"(?<=[a-z]{3}[iy])z(?=[eai])|(?<=[a-z]{2}[bl]o)u(?=r)")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _SIGNS = {"%": "percent", "€": "euro", "$": "dollar", "£": "pound", "<": "under", ">": "over"}
 _SIGNS |= {"+": "over"}
@@ -40,6 +42,10 @@ class Word(NamedTuple):
     text: str  # as written
     kind: str = ""  # total, plain, time, unit, filler, negation, place, year, code, or nothing
     phrase: str = ""  # the expression of the lexicon that it is part of
+
+    @property
+    def is_latin(self) -> bool:
+        return self.key[:1] < "\u0370"
 
 
 def is_place(key: str) -> bool:
@@ -105,6 +111,7 @@ def _word(piece: str) -> Word:
     plain = fold(piece).replace("œ", "oe").replace("æ", "ae").replace(",", ".")
     if footnoted := _FOOTNOTED.fullmatch(plain):
         plain = footnoted[1]
+    plain = _AMERICAN.sub(lambda found: "s" if found[0] == "z" else "", plain)
     plain = _SIGNS.get(plain) or spelt_numbers().get(plain, plain)
     kind = _kinds().get(plain, "")
     if _YEAR.fullmatch(plain):
