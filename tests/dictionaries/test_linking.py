@@ -149,3 +149,29 @@ def test_a_declared_link_comes_before_a_likely_one(store, tmp_path):
         "*": ("declared", {"value": "Hourly pay"}),
         "grp": ("declared", {"1": "Young", "2": "Old"}),
     }
+
+
+def test_an_sdmx_structure_names_the_list_of_each_dimension(store, tmp_path):
+    spaces = (
+        'xmlns:m="http://www.sdmx.org/resources/sdmxml/schemas/v2_1/message" '
+        'xmlns:s="http://www.sdmx.org/resources/sdmxml/schemas/v2_1/structure" '
+        'xmlns:c="http://www.sdmx.org/resources/sdmxml/schemas/v2_1/common"'
+    )
+    lists = "".join(
+        f'<s:Codelist id="{name}" agencyID="X" version="1.0"><c:Name>{name}</c:Name>'
+        f'<s:Code id="1"><c:Name>{label}</c:Name></s:Code></s:Codelist>'
+        for name, label in (("CL_GRP", "Wrong"), ("CL_BAND", "Young"))
+    )
+    structure = (
+        f"<m:Structure {spaces}><m:Structures><s:Codelists>{lists}</s:Codelists><s:DataStructures>"
+        '<s:DataStructure id="PAY" agencyID="X" version="1.0"><s:DataStructureComponents>'
+        '<s:DimensionList><s:Dimension id="GRP"><s:LocalRepresentation><s:Enumeration>'
+        '<Ref id="CL_BAND" agencyID="X" version="1.0"/></s:Enumeration></s:LocalRepresentation>'
+        "</s:Dimension></s:DimensionList></s:DataStructureComponents></s:DataStructure>"
+        "</s:DataStructures></m:Structures></m:Structure>"
+    )
+    data = "DATAFLOW,GRP,TIME_PERIOD,OBS_VALUE / X:PAY(1.0),1,2024,10.5"
+    store("add", write(tmp_path / "in", {"structure.xml": structure, "pay.csv": data}))
+    (record,) = store.records("dictionaries")
+    assert (record["kind"], record["codes"]) == ("declared", {"1": "Young"})
+    assert store.column("select labels from figures")[0][:2] == ["1", "Young"]

@@ -43,6 +43,8 @@ def test_zeros_that_tell_a_level_are_not_dropped():
         "Variable,Value,Label / x,1,No / ,2,Yes / sex,1,Men / ,2,Women",
         "n,varname,codevalue,valuelabel / 7,SEX,1,Men / 7,SEX,2,Women / 8,X,1,No / 8,X,2,Yes",
         "table,field name,code/format,label / t,x,1,No / t,x,2,Yes / t,sex,1,Men / t,sex,2,Women",
+        "x,Answer / 1,No / 2,Yes / Sex codes, / 1,Men / 2,Women",
+        "name,value,label / x,1,No / x,2,Yes / sex,1,Men / sex,2,Women",
         "Variable,Description,Values / sex,Sex of the person,1 = Men; 2 = Women / x,Other,",
     ],
 )
@@ -59,6 +61,8 @@ def test_one_file_holds_many_lists(text):
         "name,alpha-2,alpha-3,region / Avel,AV,AVL,North / Rock,LR,LRK,South",
         "id,label_fr,label_en / AVL,Avelle,Avel / LRK,Roc,Rock",
         "code,parent_name,name / AVL,North,Avel / LRK,South,Rock",
+        "FID,LAD21CD,LAD21NM / 1,AVL,Avel / 2,LRK,Rock",
+        "CO_PAIS,CO_ISO,CO_N,NO_PAIS,SIGLA / AVL,AV,4,Avel,A / LRK,LR,8,Rock,R",
         "AVL,Avel / LRK,Rock / OQY,Quay",
     ],
 )
@@ -117,3 +121,15 @@ def test_random_amounts_are_never_taken_for_codes():
 def test_ranges_and_prose_are_not_inline_lists():
     assert inline_codes("Sex (1=Men, 2=Women)") == SEX
     assert inline_codes("ages 0 - 4, 5 - 9") == inline_codes("Note: see table 3: wages") == {}
+
+
+def test_a_year_may_be_a_label_and_a_status_is_none():
+    data = table("a/d.csv", "period,value / 2019JJ00,1 / 2020JJ00,2")
+    listed = table("a/period.csv", "Key,Title,Status / 2019JJ00,2019,Final / 2020JJ00,2020,Final")
+    assert labels(data, listed) == {"period": {"2019JJ00": "2019", "2020JJ00": "2020"}}
+
+
+def test_the_years_and_amounts_of_another_table_are_no_codes():
+    data = table("a/d.csv", "year,value / 2011,1.234 / 2012,5.678")
+    assert labels(data, table("a/e.csv", "year,town / 2011,Avel / 2012,Rock")) == {}
+    assert labels(data, table("a/f.csv", "name,value / Avel,1.234 / Rock,5.678")) == {}

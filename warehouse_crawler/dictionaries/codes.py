@@ -54,6 +54,11 @@ def are_fractions(texts: Collection[str]) -> bool:
     return len(found) > len(texts) / 2 and not padded and len(set(map(len, found))) > 1
 
 
+def are_amounts(texts: Collection[str]) -> bool:
+    """Of a column that was read as figures, only whole numbers may yet be codes."""
+    return any(_FRACTION.fullmatch(text) and not text.endswith(".0") for text in texts)
+
+
 def look_like_codes(texts: Collection[str]) -> bool:
     odd = sum(len(text) > MAX_LENGTH or " " in text for text in texts)
     return bool(texts) and odd <= len(texts) * 0.3

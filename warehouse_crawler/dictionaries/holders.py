@@ -139,4 +139,6 @@ def _unread_tables(warehouse: Warehouse, holder: Holder) -> Iterator[Table]:
                 continue
             for relation, cells in blocks_in(grid):
                 source = version.source() | {"member": None, "sheet": grid.sheet, **relation.place}
-                yield Table(holder.place(None, grid.sheet), relation, cells, source=source)
+                yield Table(
+                    holder.place(None, grid.sheet), relation, cells, source=source, reread=True
+                )

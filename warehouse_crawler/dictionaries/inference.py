@@ -90,8 +90,13 @@ class Candidate:
 
     def _echo(self, fields: Iterable[int]) -> bool:
         """Tell whether another field already has the list's labels, row by row."""
-        if self.column.field is None or self.table.relation.kind == "cross":
+        if self.column.field is None:
             return False
+        if self.table.relation.kind == "cross":  # there, it is the next step of the same path
+            paths = self.table.texts(self.column.field)[:SAMPLE]
+            labelled = ((self.codes.get(self.column.code_in(p) or ""), p) for p in paths)
+            said = [label in path.split(" / ") for label, path in labelled if label]
+            return bool(said) and sum(said) >= 0.8 * len(said)
         texts = self.table.cells[self.column.field][:SAMPLE]
         labels = [self.codes.get(self.column.code_in(text) or "") for text in texts]
         known = [(row, label) for row, label in enumerate(labels) if label]

@@ -104,12 +104,15 @@ def relink(warehouse: Warehouse, method: str) -> bool:
     at_url = defaultdict(set)
     for position, entry in enumerate(entries):
         at_url[entry.holder.version.url].add(position)
+    reread = {each.holder.id: at for at, each in enumerate(entries) if not each.holder.row}
     writer, changed = LinkWriter(), list[_Entry]()
     for position, entry in enumerate(entries):
         own = choices.get(entry.holder.version.url, [])
         found = index.offering(position) if entry.holder.row else set()
         found.update(*(index.offering(at) for at in found if entries[at].declares))
         found.update(*(at_url[each.dictionary.url] for each in own if each.dictionary))
+        if found and entry.holder.version.subject in reread:
+            found.add(reread[entry.holder.version.subject])
         others = [entries[at] for at in found - {position}]
         matched = key_of(entry.method, sorted((e.holder.id, e.method) for e in others), own)
         if matched != entry.matched and entry.holder.id not in shelf.failed:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from warehouse_crawler.dictionaries import codes, names
 from warehouse_crawler.dictionaries.roles import Field
@@ -63,11 +64,11 @@ def lists_in(table: Table) -> list[CodeList]:
     found: list[CodeList] = []
     for key in keys:
         piles = list(_piles(table, fields, key, labels))
-        single = _single(table, key, labels, main=not any(each.main for each in found))
+        single = _single(table, key, labels, next((each for each in found if each.main), None))
         found += [*filter(None, [single]), *piles]
     if named := next((each for each in keys if each.says_variable or each.at == 0), None):
         found += _inline(table, named, fields)
-    return found
+    return [*found, *_sections(table, fields)]
 
 
 def chosen_list(table: Table, key: int, label: int) -> CodeList:
@@ -83,7 +84,7 @@ def list_keyed_by(table: Table, key: int) -> CodeList | None:
     """Make the list of a field that a foreign key refers to."""
     fields = _fields(table)
     labels = [each for each in fields if each.label_merit is not None]
-    return _single(table, fields[key], labels, main=True, declared=True) if fields else None
+    return _single(table, fields[key], labels, None, declared=True) if fields else None
 
 
 def _fields(table: Table) -> list[Field]:
@@ -123,15 +124,22 @@ def _ranked(key: Field, labels: Sequence[Field]) -> list[tuple[float, Field]]:
 
 
 def _single(
-    table: Table, key: Field, labels: Sequence[Field], main: bool, declared: bool = False
+    table: Table,
+    key: Field,
+    labels: Sequence[Field],
+    first: CodeList | None,
+    declared: bool = False,
 ) -> CodeList | None:
+    """Make the list of one key. *first* is that of an earlier key of the table, if any."""
     repeats = len(key.texts) <= key.filled / 2
     # A table of data repeats its codes. So does a pile of lists repeat its variables.
     if repeats and not (key.says_variable and len(table.measured) <= 2):
         return None
     best: tuple[float, Field, dict[str, str]] | None = None
     for merit, label in _ranked(key, labels):
-        if len(label.texts) < len(key.texts) * 0.4:  # a class of the codes, not their names
+        if len(label.texts) < max(
+            len(key.texts) * 0.4, min(len(key.texts), 2)
+        ):  # a class of the codes, not their names
             continue
         mapping, torn = _mapping(zip(key.cells, label.cells, strict=True))
         if torn > len(key.texts) * 0.15 or not _explains(mapping):
@@ -142,12 +150,24 @@ def _single(
     if best is None:
         return None
     _, label, mapping = best
-    if not main and not _is_another_key(key, label):
+    # Names, years, amounts and a lone row are data, unless the headers say otherwise.
+    unlikely = key.says_label or (key.measured and key.at > 0) or len(mapping) < 2
+    if (unlikely or all(map(codes.is_year, key.sample))) and not (
+        key.says_code or label.says_label
+    ):
+        return None
+    if first and not _is_another_key(key, label):
         return None
     plain = label.says_label or label.pairing(key) > 1
-    narrow = len(table.relation.fields) <= 4 and not table.measured - {key.at}
-    if not plain and not (label.wordy >= 0.6 and (declared or (main and narrow))):
-        return None
+    if first and first.label == label.at:
+        plain = plain or first.plain
+    elif not plain:
+        narrow = len(table.relation.fields) <= 4 and not table.measured - {key.at}
+        likely = declared or (not first and (narrow or label.shares_a_word(key)))
+        if not likely or label.wordy < 0.6:
+            return None
+    # After a row number, a bare `code` has as good a claim to the file's name.
+    main = not first or (key.says_code and not key.subject)
     if not (key.says_code or key.says_variable or key.says_value or label.says_label):
         mapping = _with_header(mapping, key, label)
     aliases = (key.header, " ".join(label.subject)) if label.says_label else (key.header,)
@@ -224,6 +244,25 @@ def _may_group(group: Field, key: Field) -> bool:
 
 def _variety(cells: Cells, rows: dict[str, list[int]]) -> int:
     return sum(len({cells[row] for row in own} - {None}) for own in rows.values())
+
+
+def _sections(table: Table, fields: Sequence[Field]) -> Iterator[CodeList]:
+    """Yield the lists that stand one under another, each after a row with only its title."""
+    if not 2 <= len(fields) <= 4 or fields[1].label_merit is None:
+        return
+    keys, labels = fields[0].cells, fields[1].cells
+    starts = [row for row, text in enumerate(keys) if text and not labels[row]]
+    for start, end in pairwise([-1, *starts, len(keys)] if starts else []):
+        mapping, torn = _mapping(zip(keys[start + 1 : end], labels[start + 1 : end], strict=True))
+        if torn or len(mapping) < 2 or not codes.look_like_codes(mapping):
+            continue
+        title = keys[start] if start >= 0 else table.relation.title
+        header = keys[start + 1] if start >= 0 else fields[0].header
+        # The row under a title is a header if it looks like no other code.
+        alone = sum(_shape(code) == _shape(header or "") for code in mapping) <= 1
+        aliases = tuple(filter(None, [title, header if alone else None]))
+        if aliases:
+            yield CodeList(table, aliases[0], codes.Entries(mapping), 0, 1, aliases, piled=True)
 
 
 def _inline(table: Table, variables: Field, fields: Sequence[Field]) -> Iterator[CodeList]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from warehouse_crawler.dictionaries.declared import Declaration, Declared, declarations_in
@@ -63,16 +63,28 @@ def matches(study: Study, others: Sequence[Study], choices: Sequence[Choice] = (
     table = study.table
     by_width = sorted(choices, key=lambda each: (bool(each.file.member), bool(each.file.sheet)))
     chosen = {each.column: each for each in by_width if each.file.holds(table.place)}
-    lists = [listed for other in others for listed in other.lists]
+    # A file that was read a second time, for its lists, holds the table itself again.
+    again = [each for each in others if each.table.reread and each.table.place == table.place]
+    apart = [each for each in others if each not in again]
+    lists = [listed for other in apart for listed in other.lists]
     declaring = [(other.table, other.declarations) for other in others if other.declarations]
     declared = Declared(table, declaring, [other.table for other in others], lists)
     found = []
     for column in columns_of(table, {*chosen, *declared.columns}):
+        if column.name == NAMES and column.separator:
+            column = _with_first_header(column, again)
         if column.name in chosen:
             found.append(obey(table, column, chosen[column.name], others))
         elif not study.is_metadata:
             found.append(declared.match(column) or infer(table, column, _for(study, column, lists)))
     return list(filter(None, found))
+
+
+def _with_first_header(column: Column, again: Sequence[Study]) -> Column:
+    """Under two rows of headers, a cross table keeps only the lower names of its row labels."""
+    headers = (each.table.relation.fields for each in again)
+    header = next((each for each in headers if set(each).issuperset(column.codes)), column.codes)
+    return replace(column, codes=header)
 
 
 def _for(study: Study, column: Column, lists: Sequence[CodeList]) -> Sequence[CodeList]:
@@ -95,8 +107,8 @@ def _for(study: Study, column: Column, lists: Sequence[CodeList]) -> Sequence[Co
 
 def obey(table: Table, column: Column, choice: Choice, others: Sequence[Study]) -> Match | None:
     candidates = (Candidate(table, column, each) for each in _chosen_lists(choice, others))
-    best = next(iter(ranked(candidates)), None)
-    return best and best.match("user", "set by the user")
+    best = ranked(candidates)
+    return best[0].match("user", "set by the user") if best else None
 
 
 def _chosen_lists(choice: Choice, others: Sequence[Study]) -> Iterator[CodeList]:

@@ -21,11 +21,11 @@ CODE_WORDS = word_set(
 )
 # What a file or a sheet is, rather than what it is about.
 KIND_WORDS = CODE_WORDS | word_set(
-    "list lists liste listes lista codelist codelists cl lookup lookups lut lkp dic dict dictionary "
-    "dictionaries dictionnaire diccionario datadict codebook meta metadata metadonnees "
-    "varmod label labels libelles data donnees datos daten sheet feuil table tables tbl dim "
-    "dimension dimensions entities nomenclature nomenclatures classification "
-    "classifications mapping csv tsv txt xls xlsx ods json xml zip gz"
+    "list lists liste listes lista codelist codelists cl lookup lookups lut lkp dic dict "
+    "dictionary dictionaries dictionnaire diccionario datadict codebook meta metadata "
+    "metadonnees varmod label labels libelles data donnees datos daten sheet feuil table tables "
+    "tbl dim dimension dimensions entities nomenclature nomenclatures classification "
+    "classifications mapping csv tsv txt xls xlsx ods json xml zip gz "
 )
 LANGUAGES = word_set("en eng english fr fra fre de deu ger es spa it nl pt")
 ENGLISH = frozenset(("en", "eng", "english"))
@@ -46,7 +46,7 @@ def subject_of(name: str) -> Words:
     words = [word for word in words_of(name) if word not in CODE_WORDS and word not in _LINKING]
     if words[:1] == ["cl"]:
         del words[0]
-    return tuple(re.sub(r"(?<=\w{3})codes?$", "", word) for word in words)
+    return tuple(re.sub(r"(?<=\w{3})codes?$|(?<=\d)(?:cd|nm)$", "", word) for word in words)
 
 
 def topic_of(name: str) -> Words:

@@ -10,11 +10,11 @@ from functools import cached_property
 from warehouse_crawler.dictionaries import codes, names
 from warehouse_crawler.dictionaries.table import SAMPLE, Cells
 
-_CODE = re.compile(r"\w+code|iso\w{0,5}|alpha\d?|fips|m49|geoid")
+_CODE = re.compile(r"\w+code|\w+\dcd|iso\w{0,5}|alpha\d?|fips|m49|geoid")
 _LABEL = re.compile(
     r"\w*(?:labels?|names?|title|naam|bezeichnung|namn|navn)|lbl|lib|libelles?|lib[a-z]{3}|intitule"
     r"|nom|nome|nombre|nm|titre|titel|titulo|text|texte|txt|meaning|signification|etiqueta|display"
-    r"|denominazione|denominacion|nazwa|nazev|nimi|wording|caption|名称|名前"
+    r"|denominazione|denominacion|nazwa|nazev|nimi|\w+\dnm|wording|caption|名称|名前"
 )
 _DESCRIPTION = re.compile(
     r"\w*(?:description|desc)|descr|descripcion|descrizione|descricao|definitions?|omschrijving"
@@ -22,8 +22,9 @@ _DESCRIPTION = re.compile(
 )
 _NO_LABEL = re.compile(
     r"\w*notes?|comments?|remarks?|sources?|url|uri|link|parent|broader|format|abbr\w*|symbol"
-    r"|universe|date|updated?|status|level|order|sort|length|width"
+    r"|universe|date|updated?|order|sort|length|width"
 )
+_PROPERTY = re.compile(r"status|level|type|units?|group|currency|capital")
 _VARIABLE = re.compile(
     r"var|vars|variables?|varname|fields?|columns?|col|colonne|champ|dimensions?|codelist|list"
     r"|attribute|concept|question|element|item|indicator|series|campo|merkmal"
@@ -64,7 +65,7 @@ class Field:
 
     @cached_property
     def says_label(self) -> bool:
-        return self._says(_LABEL) or self._says(_DESCRIPTION)
+        return self._says(_LABEL) or self._says(_DESCRIPTION) or self.words == ("long",)
 
     @cached_property
     def says_variable(self) -> bool:
@@ -91,8 +92,12 @@ class Field:
             return False
         if self.says_code:
             return True
+        if self.measured and codes.are_amounts(self.sample) and self.at > 0:
+            return False
         if self.says_label and not self.says_variable:  # `name` may name variables, though
-            return self.at == 0 and codes.look_like_codes(self.sample) and self.wordy < 0.5
+            capitalised = _share([text.istitle() and text.isalpha() for text in self.sample])
+            named = self.at == 0 or self.words == ("name",)
+            return named and codes.look_like_codes(self.sample) and capitalised < 0.5
         spaced = not codes.look_like_codes(self.sample)
         if self.says_variable and self.at == 0:
             return True
@@ -107,12 +112,15 @@ class Field:
             return None
         lettered = _share([any(map(str.isalpha, text)) for text in self.sample])
         numeric = _share([codes.is_number(text) for text in self.sample])
-        if numeric > 0.8 or (lettered < 0.5 and not self.says_label):
+        # The title of a period is a year; `nombre` and `n_names`, though, may be counts.
+        if numeric > 0.8 and not (self.says_label and all(map(codes.is_year, self.sample))):
+            return None
+        if not self.says_label and (lettered < 0.5 or (self._says(_NO_LABEL) and self.at > 1)):
             return None
         if _share([text.startswith(("http:", "https:")) for text in self.sample]) > 0.5:
             return None
         merit = 3.0 if self._says(_LABEL) else 2.0 if self.says_label else 0.0
-        merit += 2 * self.wordy - 4 * self._says(_NO_LABEL)
+        merit += 2 * self.wordy - 4 * self._says(_NO_LABEL) - 2 * self._says(_PROPERTY)
         merit -= 2 * _share([len(text) > 150 for text in self.sample])
         merit -= 0.5 * _share([text.isupper() for text in self.sample])
         spoken = names.LANGUAGES.intersection(self.words)
@@ -126,7 +134,12 @@ class Field:
             return 1.0 if self.says_label else 0.0
         if self.says_value and code.says_value:
             return 2.0
+        if self.shares_a_word(code):
+            return 0.5
         return -1.0 if code.subject else 0.0
+
+    def shares_a_word(self, other: Field) -> bool:
+        return any(len(word) > 2 and word in other.subject for word in self.subject)
 
 
 def _share(tests: Sequence[bool]) -> float:

@@ -27,6 +27,7 @@ class Table:
     whole: bool = True
     distinct: Mapping[int, Sequence[str]] = field(default_factory=dict)  # unless ``whole``
     source: Mapping[str, Any] = field(default_factory=dict)
+    reread: bool = False  # taken from the archived file, and not from a stored relation
 
     @cached_property
     def measured(self) -> frozenset[int]:
@@ -105,6 +106,8 @@ def _of_field(table: Table, at: int, header: str, named: Collection[str]) -> Ite
     sample = sample_of(table.cells[at])
     if header not in named and not may_hold_codes(header, sample):
         return
+    if at in table.measured and header not in named and codes.are_amounts(sample):
+        return
     if not table.whole and at not in table.distinct and header not in named:
         return
     if not (texts := table.texts(at)):
@@ -138,6 +141,17 @@ def _of_cross_table(table: Table, named: Collection[str]) -> Iterator[Column]:
     for column in _of_field(table, 0, table.relation.fields[0], named):
         if own := [code for code in column.codes if code not in steps[1]]:
             yield Column(column.name, 0, own, False, column.separator, column.component)
-    heads = [t for t in table.texts(1) if t not in steps[0] and not _NAMES_PERIOD.fullmatch(t)]
-    if codes.look_like_codes(heads):
-        yield Column(NAMES, 1, heads)
+    paths = [text.split(" / ") for text in table.texts(1)]
+    levels = [
+        list(dict.fromkeys(path[depth] for path in paths if depth < len(path)))
+        for depth in range(max(map(len, paths), default=0))
+    ]
+    coded = [
+        Column(NAMES, 1, heads, False, " / " if len(levels) > 1 else "", depth)
+        for depth, level in enumerate(levels)
+        if codes.look_like_codes(
+            heads := [t for t in level if t not in steps[0] and not _NAMES_PERIOD.fullmatch(t)]
+        )
+    ]
+    if coded:
+        yield max(coded, key=lambda column: len(column.codes))

@@ -46,7 +46,7 @@ def figures(
             found = [
                 (link.field, code, codes[code])
                 for link, codes in shown
-                if (code := link.code_in(row["values"])) in codes
+                if (code := link.code_in(row["values"]) or "") in codes
             ]
             rows.append((_row_labels(relation, row["values"], row.get("labels"), found), found))
         for figure in unfold.figures(origin, relation, [batch]):
@@ -64,7 +64,7 @@ def _row_labels(
     own: list[str] | None,
     found: Sequence[tuple[int | None, str, str]],
 ) -> list[str]:
-    labels = []
+    labels: list[str] = []
     if own is None:
         for field in relation.label_fields:
             labels += filter(None, [values[field]])
