@@ -9,7 +9,9 @@ import sys
 import time
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse_crawler.relations import Measure, Relation, batched
 from warehouse_crawler.revisions.figures import Figures
@@ -66,32 +68,39 @@ def accuracy(folder, most):
     return dict(tally)
 
 
-def large(count=1_000_000):
-    def batches(shift):
-        for start in range(0, count, 20_000):
-            at = range(start, start + 20_000)
-            yield pa.record_batch(
-                {
-                    "values": [[""]] * len(at),
-                    "numbers": [[n * 7 % 99_991 + shift * (n % 100 == 0) + 0.5] for n in at],
-                    "labels": [[f"Town {n // 1000}", f"Product {n % 1000}"] for n in at],
-                }
-            )
+def large_table(count, shift):
+    names = pa.array([f"{kind} {at}" for kind in ("Town", "Product") for at in range(1000)])
 
-    sides = [list(batches(shift)) for shift in (0, 1)]
+    def lists(items):
+        return pa.ListArray.from_arrays(np.arange(20_001) * (len(items) // 20_000), items)
+
+    for start in range(0, count, 20_000):
+        at = np.arange(start, start + 20_000)
+        columns = {
+            "values": pa.nulls(len(at), pa.string()),
+            "numbers": at * 7 % 99_991 + shift * (at % 100 == 0) + 0.5,
+            "labels": names.take(np.column_stack([at // 1000, 1000 + at % 1000]).ravel()),
+        }
+        yield pa.record_batch({name: lists(items) for name, items in columns.items()})
+
+
+def large(count=1_000_000):
     start = time.process_time()
-    pairs = pair_figures(*(Figures(CROSS, side) for side in sides))
+    pairs = pair_figures(*(Figures(CROSS, large_table(count, shift)) for shift in (0, 1)))
     revised = int((~pairs.agreement.same).sum())
     ours, megabytes = time.process_time() - start, resource.getrusage(0).ru_maxrss // 1024
     start = time.process_time()
-    known = {}
-    for batch in (batch for side in sides for batch in side):
-        for row in batch.to_pylist():
-            known.setdefault(tuple(row["labels"]), row["numbers"])
+    old, new = (
+        pa.table(
+            {"key": pc.binary_join(pa.Table.from_batches(large_table(count, s))["labels"], "|")}
+        )
+        for s in (0, 1)
+    )
+    old.join(new, "key", use_threads=False)
     ratio = ours / (time.process_time() - start)
-    return f"{revised:,} revised: {ours:.1f} s, {ratio:.2f} of a dict join; peak {megabytes} MB"
+    return f"{revised:,} revised: {ours:.1f} s, {ratio:.1f} times Arrow's join; peak {megabytes} MB"
 
 
 if __name__ == "__main__":
-    print(accuracy(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 300), flush=True)
-    print(large())
+    print(large(), flush=True)  # first, so that the peak is its own
+    print(accuracy(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 300))
