@@ -24,7 +24,7 @@ def _attempt(step: _Step, what: str, warehouse: Warehouse) -> None:
 
 
 def index(warehouse: Warehouse) -> None:
-    """Run as a crawl commits tuples. After `add` or `reextract`, each index catches up when used."""
+    """Run as a crawl commits tuples. After `add` or `reextract`, an index catches up on use."""
     from warehouse_crawler import revisions, search  # a crawl without extraction needs neither
 
     _attempt(search.update_index, "the search index", warehouse)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import openpyxl
 from playwright.sync_api import expect
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from fixtures.demo import build
 from tests.web import Reply, fill
@@ -45,6 +46,19 @@ def test_a_sheets_cell_is_marked_with_its_chart_and_its_original(app, tab):
     assert Path(download.value.path()).read_bytes() == build.data_files()[path]
 
 
+def test_a_pdfs_cell_is_boxed_on_its_page(empty_app, store, tab, tmp_path):
+    rows = [["Port", "2022", "2023"], ["Farrow", "410", "432"], ["Skerrow", "96", "118"]]
+    ruled = Table(rows, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")])
+    SimpleDocTemplate(str(tmp_path / "ports.pdf")).build([ruled])
+    store("add", tmp_path / "ports.pdf")
+    (figure,) = store.sql("select * from figures where value = 118")
+    with tab.expect_response("**/picture?*") as picture:
+        tab.goto(f"{empty_app.url}/source/{figure['id']}")
+    assert picture.value.body().startswith(b"\x89PNG")
+    left = float(tab.locator("rect.marked").get_attribute("x"))
+    assert abs(left - figure["source"]["box"][0]) <= 2.01
+
+
 def test_teaching_a_cross_table_by_clicks(app, tab):
     truth = build.truth()["ferry_passengers"]
     path, tuples = next(iter(truth.items()))
@@ -57,7 +71,7 @@ def test_teaching_a_cross_table_by_clicks(app, tab):
     expect(tab.locator("#summary")).to_contain_text("Records on this page: 0")
 
     page = tab.frame_locator("#page")
-    for row in (tuples[0], tuples[-1]):
+    for row in (tuples[0], tuples[6]):
         for field in fields:
             page.locator("body").get_by_text(row[field], exact=True).last.click()
         expect(tab.locator("[aria-busy=true]")).to_have_count(0)

@@ -23,6 +23,7 @@ from warehouse_crawler.web.pages import render
 
 View = Callable[[Asked], Any]
 
+_STATUSES: dict[type, int] = {NotFoundError: 404, UsageError: 400}
 PAGES: dict[str, tuple[View, str]] = {
     "/search": (answers.search, "search.html"),
     "/check": (answers.check, "check.html"),
@@ -75,10 +76,14 @@ def _route(desk: Desk, path: str, view: View, template: str = "", method: str = 
 def _failure(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
-    else:
-        status = 404 if isinstance(error, NotFoundError) else 400
-        status = status if isinstance(error, NotFoundError | UsageError) else 422
+    elif isinstance(error, WarehouseError | OSError):
+        status = _STATUSES.get(type(error), 422)
         message = str(explained(error) if isinstance(error, OSError) else error)
+    else:
+        status, message = (
+            500,
+            "a fault in warehouse-crawler. Please report what its terminal shows.",
+        )
     if request.url.path.startswith("/api/"):
         return _json({"error": message}, status)
     return render(request, "failure.html", {"status": status, "message": message}, status)
@@ -94,5 +99,5 @@ def build(desk: Desk, password: str | None = None, names: Collection[str] = ()) 
     return Starlette(
         routes=routes,
         middleware=[Middleware(Guard, password=password, names=names)],
-        exception_handlers=dict.fromkeys((WarehouseError, OSError, HTTPException), _failure),
+        exception_handlers=dict.fromkeys((WarehouseError, OSError, HTTPException, 500), _failure),
     )

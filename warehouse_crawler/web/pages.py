@@ -27,6 +27,8 @@ def language_of(request: Request) -> str:
 
 def _plain(value: Any) -> str:
     """Write any result of a query as text."""
+    if isinstance(value, Mapping) and {"url", "sha256"} <= value.keys():
+        return citation({key: str(each) for key, each in value.items() if each})
     if isinstance(value, Mapping):
         return "; ".join(
             f"{key}: {_plain(each)}" for key, each in value.items() if each is not None

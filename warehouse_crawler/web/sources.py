@@ -62,7 +62,7 @@ def _view(asked: Asked, version: Version, record: Mapping[str, Any]) -> Data | N
         type = sniff(document).type
         if type == "html":
             query = urlencode({"member": where["member"] or "", "mark": record["id"]})
-            return {"kind": "page", "url": f"/archive/{version.id}/page?{query}#marked"}
+            return {"kind": "page", "url": f"/archive/{version.id}/page?{query}"}
         if where["pointer"] is not None or (where["xpath"] and not where["cell"]):
             return _excerpt(document, where)
         if where["cell"]:

@@ -59,6 +59,13 @@ async function refresh() {
 }
 setTimeout(refresh, 1000);
 
+// An anchor in the frame's address would scroll this page too.
+addEventListener("load", () => {
+  const inner = document.querySelector("iframe")?.contentWindow;
+  const cell = inner?.document.getElementById("marked");
+  if (cell) inner.scrollTo(0, cell.getBoundingClientRect().top - inner.innerHeight / 2);
+});
+
 const marked = document.querySelector(".scroll .marked");
 if (marked) {
   const box = marked.closest(".scroll");
