@@ -165,7 +165,8 @@ def test_an_sdmx_structure_names_the_list_of_each_dimension(store, tmp_path):
     structure = (
         f"<m:Structure {spaces}><m:Structures><s:Codelists>{lists}</s:Codelists><s:DataStructures>"
         '<s:DataStructure id="PAY" agencyID="X" version="1.0"><s:DataStructureComponents>'
-        '<s:DimensionList><s:Dimension id="GRP"><s:LocalRepresentation><s:Enumeration>'
+        '<s:DimensionList><s:Dimension id="GRP"><s:ConceptIdentity><Ref id="GRP"/>'
+        "</s:ConceptIdentity><s:LocalRepresentation><s:Enumeration>"
         '<Ref id="CL_BAND" agencyID="X" version="1.0"/></s:Enumeration></s:LocalRepresentation>'
         "</s:Dimension></s:DimensionList></s:DataStructureComponents></s:DataStructure>"
         "</s:DataStructures></m:Structures></m:Structure>"

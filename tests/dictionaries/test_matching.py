@@ -62,7 +62,7 @@ def test_one_file_holds_many_lists(text):
         "id,label_fr,label_en / AVL,Avelle,Avel / LRK,Roc,Rock",
         "code,parent_name,name / AVL,North,Avel / LRK,South,Rock",
         "FID,LAD21CD,LAD21NM / 1,AVL,Avel / 2,LRK,Rock",
-        "CO_PAIS,CO_ISO,CO_N,NO_PAIS,SIGLA / AVL,AV,4,Avel,A / LRK,LR,8,Rock,R",
+        "CO_COUNTRY,CO_ISO,CO_N,NO_COUNTRY,SIGLA / AVL,AV,4,Avel,A / LRK,LR,8,Rock,R",
         "AVL,Avel / LRK,Rock / OQY,Quay",
     ],
 )

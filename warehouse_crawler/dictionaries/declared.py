@@ -114,6 +114,11 @@ class Declared:
     def columns(self) -> set[str]:
         return {one.column for _, one in self._said if one.foreign or one.structures}
 
+    def names_a_list(self, column: Column) -> bool:
+        """Tell whether a structure gives the column its own list, be that at hand or not."""
+        said = (one for _, one in self._said if one.column == column.name)
+        return any(one.structures and one.code_list for one in said)
+
     def match(self, column: Column) -> Match | None:
         found = {
             Candidate(self._table, column, listed): by

@@ -76,7 +76,10 @@ def matches(study: Study, others: Sequence[Study], choices: Sequence[Choice] = (
         if column.name in chosen:
             found.append(obey(table, column, chosen[column.name], others))
         elif not study.is_metadata:
-            found.append(declared.match(column) or infer(table, column, _for(study, column, lists)))
+            match = declared.match(column)
+            if not match and not declared.names_a_list(column):
+                match = infer(table, column, _for(study, column, lists))
+            found.append(match)
     return list(filter(None, found))
 
 
