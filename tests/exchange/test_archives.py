@@ -117,6 +117,6 @@ def test_a_warehouse_stores_every_format(store, tmp_path):
     }
     (tmp_path / "all.zip").write_bytes(zipped(members))
     store("add", tmp_path / "all.zip")
-    wanted = read("all.zip", zipped(members)).of("value", "flag", "labels", "period")
-    stored = store.sql("select value, flag, labels, period from figures")
+    wanted = read("all.zip", zipped(members)).of("value", "flag", "unit", "period")
+    stored = store.sql("select value, flag, unit, period from figures")
     assert sorted((tuple(each.values()) for each in stored), key=str) == sorted(wanted, key=str)
