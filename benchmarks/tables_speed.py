@@ -1,6 +1,6 @@
 """Measure the readers beside their peers, in CPU time.
 
-    python benchmarks/tables_speed.py workbooks FOLDER   # against pandas.read_excel (needs pandas)
+    python benchmarks/tables_speed.py workbooks FOLDER   # against pandas.read_excel
     python benchmarks/tables_speed.py csv [--megabytes 1000]   # against DuckDB's COPY to Parquet
     python benchmarks/tables_speed.py stray              # a cell at XFD1048576, against none
 
@@ -73,7 +73,7 @@ def report(ours: Cost, name: str, peer: Cost) -> None:
 def workbooks(args: argparse.Namespace, scratch: Path) -> None:
     files = [path for path in sorted(args.folder.glob("*.xlsx")) if zipfile.is_zipfile(path)]
     print(f"{len(files)} workbooks, {sum(path.stat().st_size for path in files) / 1e6:.0f} MB")
-    report(add(scratch, *files), "pandas.read_excel", cost(sys.executable, "-c", PANDAS, *files))
+    report(add(scratch, *files), "pandas.read_excel", cost(args.python, "-c", PANDAS, *files))
 
 
 def csv(args: argparse.Namespace, scratch: Path) -> None:
@@ -104,6 +104,7 @@ def main() -> None:
     commands = parser.add_subparsers(required=True)
     parsers = {run: commands.add_parser(run.__name__) for run in (workbooks, csv, stray)}
     parsers[workbooks].add_argument("folder", type=Path)
+    parsers[workbooks].add_argument("--python", default=sys.executable, help="one that has pandas")
     parsers[csv].add_argument("--megabytes", type=int, default=1000)
     for run, each in parsers.items():
         each.set_defaults(run=run)

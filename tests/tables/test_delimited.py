@@ -189,3 +189,9 @@ def test_codes_of_several_shapes_are_records():
         "1134\t1135\tPulp\t\n"
     )
     assert len(fields(text)) == 3 and not figures(text, "csv")
+
+
+def test_a_marked_year_heads_a_column():
+    text = "Region,2020,2021,2022 (p)\nNorth,10412,10733,11051\nSouth,9100,9050,9200\n"
+    figure = figures(text, "csv")["D2"]
+    assert (figure["labels"], figure["period"]) == (["North", "2022"], "2022")

@@ -326,3 +326,12 @@ def test_numbers_that_name_columns_are_kept_and_intervals_are_flags():
     figure = figures(workbook(rows, merges=["B1:E1"]))["D4"]
     assert figure["labels"] == ["South", "Years since arrival", "3"]
     assert (figure["value"], figure["flag"]) == (30.5, "(28.1–32.0)")
+
+
+def test_header_rows_that_describe_each_series():
+    rows = [[N, "Sheep", "Cattle"], ["Unit", "000", "Number"], ["Type", "Original", "Trend"]]
+    rows += [["No. Obs", 9, 9], ["Series ID", "A1X", "A2Y"]]
+    rows += [[datetime.date(2020, month, 1), 10.5 * month, 7.25 * month] for month in range(1, 10)]
+    figure = figures(workbook(rows, formats={f"A{row}": "mmm-yyyy" for row in range(6, 15)}))["B7"]
+    assert (figure["unit"], figure["scale"], figure["period"]) == ("000", 1000, "2020-02")
+    assert "9" not in figure["labels"]

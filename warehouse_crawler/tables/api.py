@@ -36,7 +36,7 @@ def find_tables(
 ) -> Iterator[dict[str, Any] | Problem]:
     """Yield the ``table`` record of each table; its source holds only the place keys."""
     format = format_of(document, type)
-    if format and not (format.tables or format.grids):
+    if format and format.relations and not format.tables:
         for each in extract(document, type):
             yield each if isinstance(each, Problem) else _relation_record(each)
         return

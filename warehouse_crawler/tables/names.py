@@ -9,7 +9,9 @@ from pathlib import PurePosixPath
 from warehouse_crawler.documents import Document, name_in
 from warehouse_crawler.text import squeeze
 
-_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_EXTENSION = re.compile(
+    r"\.[A-Za-z][A-Za-z0-9]{1,4}$|\.(?:parquet|geojson|ndjson|jsonld|topojson)$"
+)
 
 
 def relation_name(document: Document, sheet: str | None = None, position: int = 1) -> str:

@@ -121,10 +121,11 @@ class ColumnPaths:
         layout, sheet = self._layout, self._layout.sheet
         texts = {cell: layout.text(cell) for cell in line if cell >= 0}
         hint = period_hint(texts.values())
+        is_unit = bool(words.UNIT_HEADER.fullmatch(words.plain(key).rstrip(" :")))
         describes = (
             self._is_keyed
             and key
-            and not outer
+            and not (outer or is_unit)
             and all(sheet.kinds[c] in (NUMBER, DATE, YEAR) for c in texts)
         )
         for at, cell in enumerate(line):
@@ -149,7 +150,6 @@ class ColumnPaths:
                 label = read_label(
                     text, self._context, hint, sheet.grid.dates.get(sheet.position(cell))
                 )
-                is_unit = key and words.UNIT_HEADER.fullmatch(words.plain(key).rstrip(" :"))
                 path.append(label._replace(unit=as_unit(label.text)) if is_unit else label)
 
     def _is_wrapped(self, at: int, line: list[int], above: list[int], before: str) -> bool:

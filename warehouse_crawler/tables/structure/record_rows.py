@@ -13,6 +13,7 @@ from warehouse_crawler.tables.ranges import address
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import split_note
 from warehouse_crawler.tables.values.columns import holds_figures
+from warehouse_crawler.tables.values.periods import is_period
 from warehouse_crawler.text import squeeze
 
 HEAD, FOOT = 1000, 200  # rows looked at
@@ -65,7 +66,8 @@ def _after_titles(counts: list[int]) -> int:
 
 
 def _is_header(texts: Row, below: list[Row]) -> bool:
-    kinds = [_kind(texts, col) for col in range(len(texts))]
+    # "2022 (p)" and "2022*" read as numbers, but in a first row they are years.
+    kinds = [YEAR if is_period(text) else _kind(texts, col) for col, text in enumerate(texts)]
     if NUMBER not in kinds:
         return not (YEAR in kinds and TEXT not in kinds and len(kinds) < 3)
     # Ages or classes may head columns: then they count up, or a word heads a column of numbers.
