@@ -34,7 +34,8 @@ def filled(links: int, policy: str, keep: list | None = None) -> Frontier:
     frontier = Frontier(Scope(HOME), Strategy(policy))
     frontier.begin()
     # With 100,000 links too, every arm is to have some.
-    numbers = [n * 200_000 // links if links < 200_000 else n for n in range(links)]
+    step = max(1, 200_000 // links)
+    numbers = range(0, links * step, step)
     for start in range(0, links, 1000):
         entry = frontier.choose()
         assert entry
@@ -68,8 +69,8 @@ def choices(links: int, policy: str) -> dict[str, float]:
             if pages % 50 == 0:
                 frontier.changes()
         spent += time.process_time() - began
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    return result | {"ms": 1000 * spent / pages, "MB": megabytes}
+    mebibytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return result | {"ms": 1000 * spent / pages, "MiB": mebibytes}
 
 
 def resume(links: int, policy: str) -> float:
@@ -93,13 +94,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--links", type=int, nargs="+", default=[100_000, 1_000_000])
     sizes = parser.parse_args().links
-    print("policy        links    arms  peak MB  ms a choice  ratio  ms a new link")
+    print("policy        links    arms peak MiB  ms a choice  ratio  ms a new link")
     first = None
     for policy, links in [*(("auer", size) for size in sizes), ("bfs", sizes[0])]:
         got = alone(choices, links, policy)
         first = first or got["ms"]
         print(
-            f"{policy:8}{got['waiting']:11,}{got['arms']:8,}{got['MB']:9.0f}"
+            f"{policy:8}{got['waiting']:11,}{got['arms']:8,}{got['MiB']:9.0f}"
             f"{got['ms']:13.2f}{got['ms'] / first:7.2f}{got['fill']:15.3f}",
             flush=True,
         )

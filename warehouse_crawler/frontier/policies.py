@@ -190,9 +190,10 @@ def _take_any(links: list[Entry], source: random.Random) -> Entry:
 
 
 def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
-    """Return an array with at least *length* rows, the new ones zero."""
-    if length <= len(array):
-        return array
-    larger = np.zeros((length + length // 4 + 256, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger
+    """Give an array at least *length* rows, the new ones zero. No view of it may be held.
+
+    It grows in place, since a copy would double the peak memory of a large frontier.
+    """
+    if length > len(array):
+        array.resize((length + length // 16 + 256, *array.shape[1:]), refcheck=False)
+    return array
