@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -33,7 +34,8 @@ class Subject:
     def is_name(self, word: Word) -> bool:
         """A capital letter within a sentence marks a town, a firm or the like."""
         titled = word.text[0].isupper() and not word.text.isupper()
-        return titled and not word.kind and not self.text.lstrip("; ").startswith(word.text)
+        first = re.match(rf"\W*{re.escape(word.text)}(?!['’]s)", self.text)
+        return titled and not word.kind and not first
 
     def is_verb(self, word: Word) -> bool:
         after_auxiliary = re.search(_AUXILIARY.format(re.escape(word.text)), self.text)
@@ -68,6 +70,10 @@ class Fit:
     def missing(self) -> list[Word]:
         return [c.word for at, c, _ in self.subject.telling if self.hit.found[at] <= NEARBY]
 
+    @property
+    def lacks_a_noun(self) -> bool:
+        return not all(map(self.subject.is_verb, self.missing))
+
     @cached_property
     def coverage(self) -> float:
         """The share of the subject that the figure accounts for."""
@@ -97,14 +103,21 @@ class Fit:
                     found.add(word.key)
         return frozenset(found)
 
-    @property
-    def substituted(self) -> bool:
-        """Whether the claim names one thing and a label another: "electricity", "sewerage"."""
-        if all(map(self.subject.is_verb, self.missing)):
+    def is_substitute(self, fits: Sequence[Fit]) -> bool:
+        """Whether the claim names one thing, and this is another of the table's several things.
+
+        A label that all like figures have, such as a country's continent, is no such choice.
+        """
+        if not self.lacks_a_noun:
             return False
         labels = (words_of(label) for label in self.figure["labels"])
-        spelt = (w for words in labels for w in words if w.text[-1].islower())  # not codes
-        return any(word.key in self.unasked for word in spelt)
+        spelt = {w.key for words in labels for w in words if w.text[-1].islower()}  # not codes
+        return any(
+            other.hit.entry is self.hit.entry
+            and other.named >= self.named
+            and not self.unasked & spelt <= other.unasked
+            for other in fits
+        )
 
     @cached_property
     def named(self) -> frozenset[int]:

@@ -9,7 +9,9 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from warehouse_crawler.search import lexicon
 from warehouse_crawler.tables.values.periods import find_periods
+from warehouse_crawler.text import fold
 
 SAME = 1.0
 EQUIVALENT = 0.9  # another name for it: Sep-2019 for T3 2019, in a quarterly table
@@ -17,6 +19,11 @@ STRADDLING = 0.7  # 2018/19 for 2019
 PARTLY = 0.45  # one holds the other
 UNDATED = 0.25
 _PERIOD = re.compile(r"(\d{4})(?:/(\d{2,4})|-([QSW])(\d+)|-(\d\d)(?:-(\d\d))?)?")
+_LETTERS = re.compile(r"\b[a-z]{2,}\b")
+_PRICE_BASE = re.compile(
+    r"\b(?:base(?: 100)?(?: en| in)?|constants?|chained|euros(?: de)?) \d{4}\b"
+    r"|\b\d{4}(?: ?= ?100| (?:constant|prices|dollars)\b)"
+)
 
 
 class Span(NamedTuple):
@@ -70,9 +77,16 @@ def years(period: str) -> list[str]:
     return [str(span.start.year), str(span.end.year)] if span else []
 
 
+def _if_dating(word: re.Match[str]) -> str:
+    """Blank other words: to a table's reader, "released in 2016" dates the file, not a figure."""
+    return word[0] if word[0] in lexicon.kind("time") | lexicon.kind("dating") else "x"
+
+
 def asked_in(text: str) -> list[str]:
     """Return the periods that a sentence names. Two years also name the run between them."""
-    periods = [str(period) for period in find_periods(text)[0] if period.year]
+    dates = _LETTERS.sub(_if_dating, _PRICE_BASE.sub(" ", fold(text)))
+    dates = re.sub(r"x(?:\W+x\b)+", "x", dates)
+    periods = [str(period) for period in find_periods(dates)[0] if period.year]
     plain = sorted(int(period) for period in periods if period.isdigit())
     if len(plain) == 2:
         first, last = plain

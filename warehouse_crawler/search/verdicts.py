@@ -158,8 +158,8 @@ class _Case:
             fit.coverage >= (TO_SUPPORT_PRECISELY if self.amount.digits > 1 else TO_SUPPORT)
             and fit.hit.score + PERIOD * fit.undated
             >= fits[0].hit.score - CLOSE * (2 if precise else 1)
-            and (precise or not fit.substituted)
-            and not any(other.outdoes(fit) for other in fits)
+            and (precise or not fit.is_substitute(self.fits))
+            and not any(other.outdoes(fit) for other in self.fits)
         )
 
     def _support(self, fits: list[Fit]) -> Finding | None:
@@ -210,8 +210,10 @@ class _Case:
         assert found
         if best.coverage < TO_CONTRADICT or best.hit.score < self.fits[0].hit.score - 2 * CLOSE:
             return "no-subject"
-        if best.missing and (best.substituted or not near(found.value, 4)):
+        if best.lacks_a_noun and (best.is_substitute(self.fits) or not near(found.value, 4)):
             return "no-subject"
+        if any(other.figure["value"] is None and other.outdoes(best) for other in self.fits[:3]):
+            return "no-subject"  # the table has that cell, but no figure in it
         if not best.dated:
             return "other-period"
         if not self.subject.question.periods and len(best.hit.entry.block.periods) > 2:
@@ -230,7 +232,7 @@ class _Case:
         return ""
 
     def _has_a_backer(self, fits: list[Fit]) -> bool:
-        """Whether a figure that fits less well agrees too exactly for the claim to be called false."""
+        """Whether a figure that fits less well agrees too exactly to call the claim false."""
         backers = [fit for fit in fits if self._agrees(fit.figure)]
         return any(
             fit is fits[0] or (self.amount.is_precise and not fits[0].outdoes(fit))

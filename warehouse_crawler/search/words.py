@@ -157,15 +157,20 @@ def _with_places(words: list[Word]) -> Iterator[Word]:
 
 
 def _meaningful(words: list[Word]) -> Iterator[Word]:
-    """Drop the small words, but not the French ``an`` of ``1 an`` nor the ``Est`` of a compass."""
+    """Drop the small words, but not where they are nouns or make a rate: ``1 an``, ``nord-est``."""
     for at, word in enumerate(words):
         before = words[at - 1].key if at else ""
+        after = words[at + 1].key if at + 1 < len(words) else ""
         if word.kind != "stop":
             yield word
         elif word.key == "an" and (before.isdigit() or before in ("un", "par")):
             yield from [Word("1", "un")] * (before == "un")
             yield word._replace(kind="")
-        elif word.key == "est" and (before in ("nord", "sud", "l") or word.text == "Est"):
+        elif word.key == "par" and after in ("habitant", "tete", "personne"):
+            yield Word("per", word.text, "plain")
+        elif word.text.lower() == "maïs" or (
+            word.key == "est" and (before in ("nord", "sud", "l") or word.text == "Est")
+        ):
             yield word._replace(kind="")
 
 

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.search import office
+from warehouse_crawler.search import Searcher
+from warehouse_crawler.store.warehouse import Warehouse
+
+
+@pytest.fixture(scope="package")
+def searcher(tmp_path_factory):
+    """Over the files of a made-up statistics office. Tests only read it."""
+    with Warehouse(tmp_path_factory.mktemp("office") / "warehouse", create=True) as warehouse:
+        for url, body in office.FILES.items():
+            office.publish(warehouse, url, body)
+        yield Searcher(warehouse)
+
+
+@pytest.fixture
+def warehouse(store):
+    with Warehouse(store.folder, create=True) as opened:
+        yield opened
