@@ -118,3 +118,15 @@ def test_a_sibling_is_no_edition(diff):
 def test_marks_are_dropped_and_counts_kept():
     assert read_label("2022 (p)").unmarked == read_label("2022").unmarked
     assert read_label("Euro area (19)").loose != read_label("Euro area (20)").loose
+
+
+@pytest.mark.parametrize(("apart", "expected"), [(0, []), (4, [("9146", "9150")])])
+def test_a_renamed_column_is_not_taken_for_its_near_twin(diff, apart, expected):
+    """Two columns differ in a few rows. One is dropped, and the other renamed and revised."""
+    counts = {f"Town {letter}": 1037 + 901 * at for at, letter in enumerate("ABCDEFGHIJ")}
+    old = "Town,Counted,Checked\n" + "\n".join(
+        f"{town},{count + (at < apart or at == 9)},{count}"
+        for at, (town, count) in enumerate(counts.items())
+    )
+    new = "Town,Homes\n" + "\n".join(f"{town},{count}" for town, count in counts.items())
+    assert revised(diff(old, new.replace("9146", "9150"))) == expected

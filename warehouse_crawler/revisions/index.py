@@ -15,7 +15,7 @@ from warehouse_crawler.revisions.keys import Indexes
 from warehouse_crawler.store.warehouse import Warehouse
 
 NAME = "editions.sqlite"
-FORMAT = 1  # raised whenever the same tables would be linked or paired otherwise
+FORMAT = 2  # raised whenever the same tables would be linked or paired otherwise
 CHUNK = 1 << 16  # positions whose partners are stored together
 _TABLES = {
     "tables": "(part INTEGER PRIMARY KEY, key TEXT, first INTEGER, url TEXT, crawl INTEGER,"

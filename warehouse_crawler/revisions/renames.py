@@ -1,7 +1,8 @@
 """Recognise a label that was reworded, by the values under it.
 
 Equal values and similar spellings suggest renames. Each is then tried on all the figures that it
-would pair, and kept only if their values bear it out.
+would pair, and kept only if their values bear it out. It claims no revision where another rename
+explains the same figures about as well.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ from warehouse_crawler.revisions.pairs import Basis, Pairs
 VOTERS = 5000  # equal values that are looked at
 MOST_RENAMES = 1000
 WORK = 300_000_000  # renames tried, times the figures of the table
+LEAD = 3  # equal values by which a rename must beat a rival, to claim a revision
 SPELLINGS = 60  # labels of each side whose spelling is compared
 # Words and numbers that change what a series covers, however little its values move.
 _SCOPE = re.compile(
@@ -44,13 +46,36 @@ def pair_renamed(pairs: Pairs) -> None:
     trials = _Trials(pairs)
     allowed = min(MOST_RENAMES, max(10, WORK // len(pairs.old)))
     suggested = dict.fromkeys([*_by_equal_values(pairs, allowed), *_by_spelling(pairs)])
-    kept = [rename for rename in islice(suggested, allowed + SPELLINGS) if trials.keeps(rename)]
+    support = {each: trials.weigh(each) for each in islice(suggested, allowed + SPELLINGS)}
+    ranked = sorted(support, key=lambda rename: -support[rename])
+    kept = [rename for rename in ranked if support[rename] and trials.keeps(rename)]
     # Where a renamed row meets a renamed column, both labels differ.
     crossing = combinations([rename for rename in kept if rename.gone][:40], 2)
     for first, second in islice(crossing, allowed):
         if pairs.unfinished and not set(first.gone) & set(second.gone):
             both = Rename(first.gone + second.gone, first.come + second.come)
             pairs.add(*trials.paired_by(both), Basis.values)
+    trials.part_contested()
+
+
+class _Claims:
+    """For each figure of one side, the best support for any partner, and for a different one."""
+
+    def __init__(self, count: int) -> None:
+        self.partner = np.full(count, -1, np.int32)
+        self.best, self.second = np.zeros((2, count), np.int32)
+
+    def add(self, at: Indexes, partner: Indexes, support: int) -> None:
+        best = self.best[at]
+        beaten = np.where(self.partner[at] != partner, np.minimum(best, support), 0)
+        self.second[at] = np.maximum(self.second[at], beaten)
+        self.partner[at] = np.where(support > best, partner, self.partner[at])
+        self.best[at] = np.maximum(best, support)
+
+    def contested(self, at: Indexes, partner: Indexes) -> Mask:
+        best, second = self.best[at], self.second[at]
+        close = (second > 0) & (best - second < LEAD)
+        return (best > 0) & (close | (self.partner[at] != partner))
 
 
 class _Trials:
@@ -62,6 +87,8 @@ class _Trials:
         # Among many candidates, some agree by chance.
         choice = pairs.free_new.sum() / max(1, len(pairs.new.used_periods))
         self.chance = math.log10(max(1, choice))
+        self.left = np.flatnonzero(pairs.free_old)
+        self.claims = _Claims(len(pairs.old)), _Claims(len(pairs.new))
 
     def paired_by(self, rename: Rename) -> tuple[Indexes, Indexes]:
         pairs = self.pairs
@@ -73,6 +100,29 @@ class _Trials:
         found, there = self.after.find(self.before[here] + shift)
         free = pairs.free_new[there]
         return here[found][free], there[free]
+
+    def weigh(self, rename: Rename) -> int:
+        """Note what a rename claims. Return 0 if it fails, or else 1 more than its equal values."""
+        old, new = self.pairs.old, self.pairs.new
+        here, there = self.paired_by(rename)
+        if not len(here):
+            return 0
+        found = values.compare(old, new, here, there)
+        if not self._borne_out(found, _likeness(old, new, rename)):
+            return 0
+        support = 1 + int(found.same.sum())
+        self.claims[0].add(here, there, support)
+        self.claims[1].add(there, here, support)
+        return support
+
+    def part_contested(self) -> None:
+        """Undo the revisions that could be of either of two series with nearly the same values."""
+        pairs = self.pairs
+        here = self.left[pairs.partner[self.left] >= 0]
+        there = pairs.partner[here].astype(np.intp)
+        contested = self.claims[0].contested(here, there) | self.claims[1].contested(there, here)
+        if contested.any():
+            pairs.undo(here[contested & ~values.compare(pairs.old, pairs.new, here, there).same])
 
     def keeps(self, rename: Rename) -> bool:
         old, new = self.pairs.old, self.pairs.new
