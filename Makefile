@@ -12,7 +12,8 @@ demo: .venv/.installed
 	$(BIN)/warehouse trace $$($(BIN)/warehouse sql "select min(id) from population" --format csv | tail -n 1)
 
 test: .venv/.dev-installed
-	$(BIN)/pytest -q -n auto
+	@$(BIN)/python -m compileall -q warehouse_crawler  # the tests start many processes
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -74,7 +74,8 @@ def line(points: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
     def up(value: float) -> float:
         return round(BOTTOM - (BOTTOM - TOP) * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
-    path, dots, labels, pen = "", [], [], "M"
+    path, pen, dots = "", "M", []
+    labels: list[dict[str, Any]] = []
     for each in points:
         x = round(LEFT + (RIGHT - LEFT) * (each["x"] - first) / (last - first), 1)
         if not labels or x - labels[-1]["x"] >= 75:

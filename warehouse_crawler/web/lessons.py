@@ -117,7 +117,8 @@ class Lessons:
     def using(self, id: str) -> Iterator[Course]:
         """Lend a lesson to one request at a time, and keep what it does."""
         with self._lock:
-            taught = self._open[id] = self._open.pop(id, None) or self._read(id)
+            taught = self._open.pop(id) if id in self._open else self._read(id)
+            self._open[id] = taught  # last, as the most recently used
             if len(self._open) > OPEN_LESSONS:
                 del self._open[next(iter(self._open))]
         with taught.lock:

@@ -97,4 +97,4 @@ def _excerpt(document: Document, where: Mapping[str, Any]) -> Data | None:
             text = json.dumps(value, ensure_ascii=False, indent=2)
     except (LookupError, TypeError, ValueError, RecursionError, etree.XPathError):
         return None
-    return {"kind": "excerpt", "text": shorten(text, EXCERPT)}
+    return {"kind": "excerpt", "text": shorten(str(text), EXCERPT)}
