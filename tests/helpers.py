@@ -22,6 +22,9 @@ _processes.set_forkserver_preload(
         "scrapy.crawler",
         "warehouse_crawler.cli.app",
         "warehouse_crawler.spiders.site",
+        "warehouse_crawler.revisions",
+        "warehouse_crawler.search",
+        "scipy.sparse",
         "sqlalchemy.dialects.sqlite",
     ]
 )

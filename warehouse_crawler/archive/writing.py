@@ -23,6 +23,7 @@ from isal import isal_zlib
 from warehouse_crawler import __version__
 from warehouse_crawler.archive.decoding import PIECE
 from warehouse_crawler.archive.responses import Location, Response
+from warehouse_crawler.disk import sync_folder
 from warehouse_crawler.errors import UnreadableError
 
 FILE_SIZE = 1_000_000_000
@@ -127,7 +128,7 @@ class WarcWriter:
             file.close()
             path.unlink()
             raise
-        _sync_folder(self._folder)
+        sync_folder(self._folder)
         self._file = file
         return file
 
@@ -155,15 +156,6 @@ _MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]  # Python's own, the same o
 def media_type_of(name: str) -> str | None:
     """Return the Content-Type that a static server would give a file."""
     return _MEDIA_TYPES.get("." + name.rpartition(".")[2].lower()) if "." in name else None
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Windows cannot open a folder, and does not need to
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
 
 
 def _unchanged(path: Path, digest: bytes) -> Iterator[bytes]:

@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from warehouse_crawler.disk import sync_folder
 from warehouse_crawler.errors import WarehouseError
 from warehouse_crawler.keys import hash_of
 from warehouse_crawler.relations import ROW
@@ -76,7 +77,7 @@ class SegmentWriter:
         self._file.flush()
         os.fsync(self._file.fileno())
         self._file.close()
-        _sync_folder(self._path.parent)
+        sync_folder(self._path.parent)
         return Segment(self.name, self.rows, self._path.stat().st_size, hash_of(self._path))
 
     def abandon(self) -> None:
@@ -84,15 +85,6 @@ class SegmentWriter:
             with suppress(OSError, ValueError):
                 close()
         self._path.unlink(missing_ok=True)
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(PermissionError):  # Windows cannot open a folder, and has no need to
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 @lru_cache(maxsize=256)

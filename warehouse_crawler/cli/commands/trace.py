@@ -46,7 +46,8 @@ def _lines(record: Record) -> Iterator[str]:
     yield "Fields"
     for name, text in record["fields"].items():
         place = f"   at {citation(record['places'][name])}" if record["places"][name] else ""
-        yield f"  {name} = {'(missing)' if text is None else text}{place}"
+        meaning = f" ({'; '.join(labels)})" if (labels := record["decoded"].get(name)) else ""
+        yield f"  {name} = {'(missing)' if text is None else text}{meaning}{place}"
     yield "Source"
     yield f"  {citation(source)}"
     if source["mirror"]:
@@ -58,6 +59,8 @@ def _lines(record: Record) -> Iterator[str]:
     yield f"  SHA-256 {source['sha256']}"
     yield f"  archived in archive/{archived['file']}, at byte {archived['offset']}"
     yield f"  read by {record['extractor']}, with confidence {record['confidence']:.2f}"
+    for link in record["dictionaries"]:
+        yield f"  {link['column']} decoded by {citation(link['dictionary'])}"
     yield "Links that led there"
     for link in record["links"]:
         text = f'"{link["text"]}" → ' if link["text"] else ""
