@@ -130,3 +130,10 @@ def test_a_renamed_column_is_not_taken_for_its_near_twin(diff, apart, expected):
     )
     new = "Town,Homes\n" + "\n".join(f"{town},{count}" for town, count in counts.items())
     assert revised(diff(old, new.replace("9146", "9150"))) == expected
+
+
+def test_a_heading_that_kept_last_years_date_gives_no_revision(diff):
+    head = "School,Pupils in October 2021,Tests in {0},Passes in {0}\n"
+    old = head.format(2022) + "Ash,412,810,633\nElm,388,712,540\nOak,950,2013,1707\n"
+    new = head.format(2023) + "Ash,431,845,650\nElm,371,690,512\nOak,987,2141,1799\n"
+    assert not revised(diff(old, new))

@@ -163,14 +163,17 @@ def _base_years(side: Figures) -> Indexes:
 def _part_other_times(pairs: Pairs, redated: bool) -> None:
     """Undo pairs that may be of different times although their periods do not say so.
 
-    Such are a column "Change on last year" in a table that has gained a year, and the figures
-    under a label whose year has changed. They stay paired where their column is mostly the same.
+    Such are a column "Change on last year" in a table that has gained a year, the figures
+    under a label whose year has changed, and those under a heading that kept last year's date
+    while the rest moved on. They stay paired where their column is mostly the same.
     """
     old, new = pairs.old, pairs.new
-    moved_on = redated or max(old.used_periods, default="") != max(new.used_periods, default="")
+    later = max(old.used_periods, default="") != max(new.used_periods, default="")
     here, there = pairs.both()
     undated = old.period[here] == 0
-    doubted = (undated & moved_on) | (old.path(YEARS)[here] != new.path(YEARS)[there])
+    doubted = (undated & (redated or later)) | (old.path(YEARS)[here] != new.path(YEARS)[there])
+    if later and len(here) * 2 < min(len(old), len(new)):
+        doubted |= _alone(old.path(LOOSE))[here] & _alone(new.path(LOOSE))[there]
     here, there, undated = here[doubted], there[doubted], undated[doubted]
     found = values.compare(old, new, here, there)
     column = keys.combined(old.columns()[here], undated)

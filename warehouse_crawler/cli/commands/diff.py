@@ -44,7 +44,7 @@ def command(
         counts = show(compared.changes(only or list(Kind)), format)
         before, after, paired = compared.sizes()
     say(f"{summary(counts, only)} Paired {paired:,} of {before:,} old and {after:,} new figures.")
-    if not paired:
+    if paired * 20 < min(before, after):
         say("note: these files seem to hold different tables, or different periods.")
 
 
