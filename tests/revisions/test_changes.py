@@ -83,3 +83,11 @@ def test_tuples_are_paired_by_what_is_not_a_number():
         ("added", None, news[2]),
         ("removed", olds[0], None),
     ]
+
+
+def test_a_page_that_gains_its_first_table_has_added_figures(store, tmp_path):
+    rows = "".join(f"<tr><td>{line.replace(',', '<td>')}" for line in OLD.splitlines())
+    for body in ("<p>Due in May", f"<table>{rows}</table>"):
+        store("add", written(tmp_path, "jobs.html", f"<!DOCTYPE html><html><body>{body}"))
+    with Warehouse(store.folder) as opened:
+        assert [change["change"] for change in changes(opened)] == ["added"] * 12

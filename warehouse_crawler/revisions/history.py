@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 import sqlalchemy as sa
 
+from warehouse_crawler.extraction.toolkit import TABLES
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.tuples import applied_to
@@ -36,19 +37,23 @@ class State:
         found = (part for version in self.versions for part in parts_of(warehouse, version))
         return [part for part in found if part.origin.extractor_name == extractor]
 
-    def trouble(self, warehouse: Warehouse, extractor: str) -> bool:
-        """Whether an extractor missed some of the document: that is no removal."""
-        query = sa.select(_problems.kind).where(
+    def trouble(self, warehouse: Warehouse, extractor: str) -> str | None:
+        """Return why an extractor missed some of the document, if it did: that is no removal."""
+        query = sa.select(_problems.message).where(
             _problems.subject.in_([version.subject for version in self.versions]),
             _problems.extractor == extractor,
             _problems.kind.in_(["unreadable", "crashed", "unsupported", "template"]),
         )
-        return warehouse.catalogue.first(query.limit(1)) is not None
+        row = warehouse.catalogue.first(query.order_by(_problems.message).limit(1))
+        return str(row.message) if row else None
+
+    def was_tried(self, warehouse: Warehouse, extractor: str) -> bool:
+        return any(extractor in applied_to(warehouse, version) for version in self.versions)
 
     def was_read(self, warehouse: Warehouse, extractor: str) -> bool:
-        if not any(extractor in applied_to(warehouse, version) for version in self.versions):
-            return False
-        return not self.trouble(warehouse, extractor) or bool(self.parts(warehouse, extractor))
+        """Whether there is anything to compare: a notice in place of a table removes nothing."""
+        parts = self.parts(warehouse, extractor)
+        return any(part.count and (part.relation.measures or extractor != TABLES) for part in parts)
 
 
 def states(warehouse: Warehouse, url: str, until: int) -> list[State]:
@@ -64,6 +69,10 @@ def states(warehouse: Warehouse, url: str, until: int) -> list[State]:
     return found
 
 
+def last_read(warehouse: Warehouse, known: list[State], extractor: str) -> State | None:
+    return next((each for each in reversed(known) if each.was_read(warehouse, extractor)), None)
+
+
 def steps(
     warehouse: Warehouse, known: list[State], extractor: str, crawl: int
 ) -> Iterator[tuple[State, State]]:
@@ -71,10 +80,10 @@ def steps(
     for at, state in enumerate(known):
         if state.crawl != crawl or not state.was_read(warehouse, extractor):
             continue
-        before, after = (
-            next((each for each in side if each.was_read(warehouse, extractor)), None)
-            for side in (reversed(known[:at]), known[at + 1 :])
-        )
+        before = last_read(warehouse, known[:at], extractor)
+        if not before and at and known[at - 1].was_tried(warehouse, extractor):
+            before = known[at - 1]  # a page that has gained its first table
+        after = last_read(warehouse, known[:at:-1], extractor)
         for old, new in pairwise([before, state, after if after and after.crawl < crawl else None]):
             if old and new:
                 yield old, new

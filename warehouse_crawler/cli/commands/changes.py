@@ -15,6 +15,8 @@ from warehouse_crawler.cli.output import (
 from warehouse_crawler.clock import read_moment
 from warehouse_crawler.terminal import say
 
+NOTES = 20
+
 
 def command(
     since: Annotated[
@@ -37,9 +39,15 @@ def command(
     from warehouse_crawler.store.warehouse import Warehouse
 
     start = since and read_moment(since, day_ends=False)
+    kinds = only or list(Kind)
+    notes: list[str] = []
     with Warehouse(warehouse) as store:
-        found = changes(store, crawl, start, as_of=as_of, url=url, kinds=only or list(Kind))
+        found = changes(store, crawl, start, as_of=as_of, url=url, kinds=kinds, tell=notes.append)
         counts = show(found, format)
+    for note in notes[:NOTES]:
+        say(f"note: {note}")
+    if notes[NOTES:]:
+        say(f"note: {len(notes) - NOTES:,} more such notes. To see them, choose with --url.")
     say(summary(counts, only))
     if not counts and not (since or crawl):
         say("This covers the latest crawl of each site. For earlier ones, add --since DATE.")
