@@ -30,3 +30,11 @@ def test_rows_and_fields_may_be_typed_in_any_order(name):
     wrapper = learn(" ".join(reversed(fields.split())), *pages)
     text, rows = make(Data(2))
     assert sorted(tuples(wrapper, text)) == sorted(row[::-1] for row in rows)
+
+
+def test_a_bold_name_alone_on_a_line_is_learned_from_examples_that_have_one():
+    make, fields, _ = LAYOUTS["lines_without_elements"]
+    wrapper = learn(fields, make(Data(3)), make(Data(5)))
+    for seed in range(6, 12):
+        text, rows = make(Data(seed))
+        assert sorted(tuples(wrapper, text)) == sorted(rows), seed

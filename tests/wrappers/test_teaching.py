@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.wrappers.helpers import document, tuples
-from tests.wrappers.layouts import Data, nested_lists, page, plain_table
+from tests.wrappers.layouts import REGIONS, TOWNS, Data, nested_lists, page, plain_table, table, tr
 from warehouse_crawler.cli.app import build
 from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.wrappers import load_wrappers
@@ -123,3 +123,33 @@ def test_the_terminal_teaches_resumes_and_saves(tmp_path):
     done = CliRunner().invoke(build("teach"), argv, input=second)
     assert done.exit_code == 0, done.output
     assert tuples(load_wrappers(output)[0], PAGES[2][0]) == PAGES[2][1]
+
+
+def product(seed):
+    """A page with one record, whose maker is one row in a long table of properties."""
+    data = Data(seed)
+    name, maker = f"{data.choice(TOWNS)} kettle", f"{data.choice(REGIONS)} Works"
+    labels = ["Colour", "Finish", "Lid", "Handle", "Maker", "Spout", "Base", "Filter", "Cord"]
+    rows = [
+        tr(label, maker if label == "Maker" else f"{data.choice(TOWNS)} Style") for label in labels
+    ]
+    return page(f"<h2>{name}</h2>{table(*rows)}"), [(name, maker)]
+
+
+def test_one_click_teaches_a_property_of_an_accepted_record():
+    pages = [product(seed) for seed in range(4)]
+    lesson = Lesson("kettles", ("name", "maker"), [(document(text), "html") for text, _ in pages])
+    lesson.add(0, {"name": Pick("//h2")})
+    lesson.accept(0)
+    lesson.add(0, {"name": Pick("//h2"), "maker": Pick("//tr[5]/td[2]")})
+    assert [texts(lesson, number) for number in range(4)] == [rows for _, rows in pages]
+
+
+def test_a_second_value_under_an_accepted_heading_teaches_a_list():
+    text, rows = PAGES[0]
+    lesson = Lesson("towns", ("title", "town"), [(document(text), "html")])
+    lesson.add(0, {"title": Pick("//h1")})
+    lesson.accept(0)
+    for row in (2, 3):
+        lesson.add(0, {"title": Pick("//h1"), "town": Pick(f"//tr[{row}]/td[1]")})
+    assert [town for _, town in texts(lesson, 0)][: len(rows)] == [row[0] for row in rows]

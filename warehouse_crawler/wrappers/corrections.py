@@ -83,6 +83,19 @@ class Corrections:
     def has(self, field: int, value: Value) -> bool:
         return any(_agreement(known, {field: value}) for known in self.tuples)
 
+    def is_closed(self, field: int) -> bool:
+        """Is every value of a field known? It is once each accepted record has been given its own.
+
+        The field's look-alikes are then counter-examples. Were they spared as possible values, a
+        record's other properties would crowd the taught one out of the candidates.
+        """
+        if field in self.complete:
+            return True
+        records = ({known.get(other) for known in self.tuples} - {None} for other in self.complete)
+        return all(field in known for known in self.tuples) and any(
+            0 < len(values) == len(self.tuples) for values in records
+        )
+
     def labelled(self, fields: Sequence[int]) -> Labelled:
         """Return the page as an example of the given fields, numbered in their order."""
         slots = {field: slot for slot, field in enumerate(fields)}
@@ -90,7 +103,7 @@ class Corrections:
         return Labelled(
             self.page,
             [tuple(map(known.get, fields)) for known in self.tuples],
-            frozenset(slots[field] for field in fields if field not in self.complete),
+            frozenset(slots[field] for field in fields if not self.is_closed(field)),
             frozenset((slots[field], value) for field, value in self.wrong if field in slots),
             frozenset(
                 (rows[id(known)], slots[field])
