@@ -31,9 +31,12 @@ class Candidates:
 
     def __init__(self, page: Page, model: FieldModel, scores: Scores):
         self.page, self.model = page, model
+        self._values: dict[Span, Value | None] = {}
         self.best = min(float(scores.max(initial=FLOOR)), 1.0)
         kept = np.flatnonzero(scores > max(FLOOR, self.best - REACH))
-        self.scores = {page.spans[index]: float(scores[index]) for index in kept}
+        self.scores = dict(
+            zip(map(page.spans.__getitem__, kept.tolist()), scores[kept].tolist(), strict=True)
+        )
         if model.label:
             self._favour_label()
         self.all = Neighbours(list(self.scores))
@@ -60,6 +63,11 @@ class Candidates:
         return found if self.likely is self.all else found + self.likely.near(span, reach)
 
     def value(self, span: Span) -> Value | None:
+        if span not in self._values:
+            self._values[span] = self._cut(span)
+        return self._values[span]
+
+    def _cut(self, span: Span) -> Value | None:
         text = self.page.tree.text_of(span)
         start, end = (0, len(text)) if self.model.cut.is_whole else self.model.cut.apply(text)
         if start >= end or text[start:end] in self.model.blanks or text in self.model.blanks:
@@ -211,7 +219,7 @@ def rank_options(
     for span, features in describe_step(fields, seed, step, values).items():
         pair, leaf = step.pair.score(features), own.scores[span]
         if pair > PAIR_FLOOR and leaf > floor and not _is_taken(own.value(span), values):
-            habit = sum(step.habits.get(feature, 0.0) for feature in features)
+            habit = sum(filter(None, map(step.habits.get, features)))
             rank = min(pair, 0.8) + min(leaf, 0.8) + 0.2 * leaf + habit
             ranked.append((rank, min(pair, leaf, 1.0), span))
     ranked.sort(key=lambda each: -each[0])
@@ -220,4 +228,4 @@ def rank_options(
 
 def _is_taken(value: Value | None, values: Sequence[Value | None]) -> bool:
     """One text cannot be two fields, though one field may be a part of another."""
-    return value is not None and any(other and other[:2] == value[:2] for other in values)
+    return value is not None and value[:2] in [other[:2] for other in values if other]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import NamedTuple
 
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.model import FieldModel
@@ -16,8 +16,7 @@ BLANK = -0.1  # an empty cell in its place, which at least speaks for the layout
 DOUBTFUL = 0.7  # the confidence under which a tuple deserves a look
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     values: Values
     seed: int
     evidence: tuple[float | None, ...]  # each field's score; None if it is rightly missing
@@ -52,4 +51,4 @@ class Found:
             for field, (model, score) in enumerate(zip(models, self.evidence, strict=True))
             if score is not None
         ]
-        return replace(self, score=fmean(*zip(*weighted, strict=True)))
+        return Found(self.values, self.seed, self.evidence, fmean(*zip(*weighted, strict=True)))

@@ -56,18 +56,21 @@ class Table:
             if above.column <= column < above.column_end:
                 column = above.column_end
         row = len(self.rows) - 1
-        self._next_column = column + _extent(node, "colspan")
-        row_end = row + _extent(node, "rowspan")
-        cell = Cell(node, self, text, row, column, row_end, self._next_column)
+        wide = high = 1
+        if node.element.keys():
+            wide, high = _extent(node, "colspan"), _extent(node, "rowspan")
+        self._next_column = column + wide
+        cell = Cell(node, self, text, row, column, row + high, column + wide)
         self.rows[-1].append(cell)
-        if text:
-            self.width = max(self.width, column + 1)
+        if text and column >= self.width:
+            self.width = column + 1
         return cell
 
     def _start_row(self, holder: Node) -> None:
         above = [*self.carried[-1], *self.rows[-1]] if self.rows else []
-        reaching = (cell for cell in above if cell.row_end > len(self.rows))
-        self.carried.append(sorted(reaching, key=lambda cell: cell.column))
+        row = len(self.rows)
+        reaching = [cell for cell in above if cell.row_end > row]
+        self.carried.append(sorted(reaching, key=lambda cell: cell.column) if reaching else [])
         self.rows.append([])
         self._holder, self._next_column = holder, 0
 
@@ -76,9 +79,12 @@ class Table:
         cells = self.rows[row]
         if self.carried[row]:
             cells = sorted([*self.carried[row], *cells], key=lambda cell: cell.column)
-        filled = [cell for cell in cells[:3] if cell.text]
-        marked = (cell.text for cell in filled if cell.node.tag == "th")
-        return next(marked, filled[0].text if filled else "")
+        first = ""
+        for cell in cells[:3]:
+            if cell.text and cell.node.tag == "th":
+                return cell.text
+            first = first or cell.text
+        return first
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -162,6 +168,7 @@ def _extent(node: Node, attribute: str) -> int:
 def lay_out(nodes: list[Node], text: str) -> None:
     """Set the ``cell`` of each node; *nodes* are in document order."""
     tables: dict[Node, Table] = {}
+    holder = None
     for node in nodes:
         parent = node.parent
         if parent is None:
@@ -169,12 +176,17 @@ def lay_out(nodes: list[Node], text: str) -> None:
         if node.tag != "td" and node.tag != "th":
             node.cell = parent.cell
             continue
-        owner = parent
-        while owner.tag != "table" and owner.parent and owner.depth > node.depth - 6:
-            owner = owner.parent
-        if owner.tag != "table":
-            owner = parent.parent or parent
-        if owner not in tables:
-            tables[owner] = Table(owner)
-        label = text[node.start : min(node.end, node.start + LABEL_LENGTH)]
-        node.cell = tables[owner].add(node, parent, label)
+        if parent is not holder:
+            holder, owner = parent, _owner(parent)
+            table = tables[owner] = tables.get(owner) or Table(owner)
+        start, end = node.start, node.end
+        label = text[start : end if end - start < LABEL_LENGTH else start + LABEL_LENGTH]
+        node.cell = table.add(node, parent, label)
+
+
+def _owner(row: Node) -> Node:
+    """Return the table of a row, or what stands in for one."""
+    owner = row
+    while owner.tag != "table" and owner.parent and owner.depth > row.depth - 5:
+        owner = owner.parent
+    return owner if owner.tag == "table" else row.parent or row

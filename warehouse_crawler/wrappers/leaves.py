@@ -13,9 +13,12 @@ from functools import cached_property, lru_cache
 from warehouse_crawler.wrappers.grid import LABEL_LENGTH, Cell, Table
 from warehouse_crawler.wrappers.reading import Node
 from warehouse_crawler.wrappers.tree import Span, Tree
-from warehouse_crawler.wrappers.words import kind, label, marks, shape, words
+from warehouse_crawler.wrappers.words import kind, label, marks, shape, with_nines, words
 
 Group = tuple[str, ...]
+Level = tuple[
+    str, Group, int, bool
+]  # an ancestor: its tag, marks, position, and whether it is last
 
 # How far each family can be trusted to hold on pages that were not seen. It scales the feature
 # before a regularised fit, so where several explain the examples, the trusted ones get the weight.
@@ -66,7 +69,6 @@ TRUST = {
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _QUOTING_WHOLE = ("text:", "caption:", "column-beside:<", "column-beside:>")
 _QUOTING_WORDS = ("word", "table-word", "heading", "banner")
-_NO_CELL: tuple[Group, ...] = ((), (), (), ())
 
 
 def family(feature: str) -> str:
@@ -98,12 +100,16 @@ class Describer:
 
     def __init__(self, tree: Tree):
         self.tree = tree
+        self._nines = with_nines(tree.text)
+        # The last, empty text stands both before the first text node and after the last.
+        self._leaf_texts = [self._text(start, end) for start, end, _ in tree.leaves] + [""]
         self._marks: dict[Node, Group] = {}
         self._within: dict[Node | None, tuple[Group, str]] = {None: ((), "")}
         self._up: dict[Node | None, tuple[Group, Group]] = {None: ((), ())}
         self._blocks: dict[Node, Group] = {}
-        self._rows: dict[tuple[Table, int], Group] = {}
-        self._columns: dict[tuple[int, int, int], Group] = {}
+        self._levels: dict[Node, Level] = {}
+        self._rows: dict[tuple[Table, int], tuple[Group, Group, dict[int, Group]]] = {}
+        self._columns: dict[tuple[int, int], dict[int, Group]] = {}
         self._tables: dict[tuple[Table, int], Group] = {}
 
     def groups(self, span: Span) -> tuple[Group, ...]:
@@ -111,28 +117,40 @@ class Describer:
 
     def setting(self, span: Span) -> tuple[Group, ...]:
         """Return the features that a span shares with its block, row or column: the cheap ones."""
-        block = span.block
-        return (
-            *self._ancestors(block.parent),
-            self._heading(span.start),
-            _identity_features(block.tag, self.marks(block)),
-            *(self._grid(span.cell) if span.cell else _NO_CELL),
-        )
+        block, cell = span.block, span.cell
+        within, above = self._up.get(block.parent) or self._ancestors(block.parent)
+        ends, headings = self._headings
+        heading = headings[bisect_right(ends, span.start)]
+        identity = _identity_features(block.tag, self.marks(block))
+        if cell is None:
+            return within, above, heading, identity, (), (), (), ()
+        row, table, columns = self._rows.get((cell.table, cell.row)) or self._row(cell)
+        column = columns.get(cell.column)
+        if column is None:
+            headers, width = cell.table.headers[cell.row], cell.table.width
+            column = columns[cell.column] = _column_features(headers, cell.column, width)
+        spans = ("spans:one",) if cell.column_end - cell.column == 1 else ("spans:several",)
+        return within, above, heading, identity, row, column, table, spans
 
     def details(self, span: Span) -> tuple[Group, ...]:
         """Return the rest. Like the setting, it is always the same number of groups."""
-        text = self.tree.text[span.start : min(span.end, span.start + LABEL_LENGTH)]
+        start, end = span.start, span.end
+        after = self._leaf_texts[bisect_right(self.tree.leaf_starts, end - 1)]
+        starts, captions = self._captions
         return (
             self._own(span),
-            self._block(span.block),
-            _text_features(text),
-            *self._neighbours(span),
+            self._blocks.get(span.block) or self._block(span.block),
+            _text_features(self._text(start, end)),
+            _before_features(self._text_before(span)),
+            _after_features(after),
+            captions[bisect_right(starts, start - 1)],
         )
 
     def marks(self, node: Node) -> Group:
-        if node not in self._marks:
-            self._marks[node] = () if node.tag[0] == "@" else marks(node.element)
-        return self._marks[node]
+        found = self._marks.get(node)
+        if found is None:
+            found = self._marks[node] = () if node.tag[0] == "@" else marks(node.element)
+        return found
 
     def path(self, span: Span) -> str:
         """Return the tags from the root to a span's block."""
@@ -149,22 +167,33 @@ class Describer:
             known = self._within[each] = _extended(*known, each.tag, self.marks(each))
         return known
 
+    def _text(self, start: int, end: int) -> str:
+        """Return as much of a stretch as its features depend on."""
+        if end - start == 4:  # it may be a year
+            return self.tree.text[start:end]
+        return self._nines[start : end if end - start < LABEL_LENGTH else start + LABEL_LENGTH]
+
     def _ancestors(self, parent: Node | None) -> tuple[Group, Group]:
-        if parent not in self._up:
-            levels: list[tuple[str, Group, int, bool]] = []
-            node = parent
-            while node is not None and len(levels) < 4:
-                last = node.parent is None or node.parent.children[-1] is node
-                # A row's place is told by the grid, which skips titles and notes.
-                place = (-1, False) if node.tag == "tr" else (min(node.position, 4), last)
-                levels.append((node.tag, self.marks(node), *place))
-                node = node.parent
-            within, path = self.within(parent)
-            self._up[parent] = within, _ancestor_features(tuple(levels), path)
-        return self._up[parent]
+        levels: list[Level] = []
+        node = parent
+        while node is not None and len(levels) < 4:
+            levels.append(self._levels.get(node) or self._level(node))
+            node = node.parent
+        within, path = self.within(parent)
+        found = self._up[parent] = within, _ancestor_features(tuple(levels), path)
+        return found
+
+    def _level(self, node: Node) -> Level:
+        last = node.parent is None or node.parent.children[-1] is node
+        # A row's place is told by the grid, which skips titles and notes.
+        place = (-1, False) if node.tag == "tr" else (min(node.position, 4), last)
+        found = self._levels[node] = (node.tag, self.marks(node), *place)
+        return found
 
     def _own(self, span: Span) -> Group:
         block, tree = span.block, self.tree
+        if span.node is block and span.start == block.start and span.end == block.end:
+            return _own_features((span.is_block, span.is_line, True, True, True), 0, 0, ())
         inline: list[tuple[str, Group]] = []
         node = span.node
         while node is not block and node.parent and len(inline) < 6:
@@ -180,39 +209,38 @@ class Describer:
         return _own_features(flags, leaf, line, tuple(inline))
 
     def _block(self, block: Node) -> Group:
-        if block not in self._blocks:
-            siblings = block.parent.children if block.parent else [block]
-            at, left = block.position, len(siblings) - block.position - 1
-            before = (siblings[at - 1].tag, self.marks(siblings[at - 1])) if at else ("", ())
-            after = (siblings[at + 1].tag, self.marks(siblings[at + 1])) if left else ("", ())
-            holds = any(
-                child.block is child and child.end > child.start for child in block.children
-            )
-            self._blocks[block] = _block_features(min(at, 13), min(left, 3), before, after, holds)
-        return self._blocks[block]
+        siblings = block.parent.children if block.parent else [block]
+        at, left = block.position, len(siblings) - block.position - 1
+        before = (siblings[at - 1].tag, self.marks(siblings[at - 1])) if at else ("", ())
+        after = (siblings[at + 1].tag, self.marks(siblings[at + 1])) if left else ("", ())
+        holds = False
+        for child in block.children:
+            holds = holds or (child.block is child and child.end > child.start)
+        found = _block_features(
+            at if at < 13 else 13, left if left < 3 else 3, before, after, holds
+        )
+        self._blocks[block] = found
+        return found
 
-    def _neighbours(self, span: Span) -> tuple[Group, Group, Group]:
-        previous = self.tree.leaf_at(span.start - 1)
-        before = self.tree.leaf_text(previous)
-        if len(before) == 1 and not before.isalnum():  # the colon of "<b>Price</b>: <i>3</i>"
-            before = self.tree.leaf_text(previous - 1) + before
-        cell = span.cell
-        if cell and previous >= 0 and cell.table.width > 1:
-            other = self.tree.leaves[previous][2].cell
-            if other and other.table is cell.table and other.row != cell.row:
-                before = ""  # the end of the row above is no label
+    def _text_before(self, span: Span) -> str:
+        tree, cell = self.tree, span.cell
         if span.block.tag in _HEADINGS and span.start == span.block.start:
-            before = ""  # a heading has no label
-        after = self.tree.leaf_text(self.tree.leaf_at(span.end - 1) + 1)
-        return _before_features(before), _after_features(after), self._caption(span)
-
-    def _caption(self, span: Span) -> Group:
-        """Name the nearest text before the span that ends in a colon or is a ``<dt>``."""
-        starts, captions = self._captions
-        return captions[bisect_right(starts, span.start - 1)]
+            return ""  # a heading has no label
+        previous = bisect_right(tree.leaf_starts, span.start - 1) - 1
+        if previous < 0:
+            return ""
+        if cell and cell.table.width > 1:
+            other = tree.leaves[previous][2].cell
+            if other and other.table is cell.table and other.row != cell.row:
+                return ""  # the end of the row above is no label
+        before = self._leaf_texts[previous]
+        if len(before) == 1 and not before.isalnum():  # the colon of "<b>Price</b>: <i>3</i>"
+            return self._leaf_texts[previous - 1] + before
+        return before
 
     @cached_property
     def _captions(self) -> tuple[list[int], list[Group]]:
+        """Where each text starts that ends in a colon or is a ``<dt>``; and the groups between."""
         text = self.tree.text
         found = [
             (start, label(text[start:end]))
@@ -232,10 +260,6 @@ class Describer:
         ]
         return [start for start, _ in found], [(), *groups]
 
-    def _heading(self, offset: int) -> Group:
-        ends, headings = self._headings
-        return headings[bisect_right(ends, offset)]
-
     @cached_property
     def _headings(self) -> tuple[list[int], list[Group]]:
         nodes = [node for node in self.tree.nodes if node.tag in _HEADINGS]
@@ -244,17 +268,13 @@ class Describer:
         groups = [tuple(_named("heading", words(text)[:4])) for text in texts]
         return [node.end for node in nodes], [(), *groups]
 
-    def _grid(self, cell: Cell) -> tuple[Group, ...]:
+    def _row(self, cell: Cell) -> tuple[Group, Group, dict[int, Group]]:
+        """Return the groups of a cell's row and table, and those of the columns met so far."""
         table = cell.table
-        headers = table.headers[cell.row]
-        row, column = (table, cell.row), (id(headers), cell.column, table.width)
-        if row not in self._rows:
-            self._rows[row] = _row_features(table, cell.row)
-        if column not in self._columns:
-            self._columns[column] = _column_features(headers, cell.column, table.width)
-        wide = cell.column_end - cell.column
-        spans = ("spans:one",) if wide == 1 else ("spans:several",)
-        return self._rows[row], self._columns[column], self.table(cell), spans
+        columns = self._columns.setdefault((id(table.headers[cell.row]), table.width), {})
+        found = _row_features(table, cell.row), self.table(cell), columns
+        self._rows[table, cell.row] = found
+        return found
 
     def table(self, cell: Cell) -> Group:
         table = cell.table
@@ -280,7 +300,7 @@ def _extended(group: Group, path: str, tag: str, own: Group) -> tuple[Group, str
 
 
 @lru_cache(maxsize=5_000)
-def _ancestor_features(levels: tuple[tuple[str, Group, int, bool], ...], path: str) -> Group:
+def _ancestor_features(levels: tuple[Level, ...], path: str) -> Group:
     found = [f"path:{path}"]
     for height, (tag, own, position, last) in enumerate(levels, 1):
         found.append(f"up:{height}={tag}")
@@ -331,10 +351,11 @@ def _block_features(
 
 @lru_cache(maxsize=20_000)
 def _text_features(text: str) -> Group:
+    outline = shape(text)
     return (
         f"kind:{kind(text)}",
-        f"shape:{shape(text)}",
-        f"shape:^{shape(text)[:1]}",
+        f"shape:{outline}",
+        f"shape:^{outline[:1]}",
         f"size:{len(text).bit_length()}",
         f"text:{label(text)}",
         *_named("word", words(text)[:4]),
@@ -358,32 +379,52 @@ def _after_features(text: str) -> Group:
     return (f"beside:>{kind(text)}", exact)
 
 
-def _label_features(axis: str, text: str) -> list[str]:
+@lru_cache(maxsize=20_000)
+def _label_features(axis: str, text: str) -> Group:
     found = [f"{axis}-kind:{kind(text)}"]
-    if words(text):
-        found += [f"{axis}-label:{label(text)}", *_named(f"{axis}-word", words(text)[:4])]
-        found.append(f"{axis}-start:{' '.join(words(text)[:2])}")
-    return found
+    if own := words(text):
+        found += [f"{axis}-label:{label(text)}", *_named(f"{axis}-word", own[:4])]
+        found.append(f"{axis}-start:{' '.join(own[:2])}")
+    return tuple(found)
 
 
 def _row_features(table: Table, row: int) -> Group:
-    cells = table.rows[row]
-    filled = sum(bool(cell.text) for cell in cells) + len(table.carried[row])
-    labels = [table.row_label(row), *(cell.text for cell in cells[:2] if words(cell.text))]
+    cells, ranks = table.rows[row], table.ranks
+    filled = len([cell for cell in cells if cell.text]) + len(table.carried[row])
+    labels = (table.row_label(row), *[cell.text for cell in cells[:2] if words(cell.text)])
+    above, below = min(ranks[row], 4), min(ranks[-1] - ranks[row + 1], 3)
+    place = _row_place_features(above, below, table.is_header(row), filled > 1)
+    return _row_group(place, labels, table.banners[row])
+
+
+# Typed, since the rank of a second row is a bool, and stored wrappers weigh "first+True".
+@lru_cache(maxsize=200, typed=True)
+def _row_place_features(above: int, below: int, is_header: bool, several: bool) -> Group:
     return (
-        f"row-place:first+{_capped(table.ranks[row], 3)}",
-        f"row-place:last-{_capped(table.ranks[-1] - table.ranks[row + 1], 2)}",
-        f"row:{'header' if table.is_header(row) else 'body'}",
-        f"row:filled={'one' if filled < 2 else 'several'}",
-        *dict.fromkeys(name for text in labels[:3] for name in _label_features("row", text)),
-        *_named("banner", words(table.banners[row])[:3]),
+        f"row-place:first+{_capped(above, 3)}",
+        f"row-place:last-{_capped(below, 2)}",
+        f"row:{'header' if is_header else 'body'}",
+        f"row:filled={'several' if several else 'one'}",
     )
 
 
+@lru_cache(maxsize=5_000)
+def _row_group(place: Group, labels: tuple[str, ...], banner: str) -> Group:
+    found: Group = ()
+    for text in labels:
+        found += _label_features("row", text)
+    return *place, *dict.fromkeys(found), *_named("banner", words(banner)[:3])
+
+
 def _column_features(headers: dict[int, tuple[str, ...]], column: int, width: int) -> Group:
+    left, own, right = [headers.get(at, ("",)) for at in (column - 1, column, column + 1)]
+    return _header_features(column, width, own, left[-1], right[-1])
+
+
+@lru_cache(maxsize=5_000)
+def _header_features(column: int, width: int, own: tuple[str, ...], left: str, right: str) -> Group:
     found = [f"column:first+{_capped(column, 15)}", f"column:last-{_capped(width - 1 - column, 6)}"]
-    for text in headers.get(column, ("",)):
+    for text in own:
         found += _label_features("column", text)
-    for side, other in (("<", column - 1), (">", column + 1)):
-        found.append(f"column-beside:{side}{label(headers.get(other, ('',))[-1])}")
+    found += [f"column-beside:<{label(left)}", f"column-beside:>{label(right)}"]
     return tuple(dict.fromkeys(found))

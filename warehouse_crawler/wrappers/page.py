@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,23 +62,29 @@ class Features:
         self.spans, self.describe = spans, describe
         self.groups: list[Group] = []
         self._numbers: dict[int, int] = {}
-        self._rows: dict[int, list[int]] = {}
+        self._table = np.empty((len(spans), 0), dtype=np.intp)
+        self._is_known = np.zeros(len(spans), dtype=bool)
 
     def of(self, indices: Sequence[int]) -> NDArray[np.intp]:
         """Return, for each of the given spans, the numbers of its groups in ``groups``."""
-        rows, numbers, known = self._rows, self._numbers, self.groups
-        for index in indices:
-            if index not in rows:
-                rows[index] = row = []
-                for group in self.describe(self.spans[index]):
-                    # Shared groups are one object, and identity is far quicker than a hash.
-                    number = numbers.get(id(group))
-                    if number is None:
-                        number = numbers[id(group)] = len(known)
-                        known.append(group)
-                    row.append(number)
-        table = np.array([rows[index] for index in indices], dtype=np.intp)
-        return table.reshape(len(indices), -1 if len(indices) else 0)
+        wanted = np.array(indices, dtype=np.intp)
+        new = wanted[~self._is_known[wanted]]
+        if len(new):
+            described = map(self.describe, map(self.spans.__getitem__, new.tolist()))
+            rows = self._numbered(list(chain.from_iterable(described))).reshape(len(new), -1)
+            if not self._table.size:
+                self._table = np.empty((len(self.spans), rows.shape[1]), dtype=np.intp)
+            self._table[new], self._is_known[new] = rows, True
+        return self._table[wanted]
+
+    def _numbered(self, groups: Sequence[Group]) -> NDArray[np.intp]:
+        # Shared groups are one object, and identity is far quicker than a hash.
+        identities, numbers = list(map(id, groups)), self._numbers
+        for identity, group in dict(zip(identities, groups, strict=True)).items():
+            if identity not in numbers:
+                numbers[identity] = len(self.groups)
+                self.groups.append(group)
+        return np.fromiter(map(numbers.__getitem__, identities), np.intp, len(identities))
 
 
 class Scorer:
@@ -93,17 +100,19 @@ class Scorer:
         self._sums: dict[Group, tuple[float, ...]] = {}
 
     def of_group(self, group: Group) -> tuple[float, ...]:
-        if group not in self._sums:
+        sums = self._sums.get(group)
+        if sums is None:
             if len(self._sums) > self.CACHED_GROUPS:
                 self._sums.clear()
-            known = [self.weights[name] for name in group if name in self.weights]
-            self._sums[group] = tuple(map(sum, zip(*known, strict=True))) or self._nothing
-        return self._sums[group]
+            known = filter(None, map(self.weights.get, group))
+            sums = self._sums[group] = tuple(map(sum, zip(*known, strict=True))) or self._nothing
+        return sums
 
     def part(self, features: Features, indices: Sequence[int]) -> Scores:
         """Return a row for each of the given spans, and a column for each field."""
         table = features.of(indices)
-        sums = np.array([self.of_group(group) for group in features.groups] or [self._nothing])
+        flat = chain.from_iterable(map(self.of_group, features.groups))
+        sums = np.fromiter(flat, np.float64).reshape(-1, len(self.biases))
         total = np.zeros((len(indices), len(self.biases)))
         for column in table.T:
             total += sums[column]

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
+from warehouse_crawler.wrappers.grid import Cell
 from warehouse_crawler.wrappers.reading import Node
 from warehouse_crawler.wrappers.tree import Span, Tree, common_ancestor
 
@@ -46,26 +48,27 @@ HABITS = {
 RULES = {"same:row": "differs:row", "same:column": "differs:column"}  # and these are required
 
 
-def _keys(span: Span) -> Iterator[Hashable]:
+def _keys(span: Span) -> list[Hashable]:
     """Name the lines that a span lies on: its rows, its columns and their likes outside tables."""
-    cell = span.cell
-    if cell:
+    keys: list[Hashable] = []
+    if cell := span.cell:
         for row in range(cell.row, cell.row_end):
-            yield cell.table, "row", row
+            keys.append((cell.table, "row", row))
         for column in range(cell.column, cell.column_end):
-            yield cell.table, "column", column
-        yield "column", cell.column  # the header may be a table of its own
+            keys.append((cell.table, "column", column))
+        keys.append(("column", cell.column))  # the header may be a table of its own
         if cell.table.width > 2:
-            return
-    node: Node | None = span.block if span.is_block else span.node
+            return keys
+    node = span.block if span.is_block else span.node
     for height in range(3):
-        if node is None or node.parent is None or node.parent.parent is None:
-            return
-        above = node.parent.parent
+        if node.parent is None or node.parent.parent is None:
+            break
+        above, first = node.parent.parent, node.position
+        last = first - len(node.parent.children)
         for owner in (above, above.parent):
-            yield owner, height, node.position
-            yield owner, height, node.position - len(node.parent.children)
+            keys += (owner, height, first), (owner, height, last)
         node = node.parent
+    return keys
 
 
 class Neighbours:
@@ -89,16 +92,19 @@ class Neighbours:
         at = bisect_left(self.starts, span.start)
         found = list(self.spans[max(at - reach, 0) : at + reach])
         for key in _keys(span):
-            if key in self.lines:
-                starts, members = self.lines[key]
+            if line := self.lines.get(key):
+                starts, members = line
                 at = bisect_left(starts, span.start)
-                found += members[max(at - reach, 0) : at + reach]
+                found += members[at - reach if at > reach else 0 : at + reach]
                 found.append(members[0])  # the header, however far
         return list(dict.fromkeys(found))
 
     def between(self, first: Span, second: Span) -> int:
-        low, high = sorted((first.start, second.start))
-        return max(bisect_left(self.starts, high) - bisect_right(self.starts, low), 0)
+        low, high = first.start, second.start
+        if low > high:
+            low, high = high, low
+        count = bisect_left(self.starts, high) - bisect_right(self.starts, low)
+        return count if count > 0 else 0
 
     def any_in(self, node: Node) -> bool:
         return bisect_left(self.starts, node.end) > bisect_left(self.starts, node.start)
@@ -115,18 +121,14 @@ def pair_features(
     *peers* are the likely values of the known span's field; *rivals*, those of the candidates'.
     """
     meetings = [common_ancestor(known.block, each.block) for each in candidates]
-    deepest = max((meeting[0].depth for meeting in meetings), default=0)
-    in_step = len(peers.spans) == len(rivals.spans)
+    deepest = max([meeting[0].depth for meeting in meetings] or [0])
+    rank = peers.rank(known) if len(peers.spans) == len(rivals.spans) else None
     described = []
     for span, (ancestor, towards_known, towards_span) in zip(candidates, meetings, strict=True):
         side = "before" if span.start < known.start else "after"
-        found = [
-            f"side:{side}",
-            f"between:{side} rivals={min(rivals.between(known, span), 2)}",
-            f"between:peers={min(peers.between(known, span), 2)}",
-            f"nearest:{ancestor.depth == deepest}",
-        ]
-        if in_step and peers.rank(known) == rivals.rank(span):
+        others, own = rivals.between(known, span), peers.between(known, span)
+        found = [*_order_features(side, others, own, ancestor.depth == deepest)]
+        if rank is not None and rank == rivals.rank(span):
             found.append("rank:same")
         if known.block is span.block:
             same_line = tree.line_at(known.start) == tree.line_at(span.start)
@@ -135,9 +137,10 @@ def pair_features(
             found.append(f"gap:{max(min(gap, 6), -6)}")
         else:
             found.append("differs:block")
-        if known.cell and span.cell and known.cell.table is span.cell.table:
-            found += _on_grid(known, span)
-        if known.cell is span.cell or "same:table" not in found:  # spans defy the tree's view
+        same_table = False
+        if known.cell and span.cell and (same_table := known.cell.table is span.cell.table):
+            found += _on_grid(known.cell, span.cell)
+        if known.cell is span.cell or not same_table:  # spans defy the tree's view
             step = towards_span.position - towards_known.position
             found += [
                 f"ancestor:{ancestor.tag}",
@@ -151,17 +154,32 @@ def pair_features(
     return described
 
 
-def _on_grid(known: Span, span: Span) -> list[str]:
-    ours, theirs = known.cell, span.cell
-    assert ours and theirs
-    row, column = ours.shares_row(theirs), ours.shares_column(theirs)
-    return [
+@lru_cache(maxsize=5_000)
+def _order_features(side: str, rivals: int, peers: int, is_nearest: bool) -> tuple[str, ...]:
+    return (
+        f"side:{side}",
+        f"between:{side} rivals={min(rivals, 2)}",
+        f"between:peers={min(peers, 2)}",
+        f"nearest:{is_nearest}",
+    )
+
+
+def _on_grid(ours: Cell, theirs: Cell) -> tuple[str, ...]:
+    row = ours.row < theirs.row_end and theirs.row < ours.row_end
+    column = ours.column < theirs.column_end and theirs.column < ours.column_end
+    down, across = theirs.row - ours.row, theirs.column - ours.column
+    return _grid_features(row, column, 0 if row else down, 0 if column else across)
+
+
+@lru_cache(maxsize=5_000)
+def _grid_features(row: bool, column: bool, down: int, across: int) -> tuple[str, ...]:
+    return (
         "same:table",
         "same:row" if row else "differs:row",
         "same:column" if column else "differs:column",
-        f"offset:row={0 if row else max(min(theirs.row - ours.row, 4), -4)}",
-        f"offset:column={0 if column else max(min(theirs.column - ours.column, 8), -8)}",
-    ]
+        f"offset:row={max(min(down, 4), -4)}",
+        f"offset:column={max(min(across, 8), -8)}",
+    )
 
 
 def _twins(known: Span, span: Span, ancestor: Node) -> list[str]:

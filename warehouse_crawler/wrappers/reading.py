@@ -62,11 +62,13 @@ class Node:
         self.children: list[Node] = []
         self.start = self.end = -1
         self.cell: Cell | None = None  # the innermost table cell around it
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.position: int = len(parent.children) if parent else 0
-        self.block: Node = parent.block if parent and inline else self
+        self.depth = self.position = 0
+        self.block: Node = self
         if parent:
+            self.depth, self.position = parent.depth + 1, len(parent.children)
             parent.children.append(self)
+            if inline:
+                self.block = parent.block
 
 
 class Reader:
@@ -81,7 +83,6 @@ class Reader:
         self.length = 0
         self.space = False  # is a space owed before the next text?
         self.line: tuple[int, Node] | None = None
-        self.unstarted: list[Node] = []
         self.preformatted = 0
         self.reads_attributes = bool(reading.attributes) or not html
 
@@ -93,7 +94,9 @@ class Reader:
                 tag = element.tag
                 if tag == "br":
                     self.end_line()
-                elif isinstance(tag, str) and not (tag in _SUSPECT and self.is_unseen(element)):
+                elif isinstance(tag, str) and not (
+                    tag in _SUSPECT and self.is_unseen(element, tag)
+                ):
                     child = self.open(element, tag, node)
                     if len(element):
                         stack.append((child, iter(element)))
@@ -107,29 +110,32 @@ class Reader:
                 if node.parent and (tail := node.element.tail):
                     self.write(tail, node.parent)
 
-    def is_unseen(self, element: etree._Element) -> bool:
-        tag = element.tag
+    def is_unseen(self, element: etree._Element, tag: str) -> bool:
         if not self.html:
             return False
         if tag == "sup" and not self.reading.notes and _is_note_mark(element):
             return True
         # Hidden blocks are tabs and folded sections, which a reader can open.
         if tag == "span" and not self.reading.hidden:
-            style = element.get("style")
-            return bool(style and _HIDDEN.search(style)) or element.get("hidden") is not None
+            names = element.keys()  # one call, where most elements have neither attribute
+            return "hidden" in names or (
+                "style" in names and bool(_HIDDEN.search(element.get("style", "")))
+            )
         return tag in _UNSEEN
 
     def open(self, element: etree._Element, tag: str, parent: Node | None) -> Node:
         if self.html:
             if tag in ("div", "span"):
                 tag = _ROLES.get(element.get("role", ""), tag)
-            self.preformatted += tag == "pre"
+            elif tag == "pre":
+                self.preformatted += 1
             inline = tag in _INLINE
         else:
             tag = tag.rpartition("}")[2]
             inline = parent is not None and _is_in_prose(element, parent)
-        node = self.add(tag, element, parent, inline)
-        if not inline:
+        node = Node(tag, element, parent, inline)
+        self.nodes.append(node)
+        if not inline and (self.line or not self.space):
             self.end_line()
         if self.reads_attributes and (self.html or not inline):
             self.read_attributes(node)
@@ -137,17 +143,12 @@ class Reader:
             self.write(text, node)
         return node
 
-    def add(self, tag: str, element: etree._Element, parent: Node | None, inline: bool) -> Node:
-        node = Node(tag, element, parent, inline)
-        self.nodes.append(node)
-        self.unstarted.append(node)
-        return node
-
     def read_attributes(self, owner: Node) -> None:
         for name, value in owner.element.items():
             if not self.html or name in self.reading.attributes:
                 self.end_line(apart=True)
-                node = self.add(f"@{name!s}", owner.element, owner, inline=False)
+                node = Node(f"@{name!s}", owner.element, owner, inline=False)
+                self.nodes.append(node)
                 self.write(str(value), node)
                 self.close(node)
                 self.space = True
@@ -155,11 +156,12 @@ class Reader:
     def close(self, node: Node) -> None:
         if node.start < 0:
             node.start = self.length
-            self.unstarted.pop()
         node.end = self.length
         if node.block is node:
-            self.end_line(apart=node.tag in ("td", "th"))
-            self.preformatted -= self.html and node.tag == "pre"
+            if self.line or not self.space:
+                self.end_line(node.tag in ("td", "th"))
+            if self.preformatted and node.tag == "pre":
+                self.preformatted -= 1
 
     def end_line(self, apart: bool = False) -> None:
         if self.line:
@@ -197,17 +199,18 @@ class Reader:
         if not text:
             self.space = self.space or bool(raw)
             return
-        if self.length and (self.space or raw[0].isspace()):
-            self.pieces.append(" ")
-            self.length += 1
         start = self.length
-        for waiting in self.unstarted:
-            waiting.start = start
-        self.unstarted.clear()
-        self.line = self.line or (start, node.block)
+        if start and (self.space or raw[0].isspace()):
+            self.pieces.append(" ")
+            start += 1
+        waiting: Node | None = node
+        while waiting and waiting.start < 0:
+            waiting.start, waiting = start, waiting.parent
+        if not self.line:
+            self.line = start, node.block
         self.pieces.append(text)
-        self.length += len(text)
-        self.leaves.append((start, self.length, node))
+        self.length = end = start + len(text)
+        self.leaves.append((start, end, node))
         self.space = raw[-1].isspace()
 
 

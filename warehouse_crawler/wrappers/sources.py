@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -36,7 +36,7 @@ class Source:
 
     def __init__(self, root: etree._Element, medium: str, sheet: str | None = None):
         self.root, self.medium, self.sheet = root, medium, sheet
-        self.places: dict[etree._Element, Place] = {root: {"xpath": "/" + _step(root)}}
+        self.places: dict[etree._Element, Place] = {root: {"xpath": "/" + _step(root.tag)}}
 
     def place(self, node: Node) -> Place:
         place = self._element_place(node.element)
@@ -61,21 +61,24 @@ class Source:
 
     def _name_children(self, parent: etree._Element, path: str) -> None:
         # All siblings at once: lxml's getpath counts them anew for each, which is quadratic.
-        children = [child for child in parent if isinstance(child.tag, str)]
-        totals, seen = Counter(child.tag for child in children), Counter[str]()
-        for position, child in enumerate(children, 1):
-            seen[child.tag] += 1
-            step = _step(child)
+        children = [(child, tag) for child in parent if isinstance(tag := child.tag, str)]
+        tags = [tag for _, tag in children]
+        seen = dict.fromkeys(tags, 0)
+        last = dict(zip(tags, range(1, len(tags) + 1), strict=True))
+        for position, (child, tag) in enumerate(children, 1):
+            seen[tag] += 1
+            step = _step(tag)
             if step == "*":
                 step = f"*[{position}]"
-            elif totals[child.tag] > 1:
-                step = f"{step}[{seen[child.tag]}]"
+            elif seen[tag] > 1 or last[tag] > position:
+                step = f"{step}[{seen[tag]}]"
             self.places[child] = {"xpath": f"{path}/{step}"}
 
 
-def _step(element: etree._Element) -> str:
+@lru_cache(maxsize=1_000)
+def _step(tag: str) -> str:
     """A name in a namespace would need a prefix, which a bare xpath cannot declare."""
-    return element.tag if _NAME.fullmatch(element.tag) else "*"
+    return tag if _NAME.fullmatch(tag) else "*"
 
 
 def read_sources(document: Document, type: str) -> Iterator[Source]:

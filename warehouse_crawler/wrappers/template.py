@@ -10,7 +10,7 @@ from typing import cast
 
 from lxml import etree
 
-from warehouse_crawler.wrappers.words import label
+from warehouse_crawler.wrappers.words import label, with_nines
 
 MAX_LABEL = 60
 _DIGITS = re.compile(r"\d+")
@@ -37,8 +37,10 @@ class Fingerprint:
 
     @cached_property
     def labels(self) -> set[str]:
-        texts = (text.strip() for text in _strings(self.root, "//text()"))
-        return {label(" ".join(text.split())) for text in texts if 0 < len(text) <= MAX_LABEL}
+        texts = map(str.strip, _strings(self.root, "//text()"))
+        # No text holds a NUL, so all can be treated at once.
+        short = with_nines("\0".join([text for text in texts if 0 < len(text) <= MAX_LABEL]))
+        return {label(" ".join(text.split())) for text in set(short.split("\0")) if text}
 
 
 @dataclass(frozen=True)

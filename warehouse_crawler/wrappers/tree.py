@@ -60,9 +60,8 @@ class Tree:
         found = {(start, end): Span(start, end, node) for start, end, node in self.leaves}
         empty = []
         for node in reversed(self.nodes):  # children before their parents
-            is_cell = node.cell is not None and node.cell.node is node
             if node.start == node.end:
-                if is_cell:  # an empty cell stands for a missing value
+                if node.cell and node.cell.node is node:  # an empty cell stands for a missing value
                     empty.append(Span(node.start, node.end, node))
                     empty[-1].is_block = empty[-1].is_line = True
                 continue

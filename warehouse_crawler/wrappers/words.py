@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"[-+−–(]?[$€£]? ?[-+−–]?(?:\d[\d ,.']*|[.,]\d+)
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _LINK = re.compile(r"(?:\w+:)?(?://[^/]*)?[./]*([^/?#=]*[/?#=]?)")
 _FIGURES = re.compile(r"\d+(?:[., ]\d+)*")
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _NO_VALUE = frozenset({"n/a", "na", "n.a.", "n.d.", "nd", "n/d", "null", "none", "nan", "x"})
 _FREE_TEXT = frozenset({"title", "alt", "src", "srcset", "colspan", "rowspan", "value", "content"})
 
@@ -23,7 +24,7 @@ _FREE_TEXT = frozenset({"title", "alt", "src", "srcset", "colspan", "rowspan", "
 @lru_cache(maxsize=20_000)
 def words(text: str) -> tuple[str, ...]:
     """Return a text's first distinct words, cut so that ``Points`` and ``Point`` agree."""
-    return tuple(dict.fromkeys(word[:5] for word in _WORD.findall(fold(text))))[:8]
+    return tuple({word[:5]: None for word in _WORD.findall(fold(text))})[:8]
 
 
 @lru_cache(maxsize=20_000)
@@ -48,6 +49,14 @@ def kind(text: str) -> str:
         named = text[0].isalpha() and 6 * sum(map(str.isdigit, text)) < len(text)
         return "words" if named else "mixed"
     return "words" if _LETTERS.search(text) else "mark"
+
+
+def with_nines(text: str) -> str:
+    """Write every digit as 9, so that most figures of a page share their cached features.
+
+    Words, label and shape stay the same. So does the kind, unless the whole text is a year.
+    """
+    return text.encode("utf-8", "surrogatepass").translate(_NINES).decode("utf-8", "surrogatepass")
 
 
 def is_placeholder(text: str) -> bool:

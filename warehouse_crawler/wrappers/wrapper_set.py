@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from statistics import median
 
 from warehouse_crawler.documents import Document
@@ -75,18 +77,33 @@ def _apply(
         match = wrapper.template.match(fingerprint)
         if not match.is_possible:
             continue
-        if wrapper.reading not in pages:
-            pages[wrapper.reading] = Page(source, wrapper.reading)
-        page = pages[wrapper.reading]
-        if found := extract(wrapper, page):
+        with _collector_paused():
+            if wrapper.reading not in pages:
+                pages[wrapper.reading] = Page(source, wrapper.reading)
+            page = pages[wrapper.reading]
+            found = extract(wrapper, page)
+            extracted = _extracted(wrapper, page, found) if found else None
+        if extracted:
             silent.pop(wrapper.name, None)
-            yield _extracted(wrapper, page, found)
+            yield extracted
             if misfit := misfit_of(wrapper, found):
                 yield Problem(
                     "template", f"the wrapper {wrapper.name} {misfit}. {_REMEDY}", wrapper.name
                 )
         elif match.is_expected and wrapper.name in silent:
             silent[wrapper.name] = True
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page's nodes and spans all live until it is read: seeking cycles in them frees nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def misfit_of(wrapper: Wrapper, found: Sequence[Found]) -> str | None:
