@@ -20,6 +20,12 @@ from warehouse_crawler.keys import hash_of
 from warehouse_crawler.relations import ROW
 
 SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
+# Trying a dictionary on the other columns takes a third of the time to write, and gains nothing.
+_REPETITIVE = [
+    *("part", "confidence", "unit", "scale", "period", "aggregate", "doubt"),
+    *(f"{name}.list.element" for name in ("values", "labels", "flags")),
+    *(f"notes.list.element.{name}" for name in ("kind", "text", "place")),
+]
 GROUP_ROWS = 30_000  # `trace` reads one row group, so they stay small
 
 
@@ -53,6 +59,8 @@ class SegmentWriter:
             SCHEMA,
             compression="zstd",
             compression_level=1,
+            use_dictionary=_REPETITIVE,
+            column_encoding=dict.fromkeys(("ordinal", "row"), "DELTA_BINARY_PACKED"),
             write_statistics=["part", "ordinal", "period", "unit"],
         )
         self._waiting: list[pa.RecordBatch] = []
