@@ -78,7 +78,7 @@ def test_a_wrappers_tuples(demo_site, store, tmp_path):
     html = file.read_text(encoding="utf-8")
     assert recrawl(html) == ([], [])
     rows = re.findall(r"<tr\b.*?</tr>", html, re.DOTALL)
-    number = re.search(r">(\d[\d,]+)<", rows[1])[1]
+    number = re.search(r">(\d+,\d{3})<", rows[1])[1]
     html = html.replace(rows[1], rows[1].replace(number, "77,777", 1)).replace(rows[2], "")
     (revised, removed), notes = recrawl(html)
     assert (revised["change"], removed["change"], notes) == ("revised", "removed", [])
