@@ -55,6 +55,8 @@ def test_contradicted(searcher, claim, value):
         ("Le chômage touchait 2 millions de femmes en 2021.", "other-unit"),
         ("Households spent 1.4 billion euros on sewerage in 2017.", "other-unit"),
         ("There were 5 million ferry passengers in Q3 2019.", "ambiguous"),
+        ("Household spending on utilities was $4 billion in 2017.", "ambiguous"),
+        ("Le taux de chômage des femmes a baissé de 0,2 % en 2021.", "no-subject"),
         ("Le chômage a baissé en 2021.", "no-number"),
         ("Le taux de chômage des femmes est passé de 9,9 % à 7,8 % en 2021.", "several-numbers"),
     ],

@@ -111,8 +111,8 @@ def measure(figure: Record, claimed: Amount) -> Measured | None:
     scale = figure["scale"] or next(filter(None, map(scale_of, stating)), None)
     in_percent = bool(_PERCENT.search(unit or labels))
     if claimed.percent:
-        likely = _PERCENT.search(labels) or _RATIO.search(labels)
-        likely = likely or (not unit and (_PERCENT.search(title) or _RATIO.search(title)))
+        telling = labels if unit else f"{labels} ; {title}"
+        likely = _PERCENT.search(telling) or _RATIO.search(telling)
         if not in_percent and (not likely or currency_in(unit) or abs(value) > 1000):
             return None if unit or abs(value) > 100 else Measured(value, _step(value), False)
         scale = scale if scale == 100 else 1

@@ -16,10 +16,9 @@ import pyarrow.compute as pc
 from warehouse_crawler.relations import ROW, Relation
 from warehouse_crawler.search import blocks, places, times
 from warehouse_crawler.search.blocks import Array, Block
-from warehouse_crawler.search.words import Word, is_place, number_of, words_of
+from warehouse_crawler.search.words import Word, is_place, number_of, pieces_of
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.tables.values.periods import combine, is_period, period_in
-from warehouse_crawler.tables.values.words import aggregate_of
 
 BLOCK_CELLS = 100_000
 MOST_LABELS = 40  # of one row
@@ -43,19 +42,14 @@ class _Text(NamedTuple):
 
 
 def _analyse(text: str) -> _Text:
-    words = words_of(text[:LONGEST_TEXT])
-    # "All industries" and "T3 2019" narrow nothing, whatever their words.
-    free = is_period(text) or (len(words) <= 3 and aggregate_of(text) == "total" and _all(text))
+    words = [
+        (word, _role(word) if narrows else blocks.FREE)
+        for words, narrows in pieces_of(text[:LONGEST_TEXT])
+        for word in words
+    ]
     return _Text(
-        frozenset(key for word in words for key in (word.key, word.phrase) if key),
-        [
-            (
-                number_of(word.key),
-                number_of(word.phrase or word.key),
-                blocks.FREE if free else _role(word),
-            )
-            for word in words
-        ],
+        frozenset(key for word, _ in words for key in (word.key, word.phrase) if key),
+        [(number_of(word.key), number_of(word.phrase or word.key), role) for word, role in words],
     )
 
 
@@ -65,10 +59,6 @@ def _role(word: Word) -> int:
     if word.kind not in ("", "place"):
         return blocks.FREE
     return blocks.NARROWS if word.is_latin else blocks.OTHER_SCRIPT
-
-
-def _all(text: str) -> bool:
-    return re.match(r"(?i)\W*(all|tous|toutes|both|les deux|ensemble|total)\b", text) is not None
 
 
 _analyse_label = lru_cache(maxsize=100_000)(_analyse)
@@ -140,7 +130,7 @@ def _notes(relation: Relation) -> str:
 def _row_texts(part: Part, columns: dict[str, pa.Array], texts: _Texts) -> Array:
     relation, values, own = part.relation, columns["values"], columns["labels"]
     shown = relation.label_fields if relation.measures else range(len(relation.fields))
-    shown = [1] if is_prose(relation) else shown[:MOST_LABELS]
+    shown = (1,) if is_prose(relation) else shown[:MOST_LABELS]
     found = [texts.lists(own)] if own.null_count < len(own) else []
     if own.null_count:
         by_default = own.is_null().to_numpy(zero_copy_only=False)
@@ -231,7 +221,7 @@ def build(part: Part) -> Iterator[Built]:
             periods=periods,
             places=sorted(filter(is_place, head | notes | keys)),
             home=places.of_address(part.origin.url),
-            language=places.language_of(" ".join(texts.all[:60])),
+            language=places.language_of(" ".join([t for t in texts.all if len(t) > 10][:60])),
             kind=kind,
             text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
             key=words[:, 0],

@@ -11,13 +11,13 @@ from itertools import pairwise
 
 from warehouse_crawler.search import lexicon, places, times
 from warehouse_crawler.search.questions import Concept, Question
-from warehouse_crawler.search.ranking import IN_NAMES, NEARBY, Hit
+from warehouse_crawler.search.ranking import IN_NAMES, IN_NOTES, NEARBY, Hit
 from warehouse_crawler.search.reading import Reader
-from warehouse_crawler.search.words import Word, words_of
-from warehouse_crawler.tables.values.periods import is_period
+from warehouse_crawler.search.words import Word, pieces_of, words_of
 from warehouse_crawler.text import fold
 from warehouse_crawler.unfold import Record
 
+TIED = 0.015  # in score
 VERB = 0.2  # the weight of a verb that the table lacks: tables speak in nouns
 _VERB = re.compile(r"[a-z]{3,}ed|\w{3,}(?:ait|aient|ient|ont|èrent)")
 _AUXILIARY = r"\b(?:a|ont|avait|avaient|été|sont|est|was|were|had|has|have|been) {}\b"
@@ -52,8 +52,18 @@ class Subject:
         ]
 
     @cached_property
-    def forms(self) -> frozenset[str]:
+    def _forms(self) -> frozenset[str]:
         return frozenset(key for each in self.question.concepts for key in each.forms)
+
+    def has(self, word: Word) -> bool:
+        return word.key in self._forms or word.phrase in self._forms
+
+
+def _picks_out(word: Word, wholly_unasked: bool) -> bool:
+    """In a label that is partly asked for, most other words only complete its name."""
+    if word.kind or word.key.isdigit() or fold(word.text) in lexicon.kind("group"):
+        return True
+    return wholly_unasked and fold(word.text) not in lexicon.kind("variant")
 
 
 class Fit:
@@ -82,42 +92,47 @@ class Fit:
         return 1 - lacking / sum(weight for *_, weight in telling) if telling else 0.0
 
     def _unasked(self, text: str) -> list[Word]:
-        forms = self.subject.forms
-        words = [] if is_period(text) else words_of(text)
-        return [word for word in words if word.key not in forms and word.phrase not in forms]
+        return [word for word in words_of(text) if not self.subject.has(word)]
 
     @cached_property
     def unasked(self) -> frozenset[str]:
         """The words by which the labels pick out something that the claim does not name."""
         found = set()
-        for label in (piece for each in self.figure["labels"] for piece in each.split(" ; ")):
-            words = [w for w in words_of(label) if w.kind in ("", "place", "negation")]
-            unasked = [word for word in self._unasked(label) if word in words and word.is_latin]
-            for word in unasked:
-                decisive = (
-                    word.kind or word.key.isdigit() or fold(word.text) in lexicon.kind("group")
-                )
-                if decisive or (
-                    len(unasked) == len(words) and fold(word.text) not in lexicon.kind("variant")
-                ):
-                    found.add(word.key)
+        for label in self.figure["labels"]:
+            for words, narrows in pieces_of(label):
+                words = [w for w in words if w.kind in ("", "place", "negation") and w.is_latin]
+                unasked = [word for word in words if not self.subject.has(word)]
+                if narrows and not label.isdigit():  # a number alone is a code or a rank
+                    wholly = len(unasked) == len(words)
+                    found |= {word.key for word in unasked if _picks_out(word, wholly)}
         return frozenset(found)
 
-    def is_substitute(self, fits: Sequence[Fit]) -> bool:
-        """Whether the claim names one thing, and this is another of the table's several things.
+    def _is_one_choice_and(self, other: Fit) -> bool:
+        """Whether the other has as much of the claim, under another label that was not asked for.
 
         A label that all like figures have, such as a country's continent, is no such choice.
         """
-        if not self.lacks_a_noun:
+        if other.hit.entry is not self.hit.entry or not other.named >= self.named:
             return False
         labels = (words_of(label) for label in self.figure["labels"])
         spelt = {w.key for words in labels for w in words if w.text[-1].islower()}  # not codes
-        return any(
-            other.hit.entry is self.hit.entry
-            and other.named >= self.named
-            and not self.unasked & spelt <= other.unasked
-            for other in fits
-        )
+        return not self.unasked & spelt <= other.unasked
+
+    def is_substitute(self, fits: Sequence[Fit]) -> bool:
+        """Whether the claim names one thing, and this is another of the table's several things."""
+        return self.lacks_a_noun and any(map(self._is_one_choice_and, fits))
+
+    def has_rival_in(self, other: Fit) -> bool:
+        """Whether nothing in the claim prefers this figure to another of its table."""
+        if other.hit.entry is not self.hit.entry:
+            return False
+        tied = self.hit.score - other.hit.score < TIED
+        return tied or (other.hit.period >= self.hit.period and self._is_one_choice_and(other))
+
+    def is_headed(self, key: str) -> bool:
+        """Whether the labels or the title have a word, and not just a footnote."""
+        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
+        return any(each.word.key == key and found > IN_NOTES for each, found in concepts)
 
     @cached_property
     def named(self) -> frozenset[int]:

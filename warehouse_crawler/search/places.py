@@ -14,7 +14,7 @@ _DOMAINS = {"gov": "us", "mil": "us", "uk": "gb"}
 _NO_ONES = {"eu", "io", "co", "tv", "me", "ai"}  # used by publishers of anywhere
 _SCRIPTS = {"ar": re.compile(r"[\u0621-\u064a]{3}"), "ja": re.compile(r"[\u3040-\u30ff]")}
 _FRENCH = re.compile(r"\b(?:de|des|du|les?|la|et|en|par|selon|aux?|ensemble)\b|[éèà]", re.I)
-_ENGLISH = re.compile(r"\b(?:of|the|and|by|in|for|to|all|with|from|other)\b", re.I)
+_ENGLISH = re.compile(r"\b(?:of|the|and|by|in|for|to|all|with|from|other|number|year)\b", re.I)
 
 
 @cache

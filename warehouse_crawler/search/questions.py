@@ -87,7 +87,8 @@ class Question:
 @cache
 def _synonyms() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     """Return the synonyms of each key, and of each root."""
-    by_key, by_root = defaultdict(set), defaultdict(set)
+    by_key: dict[str, set[str]] = defaultdict(set)
+    by_root: dict[str, set[str]] = defaultdict(set)
     for group in synonym_groups():
         keys = {"_".join(each) for each in group}
         for key in keys:

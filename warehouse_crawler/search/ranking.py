@@ -127,7 +127,7 @@ class Match:
         periods = self.periods()
         scores = PERIOD * periods + (title - handicap) + labels[block.measure_texts].sum(axis=1)
         scores += _across(np.add, labels, block.row_texts)[:, None]
-        for concept in np.flatnonzero(weights):
+        for concept in np.flatnonzero(weights).tolist():
             own = self._own(concept) if self.in_labels[concept] else 0
             scores += weights[concept] * np.maximum(own, self.shared[concept])
         scores -= NO_VALUE * (block.cells == blocks.FLAGGED)
@@ -179,7 +179,12 @@ def _candidates(question: Question) -> list[tuple[int, float]]:
 
 
 def rank(
-    question: Question, index: Index, count: int, outdated: Container[int], kind: str = ""
+    question: Question,
+    index: Index,
+    count: int,
+    outdated: Container[int],
+    kind: str = "",
+    of_a_block: int = 0,
 ) -> list[Hit]:
     """Return the *count* best cells or tuples; of equals, that of the table that runs further."""
     if not question.weights.any():
@@ -194,6 +199,6 @@ def rank(
         if kind in ("", entry.block.kind):
             cells += entry.block.cells.size
             handicap = OUTDATED * (entry.part in outdated)
-            hits += Match(question, entry.block).best(entry, count, least, handicap)
+            hits += Match(question, entry.block).best(entry, of_a_block or count, least, handicap)
             hits = heapq.nlargest(count, hits, key=lambda h: (round(h.score, 3), h.entry.last_day))
     return hits

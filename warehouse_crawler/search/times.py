@@ -53,7 +53,8 @@ def span_of(period: str) -> Span | None:
             end = int(last) if len(last) == 4 else year + 1
             return Span(date(year, 1, 1), date(end, 12, 31), end == year + 1)
         if letter == "W":
-            return Span(*(date.fromisocalendar(year, int(nth), weekday) for weekday in (1, 7)))
+            monday, sunday = (date.fromisocalendar(year, int(nth), day) for day in (1, 7))
+            return Span(monday, sunday)
         if letter:
             length = 3 if letter == "Q" else 6
             return _months(year, (int(nth) - 1) * length + 1, int(nth) * length)

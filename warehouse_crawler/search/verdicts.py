@@ -7,16 +7,18 @@ figure that accounts for the whole claim, with no rival.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from warehouse_crawler.search.amounts import Measured, measure
 from warehouse_crawler.search.claims import Claim, read_claims
-from warehouse_crawler.search.fitting import Fit, Subject
+from warehouse_crawler.search.fitting import TIED, Fit, Subject
 from warehouse_crawler.search.index import Index
 from warehouse_crawler.search.questions import read_question
 from warehouse_crawler.search.ranking import LATEST, PERIOD, rank
 from warehouse_crawler.search.reading import Reader
+from warehouse_crawler.text import fold
 from warehouse_crawler.unfold import Record
 
 REASONS = {
@@ -34,12 +36,14 @@ REASONS = {
     "ambiguous": "Several figures could be meant, and none is the one claimed.",
     "doubtful": "The figure that would settle it may have been misread. See its source.",
 }
-CANDIDATES = 40
+CANDIDATES, OF_A_BLOCK = 48, 16
 MOST_NUMBERS = 3
 # The share of the subject that a figure must account for.
 TO_SUPPORT_PRECISELY, TO_SUPPORT, TO_CONTRADICT = 0.5, 0.65, 0.8
 CLOSE = 0.12  # in score: a figure that may as well be the one meant
-TIED = 0.015
+ALIKE = 0.05  # in value: it matters little which of two such figures was meant
+_FALLS = re.compile(r"deficit|\bloss|\bperte|decrease|decline|baisse")
+_BALANCES = re.compile(r"surplus|excedent|solde|balance|profit|benefice|increase|hausse")
 
 
 @dataclass(frozen=True)
@@ -71,20 +75,18 @@ def check(text: str, index: Index, reader: Reader) -> Record:
 
 
 def _record(text: str, claim: Claim | None, finding: Finding) -> Record:
-    amount = claim and claim.amount
+    shown = ("text", "value", "bound", "percent")
+    fit = finding.fit
     return {
         "claim": text,
         "verdict": finding.verdict,
         "reason": finding.reason,
         "explanation": REASONS[finding.reason],
-        "claimed": amount
-        and {n: getattr(amount, n) for n in ("text", "value", "bound", "percent")},
+        "claimed": claim and {name: getattr(claim.amount, name) for name in shown},
         "found": None if finding.value is None else float(f"{finding.value:.12g}"),
         "evidence": list(finding.evidence),
         "revised": finding.revised,
-        "unmatched": [w.text for w in finding.fit.missing] + finding.fit.assumed
-        if finding.fit
-        else [],
+        "unmatched": [word.text for word in fit.missing] + fit.assumed if fit else [],
         "nearest": list(finding.nearest),
     }
 
@@ -94,7 +96,9 @@ class _Case:
         self.claim, self.amount, self.reader = claim, claim.amount, reader
         text = claim.subject + " %" * claim.amount.percent
         self.subject = Subject(text, read_question(text, index))
-        hits = rank(self.subject.question, index, CANDIDATES, reader.outdated, "figures")
+        hits = rank(
+            self.subject.question, index, CANDIDATES, reader.outdated, "figures", OF_A_BLOCK
+        )
         self.fits = [Fit(self.subject, hit, reader) for hit in hits]
 
     def judge(self) -> Finding:
@@ -115,7 +119,7 @@ class _Case:
         return Finding("no-evidence", reason, nearest=[fit.figure for fit in fits[:3]])
 
     def _is_on_the_subject(self, fit: Fit) -> bool:
-        unmoved = self.claim.moved and any(word.key == "change" for word in fit.missing)
+        unmoved = self.claim.moved and not fit.is_headed("change")
         return fit.coverage >= TO_SUPPORT_PRECISELY and not unmoved
 
     def _is_in_the_period(self, fit: Fit) -> bool:
@@ -133,8 +137,8 @@ class _Case:
         found = measure(figure, self.amount)
         if found and self.claim.negative and self.amount.value > 0:
             # A table of deficits or falls gives them without a sign; one of balances, with it.
-            said = " ".join([*figure["labels"], figure["title"] or ""]).lower()
-            unsigned = any(word in said for word in ("deficit", "déficit", "loss", "perte"))
+            said = fold(" ".join([*figure["labels"], figure["title"] or ""]))
+            unsigned = _FALLS.search(said) and not _BALANCES.search(said)
             return replace(found, value=abs(found.value) if unsigned else -found.value)
         return found
 
@@ -159,8 +163,13 @@ class _Case:
             and fit.hit.score + PERIOD * fit.undated
             >= fits[0].hit.score - CLOSE * (2 if precise else 1)
             and (precise or not fit.is_substitute(self.fits))
-            and not any(other.outdoes(fit) for other in self.fits)
+            and not self._is_outdone(fit)
         )
+
+    def _is_outdone(self, fit: Fit) -> bool:
+        """Whether its table has a cell that is plainly the one meant, be that cell empty."""
+        better = (other.figure for other in self.fits if other.outdoes(fit))
+        return any(figure["value"] is None or self._measured(figure) for figure in better)
 
     def _support(self, fits: list[Fit]) -> Finding | None:
         meant = [f for f in fits if self._agrees(f.figure) and self._could_be_meant(f, fits)]
@@ -212,9 +221,7 @@ class _Case:
             return "no-subject"
         if best.lacks_a_noun and (best.is_substitute(self.fits) or not near(found.value, 4)):
             return "no-subject"
-        if any(other.figure["value"] is None and other.outdoes(best) for other in self.fits[:3]):
-            return "no-subject"  # the table has that cell, but no figure in it
-        if not best.dated:
+        if not best.dated or self._is_outdone(best):
             return "other-period"
         if not self.subject.question.periods and len(best.hit.entry.block.periods) > 2:
             return "no-period"
@@ -222,33 +229,25 @@ class _Case:
             return "other-unit"
         if best.figure["doubt"]:
             return "doubtful"
-        for rival in fits[1:]:
-            if (
-                rival.hit.entry is best.hit.entry
-                and best.hit.score - rival.hit.score < TIED
-                and abs(self._value(rival.figure) - found.value) > abs(found.value) * 0.05
-            ):
-                return "ambiguous"
-        return ""
+        rivals = (self._value(other.figure) for other in fits[1:] if best.has_rival_in(other))
+        apart = any(abs(value - found.value) > ALIKE * abs(found.value) for value in rivals)
+        return "ambiguous" if apart else ""
 
     def _has_a_backer(self, fits: list[Fit]) -> bool:
-        """Whether a figure that fits less well agrees too exactly to call the claim false."""
-        backers = [fit for fit in fits if self._agrees(fit.figure)]
-        return any(
-            fit is fits[0] or (self.amount.is_precise and not fits[0].outdoes(fit))
-            for fit in backers
-        )
+        """Whether a figure that fits better agrees, or one that fits less well agrees exactly."""
+        best = fits[0]
+        ahead = [each for each in self.fits if each.hit.score >= best.hit.score and each.dated]
+        behind = [each for each in fits if self.amount.is_precise and not best.outdoes(each)]
+        return any(self._agrees(each.figure) for each in [best, *ahead, *behind])
 
     def _refute(self, fits: list[Fit]) -> Finding:
         best = fits[0]
         obstacle = self._obstacle(fits) or ("ambiguous" if self._has_a_backer(fits) else "")
-        if not obstacle or (obstacle == "no-subject" and best.dated and self.amount.is_precise):
-            *others, latest = self.reader.editions(best.figure)
-            earlier = next(filter(self._agrees, reversed(others)), None)
-            if self._agrees(latest):
-                return Finding("supported", "agrees", [latest], best, self._value(latest))
-            if earlier:
-                return self._revised(best, earlier, latest)
         if obstacle:
             return self._nothing(obstacle, fits)
+        *others, latest = self.reader.editions(best.figure)
+        if self._agrees(latest):
+            return Finding("supported", "agrees", [latest], best, self._value(latest))
+        if earlier := next(filter(self._agrees, reversed(others)), None):
+            return self._revised(best, earlier, latest)
         return Finding("contradicted", "differs", [best.figure], best, self._value(best.figure))

@@ -16,17 +16,19 @@ from typing import NamedTuple
 import Stemmer
 
 from warehouse_crawler.search import lexicon
+from warehouse_crawler.tables.values.periods import is_period
 from warehouse_crawler.text import fold
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]+|\d+[.,]\d+|[^\W_{_IDEOGRAPHS}]+|[%€$£<>]|(?<=\d)\+")
+_WORD = re.compile(rf"[{_IDEOGRAPHS}]+|\d+[.,]\d+|[^\W_{_IDEOGRAPHS}]+|[%€$£<>]|(?<=\d)\+(?!\d)")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u0640]")
 _INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}|\b[A-Z]\.[A-Z]\b")
 _GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)")
-_FOOTNOTED = re.compile(r"([a-z]{4,})\d\d?")
+_FOOTNOTED = re.compile(r"([a-z]{4,})\d\d?|((?:19|20)\d\d)[a-z]")
 _MARK = re.compile(r"\((?:\d\d?|[a-z])\)")
 # Spellings are made one: organisation and organization, labour and labor.
 _AMERICAN = re.compile(r"(?<=[a-z]{3}[iy])z(?=[eai])|(?<=[a-z]{2}[bl]o)u(?=r)")
+_ALL = re.compile(r"(?i)\W*(?:all|tous|toutes|both|les deux|ensemble|total)\b(?! other| autres)")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _SIGNS = {"%": "percent", "€": "euro", "$": "dollar", "£": "pound", "<": "under", ">": "over"}
 _SIGNS |= {"+": "over"}
@@ -110,7 +112,7 @@ def _pieces(text: str) -> list[str]:
 def _word(piece: str) -> Word:
     plain = fold(piece).replace("œ", "oe").replace("æ", "ae").replace(",", ".")
     if footnoted := _FOOTNOTED.fullmatch(plain):
-        plain = footnoted[1]
+        plain = footnoted[1] or footnoted[2]
     plain = _AMERICAN.sub(lambda found: "s" if found[0] == "z" else "", plain)
     plain = _SIGNS.get(plain) or spelt_numbers().get(plain, plain)
     kind = _kinds().get(plain, "")
@@ -200,3 +202,13 @@ def words_of(text: str) -> list[Word]:
             words[at : at + length] = [w._replace(phrase=phrase) for w in words[at : at + length]]
         at += length
     return words
+
+
+def pieces_of(label: str) -> Iterator[tuple[list[Word], bool]]:
+    """Yield the words of each dimension that a label packs, and whether they narrow the figure.
+
+    "All industries" and "T3 2019" do not, whatever their words.
+    """
+    for piece in label.split(" ; "):
+        words = words_of(piece)
+        yield words, not (is_period(piece) or (len(words) <= 3 and _ALL.match(piece)))
