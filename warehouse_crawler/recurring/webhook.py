@@ -54,16 +54,20 @@ def _data(warehouse: Warehouse, crawls: list[int]) -> Iterator[Event]:
     new, changed = ([row.url for row in files if bool(row.known) is was] for was in (False, True))
     kinds: Counter[str] = Counter()
     revised: list[Any] = []
-    for change in (each for crawl in crawls for each in revisions.changes(warehouse, crawl=crawl)):
+    notes: list[str] = []  # on documents that vanished, or could not be compared
+    for change in (
+        each for crawl in crawls for each in revisions.changes(warehouse, crawl, tell=notes.append)
+    ):
         kinds[change["change"]] += 1
         if change["change"] == "revised" and len(revised) < EXAMPLES:
             revised.append(change)
-    if files or kinds:
+    if files or kinds or notes:
         yield {
             "event": "data",
             "text": f"{counted(len(new), 'new data file')}, {len(changed):,} changed; "
             f"{counted(kinds['revised'], 'figure')} revised.",
             "files": {"new": len(new), "changed": len(changed)},
+            "notes": notes[:EXAMPLES],
             "figures": {kind: kinds[kind] for kind in ("revised", "added", "removed")},
             "examples": {"new": new[:EXAMPLES], "changed": changed[:EXAMPLES], "revised": revised},
         }

@@ -81,7 +81,14 @@ def export_table(asked: Asked) -> Response:
 def changes(asked: Asked) -> Data:
     page, everything = asked.number("page", 1) or 1, bool(asked.text("all"))
     kinds = revisions.KINDS if everything else ["revised"]
-    wanted = revisions.changes(asked.warehouse, asked.number("crawl") or None, kinds=kinds)
+    crawl, notes = asked.number("crawl") or None, list[str]()
+    wanted = revisions.changes(asked.warehouse, crawl, kinds=kinds, tell=notes.append)
     shown = list(islice(wanted, (page - 1) * PAGE_ROWS, page * PAGE_ROWS + 1))
     pages = page + (len(shown) > PAGE_ROWS)
-    return {"changes": shown[:PAGE_ROWS], "page": page, "pages": pages, "all": everything}
+    return {
+        "changes": shown[:PAGE_ROWS],
+        "page": page,
+        "pages": pages,
+        "all": everything,
+        "notes": notes[:PAGE_ROWS],
+    }
