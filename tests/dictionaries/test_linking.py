@@ -151,6 +151,25 @@ def test_a_declared_link_comes_before_a_likely_one(store, tmp_path):
     }
 
 
+def test_a_csvw_foreign_key_is_a_declared_link(store, tmp_path):
+    key = {"columnReference": "grp", "reference": {"resource": "bands.csv", "columnReference": "n"}}
+    pay = {"columns": [{"name": "grp", "titles": "Group"}, {"name": "value"}], "foreignKeys": [key]}
+    bands = {"columns": [{"name": "n", "titles": "Band"}, {"name": "name"}]}
+    tables = [{"url": "pay.csv", "tableSchema": pay}, {"url": "bands.csv", "tableSchema": bands}]
+    files = {
+        "csv-metadata.json": json.dumps(
+            {"@context": "http://www.w3.org/ns/csvw", "tables": tables}
+        ),
+        "pay.csv": "Group,value / 1,10.5 / 2,11.5",
+        "group.csv": "code,label / 1,Wrong / 2,Worse",
+        "bands.csv": "Band,name / 1,Young / 2,Old",
+    }
+    store("add", write(tmp_path / "in", files))
+    (record,) = store.records("dictionaries", "pay.csv")
+    assert (record["column"], record["kind"]) == ("Group", "declared")
+    assert record["codes"] == {"1": "Young", "2": "Old"}
+
+
 def test_an_sdmx_structure_names_the_list_of_each_dimension(store, tmp_path):
     spaces = (
         'xmlns:m="http://www.sdmx.org/resources/sdmxml/schemas/v2_1/message" '

@@ -133,3 +133,29 @@ def test_the_years_and_amounts_of_another_table_are_no_codes():
     data = table("a/d.csv", "year,value / 2011,1.234 / 2012,5.678")
     assert labels(data, table("a/e.csv", "year,town / 2011,Avel / 2012,Rock")) == {}
     assert labels(data, table("a/f.csv", "name,value / Avel,1.234 / Rock,5.678")) == {}
+
+
+@pytest.mark.parametrize(
+    ("data", "other"),
+    [
+        (
+            "port,year,value / Avel,2011,1 / Avel,2012,2",
+            "code,name,year,value / AV,Avel,2011,1.5 / AV,Avel,2012,2.5 / QU,Quay,2011,3.5",
+        ),
+        ("year,value / 2011,1 / 2012,2", "year,name,value / 2011,Avel,1.5 / 2012,Rock,2.5"),
+        ("year,value / 2011,1 / 2012,2", "year,title / 2011,The Quay / 2012,Old Rock"),
+        ("day,value / 2024-03-01,1 / 2024-03-02,2", "day,name / 2024-03-01,Ann / 2024-03-02,Bo"),
+        ("quarter,value / 2024Q1,1 / 2024Q2,2", "quarter,name / 2024Q1,Avel / 2024Q2,Rock"),
+        ("ship,tonnes / Gull,120 / Tern,450", "name,tonnes / Avel,120 / Rock,450"),
+        ("port,rank / Avel,1 / Rock,2", "n,name,value / 1,Avel,1.5 / 2,Rock,2.5"),
+    ],
+)
+def test_what_two_tables_of_data_share_is_no_code(data, other):
+    tables = {"a/d.csv": data, "a/e.csv": other}
+    assert labels(*(table(*each, measures=("value", "tonnes")) for each in tables.items())) == {}
+
+
+def test_a_list_that_says_so_may_have_years_for_codes():
+    data = table("a/d.csv", "round,value / 2011,1 / 2021,2")
+    listed = table("a/round.csv", "code,label / 2011,Tenth census / 2021,Eleventh census")
+    assert labels(data, listed) == {"round": {"2011": "Tenth census", "2021": "Eleventh census"}}

@@ -112,6 +112,17 @@ class Candidate:
 
     def is_sound(self) -> bool:
         """Tell whether the evidence would do, if no other list had as much."""
+        return self._has_evidence() and not self._only_shares_data()
+
+    def _only_shares_data(self) -> bool:
+        """Any two tables may have the same years, dates or amounts: that makes no code."""
+        listed = self.listed
+        amounts = self.column.measured and listed.key > 0 and listed.key in listed.table.measured
+        if listed.keyed_by_periods:
+            return not (listed.says_so and self.likeness >= 0.7)
+        return (amounts or codes.are_fractions(self.codes)) and not listed.says_so
+
+    def _has_evidence(self) -> bool:
         if self.coverage < 0.3 or self.nearness is Nearness.APART:
             return False
         if all(code == label for code, label in self.codes.items()):
@@ -127,7 +138,8 @@ class Candidate:
             return self.coverage >= (0.5 if self.surprise >= 6 or self.likeness == 1 else 0.75)
         if self.likeness >= 0.5 and self.surprise >= 2 and self.coverage >= 0.8:
             return not self.column.measured or self._codes_suffice(12)
-        return self.coverage >= 0.75 and (self._codes_suffice(12) or self.echo)
+        repeated = self.echo and not self.listed.among_figures
+        return self.coverage >= 0.75 and (self._codes_suffice(12) or repeated)
 
     def _codes_suffice(self, bits: float) -> bool:
         if self.column.measured and self._whole:

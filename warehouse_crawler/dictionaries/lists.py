@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from warehouse_crawler.dictionaries import codes, names
 from warehouse_crawler.dictionaries.roles import Field
 from warehouse_crawler.dictionaries.table import Cells, Table
 from warehouse_crawler.relations import Relation
+from warehouse_crawler.tables.values.periods import is_period
 
 MAX_FIELDS = 80
 _MAX_KEYS = 8
@@ -43,6 +44,25 @@ class CodeList:
                 own = re.sub(r"^\S+:(?=\S)|\([\d.]+\)$", "", title or "")  # AGENCY:ID(1.0)
                 found += [names.subject_of(own), names.topic_of(own)]
         return [each for each in dict.fromkeys(found) if each]
+
+    @property
+    def among_figures(self) -> bool:
+        """Its table has figures of its own, besides the codes and their labels."""
+        return bool(self.table.measured - {self.key, self.label})
+
+    @cached_property
+    def keyed_by_periods(self) -> bool:
+        sample = list(islice(self.entries.labels, 20))
+        return sum(map(is_period, sample)) > len(sample) / 2
+
+    @cached_property
+    def says_so(self) -> bool:
+        """Its headers say that it is a list of codes, as ``year, name`` does not."""
+        key, label = (
+            Field(at, self.table.relation.fields[at], ()) for at in (self.key, self.label)
+        )
+        codebook = key.says_value and (self.piled or not self.among_figures)
+        return key.says_code or codebook or "label" in label.words or self.key == self.label
 
 
 def may_hold_lists(relation: Relation) -> bool:
@@ -226,7 +246,7 @@ def _piles(
             continue
         ranked = [each for _, each in _ranked(key, labels) if each is not group]
         label = next((each for each in ranked if _variety(each.cells, rows) >= 0.6 * count), None)
-        if label is None:
+        if label is None or _variety(label.cells, rows) <= len(rows):  # it names the group
             continue
         for name, own in rows.items():
             mapping, _ = _mapping((key.cells[row], label.cells[row]) for row in own)
