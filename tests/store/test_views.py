@@ -8,6 +8,7 @@ from warehouse_crawler.relations import Extracted, Measure, Relation, batched
 from warehouse_crawler.store.links import Link, LinkWriter
 from warehouse_crawler.store.parts import current_parts
 from warehouse_crawler.store.queries import VIEWS, Queries
+from warehouse_crawler.store.rewriting import literal, narrowed
 from warehouse_crawler.store.warehouse import Warehouse
 
 URL = "http://example.org/a.csv"
@@ -103,11 +104,28 @@ def test_a_query_made_quicker_gives_the_same_rows(warehouse):
             "select f from {figures} f where f.source.member is null order by id",
             "select count(distinct f), max(labels.len()) from {figures} f",
             "select count(*) from (select distinct columns('lab.*') from {figures})",
+            "select * from {figures} f where f.value between 1 and 2 order by id limit 30",
+            "select * from {figures} where value < 1 and list_contains(labels, 'x') order by id",
             "select * from {tuples} where lower(source.url) not like '%x' order by id",
         ):
             quick = query.format(figures="figures", tuples="tuples")
             plain = query.format(figures="main.figures", tuples="main.tuples")
             assert list(queries.records(quick)) == list(queries.records(plain)) != [], query
+
+
+def test_a_label_is_found_wherever_it_comes_from(warehouse):
+    chance = random.Random(3)
+    extracted(warehouse, fetched(warehouse, URL), *(random_relation(chance, n) for n in range(40)))
+    link_at_random(warehouse, chance)
+    figures = [figure for part in current_parts(warehouse) for figure in part.figures()]
+    labels = {label for figure in figures for label in figure["labels"]}
+    assert {"x", "1 001", "2 1", "None a"} <= labels  # own, decoded, packed, of a column's name
+    with Queries(warehouse) as queries:
+        for label in labels:
+            query = f"select id from figures where list_contains(labels, {literal(label)})"
+            assert "_raw" in narrowed(queries._duck, query)
+            found = sorted(row["id"] for row in queries.records(query))
+            assert found == sorted(each["id"] for each in figures if label in each["labels"])
 
 
 def test_a_wrapper_has_a_view_whatever_its_names(warehouse):

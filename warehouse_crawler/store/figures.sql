@@ -16,7 +16,9 @@ SELECT p.key || '-' || c.ordinal || '.' || c.n AS id,
         c.letters || c."row", coalesce(c.places[c.field], c.place)
     ) AS source,
     coalesce(c.confidence, p.confidence) AS confidence,
-    p.rank AS _rank, c.ordinal AS _ordinal, c.n AS _measure, p.origin AS _origin
+    p.rank AS _rank, c.ordinal AS _ordinal, c.n AS _measure, p.origin AS _origin,
+    part AS _part,
+    {own: c.own_labels, texts: c.texts, named: c.labels, slots: c.slots, packed: c.packed} AS _raw
 FROM (
     SELECT m.* EXCLUDE (unit, scale, period, aggregate, doubt, notes), m.notes AS measure_notes,
         r.ordinal, r."values" AS texts, r.labels AS own_labels, r.notes, r."row", r.place,

@@ -23,7 +23,7 @@ from warehouse_crawler.store import listings, segments
 from warehouse_crawler.store.figure_views import FEW, Branch, code_in
 from warehouse_crawler.store.links import code_maps
 from warehouse_crawler.store.parts import select_current
-from warehouse_crawler.store.rewriting import narrowed
+from warehouse_crawler.store.rewriting import HIDDEN, literal, narrowed
 from warehouse_crawler.store.warehouse import Warehouse
 
 VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
@@ -47,10 +47,6 @@ _LABEL_JOIN = """
     LEFT JOIN _codes d{n} ON d{n}.codes = l{n}.codes AND d{n}.code = {code}"""
 _KINDS = {int: pa.int64(), str: pa.string(), bool: pa.bool_()}
 _READS = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
-
-
-def _text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
 
 
 def _name(value: str) -> str:
@@ -107,14 +103,14 @@ class Queries:
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
         for name in self.wrappers:
             self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {self._by_field(name)}")
-        return ", ".join(map(_text, {*paths, *map(glob.escape, paths)}))
+        return ", ".join(map(literal, {*paths, *map(glob.escape, paths)}))
 
     def _read_segments(self, view: str, names: Iterable[str]) -> list[str]:
         paths = [str(self._warehouse.segments / name) for name in names]
         if paths:
-            literal = ", ".join(_text(glob.escape(path)) for path in paths)
+            listed = ", ".join(literal(glob.escape(path)) for path in paths)
             self._duck.execute(
-                f"CREATE VIEW {view} AS FROM read_parquet([{literal}], hive_partitioning = false)"
+                f"CREATE VIEW {view} AS FROM read_parquet([{listed}], hive_partitioning = false)"
             )
         else:
             self._duck.register(view, segments.SCHEMA.empty_table())
@@ -129,8 +125,8 @@ class Queries:
         )
         for name, where in (("few", f"slots <= {FEW}"), ("many", f"slots > {FEW}")):
             slots, packed, held = self._duck.execute(
-                "SELECT max(slots), bool_or([1 FOR s IN shown IF s.separator <> ''] <> []), "
-                f"list(DISTINCT segment) FROM _measures JOIN _parts USING (part) WHERE {where}"
+                "SELECT max(slots), bool_or(packed), list(DISTINCT segment) "
+                f"FROM _measures JOIN _parts USING (part) WHERE {where}"
             ).fetchall()[0]
             if held or not selects:
                 branch = Branch(where, slots or 0, bool(packed))
@@ -141,8 +137,7 @@ class Queries:
                 selects.append(template.substitute(names, labels=branch.labels()))
         self._duck.execute(f"CREATE VIEW _figures AS {' UNION ALL '.join(selects)}")
         self._duck.execute(
-            "CREATE VIEW figures AS "
-            "SELECT * EXCLUDE (_rank, _ordinal, _measure, _origin) FROM _figures"
+            f"CREATE VIEW figures AS SELECT * EXCLUDE ({HIDDEN['figures']}) FROM _figures"
         )
 
     def _by_field(self, relation: str) -> str:
@@ -160,24 +155,24 @@ class Queries:
         coded = self._duck.execute(_CODED, [relation]).fetchall()
         columns, joins = [], list[str]()
         for field in fields:
-            text = f"t.fields[{_text(field)}]"
+            text = f"t.fields[{literal(field)}]"
             columns.append(f"{text} AS {_name(field)}")
             for column, separator, component in (each[1:] for each in coded if each[0] == field):
                 label = f"{'column' if column == '*' else column}_label"
                 while label.lower() in taken:
                     label = f"_{label}"
                 taken.add(label.lower())
-                n, code = len(joins), code_in(text, _text(separator), str(component))
+                n, code = len(joins), code_in(text, literal(separator), str(component))
                 columns.append(f"d{n}.label AS {_name(label)}")
-                joins.append(_LABEL_JOIN.format(n=n, code=code, field=_text(field), at=component))
+                joins.append(_LABEL_JOIN.format(n=n, code=code, field=literal(field), at=component))
         return (
             f"SELECT {', '.join([own[0], *columns, *own[1:]])} "
-            f"FROM _tuples t {' '.join(joins)} WHERE t.relation = {_text(relation)}"
+            f"FROM _tuples t {' '.join(joins)} WHERE t.relation = {literal(relation)}"
         )
 
     def listing(self, figures: bool = False, relation: str | None = None) -> str:
         """Return the query behind `export`: in the documents' order, unless that is too dear."""
-        where = f"WHERE relation = {_text(relation)}" if relation else ""
+        where = f"WHERE relation = {literal(relation)}" if relation else ""
         by_field = self._by_field(relation) if relation else None
         counted = self._duck.execute(
             "SELECT sum(tuples * CASE WHEN ? THEN len(measures) ELSE 1 END) FROM _parts "
@@ -187,7 +182,7 @@ class Queries:
         keys = "_rank, _ordinal, _measure" if figures else "_rank, _ordinal"
         order = f"ORDER BY {keys}" if (counted or 0) <= SORTED_ROWS else ""
         if figures:
-            return f"SELECT * EXCLUDE ({keys}, _origin) FROM _figures {where} {order}"
+            return f"SELECT * EXCLUDE ({HIDDEN['figures']}) FROM _figures {where} {order}"
         if by_field:  # a field may have any name
             return f"{by_field} {order.replace(' _', ' t._')}"
         return f"SELECT * EXCLUDE ({keys}, _part, _origin) FROM _tuples {order}"

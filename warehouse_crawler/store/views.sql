@@ -62,7 +62,8 @@ CREATE TABLE _measures AS
 SELECT p.part, p.n, m.field + 1 AS field, letters,
     CASE WHEN named.label IS NULL THEN m.labels ELSE m.labels || [named.label] END AS labels,
     m.unit, m.scale, m.period, m.aggregate, m.doubt, m.notes, label_fields,
-    coalesce(shown, []) AS shown, coalesce(len(shown), 0) AS slots
+    coalesce(shown, []) AS shown, coalesce(len(shown), 0) AS slots,
+    coalesce([1 FOR s IN shown IF s.separator <> ''] <> [], false) AS packed
 FROM (
     SELECT part, unnest(measures) AS m, generate_subscripts(measures, 1) AS n,
         unnest(["columns"[each.field + 1] FOR each IN measures]) AS letters,
