@@ -42,7 +42,8 @@ def named(figure: Record) -> str:
 
 
 def claimed(figure: Record) -> str:
-    return f"{named(figure)} was {figure['value']:,}{'%' * (figure['unit'] == '%')}."
+    unit = {"%": "%", "thousands": " thousand"}.get(figure["unit"], "")
+    return f"{named(figure)} was {figure['value']:,}{unit}."
 
 
 def cpu(job: Callable[..., object], *arguments: object) -> tuple[float, object]:

@@ -98,3 +98,11 @@ def test_the_commands(store, warehouse):
     assert store("check", claim).out.startswith("contradicted: ")
     (verdict,) = store.records("check", claim)
     assert (verdict["claimed"]["value"], verdict["found"]) == (150_000, 131_700)
+
+
+def test_csv_keeps_both_figures_and_tuples(store, warehouse):
+    office.publish(warehouse, "https://a.example/wheat.xlsx", office.wheat())
+    add(warehouse, "Lakeland wheat fair")
+    shown = store("search", "Lakeland wheat", "-n", 4, "--format", "csv").out
+    assert "131.7" in shown
+    assert "Lakeland wheat fair" in shown

@@ -135,3 +135,8 @@ def test_the_latest_edition_comes_first(warehouse):
         (420.9, False),
         (412.6, True),
     ]
+
+
+def test_the_demo_answers_from_wrappers(demo):
+    found = demo.records("search", "ferry passengers at Lantern Rock in Q2 2016", "-n", 3)
+    assert "110,647" in [each.get("fields", {}).get("passengers") for each in found]

@@ -35,7 +35,7 @@ class Block:
     key: Array
     phrase: Array  # the key again, outside a phrase
     role: Array  # FREE, NARROWS...
-    # For each row, and for each measure: the texts of its labels, its unit, and its period.
+    # For each row, and for each measure: the texts of its labels and last its unit; its period.
     row_texts: Array
     row_period: Array
     measure_texts: Array

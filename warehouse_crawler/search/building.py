@@ -24,6 +24,7 @@ BLOCK_CELLS = 100_000
 MOST_LABELS = 40  # of one row
 LONGEST_TEXT = 20_000
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])|(?<=[A-Z]{2})(?=[a-z]{3})")
+_UNIT = " "  # put before a unit, so that it never shares its number with a label
 _USED = ("values", "numbers", "flags", "labels", "unit", "period")
 
 
@@ -143,7 +144,8 @@ def _row_texts(part: Part, columns: dict[str, pa.Array], texts: _Texts) -> Array
             held = (link.code_in([*padding, text]) for text in encoded.dictionary.to_pylist())
             numbers = np.array([texts.number(codes.get(code or "")) for code in held], np.int32)
             found.append(numbers[encoded.indices.to_numpy()])
-    return np.column_stack([*found, texts.column(columns["unit"])])
+    units = pc.binary_join_element_wise(_UNIT, columns["unit"], "")
+    return np.column_stack([*found, texts.column(units)])
 
 
 def _measure_texts(part: Part, texts: _Texts) -> Array:
@@ -153,7 +155,7 @@ def _measure_texts(part: Part, texts: _Texts) -> Array:
         [*measure.labels, names.get(relation.fields[measure.field])]
         for measure in relation.measures
     ]
-    units = [texts.number(measure.unit) for measure in relation.measures]
+    units = [texts.number(measure.unit and _UNIT + measure.unit) for measure in relation.measures]
     return np.column_stack(
         [texts.lists(pa.array(lists or [[]], pa.list_(pa.string()))), units or [0]]
     )

@@ -18,7 +18,7 @@ from warehouse_crawler.search.blocks import Array, Block
 from warehouse_crawler.search.words import number_of, root_of
 
 NAME = "search.sqlite"
-FORMAT = 3  # raised whenever the same parts would give another index
+FORMAT = 1  # raised whenever the same parts would give another index
 SCHEMA = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE parts (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL);

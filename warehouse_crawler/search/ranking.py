@@ -57,6 +57,8 @@ class Match:
         self._by_word = by_word[self._matched]
         self.by_text = np.zeros((self.count, len(question.concepts)), np.float32)
         np.maximum.at(self.by_text, block.text[self._matched], self._by_word)
+        # "% of GDP" is not about GDP as a title or a label is.
+        self.by_text[np.append(block.row_texts[:, -1], block.measure_texts[:, -1])] *= IN_NAMES
         self.in_labels = self.by_text[blocks.FIRST_LABEL :].max(axis=0, initial=0)
         worth = np.array([[0], [IN_TITLE], [IN_NAMES], [IN_NOTES]], np.float32)
         self.described = (self.by_text[: blocks.FIRST_LABEL] * worth).max(axis=0)

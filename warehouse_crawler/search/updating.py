@@ -55,7 +55,7 @@ def _lock(warehouse: Warehouse, patience: float | None = None) -> FileLock:
 
 
 def _remove(path: Path) -> None:
-    for suffix in ("-wal", "-shm", ""):
+    for suffix in ("-wal", "-shm", "-journal", ""):
         path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
@@ -82,7 +82,10 @@ def _update(warehouse: Warehouse) -> None:
         state = found.state()
         if not state:
             first = f"INSERT INTO state VALUES ('version', '{index.version()}')"
-            found.script(f"PRAGMA journal_mode = WAL; BEGIN; {index.SCHEMA} {first}; COMMIT")
+            # WAL needs shared memory, which the machines that share a folder do not have.
+            if warehouse.catalogue.on_sqlite:
+                found.sql("PRAGMA journal_mode = WAL").fetchall()
+            found.script(f"BEGIN; {index.SCHEMA} {first}; COMMIT")
         elif state.get("version") != index.version():
             raise DamagedError
         if state.get("catalogue") == fingerprint:

@@ -111,6 +111,7 @@ def _pieces(text: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def _word(piece: str) -> Word:
     plain = fold(piece).replace("œ", "oe").replace("æ", "ae").replace(",", ".")
+    plain = re.sub(r"(?<=\d)\.0{1,2}$", "", plain)
     if footnoted := _FOOTNOTED.fullmatch(plain):
         plain = footnoted[1] or footnoted[2]
     plain = _AMERICAN.sub(lambda found: "s" if found[0] == "z" else "", plain)

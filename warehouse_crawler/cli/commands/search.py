@@ -31,6 +31,9 @@ def command(
     if format is Format.table:
         for rank, record in enumerate(found, 1):
             print_lines(described(record, f"{rank}."))
+    elif format is Format.csv:  # figures and tuples come mixed, and need each other's columns
+        blank = dict.fromkeys(key for record in found for key in record)
+        print_records((blank | record for record in found), format)
     else:
         print_records(found, format)
     if not found:
