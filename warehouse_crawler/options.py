@@ -13,6 +13,7 @@ from typing import Any
 
 from warehouse_crawler.errors import UsageError
 from warehouse_crawler.filetypes import DEFAULT_TYPES, KNOWN_TYPES
+from warehouse_crawler.text import shorten
 
 CONFIG = Path("warehouse.toml")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
@@ -23,7 +24,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """Name the likeliest of the *known* words, or else all of them."""
     choices = list(known)
     close = difflib.get_close_matches(word, choices, 1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
+    return (
+        f"Did you mean {close[0]}?"
+        if close
+        else shorten(f"Choose from: {', '.join(choices)}.", 400)
+    )
 
 
 def read_toml_text(path: Path) -> str:

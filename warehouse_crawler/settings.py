@@ -58,6 +58,8 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "warehouse_crawler.crawl.cookies.HostCookiesMiddleware": 700,
     "warehouse_crawler.crawl.download.ReplayMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = {

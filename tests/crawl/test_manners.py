@@ -114,7 +114,8 @@ def test_a_site_that_goes_down_or_blocks_us_ends_the_crawl_which_can_go_on(web, 
 
 def test_many_broken_links_on_a_working_site_are_listed_and_tried_again_later(web, store):
     web.routes["/"] = page(*(f"{n}.csv" for n in range(12)))
-    web.fallback, web.routes["/robots.txt"] = Reply(status=403), robots()
+    web.routes |= {"/robots.txt": robots(), "/sitemap.xml": Reply(status=404)}
+    web.fallback = Reply(status=403)
     store.crawl(web.url, "--no-extract")
     assert len(store.records("status")[0]["failed"]) == 12
     web.fallback = table()

@@ -5,13 +5,17 @@ import base64
 import datetime
 import gzip
 import ipaddress
+import os
 import ssl
+import sys
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from scrapy.downloadermiddlewares import cookies
 from scrapy.resolver import CachingThreadedResolver
+from tldextract import TLDExtract
 from twisted.internet import defer
 from twisted.internet.error import DNSLookupError
 
@@ -89,6 +93,23 @@ def test_a_loopback_crawl_looks_up_no_name():
     for host in ("stats.example", "93.184.216.34"):
         with pytest.raises(AddressRefusedError):
             asyncio.run(guard.check(host))
+
+
+def forbid_lookups():
+    def audit(event, args):
+        if event.startswith("socket.get") and args and args[0] not in ("127.0.0.1", "localhost"):
+            os._exit(9)
+
+    sys.addaudithook(audit)
+    # The list that Scrapy would download for a cookie must not come from a cache.
+    cookies._split_domain = TLDExtract(cache_dir=None)
+
+
+def test_a_cookie_makes_no_lookup_of_its_own(web, store):
+    web.routes["/"] = Reply(page("a.csv").body, headers={"Set-Cookie": "visit=1"})
+    web.routes["/a.csv"] = table()
+    store.crawl(web.url, prepare=forbid_lookups)
+    assert web.hits("/a.csv")[0].headers["cookie"] == "visit=1"
 
 
 def test_the_start_host_cannot_turn_private_later():

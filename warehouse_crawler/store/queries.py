@@ -148,7 +148,7 @@ class Queries:
         fields = list(dict.fromkeys(field for (each,) in listed for field in each))
         if not fields:
             names = [name for (name,) in self._duck.sql("SELECT name FROM _parts").fetchall()]
-            hint = suggestion(relation, sorted(set(names))[:20]) if names else ""
+            hint = suggestion(relation, sorted(set(names))) if names else ""
             raise UsageError(f"there is no relation {relation}. {hint}")
         taken = {field.lower() for field in fields}
         own = [f"t.{c} AS {'_' * (c in taken)}{c}" for c in ("id", "source", "confidence")]
