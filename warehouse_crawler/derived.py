@@ -23,12 +23,13 @@ def _attempt(step: _Step, what: str, warehouse: Warehouse) -> None:
         say(f"note: {what} could not be brought up to date ({error!r}). Please report it.")
 
 
-def index(warehouse: Warehouse) -> None:
-    """Run as a crawl commits tuples. After `add` or `reextract`, an index catches up on use."""
+def index(warehouse: Warehouse, *, editions: bool) -> None:
+    """Run as a crawl commits tuples. An index that is behind catches up at its next use."""
     from warehouse_crawler import revisions, search  # a crawl without extraction needs neither
 
     _attempt(search.update_index, "the search index", warehouse)
-    _attempt(revisions.update_index, "the index of editions", warehouse)
+    if editions:
+        _attempt(revisions.update_index, "the index of editions", warehouse)
 
 
 def finish(warehouse: Warehouse) -> None:

@@ -215,12 +215,16 @@ class Run:
                 self._tuples.commit()
                 self._index_meanwhile()
 
+    def _index(self) -> None:
+        # Linking editions is slow beside a replay, and nothing beside a live crawl.
+        derived.index(self.warehouse, editions=not self.mirror)
+
     def _index_meanwhile(self) -> None:
         """Index in a thread that the crawl never waits for: the index commits as it goes."""
 
         def index() -> None:
             with suppress(WarehouseError, OSError):  # the end of the run tries again, and tells
-                derived.index(self.warehouse)
+                self._index()
 
         if not self.outcome and not (self._indexing and self._indexing.is_alive()):
             self._indexing = threading.Thread(target=index, daemon=True)
@@ -241,7 +245,7 @@ class Run:
         if self._can_commit and self.options.extract and self.outcome != "interrupted":
             with self.guarded():
                 derived.finish(self.warehouse)
-                derived.index(self.warehouse)
+                self._index()
         with suppress(WarehouseError):  # a full disk may not even take this
             self.journal.end(self.outcome or outcome, self.error, tally.to_json())
         with suppress(OSError):
