@@ -132,7 +132,8 @@ def test_secrets_go_to_their_own_host_and_into_no_file_or_log(web, store):
         web.routes["/"] = Reply(start.body, headers={"Set-Cookie": "visit=cookie-secret"})
         web.routes |= {"/a.csv": table(), "/away.csv": redirect(elsewhere + "b.csv")}
         url = web.url.replace("//", "//reader:url-secret@")
-        done = store.crawl(url, "-s", "LOG_LEVEL=DEBUG", "--no-extract")
+        scrapys_own = "-sHTTPAUTH_PASS=setting-secret", "-sHTTPAUTH_DOMAIN=stats.example"
+        done = store.crawl(url, "-sLOG_LEVEL=DEBUG", *scrapys_own, "--no-extract")
     token = base64.b64encode(b"reader:url-secret").decode()
     assert web.hits("/a.csv")[0].headers["authorization"] == f"Basic {token}"
     assert web.hits("/a.csv")[0].headers["cookie"] == "visit=cookie-secret"

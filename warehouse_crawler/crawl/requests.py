@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -43,6 +45,19 @@ def request_for(
     return Request(
         task.url, callback, headers=headers, meta=meta, dont_filter=True, errback=errback
     )
+
+
+def keep_password_out_of_log() -> None:
+    """Scrapy lists the overridden settings as it starts, HTTPAUTH_PASS among them."""
+
+    def hide(record: logging.LogRecord) -> bool:
+        if "HTTPAUTH_PASS" in (message := record.getMessage()):
+            # Up to the next setting: a long value is wrapped over several lines.
+            hidden = re.sub(r"(?s)(?<='HTTPAUTH_PASS': ).*?(?=,\n '[A-Z]|}\Z)", "...", message)
+            record.msg, record.args = hidden, None
+        return True
+
+    logging.getLogger("scrapy.crawler").addFilter(hide)
 
 
 def _conditions(transfer: Transfer) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 from warehouse_crawler.addon import bring_components
 from warehouse_crawler.crawl.download import as_archived
 from warehouse_crawler.crawl.feeds import check_feeds, fail_on_lost_feed
+from warehouse_crawler.crawl.requests import keep_password_out_of_log
 from warehouse_crawler.crawl.run import Run
 from warehouse_crawler.crawl.scheduler import BACKLOG, BanditScheduler
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
@@ -58,6 +59,7 @@ class SiteSpider(Spider):
         check_feeds(settings)
         self.run = Run(options, settings)
         fail_on_lost_feed(self.run)
+        keep_password_out_of_log()
         # The scheduler has waited already; a second wait would make its choice stale.
         settings.set("DOWNLOAD_DELAY", 0, "cmdline")
         self._emitted: set[str] = set()
