@@ -14,8 +14,8 @@ from pathlib import Path
 from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
 
 from warehouse_crawler.archive import Response, WarcWriter, open_mirror
-from warehouse_crawler.documents import Document
-from warehouse_crawler.filetypes import sniff
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.filetypes import sniff
 
 HEADERS = (("Content-Type", "text/html"), ("Server", "test"), ("ETag", '"1"'))
 

@@ -17,8 +17,8 @@ from pathlib import Path
 
 from dictionaries_warehouse import fill, small_table
 
-from warehouse_crawler.dictionaries import link, listing
-from warehouse_crawler.relations import Extracted
+from warehouse_crawler.analysis.dictionaries import link, listing
+from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.store.warehouse import Warehouse
 
 
@@ -68,7 +68,7 @@ def measure(tables: int) -> float:
 
 
 if __name__ == "__main__":
-    import warehouse_crawler.dictionaries.linking  # noqa: F401 - its loading is not to be timed
+    import warehouse_crawler.analysis.dictionaries.linking  # noqa: F401 - its loading is not to be timed
 
     times = [measure(int(size)) for size in sys.argv[1:] or (1000, 10_000)]
     print(f"ratio: {times[-1] / times[0]:.1f}")

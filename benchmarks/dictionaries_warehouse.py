@@ -8,13 +8,13 @@ from datetime import datetime
 from pathlib import Path
 
 from warehouse_crawler.archive import Response
-from warehouse_crawler.relations import Extracted, Measure, Relation, batched
+from warehouse_crawler.core.relations import Extracted, Measure, Relation, batched
+from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.readings import Gatherer
 from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.tables.ranges import column_letters
 
 AT = "2025-01-01T00:00:00Z"
 

@@ -22,8 +22,8 @@ BLOCK = 50_000  # records, which a file repeats
 OURS = """
 import sys
 from warehouse_crawler import tables
-from warehouse_crawler.documents import Document
-from warehouse_crawler.filetypes import sniff
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.filetypes import sniff
 document = Document.from_argument(sys.argv[1])
 found = tables.extract(document, sniff(document).type)
 assert sum(len(batch) for each in found for batch in each.batches) == int(sys.argv[2])

@@ -20,10 +20,10 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Problem
-from warehouse_crawler.tables.pdf.reader import find_tables
-from warehouse_crawler.tables.values.numbers import is_number
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.formats.pdf.reader import find_tables
+from warehouse_crawler.language.numbers import is_number
 
 
 def tables_in(document: Document) -> list[dict]:

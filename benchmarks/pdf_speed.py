@@ -16,11 +16,11 @@ from statistics import median
 
 import pypdfium2 as pdfium
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted
-from warehouse_crawler.tables.pdf.finding import tables_on
-from warehouse_crawler.tables.pdf.pages import read_page
-from warehouse_crawler.tables.pdf.reader import read_relations
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted
+from warehouse_crawler.formats.pdf.finding import tables_on
+from warehouse_crawler.formats.pdf.pages import read_page
+from warehouse_crawler.formats.pdf.reader import read_relations
 
 CAMELOT = """
 import os, sys, warnings

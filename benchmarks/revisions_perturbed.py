@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.relations import Measure, Relation, batched
-from warehouse_crawler.revisions.figures import Figures
-from warehouse_crawler.revisions.pairing import pair_figures
+from warehouse_crawler.analysis.revisions.figures import Figures
+from warehouse_crawler.analysis.revisions.pairing import pair_figures
+from warehouse_crawler.core.relations import Measure, Relation, batched
 from warehouse_crawler.store.parts import current_parts
 from warehouse_crawler.store.warehouse import Warehouse
 

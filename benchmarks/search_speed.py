@@ -13,14 +13,14 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from warehouse_crawler import revisions
-from warehouse_crawler.search import Searcher, update_index
-from warehouse_crawler.search.updating import path_of, rebuild_index
+from warehouse_crawler.analysis import revisions
+from warehouse_crawler.analysis.search import Searcher, update_index
+from warehouse_crawler.analysis.search.updating import path_of, rebuild_index
+from warehouse_crawler.core.text import sized
+from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.store.parts import current_parts
 from warehouse_crawler.store.queries import Queries
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.text import sized
-from warehouse_crawler.unfold import Record
 
 
 def drawn(warehouse: Warehouse, count: int) -> Iterator[Record]:

@@ -18,9 +18,9 @@ from sklearn.metrics import roc_auc_score
 from wrappers_changes import CHANGES
 from wrappers_tasks import apply, f1, read_tasks
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.markup import parse_html
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.wrappers.training import train
 
 

@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from warehouse_crawler.text import squeeze
+from warehouse_crawler.core.text import squeeze
 
 Element = etree._Element
 Rows = Sequence[Sequence[str]]

@@ -13,9 +13,9 @@ from statistics import median
 
 from wrappers_tasks import read_tasks
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.markup import parse_html, parse_xml
-from warehouse_crawler.relations import Extracted
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.markup import parse_html, parse_xml
+from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.wrappers import WrapperSet, leaves, words
 from warehouse_crawler.wrappers.training import Example, train
 

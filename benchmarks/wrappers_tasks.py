@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.wrappers import Wrapper, WrapperSet
 from warehouse_crawler.wrappers.training import Example, read_examples
 

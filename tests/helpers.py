@@ -22,8 +22,8 @@ _processes.set_forkserver_preload(
         "scrapy.crawler",
         "warehouse_crawler.cli.app",
         "warehouse_crawler.spiders.site",
-        "warehouse_crawler.revisions",
-        "warehouse_crawler.search",
+        "warehouse_crawler.analysis.revisions",
+        "warehouse_crawler.analysis.search",
         "scipy.sparse",
         "sqlalchemy.dialects.sqlite",
     ]

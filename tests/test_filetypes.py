@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.filetypes import (
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.filetypes import (
     DEFAULT_TYPES,
     download_name,
     is_media_name,

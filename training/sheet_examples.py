@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.tables.grid import PLAIN, Grid
-from warehouse_crawler.tables.ranges import Range
-from warehouse_crawler.tables.readers import workbooks
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.grid import PLAIN, Grid
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.formats.workbooks import reader as workbooks
 from warehouse_crawler.tables.structure import model
 from warehouse_crawler.tables.structure.sheet import Sheet
 from warehouse_crawler.tables.structure.sketch import Sketch

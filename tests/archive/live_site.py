@@ -14,8 +14,8 @@ from urllib.parse import unquote
 import pytest
 
 from warehouse_crawler.archive import decode_body
-from warehouse_crawler.documents import Document
-from warehouse_crawler.filetypes import download_name, sniff
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.filetypes import download_name, sniff
 from warehouse_crawler.frontier import resolve
 
 # Each page's links. ROOT stands for the site's own origin.

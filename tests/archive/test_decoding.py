@@ -9,7 +9,7 @@ import pytest
 from tests.archive.samples import CSV
 from warehouse_crawler.archive import CutShortError, TooLargeError, decode_body
 from warehouse_crawler.archive.decoding import decoded, zstd
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError
 
 LIMIT = 10_000_000
 CODINGS = pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from fixtures.demo import build as demo
 from tests.archive.live_site import walk
 from warehouse_crawler.archive import open_mirror
-from warehouse_crawler.markup import parse_html
+from warehouse_crawler.core.markup import parse_html
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import pytest
 from tests.archive.live_site import walk
 from tests.archive.samples import CSV, SITE
 from warehouse_crawler.archive import open_mirror
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler.core.errors import UsageError
 
 
 def fill(folder, files):

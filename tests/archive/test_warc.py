@@ -13,7 +13,7 @@ from warcio import ArchiveIterator
 
 from tests.archive.samples import CSV, SITE, day, response
 from warehouse_crawler.archive import CutShortError, WarcWriter, copy_body, read_response
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError
 
 
 @pytest.fixture

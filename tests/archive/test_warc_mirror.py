@@ -9,7 +9,7 @@ import pytest
 
 from tests.archive.samples import CSV, SITE, day, response
 from warehouse_crawler.archive import IndexedMirror, Location, WarcWriter, open_mirror
-from warehouse_crawler.errors import UnreadableError, UsageError
+from warehouse_crawler.core.errors import UnreadableError, UsageError
 
 
 def record(path, block, kind="response", name="", fields=""):

@@ -11,7 +11,7 @@ from fixtures.demo import build
 from tests.helpers import MODELS, ROOT, warehouse
 from tests.web import table
 from warehouse_crawler.cli import commands
-from warehouse_crawler.options import OPTIONS
+from warehouse_crawler.frontier.options import OPTIONS
 
 RISKY = ["=1+1", "@SUM(A1)", "+cmd", "\x1b[2Jred", "001"]
 

@@ -9,8 +9,8 @@ from warcio.archiveiterator import ArchiveIterator
 
 from fixtures.demo import build
 from tests.helpers import MODELS
-from warehouse_crawler.markup import parse_html
-from warehouse_crawler.text import squeeze
+from warehouse_crawler.core.markup import parse_html
+from warehouse_crawler.core.text import squeeze
 
 
 def feed(demo):

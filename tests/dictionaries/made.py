@@ -2,11 +2,11 @@
 
 import csv
 
-from warehouse_crawler.dictionaries.index import Index, profile_of
-from warehouse_crawler.dictionaries.matching import Study, matches
-from warehouse_crawler.dictionaries.places import Place
-from warehouse_crawler.dictionaries.table import Table
-from warehouse_crawler.relations import Measure, Relation
+from warehouse_crawler.analysis.dictionaries.index import Index, profile_of
+from warehouse_crawler.analysis.dictionaries.matching import Study, matches
+from warehouse_crawler.analysis.dictionaries.places import Place
+from warehouse_crawler.analysis.dictionaries.table import Table
+from warehouse_crawler.core.relations import Measure, Relation
 
 
 def table(path, text, sheet=None, pages=(), measures=("value",)):

@@ -7,8 +7,8 @@ import pytest
 
 from tests.servers import new_database
 from tests.store.filling import ask, extracted, fetched
-from warehouse_crawler.dictionaries import link, linking, listing
-from warehouse_crawler.relations import Extracted, Measure, Relation, batched
+from warehouse_crawler.analysis.dictionaries import link, linking, listing
+from warehouse_crawler.core.relations import Extracted, Measure, Relation, batched
 from warehouse_crawler.store.parts import current_parts
 from warehouse_crawler.store.warehouse import Warehouse
 

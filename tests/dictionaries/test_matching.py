@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.dictionaries.made import found, labels, table
-from warehouse_crawler.dictionaries.lists import inline_codes
+from warehouse_crawler.analysis.dictionaries.lists import inline_codes
 
 SEX = {"1": "Men", "2": "Women"}
 SEXES = "code,label / 1,Men / 2,Women"

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.frontier.sites import DAY, HOME, NOW, Crawler, Site, office, page, redirect
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.frontier import POLICIES, Outcome
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.frontier.sites import HOME, Crawler, Site, crawl, page, redirect, table
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.frontier import Frontier, Link, Outcome, Scope, Strategy
 
 OTHER = "http://files.example"

@@ -7,10 +7,10 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from warehouse_crawler import unfold
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted, Problem
-from warehouse_crawler.tables.pdf.reader import find_tables, read_relations
+from warehouse_crawler.core import unfold
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.formats.pdf.reader import find_tables, read_relations
 
 WIDTH, HEIGHT = 595, 842
 FERRIES = [

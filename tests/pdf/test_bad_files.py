@@ -6,9 +6,9 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from tests.pdf.printing import FERRIES, Printer, figures, grids, problems
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.tables.pdf import characters, page_image, reader
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.formats.pdf import characters, page_image, reader
 
 
 def three_pages():

@@ -9,9 +9,9 @@ from PIL import Image
 
 from tests.helpers import warehouse
 from tests.pdf.printing import FERRIES, HEIGHT, WIDTH, Printer, figure, figures, grids, tables
-from warehouse_crawler.documents import Document
-from warehouse_crawler.tables.pdf import page_image
-from warehouse_crawler.tables.pdf.reader import read_relations
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.pdf import page_image
+from warehouse_crawler.formats.pdf.reader import read_relations
 
 
 def report():

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.pdf.printing import FERRIES, Printer, figure, figures, grids, photograph, problems
-from warehouse_crawler.tables.pdf import reader
+from warehouse_crawler.formats.pdf import reader
 
 SIZE = (400, 260)
 
@@ -28,7 +28,7 @@ def ocr():
 
 @pytest.fixture
 def no_ocr(monkeypatch):
-    monkeypatch.setitem(sys.modules, "warehouse_crawler.tables.pdf.ocr", None)
+    monkeypatch.setitem(sys.modules, "warehouse_crawler.formats.pdf.ocr", None)
 
 
 def test_a_tilted_scan_gives_figures_with_a_doubt(ocr):

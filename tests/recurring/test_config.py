@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.helpers import warehouse
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.recurring.config import load
 
 SITE = '[sites.a]\nurl = "https://stats.example/"\n'

@@ -4,8 +4,8 @@ import pytest
 
 from tests.helpers import warehouse
 from tests.revisions.test_pairing import NEW, OLD
-from warehouse_crawler.revisions import changes, later_editions, revisions_of
-from warehouse_crawler.revisions.tuples import tuple_changes
+from warehouse_crawler.analysis.revisions import changes, later_editions, revisions_of
+from warehouse_crawler.analysis.revisions.tuples import tuple_changes
 from warehouse_crawler.store.warehouse import Warehouse
 
 

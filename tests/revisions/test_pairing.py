@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from warehouse_crawler.revisions import compare_files
-from warehouse_crawler.revisions.labels import read_label
+from warehouse_crawler.analysis.revisions import compare_files
+from warehouse_crawler.analysis.revisions.labels import read_label
 
 OLD = """Region,2020,2021,2022
 North,10412,10733,11051

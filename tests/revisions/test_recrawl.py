@@ -11,7 +11,7 @@ from tests.revisions.test_pairing import NEW, OLD
 from tests.revisions.test_workbooks import workbook
 from tests.servers import new_database
 from tests.web import Reply, page
-from warehouse_crawler.revisions import changes
+from warehouse_crawler.analysis.revisions import changes
 from warehouse_crawler.store.warehouse import Warehouse
 
 

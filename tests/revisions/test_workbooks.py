@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from tests.revisions.test_pairing import NEW, OLD
-from warehouse_crawler.revisions import compare_files
+from warehouse_crawler.analysis.revisions import compare_files
 
 # The same layout, and values within a few per cent.
 SIBLING = """Region,2020,2021,2022

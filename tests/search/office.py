@@ -6,8 +6,8 @@ import openpyxl
 
 from tests.store.filling import extracted, fetched
 from warehouse_crawler import tables
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted
 
 
 def workbook(title, *rows):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.search import office
-from warehouse_crawler.search import Searcher
+from warehouse_crawler.analysis.search import Searcher
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warehouse_crawler.search.claims import read_claims
+from warehouse_crawler.analysis.answers.claims import read_claims
 
 
 def amount(sentence):

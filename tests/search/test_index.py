@@ -8,7 +8,7 @@ from filelock import FileLock
 from tests.search import office
 from tests.servers import new_database
 from tests.store.filling import extracted, fetched, flat
-from warehouse_crawler.search import Searcher, building, update_index
+from warehouse_crawler.analysis.search import Searcher, building, update_index
 from warehouse_crawler.store.warehouse import Warehouse
 
 URL = "https://a.example/birds.csv"
@@ -52,7 +52,7 @@ def test_each_part_is_indexed_once_whoever_asks(warehouse, monkeypatch):
 
 
 def test_a_search_does_not_wait_for_a_crawl_that_is_indexing(warehouse, monkeypatch):
-    monkeypatch.setattr("warehouse_crawler.search.searcher.PATIENCE", 0)
+    monkeypatch.setattr("warehouse_crawler.analysis.search.searcher.PATIENCE", 0)
     add(warehouse, "puffins")
     update_index(warehouse)
     add(warehouse, "more puffins", "https://a.example/more.csv")

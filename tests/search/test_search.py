@@ -5,10 +5,10 @@ import pytest
 from tests.pdf.printing import PROSE
 from tests.search import office
 from tests.store.filling import extracted, fetched
-from warehouse_crawler import dictionaries
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.relations import Extracted, Relation, batched
-from warehouse_crawler.search import Searcher, building
+from warehouse_crawler.analysis import dictionaries
+from warehouse_crawler.analysis.search import Searcher, building
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.relations import Extracted, Relation, batched
 
 
 @pytest.mark.parametrize(

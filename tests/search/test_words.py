@@ -1,7 +1,7 @@
 import pytest
 
-from warehouse_crawler.search import lexicon, times
-from warehouse_crawler.search.words import root_of, synonym_groups, words_of
+from warehouse_crawler.analysis.search import lexicon, times
+from warehouse_crawler.analysis.search.words import root_of, synonym_groups, words_of
 
 
 def keys(text):

@@ -4,7 +4,7 @@ import hashlib
 from datetime import datetime
 
 from warehouse_crawler.archive import Response
-from warehouse_crawler.relations import Extracted, Relation, batched
+from warehouse_crawler.core.relations import Extracted, Relation, batched
 from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.queries import Queries
 from warehouse_crawler.store.readings import Gatherer, refuse_sourceless

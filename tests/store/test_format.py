@@ -4,7 +4,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.web import page, table
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import migrate
 from warehouse_crawler.store.warehouse import Warehouse

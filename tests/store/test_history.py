@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from tests.store.filling import ask, extracted, fetched, flat, read, texts
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.relations import Extracted, Problem, Relation, batched
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.relations import Extracted, Problem, Relation, batched
 from warehouse_crawler.store import listings, readings, upkeep
 from warehouse_crawler.store.locks import is_locked, try_lock
 from warehouse_crawler.store.trace import trace

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from tests.store.filling import ask, extracted, fetched, flat, texts
-from warehouse_crawler.errors import UsageError, WarehouseError
-from warehouse_crawler.relations import Extracted, Measure, Relation, batched
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.relations import Extracted, Measure, Relation, batched
 from warehouse_crawler.store.links import Link, LinkWriter
 from warehouse_crawler.store.parts import current_parts
 from warehouse_crawler.store.queries import VIEWS, Queries

@@ -5,9 +5,10 @@ import io
 import openpyxl
 from openpyxl.styles import Alignment, Font
 
-from warehouse_crawler import tables, unfold
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted, Problem
+from warehouse_crawler import tables
+from warehouse_crawler.core import unfold
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted, Problem
 
 ORIGIN = unfold.Origin("key", "file:///test", "0" * 64, "2024-01-01T00:00:00Z", "tables@1")
 

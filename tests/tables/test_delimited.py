@@ -6,9 +6,9 @@ import pytest
 
 from tests.tables.helpers import document, fields, figures, problems, ranges, tuples
 from warehouse_crawler import tables
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.formats.delimited import blocks
 from warehouse_crawler.tables import records
-from warehouse_crawler.tables.readers import blocks
 
 FRENCH = [
     ["code", "région", "valeur"],

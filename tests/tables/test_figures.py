@@ -4,7 +4,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from tests.tables.helpers import ORIGIN, document, figures, problems, ranges, tuples, workbook
-from warehouse_crawler import tables, unfold
+from warehouse_crawler import tables
+from warehouse_crawler.core import unfold
 from warehouse_crawler.tables import Cell, Grid, Range
 from warehouse_crawler.tables.figures.flat import flat_relation
 from warehouse_crawler.tables.sheets import tables_in

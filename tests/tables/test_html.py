@@ -2,7 +2,7 @@ import pytest
 
 from tests.tables.helpers import document, fields, figures
 from warehouse_crawler import tables
-from warehouse_crawler.markup import parse_html
+from warehouse_crawler.core.markup import parse_html
 
 TABLE = """<table><caption>Rents (in euros)</caption>
 <thead><tr><th rowspan=2>Town<th colspan=2>2023<sup>p</sup><tr><th>Flats<th>Houses</thead>

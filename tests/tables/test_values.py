@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warehouse_crawler.tables.ranges import Range, column_index, column_letters
-from warehouse_crawler.tables.readers.number_formats import shower
-from warehouse_crawler.tables.values.columns import holds_figures
-from warehouse_crawler.tables.values.marks import note_mark, split_marks
-from warehouse_crawler.tables.values.numbers import infer_convention, is_flag, read_number
-from warehouse_crawler.tables.values.periods import normalise_period, period_hint
-from warehouse_crawler.tables.values.units import unit_in
-from warehouse_crawler.tables.values.words import MAY_BE_AGGREGATE, aggregate_of
+from warehouse_crawler.formats.ranges import Range, column_index, column_letters
+from warehouse_crawler.formats.workbooks.number_formats import shower
+from warehouse_crawler.language.marks import note_mark, split_marks
+from warehouse_crawler.language.numbers import infer_convention, is_flag, read_number
+from warehouse_crawler.language.periods import normalise_period, period_hint
+from warehouse_crawler.language.units import unit_in
+from warehouse_crawler.language.words import MAY_BE_AGGREGATE, aggregate_of
+from warehouse_crawler.tables.structure.columns import holds_figures
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 

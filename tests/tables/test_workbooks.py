@@ -17,8 +17,8 @@ from tests.tables.helpers import document, figures, tuples, workbook
 from tests.tables.test_figures import COURTS
 from tests.tables.test_html import PAGE
 from warehouse_crawler import tables
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.tables.readers import xlsx_cells
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.formats.workbooks import xlsx_cells
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "tables"
 

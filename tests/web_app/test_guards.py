@@ -8,7 +8,7 @@ import pytest
 
 from tests.helpers import ROOT
 from tests.web_app.serving import serving
-from warehouse_crawler.search.verdicts import REASONS
+from warehouse_crawler.analysis.answers.verdicts import REASONS
 from warehouse_crawler.web.app import ACTIONS, FILES, PAGES
 from warehouse_crawler.web.pages import FRENCH
 

@@ -1,7 +1,7 @@
 """Train and apply wrappers in memory."""
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted, Problem
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.wrappers import WrapperSet
 from warehouse_crawler.wrappers.training import Example, train
 

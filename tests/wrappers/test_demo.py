@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from fixtures.demo.build import URL, build, truth
-from warehouse_crawler.documents import Document
-from warehouse_crawler.markup import parse_html
-from warehouse_crawler.relations import Problem
-from warehouse_crawler.text import squeeze
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.markup import parse_html
+from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.wrappers import WrapperSet, load_wrappers
 from warehouse_crawler.wrappers.training import read_examples, train
 

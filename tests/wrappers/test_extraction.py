@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tests.wrappers.helpers import document, learn, results, tuples
 from tests.wrappers.layouts import LAYOUTS, Data, page, plain_table, table, th, tr
-from warehouse_crawler.markup import parse_html, parse_xml
+from warehouse_crawler.core.markup import parse_html, parse_xml
 from warehouse_crawler.wrappers import WrapperSet
 
 FIELDS = "town homes jobs"

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from tests.wrappers.helpers import document, tuples
 from tests.wrappers.layouts import REGIONS, TOWNS, Data, nested_lists, page, plain_table, table, tr
 from warehouse_crawler.cli.app import build
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.wrappers import load_wrappers
 from warehouse_crawler.wrappers.teaching import Lesson, Pick
 

@@ -9,7 +9,7 @@ import pytest
 from tests.helpers import run
 from tests.wrappers.helpers import example, learn, tuples
 from tests.wrappers.layouts import Data, page, plain_table, table, th, tr
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.wrappers import load_wrappers
 from warehouse_crawler.wrappers.training import read_examples, train
 

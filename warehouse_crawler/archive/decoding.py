@@ -11,7 +11,7 @@ from typing import Any, cast
 import brotli
 from isal import igzip_lib
 
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

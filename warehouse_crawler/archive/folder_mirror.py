@@ -30,7 +30,7 @@ from warehouse_crawler.archive.saved_names import (
     url_part_of,
 )
 from warehouse_crawler.archive.writing import media_type_of
-from warehouse_crawler.errors import UnreadableError, UsageError, explained
+from warehouse_crawler.core.errors import UnreadableError, UsageError, explained
 
 _LOOKS_LIKE_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body)", re.I)
 _RELATIVE_LINK = re.compile(rb"""href=["']?(?![a-z]+:|/|\.\./)([^"'#?\s>]+)""", re.IGNORECASE)

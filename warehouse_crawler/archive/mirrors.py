@@ -9,7 +9,7 @@ from warehouse_crawler.archive.folder_mirror import FolderMirror
 from warehouse_crawler.archive.responses import Mirror
 from warehouse_crawler.archive.saved_names import INDEX_NAMES
 from warehouse_crawler.archive.warc_mirror import WarcMirror, archives_in
-from warehouse_crawler.errors import UsageError, explained
+from warehouse_crawler.core.errors import UsageError, explained
 
 _KINDS = "A mirror is a folder, a WARC, a WACZ or a warehouse."
 

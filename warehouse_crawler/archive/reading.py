@@ -25,7 +25,7 @@ from warehouse_crawler.archive.decoding import (
     one_member,
 )
 from warehouse_crawler.archive.responses import Headers, Location, Response
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError
 
 _READ = 1 << 15
 _MOST_HEADERS = 2000

@@ -26,7 +26,7 @@ from warehouse_crawler.archive.decoding import (
 )
 from warehouse_crawler.archive.reading import Record, drain, file_pieces, next_record
 from warehouse_crawler.archive.responses import Response
-from warehouse_crawler.errors import UnreadableError, UsageError
+from warehouse_crawler.core.errors import UnreadableError, UsageError
 
 WARC_SUFFIXES = (".warc", ".warc.gz", ".warc.gz.open", ".warc.open")
 # An archive that cannot be read in place is unpacked, to at most this many times its size.

@@ -12,7 +12,7 @@ from warehouse_crawler.archive.keys import exact_key, tidy_key
 from warehouse_crawler.archive.reading import load, open_record
 from warehouse_crawler.archive.responses import Location, Response
 from warehouse_crawler.archive.warc_index import WARC_SUFFIXES, Capture, WarcIndex
-from warehouse_crawler.errors import UnreadableError, UsageError
+from warehouse_crawler.core.errors import UnreadableError, UsageError
 
 _OF_THE_BODY = ("content-encoding", "content-length")
 

@@ -23,8 +23,8 @@ from isal import isal_zlib
 from warehouse_crawler import __version__
 from warehouse_crawler.archive.decoding import PIECE
 from warehouse_crawler.archive.responses import Location, Response
-from warehouse_crawler.disk import sync_folder
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.disk import sync_folder
+from warehouse_crawler.core.errors import UnreadableError
 
 FILE_SIZE = 1_000_000_000
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/"

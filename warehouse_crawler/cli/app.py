@@ -12,8 +12,8 @@ import typer
 
 from warehouse_crawler import __version__
 from warehouse_crawler.cli import commands
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.terminal import report
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.terminal import report
 
 
 def _show_version(asked: bool) -> None:

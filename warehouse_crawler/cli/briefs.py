@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from warehouse_crawler.spreadsheet_text import flatten
-from warehouse_crawler.text import citation, number
+from warehouse_crawler.core.text import citation, number
+from warehouse_crawler.core.writers import flatten
 
 Record = Mapping[str, Any]
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from warehouse_crawler.terminal import say
+from warehouse_crawler.core.terminal import say
 
 if TYPE_CHECKING:
     from warehouse_crawler.extraction.intake import Intake
@@ -36,7 +36,7 @@ ClusterOption = Annotated[
 def workers(
     warehouse: Warehouse, toolkit: Toolkit, seconds: float | None, megabytes: int | None
 ) -> Iterator[Intake]:
-    from warehouse_crawler import derived
+    from warehouse_crawler.analysis import derived
     from warehouse_crawler.extraction.intake import Intake, usual_workers
     from warehouse_crawler.extraction.worker import Limits
 

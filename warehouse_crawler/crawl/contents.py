@@ -7,13 +7,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from warehouse_crawler import archive, clock
+from warehouse_crawler import archive
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.transfer import past
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.filetypes import download_name, sniff, type_in_name
+from warehouse_crawler.formats.filetypes import download_name, sniff, type_in_name
 from warehouse_crawler.frontier import Link, Page, Scope, read_page, read_sitemap, resolve
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.journal import Journal

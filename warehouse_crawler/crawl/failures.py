@@ -7,9 +7,9 @@ from http import HTTPStatus
 
 from scrapy import exceptions
 
+from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.crawl.addresses import UnknownHostError
-from warehouse_crawler.options import without_credentials
-from warehouse_crawler.text import shorten, squeeze
+from warehouse_crawler.frontier.options import without_credentials
 
 PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 BLOCKING_STATUSES = frozenset({401, 403, 407, 451})

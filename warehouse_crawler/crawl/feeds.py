@@ -16,10 +16,10 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemExporter
 from scrapy.settings import BaseSettings
 
+from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
+from warehouse_crawler.core.writers import flatten, inert
 from warehouse_crawler.crawl.run import Run, run_of
-from warehouse_crawler.errors import UsageError, WarehouseError, explained
 from warehouse_crawler.items import DocumentItem
-from warehouse_crawler.spreadsheet_text import flatten, inert
 
 
 def check_feeds(settings: BaseSettings) -> None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, fields
 from scrapy.settings import BaseSettings
 
 from warehouse_crawler import frontier
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.intake import usual_workers
 from warehouse_crawler.extraction.worker import Limits
-from warehouse_crawler.options import read_size, suggestion
+from warehouse_crawler.frontier.options import read_size
 
 _PREFIX = "WAREHOUSE_"
 _SCRAPYS_OWN = {

@@ -14,11 +14,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from warehouse_crawler import archive
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.markup import decode_html
+from warehouse_crawler.core.text import shorten
 from warehouse_crawler.crawl.hosts import Task
-from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.frontier import Link, Scope, read_page, resolve
-from warehouse_crawler.markup import decode_html
-from warehouse_crawler.text import shorten
 
 MOST_ASSETS = 100  # for one page
 KEPT_BYTES = 100_000_000  # of scripts and their data, so that a site's bundle is fetched once

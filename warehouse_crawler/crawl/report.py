@@ -9,10 +9,10 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field, fields
 
+from warehouse_crawler.core.terminal import printable, say
+from warehouse_crawler.core.text import counted, sized
 from warehouse_crawler.frontier import Trap
 from warehouse_crawler.store.readings import Reading
-from warehouse_crawler.terminal import printable, say
-from warehouse_crawler.text import counted, sized
 
 logger = logging.getLogger(__name__)
 EXAMPLES = 3

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
-from warehouse_crawler.markup import decode_html
+from warehouse_crawler.core.markup import decode_html
 
 MAX_BYTES = 1 << 20  # the RFC asks for at least 500 KiB to be read
 LIFETIME = 86_400.0

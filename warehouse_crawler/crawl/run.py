@@ -13,7 +13,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
-from warehouse_crawler import archive, derived
+from warehouse_crawler import archive
+from warehouse_crawler.analysis import derived
+from warehouse_crawler.core.errors import BusyError, UsageError, WarehouseError, explained
 from warehouse_crawler.crawl.contents import Contents
 from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.hosts import Task
@@ -21,12 +23,11 @@ from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.visits import Visit
-from warehouse_crawler.errors import BusyError, UsageError, WarehouseError, explained
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.frontier import Frontier, Scope, Strategy
-from warehouse_crawler.options import CrawlOptions, without_credentials
+from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
 from warehouse_crawler.store.journal import Journal, drop_uncommitted
 from warehouse_crawler.store.locks import try_lock
 from warehouse_crawler.store.readings import Reading

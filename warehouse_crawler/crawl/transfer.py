@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from warehouse_crawler import archive
+from warehouse_crawler.core.documents import Document
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits, setting_of
-from warehouse_crawler.documents import Document
-from warehouse_crawler.filetypes import download_name, is_media_type, sniff, type_in_name
+from warehouse_crawler.formats.filetypes import download_name, is_media_type, sniff, type_in_name
 from warehouse_crawler.store.versions import Version
 
 META_KEY = "warehouse_transfer"  # the one key that we keep in `Request.meta`

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 
 from scrapy.exceptions import IgnoreRequest
 
-from warehouse_crawler import archive, clock
+from warehouse_crawler import archive
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.errors import UnreadableError, WarehouseError
 from warehouse_crawler.crawl.addresses import AddressRefusedError
 from warehouse_crawler.crawl.contents import Content, cited_url
 from warehouse_crawler.crawl.failures import (
@@ -23,7 +25,6 @@ from warehouse_crawler.crawl.failures import (
 from warehouse_crawler.crawl.hosts import Task, retry_after
 from warehouse_crawler.crawl.robots import Rules
 from warehouse_crawler.crawl.transfer import Transfer, past
-from warehouse_crawler.errors import UnreadableError, WarehouseError
 from warehouse_crawler.extraction.toolkit import problem_from
 from warehouse_crawler.frontier import Link, Outcome, resolve
 from warehouse_crawler.store.journal import Fetch

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.evaluation.omniscient import plan
 from warehouse_crawler.evaluation.simulation import Step, simulate
 from warehouse_crawler.evaluation.snapshot import Snapshot

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from protego import Protego
 
 from warehouse_crawler import archive
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.filetypes import download_name, sniff, type_in_name
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.markup import decode_html
+from warehouse_crawler.formats.filetypes import download_name, sniff, type_in_name
 from warehouse_crawler.frontier import Link, Scope, read_page, read_sitemap, resolve
-from warehouse_crawler.markup import decode_html
 
 MAX_BYTES = 1 << 30
 MAX_REDIRECTS = 10

@@ -13,10 +13,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
-from warehouse_crawler.documents import Document
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.extraction.frames import Frame, receive, send
 from warehouse_crawler.extraction.toolkit import TABLES, Toolkit, problem_from, wrapper_of
-from warehouse_crawler.relations import Extracted, Problem
 from warehouse_crawler.wrappers import Wrapper
 
 

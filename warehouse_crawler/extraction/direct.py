@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from warehouse_crawler import clock, tables, unfold
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler import tables
+from warehouse_crawler.core import clock, unfold
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.keys import extraction_key, hash_of, subject_of
+from warehouse_crawler.core.relations import Extracted, Problem, Relation
 from warehouse_crawler.extraction.toolkit import TABLES, Toolkit, problem_from
-from warehouse_crawler.filetypes import sniff
-from warehouse_crawler.keys import extraction_key, hash_of, subject_of
-from warehouse_crawler.relations import Extracted, Problem, Relation
+from warehouse_crawler.formats.filetypes import sniff
 
 Shape = Literal["tuples", "figures", "tables"]
 Tell = Callable[[Problem], None]

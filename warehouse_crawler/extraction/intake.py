@@ -10,18 +10,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.text import counted
 from warehouse_crawler.extraction.toolkit import TABLES, Toolkit
 from warehouse_crawler.extraction.worker import Limits, Worker, WorkerLostError
-from warehouse_crawler.relations import Problem
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.readings import Gatherer, Reading
 from warehouse_crawler.store.tuples import applied_to
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.text import counted
 
 COLLAPSE = 0.25  # a wrapper that keeps less than this share of a URL's tuples is reported
 

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from warehouse_crawler import clock
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError, explained
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError, explained
+from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.extraction.intake import Intake
-from warehouse_crawler.filetypes import sniff
-from warehouse_crawler.keys import hash_of
+from warehouse_crawler.formats.filetypes import sniff
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.readings import Reading, refuse_sourceless

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from warehouse_crawler import tables
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UsageError, WarehouseError
-from warehouse_crawler.relations import Extracted, Problem
-from warehouse_crawler.text import shorten
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.core.text import shorten
 from warehouse_crawler.wrappers import Wrapper, WrapperSet, load_wrappers
 
 TABLES = "tables"  # the built-in extractor; no wrapper may take this name

@@ -14,10 +14,10 @@ from typing import IO, cast
 import psutil
 import pyarrow as pa
 
-from warehouse_crawler.documents import Document
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.processes import python_module
+from warehouse_crawler.core.relations import Extracted, Problem, Relation
 from warehouse_crawler.extraction.frames import Frame, receive, send
-from warehouse_crawler.processes import python_module
-from warehouse_crawler.relations import Extracted, Problem, Relation
 from warehouse_crawler.wrappers import Wrapper
 
 Sink = Callable[[str, Extracted | Problem], None]

@@ -10,7 +10,7 @@ import math
 import re
 from urllib.parse import unquote
 
-from warehouse_crawler.filetypes import type_in_name
+from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.shapes import address, without_digits
 from warehouse_crawler.frontier.urls import file_name, split
 

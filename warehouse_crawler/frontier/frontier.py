@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.frontier import policies
 from warehouse_crawler.frontier.agenda import Agenda
 from warehouse_crawler.frontier.classifier import Classifier

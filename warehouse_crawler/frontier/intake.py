@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from warehouse_crawler.filetypes import type_in_name
+from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.agenda import Agenda
 from warehouse_crawler.frontier.classifier import Classifier
 from warehouse_crawler.frontier.entries import (

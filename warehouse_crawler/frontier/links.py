@@ -13,11 +13,11 @@ from itertools import islice
 
 from lxml import etree
 
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.filetypes import is_media_name
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.markup import decode_html, parse_html
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.filetypes import is_media_name
 from warehouse_crawler.frontier.urls import file_name, resolve
-from warehouse_crawler.markup import decode_html, parse_html
-from warehouse_crawler.text import squeeze
 
 MAX_LINKS = 50_000
 LONGEST_TEXT = 120

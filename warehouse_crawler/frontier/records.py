@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.frontier.links import Link
 
 POLICIES = ("auer", "auer-plain", "thompson", "dom", "bfs", "dfs", "random")

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.filetypes import type_in_name
+from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.ledger import Ledger
 from warehouse_crawler.frontier.records import Strategy

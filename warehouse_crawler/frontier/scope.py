@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.filetypes import DEFAULT_TYPES, is_media_name, type_in_name
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.formats.filetypes import DEFAULT_TYPES, is_media_name, type_in_name
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.urls import file_name, resolve, split
 

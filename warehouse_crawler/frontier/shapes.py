@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from warehouse_crawler.core.text import fold
 from warehouse_crawler.frontier.urls import split
-from warehouse_crawler.text import fold
 
 ARROW = " → "  # in an arm's name, between the DOM path and the URL shape
 STEM = 6  # letters kept of a word: a stemmer for every language

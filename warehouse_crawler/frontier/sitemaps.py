@@ -7,10 +7,10 @@ import re
 import zlib
 from datetime import UTC, datetime
 
-from warehouse_crawler.filetypes import is_media_name
+from warehouse_crawler.core.markup import decode_html
+from warehouse_crawler.formats.filetypes import is_media_name
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.urls import file_name, resolve
-from warehouse_crawler.markup import decode_html
 
 MAX_BYTES = 64 * 2**20  # unpacked; the protocol allows 50 MB
 _ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")

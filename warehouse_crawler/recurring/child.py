@@ -13,7 +13,7 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from warehouse_crawler.errors import BusyError
+from warehouse_crawler.core.errors import BusyError
 
 GRACE_SECONDS = 10  # to commit; an exit without it loses no more than a crash does
 

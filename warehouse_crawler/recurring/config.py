@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS, wrappers_in
 from warehouse_crawler.frontier import Scope
-from warehouse_crawler.options import OPTIONS, CrawlOptions, read_toml, suggestion
+from warehouse_crawler.frontier.options import OPTIONS, CrawlOptions, read_toml
 from warehouse_crawler.recurring.jobs import Job
 from warehouse_crawler.recurring.timing import Timetable, zone_named
 

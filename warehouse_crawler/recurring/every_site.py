@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.options import CONFIG, CrawlOptions
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.writers import write_csv, write_jsonl
+from warehouse_crawler.frontier.options import CONFIG, CrawlOptions
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.runners import runner
 from warehouse_crawler.recurring.schedule import Runs, crawl_now
-from warehouse_crawler.spreadsheet_text import write_csv, write_jsonl
-from warehouse_crawler.terminal import say
 
 
 def crawl_every_site(

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from warehouse_crawler.processes import python_module
+from warehouse_crawler.core.processes import python_module
 from warehouse_crawler.store.sites import lock_name
 
 LOCK_WAITS, LOCK_WAIT_SECONDS = 6, 3.0  # a dead worker's crawl takes a moment to let go

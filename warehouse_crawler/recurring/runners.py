@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from warehouse_crawler.errors import UsageError, WarehouseError
+from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.recurring.jobs import Job, Result, run_job
 
 Start = Callable[[Job], Future[Result]]

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
-from warehouse_crawler import clock
-from warehouse_crawler.errors import BusyError
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.errors import BusyError
 from warehouse_crawler.recurring import webhook
 from warehouse_crawler.recurring.config import Config
 from warehouse_crawler.recurring.jobs import Job, Result

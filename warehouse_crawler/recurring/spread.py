@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.extraction import offline
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit

@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
-from warehouse_crawler.clock import stamp
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.options import suggestion
+from warehouse_crawler.core.clock import stamp
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.text import suggestion
 
 FIRST_RETRY, LAST_RETRY = timedelta(minutes=5), timedelta(hours=6)
 CLOCK_ERROR = timedelta(hours=2)  # a last run this far in the future was timed by a wrong clock

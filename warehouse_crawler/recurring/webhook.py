@@ -12,12 +12,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler import clock, revisions
+from warehouse_crawler.analysis import revisions
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.text import counted
 from warehouse_crawler.recurring.timing import Standing
 from warehouse_crawler.settings import USER_AGENT
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.text import counted
 
 Event = dict[str, Any]
 KEPT_EVENTS = 100  # for each site, while the webhook is out of reach

@@ -13,6 +13,8 @@ from scrapy.http import HtmlResponse, Response
 from twisted.python.failure import Failure
 
 from warehouse_crawler.addon import bring_components
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.terminal import report
 from warehouse_crawler.crawl.download import as_archived
 from warehouse_crawler.crawl.feeds import check_feeds, fail_on_lost_feed
 from warehouse_crawler.crawl.requests import keep_password_out_of_log
@@ -20,11 +22,9 @@ from warehouse_crawler.crawl.run import Run
 from warehouse_crawler.crawl.scheduler import BACKLOG, BanditScheduler
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
 from warehouse_crawler.crawl.visits import Visit
-from warehouse_crawler.errors import UsageError, WarehouseError
 from warehouse_crawler.frontier import Entry
+from warehouse_crawler.frontier.options import CrawlOptions, default_warehouse
 from warehouse_crawler.items import DocumentItem
-from warehouse_crawler.options import CrawlOptions, default_warehouse
-from warehouse_crawler.terminal import report
 
 NOTHING_TO_CRAWL = """say what to crawl. For example:
   scrapy crawl site -a url=https://statistics.example.org/ -a budget=500

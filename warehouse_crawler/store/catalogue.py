@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
-from warehouse_crawler.errors import WarehouseError, disk_full
+from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.store import schema
 
 Row = Any  # as SQLAlchemy gives it: a named tuple of the selected columns

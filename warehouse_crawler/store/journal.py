@@ -11,7 +11,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler import archive, clock
+from warehouse_crawler import archive
+from warehouse_crawler.core import clock
 from warehouse_crawler.store import schema, versions
 from warehouse_crawler.store.catalogue import insert, upsert
 from warehouse_crawler.store.versions import Version

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from warehouse_crawler import unfold
-from warehouse_crawler.relations import Relation
+from warehouse_crawler.core import unfold
+from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.store.links import Links
 
 Values = Sequence[str | None]

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler.keys import key_of
+from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Catalogue, Row, insert, upsert
 

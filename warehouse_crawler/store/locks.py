@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
 
-from warehouse_crawler.keys import key_of
+from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store.warehouse import Warehouse
 
 

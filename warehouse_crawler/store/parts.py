@@ -11,8 +11,8 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from warehouse_crawler import unfold
-from warehouse_crawler.relations import ROW, Relation
+from warehouse_crawler.core import unfold
+from warehouse_crawler.core.relations import ROW, Relation
 from warehouse_crawler.store import labelling, schema, segments, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import NO_LINKS, Links

@@ -17,8 +17,8 @@ import duckdb
 import pyarrow as pa
 import sqlalchemy as sa
 
-from warehouse_crawler.errors import UsageError, WarehouseError
-from warehouse_crawler.options import suggestion
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.store import listings, segments
 from warehouse_crawler.store.figure_views import FEW, Branch, code_in
 from warehouse_crawler.store.links import code_maps

@@ -11,8 +11,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.keys import extraction_key
-from warehouse_crawler.relations import Extracted, Problem
+from warehouse_crawler.core.keys import extraction_key
+from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.store.parts import Part, origin_of
 from warehouse_crawler.store.segments import Segment, SegmentWriter, numbered
 from warehouse_crawler.store.versions import Version

@@ -7,8 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler import archive, clock
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler import archive
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse, is_warehouse
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from warehouse_crawler.filetypes import download_name, type_in_name
-from warehouse_crawler.keys import hash_of
+from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.formats.filetypes import download_name, type_in_name
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.warehouse import Warehouse
 

@@ -14,10 +14,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse_crawler.disk import sync_folder
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.keys import hash_of
-from warehouse_crawler.relations import ROW
+from warehouse_crawler.core.disk import sync_folder
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.core.relations import ROW
 
 SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
 # Trying a dictionary on the other columns takes a third of the time to write, and gains nothing.

@@ -8,9 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.frontier import ArmRow, Changes, LinkRow, Saved, Trap
 from warehouse_crawler.frontier.urls import split
-from warehouse_crawler.keys import key_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Row, insert, upsert
 from warehouse_crawler.store.versions import Version

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.store.parts import Part
 
 

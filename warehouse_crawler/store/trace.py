@@ -8,9 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler import unfold
-from warehouse_crawler.errors import NotFoundError, UsageError
-from warehouse_crawler.relations import Row
+from warehouse_crawler.core import unfold
+from warehouse_crawler.core.errors import NotFoundError, UsageError
+from warehouse_crawler.core.relations import Row
 from warehouse_crawler.store import labelling, schema, versions
 from warehouse_crawler.store.parts import Part, find_part, parts_of
 from warehouse_crawler.store.versions import Version

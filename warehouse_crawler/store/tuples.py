@@ -10,8 +10,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler import clock
-from warehouse_crawler.keys import extraction_key, key_of
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.keys import extraction_key, key_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import insert, insert_new, upsert
 from warehouse_crawler.store.parts import Part

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler.keys import hash_of
+from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Row, insert
 from warehouse_crawler.store.locks import try_lock

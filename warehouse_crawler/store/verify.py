@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from warehouse_crawler.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.store import schema, upkeep, versions
 from warehouse_crawler.store.warehouse import Warehouse
 

@@ -14,9 +14,9 @@ from typing import Any, BinaryIO
 import sqlalchemy as sa
 
 from warehouse_crawler import archive
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import NotFoundError, UnreadableError
-from warehouse_crawler.keys import key_of, subject_of
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import NotFoundError, UnreadableError
+from warehouse_crawler.core.keys import key_of, subject_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse

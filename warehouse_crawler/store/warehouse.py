@@ -9,7 +9,7 @@ from typing import Self
 import sqlalchemy as sa
 from filelock import FileLock
 
-from warehouse_crawler.errors import UsageError, WarehouseError, explained
+from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Catalogue
 

@@ -1,8 +1,8 @@
 """Turn data files into tuples and figures. No network, database or clock is used here."""
 
+from warehouse_crawler.formats.grid import Cell, Grid, Style
+from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.api import extract, find_tables, read_grids, reads
-from warehouse_crawler.tables.grid import Cell, Grid, Style
-from warehouse_crawler.tables.ranges import Range
 
 __all__ = [
     "VERSION",

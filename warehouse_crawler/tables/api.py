@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.relations import Extracted, Problem
-from warehouse_crawler.tables.formats import FORMATS, Format, Found, format_of, load
-from warehouse_crawler.tables.grid import Grid
-from warehouse_crawler.tables.names import relation_name
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.formats.grid import Grid
+from warehouse_crawler.formats.names import relation_name
+from warehouse_crawler.formats.registry import FORMATS, Format, Found, format_of, load
 
 
 def reads(type: str) -> bool:
@@ -21,7 +21,7 @@ def reads(type: str) -> bool:
 def read_grids(document: Document, type: str | None = None) -> Iterator[Grid]:
     """Yield each sheet of a workbook, a CSV file, or each data table of a page."""
     if type is None:
-        from warehouse_crawler.filetypes import sniff, type_in_name
+        from warehouse_crawler.formats.filetypes import sniff, type_in_name
 
         kind = sniff(document)
         type = kind.type if kind.role != "other" else type_in_name(document.name) or ""

@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.relations import Extracted, Problem
-from warehouse_crawler.tables.figures import arrays
-from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.figures.flat import FlatTable
-from warehouse_crawler.tables.figures.table import Table
-from warehouse_crawler.tables.grid import Grid
-from warehouse_crawler.tables.ranges import Range, address, column_letters
-from warehouse_crawler.tables.readers.blocks import Block, blocks_of, read_blocks
-from warehouse_crawler.tables.readers.delimited import (
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.core.text import counted, squeeze
+from warehouse_crawler.formats.delimited.blocks import Block, blocks_of, read_blocks
+from warehouse_crawler.formats.delimited.grids import (
     Dialect,
     detect_dialect,
     loose_quote,
     read_rows,
 )
+from warehouse_crawler.formats.grid import Grid
+from warehouse_crawler.formats.ranges import Range, address, column_letters
+from warehouse_crawler.tables.figures import arrays
+from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.figures.flat import FlatTable
+from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.sheets import problems_in, tables_in
 from warehouse_crawler.tables.structure.record_rows import (
     FOOT,
@@ -34,7 +35,6 @@ from warehouse_crawler.tables.structure.record_rows import (
     foot_length,
     notes_in,
 )
-from warehouse_crawler.text import counted, squeeze
 
 STREAMED = 2 << 20  # bytes; a larger file is judged by its head, and parsed by Arrow
 MAX_LAID_OUT = 32 << 20  # a larger file is read as records, whatever its head looks like

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from warehouse_crawler.relations import Problem
+from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.text import counted, squeeze
+from warehouse_crawler.formats.grid import Grid
+from warehouse_crawler.formats.ranges import Range, address
 from warehouse_crawler.tables.figures.context import kind_of_note
 from warehouse_crawler.tables.figures.table import Table
-from warehouse_crawler.tables.grid import Grid
-from warehouse_crawler.tables.ranges import Range, address
 from warehouse_crawler.tables.structure.detect import Detector, Found
 from warehouse_crawler.tables.structure.layout import lay_out
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, Sheet
 from warehouse_crawler.tables.structure.surroundings import surroundings
-from warehouse_crawler.text import counted, squeeze
 
 _STRAY_NUMBERS = 10  # more than this outside every table are worth a word to the user
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from warehouse_crawler import revisions
+from warehouse_crawler.analysis import revisions
 from warehouse_crawler.store import listings
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.trace import locate_part, trace

@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from warehouse_crawler.errors import NotFoundError, UsageError, WarehouseError, explained
+from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError, explained
 from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching
 from warehouse_crawler.web.desk import Asked, Desk
 from warehouse_crawler.web.guard import Guard

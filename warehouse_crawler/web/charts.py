@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from warehouse_crawler.tables.values.periods import find_periods
-from warehouse_crawler.text import number
+from warehouse_crawler.core.text import number
+from warehouse_crawler.language.periods import find_periods
 
 Figure = Mapping[str, Any]
 LEFT, RIGHT, TOP, BOTTOM = 80, 690, 15, 225  # of the plot, in a 720 by 255 picture

@@ -12,15 +12,15 @@ from typing import Any
 
 import tomlkit
 
-from warehouse_crawler.errors import NotFoundError, WarehouseError
+from warehouse_crawler.core.errors import NotFoundError, WarehouseError
+from warehouse_crawler.core.terminal import say
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
-from warehouse_crawler.options import read_toml, read_toml_text
+from warehouse_crawler.frontier.options import read_toml, read_toml_text
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.jobs import Job, Result, run_job
 from warehouse_crawler.recurring.schedule import Runs, Schedule
 from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.terminal import say
 
 LOOK_SECONDS = 2  # between looks at the file, and between tries at the schedule's lock
 

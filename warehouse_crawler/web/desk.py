@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.search import Searcher
+from warehouse_crawler.analysis.search import Searcher
+from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.store.warehouse import Warehouse
 from warehouse_crawler.web.crawls import Crawls
 from warehouse_crawler.web.lessons import Lessons

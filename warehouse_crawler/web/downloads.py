@@ -12,16 +12,16 @@ from urllib.parse import quote
 
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import NotFoundError, UsageError
-from warehouse_crawler.markup import parse_html
-from warehouse_crawler.spreadsheet_text import write_csv, write_xlsx
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import NotFoundError, UsageError
+from warehouse_crawler.core.markup import parse_html
+from warehouse_crawler.core.writers import write_csv, write_xlsx
+from warehouse_crawler.formats.pdf import page_image
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.trace import trace
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.tables.exchange.archives import open_member
-from warehouse_crawler.tables.pdf import page_image
+from warehouse_crawler.tables.archives import open_member
 from warehouse_crawler.web import inert
 from warehouse_crawler.web.desk import Asked
 

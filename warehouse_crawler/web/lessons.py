@@ -14,14 +14,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from warehouse_crawler import derived
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import NotFoundError, UsageError
+from warehouse_crawler.analysis import derived
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import NotFoundError, UsageError
+from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.extraction import offline
 from warehouse_crawler.extraction.intake import Intake, usual_workers
 from warehouse_crawler.extraction.toolkit import Toolkit
 from warehouse_crawler.extraction.worker import Limits
-from warehouse_crawler.markup import parse_html
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.versions import Version

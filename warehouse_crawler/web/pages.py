@@ -12,8 +12,8 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from warehouse_crawler.documents import name_in
-from warehouse_crawler.text import citation, number, shorten, sized
+from warehouse_crawler.core.documents import name_in
+from warehouse_crawler.core.text import citation, number, shorten, sized
 
 FRENCH: dict[str, str] = json.loads(files(__package__).joinpath("french.json").read_bytes())
 LANGUAGES = ("en", "fr")

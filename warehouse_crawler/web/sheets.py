@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from warehouse_crawler.core.text import shorten
+from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables import Cell, Grid, Range
-from warehouse_crawler.tables.ranges import column_letters
-from warehouse_crawler.text import shorten
 
 ROWS, COLUMNS = 60, 40
 HEAD_ROWS, HEAD_COLUMNS = 8, 3  # titles and labels stay in view, however far away the cell is

@@ -7,9 +7,9 @@ from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
-from warehouse_crawler.errors import NotFoundError, UsageError
+from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.frontier import Scope
-from warehouse_crawler.options import CrawlOptions, without_credentials
+from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
 from warehouse_crawler.store import listings, schedules
 from warehouse_crawler.store.sites import lock_name
 from warehouse_crawler.web import charts

@@ -9,16 +9,16 @@ from urllib.parse import urlencode
 
 from lxml import etree
 
-from warehouse_crawler import revisions
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.filetypes import sniff
-from warehouse_crawler.markup import parse_xml
+from warehouse_crawler.analysis import revisions
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.markup import parse_xml
+from warehouse_crawler.core.text import citation, shorten
+from warehouse_crawler.formats.filetypes import sniff
+from warehouse_crawler.formats.pdf import page_image
 from warehouse_crawler.store.trace import locate, trace
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.tables import read_grids
-from warehouse_crawler.tables.pdf import page_image
-from warehouse_crawler.text import citation, shorten
 from warehouse_crawler.web import sheets
 from warehouse_crawler.web.desk import Asked
 from warehouse_crawler.web.downloads import document_of

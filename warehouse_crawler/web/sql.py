@@ -13,8 +13,8 @@ from typing import Any
 import psutil
 from starlette.responses import Response
 
-from warehouse_crawler.errors import UsageError, WarehouseError
-from warehouse_crawler.processes import python_module
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.processes import python_module
 from warehouse_crawler.web.desk import Asked
 from warehouse_crawler.web.downloads import EXPORT_ROWS, spreadsheet
 

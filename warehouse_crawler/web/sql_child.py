@@ -7,7 +7,7 @@ import sys
 from itertools import islice
 from typing import Any
 
-from warehouse_crawler.errors import WarehouseError
+from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.store.queries import Queries
 from warehouse_crawler.store.warehouse import Warehouse
 

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from warehouse_crawler.errors import UsageError
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.text import fold
 from warehouse_crawler.store import schema, versions
 from warehouse_crawler.store.parts import select_current
-from warehouse_crawler.text import fold
 from warehouse_crawler.web.desk import Asked
 from warehouse_crawler.web.lessons import Course
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warehouse_crawler import tables
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError, UsageError, WarehouseError
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError, UsageError, WarehouseError
 from warehouse_crawler.wrappers.sources import MEDIUM_OF
 
 # A CSV document cannot share its stem with its tuples: those of x.csv go in x.tuples.csv.

@@ -8,7 +8,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cached_property
 
-from warehouse_crawler.text import fold
+from warehouse_crawler.core.text import fold
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.tree import Span, Tree
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from lxml import etree
 
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.text import shorten, squeeze
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.wrappers.alignment import Unplaced, align, relation
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.occurrences import Finder

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from warehouse_crawler.text import counted, shorten
+from warehouse_crawler.core.text import counted, shorten
 from warehouse_crawler.wrappers.examples import Example
 from warehouse_crawler.wrappers.extraction import extract
 from warehouse_crawler.wrappers.found import DOUBTFUL, Found

@@ -10,10 +10,10 @@ from typing import Any
 
 from lxml import etree
 
-from warehouse_crawler import markup
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.relations import Place
+from warehouse_crawler.core import markup
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relations import Place
 from warehouse_crawler.wrappers.reading import Node
 
 MAX_BYTES = 32_000_000  # a tree takes some fifty times its file's size in memory
@@ -137,7 +137,7 @@ def _from_json(data: Any) -> Source:
 
 
 def _from_grid(grid: Any) -> Source:
-    from warehouse_crawler.tables.ranges import address
+    from warehouse_crawler.formats.ranges import address
 
     rows, columns = sorted(set(grid.rows)), sorted(set(grid.cols))
     if len(rows) * len(columns) > MAX_CELLS:

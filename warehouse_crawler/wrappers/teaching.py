@@ -21,8 +21,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError, UsageError, WarehouseError
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError, UsageError, WarehouseError
 from warehouse_crawler.wrappers.corrections import Corrections, Partial
 from warehouse_crawler.wrappers.extraction import extract
 from warehouse_crawler.wrappers.found import Found

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from warehouse_crawler.errors import UnreadableError, WarehouseError
-from warehouse_crawler.text import counted, shorten, squeeze
+from warehouse_crawler.core.errors import UnreadableError, WarehouseError
+from warehouse_crawler.core.text import counted, shorten, squeeze
 from warehouse_crawler.wrappers.alignment import Unplaced, align
 from warehouse_crawler.wrappers.examples import Example, read_examples
 from warehouse_crawler.wrappers.induction import Learner

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from warehouse_crawler.text import fold
+from warehouse_crawler.core.text import fold
 
 _WORD = re.compile(r"[^\W\d_]+|[%#±°$€£]")
 _DIGITS = re.compile(r"\d+")

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from statistics import median
 
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.relations import Extracted, Place, Problem, Relation, Row, batched
-from warehouse_crawler.text import counted
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relations import Extracted, Place, Problem, Relation, Row, batched
+from warehouse_crawler.core.text import counted
 from warehouse_crawler.wrappers.extraction import extract
 from warehouse_crawler.wrappers.found import BLANK, DOUBTFUL, Found
 from warehouse_crawler.wrappers.labelled import Value

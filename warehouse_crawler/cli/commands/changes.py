@@ -12,8 +12,8 @@ from warehouse_crawler.cli.output import (
     FormatOption,
     WarehouseOption,
 )
-from warehouse_crawler.clock import read_moment
-from warehouse_crawler.terminal import say
+from warehouse_crawler.core.clock import read_moment
+from warehouse_crawler.core.terminal import say
 
 NOTES = 20
 
@@ -35,7 +35,7 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """List the figures and tuples that the latest crawl of each site found changed."""
-    from warehouse_crawler.revisions import changes
+    from warehouse_crawler.analysis.revisions import changes
     from warehouse_crawler.store.warehouse import Warehouse
 
     start = since and read_moment(since, day_ends=False)

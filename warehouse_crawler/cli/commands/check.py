@@ -13,7 +13,7 @@ from warehouse_crawler.cli.output import (
     print_lines,
     print_records,
 )
-from warehouse_crawler.text import number
+from warehouse_crawler.core.text import number
 
 
 def command(
@@ -22,7 +22,7 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Say whether the figures support a claim, contradict it, or give no evidence."""
-    from warehouse_crawler.search import Searcher
+    from warehouse_crawler.analysis.search import Searcher
     from warehouse_crawler.store.warehouse import Warehouse
 
     with Warehouse(warehouse) as store:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from warehouse_crawler.options import OPTIONS
+from warehouse_crawler.frontier.options import OPTIONS
 
 
 def command(

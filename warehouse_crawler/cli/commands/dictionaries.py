@@ -11,10 +11,10 @@ from warehouse_crawler.cli.output import (
     WarehouseOption,
     print_records,
 )
-from warehouse_crawler.documents import name_in
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted, shorten
+from warehouse_crawler.core.documents import name_in
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted, shorten
 
 
 def command(
@@ -42,9 +42,9 @@ def command(
     as_of: AsOfOption = None,
 ) -> None:
     """List the links from coded columns to their dictionaries, or set or remove one."""
-    from warehouse_crawler.dictionaries import link, listing
-    from warehouse_crawler.dictionaries.editing import Editor
-    from warehouse_crawler.dictionaries.matching import Choice, Target
+    from warehouse_crawler.analysis.dictionaries import link, listing
+    from warehouse_crawler.analysis.dictionaries.editing import Editor
+    from warehouse_crawler.analysis.dictionaries.matching import Choice, Target
     from warehouse_crawler.store.warehouse import Warehouse
 
     if bool(dictionary) + remove + reset > 1:

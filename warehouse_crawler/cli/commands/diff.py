@@ -17,7 +17,7 @@ from warehouse_crawler.cli.output import (
     print_records,
     print_table,
 )
-from warehouse_crawler.terminal import say
+from warehouse_crawler.core.terminal import say
 
 
 class Kind(StrEnum):
@@ -38,7 +38,7 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """List the figures that were revised, added and removed between two files."""
-    from warehouse_crawler.revisions import compare_files
+    from warehouse_crawler.analysis.revisions import compare_files
 
     with compare_files(old, new, lambda doubt: say(f"note: {doubt}")) as compared:
         counts = show(compared.changes(only or list(Kind)), format)
@@ -50,7 +50,7 @@ def command(
 
 def show(changes: Iterable[Record], format: Format) -> Counter[str]:
     """Print change records, and count each kind."""
-    from warehouse_crawler.revisions.display import flat_row
+    from warehouse_crawler.analysis.revisions.display import flat_row
 
     counts: Counter[str] = Counter()
 
@@ -71,7 +71,7 @@ def summary(counts: Counter[str], only: list[Kind] | None) -> str:
 
 
 def _show_tables(changes: Iterable[Record]) -> None:
-    from warehouse_crawler.revisions.display import brief_row
+    from warehouse_crawler.analysis.revisions.display import brief_row
 
     # Revisions get their own allowance, so that one file's additions hide no other's revisions.
     room, shown = {True: TABLE_ROWS, False: TABLE_ROWS // 4}, []

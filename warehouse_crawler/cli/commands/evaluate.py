@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler.cli.output import Format, FormatOption, Record, print_records
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted, shorten, sized
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted, shorten, sized
 
 
 def command(
@@ -34,7 +34,7 @@ def command(
     """Compare policies on a mirror: how many requests and bytes each needs to find its data."""
     from warehouse_crawler.evaluation import Snapshot, compare, plots
     from warehouse_crawler.frontier import POLICIES, Scope
-    from warehouse_crawler.options import CrawlOptions
+    from warehouse_crawler.frontier.options import CrawlOptions
     from warehouse_crawler.store.replay import open_any_mirror
 
     given = {"mirror": str(mirror), "url": url, "types": types, "allow": allow, "deny": deny}

@@ -17,8 +17,8 @@ from warehouse_crawler.cli.output import (
     WarehouseOption,
     print_records,
 )
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.spreadsheet_text import write_csv, write_jsonl, write_xlsx
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.writers import write_csv, write_jsonl, write_xlsx
 
 if TYPE_CHECKING:
     from warehouse_crawler.store.queries import Queries

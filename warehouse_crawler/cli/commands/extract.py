@@ -10,12 +10,12 @@ import typer
 
 from warehouse_crawler.cli import briefs
 from warehouse_crawler.cli.output import Format, FormatOption, Record, print_records, print_table
-from warehouse_crawler.errors import UnreadableError, UsageError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import citation, counted
+from warehouse_crawler.core.errors import UnreadableError, UsageError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import citation, counted
 
 if TYPE_CHECKING:
-    from warehouse_crawler.relations import Problem
+    from warehouse_crawler.core.relations import Problem
 
 SHOWN = 30  # rows of each relation, on a terminal
 

@@ -12,9 +12,9 @@ from warehouse_crawler.cli.output import (
     WarehouseOption,
     print_records,
 )
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted, sized
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted, sized
 
 
 def command(

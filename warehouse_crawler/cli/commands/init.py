@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.options import CONFIG
-from warehouse_crawler.terminal import say
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.frontier.options import CONFIG
 
 
 def command(config: Annotated[Path, typer.Option(help="The file to write.")] = CONFIG) -> None:

@@ -4,8 +4,8 @@ import typer
 
 from warehouse_crawler.cli import extracting
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted
 
 
 def command(

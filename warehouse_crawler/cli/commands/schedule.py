@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler.cli.extracting import ClusterOption
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.options import CONFIG
-from warehouse_crawler.terminal import say
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.frontier.options import CONFIG
 
 
 def command(

@@ -12,8 +12,8 @@ from warehouse_crawler.cli.output import (
     print_lines,
     print_records,
 )
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import citation, number, shorten
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import citation, number, shorten
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Answer a question with figures, each with its labels, unit, period and source."""
-    from warehouse_crawler.search import Searcher
+    from warehouse_crawler.analysis.search import Searcher
     from warehouse_crawler.store.warehouse import Warehouse
 
     with Warehouse(warehouse) as store:

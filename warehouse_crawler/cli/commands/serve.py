@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
-from warehouse_crawler.errors import UsageError, WarehouseError
-from warehouse_crawler.options import CONFIG, read_toml
-from warehouse_crawler.terminal import say
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.frontier.options import CONFIG, read_toml
 
 
 def command(

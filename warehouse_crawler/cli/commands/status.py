@@ -13,7 +13,7 @@ from warehouse_crawler.cli.output import (
     print_lines,
     print_records,
 )
-from warehouse_crawler.text import counted, shorten, sized
+from warehouse_crawler.core.text import counted, shorten, sized
 
 SHOWN = 5
 _HEADINGS = {

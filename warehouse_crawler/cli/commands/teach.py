@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from warehouse_crawler.cli.output import print_table
-from warehouse_crawler.documents import Document
-from warehouse_crawler.errors import UsageError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted, shorten
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted, shorten
 
 if TYPE_CHECKING:
     from warehouse_crawler.wrappers.teaching import Guess, Lesson, Pick

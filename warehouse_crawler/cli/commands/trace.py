@@ -13,7 +13,7 @@ from warehouse_crawler.cli.output import (
     print_lines,
     print_records,
 )
-from warehouse_crawler.text import citation
+from warehouse_crawler.core.text import citation
 
 
 def command(

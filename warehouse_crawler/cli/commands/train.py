@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.errors import UsageError, WarehouseError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted
+from warehouse_crawler.core.errors import UsageError, WarehouseError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted
 
 
 def command(

@@ -1,9 +1,9 @@
 from collections import Counter
 
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.terminal import say
-from warehouse_crawler.text import counted
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.core.text import counted
 
 
 def command(warehouse: WarehouseOption = DEFAULT_WAREHOUSE) -> None:

@@ -9,9 +9,9 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.utils.conf import arglist_to_dict
 
-from warehouse_crawler.errors import WarehouseError
-from warehouse_crawler.options import CONFIG
-from warehouse_crawler.terminal import report, say
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.terminal import report, say
+from warehouse_crawler.frontier.options import CONFIG
 
 
 class Command(crawl.Command):

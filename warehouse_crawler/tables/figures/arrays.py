@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from warehouse_crawler.relations import PLACE, ROW
-from warehouse_crawler.text import squeeze
+from warehouse_crawler.core.relations import PLACE, ROW
+from warehouse_crawler.core.text import squeeze
 
 Key = TypeVar("Key", bound=Hashable)
 _LOOSE_SPACE = (

@@ -8,7 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
-from warehouse_crawler.relations import Note
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.language import words
+from warehouse_crawler.language.units import as_unit
 from warehouse_crawler.tables.figures.cells import DataCells
 from warehouse_crawler.tables.figures.column_paths import ColumnPaths
 from warehouse_crawler.tables.figures.context import Context
@@ -16,12 +18,10 @@ from warehouse_crawler.tables.figures.headings import Heading, Label, heading, r
 from warehouse_crawler.tables.figures.outline import Entry
 from warehouse_crawler.tables.figures.row_paths import row_entries
 from warehouse_crawler.tables.figures.totals import row_aggregates
+from warehouse_crawler.tables.structure.columns import header_words
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Integers
 from warehouse_crawler.tables.structure.surroundings import note_place
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.columns import header_words
-from warehouse_crawler.tables.values.units import as_unit
 
 _LONG = 150  # characters: a longer text beside the figures is a remark, not a label
 _RECORDS = 3000  # rows: under one header row, so many are records whatever their look

@@ -9,16 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from warehouse_crawler.language.numbers import Convention, Reading, infer_convention, read_number
+from warehouse_crawler.language.superscripts import level_text
+from warehouse_crawler.language.units import Unit, scale_of
+from warehouse_crawler.tables.structure.columns import sampled
 from warehouse_crawler.tables.structure.layout import Layout
-from warehouse_crawler.tables.values.columns import sampled
-from warehouse_crawler.tables.values.numbers import (
-    Convention,
-    Reading,
-    infer_convention,
-    read_number,
-)
-from warehouse_crawler.tables.values.superscripts import level_text
-from warehouse_crawler.tables.values.units import Unit, scale_of
 
 _SIGN = re.compile(r"[%‰$€£¥]")
 _SHOWN_SCALED = re.compile(r"[0#],+(?![,0#?])")

@@ -9,7 +9,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.relations import Note
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.language import words
+from warehouse_crawler.language.periods import period_hint
+from warehouse_crawler.language.units import as_unit
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
 from warehouse_crawler.tables.figures.totals import sums_neighbours
@@ -17,9 +20,6 @@ from warehouse_crawler.tables.structure.headers import is_numbering
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.periods import period_hint
-from warehouse_crawler.tables.values.units import as_unit
 
 Path = list[Label]
 _UNFINISHED = re.compile(

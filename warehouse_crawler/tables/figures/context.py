@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from warehouse_crawler.relations import Note
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.marks import note_mark, split_marks
-from warehouse_crawler.tables.values.numbers import is_flag
-from warehouse_crawler.tables.values.periods import NO_PERIOD, Period, is_period, period_in
-from warehouse_crawler.tables.values.superscripts import level_text
-from warehouse_crawler.tables.values.units import Unit, is_unit, unit_in
-from warehouse_crawler.text import squeeze
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.language import words
+from warehouse_crawler.language.marks import note_mark, split_marks
+from warehouse_crawler.language.numbers import is_flag
+from warehouse_crawler.language.periods import NO_PERIOD, Period, is_period, period_in
+from warehouse_crawler.language.superscripts import level_text
+from warehouse_crawler.language.units import Unit, is_unit, unit_in
 
 MAX_NOTES = 60
 _LONGEST_FLAG = 8

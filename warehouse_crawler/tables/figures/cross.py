@@ -9,18 +9,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.relations import BATCH_ROWS, NOTES, PLACE, Extracted, Measure, Relation
+from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, PLACE, Extracted, Measure, Relation
+from warehouse_crawler.formats.names import field_names
+from warehouse_crawler.formats.ranges import column_letters
+from warehouse_crawler.language.units import Unit
 from warehouse_crawler.tables.figures import arrays
 from warehouse_crawler.tables.figures.axes import Axis
 from warehouse_crawler.tables.figures.cells import DataCells
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.flat import with_sign
 from warehouse_crawler.tables.figures.headings import aggregate_of, period_of, unit_of
-from warehouse_crawler.tables.names import field_names
-from warehouse_crawler.tables.ranges import column_letters
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Cells, Integers, Sheet
-from warehouse_crawler.tables.values.units import Unit
 
 _FACETS = ("when", "what", "aggregate")  # fields of a Heading
 

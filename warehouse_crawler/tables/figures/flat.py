@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.relations import (
+from warehouse_crawler.core.relations import (
     BATCH_ROWS,
     PLACE,
     Extracted,
@@ -19,22 +19,22 @@ from warehouse_crawler.relations import (
     Place,
     Relation,
 )
-from warehouse_crawler.tables.figures import arrays
-from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.figures.headings import heading, period_of, read_label, unit_of
-from warehouse_crawler.tables.figures.qualifiers import Qualifiers
-from warehouse_crawler.tables.names import field_names
-from warehouse_crawler.tables.ranges import column_letters
-from warehouse_crawler.tables.values.columns import holds_figures, sampled
-from warehouse_crawler.tables.values.numbers import (
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.names import field_names
+from warehouse_crawler.formats.ranges import column_letters
+from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
     Convention,
     infer_convention,
     read_number,
 )
-from warehouse_crawler.tables.values.periods import NO_PERIOD, period_hint
-from warehouse_crawler.tables.values.units import Unit, as_unit, scale_of
-from warehouse_crawler.text import squeeze
+from warehouse_crawler.language.periods import NO_PERIOD, period_hint
+from warehouse_crawler.language.units import Unit, as_unit, scale_of
+from warehouse_crawler.tables.figures import arrays
+from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.figures.headings import heading, period_of, read_label, unit_of
+from warehouse_crawler.tables.figures.qualifiers import Qualifiers
+from warehouse_crawler.tables.structure.columns import holds_figures, sampled
 
 _WITH_POINT = r"^-?\d{1,40}(\.\d+)?$"
 _WHOLE = r"^-?\d{1,40}$"

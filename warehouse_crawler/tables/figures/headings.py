@@ -7,19 +7,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from warehouse_crawler.relations import Note
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.language import words
+from warehouse_crawler.language.marks import split_marks
+from warehouse_crawler.language.periods import NO_PERIOD, Period, combine, find_periods, period_in
+from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.marks import split_marks
-from warehouse_crawler.tables.values.periods import (
-    NO_PERIOD,
-    Period,
-    combine,
-    find_periods,
-    period_in,
-)
-from warehouse_crawler.tables.values.units import Unit, scale_of, unit_in
-from warehouse_crawler.text import squeeze
 
 _RATE = re.compile(
     r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita"

@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from warehouse_crawler.language import words
+from warehouse_crawler.language.periods import Period
+from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.figures.headings import Label
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.periods import Period
-from warehouse_crawler.tables.values.units import is_unit
 
 BOLD = 4  # in an entry's emphasis; capitals, underlining and italics move it by one
 _MAX_DEPTH = 12

@@ -10,20 +10,14 @@ from statistics import median
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.relations import NOTES, Note
+from warehouse_crawler.core.relations import NOTES, Note
+from warehouse_crawler.language import words
+from warehouse_crawler.language.periods import Period, combine, find_periods, period_hint, period_in
+from warehouse_crawler.language.units import as_unit, scale_of, unit_in
 from warehouse_crawler.tables.figures import arrays
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Label
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.columns import NAMES_TIME, header_words, sampled
-from warehouse_crawler.tables.values.periods import (
-    Period,
-    combine,
-    find_periods,
-    period_hint,
-    period_in,
-)
-from warehouse_crawler.tables.values.units import as_unit, scale_of, unit_in
+from warehouse_crawler.tables.structure.columns import NAMES_TIME, header_words, sampled
 
 _SCALE = re.compile(
     r"scale|scalar factor|facteur scalaire|power ?code|unit mult|multiplier|magnitude"

@@ -6,11 +6,11 @@ import re
 
 import numpy as np
 
+from warehouse_crawler.language.periods import NO_PERIOD, period_hint
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Label, read_label
 from warehouse_crawler.tables.figures.outline import BOLD, Entry, outline
 from warehouse_crawler.tables.structure.layout import Layout
-from warehouse_crawler.tables.values.periods import NO_PERIOD, period_hint
 
 _LEAD = re.compile(r"(\s*)(\.+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
 _CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]{0,20}|[A-Z]")

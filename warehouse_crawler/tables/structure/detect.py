@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from warehouse_crawler.tables.ranges import Range
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language import words
 from warehouse_crawler.tables.structure.features import Features, Floats
 from warehouse_crawler.tables.structure.model import Model, logistic, shipped_model
 from warehouse_crawler.tables.structure.search import search
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR, Integers, Sheet
 from warehouse_crawler.tables.structure.sketch import Sketch
-from warehouse_crawler.tables.values import words
 
 _MAX_BETWEEN = 3  # rows of section headings between two parts of one table
 

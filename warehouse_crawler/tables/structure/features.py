@@ -13,12 +13,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.grid import Style
+from warehouse_crawler.formats.grid import Style
+from warehouse_crawler.language import words
+from warehouse_crawler.language.marks import note_mark
+from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR
 from warehouse_crawler.tables.structure.sketch import Sketch
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.marks import note_mark
-from warehouse_crawler.tables.values.units import is_unit
 
 Floats = NDArray[np.float32]
 

@@ -7,11 +7,11 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.model import COLUMN_HEADER
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Cells, Sheet
-from warehouse_crawler.tables.values.periods import is_period
-from warehouse_crawler.tables.values.units import is_unit
 
 _MAX_DEPTH = 16
 _COLUMN_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3})[)\]]?\s*", re.ASCII)

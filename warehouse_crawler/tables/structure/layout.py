@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.ranges import Range
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language.numbers import ASIDE, is_number
+from warehouse_crawler.language.superscripts import RAISED
+from warehouse_crawler.tables.structure.columns import holds_figures, sampled
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.headers import data_rows, header_depth
 from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
-from warehouse_crawler.tables.values.columns import holds_figures, sampled
-from warehouse_crawler.tables.values.numbers import ASIDE, is_number
-from warehouse_crawler.tables.values.superscripts import RAISED
-from warehouse_crawler.text import squeeze
 
 _MARK = re.compile(
     rf"(?:(?:[a-z]{{1,2}}/?|[A-Z]|[*†‡#!]{{1,3}}|[{RAISED}]+|[(\[]\w\w?[)\]]|\d\d?/"

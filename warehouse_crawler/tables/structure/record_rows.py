@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from warehouse_crawler.relations import Note
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.ranges import address
+from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.tables.figures.context import kind_of_note
-from warehouse_crawler.tables.ranges import address
+from warehouse_crawler.tables.structure.columns import holds_figures
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import split_note
-from warehouse_crawler.tables.values.columns import holds_figures
-from warehouse_crawler.tables.values.periods import is_period
-from warehouse_crawler.text import squeeze
 
 HEAD, FOOT = 1000, 200  # rows looked at
 _PREAMBLE = 40

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.ranges import Range
+from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.structure.features import Floats, shifted
 from warehouse_crawler.tables.structure.model import (
     BOTTOM,

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.errors import UnreadableError
-from warehouse_crawler.tables.grid import PLAIN, Grid, Style
-from warehouse_crawler.tables.ranges import Range
-from warehouse_crawler.tables.values.numbers import is_flag, is_number
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.formats.grid import PLAIN, Grid, Style
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language.numbers import is_flag, is_number
 
 BLANK, NUMBER, YEAR, FLAG, DATE, TEXT = range(6)
 MAX_AREA = 60_000_000  # rows in use times columns in use

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.ranges import Range
+from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.structure.sheet import BLANK, DATE, FLAG, NUMBER, Integers, Sheet
 
 _KEPT = 6  # lines at each end of a run

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warehouse_crawler.relations import Note
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.ranges import Range, address
+from warehouse_crawler.language import words
+from warehouse_crawler.language.marks import note_mark
 from warehouse_crawler.tables.figures.context import kind_of_note
-from warehouse_crawler.tables.ranges import Range, address
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.model import TITLE
 from warehouse_crawler.tables.structure.sheet import Sheet
-from warehouse_crawler.tables.values import words
-from warehouse_crawler.tables.values.marks import note_mark
-from warehouse_crawler.text import squeeze
 
 MAX_LINES = 2000
 _LEAD = re.compile(

@@ -1,0 +1,1 @@
+"""Check claims against the figures that a search finds."""

@@ -1,0 +1,216 @@
+"""Tell whether a figure is about what a claim is about: its subject, place and period."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from warehouse_crawler.analysis.search import lexicon, places, times
+from warehouse_crawler.analysis.search.questions import Concept, Question
+from warehouse_crawler.analysis.search.ranking import IN_NAMES, IN_NOTES, NEARBY, Hit
+from warehouse_crawler.analysis.search.reading import Reader
+from warehouse_crawler.analysis.search.words import Word, pieces_of, words_of
+from warehouse_crawler.core.text import fold
+from warehouse_crawler.core.unfold import Record
+
+TIED = 0.015  # in score
+VERB = 0.2  # the weight of a verb that the table lacks: tables speak in nouns
+_VERB = re.compile(r"[a-z]{3,}ed|\w{3,}(?:ait|aient|ient|ont|èrent)")
+_AUXILIARY = r"\b(?:a|ont|avait|avaient|été|sont|est|was|were|had|has|have|been) {}\b"
+_DATED = times.STRADDLING - 0.15
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A claim without its number."""
+
+    text: str
+    question: Question
+
+    def is_name(self, word: Word) -> bool:
+        """A capital letter within a sentence marks a town, a firm or the like."""
+        titled = word.text[0].isupper() and not word.text.isupper()
+        first = re.match(rf"\W*{re.escape(word.text)}(?!['’]s)", self.text)
+        return titled and not word.kind and not first
+
+    def is_verb(self, word: Word) -> bool:
+        after_auxiliary = re.search(_AUXILIARY.format(re.escape(word.text)), self.text)
+        participle = after_auxiliary and re.search(r"(?:[éiu]e?s?|en|t|d)$", word.text)
+        return bool(participle or _VERB.fullmatch(word.text))
+
+    @cached_property
+    def telling(self) -> list[tuple[int, Concept, float]]:
+        """The concepts that say what is counted, each with its position and its weight."""
+        return [
+            (at, each, math.sqrt(each.weight) * (VERB if self.is_verb(each.word) else 1))
+            for at, each in enumerate(self.question.concepts)
+            if not each.vague and each.word.kind not in ("place", "unit")
+        ]
+
+    @cached_property
+    def _forms(self) -> frozenset[str]:
+        return frozenset(key for each in self.question.concepts for key in each.forms)
+
+    def has(self, word: Word) -> bool:
+        return word.key in self._forms or word.phrase in self._forms
+
+
+def _picks_out(word: Word, wholly_unasked: bool) -> bool:
+    """In a label that is partly asked for, most other words only complete its name."""
+    if word.kind or word.key.isdigit() or fold(word.text) in lexicon.kind("group"):
+        return True
+    return wholly_unasked and fold(word.text) not in lexicon.kind("variant")
+
+
+class Fit:
+    """One figure against one subject. Its record is read only if it comes to that."""
+
+    def __init__(self, subject: Subject, hit: Hit, reader: Reader) -> None:
+        self.subject, self.hit, self._reader = subject, hit, reader
+
+    @cached_property
+    def figure(self) -> Record:
+        return self._reader.record(self.hit) or {"value": None, "labels": [], "title": None}
+
+    @cached_property
+    def missing(self) -> list[Word]:
+        return [c.word for at, c, _ in self.subject.telling if self.hit.found[at] <= NEARBY]
+
+    @property
+    def lacks_a_noun(self) -> bool:
+        return not all(map(self.subject.is_verb, self.missing))
+
+    @cached_property
+    def coverage(self) -> float:
+        """The share of the subject that the figure accounts for."""
+        telling = self.subject.telling
+        lacking = sum(weight for at, _, weight in telling if self.hit.found[at] <= NEARBY)
+        return 1 - lacking / sum(weight for *_, weight in telling) if telling else 0.0
+
+    def _unasked(self, text: str) -> list[Word]:
+        return [word for word in words_of(text) if not self.subject.has(word)]
+
+    @cached_property
+    def unasked(self) -> frozenset[str]:
+        """The words by which the labels pick out something that the claim does not name."""
+        found = set()
+        for label in self.figure["labels"]:
+            for words, narrows in pieces_of(label):
+                words = [w for w in words if w.kind in ("", "place", "negation") and w.is_latin]
+                unasked = [word for word in words if not self.subject.has(word)]
+                if narrows and not label.isdigit():  # a number alone is a code or a rank
+                    wholly = len(unasked) == len(words)
+                    found |= {word.key for word in unasked if _picks_out(word, wholly)}
+        return frozenset(found)
+
+    def _is_one_choice_and(self, other: Fit) -> bool:
+        """Whether the other has as much of the claim, under another label that was not asked for.
+
+        A label that all like figures have, such as a country's continent, is no such choice.
+        """
+        if other.hit.entry is not self.hit.entry or not other.named >= self.named:
+            return False
+        labels = (words_of(label) for label in self.figure["labels"])
+        spelt = {w.key for words in labels for w in words if w.text[-1].islower()}  # not codes
+        return not self.unasked & spelt <= other.unasked
+
+    def is_substitute(self, fits: Sequence[Fit]) -> bool:
+        """Whether the claim names one thing, and this is another of the table's several things."""
+        return self.lacks_a_noun and any(map(self._is_one_choice_and, fits))
+
+    def has_rival_in(self, other: Fit) -> bool:
+        """Whether nothing in the claim prefers this figure to another of its table."""
+        if other.hit.entry is not self.hit.entry:
+            return False
+        tied = self.hit.score - other.hit.score < TIED
+        return tied or (other.hit.period >= self.hit.period and self._is_one_choice_and(other))
+
+    def is_headed(self, key: str) -> bool:
+        """Whether the labels or the title have a word, and not just a footnote."""
+        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
+        return any(each.word.key == key and found > IN_NOTES for each, found in concepts)
+
+    @cached_property
+    def named(self) -> frozenset[int]:
+        """The concepts of the claim that the figure's own labels have."""
+        concepts = enumerate(self.subject.question.concepts)
+        return frozenset(at for at, each in concepts if self.hit.own[at] and not each.vague)
+
+    @cached_property
+    def negated(self) -> bool:
+        """Whether one of them says "non-resident" where the other says "resident"."""
+        if any(word.kind == "negation" for word in self.missing):
+            return True
+        for label in self.figure["labels"]:
+            words, unasked = words_of(label), self._unasked(label)
+            for word, following in pairwise(words):
+                if word.key in ("non", "not") and word in unasked and following not in unasked:
+                    return True
+        return False
+
+    @property
+    def dated(self) -> bool:
+        return not self.subject.question.periods or self.hit.period >= _DATED
+
+    @cached_property
+    def may_be_dated(self) -> bool:
+        """Whether the table at least mentions the year, and does not date the figure otherwise."""
+        question, block = self.subject.question, self.hit.entry.block
+        mentioned = any(self.hit.found[year] > NEARBY for year in question.years)
+        return self.dated or (mentioned and len(block.periods) <= 2 and self._has_the_month())
+
+    @property
+    def undated(self) -> bool:
+        """Whether the table says nothing at all of when."""
+        return (
+            len(self.hit.entry.block.periods) == 1
+            and not self.may_be_dated
+            and not any(word.kind == "year" for word in words_of(self.figure["title"] or ""))
+        )
+
+    def _has_the_month(self) -> bool:
+        spans = [times.span_of(period) for period in self.subject.question.periods]
+        if any(span and (span.days == 1 or span.days > 300) for span in spans):
+            return True
+        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
+        return any(each.word.kind == "time" and found >= IN_NAMES for each, found in concepts)
+
+    @cached_property
+    def placed(self) -> bool:
+        if any(self.subject.is_name(word) and not word.phrase for word in self.missing):
+            return False
+        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
+        asked = {each.word.key: found for each, found in concepts if each.word.kind == "place"}
+        block = self.hit.entry.block
+        if not all(found > NEARBY or places.is_implied(key, block) for key, found in asked.items()):
+            return False
+        if any(found == 1 for found in asked.values()):  # its own labels name the place
+            return True
+        # A national claim is not judged on a region, nor on a row of another country.
+        wider = {places.country_of(key) for key in asked}
+        in_labels = [w.key for label in self.figure["labels"] for w in self._unasked(label)]
+        in_title = [w.key for w in self._unasked(self.figure["title"] or "") if "-" in w.key]
+        others = {key for key in in_labels + in_title if key.startswith("@")} - wider
+        return not others or (not asked and len(block.places) < places.PARTNERS)
+
+    @property
+    def assumed(self) -> list[str]:
+        """The place or period of the claim, where the table states none."""
+        question = self.subject.question
+        concepts = zip(question.concepts, self.hit.found, strict=True)
+        found = [c.word.text for c, found in concepts if c.word.kind == "place" and found <= NEARBY]
+        return found + question.periods[:1] * self.undated
+
+    def outdoes(self, other: Fit) -> bool:
+        """Whether, in one table, this is plainly the figure meant and the other its neighbour."""
+        if self.hit.entry is not other.hit.entry or self.hit.score <= other.hit.score:
+            return False
+        if set(self.missing) < set(other.missing):
+            return True
+        if other.named < self.named and other.unasked - self.unasked:
+            return True
+        return not other.missing and self.unasked < other.unasked

@@ -1,0 +1,253 @@
+"""Judge a claim against the figures that answer it.
+
+The claimed number plays no part in finding the figures. It may then choose among those that fit
+the words equally well, since a number that agrees is itself evidence. To contradict takes more: one
+figure that accounts for the whole claim, with no rival.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from warehouse_crawler.analysis.answers.amounts import Measured, measure
+from warehouse_crawler.analysis.answers.claims import Claim, read_claims
+from warehouse_crawler.analysis.answers.fitting import TIED, Fit, Subject
+from warehouse_crawler.analysis.search.index import Index
+from warehouse_crawler.analysis.search.questions import read_question
+from warehouse_crawler.analysis.search.ranking import LATEST, PERIOD, rank
+from warehouse_crawler.analysis.search.reading import Reader
+from warehouse_crawler.core.text import fold
+from warehouse_crawler.core.unfold import Record
+
+REASONS = {
+    "agrees": "The figure agrees with the claim.",
+    "agrees-as-share": "The first figure, as a share of the second, agrees with the claim.",
+    "since-revised": "The claim matches an earlier edition, which was since revised.",
+    "differs": "The figure for this subject, place and period is not the one claimed.",
+    "no-number": "The sentence has no number to check.",
+    "several-numbers": "The sentence claims several numbers. Check one at a time.",
+    "no-subject": "No figure was found on this subject.",
+    "other-place": "The nearest figures are not for this place.",
+    "other-period": "The nearest figures are not for this period.",
+    "no-period": "The claim does not say when, and the latest figure is not the one claimed.",
+    "other-unit": "The nearest figures are in another unit, or do not state theirs.",
+    "ambiguous": "Several figures could be meant, and none is the one claimed.",
+    "doubtful": "The figure that would settle it may have been misread. See its source.",
+}
+CANDIDATES, OF_A_BLOCK = 48, 16
+MOST_NUMBERS = 3
+# The share of the subject that a figure must account for.
+TO_SUPPORT_PRECISELY, TO_SUPPORT, TO_CONTRADICT = 0.5, 0.65, 0.8
+CLOSE = 0.12  # in score: a figure that may as well be the one meant
+ALIKE = 0.05  # in value: it matters little which of two such figures was meant
+_FALLS = re.compile(r"deficit|\bloss|\bperte|decrease|decline|baisse")
+_BALANCES = re.compile(r"surplus|excedent|solde|balance|profit|benefice|increase|hausse")
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    reason: str
+    evidence: Sequence[Record] = ()
+    fit: Fit | None = None
+    value: float | None = None  # of the evidence, in the claim's terms
+    revised: Record | None = None
+    nearest: Sequence[Record] = ()
+
+
+def check(text: str, index: Index, reader: Reader) -> Record:
+    claims = read_claims(text)
+    if not 0 < len(claims) <= MOST_NUMBERS:
+        reason = "several-numbers" if claims else "no-number"
+        return _record(text, None, Finding("no-evidence", reason))
+    findings = [(claim, _Case(claim, index, reader).judge()) for claim in claims]
+    if len(claims) > 1:  # the others must be part of the subject, as in "the poorest 10%"
+        findings = [
+            (claim, finding)
+            for claim, finding in findings
+            if finding.fit and not any(w.key[0].isdigit() for w in finding.fit.missing)
+        ]
+    if len(findings) != 1:
+        return _record(text, None, Finding("no-evidence", "several-numbers"))
+    return _record(text, *findings[0])
+
+
+def _record(text: str, claim: Claim | None, finding: Finding) -> Record:
+    shown = ("text", "value", "bound", "percent")
+    fit = finding.fit
+    return {
+        "claim": text,
+        "verdict": finding.verdict,
+        "reason": finding.reason,
+        "explanation": REASONS[finding.reason],
+        "claimed": claim and {name: getattr(claim.amount, name) for name in shown},
+        "found": None if finding.value is None else float(f"{finding.value:.12g}"),
+        "evidence": list(finding.evidence),
+        "revised": finding.revised,
+        "unmatched": [word.text for word in fit.missing] + fit.assumed if fit else [],
+        "nearest": list(finding.nearest),
+    }
+
+
+class _Case:
+    def __init__(self, claim: Claim, index: Index, reader: Reader) -> None:
+        self.claim, self.amount, self.reader = claim, claim.amount, reader
+        text = claim.subject + " %" * claim.amount.percent
+        self.subject = Subject(text, read_question(text, index))
+        hits = rank(
+            self.subject.question, index, CANDIDATES, reader.outdated, "figures", OF_A_BLOCK
+        )
+        self.fits = [Fit(self.subject, hit, reader) for hit in hits]
+
+    def judge(self) -> Finding:
+        fits = self.fits
+        for reason, keep in (
+            ("no-subject", self._is_on_the_subject),
+            ("other-period", self._is_in_the_period),
+            ("other-place", lambda fit: fit.placed and not fit.negated),
+        ):
+            if not (kept := list(filter(keep, fits))):
+                return self._nothing(reason, [] if reason == "no-subject" else fits)
+            fits = kept
+        if not (comparable := [fit for fit in fits if self._measured(fit.figure)]):
+            return self._as_share(fits) or self._nothing("other-unit", fits)
+        return self._support(comparable) or self._as_share(fits) or self._refute(comparable)
+
+    def _nothing(self, reason: str, fits: list[Fit]) -> Finding:
+        return Finding("no-evidence", reason, nearest=[fit.figure for fit in fits[:3]])
+
+    def _is_on_the_subject(self, fit: Fit) -> bool:
+        unmoved = self.claim.moved and not fit.is_headed("change")
+        return fit.coverage >= TO_SUPPORT_PRECISELY and not unmoved
+
+    def _is_in_the_period(self, fit: Fit) -> bool:
+        """An undated table may support a claim, but only with a number too exact for chance."""
+        if fit.may_be_dated:
+            return True
+        return (
+            self.amount.is_precise
+            and fit.coverage >= TO_SUPPORT
+            and fit.undated
+            and self._agrees(fit.figure)
+        )
+
+    def _measured(self, figure: Record) -> Measured | None:
+        found = measure(figure, self.amount)
+        if found and self.claim.negative and self.amount.value > 0:
+            # A table of deficits or falls gives them without a sign; one of balances, with it.
+            said = fold(" ".join([*figure["labels"], figure["title"] or ""]))
+            unsigned = _FALLS.search(said) and not _BALANCES.search(said)
+            return replace(found, value=abs(found.value) if unsigned else -found.value)
+        return found
+
+    def _agrees(self, figure: Record) -> bool:
+        found = self._measured(figure)
+        return found is not None and self.amount.admits(found.value, found.step)
+
+    def _value(self, figure: Record) -> float:
+        found = self._measured(figure)
+        return found.value if found else 0.0
+
+    def _could_be_meant(self, fit: Fit, fits: list[Fit]) -> bool:
+        if self.amount.is_open and not self.amount.is_near(self._value(fit.figure), 1.2):
+            return fit is fits[0] and not self._obstacle(fits)  # many figures would pass
+        precise = self.amount.is_precise
+        if not self.subject.question.periods and not precise:
+            latest = max(each.hit.period for each in fits if each.hit.entry is fit.hit.entry)
+            if fit.hit.period < min(latest, LATEST / PERIOD / 2.5):
+                return False
+        return (
+            fit.coverage >= (TO_SUPPORT_PRECISELY if self.amount.digits > 1 else TO_SUPPORT)
+            and fit.hit.score + PERIOD * fit.undated
+            >= fits[0].hit.score - CLOSE * (2 if precise else 1)
+            and (precise or not fit.is_substitute(self.fits))
+            and not self._is_outdone(fit)
+        )
+
+    def _is_outdone(self, fit: Fit) -> bool:
+        """Whether its table has a cell that is plainly the one meant, be that cell empty."""
+        better = (other.figure for other in self.fits if other.outdoes(fit))
+        return any(figure["value"] is None or self._measured(figure) for figure in better)
+
+    def _support(self, fits: list[Fit]) -> Finding | None:
+        meant = [f for f in fits if self._agrees(f.figure) and self._could_be_meant(f, fits)]
+        if not meant:
+            return None
+        equals = [each for each in meant if meant[0].hit.score - each.hit.score < TIED]
+        fit = min(equals, key=lambda each: abs(self._value(each.figure) - self.amount.value))
+        latest = self.reader.editions(fit.figure)[-1]
+        if self._measured(latest) and not self._agrees(latest):
+            return self._revised(fit, fit.figure, latest)
+        return Finding("supported", "agrees", [fit.figure], fit, self._value(fit.figure))
+
+    def _revised(self, fit: Fit, earlier: Record, latest: Record) -> Finding:
+        """An edition that is still published supports the claim; one that was replaced does not."""
+        replaced = earlier["source"]["url"] == latest["source"]["url"]
+        verdict = "contradicted" if replaced else "supported"
+        evidence = [latest, earlier] if replaced else [earlier, latest]
+        revised = {"earlier": earlier, "latest": latest}
+        return Finding(verdict, "since-revised", evidence, fit, self._value(evidence[0]), revised)
+
+    def _as_share(self, fits: list[Fit]) -> Finding | None:
+        """Work a share out from a count and its total. It can support a claim, never refute it."""
+        part = fits[0]
+        if not self.amount.percent or self.claim.moved or part.coverage < TO_CONTRADICT:
+            return None
+        figure = part.figure
+        for other in self.fits:
+            total = other.figure
+            if (
+                other.hit.entry is part.hit.entry
+                and figure["value"]
+                and total["value"]
+                and total["aggregate"] == "total"
+                and all(total[key] == figure[key] for key in ("period", "unit", "scale"))
+                and len(set(total["labels"]) - set(figure["labels"])) <= 1
+                and self.amount.admits(share := 100 * figure["value"] / total["value"])
+                and self.amount.is_near(share, 1.2)
+                and share < 100
+            ):
+                return Finding("supported", "agrees-as-share", [figure, total], part, share)
+        return None
+
+    def _obstacle(self, fits: list[Fit]) -> str:
+        """Say why the best figure cannot settle the claim alone, if it cannot."""
+        best = fits[0]
+        found, near = self._measured(best.figure), self.amount.is_near
+        assert found
+        if best.coverage < TO_CONTRADICT or best.hit.score < self.fits[0].hit.score - 2 * CLOSE:
+            return "no-subject"
+        if best.lacks_a_noun and (best.is_substitute(self.fits) or not near(found.value, 4)):
+            return "no-subject"
+        if not best.dated or self._is_outdone(best):
+            return "other-period"
+        if not self.subject.question.periods and len(best.hit.entry.block.periods) > 2:
+            return "no-period"
+        if not found.sure and not near(found.value, 3 if self.amount.percent else 30):
+            return "other-unit"
+        if best.figure["doubt"]:
+            return "doubtful"
+        rivals = (self._value(other.figure) for other in fits[1:] if best.has_rival_in(other))
+        apart = any(abs(value - found.value) > ALIKE * abs(found.value) for value in rivals)
+        return "ambiguous" if apart else ""
+
+    def _has_a_backer(self, fits: list[Fit]) -> bool:
+        """Whether a figure that fits better agrees, or one that fits less well agrees exactly."""
+        best = fits[0]
+        ahead = [each for each in self.fits if each.hit.score >= best.hit.score and each.dated]
+        behind = [each for each in fits if self.amount.is_precise and not best.outdoes(each)]
+        return any(self._agrees(each.figure) for each in [best, *ahead, *behind])
+
+    def _refute(self, fits: list[Fit]) -> Finding:
+        best = fits[0]
+        obstacle = self._obstacle(fits) or ("ambiguous" if self._has_a_backer(fits) else "")
+        if obstacle:
+            return self._nothing(obstacle, fits)
+        *others, latest = self.reader.editions(best.figure)
+        if self._agrees(latest):
+            return Finding("supported", "agrees", [latest], best, self._value(latest))
+        if earlier := next(filter(self._agrees, reversed(others)), None):
+            return self._revised(best, earlier, latest)
+        return Finding("contradicted", "differs", [best.figure], best, self._value(best.figure))

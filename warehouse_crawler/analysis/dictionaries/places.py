@@ -1,0 +1,109 @@
+"""Where a table was published, and how near that is to another."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from warehouse_crawler.analysis.dictionaries import names
+from warehouse_crawler.analysis.dictionaries.names import Words
+
+# Folders that sort one publication's files by their kind: data/ and dic/en/ are neighbours.
+_BY_KIND = (
+    names.KIND_WORDS
+    | names.LANGUAGES
+    | names.word_set("doc docs documentation raw ref reference structure structures schema")
+)
+
+
+class Nearness(IntEnum):
+    APART = 0
+    DISK = 1  # local files in unrelated folders, which may be any publisher's
+    SITE = 2
+    NEIGHBOUR = 3  # linked from one page, or in sibling folders
+    FOLDER = 4
+    FILE = 5
+
+
+@dataclass(frozen=True)
+class Place:
+    url: str
+    name: str  # the file's
+    member: str | None = None
+    sheet: str | None = None
+    pages: tuple[str, ...] = ()  # that link to it
+
+    @cached_property
+    def site(self) -> str:
+        return urlsplit(self.url).netloc.lower().removeprefix("www.")
+
+    @cached_property
+    def path(self) -> str:
+        """The site and path, on through an archive as if that were a folder."""
+        parts = urlsplit(self.url)
+        path = self.site + unquote(parts.path)
+        if parts.query:  # one script serves unrelated files, which share no folder
+            path += f"?{parts.query.replace('/', '%2F')}/{self.name}"
+        return f"{path}/{self.member}" if self.member else path
+
+    @cached_property
+    def file_name(self) -> str:
+        return posixpath.basename(self.member or self.name)
+
+    @cached_property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @cached_property
+    def home(self) -> str:
+        """The folder of the whole publication."""
+        folder = posixpath.dirname(Place(self.url, self.name).path)
+        while "/" in folder.strip("/") and _sorts_by_kind(posixpath.basename(folder)):
+            folder = posixpath.dirname(folder)
+        return folder
+
+    @cached_property
+    def topic(self) -> Words:
+        return names.topic_of(self.file_name)
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        marks = names.words_of(" ".join([*self.path.split("/")[-2:], self.sheet or ""]))
+        return names.LANGUAGES.intersection(marks)
+
+    def nearness(self, other: Place) -> tuple[Nearness, str]:
+        if self.url == other.url and self.member == other.member:
+            return Nearness.FILE, "in the same file"
+        if self.url == other.url:
+            alike = self.folder == other.folder
+            return Nearness.FILE if alike else Nearness.FOLDER, "in the same archive"
+        if self.folder == other.folder:
+            return Nearness.FOLDER, "in the same folder"
+        if {self.url, *self.pages} & {other.url, *other.pages}:
+            return Nearness.NEIGHBOUR, "linked from the same page"
+        if self.home == other.home:
+            return Nearness.NEIGHBOUR, "in a neighbouring folder"
+        if self.site != other.site:
+            return Nearness.APART, "on another site"
+        if self.site:
+            return Nearness.SITE, "on the same site"
+        return Nearness.DISK, "in another folder"
+
+    def scopes(self) -> list[str]:
+        """Name the circles around this place, widest first. Near places share one."""
+        return [
+            f"site {self.site}",
+            f"home {self.home}",
+            *(f"page {url}" for url in (self.url, *self.pages)),
+            f"folder {self.folder}",
+            f"family {self.folder} {self.topic[:1]}",
+            f"topic {self.home} {self.topic}",
+        ]
+
+
+def _sorts_by_kind(folder: str) -> bool:
+    words = names.words_of(folder)
+    return bool(words) and _BY_KIND.issuperset(words)

@@ -1,0 +1,9 @@
+"""Find the figures that changed between two files, two versions of a URL or two editions."""
+
+from warehouse_crawler.analysis.revisions.files import compare_files
+from warehouse_crawler.analysis.revisions.lineage import later_editions, revisions_of
+from warehouse_crawler.analysis.revisions.linking import update_index
+from warehouse_crawler.analysis.revisions.records import KINDS
+from warehouse_crawler.analysis.revisions.report import changes
+
+__all__ = ["KINDS", "changes", "compare_files", "later_editions", "revisions_of", "update_index"]

@@ -1,0 +1,97 @@
+"""Decide whether tables at two addresses are editions of one table, and which is the later."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from warehouse_crawler.analysis.revisions.captions import Caption, end_of
+from warehouse_crawler.analysis.revisions.labels import hash_of
+from warehouse_crawler.analysis.revisions.matching import Table
+from warehouse_crawler.analysis.revisions.pairs import Pairs
+
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Dating:
+    """What tells an edition's age. An empty list, or zero, tells nothing."""
+
+    dates: list[list[int]]  # its last period; the dates of its release note, title, address, sheet
+    stage: int
+    modified: float  # from Last-Modified, in seconds since 1970
+    crawl: int
+
+    @classmethod
+    def of(cls, table: Table, modified: float, crawl: int) -> Dating:
+        caption = table.caption
+        dates = [
+            max(map(end_of, table.figures.used_periods), default=()),
+            caption.released or (),
+            *(max(n.dates, default=()) for n in (caption.title, caption.address, caption.sheet)),
+        ]
+        stage = sum(name.stage for name in caption.names)
+        return cls([list(date) for date in dates], stage, modified, crawl)
+
+    def order(self, other: Dating) -> tuple[int, str]:
+        """Return 1 if *other* is the later, -1 if the earlier or 0, and what says so."""
+        names = ("period", "date", "date", "date", "date")
+        signs: list[tuple[Any, Any, str]] = [
+            each for each in zip(self.dates, other.dates, names, strict=True) if each[0] and each[1]
+        ]
+        signs.append((self.stage, other.stage, "name"))
+        # Files that are published together differ by minutes.
+        if self.modified and other.modified and abs(self.modified - other.modified) > _DAY:
+            signs.append((self.modified, other.modified, "modified"))
+        signs.append((self.crawl, other.crawl, "crawl"))
+        return next(((1 if a < b else -1, why) for a, b, why in signs if a != b), (0, ""))
+
+
+def signature(table: Table) -> list[int]:
+    """Return marks of which two editions share some: sampled values, and the undated names."""
+    names = [(sorted(name.words), name.numbers) for name in table.caption.names]
+    return [*table.value_marks, hash_of(str(names))]
+
+
+def is_copy(pairs: Pairs) -> bool:
+    """Whether two tables hold the same figures, as the XLSX and the CSV of one edition do."""
+    if not pairs.count == len(pairs.old) == len(pairs.new):
+        return False
+    return bool(pairs.agreement.same.all()) and pairs.agreement.evidence() >= 8
+
+
+def are_editions(old: Caption, new: Caption, pairs: Pairs, ordered_by: str) -> bool:
+    """The less alike the names, the more the values must agree: siblings share a layout too."""
+    if not pairs.count or _coverage(pairs) < 0.6:
+        return False
+    found = pairs.agreement
+    both = list(zip(old.names, new.names, strict=True))
+    same_words = all(a.words == b.words for a, b in both)
+    share, evidence = found.share(), found.evidence()
+    if same_words and all(a.numbers == b.numbers for a, b in both):
+        named = bool(new.title.words or new.address.words)
+        near = named and found.usual_gap() <= 0.02 and found.counted.sum() >= 3
+        # Two years of an undated table pair only where they are equal, which proves nothing.
+        return near or (share >= 0.2 and evidence >= 4)
+    if ordered_by != "period" and not same_words:
+        # Two regions may share their national rows, so names that differ need a clear order.
+        same_title = bool(old.title.words) and old.title.words == new.title.words
+        if not same_title and ordered_by != "name" and not old.redated(new):
+            return False
+        return share >= 0.75 and evidence >= 12 and _coverage(pairs) >= 0.9
+    revised = found.counted & ~found.same
+    if revised.sum() >= 3 and np.median(found.gap[revised]) > 0.1 and share < 0.9:
+        return False
+    titled = bool(old.title.words) and old.title.words == new.title.words
+    if ordered_by == "period" and (same_words or titled):
+        return evidence >= 8 and (share >= 0.5 or (share >= 0.1 and found.usual_gap() <= 0.01))
+    return evidence >= 12 and (share >= 0.6 or (share >= 0.25 and found.usual_gap() <= 0.005))
+
+
+def _coverage(pairs: Pairs) -> float:
+    """Return the share that is paired, of the smaller table's figures in the shared periods."""
+    here, there = pairs.both()
+    sides = ((pairs.old, here), (pairs.new, there))
+    return pairs.count / min(int(np.isin(s.period, s.period[at]).sum()) for s, at in sides)

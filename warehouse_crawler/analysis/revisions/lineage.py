@@ -1,0 +1,69 @@
+"""Follow one figure, or one table, through its versions and editions."""
+
+from __future__ import annotations
+
+from functools import cmp_to_key
+
+import numpy as np
+
+from warehouse_crawler.analysis.revisions import index
+from warehouse_crawler.analysis.revisions.linking import Entry, current_index, entry_of
+from warehouse_crawler.analysis.revisions.records import Record, figures_at
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.store import versions
+from warehouse_crawler.store.parts import find_part
+from warehouse_crawler.store.trace import locate
+from warehouse_crawler.store.warehouse import Warehouse
+
+
+def revisions_of(warehouse: Warehouse, figure_id: str) -> list[Record]:
+    """Return a figure as each version and edition gives it, oldest first, itself included."""
+    _, one = locate(warehouse, figure_id)
+    own = next((each for each in one.figures() if each["id"] == figure_id), None)
+    if own is None or not (whole := find_part(warehouse, one.origin.key, one.origin.first)):
+        raise WarehouseError(f"{figure_id} is not a figure's id. Copy one from `figures`.")
+    row, measure = one.origin.first - whole[1].origin.first, int(figure_id.rpartition(".")[2]) - 1
+    with current_index(warehouse) as connection:
+        positions = {one.id: row * len(one.relation.measures) + measure}
+        waiting = [one.id]
+        for part in waiting:
+            for other, position in index.partners(connection, part, positions[part]):
+                if other not in positions:
+                    positions[other] = position
+                    waiting.append(other)
+        entries = [entry for part in positions if (entry := entry_of(connection, part))]
+    if len(entries) < 2:
+        return [own]
+    found = []
+    for entry in entries:
+        version, stored = entry.stored(warehouse)
+        figure = next(figures_at(stored, np.array([positions[entry.part]])))
+        # A URL may have gone back to an earlier document.
+        for each in versions.history(warehouse, entry.url):
+            if each.subject == version.subject:
+                dated = figure | {"source": figure["source"] | each.source()}
+                found.append((each.fetched_at, each.serial, entry, dated))
+    found.sort(key=lambda each: each[:2])
+    by_edition = cmp_to_key(_earlier)
+    found.sort(key=lambda each: by_edition(each[2]))
+    return [each[3] for each in found]
+
+
+def _earlier(one: Entry, other: Entry) -> int:
+    return 0 if one.url == other.url else other.dating.order(one.dating)[0]
+
+
+def later_editions(warehouse: Warehouse) -> dict[int, int]:
+    """Map the id of each part that has a later edition at another URL to that edition's part.
+
+    The later edition may lack some of the figures: :func:`revisions_of` tells for each.
+    """
+    with current_index(warehouse) as connection:
+        query = "SELECT old, new FROM links WHERE kind = ? ORDER BY crawl"
+        later = dict(connection.execute(query, ("edition",)))
+        copies = connection.execute(query, ("copy",)).fetchall()
+    for one, other in [*copies, *reversed(copies)]:
+        if (edition := later.get(one) or later.get(other)) is not None:
+            later.setdefault(one, edition)
+            later.setdefault(other, edition)
+    return later

@@ -1,0 +1,220 @@
+"""Link each stored table to its earlier and later editions, and keep the links in the index."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict
+from email.utils import parsedate_to_datetime
+from functools import cmp_to_key
+from itertools import groupby
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from warehouse_crawler.analysis.revisions import editions, history, index
+from warehouse_crawler.analysis.revisions.editions import Dating
+from warehouse_crawler.analysis.revisions.matching import Table
+from warehouse_crawler.analysis.revisions.pairing import pair_figures
+from warehouse_crawler.analysis.revisions.pairs import Pairs
+from warehouse_crawler.analysis.revisions.records import Comparison, table_of
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.extraction.toolkit import TABLES
+from warehouse_crawler.store import schema
+from warehouse_crawler.store.parts import Part, find_part
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+
+HOLDERS = 500  # tables looked at for one mark
+CANDIDATES = 30
+TRIES = 4  # comparisons for an earlier edition, and again for a later one
+_parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
+
+
+class Entry(NamedTuple):
+    """A row of the index's ``tables``."""
+
+    part: int
+    key: str
+    first: int
+    url: str
+    crawl: int
+    content: str  # the same for one table of the same bytes, at any URL
+    dating: Dating
+
+    def stored(self, warehouse: Warehouse) -> tuple[Version, Part]:
+        if not (found := find_part(warehouse, self.key, self.first)):
+            raise WarehouseError(f"{self.url} is being extracted again. Try once that is done.")
+        return found
+
+
+def entry_of(connection: sqlite3.Connection, part: int) -> Entry | None:
+    row = connection.execute("SELECT * FROM tables WHERE part = ?", (part,)).fetchone()
+    return Entry._make([*row[:6], Dating(**json.loads(row[6]))]) if row and row[6] else None
+
+
+def update_index(warehouse: Warehouse) -> None:
+    """Index the tables that are new since the last call. Without any, this is one query."""
+    with current_index(warehouse):
+        pass
+
+
+@contextmanager
+def current_index(warehouse: Warehouse) -> Iterator[sqlite3.Connection]:
+    with index.opened(warehouse) as connection:
+        if connection.execute("SELECT stamp FROM state").fetchone() != (_stamp(warehouse),):
+            on_disk = connection.execute("PRAGMA database_list").fetchone()[2]
+            with FileLock(warehouse.locks / "editions.lock") if on_disk else nullcontext():
+                _Linker(warehouse, connection).update()
+        yield connection
+
+
+def _stamp(warehouse: Warehouse) -> str:
+    """Whatever stores or hides a table adds a segment, or a toolkit."""
+    named = (sa.select(schema.segments.c.name), sa.select(schema.toolkits.c.id))
+    return key_of(*sorted(row[0] for row in warehouse.catalogue.rows(sa.union_all(*named))))
+
+
+class _Linker:
+    def __init__(self, warehouse: Warehouse, connection: sqlite3.Connection) -> None:
+        self.warehouse, self.index = warehouse, connection
+        self.tried: set[tuple[int, int]] = set()
+
+    def update(self) -> None:
+        stamp = _stamp(self.warehouse)
+        query = (
+            sa.select(_parts.id, _parts.first, _extractions.key, _versions.url)
+            .add_columns(sa.func.min(_versions.crawl).label("crawl"))
+            .join_from(schema.parts, schema.extractions, _parts.extraction == _extractions.key)
+            .join(schema.versions, _versions.subject == _extractions.subject)
+            .where(_extractions.extractor == TABLES, ~_extractions.superseded)
+            .group_by(_parts.id, _parts.first, _extractions.key, _versions.url)
+        )
+        rows = sorted(self.warehouse.catalogue.rows(query), key=lambda r: (r.crawl, r.url, r.first))
+        known = dict(self.index.execute("SELECT part, linked FROM tables"))
+        for part in known.keys() - {row.id for row in rows}:
+            index.forget(self.index, part)
+        # Crawl by crawl, so that the links do not depend on when the index is brought up to date.
+        for crawl, group in groupby((r for r in rows if not known.get(r.id)), lambda r: r.crawl):
+            new = list(group)
+            for row in new:
+                self._sign(row.key, row.first, crawl)
+            for url in dict.fromkeys(row.url for row in new):
+                self._link_versions(url, crawl)
+            for row in new:
+                if entry := entry_of(self.index, row.id):
+                    self._link_editions(entry)
+            self.index.executemany(
+                "UPDATE tables SET linked = 1 WHERE part = ?", [r[:1] for r in new]
+            )
+            self.index.commit()
+        self.index.execute("DELETE FROM state")
+        self.index.execute("INSERT INTO state VALUES (?)", (stamp,))
+        self.index.commit()
+
+    def _sign(self, key: str, first: int, crawl: int) -> None:
+        if not (found := find_part(self.warehouse, key, first)):
+            return
+        version, part = found
+        relation, dating = part.relation, None
+        content = key_of(
+            version.sha256, relation.member, relation.sheet, relation.place, part.count
+        )
+        if relation.measures and len((table := table_of(part)).figures):
+            dating = json.dumps(asdict(Dating.of(table, _modified(version), crawl)))
+            marks = [(mark >> 1, part.id) for mark in editions.signature(table)]
+            self.index.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)
+        row = part.id, key, first, version.url, crawl, content, dating
+        self.index.execute("INSERT OR REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, 0)", row)
+
+    def _link(self, old: int, new: int, pairs: Pairs, kind: str, crawl: int, why: str = "") -> None:
+        row = old, new, kind, crawl, why
+        self.index.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", row)
+        here, there = pairs.both()
+        here, there = pairs.old.positions(here), pairs.new.positions(there)
+        index.store_partners(self.index, old, new, here, there)
+        index.store_partners(self.index, new, old, there, here)
+
+    def _link_versions(self, url: str, crawl: int) -> None:
+        known = history.states(self.warehouse, url, crawl)
+        for step in history.steps(self.warehouse, known, TABLES, crawl) if known[1:] else ():
+            compared = Comparison(*(state.parts(self.warehouse, TABLES) for state in step))
+            for match in compared.matches:
+                old, new = compared.olds[match.old], compared.news[match.new]
+                self._link(old.id, new.id, match.pairs, "version", crawl)
+
+    def _link_editions(self, entry: Entry) -> None:
+        query = "SELECT 1 FROM links WHERE new = ? AND kind = 'version'"
+        if self.index.execute(query, (entry.part,)).fetchone():
+            return
+        if not (others := self._candidates(entry)):
+            return
+        table = self._table(entry)
+        for twin in [other for other in others if other.content == entry.content][:1]:
+            if (twin.crawl, twin.url) < (entry.crawl, entry.url):
+                pairs = pair_figures(table.figures, table.figures)
+                self._link(twin.part, entry.part, pairs, "copy", entry.crawl)
+                return
+        others = [other for other in others if other.content != entry.content]
+        # The sort is stable: of two formats of one edition, the one that shares more comes first.
+        for way in (-1, 1, 0):
+            side = [other for other in others if entry.dating.order(other.dating)[0] == way]
+            side.sort(key=cmp_to_key(lambda a, b, way=way: -way * a.dating.order(b.dating)[0]))  # type: ignore[misc]
+            best = [other for other in others if other in side][:1]
+            for other in [*side[: TRIES - 1], *best]:
+                if self._try(entry, table, other):
+                    break
+
+    def _candidates(self, entry: Entry) -> list[Entry]:
+        """Return the tables of other URLs that share most marks; of each URL, the latest."""
+        votes: Counter[int] = Counter()
+        query = (
+            "SELECT part FROM marks JOIN tables USING (part)"
+            " WHERE mark = ? AND url != ? AND crawl <= ? LIMIT ?"
+        )
+        own = self.index.execute("SELECT mark FROM marks WHERE part = ?", (entry.part,)).fetchall()
+        for (mark,) in own:
+            held = self.index.execute(query, (mark, entry.url, entry.crawl, HOLDERS))
+            votes.update(part for (part,) in held)
+        found = [each for part in votes if (each := entry_of(self.index, part))]
+        replaced = "SELECT 1 FROM links WHERE old = ? AND kind = 'version' AND crawl <= ?"
+        found.sort(
+            key=lambda e: (e.content != entry.content, -votes[e.part], e.crawl, e.url, e.first)
+        )
+        return [
+            each
+            for each in found[:CANDIDATES]
+            if each.content == entry.content
+            or not self.index.execute(replaced, (each.part, entry.crawl)).fetchone()
+        ]
+
+    def _table(self, entry: Entry) -> Table:
+        return table_of(entry.stored(self.warehouse)[1])
+
+    def _try(self, entry: Entry, table: Table, other: Entry) -> bool:
+        """Link two tables if they are editions or copies, and tell whether they are editions."""
+        way, why = entry.dating.order(other.dating)
+        backwards = way < 0 or (way == 0 and other.url < entry.url)
+        ids = (other.part, entry.part) if backwards else (entry.part, other.part)
+        if ids not in self.tried:
+            self.tried.add(ids)
+            old, new = (self._table(other), table) if backwards else (table, self._table(other))
+            pairs = pair_figures(old.figures, new.figures, old.caption.redated(new.caption))
+            if editions.is_copy(pairs):
+                self._link(*ids, pairs, "copy", entry.crawl)
+            elif way and editions.are_editions(old.caption, new.caption, pairs, why):
+                self._link(*ids, pairs, "edition", entry.crawl, why)
+        query = "SELECT 1 FROM links WHERE old = ? AND new = ? AND kind = 'edition'"
+        return bool(self.index.execute(query, ids).fetchone())
+
+
+def _modified(version: Version) -> float:
+    try:
+        return parsedate_to_datetime(version.last_modified or "").timestamp()
+    except (ValueError, OverflowError):
+        return 0.0

@@ -1,0 +1,164 @@
+"""List what crawls changed: between versions of one URL, and between editions across URLs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from warehouse_crawler.analysis.revisions import history
+from warehouse_crawler.analysis.revisions.history import State
+from warehouse_crawler.analysis.revisions.linking import current_index, entry_of
+from warehouse_crawler.analysis.revisions.records import KINDS, Comparison, Record
+from warehouse_crawler.analysis.revisions.tuples import tuple_changes
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.extraction.toolkit import TABLES
+from warehouse_crawler.store import schema
+from warehouse_crawler.store.parts import Part
+from warehouse_crawler.store.warehouse import Warehouse
+
+_crawls, _versions, _extractions = schema.crawls.c, schema.versions.c, schema.extractions.c
+_fetches = schema.fetches.c
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    since: str | None
+    as_of: str | None
+    url: re.Pattern[str]
+    kinds: Collection[str]
+    tell: Callable[[str], None]
+
+    def covers(self, *fetched: str) -> bool:
+        """Whether the later of two documents came within the time asked for."""
+        return (self.since or "") <= max(fetched) <= (self.as_of or "9")
+
+
+def changes(
+    warehouse: Warehouse,
+    crawl: int | None = None,
+    since: str | None = None,
+    *,
+    as_of: str | None = None,
+    url: str | None = None,
+    kinds: Collection[str] = KINDS,
+    tell: Callable[[str], None] = lambda note: None,
+) -> Iterator[Record]:
+    """Yield what one crawl changed, or all since a time; by default, each site's latest crawl.
+
+    *url* is a regular expression, searched in both sources. A document seen for the first time
+    gives no changes, unless it is an edition of another. *tell* gets a note on each document that
+    vanished or could not be compared in full.
+    """
+    try:
+        wanted = _Wanted(since, as_of, re.compile(url or ""), kinds, tell)
+    except re.error as error:
+        raise UsageError(f"--url: {url!r} is not a regular expression ({error}).") from None
+    crawls = _crawls_of(warehouse, crawl, wanted)
+    _tell_vanished(warehouse, None if since and crawl is None else crawls, wanted)
+    for each in crawls:
+        for change in _between_versions(warehouse, each, wanted):
+            yield change | {"crawl": each}
+        for change in _between_editions(warehouse, each, wanted):
+            yield change | {"crawl": each}
+
+
+def _crawls_of(warehouse: Warehouse, crawl: int | None, wanted: _Wanted) -> list[int]:
+    if crawl is not None:
+        if not warehouse.catalogue.first(sa.select(_crawls.id).where(_crawls.id == crawl)):
+            raise UsageError(f"there is no crawl {crawl}. `warehouse status` lists them.")
+        return [crawl]
+    brought = sa.select(_versions.crawl).where(_versions.fetched_at <= (wanted.as_of or "9"))
+    query = sa.select(sa.func.max(_crawls.id)).group_by(_crawls.site)
+    if wanted.since:
+        query = brought.where(_versions.fetched_at >= wanted.since).distinct()
+    elif wanted.as_of:
+        query = query.where(_crawls.id.in_(brought) | (_crawls.started_at <= wanted.as_of))
+    return sorted(row[0] for row in warehouse.catalogue.rows(query))
+
+
+def _tell_vanished(warehouse: Warehouse, crawls: list[int] | None, wanted: _Wanted) -> None:
+    query = (
+        sa.select(_versions.url, _versions.vanished_at)
+        .join_from(schema.versions, schema.extractions, _versions.subject == _extractions.subject)
+        .join(schema.parts, schema.parts.c.extraction == _extractions.key)
+        .where(_versions.vanished_at.is_not(None))
+        .distinct()
+    )
+    if crawls is not None:
+        asked = sa.select(_fetches.url).where(_fetches.crawl.in_(crawls))
+        later = _fetches.fetched_at >= _versions.vanished_at
+        query = query.where(asked.where(_fetches.url == _versions.url, later).exists())
+    for url, when in sorted(map(tuple, warehouse.catalogue.rows(query))):
+        if wanted.url.search(url) and wanted.covers(when):
+            wanted.tell(f"{url} vanished on {when[:10]}. Nothing of it is listed as removed.")
+
+
+def _tell_unread(warehouse: Warehouse, known: list[State], extractor: str, wanted: _Wanted) -> None:
+    """Say so if the last of a URL's documents gave less than all, where an earlier gave some."""
+    state = known[-1]
+    trouble, read = state.trouble(warehouse, extractor), state.was_read(warehouse, extractor)
+    if (trouble or not read) and history.last_read(warehouse, known[:-1], extractor):
+        by = "" if extractor == TABLES else f" by wrapper {extractor}"
+        cause = trouble or ("no figures" if extractor == TABLES else "no tuples")
+        wanted.tell(
+            f"{state.versions[0].url} changed, but {'not all' if read else 'nothing'} was read{by} "
+            f"({cause.rstrip('.')}). Nothing of it is listed as removed."
+        )
+
+
+def _between_versions(warehouse: Warehouse, crawl: int, wanted: _Wanted) -> Iterator[Record]:
+    other = schema.versions.alias().c
+    again = sa.exists().where(other.url == _versions.url, other.sha256 != _versions.sha256)
+    changed = sa.select(_versions.url).where(_versions.crawl == crawl, again)
+    any_time = schema.versions.alias()
+    query = (
+        sa.select(any_time.c.url, _extractions.extractor)
+        .join_from(any_time, schema.extractions, any_time.c.subject == _extractions.subject)
+        .where(any_time.c.url.in_(changed), ~_extractions.superseded)
+        .distinct()
+    )
+    for url, extractor in sorted(map(tuple, warehouse.catalogue.rows(query))):
+        known = history.states(warehouse, url, crawl) if wanted.url.search(url) else []
+        for at, state in enumerate(known):
+            if state.crawl == crawl and wanted.covers(state.fetched_at):
+                _tell_unread(warehouse, known[: at + 1], extractor, wanted)
+        for old, new in history.steps(warehouse, known, extractor, crawl):
+            if wanted.covers(new.fetched_at):
+                yield from _step(warehouse, old, new, extractor, wanted.kinds)
+
+
+def _step(
+    warehouse: Warehouse, old: State, new: State, extractor: str, kinds: Collection[str]
+) -> Iterator[Record]:
+    before, after = (state.parts(warehouse, extractor) for state in (old, new))
+    # What was missed on one side would pass for added or removed.
+    for state, unsure in ((old, "added"), (new, "removed")):
+        if state.trouble(warehouse, extractor):
+            kinds = [kind for kind in kinds if kind != unsure]
+    if extractor == TABLES:
+        yield from Comparison(before, after).changes(kinds, old.whole and new.whole)
+        return
+    found = tuple_changes(_tuples(before), _tuples(after))
+    yield from (change for change in found if change["change"] in kinds)
+
+
+def _tuples(parts: list[Part]) -> list[Record]:
+    return [record for part in parts for record in part.tuples()]
+
+
+def _between_editions(warehouse: Warehouse, crawl: int, wanted: _Wanted) -> Iterator[Record]:
+    query = "SELECT old, new, ordered_by FROM links WHERE kind = 'edition' AND crawl = ?"
+    with current_index(warehouse) as index:
+        rows = index.execute(query, (crawl,)).fetchall()
+        links = [(entry_of(index, old), entry_of(index, new), why) for old, new, why in rows]
+    found = [(old, new, why) for old, new, why in links if old and new]
+    for old, new, why in sorted(found, key=lambda e: (e[1].url, e[1].first, e[0].url, e[0].first)):
+        if not (wanted.url.search(old.url) or wanted.url.search(new.url)):
+            continue
+        (first, before), (second, after) = old.stored(warehouse), new.stored(warehouse)
+        if wanted.covers(first.fetched_at, second.fetched_at):
+            for change in Comparison([before], [after]).changes(wanted.kinds, whole=False):
+                yield change | {"ordered_by": why}

@@ -1,0 +1,6 @@
+"""Answer questions with figures, and check claims against them."""
+
+from warehouse_crawler.analysis.search.searcher import Searcher
+from warehouse_crawler.analysis.search.updating import update_index
+
+__all__ = ["Searcher", "update_index"]

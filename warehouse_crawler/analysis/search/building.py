@@ -1,0 +1,238 @@
+"""Turn a stored part into blocks, and into the terms by which they are found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse_crawler.analysis.search import blocks, places, times
+from warehouse_crawler.analysis.search.blocks import Array, Block
+from warehouse_crawler.analysis.search.words import Word, is_place, number_of, pieces_of
+from warehouse_crawler.core.relations import ROW, Relation
+from warehouse_crawler.language.periods import combine, is_period, period_in
+from warehouse_crawler.store.parts import Part
+
+BLOCK_CELLS = 100_000
+MOST_LABELS = 40  # of one row
+LONGEST_TEXT = 20_000
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])|(?<=[A-Z]{2})(?=[a-z]{3})")
+_UNIT = " "  # put before a unit, so that it never shares its number with a label
+_USED = ("values", "numbers", "flags", "labels", "unit", "period")
+
+
+@dataclass(frozen=True)
+class Built:
+    first: int  # the ordinal of the block's first tuple
+    block: Block
+    head: set[str]  # the keys of the title and names,
+    labels: set[str]  # of the labels,
+    notes: set[str]  # and of the notes
+
+
+class _Text(NamedTuple):
+    keys: frozenset[str]
+    words: list[tuple[int, int, int]]  # key, phrase, role
+
+
+def _analyse(text: str) -> _Text:
+    words = [
+        (word, _role(word) if narrows else blocks.FREE)
+        for words, narrows in pieces_of(text[:LONGEST_TEXT])
+        for word in words
+    ]
+    return _Text(
+        frozenset(key for word, _ in words for key in (word.key, word.phrase) if key),
+        [(number_of(word.key), number_of(word.phrase or word.key), role) for word, role in words],
+    )
+
+
+def _role(word: Word) -> int:
+    if word.kind == "negation":
+        return blocks.NEGATES
+    if word.kind not in ("", "place"):
+        return blocks.FREE
+    return blocks.NARROWS if word.is_latin else blocks.OTHER_SCRIPT
+
+
+_analyse_label = lru_cache(maxsize=100_000)(_analyse)
+
+
+class _Texts:
+    """Numbers the distinct texts of a block."""
+
+    def __init__(self, *first: str) -> None:
+        self.all = ["", *first]
+        self._numbers = {"": 0}
+
+    def number(self, text: str | None) -> int:
+        number = self._numbers.setdefault(text or "", len(self.all))
+        if number == len(self.all):
+            self.all.append(text or "")
+        return number
+
+    def column(self, texts: pa.Array) -> Array:
+        encoded = pc.dictionary_encode(texts.fill_null(""))
+        numbers = np.array([self.number(text) for text in encoded.dictionary.to_pylist()], np.int32)
+        return numbers[encoded.indices.to_numpy()]
+
+    def lists(self, lists: pa.Array) -> Array:
+        """Give each row's texts, padded to one width."""
+        lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+        padded = np.zeros((len(lists), lengths.max(initial=0)), np.int32)
+        padded[np.arange(padded.shape[1]) < lengths[:, None]] = self.column(lists.flatten())
+        return padded[:, :MOST_LABELS]
+
+
+def is_prose(relation: Relation) -> bool:
+    return not relation.measures and relation.fields == ("page", "text")
+
+
+def _runs(part: Part) -> Iterator[tuple[int, dict[str, pa.Array]]]:
+    """Yield the first ordinal and the columns of each run of rows."""
+    relation = part.relation
+    size = 1 if is_prose(relation) else max(1, BLOCK_CELLS // max(1, len(relation.measures)))
+    for first in range(part.origin.first, part.origin.first + part.count, size):
+        batches = list(part.slice(first, size).batches())
+        yield first, {name: _joined(batches, name) for name in _USED}
+
+
+def _joined(batches: Sequence[pa.RecordBatch], name: str) -> pa.Array:
+    kind = ROW.field(name).type
+    pieces = [b[name] if name in b.schema.names else pa.nulls(len(b), kind) for b in batches]
+    return pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
+
+
+def _names(part: Part) -> str:
+    """The names of the file, the sheet and the fields say what a table without a title is of."""
+    relation, address = part.relation, urlsplit(part.origin.url)
+    steps = unquote(address.path).split("/")[-1 if address.scheme == "file" else -3 :]
+    steps[-1] = steps[-1].rpartition(".")[0] or steps[-1]
+    names = [*steps, relation.member, relation.name if relation.kind == "wrapper" else None]
+    measured = {measure.field for measure in relation.measures}
+    fields = [name for at, name in enumerate(relation.fields) if at not in measured]
+    if relation.kind == "cross" or is_prose(relation):
+        fields = [name for name in fields if name not in ("row", "column", "page", "text")]
+    spaced = _CAMEL.sub(" ", " ; ".join(filter(None, names)))
+    return " ; ".join([spaced, relation.sheet or "", *fields])
+
+
+def _notes(relation: Relation) -> str:
+    return " ; ".join(note["text"] for note in relation.notes if note["kind"] != "legend")
+
+
+def _row_texts(part: Part, columns: dict[str, pa.Array], texts: _Texts) -> Array:
+    relation, values, own = part.relation, columns["values"], columns["labels"]
+    shown = relation.label_fields if relation.measures else range(len(relation.fields))
+    shown = (1,) if is_prose(relation) else shown[:MOST_LABELS]
+    found = [texts.lists(own)] if own.null_count < len(own) else []
+    if own.null_count:
+        by_default = own.is_null().to_numpy(zero_copy_only=False)
+        found += [texts.column(pc.list_element(values, field)) * by_default for field in shown]
+    for link in part.links.made:
+        if link.field is not None and not link.echoed:
+            codes, encoded = part.links.codes(link), pc.list_element(values, link.field)
+            encoded = pc.dictionary_encode(encoded.fill_null(""))
+            padding = [None] * link.field
+            held = (link.code_in([*padding, text]) for text in encoded.dictionary.to_pylist())
+            numbers = np.array([texts.number(codes.get(code or "")) for code in held], np.int32)
+            found.append(numbers[encoded.indices.to_numpy()])
+    units = pc.binary_join_element_wise(_UNIT, columns["unit"], "")
+    return np.column_stack([*found, texts.column(units)])
+
+
+def _measure_texts(part: Part, texts: _Texts) -> Array:
+    relation = part.relation
+    names = next((part.links.codes(k) for k in part.links.made if k.field is None), {})
+    lists = [
+        [*measure.labels, names.get(relation.fields[measure.field])]
+        for measure in relation.measures
+    ]
+    units = [texts.number(measure.unit and _UNIT + measure.unit) for measure in relation.measures]
+    return np.column_stack(
+        [texts.lists(pa.array(lists or [[]], pa.list_(pa.string()))), units or [0]]
+    )
+
+
+def _cells(relation: Relation, columns: dict[str, pa.Array]) -> Array:
+    count = len(columns["values"])
+    if not relation.measures:
+        return np.full((count, 1), blocks.VALUED, np.uint8)
+    cells = np.zeros((count, len(relation.measures)), np.uint8)
+    for name, state in (("flags", blocks.FLAGGED), ("numbers", blocks.VALUED)):
+        lengths = pc.list_value_length(columns[name]).fill_null(0).to_numpy()
+        held = np.zeros(cells.shape, bool)
+        valid = columns[name].flatten().is_valid().to_numpy(zero_copy_only=False)
+        held[np.arange(cells.shape[1]) < lengths[:, None]] = valid
+        cells[held] = state
+    return cells
+
+
+def _dates(texts: Sequence[str], row_texts: Array) -> pa.Array:
+    """Date each tuple by those of its fields that are a period, or a part of one."""
+    dating = np.array([at >= blocks.FIRST_LABEL and is_period(t) for at, t in enumerate(texts)])
+    distinct, inverse = np.unique(row_texts * dating[row_texts], axis=0, return_inverse=True)
+    periods = [str(combine(period_in(texts[at]) for at in row if at)) for row in distinct]
+    return pa.array(periods, pa.string()).take(inverse.ravel())
+
+
+def _periods(relation: Relation, of_rows: pa.Array) -> tuple[list[str], Array, Array]:
+    of_rows = of_rows.fill_null("")
+    of_measures = [measure.period or "" for measure in relation.measures] or [""]
+    periods = sorted({"", *of_rows.unique().to_pylist(), *of_measures}, key=times.order)
+    rows = pc.index_in(of_rows, pa.array(periods)).to_numpy()
+    return periods, _small(rows), _small(np.array([periods.index(each) for each in of_measures]))
+
+
+def _small(numbers: Array) -> Array:
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+
+
+def _keys(texts: Iterable[_Text]) -> set[str]:
+    return set().union(*(text.keys for text in texts))
+
+
+def build(part: Part) -> Iterator[Built]:
+    relation = part.relation
+    kind = "figures" if relation.measures else "text" if is_prose(relation) else "tuples"
+    about = relation.title or "", _names(part), _notes(relation)
+    described = [_analyse(text) for text in ("", *about)]
+    for first, columns in _runs(part):
+        texts = _Texts(*about)
+        row_texts, measure_texts = _row_texts(part, columns, texts), _measure_texts(part, texts)
+        labels = [
+            _analyse_label(text) if len(text) < 300 else _analyse(text)
+            for text in texts.all[blocks.FIRST_LABEL :]
+        ]
+        analysed = [*described, *labels]
+        words = np.array([word for text in analysed for word in text.words], np.int64).reshape(
+            -1, 3
+        )
+        dates = _dates(texts.all, row_texts) if kind == "tuples" else columns["period"]
+        periods, row_period, measure_period = _periods(relation, dates)
+        head, notes = _keys(described[: blocks.NOTES]), _keys(described[blocks.NOTES :])
+        keys = _keys(labels) | {year for period in periods for year in times.years(period)}
+        block = Block(
+            periods=periods,
+            places=sorted(filter(is_place, head | notes | keys)),
+            home=places.of_address(part.origin.url),
+            language=places.language_of(" ".join([t for t in texts.all if len(t) > 10][:60])),
+            kind=kind,
+            text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
+            key=words[:, 0],
+            phrase=words[:, 1],
+            role=words[:, 2].astype(np.uint8),
+            row_texts=_small(row_texts),
+            row_period=row_period,
+            measure_texts=_small(measure_texts),
+            measure_period=measure_period,
+            cells=_cells(relation, columns),
+        )
+        yield Built(first, block, head, keys, notes | {block.home} - {""})

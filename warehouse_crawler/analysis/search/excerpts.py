@@ -1,0 +1,35 @@
+"""Choose the passage of a page that best answers a question."""
+
+from __future__ import annotations
+
+from warehouse_crawler.analysis.search.questions import Question
+from warehouse_crawler.analysis.search.words import words_of
+
+WORDS = 40
+STEP = 10
+MOST_WORDS = 4000
+
+
+def excerpt(text: str, question: Question) -> str:
+    words = text.split()[:MOST_WORDS]
+    runs = [
+        {
+            key
+            for word in words_of(" ".join(words[at : at + STEP]))
+            for key in (word.key, word.phrase)
+        }
+        for at in range(0, len(words), STEP)
+    ]
+
+    def worth(run: int) -> tuple[float, int]:
+        keys = set().union(*runs[run : run + WORDS // STEP])
+        held = [each for each in question.concepts if not keys.isdisjoint(each.forms)]
+        # Of equal passages, the one that has the question's words in its second run.
+        early = sum(
+            not each.forms.keys().isdisjoint(k) for each in held for k in runs[run + 1 : run + 2]
+        )
+        return sum(each.weight or 1 for each in held), early
+
+    start = STEP * max(range(len(runs)), key=worth, default=0)
+    passage = " ".join(words[start : start + WORDS])
+    return "… " * (start > 0) + passage + " …" * (start + WORDS < len(words))

@@ -1,0 +1,169 @@
+"""Read a question: its periods, and its words with all that may stand for each."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cache, cached_property
+from itertools import takewhile
+
+import numpy as np
+
+from warehouse_crawler.analysis.search import times
+from warehouse_crawler.analysis.search.blocks import Array
+from warehouse_crawler.analysis.search.index import Index
+from warehouse_crawler.analysis.search.words import (
+    Word,
+    number_of,
+    root_of,
+    synonym_groups,
+    words_of,
+)
+
+LONGEST_QUESTION = 1000
+MOST_WORDS = 40
+# How surely another word means the same.
+SYNONYM, INFLECTED, AKIN = 0.85, 0.85, 0.55
+VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
+VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
+COLUMNS = ("head", "labels", "notes")
+_MONTH = "jan|f[eé][bv]|mar|a[pv]r|ma[iy]|ju[nil]|a[uo][guû]|sep|oct|nov|d[eé]c"
+# Numbers that belong to a date, and would be taken for an age or a rank.
+OF_A_DATE = re.compile(
+    rf"""\b\d\d?(?:er|st|nd|rd|th)?(?=\ (?:{_MONTH})\w*\.?,?\ \d{{4}})
+    | (?<=[a-z]\ )\d\d?(?:st|nd|rd|th)?(?=,\ \d{{4}}) | (?<=\d{{4}})(?:[-/–]\d\d){{1,2}}\b
+    | \b(?:\d\d?[/.]){{1,2}}(?=(?:19|20)\d\d\b)
+    | \b(?:\d\w{{0,3}}|first|second|third|fourth|premier|deuxi.me|troisi.me|quatri.me)
+      (?=[ -](?:quarter|trimestre|semestre|half))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Concept:
+    """One word of the question."""
+
+    word: Word
+    forms: dict[str, float]  # the keys in the index that may stand for it, and how surely
+    holders: tuple[Array, ...]  # the blocks that have one of them, for each of COLUMNS
+    weight: float
+
+    @property
+    def vague(self) -> bool:
+        return self.word.kind in VAGUE_KINDS
+
+
+@dataclass(frozen=True)
+class Question:
+    concepts: list[Concept]
+    periods: list[str]
+
+    @cached_property
+    def weights(self) -> Array:
+        """Each concept's share of the question. A word that no table has tells none apart."""
+        weights = np.array([each.weight * bool(each.forms) for each in self.concepts], np.float32)
+        return weights / (weights.sum() or 1)
+
+    @cached_property
+    def in_another_script(self) -> bool:
+        return not all(each.word.is_latin for each in self.concepts)
+
+    @cached_property
+    def years(self) -> list[int]:
+        return [at for at, each in enumerate(self.concepts) if each.word.kind == "year"]
+
+    @cached_property
+    def table(self) -> tuple[Array, Array]:
+        """Return the numbers of all forms in order, and how surely each stands for each concept.
+
+        A last row, of zeros, is for every other word.
+        """
+        numbers = sorted({number_of(key) for each in self.concepts for key in each.forms})
+        rows = {number: row for row, number in enumerate(numbers)}
+        strengths = np.zeros((len(numbers) + 1, len(self.concepts)), np.float32)
+        for column, concept in enumerate(self.concepts):
+            for key, strength in concept.forms.items():
+                strengths[rows[number_of(key)], column] = strength
+        return np.array(numbers, np.int64), strengths
+
+
+@cache
+def _synonyms() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """Return the synonyms of each key, and of each root."""
+    by_key: dict[str, set[str]] = defaultdict(set)
+    by_root: dict[str, set[str]] = defaultdict(set)
+    for group in synonym_groups():
+        keys = {"_".join(each) for each in group}
+        for key in keys:
+            by_key[key] |= keys
+            by_root[root_of(key)] |= keys
+    return dict(by_key), dict(by_root)
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
+def _akin(root: str, index: Index) -> list[str]:
+    """Find derived words that the stemmers miss: ``abattus`` and ``abattage``."""
+    if len(root) < 5 or not root.isalpha():
+        return []
+    return [
+        key
+        for other, key in index.words_from(root[:5])
+        if key.isalpha()
+        and (shared := _shared_start(root, other)) >= min(len(root), len(other)) - 1
+        and shared >= max(len(root), len(other)) - 3
+    ]
+
+
+def _respelt(key: str, index: Index) -> list[str]:
+    if len(key) < 6 or not key.isalpha():
+        return []
+    near = (other for _, other in index.words_from(key[:3]) if abs(len(other) - len(key)) < 2)
+    return [other for other in near if SequenceMatcher(None, key, other).ratio() > 0.85]
+
+
+def _forms(word: Word, index: Index) -> dict[str, float]:
+    by_key, by_root = _synonyms()
+    root = root_of(word.key)
+    synonyms = by_key.get(word.key) or by_root.get(root, set())
+    forms = dict.fromkeys(_akin(root, index), AKIN)
+    for synonym in sorted(synonyms | by_key.get(word.phrase, set())):
+        for key in index.keys_with_root(root_of(synonym)):
+            strength = SYNONYM if key == synonym else SYNONYM * INFLECTED
+            forms[key] = max(forms.get(key, 0), strength)
+    for key in index.keys_with_root(root):
+        forms[key] = 1.0 if key == word.key else INFLECTED
+    return forms or dict.fromkeys([] if synonyms else _respelt(word.key, index), AKIN)
+
+
+def _concept(word: Word, index: Index, size: int) -> Concept:
+    forms = _forms(word, index)
+    holders = tuple(index.holders(column, forms) for column in COLUMNS)
+    count = len(np.unique(np.concatenate(holders)))
+    weight = 1 + math.log((size + 1) / (count + 1))
+    if word.kind == "year":  # it counts through the period
+        weight = 0
+    elif word.kind in VAGUE_KINDS and not word.phrase:
+        weight *= VAGUE
+    elif word.phrase:  # its words are one idea, not several
+        weight /= math.sqrt(word.phrase.count("_") + 1)
+    return Concept(word, forms if count else {}, holders, weight)
+
+
+def read_question(text: str, index: Index) -> Question:
+    periods = times.asked_in(text)
+    words = words_of(OF_A_DATE.sub(" ", text) if periods else text)
+    words += [Word(year, year, "year") for period in periods for year in times.years(period)]
+    distinct: dict[str, Word] = {}
+    for word in words:
+        undated = word.kind == "year" and not periods  # "base 2015"
+        distinct.setdefault(word.key, word._replace(kind="") if undated else word)
+    size = index.size()
+    return Question(
+        [_concept(w, index, size) for w in list(distinct.values())[:MOST_WORDS]], periods
+    )

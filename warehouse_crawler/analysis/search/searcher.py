@@ -1,0 +1,87 @@
+"""Answer questions and check claims over one warehouse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from warehouse_crawler.analysis.search import index, updating
+from warehouse_crawler.analysis.search.excerpts import excerpt
+from warehouse_crawler.analysis.search.index import Index
+from warehouse_crawler.analysis.search.questions import LONGEST_QUESTION, Question, read_question
+from warehouse_crawler.analysis.search.ranking import NEARBY, Hit, rank
+from warehouse_crawler.analysis.search.reading import Reader
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.store.warehouse import Warehouse
+
+MOST_RESULTS = 1000
+PATIENCE = 1.0  # seconds to wait for a crawl that is indexing, before searching what is there
+_Result = TypeVar("_Result")
+
+
+class Searcher:
+    """Holds no connection between calls, so one serves every thread of a server."""
+
+    def __init__(self, warehouse: Warehouse) -> None:
+        self._warehouse = warehouse
+
+    def search(self, question: str, n: int = 10) -> list[Record]:
+        """Return up to *n* figures and tuples, best first, each with a ``match``."""
+        text = _accepted(question, "question")
+        if not 1 <= n <= MOST_RESULTS:
+            raise UsageError(f"Ask for 1 to {MOST_RESULTS:,} results. For more, use SQL.")
+        return self._using(lambda found: self._search(text, n, found))
+
+    def check(self, claim: str) -> Record:
+        """Return the verdict on a sentence that has a number."""
+        from warehouse_crawler.analysis.answers.verdicts import check
+
+        text = _accepted(claim, "claim")
+        return self._using(lambda found: check(text, found, Reader(self._warehouse)))
+
+    def _search(self, text: str, n: int, found: Index) -> list[Record]:
+        question, reader = read_question(text, found), Reader(self._warehouse)
+        results = []
+        for hit in rank(question, found, n, reader.outdated):
+            if _is_relevant(question, hit) and (record := reader.record(hit)):
+                match = _match(question, hit) | {"later_edition": hit.entry.part in reader.outdated}
+                if hit.entry.block.kind == "text":
+                    match["excerpt"] = excerpt(record["fields"]["text"] or "", question)
+                results.append(record | {"match": match})
+        return results
+
+    def _using(self, job: Callable[[Index], _Result]) -> _Result:
+        path = updating.path_of(self._warehouse)
+
+        def attempt() -> _Result:
+            updating.update_index(self._warehouse, PATIENCE)
+            with index.opened(path) as found:
+                found.sql("BEGIN")  # one state of the index throughout, whatever a crawl commits
+                return job(found)
+
+        return index.repairing(attempt, lambda: updating.rebuild_index(self._warehouse), path)
+
+
+def _accepted(text: str, what: str) -> str:
+    if len(text) > LONGEST_QUESTION:
+        raise UsageError(
+            f"This {what} is longer than {LONGEST_QUESTION:,} characters. Give one sentence."
+        )
+    return squeeze(text.encode(errors="replace").decode())
+
+
+def _is_relevant(question: Question, hit: Hit) -> bool:
+    """Whether the hit has more of the question than its date and words such as "number"."""
+    telling = [at for at, concept in enumerate(question.concepts) if not concept.vague]
+    return not telling or bool(hit.found[telling].max() > NEARBY)
+
+
+def _match(question: Question, hit: Hit) -> Record:
+    pairs = zip(question.concepts, hit.found, strict=True)
+    return {
+        "score": round(hit.score, 3),
+        "missing": [each.word.text for each, found in pairs if found <= NEARBY and not each.vague],
+        "period": hit.period > 0.5 if question.periods else None,
+    }

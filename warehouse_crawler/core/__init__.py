@@ -1,0 +1,1 @@
+"""What every package shares: documents, relations, extractors, errors, keys and the clock."""

@@ -1,0 +1,72 @@
+"""Decode and parse HTML and XML, in one way for links, wrappers, tables and provenance.
+
+Every ``xpath`` in a source is a path in the tree that this module builds.
+"""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from lxml import etree
+from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encoding
+
+from warehouse_crawler.core.errors import UnreadableError
+
+_DECLARED = re.compile(
+    rb"""<meta\s[^<>]{0,200}?charset\s*=\s*["']?\s*([\w:.-]+)"""
+    rb"""|<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w:.-]+)""",
+    re.IGNORECASE,
+)
+# A browser reads on after these tags; libxml2 would start a second tree.
+_EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+
+
+def decode_html(body: bytes, content_type: str = "") -> tuple[str, str]:
+    """Return a page's text and its encoding: by byte-order mark, header, ``<meta>``, then trial."""
+    encoding, mark = read_bom(body)
+    if encoding and mark:
+        return body[len(mark) :].decode(encoding, "replace"), encoding
+    encoding = http_content_type_encoding(content_type) or _declared_encoding(body)
+    if encoding:
+        try:
+            return body.decode(encoding, "replace"), codecs.lookup(encoding).name
+        except (LookupError, UnicodeError):  # a codec's name, but not that of a character set
+            pass
+    try:
+        return body.decode("utf-8"), "utf-8"
+    except UnicodeDecodeError:
+        return body.decode("cp1252", "replace"), "cp1252"
+
+
+def _declared_encoding(body: bytes) -> str | None:
+    found = _DECLARED.search(body, 0, 16_384)
+    encoding = resolve_encoding((found[1] or found[2]).decode()) if found else None
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    return "utf-8" if encoding and encoding.startswith("utf-16") else encoding
+
+
+def parse_html(body: bytes, content_type: str = "") -> etree._Element:
+    """Parse a page, however broken. Unlike a browser's, the tree has no implied ``tbody``."""
+    text = _EARLY_END.sub("", decode_html(body, content_type)[0])
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    root = etree.fromstring(text.encode("utf-8", "replace"), parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise UnreadableError("elements are nested more than 2,048 deep, so the page was not read")
+    return etree.Element("html") if root is None else root
+
+
+def parse_xml(body: bytes) -> etree._Element:
+    """Parse XML without following any external entity or DTD."""
+    parser = etree.XMLParser(
+        resolve_entities="internal",  # type: ignore[arg-type]
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(body.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        raise UnreadableError(f"not well-formed XML ({error.msg}). Download it again.") from None

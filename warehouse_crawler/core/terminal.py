@@ -1,0 +1,24 @@
+"""Messages for people go to standard error, and crawled text in them stays text."""
+
+import re
+import sys
+
+from warehouse_crawler.core.errors import WarehouseError, explained
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: object) -> str:
+    """Keep crawled text from giving orders to the terminal."""
+    return _CONTROL.sub("\ufffd", str(text))
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def report(error: WarehouseError | OSError) -> int:
+    """Show a failure as one message, and return its exit status."""
+    known = error if isinstance(error, WarehouseError) else explained(error)
+    say(f"error: {known}")
+    return known.exit_status

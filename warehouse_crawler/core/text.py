@@ -1,0 +1,64 @@
+"""Small operations on text that every reader shares."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+def squeeze(text: str) -> str:
+    """Make each run of white space, no-break spaces included, one space; trim the ends."""
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Drop case and accents, for comparing words."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def shorten(text: str, width: int = 80) -> str:
+    """Cut a text to fit in a message."""
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Name the likeliest of the *known* words, or else all of them."""
+    choices = list(known)
+    close = difflib.get_close_matches(word, choices, 1)
+    return (
+        f"Did you mean {close[0]}?"
+        if close
+        else shorten(f"Choose from: {', '.join(choices)}.", 400)
+    )
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write ``1 page`` or ``1,200 pages``."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def sized(count: float) -> str:
+    """Write a number of bytes as ``1.2 MB``."""
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 1000:
+            return f"{count:.0f} B" if unit == "B" else f"{count:.1f} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def number(value: float) -> str:
+    """Write a figure's value without the noise of binary fractions."""
+    return f"{value:.15g}"
+
+
+def citation(source: Mapping[str, Any]) -> str:
+    """Write a source, or only a place, on one line."""
+    where = source.get("cell") or source.get("xpath") or source.get("pointer")
+    if page := source.get("page"):
+        where = f"page {page}"
+    elif source.get("sheet") and where:
+        where = f"{source['sheet']}!{where}"
+    return " ".join(filter(None, [source.get("url"), source.get("member"), where]))

@@ -1,0 +1,146 @@
+"""The one shape in which every reader gives a sheet, a CSV file or a table of a page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relations import Note, Place
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.ranges import Range
+
+MAX_CELLS = 20_000_000  # in one grid, which is held in memory
+
+Position = tuple[int, int]  # row and column, from 0
+
+
+class Style(NamedTuple):
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    size: float = 0.0  # in points; 0 if unknown
+    indent: int = 0  # in steps of about two spaces
+    align: str = ""  # left, center, right, or across (centred over the empty cells that follow)
+    fill: str = ""  # equal for equal colours; empty for none or white
+    borders: str = ""  # some of "lrtb"
+    number_format: str = ""  # as Excel writes it
+
+
+PLAIN = Style()
+
+
+class Cell(NamedTuple):
+    row: int
+    col: int
+    text: str  # what a reader sees; superscripts are Unicode's (2012ʳ)
+    number: float | None = None  # as stored, if the format stores numbers
+    style: Style = PLAIN
+    rows: int = 1  # how many rows and columns it spans
+    cols: int = 1
+    place: Place | None = None  # where A1 notation does not apply: an xpath, or a page and box
+
+
+@dataclass
+class Grid:
+    """The cells that hold something, in parallel lists: blank space costs nothing.
+
+    Build one with :meth:`from_cells` or :meth:`from_rows`, or with :meth:`add`.
+    """
+
+    sheet: str | None = None
+    place: Place = field(default_factory=Place)  # of the whole grid, in a page or a PDF
+    bounded: bool = False  # the grid is one table, perhaps with title and note rows
+    header_rows: int | None = None  # if the format says how many of its first rows are headers
+    notes: list[Note] = field(default_factory=list)  # text around the grid, such as a caption
+    rows: list[int] = field(default_factory=list)
+    cols: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # with their indentation and line breaks
+    numbers: list[float] = field(default_factory=list)  # NaN where no number is stored
+    styles: list[Style] = field(default_factory=list)
+    merges: list[Range] = field(default_factory=list)
+    dates: dict[Position, str] = field(default_factory=dict)  # ISO 8601, as precise as shown
+    places: dict[Position, Place] = field(default_factory=dict)
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[Cell], sheet: str | None = None) -> Grid:
+        grid = cls(sheet)
+        for row, col, text, number, style, rows, cols, place in cells:
+            grid.add(row, col, text, math.nan if number is None else number, style)
+            if rows > 1 or cols > 1:
+                grid.merges.append(Range(row, col, row + rows - 1, col + cols - 1))
+            if place:
+                grid.places[row, col] = place
+        return grid
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Sequence[str | None]], sheet: str | None = None) -> Grid:
+        grid = cls(sheet)
+        for row, texts in enumerate(rows):
+            for col, text in enumerate(texts):
+                if text:
+                    grid.add(row, col, text)
+        return grid
+
+    def add(
+        self, row: int, col: int, text: str, number: float = math.nan, style: Style = PLAIN
+    ) -> None:
+        if text and not text.isspace():
+            self.rows.append(row)
+            self.cols.append(col)
+            self.texts.append(text)
+            self.numbers.append(number)
+            self.styles.append(style)
+
+    def check_size(self, coming: int = 0) -> None:
+        if len(self.texts) + len(self.merges) + coming > MAX_CELLS:
+            raise UnreadableError(
+                f"a sheet has more than {MAX_CELLS:,} cells. Save it as CSV, which has no limit."
+            )
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def used(self) -> Range | None:
+        """The smallest range that holds every cell."""
+        if not self.texts:
+            return None
+        return Range(min(self.rows), min(self.cols), max(self.rows), max(self.cols))
+
+    def cells(self, within: Range | None = None) -> Iterator[Cell]:
+        """Yield the cells in reading order, their white space squeezed."""
+        for row, col, index in sorted(zip(self.rows, self.cols, range(len(self)), strict=True)):
+            if within is None or within.holds(row, col):
+                number, span = self.numbers[index], self._spans.get((row, col))
+                yield Cell(
+                    row,
+                    col,
+                    squeeze(self.texts[index]),
+                    None if math.isnan(number) else number,
+                    self.styles[index],
+                    span.height if span else 1,
+                    span.width if span else 1,
+                    self.places.get((row, col)),
+                )
+
+    def text_rows(self) -> Iterator[list[str]]:
+        """Yield each row that holds something, over the columns that hold something."""
+        slots = {col: slot for slot, col in enumerate(sorted(set(self.cols)))}
+        current = -1
+        texts: list[str] = []
+        for cell in self.cells():
+            if cell.row != current:
+                if texts:
+                    yield texts
+                current, texts = cell.row, [""] * len(slots)
+            texts[slots[cell.col]] = cell.text
+        if texts:
+            yield texts
+
+    @cached_property
+    def _spans(self) -> dict[Position, Range]:
+        return {(merge.top, merge.left): merge for merge in self.merges}

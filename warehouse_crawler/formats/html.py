@@ -1,0 +1,269 @@
+"""Read the data tables of a page, or of HTML saved under the name of a workbook."""
+
+from __future__ import annotations
+
+import email
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from lxml import etree
+
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.markup import parse_html
+from warehouse_crawler.core.relations import Note
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.grid import Grid, Style
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language.superscripts import raise_text
+
+_TABLE_TAG = re.compile(rb"<\0?[tT]\0?[aA]\0?[bB]\0?[lL]\0?[eE]")
+_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_FOR_SCREEN_READERS = re.compile(r"(^|\s)(sr-only|visually-?hidden|wb-inv)(\s|$)")
+_SILENT = frozenset(("script", "style", "template", "select", "textarea", "svg", "noscript"))
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = frozenset(("br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "hr", *_HEADINGS))
+_PAGE_PARTS = ("form", "nav", "iframe", "article", "section", "ul", *_HEADINGS)
+_NUMBER = re.compile(r"[-+−–<>(△▲]? ?[$€£¥]? ?\d[\d\s.,'’]*[^\d:/]{0,6}")
+_PADDING = re.compile(
+    r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d{1,3}(?:\.\d+)?)\s*(r?em)?"
+)
+_INDENT_CLASS = re.compile(r"(?:indent|level|niveau|sub|ind)[-_]?(\d)\b", re.IGNORECASE)
+_BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)")
+_NOTE_START = re.compile(r"(sources?|notes?|champ|lecture|quelle|fuente|fonte)\b|[*(\[¹²³]", re.I)
+
+
+def read_page(document: Document) -> Iterator[Grid]:
+    body = document.read()
+    if _TABLE_TAG.search(body):
+        yield from _grids(parse_html(body, document.content_type), exported=False)
+
+
+def read_export(document: Document) -> Iterator[Grid]:
+    """Read HTML, or a web archive of it, that stands for a workbook."""
+    body = document.read()
+    if not body.lstrip()[:13].lower().startswith(b"mime-version:"):
+        yield from _grids(parse_html(body, document.content_type), exported=True)
+        return
+    for part in email.message_from_bytes(body.lstrip()).walk():
+        payload = part.get_payload(decode=True)
+        if part.get_content_type() == "text/html" and isinstance(payload, bytes):
+            name = str(part.get("Content-Location", "")).rpartition("/")[2]
+            if document.sheet in (None, name):
+                for grid in _grids(parse_html(payload, str(part["Content-Type"])), exported=True):
+                    grid.sheet = name
+                    yield grid
+
+
+def _grids(root: etree._Element, exported: bool) -> Iterator[Grid]:
+    for table in root.iter("table"):
+        if table.get("role") in ("presentation", "none") or _frames_tables(table):
+            continue
+        rows = _rows(table)
+        if len(rows) > 1 and (exported or _holds_data(table, rows)):
+            grid = _grid(table, rows)
+            # Excel saves a whole sheet as one table, with its titles and blank space.
+            grid.bounded = not exported or grid.header_rows is not None
+            yield grid
+
+
+def _frames_tables(table: etree._Element) -> bool:
+    return any(len(_rows(inner)) > 1 for inner in table.iterdescendants("table"))
+
+
+def _rows(table: etree._Element) -> list[etree._Element]:
+    # A browser also makes a row of the cells that stand directly in a thead.
+    rows = [
+        row
+        for row in table.iter("tr", "thead")
+        if next(row.iterancestors("table")) is table and (row.tag == "tr" or _cells(row))
+    ]
+    # Old pages write the foot before the body.
+    return sorted(rows, key=lambda row: next(row.iterancestors()).tag == "tfoot")
+
+
+def _cells(row: etree._Element) -> list[etree._Element]:
+    return [cell for cell in row if cell.tag in ("td", "th")]
+
+
+def _holds_data(table: etree._Element, rows: list[etree._Element]) -> bool:
+    """Tell a table of data from one that lays out a page, a menu, a form or a calendar."""
+    sample = [[(cell, squeeze(_text(cell))) for cell in _cells(row)] for row in rows[:60]]
+    full = [row for row in sample if sum(bool(text) for _, text in row) > 1]
+    if len(full) < 2:
+        return False
+    cells = [(cell, text) for row in full for cell, text in row if text]
+    links = [_is_link(cell, text) for cell, text in cells]
+    numbers = [
+        text
+        for (_, text), link in zip(cells, links, strict=True)
+        if not link and _NUMBER.fullmatch(text)
+    ]
+    bulky = sum(
+        len(text) > 400 or next(cell.iter(*_PAGE_PARTS), None) is not None for cell, text in cells
+    )
+    if bulky > len(cells) / 5 or _is_calendar(full, [text for _, text in cells]):
+        return False
+    headed = all(cell.tag == "th" for cell, _ in full[0]) or table.find("thead") is not None
+    if len(numbers) >= max(2 - headed, (len(full) - 1) / 2):
+        return headed or sum(links) < len(cells) / 2
+    regular = Counter(map(len, full)).most_common(1)[0][1] > 0.7 * len(full)
+    return headed and regular and len(full) > 2 and sum(links) < (len(full) - 1) / 2
+
+
+def _is_link(cell: etree._Element, text: str) -> bool:
+    link = cell.find(".//a[@href]")
+    return link is not None and len(squeeze(_text(link))) > 0.8 * len(text)
+
+
+def _is_calendar(rows: list[list[tuple[etree._Element, str]]], texts: list[str]) -> bool:
+    days = " ".join(text.lstrip("0") for text in texts)
+    return len(rows) <= 8 and max(map(len, rows)) == 7 and " ".join(map(str, range(2, 28))) in days
+
+
+def _grid(table: etree._Element, rows: list[etree._Element]) -> Grid:
+    tree = table.getroottree()
+    grid = Grid(place={"xpath": tree.getpath(table)}, notes=_notes_around(table))
+    busy_until: dict[int, int] = {}  # for each column, the last row that a span covers
+    for row, (element, path) in enumerate(zip(rows, _paths(rows), strict=True)):
+        col, cells = 0, _cells(element)
+        for cell, step in zip(cells, _steps(cells), strict=True):
+            while busy_until.get(col, -1) >= row:
+                col += 1
+            width = min(_span(cell, "colspan") or 1, 1000)
+            height = min(_span(cell, "rowspan") or len(rows), len(rows) - row)
+            if width > 1 or height > 1:
+                grid.merges.append(Range(row, col, row + height - 1, col + width - 1))
+            if height > 1:
+                busy_until.update(dict.fromkeys(range(col, col + width), row + height - 1))
+            text = _text(cell).strip(" \t\r\n")
+            grid.add(row, col, text, _stored_number(cell), _style(cell, element, text))
+            grid.places[row, col] = {"xpath": f"{path}/{step}"}
+            col += width
+        grid.check_size(len(busy_until))
+    grid.header_rows = _header_rows(rows)
+    return grid
+
+
+def _steps(siblings: list[etree._Element]) -> list[str]:
+    """Write each element's last step as ``getpath`` does, which is quadratic in a long table."""
+    totals = Counter(each.tag for each in siblings)
+    seen: Counter[str] = Counter()
+    steps = []
+    for each in siblings:
+        seen[each.tag] += 1
+        steps.append(f"{each.tag}[{seen[each.tag]}]" if totals[each.tag] > 1 else each.tag)
+    return steps
+
+
+def _paths(rows: list[etree._Element]) -> list[str]:
+    paths: dict[etree._Element, str] = {}
+    for row in rows:
+        if row not in paths:
+            parent = next(row.iterancestors())
+            start, siblings = parent.getroottree().getpath(parent), parent.findall(row.tag)
+            paths.update(zip(siblings, (f"{start}/{s}" for s in _steps(siblings)), strict=True))
+    return [paths[row] for row in rows]
+
+
+def _span(cell: etree._Element, name: str) -> int:
+    found = re.match(r"\s*(\d{1,6})", cell.get(name, "1"), re.ASCII)
+    return int(found[1]) if found else 1
+
+
+def _in_head(row: etree._Element) -> bool:
+    return "thead" in (row.tag, next(row.iterancestors()).tag)
+
+
+def _header_rows(rows: list[etree._Element]) -> int | None:
+    for count, row in enumerate(rows):
+        cells = [cell for cell in _cells(row) if cell.tag == "th" or _text(cell).strip()]
+        in_head = _in_head(row)
+        after_head = count and _in_head(rows[0]) and not in_head
+        if after_head or not (in_head or all(cell.tag == "th" for cell in cells)):
+            return count or None
+    return None
+
+
+def _stored_number(cell: etree._Element) -> float:
+    """Excel and LibreOffice keep the exact number in an attribute."""
+    try:
+        number = float(cell.get("x:num") or cell.get("sdval") or "nan")
+    except ValueError:
+        return math.nan
+    is_date = re.search(r"\d[-/:]\d|[A-Za-z]{3}", _text(cell)) if math.isfinite(number) else True
+    return math.nan if is_date else number
+
+
+def _style(cell: etree._Element, row: etree._Element, text: str) -> Style:
+    if not len(cell) and not cell.keys() and not row.keys():
+        return Style(bold=cell.tag == "th")
+    parts = [row, cell, *islice(cell, 1)]
+    css = ";".join(part.get("style", "") for part in parts).lower()
+    whole = {
+        each.tag for each in cell.iter("b", "strong", "i", "em") if _text(each).strip() == text
+    }
+    indent = 0
+    if padding := _PADDING.search(css):
+        indent = round(float(padding[1]) / (1 if padding[2] else 10))
+    elif named := _INDENT_CLASS.search(" ".join(part.get("class", "") for part in parts)):
+        indent = int(named[1])
+    bold = cell.tag == "th" or bool(whole & {"b", "strong"} or _BOLD.search(css))
+    return Style(
+        bold, bool(whole & {"i", "em"}), indent=indent, align=cell.get("align", "").lower()
+    )
+
+
+def _text(cell: etree._Element) -> str:
+    """Return what a reader sees. Only ``<br>`` and blocks break a line."""
+    if not len(cell):
+        return (cell.text or "").replace("\n", " ")
+    levels: list[list[str]] = [[]]
+    walk = etree.iterwalk(cell, events=("start", "end"))
+    for event, element in walk:
+        if event == "start":
+            unseen = element is not cell and _is_unseen(element)
+            levels.append([] if unseen else [(element.text or "").replace("\n", " ")])
+            if unseen:
+                walk.skip_subtree()
+            continue
+        inner = "".join(levels.pop())
+        if element.tag == "sup":
+            inner = raise_text(inner.strip().strip("[]"))
+        levels[-1].append(f"\n{inner}\n" if element.tag in _BLOCKS else inner)
+        if element is not cell:
+            levels[-1].append((element.tail or "").replace("\n", " "))
+    return "".join(levels[0]).strip("\n")
+
+
+def _is_unseen(element: etree._Element) -> bool:
+    return (
+        element.tag in _SILENT
+        or element.get("hidden") is not None
+        or bool(_UNSEEN.search(element.get("style", "")))
+        or bool(_FOR_SCREEN_READERS.search(element.get("class", "")))
+    )
+
+
+def _notes_around(table: etree._Element) -> list[Note]:
+    """Take the caption, or else the heading just before; and the source lines just after."""
+    block, tree = table, table.getroottree()
+    while (parent := block.getparent()) is not None and len(parent) == 1 and parent.tag != "body":
+        block = parent  # a wrapper that only makes the table scroll
+    titles = (
+        table.findall("caption") or [e for e in block.itersiblings() if e.tag == "figcaption"][:1]
+    )
+    for steps, before in enumerate(block.itersiblings(preceding=True)):
+        if titles or steps > 2 or next(before.iter("table"), None) is not None:
+            break
+        if before.tag in (*_HEADINGS, "figcaption") or re.match(r"\s*Tab(le|ell)", _text(before)):
+            titles = [before]
+    notes = [Note(kind="title", text=squeeze(_text(e)), place=tree.getpath(e)) for e in titles]
+    for after in block.itersiblings():
+        text = squeeze(_text(after)) if next(after.iter("table"), None) is None else ""
+        if not _NOTE_START.match(text) or len(notes) > 20:
+            break
+        notes.append(Note(kind="note", text=_text(after).strip(), place=tree.getpath(after)))
+    return [note for note in notes if 0 < len(note["text"]) < 2000]

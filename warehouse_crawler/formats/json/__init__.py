@@ -1,0 +1,1 @@
+"""JSON: JSON-stat, descriptors of data packages, and plain records."""

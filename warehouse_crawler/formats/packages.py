@@ -1,0 +1,106 @@
+"""What the zipped workbook formats share: members, streamed XML, and the list of sheets."""
+
+from __future__ import annotations
+
+import posixpath
+import zipfile
+from collections.abc import Iterator, Sequence
+from typing import IO
+from urllib.parse import unquote
+
+from lxml import etree
+
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.text import shorten
+
+MAX_MEMBER = 2 << 30  # bytes, unpacked
+MAX_LOADED = 256 << 20  # the same, for a member that is not streamed
+ENCRYPTED = "is encrypted with a password. Save a copy without one, or ask its publisher."
+
+
+class Package:
+    """A zip file whose member names are matched as Office does, without regard to case."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._zip = zipfile.ZipFile(stream)
+        self._members = {
+            member.filename.replace("\\", "/").lstrip("/").lower(): member
+            for member in self._zip.infolist()
+        }
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._members
+
+    def size(self, name: str) -> int:
+        return self._members[name.lower()].file_size if name in self else 0
+
+    def open(self, name: str, limit: int = MAX_MEMBER) -> IO[bytes]:
+        member = self._members.get(name.lower())
+        if member is None:
+            raise UnreadableError(f"is damaged: its part {name} is missing. Download it again.")
+        if member.flag_bits & 1:
+            raise UnreadableError(ENCRYPTED)
+        if member.file_size > limit:
+            raise UnreadableError(
+                f"its part {name} unpacks to more than {limit >> 20:,} MB. Save the sheet as CSV."
+            )
+        return self._zip.open(member)
+
+    def read(self, name: str) -> bytes:
+        with self.open(name, MAX_LOADED) as stream:
+            return stream.read()
+
+    def xml(self, name: str) -> etree._Element:
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        return etree.fromstring(self.read(name), parser)
+
+    def related(self, part: str) -> dict[str, tuple[str, str]]:
+        """Map each relationship id of an OOXML part to its kind and the member that it names."""
+        folder, name = posixpath.split(part)
+        return {
+            link.get("Id", ""): (
+                link.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", "")))).lstrip(
+                    "/"
+                ),
+            )
+            for link in self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
+        }
+
+
+def elements(stream: IO[bytes], *tags: str) -> Iterator[etree._Element]:
+    """Yield whole elements of a large XML document, and free each once the next is asked for."""
+    found = etree.iterparse(
+        stream, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    for _, element in found:
+        yield element
+        element.clear()
+        previous = element.getprevious()
+        if previous is not None and previous.tag == element.tag:
+            element.getparent().remove(previous)
+
+
+def local_name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attributes(element: etree._Element | None) -> dict[str, str]:
+    """Return an element's attributes by their local names."""
+    items = () if element is None else element.items()
+    return {str(key).rpartition("}")[2]: str(value) for key, value in items}
+
+
+def chosen_sheets(document: Document, names: Sequence[str]) -> list[int]:
+    """Return the positions of the sheets to read: all, or the one that the document names."""
+    if document.sheet is None:
+        return list(range(len(names)))
+    if document.sheet in names:
+        return [names.index(document.sheet)]
+    wanted = document.sheet.strip().casefold()
+    for index, name in enumerate(names):
+        if name.strip().casefold() == wanted:
+            return [index]
+    listed = shorten(", ".join(map(repr, names)), 300)
+    raise UnreadableError(f"has no sheet named {document.sheet!r}. Its sheets are {listed}.")

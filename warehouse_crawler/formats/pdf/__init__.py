@@ -1,0 +1,5 @@
+"""Tables and text from PDF files."""
+
+from warehouse_crawler.formats.pdf.files import page_image
+
+__all__ = ["page_image"]

@@ -1,0 +1,168 @@
+"""Go through a PDF page by page, for its tables and its text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+
+import pypdfium2 as pdfium
+
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relations import Extracted, Problem, Relation, Row, batched
+from warehouse_crawler.core.text import shorten
+from warehouse_crawler.formats.names import relation_name
+from warehouse_crawler.formats.pdf.cells import Printed
+from warehouse_crawler.formats.pdf.files import PDFIUM, opened
+from warehouse_crawler.formats.pdf.finding import tables_on
+from warehouse_crawler.formats.pdf.joining import continues
+from warehouse_crawler.formats.pdf.pages import Page, read_page, recognise_page
+from warehouse_crawler.tables.printed import PdfTable, tables_of
+
+MAX_PAGES = 5000
+MAX_OCR_PAGES = 30  # in one file, so that it is read within a worker's time limit
+
+# Only amounts count: section 3.1 has a point in every language.
+_AMOUNT = r"\d{0}\d\d? ?(?:%|per ?cent|[mb]illi)|\d{1}\d{{3}}(?:{1}\d{{3}}|{0}\d)"
+_DECIMALS = {
+    ".": re.compile(_AMOUNT.format(r"\.", ",")),
+    ",": re.compile(_AMOUNT.format(",", r"\.")),
+}
+_NO_OCR = Problem(
+    "unsupported",
+    "OCR is needed, as the text is only a picture. "
+    "Run `pip install 'warehouse-crawler[ocr]'`, then `warehouse reextract`.",
+)
+_TOO_MUCH_OCR = Problem(
+    "unsupported",
+    f"OCR is needed, and reads only {MAX_OCR_PAGES} pages of a file. "
+    "Split the file (qpdf --split-pages), and add the parts.",
+)
+
+
+def find_tables(document: Document) -> Iterator[PdfTable | Problem]:
+    return _Reading(document).tables()
+
+
+def read_relations(document: Document) -> Iterator[Extracted | Problem]:
+    """Yield a relation for each table, then one with the text of each page."""
+    reading, position = _Reading(document), 0
+    for found in reading.tables():
+        if isinstance(found, Problem):
+            yield found
+        else:
+            position += 1
+            yield found.extracted(relation_name(document, None, position))
+    if reading.texts:
+        rows = (Row(values=[str(n), text], place={"page": n}) for n, text in reading.texts.items())
+        relation = Relation(f"{relation_name(document)}-text", "flat", ("page", "text"))
+        yield Extracted(relation, batched(rows))
+
+
+class _Reading:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.texts: dict[int, str] = {}
+        self._troubles: dict[Problem, list[int]] = {}  # the pages that have each
+        self._recognised = 0
+        self._signs = dict.fromkeys(_DECIMALS, 0)
+
+    def tables(self) -> Iterator[PdfTable | Problem]:
+        seen = False
+        for parts in self._joined():
+            try:
+                tables = list(tables_of(parts, self._decimal()))
+            except Exception as error:
+                self._lose(parts[0].page, error)
+                continue
+            seen = seen or bool(tables)
+            yield from tables
+        for problem, pages in self._troubles.items():
+            yield Problem(problem.kind, f"{_listed(pages)}: {problem.message}")
+        if not seen and not self._troubles:
+            yield Problem("empty", "the file holds no table")
+
+    def _decimal(self) -> str | None:
+        """Return the decimal sign of the pages read so far, if they leave no doubt of it."""
+        (sign, most), (_, least) = sorted(self._signs.items(), key=lambda pair: -pair[1])
+        return sign if most > 1 + 10 * least else None
+
+    def _joined(self) -> Iterator[list[Printed]]:
+        parts: list[Printed] = []
+        for tables in self._pages():
+            for at, table in enumerate(tables):
+                if parts and not at and continues(parts, table):
+                    parts.append(table)
+                elif not table.fragment:
+                    if parts:
+                        yield parts
+                    parts = [table]
+        if parts:
+            yield parts
+
+    def _pages(self) -> Iterator[list[Printed]]:
+        with opened(self._document) as pdf:
+            with PDFIUM:
+                count = len(pdf)
+            if count > MAX_PAGES:
+                raise UnreadableError(
+                    f"the PDF has {count:,} pages, and the limit is {MAX_PAGES:,}. "
+                    "Split it (qpdf --split-pages), and add the parts."
+                )
+            for number in range(1, count + 1):
+                try:
+                    tables = self._page(pdf, number)
+                except Exception as error:  # one bad page costs one page
+                    self._lose(number, error)
+                else:
+                    yield tables
+
+    def _page(self, pdf: pdfium.PdfDocument, number: int) -> list[Printed]:
+        with PDFIUM, closing(pdf[number - 1]) as source:
+            page = read_page(source, number)
+            scanned = self._recognise(source, number) if page.needs_ocr else None
+        text = max(page.text, scanned.text, key=len) if scanned else page.text
+        if text:
+            self.texts[number] = text
+        for sign, pattern in _DECIMALS.items():
+            self._signs[sign] += len(pattern.findall(text))
+        tables: list[Printed] = []
+        for view in page.views + (scanned.views if scanned else []):
+            taken = [table.shown for table in tables if not table.fragment]
+            tables += [each for each in tables_on(view) if not any(map(each.shown.overlaps, taken))]
+        return tables
+
+    def _recognise(self, source: pdfium.PdfPage, number: int) -> Page | None:
+        problem = _TOO_MUCH_OCR
+        if self._recognised < MAX_OCR_PAGES:
+            try:
+                page = recognise_page(source, number)
+            except ImportError:
+                problem = _NO_OCR
+            else:
+                self._recognised += 1
+                return page
+        self._troubles.setdefault(problem, []).append(number)
+        return None
+
+    def _lose(self, number: int, error: Exception) -> None:
+        if isinstance(error, UnreadableError):
+            cause = f"{error}. Copy its tables by hand"
+        elif isinstance(error, pdfium.PdfiumError):
+            cause = "damaged. Fetch the file again, or repair it with qpdf"
+        else:
+            cause = f"{shorten(repr(error))}. Please report this, with the file"
+        problem = Problem("unreadable", f"not read: {cause}. The other pages were read.")
+        self._troubles.setdefault(problem, []).append(number)
+
+
+def _listed(pages: list[int]) -> str:
+    """Write ``page 3`` or ``pages 1-4, 9``."""
+    runs = [
+        [page for _, page in run]
+        for _, run in groupby(enumerate(sorted(set(pages))), lambda pair: pair[1] - pair[0])
+    ]
+    spans = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"page{'s' * (len(set(pages)) > 1)} {shorten(spans, 200)}"

@@ -1,0 +1,1 @@
+"""RDF, with the Data Cube vocabulary."""

@@ -1,0 +1,1 @@
+"""SDMX data and structures, in XML, JSON and CSV."""

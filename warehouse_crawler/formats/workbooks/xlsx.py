@@ -1,0 +1,133 @@
+"""Read XLSX and XLSM: values and styles in one pass, at the cost of the cells that are there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from math import nan
+
+from lxml import etree
+
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.grid import PLAIN, Grid, Style
+from warehouse_crawler.formats.packages import (
+    Package,
+    attributes,
+    chosen_sheets,
+    elements,
+    local_name,
+)
+from warehouse_crawler.formats.workbooks import number_formats
+from warehouse_crawler.formats.workbooks.number_formats import add_number, text_prefix
+from warehouse_crawler.formats.workbooks.xlsx_cells import rich_text, sheet_cells
+
+WORKBOOK = "xl/workbook.xml"
+_ALIGNMENTS = {"left": "left", "center": "center", "right": "right", "centerContinuous": "across"}
+_WHITE = ({"theme": "0"}, {"indexed": "9"}, {"indexed": "64"}, {"rgb": "FFFFFFFF"})
+_SIDES = {"left": "l", "start": "l", "right": "r", "end": "r", "top": "t", "bottom": "b"}
+
+
+@dataclass(frozen=True)
+class _Book:
+    strings: list[str]
+    styles: dict[str, Style]  # by the text of a cell's ``s`` attribute
+    from_1904: bool
+
+
+def read_grids(document: Document) -> Iterator[Grid]:
+    with document.open() as stream:
+        package = Package(stream)
+        workbook, links = package.xml(WORKBOOK), package.related(WORKBOOK)
+        parts = {kind: member for kind, member in links.values() if member in package}
+        sheets = [
+            (sheet.get("name", ""), links[link])
+            for sheet in workbook.iterfind("{*}sheets/{*}sheet")
+            if (link := attributes(sheet).get("id", "")) in links
+        ]
+        chosen = chosen_sheets(document, [name for name, _ in sheets])
+        properties = workbook.find("{*}workbookPr")
+        book = _Book(
+            _shared_strings(package, parts.get("sharedStrings")),
+            _styles(package.xml(parts["styles"])) if "styles" in parts else {},
+            properties is not None and properties.get("date1904") in ("1", "true"),
+        )
+        for name, (kind, member) in (sheets[index] for index in chosen):
+            grid = Grid(name)
+            if kind == "worksheet":
+                _read_sheet(grid, package, member, book)
+            yield grid
+
+
+def _shared_strings(package: Package, member: str | None) -> list[str]:
+    if member is None:
+        return []
+    with package.open(member) as stream:
+        return [rich_text(item) for item in elements(stream, "{*}si")]
+
+
+def _read_sheet(grid: Grid, package: Package, member: str, book: _Book) -> None:
+    styles, add = book.styles, grid.add
+    for cells in sheet_cells(package, member, grid.merges):
+        for row, col, style_id, kind, value in cells:
+            style = styles.get(style_id, PLAIN)
+            if not kind or kind == "n":
+                add_number(grid, row, col, float(value), style, book.from_1904)
+            elif kind == "s":
+                add(
+                    row,
+                    col,
+                    text_prefix(style.number_format) + book.strings[int(value)],
+                    nan,
+                    style,
+                )
+            elif kind == "d":
+                _add_iso_date(grid, row, col, value, style)
+            elif kind == "b":
+                add(row, col, "FALSE" if value in ("0", "false") else "TRUE", nan, style)
+            else:
+                add(row, col, value, nan, style)
+        grid.check_size()
+
+
+def _add_iso_date(grid: Grid, row: int, col: int, value: str, style: Style) -> None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(value)
+        value, grid.dates[row, col] = number_formats.show_moment(moment, style.number_format)
+    grid.add(row, col, value, style=style)
+
+
+def _styles(root: etree._Element) -> dict[str, Style]:
+    formats = {str(key): code for key, code in number_formats.BUILT_IN.items()}
+    for each in root.iterfind("{*}numFmts/{*}numFmt"):
+        formats[each.get("numFmtId", "")] = each.get("formatCode", "")
+    fonts = {str(at): _font(font) for at, font in enumerate(root.iterfind("{*}fonts/*"))}
+    fills = {str(at): _fill(fill) for at, fill in enumerate(root.iterfind("{*}fills/*"))}
+    borders = {
+        str(at): "".join(_SIDES.get(local_name(side), "") for side in border if side.get("style"))
+        for at, border in enumerate(root.iterfind("{*}borders/*"))
+    }
+    styles: dict[str, Style] = {}
+    for at, xf in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+        alignment = attributes(xf.find("{*}alignment"))
+        styles[str(at)] = fonts.get(xf.get("fontId", "0"), PLAIN)._replace(
+            indent=int(alignment.get("indent") or 0),
+            align=_ALIGNMENTS.get(alignment.get("horizontal", ""), ""),
+            fill=fills.get(xf.get("fillId", ""), ""),
+            borders=borders.get(xf.get("borderId", ""), ""),
+            number_format=formats.get(xf.get("numFmtId", ""), ""),
+        )
+    styles[""] = styles.get("0", PLAIN)
+    return styles
+
+
+def _font(font: etree._Element) -> Style:
+    values = {local_name(each): each.get("val", "1") for each in font}
+    bold, italic, underline = (values.get(key, "0") not in ("0", "false", "none") for key in "biu")
+    return Style(bold, italic, underline, float(values.get("sz", "0").replace(",", ".") or 0))
+
+
+def _fill(fill: etree._Element) -> str:
+    colour = attributes(fill.find("{*}patternFill[@patternType='solid']/{*}fgColor"))
+    return "" if colour in _WHITE else " ".join(colour.values())

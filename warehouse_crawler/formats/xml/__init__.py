@@ -1,0 +1,1 @@
+"""XML that follows no statistical standard."""

@@ -1,0 +1,163 @@
+"""Read numbers written as text, by the convention of their column."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.language.superscripts import RAISED, level_text
+
+# Arabic, Persian and full-width digits and signs, and the many minus signs.
+_PLAIN_FORMS = str.maketrans(
+    "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９٫٬٪，．％（）＋−–‐‑‒－△▲’ʼ",
+    "0123456789" * 3 + ".,%,.%()+--------''",
+    "\u200b\u200e\u200f\u202a\u202b\u202c\ufeff",
+)
+_CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩]|EUR|USD|GBP|CHF)"
+_MARK = rf"(?:[*†‡#!]{{1,4}}|[{RAISED}][{RAISED},/ ]{{0,8}}|[(\[](?:[A-Za-z]{{1,3}}|\d\d?)[)\]])"
+# A share, a margin or an interval that is printed in the cell of its figure.
+ASIDE = r"(?:[(\[][-+±]?\d[-–;,.%\d\ to]{1,24}[)\]]|(?:±|\+/-)\ ?\d[\d.,]*%?)"
+_NUMBER = re.compile(
+    rf"""(?P<lead>[*^~≈\#]{{1,2}}|[rpe](?=\ ?\d)|\([rpe]\))?\ ?
+    (?P<open>[(\[]\ ?)?
+    (?P<sign>[-+±])?\ ?(?P<before>{_CURRENCY})?\ ?(?P<late_sign>-|\((?=[\d.,]+\)))?
+    (?P<digits>\d[\d.,'\ ]{{0,40}}(?<=[\d.])|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,3}})?
+    (?P<last_sign>-)?\ ?(?P<after>[%‰]|{_CURRENCY}|pts?\b|pp\b)?
+    \ ?(?P<close>[)\]])?\ ?(?P<percent>%)?
+    (?(before)(?P<power>[KkMmB]|bn)?)
+    (?P<mark>\ ?{_MARK}{{1,2}}|\ ?{ASIDE}
+        |(?<=\ )(?:[a-z]{{1,2}}|[A-Z])|[prebuE])?""",
+    re.VERBOSE | re.ASCII,
+)
+# Whole parts grouped by threes, or the Indian way.
+_GROUPED = r"[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+|(?:,\d\d)+,\d{{3}})"
+_WITH_DECIMAL = {
+    ".": re.compile(rf"(?:\d*|{_GROUPED.format('[, ]')})(?:\.\d*)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,\d+)?"),
+}
+_FLAG = re.compile(
+    r"""[-.…:/*_—―ー‥·•xX×†‡\#?~=\ ]{1,6} | \(\ ?(?:[A-Z]{1,2}|[a-z]|[-*†‡\#.—]{1,3})\ ?\)
+    | -[A-Za-z]- | \[[a-z]{1,4}\] | :\ ?[a-z]{1,3} | [<>≤≥]=?\ ?-?[\d.,\ ]+%?\ ?[a-z*]?
+    | ε | [sScCeEFuUzZ]
+    | (?i: \(?n[./]?\ ?[acdprsef]\.?\)? | n\.?[ye]\.?[aps]\.? | s[./]?\ ?[ods]\.?
+        | nan | null | k\.\ ?a\.
+        | not\ (?:available|applicable|published) | no\ data | missing | suppressed | secret | nil )
+    | \#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|VALEUR!) | 皆増 | 皆減""",
+    re.VERBOSE,
+)
+_USUAL_NUMBER = re.compile(r"-?(?:\d{1,40}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d+)?%?", re.ASCII)
+PLAIN_NUMBER = re.compile(r"-?\d{1,40}(?:\.\d+)?", re.ASCII)
+
+
+class Reading(NamedTuple):
+    """What a data cell says. A flag beside a value qualifies it; alone, it stands for it."""
+
+    value: float | None = None
+    flag: str | None = None
+    unit: str | None = None  # a percent or currency sign
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How a column writes its numbers."""
+
+    decimal: str | None = None  # "." or ","; None if nothing tells
+    brackets: str = "negative"  # or "aside", as for standard errors; or "unclear"
+    mixed: bool = False  # both decimal signs are in use
+
+
+class _Parts(NamedTuple):
+    digits: str
+    exponent: str
+    decimals: str  # the decimal signs under which the digits make a number
+    negative: bool
+    bracketed: bool
+    unit: str | None
+    mark: str | None
+
+
+@lru_cache(maxsize=50_000)
+def _parts(text: str) -> _Parts | None:
+    found = _NUMBER.fullmatch(squeeze(text.translate(_PLAIN_FORMS))) if len(text) < 64 else None
+    if not found:
+        return None
+    opened = found["open"] or found["late_sign"] == "("
+    digits = found["digits"].replace("'", " ")
+    decimals = "".join(sign for sign, form in _WITH_DECIMAL.items() if form.fullmatch(digits))
+    if not decimals or bool(opened) != bool(found["close"]):
+        return None
+    mark = level_text(found["mark"] or found["lead"] or "").strip()
+    return _Parts(
+        digits,
+        found["exponent"] or "",
+        decimals,
+        "-" in (found["sign"], found["late_sign"], found["last_sign"]),
+        bool(opened),
+        found["after"]
+        or found["percent"]
+        or (found["before"] or "") + (found["power"] or "")
+        or None,
+        (mark[1:-1] if re.fullmatch(r"[(\[]\w+[)\]]", mark) else mark) or None,
+    )
+
+
+def is_number(text: str) -> bool:
+    return _USUAL_NUMBER.fullmatch(text) is not None or _parts(text) is not None
+
+
+def is_flag(text: str) -> bool:
+    """Whether this is one of the usual signs for a figure that is missing or withheld."""
+    return len(text) < 24 and _FLAG.fullmatch(squeeze(text.translate(_PLAIN_FORMS))) is not None
+
+
+def infer_convention(texts: Iterable[str], decimal: str | None = None) -> Convention:
+    """Learn from a column's own texts; *decimal* is what the rest of the file suggests."""
+    numbers = [parts for text in texts if (parts := _parts(text))]
+    points, commas = (sum(each.decimals == sign for each in numbers) for sign in ".,")
+    if points or commas:
+        decimal = "." if points >= commas else ","
+    bracketed = sum(each.bracketed for each in numbers)
+    if bracketed == len(numbers) > 1:
+        brackets = "aside"
+    elif any(each.negative for each in numbers) or bracketed >= max(3, 0.45 * len(numbers)):
+        brackets = "unclear"
+    else:
+        brackets = "negative"
+    return Convention(decimal, brackets, bool(points and commas))
+
+
+def read_number(text: str, convention: Convention = Convention()) -> Reading:
+    """Read one data cell. Text that is no number is a flag, and never zero."""
+    parts = _parts(text)
+    if parts is None:
+        flag = squeeze(text) or None
+        odd = flag and not is_flag(flag) and re.fullmatch(r"[-+\d.,' ]{3,}", flag)
+        return Reading(None, flag, None, "digits that make no number" if odd else None)
+    decimal, doubt = _decimal_sign(parts, convention)
+    digits = re.sub(r"[ ,]" if decimal == "." else r"[ .]", "", parts.digits).replace(",", ".")
+    value = float(digits + parts.exponent)
+    if not math.isfinite(value):
+        return Reading(None, squeeze(text), None, "too large a number")
+    if parts.bracketed and not parts.negative and convention.brackets == "negative":
+        value, doubt = -value, doubt or "brackets were read as a minus sign"
+    elif parts.bracketed and not parts.negative and convention.brackets == "unclear":
+        doubt = doubt or "brackets were not read as a minus sign"
+    return Reading((-value if parts.negative else value) + 0.0, parts.mark, parts.unit, doubt)
+
+
+def _decimal_sign(parts: _Parts, convention: Convention) -> tuple[str, str | None]:
+    if len(parts.decimals) == 1:
+        return parts.decimals, None
+    sign = next((each for each in ".," if each in parts.digits), None)
+    if sign is None or (convention.decimal and not convention.mixed):
+        return convention.decimal or ".", None
+    decimal = convention.decimal or "."
+    name = "point" if sign == "." else "comma"
+    role, other = ("decimals", "thousands") if sign == decimal else ("thousands", "decimals")
+    return decimal, f"the {name} was read as marking {role}, but may mark {other}"

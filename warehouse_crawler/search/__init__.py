@@ -1,6 +1,0 @@
-"""Answer questions with figures, and check claims against them."""
-
-from warehouse_crawler.search.searcher import Searcher
-from warehouse_crawler.search.updating import update_index
-
-__all__ = ["Searcher", "update_index"]

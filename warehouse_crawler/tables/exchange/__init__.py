@@ -1,1 +1,0 @@
-"""Readers of the formats that carry their own structure, and of archives: a file for each."""

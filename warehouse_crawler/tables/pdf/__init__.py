@@ -1,5 +1,0 @@
-"""Tables and text from PDF files."""
-
-from warehouse_crawler.tables.pdf.files import page_image
-
-__all__ = ["page_image"]

@@ -1,1 +1,0 @@
-"""A reader for each format. All give the one grid type."""
