@@ -6,12 +6,17 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 
 @pytest.fixture(scope="package")
-def searcher(tmp_path_factory):
-    """Over the files of a made-up statistics office. Tests only read it."""
+def published(tmp_path_factory):
+    """The files of a made-up statistics office. Tests only read it."""
     with Warehouse(tmp_path_factory.mktemp("office") / "warehouse", create=True) as warehouse:
         for url, body in office.FILES.items():
             office.publish(warehouse, url, body)
-        yield Searcher(warehouse)
+        yield warehouse
+
+
+@pytest.fixture
+def searcher(published):
+    return Searcher(published)
 
 
 @pytest.fixture

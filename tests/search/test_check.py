@@ -1,7 +1,7 @@
 import pytest
 
 from tests.search import office
-from warehouse_crawler.analysis.search import Searcher
+from warehouse_crawler.analysis.answers import check
 
 
 @pytest.mark.parametrize(
@@ -17,8 +17,8 @@ from warehouse_crawler.analysis.search import Searcher
         ("Le taux de chômage est de 6,9 %.", 6.9),
     ],
 )
-def test_supported(searcher, claim, value):
-    verdict = searcher.check(claim)
+def test_supported(published, claim, value):
+    verdict = check(published, claim)
     assert (verdict["verdict"], verdict["evidence"][0]["value"]) == ("supported", value)
 
 
@@ -35,8 +35,8 @@ def test_supported(searcher, claim, value):
         ("Brazil's real GDP grew by 3.5% in 2015.", -3.5),
     ],
 )
-def test_contradicted(searcher, claim, value):
-    verdict = searcher.check(claim)
+def test_contradicted(published, claim, value):
+    verdict = check(published, claim)
     assert (verdict["verdict"], verdict["evidence"][0]["value"]) == ("contradicted", value)
 
 
@@ -61,19 +61,19 @@ def test_contradicted(searcher, claim, value):
         ("Le taux de chômage des femmes est passé de 9,9 % à 7,8 % en 2021.", "several-numbers"),
     ],
 )
-def test_no_evidence(searcher, claim, reason):
-    verdict = searcher.check(claim)
+def test_no_evidence(published, claim, reason):
+    verdict = check(published, claim)
     assert (verdict["verdict"], verdict["reason"]) == ("no-evidence", reason)
     assert verdict["evidence"] == []
 
 
-def test_a_missing_figure_is_not_replaced_by_its_neighbour(searcher):
-    verdict = searcher.check("Le taux de chômage des 50 ans ou plus était de 6,9 % en 2021.")
+def test_a_missing_figure_is_not_replaced_by_its_neighbour(published):
+    verdict = check(published, "Le taux de chômage des 50 ans ou plus était de 6,9 % en 2021.")
     assert verdict["verdict"] == "no-evidence"
 
 
-def test_a_share_is_worked_out_from_counts(searcher):
-    verdict = searcher.check("60 % des libraires étaient des femmes en 2021.")
+def test_a_share_is_worked_out_from_counts(published):
+    verdict = check(published, "60 % des libraires étaient des femmes en 2021.")
     assert (verdict["verdict"], verdict["reason"]) == ("supported", "agrees-as-share")
     assert [figure["value"] for figure in verdict["evidence"]] == [7630, 12717]
 
@@ -91,7 +91,7 @@ def test_a_claim_from_an_earlier_edition_is_said_to_be_revised(warehouse, later_
     office.publish(warehouse, later_url, later, "2024-06-01T00:00:00Z")
     sentence = "The North Coast harvested {} tonnes of wheat in 2021."
     old, new, neither = (
-        Searcher(warehouse).check(sentence.format(n)) for n in ("412,600", "420,900", "500,000")
+        check(warehouse, sentence.format(n)) for n in ("412,600", "420,900", "500,000")
     )
     assert (old["verdict"], old["reason"]) == (said, "since-revised")
     assert [old["revised"][side]["value"] for side in ("earlier", "latest")] == [412.6, 420.9]

@@ -8,6 +8,7 @@ from filelock import FileLock
 from tests.search import office
 from tests.servers import new_database
 from tests.store.filling import extracted, fetched, flat
+from warehouse_crawler.analysis.answers import check
 from warehouse_crawler.analysis.search import Searcher, building, update_index
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -24,7 +25,7 @@ def texts(warehouse, question):
 
 def test_an_empty_warehouse(warehouse):
     assert texts(warehouse, "puffins") == []
-    assert Searcher(warehouse).check("There are 300 puffins.")["reason"] == "no-subject"
+    assert check(warehouse, "There are 300 puffins.")["reason"] == "no-subject"
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

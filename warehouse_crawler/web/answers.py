@@ -8,7 +8,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from warehouse_crawler.analysis import revisions
+from warehouse_crawler.analysis import answers, revisions
 from warehouse_crawler.store import listings
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.trace import locate_part, trace
@@ -33,7 +33,7 @@ def search(asked: Asked) -> Data:
 
 def check(asked: Asked) -> Data:
     claim = asked.text("claim")
-    result = asked.desk.searcher.check(claim) if claim else None
+    result = answers.check(asked.warehouse, claim) if claim else None
     return {"claim": claim, "result": result}
 
 

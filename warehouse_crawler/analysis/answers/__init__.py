@@ -1,1 +1,5 @@
-"""Check claims against the figures that a search finds."""
+"""Check claims against the figures."""
+
+from warehouse_crawler.analysis.answers.verdicts import check
+
+__all__ = ["check"]

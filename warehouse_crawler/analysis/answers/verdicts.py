@@ -18,8 +18,10 @@ from warehouse_crawler.analysis.search.index import Index
 from warehouse_crawler.analysis.search.questions import read_question
 from warehouse_crawler.analysis.search.ranking import LATEST, PERIOD, rank
 from warehouse_crawler.analysis.search.reading import Reader
+from warehouse_crawler.analysis.search.searcher import accepted, using_index
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.store.warehouse import Warehouse
 
 REASONS = {
     "agrees": "The figure agrees with the claim.",
@@ -57,7 +59,13 @@ class Finding:
     nearest: Sequence[Record] = ()
 
 
-def check(text: str, index: Index, reader: Reader) -> Record:
+def check(warehouse: Warehouse, claim: str) -> Record:
+    """Return the verdict on a sentence that has a number."""
+    text = accepted(claim, "claim")
+    return using_index(warehouse, lambda index: _check(text, index, Reader(warehouse)))
+
+
+def _check(text: str, index: Index, reader: Reader) -> Record:
     claims = read_claims(text)
     if not 0 < len(claims) <= MOST_NUMBERS:
         reason = "several-numbers" if claims else "no-number"

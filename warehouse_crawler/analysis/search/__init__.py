@@ -1,4 +1,4 @@
-"""Answer questions with figures, and check claims against them."""
+"""Answer questions with figures."""
 
 from warehouse_crawler.analysis.search.searcher import Searcher
 from warehouse_crawler.analysis.search.updating import update_index

@@ -1,4 +1,4 @@
-"""Answer questions and check claims over one warehouse."""
+"""Answer questions over one warehouse."""
 
 from __future__ import annotations
 
@@ -29,17 +29,10 @@ class Searcher:
 
     def search(self, question: str, n: int = 10) -> list[Record]:
         """Return up to *n* figures and tuples, best first, each with a ``match``."""
-        text = _accepted(question, "question")
+        text = accepted(question, "question")
         if not 1 <= n <= MOST_RESULTS:
             raise UsageError(f"Ask for 1 to {MOST_RESULTS:,} results. For more, use SQL.")
-        return self._using(lambda found: self._search(text, n, found))
-
-    def check(self, claim: str) -> Record:
-        """Return the verdict on a sentence that has a number."""
-        from warehouse_crawler.analysis.answers.verdicts import check
-
-        text = _accepted(claim, "claim")
-        return self._using(lambda found: check(text, found, Reader(self._warehouse)))
+        return using_index(self._warehouse, lambda found: self._search(text, n, found))
 
     def _search(self, text: str, n: int, found: Index) -> list[Record]:
         question, reader = read_question(text, found), Reader(self._warehouse)
@@ -52,19 +45,20 @@ class Searcher:
                 results.append(record | {"match": match})
         return results
 
-    def _using(self, job: Callable[[Index], _Result]) -> _Result:
-        path = updating.path_of(self._warehouse)
 
-        def attempt() -> _Result:
-            updating.update_index(self._warehouse, PATIENCE)
-            with index.opened(path) as found:
-                found.sql("BEGIN")  # one state of the index throughout, whatever a crawl commits
-                return job(found)
+def using_index(warehouse: Warehouse, job: Callable[[Index], _Result]) -> _Result:
+    path = updating.path_of(warehouse)
 
-        return index.repairing(attempt, lambda: updating.rebuild_index(self._warehouse), path)
+    def attempt() -> _Result:
+        updating.update_index(warehouse, PATIENCE)
+        with index.opened(path) as found:
+            found.sql("BEGIN")  # one state of the index throughout, whatever a crawl commits
+            return job(found)
+
+    return index.repairing(attempt, lambda: updating.rebuild_index(warehouse), path)
 
 
-def _accepted(text: str, what: str) -> str:
+def accepted(text: str, what: str) -> str:
     if len(text) > LONGEST_QUESTION:
         raise UsageError(
             f"This {what} is longer than {LONGEST_QUESTION:,} characters. Give one sentence."

@@ -22,11 +22,11 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Say whether the figures support a claim, contradict it, or give no evidence."""
-    from warehouse_crawler.analysis.search import Searcher
+    from warehouse_crawler.analysis import answers
     from warehouse_crawler.store.warehouse import Warehouse
 
     with Warehouse(warehouse) as store:
-        verdict = Searcher(store).check(" ".join(claim))
+        verdict = answers.check(store, " ".join(claim))
     if format is Format.table:
         print_lines(_lines(verdict))
     else:
