@@ -16,7 +16,7 @@ from wrappers_tasks import read_tasks
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html, parse_xml
 from warehouse_crawler.core.relations import Extracted
-from warehouse_crawler.wrappers import WrapperSet, leaves, words
+from warehouse_crawler.wrappers import WrapperSet
 from warehouse_crawler.wrappers.training import Example, train
 
 

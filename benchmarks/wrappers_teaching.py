@@ -18,8 +18,8 @@ from statistics import median
 from wrappers_tasks import f1, read_tasks
 
 from warehouse_crawler.wrappers.alignment import Unplaced, align
+from warehouse_crawler.wrappers.locations import Picker
 from warehouse_crawler.wrappers.page import Page
-from warehouse_crawler.wrappers.picks import Picker
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import read_sources
 from warehouse_crawler.wrappers.teaching import Lesson

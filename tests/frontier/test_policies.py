@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.frontier.sites import HOME, Crawler, Site, crawl, office, page, table
-from warehouse_crawler.frontier import POLICIES, Link, Outcome, auer, model
+from warehouse_crawler.frontier import POLICIES, Link, Outcome, auer, regression
 
 
 def cost(requests, wanted=".csv"):
@@ -51,7 +51,7 @@ def test_listings_earn_credit_for_what_they_reveal():
 
 def test_a_small_shortlist_and_window_lose_nothing(monkeypatch):
     monkeypatch.setattr(auer, "SHORTLIST", 8)
-    for module in (auer, model):
+    for module in (auer, regression):
         monkeypatch.setattr(module, "WINDOW", 30)
     requests = crawl(office())
     assert len(set(requests)) == len(requests) == len(office()) + 30

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.frontier import features
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.ledger import Ledger
-from warehouse_crawler.frontier.model import WINDOW, Floats, Model, value_of
+from warehouse_crawler.frontier.link_table import Ledger
 from warehouse_crawler.frontier.policies import Policy, grown
+from warehouse_crawler.frontier.regression import WINDOW, Floats, Model, value_of
 from warehouse_crawler.frontier.revisits import Revisits
 from warehouse_crawler.frontier.rewards import Rewards, squashed
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.frontier import policies
-from warehouse_crawler.frontier.agenda import Agenda
+from warehouse_crawler.frontier.admission import Intake
 from warehouse_crawler.frontier.classifier import Classifier
 from warehouse_crawler.frontier.entries import (
     ALIAS,
@@ -19,11 +19,11 @@ from warehouse_crawler.frontier.entries import (
     WAITING,
     Entry,
 )
-from warehouse_crawler.frontier.habits import Habits
-from warehouse_crawler.frontier.intake import Intake
-from warehouse_crawler.frontier.ledger import Ledger
+from warehouse_crawler.frontier.link_queue import Agenda
+from warehouse_crawler.frontier.link_table import Ledger
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.records import ArmRow, Changes, Outcome, Saved, Strategy, Trap
+from warehouse_crawler.frontier.redirects import Habits
 from warehouse_crawler.frontier.revisits import Revisits
 from warehouse_crawler.frontier.rewards import Rewards
 from warehouse_crawler.frontier.scope import Scope

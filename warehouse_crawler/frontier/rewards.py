@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.ledger import Ledger
+from warehouse_crawler.frontier.link_table import Ledger
 from warehouse_crawler.frontier.records import Strategy
 from warehouse_crawler.frontier.shapes import stems
 from warehouse_crawler.frontier.urls import file_name, split

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from warehouse_crawler.frontier import kinship
+from warehouse_crawler.frontier import url_patterns
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.records import Outcome, Trap
-from warehouse_crawler.frontier.sessions import Sessions, without_tokens
+from warehouse_crawler.frontier.session_ids import Sessions, without_tokens
 from warehouse_crawler.frontier.shapes import stems
 
 ALLOWANCE = 50  # stale pages in a row, in one family
@@ -79,12 +79,12 @@ class Traps:
             page.barren = _barren(page)
         original = self.original_of(page, outcome)
         pages = [entry for entry in new if not entry.expects_file]
-        pattern = kinship.pattern(outcome.url)
+        pattern = url_patterns.pattern(outcome.url)
         spun, has_news = {}, False
         for entry in pages:
             if name := _family_of(entry, outcome.url, pattern, original):
                 spun[entry] = name
-            elif has_news := not kinship.is_dated(entry.url):
+            elif has_news := not url_patterns.is_dated(entry.url):
                 break
         if not page.depth or not (spun or page.family):
             return
@@ -127,13 +127,15 @@ class Traps:
             return False
         barren, segments = _barren(entry), entry.url.count("/") - 2
         if barren > LONGEST_CHAIN:
-            return self._drop(kinship.pattern(entry.url), entry.url)
-        if segments > MOST_SEGMENTS or (segments > 4 and kinship.repeats(entry.url) > MOST_REPEATS):
+            return self._drop(url_patterns.pattern(entry.url), entry.url)
+        if segments > MOST_SEGMENTS or (
+            segments > 4 and url_patterns.repeats(entry.url) > MOST_REPEATS
+        ):
             return self._drop(_REPEATING, entry.url)
         family = self._families.get(entry.family)
         if family is None or family.breeders < BREEDERS or not barren:
             return False
-        counts = kinship.only_counts(entry.parent or "", entry.url)
+        counts = url_patterns.only_counts(entry.parent or "", entry.url)
         allowance = COUNTER_ALLOWANCE if counts else ALLOWANCE
         is_novel = family.tried and not family.tried.issuperset(stems(without_tokens(entry.url)))
         allowance += ALLOWANCE * ((barren <= NEAR_FILES) + (bool(is_novel) and not counts))
@@ -161,20 +163,20 @@ def _family_of(entry: Entry, url: str, pattern: str, original: Entry | None) -> 
     """Name the family of a link that was spun from its page at *url*; else return ""."""
     page = entry.source
     assert page
-    is_dated = kinship.is_dated(url) and kinship.is_dated(entry.url)
-    if is_dated or kinship.pattern(entry.url) == pattern:
+    is_dated = url_patterns.is_dated(url) and url_patterns.is_dated(entry.url)
+    if is_dated or url_patterns.pattern(entry.url) == pattern:
         return page.family or pattern
     # The same bytes can only have new links by being at another address.
-    if not original and not kinship.grows_into(url, entry.url):
+    if not original and not url_patterns.grows_into(url, entry.url):
         return ""
-    if kinship.repeats(entry.url) > 1:
+    if url_patterns.repeats(entry.url) > 1:
         return _REPEATING
     if page.family.endswith(_GROWING):
         return page.family
     if original:
-        return kinship.pattern(original.url) + _GROWING
-    if page.parent and kinship.grows_into(page.parent, url):
-        return kinship.pattern(page.parent) + _GROWING
+        return url_patterns.pattern(original.url) + _GROWING
+    if page.parent and url_patterns.grows_into(page.parent, url):
+        return url_patterns.pattern(page.parent) + _GROWING
     return pattern + _GROWING
 
 

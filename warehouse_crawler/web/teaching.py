@@ -15,7 +15,7 @@ from warehouse_crawler.web.desk import Asked
 from warehouse_crawler.web.lessons import Course
 
 if TYPE_CHECKING:
-    from warehouse_crawler.wrappers.picks import Pick
+    from warehouse_crawler.wrappers.teaching import Pick
 
 Data = dict[str, Any]
 PAGE_ROWS = 30
@@ -103,7 +103,7 @@ def _applied(asked: Asked, taught: Course) -> Data | None:
 
 def _picks(taught: Course, page: int, given: Any) -> dict[str, Pick]:
     """Read the values of one tuple. One without an element was typed, and is looked for."""
-    from warehouse_crawler.wrappers.picks import Pick
+    from warehouse_crawler.wrappers.teaching import Pick
 
     picks, typed = {}, {}
     try:

@@ -18,9 +18,9 @@ from statistics import fmean
 
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.page import Page
-from warehouse_crawler.wrappers.pairs import Neighbours
+from warehouse_crawler.wrappers.pair_features import Neighbours
+from warehouse_crawler.wrappers.text_features import label, shape, words
 from warehouse_crawler.wrappers.tree import Span, common_ancestor
-from warehouse_crawler.wrappers.words import label, shape, words
 
 ROUNDS = 2  # on a sample, before the round that places everything
 SAMPLE = 60  # tuples of each page

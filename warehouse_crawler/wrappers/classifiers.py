@@ -16,8 +16,8 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from warehouse_crawler.wrappers.leaves import family
 from warehouse_crawler.wrappers.model import Classifier
+from warehouse_crawler.wrappers.span_features import family
 
 MAX_WEIGHTS = 120
 AGAINST = 0.35  # the scale of a feature that no positive example has

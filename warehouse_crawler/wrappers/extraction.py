@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from warehouse_crawler.wrappers.found import BLANK, Found
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.model import Chain, FieldModel, Step, Wrapper
 from warehouse_crawler.wrappers.page import Page, Scorer, Scores
-from warehouse_crawler.wrappers.pairs import Neighbours, pair_features
+from warehouse_crawler.wrappers.pair_features import Neighbours, pair_features
+from warehouse_crawler.wrappers.scored_tuples import BLANK, Found
 from warehouse_crawler.wrappers.selection import select
+from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span
-from warehouse_crawler.wrappers.words import is_placeholder
 
 # Classifiers put their examples at 1 and the hardest counter-examples at -1. A change of markup
 # lowers all of a page's scores together, so most thresholds are set from the page's best.

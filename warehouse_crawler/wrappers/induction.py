@@ -12,15 +12,15 @@ from scipy import sparse
 
 from warehouse_crawler.wrappers.classifiers import Vocabulary
 from warehouse_crawler.wrappers.extraction import find_candidates
-from warehouse_crawler.wrappers.hosts import Hosting, choose_hosting
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
-from warehouse_crawler.wrappers.landmarks import learn_template
-from warehouse_crawler.wrappers.leaves import TRUST, family, quoting
 from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
 from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided, with_lines
 from warehouse_crawler.wrappers.page import Features, Page, Scorer
 from warehouse_crawler.wrappers.reading import Reading
-from warehouse_crawler.wrappers.steps import learn_blanks, learn_chain
+from warehouse_crawler.wrappers.span_features import TRUST, family, quoting
+from warehouse_crawler.wrappers.span_levels import Hosting, choose_hosting
+from warehouse_crawler.wrappers.step_induction import learn_blanks, learn_chain
+from warehouse_crawler.wrappers.template_induction import learn_template
 from warehouse_crawler.wrappers.tree import Tree
 
 

@@ -14,7 +14,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
-from warehouse_crawler.wrappers.cuts import Cut
+from warehouse_crawler.wrappers.delimiters import Cut
 from warehouse_crawler.wrappers.page import Scorer
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.template import Template

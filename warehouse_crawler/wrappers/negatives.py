@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from warehouse_crawler.wrappers.grid import Cell
 from warehouse_crawler.wrappers.labelled import Labelled
+from warehouse_crawler.wrappers.nodes import Cell
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.tree import Span
 

@@ -9,11 +9,11 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.wrappers.leaves import Describer, Group
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import Source
+from warehouse_crawler.wrappers.span_features import Describer, Group
+from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span, Tree
-from warehouse_crawler.wrappers.words import is_placeholder
 
 Scores = NDArray[np.float64]
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from lxml import etree
 
-if TYPE_CHECKING:
-    from warehouse_crawler.wrappers.grid import Cell
+from warehouse_crawler.wrappers.nodes import Node
 
 _INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark "  # noqa: SIM905
@@ -39,36 +37,6 @@ class Reading:
     glued: bool = False  # a line break gives no space
     attributes: tuple[str, ...] = ()  # HTML attributes to read as text; XML's are always read
     separator: str = ""  # ends a line, where one text holds several tuples
-
-
-class Node:
-    """An element, or an attribute (its tag starts with ``@``), and its stretch of the text."""
-
-    __slots__ = (
-        "block",
-        "cell",
-        "children",
-        "depth",
-        "element",
-        "end",
-        "parent",
-        "position",
-        "start",
-        "tag",
-    )
-
-    def __init__(self, tag: str, element: etree._Element, parent: Node | None, inline: bool):
-        self.tag, self.element, self.parent = tag, element, parent
-        self.children: list[Node] = []
-        self.start = self.end = -1
-        self.cell: Cell | None = None  # the innermost table cell around it
-        self.depth = self.position = 0
-        self.block: Node = self
-        if parent:
-            self.depth, self.position = parent.depth + 1, len(parent.children)
-            parent.children.append(self)
-            if inline:
-                self.block = parent.block
 
 
 class Reader:

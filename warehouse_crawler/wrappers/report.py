@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from warehouse_crawler.core.text import counted, shorten
 from warehouse_crawler.wrappers.examples import Example
 from warehouse_crawler.wrappers.extraction import extract
-from warehouse_crawler.wrappers.found import DOUBTFUL, Found
 from warehouse_crawler.wrappers.labelled import Labelled, Values
 from warehouse_crawler.wrappers.model import Wrapper
+from warehouse_crawler.wrappers.scored_tuples import DOUBTFUL, Found
 
 SHOWN = 3  # tuples for each kind of doubt and each page
 

@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median_high
 
-from warehouse_crawler.wrappers.found import Found
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import FieldModel, Wrapper
 from warehouse_crawler.wrappers.page import Page
+from warehouse_crawler.wrappers.scored_tuples import Found
 from warehouse_crawler.wrappers.tree import Span
 
 TUPLE_FLOOR = 0.0

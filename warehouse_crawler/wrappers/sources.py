@@ -14,7 +14,7 @@ from warehouse_crawler.core import markup
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Place
-from warehouse_crawler.wrappers.reading import Node
+from warehouse_crawler.wrappers.nodes import Node
 
 MAX_BYTES = 32_000_000  # a tree takes some fifty times its file's size in memory
 MAX_CELLS = 1_000_000

@@ -25,16 +25,16 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, UsageError, WarehouseError
 from warehouse_crawler.wrappers.corrections import Corrections, Partial
 from warehouse_crawler.wrappers.extraction import extract
-from warehouse_crawler.wrappers.found import Found
 from warehouse_crawler.wrappers.induction import Learner
 from warehouse_crawler.wrappers.labelled import Labelled
-from warehouse_crawler.wrappers.landmarks import learn_template
+from warehouse_crawler.wrappers.locations import Pick, Picker
 from warehouse_crawler.wrappers.model import Wrapper, check_format, check_name, check_pattern
 from warehouse_crawler.wrappers.page import Page
-from warehouse_crawler.wrappers.picks import Pick, Picker
 from warehouse_crawler.wrappers.reading import Reading
+from warehouse_crawler.wrappers.scored_tuples import Found
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
+from warehouse_crawler.wrappers.template_induction import learn_template
 
 __all__ = ["Guess", "Lesson", "Pick"]
 

@@ -10,7 +10,7 @@ from typing import cast
 
 from lxml import etree
 
-from warehouse_crawler.wrappers.words import label, with_nines
+from warehouse_crawler.wrappers.text_features import label, with_nines
 
 MAX_LABEL = 60
 _DIGITS = re.compile(r"\d+")

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from lxml import etree
 
-from warehouse_crawler.wrappers.grid import LABEL_LENGTH, lay_out
-from warehouse_crawler.wrappers.reading import Node, Reader, Reading
+from warehouse_crawler.wrappers.nodes import LABEL_LENGTH, Node, lay_out
+from warehouse_crawler.wrappers.reading import Reader, Reading
 
 
 class Span:

@@ -13,11 +13,11 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Extracted, Place, Problem, Relation, Row, batched
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.wrappers.extraction import extract
-from warehouse_crawler.wrappers.found import BLANK, DOUBTFUL, Found
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Wrapper
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.reading import Reading
+from warehouse_crawler.wrappers.scored_tuples import BLANK, DOUBTFUL, Found
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
 

@@ -5,13 +5,41 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from warehouse_crawler.wrappers.reading import Node
+from lxml import etree
 
 MAX_SPAN = 200  # rows or columns that one cell is taken to cover
 LABEL_LENGTH = 80
+
+
+class Node:
+    """An element, or an attribute (its tag starts with ``@``), and its stretch of the text."""
+
+    __slots__ = (
+        "block",
+        "cell",
+        "children",
+        "depth",
+        "element",
+        "end",
+        "parent",
+        "position",
+        "start",
+        "tag",
+    )
+
+    def __init__(self, tag: str, element: etree._Element, parent: Node | None, inline: bool):
+        self.tag, self.element, self.parent = tag, element, parent
+        self.children: list[Node] = []
+        self.start = self.end = -1
+        self.cell: Cell | None = None  # the innermost table cell around it
+        self.depth = self.position = 0
+        self.block: Node = self
+        if parent:
+            self.depth, self.position = parent.depth + 1, len(parent.children)
+            parent.children.append(self)
+            if inline:
+                self.block = parent.block
 
 
 @dataclass(eq=False, slots=True)

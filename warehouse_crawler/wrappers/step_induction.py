@@ -10,9 +10,9 @@ from warehouse_crawler.wrappers.classifiers import Vocabulary
 from warehouse_crawler.wrappers.extraction import Candidates, describe_step, rank_options
 from warehouse_crawler.wrappers.labelled import Labelled, Values
 from warehouse_crawler.wrappers.model import Chain, Classifier, Step
-from warehouse_crawler.wrappers.pairs import HABITS, PAIR_TRUST, RULES
+from warehouse_crawler.wrappers.pair_features import HABITS, PAIR_TRUST, RULES
+from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span
-from warehouse_crawler.wrappers.words import is_placeholder
 
 PAIR_SAMPLE = 120  # partial tuples of one page
 

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from warehouse_crawler.frontier.entries import WAITING, Entry
-from warehouse_crawler.frontier.ledger import Ledger
+from warehouse_crawler.frontier.link_table import Ledger
 from warehouse_crawler.frontier.policies import Policy
 from warehouse_crawler.frontier.rewards import Rewards
 

@@ -12,9 +12,9 @@ from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.wrappers.alignment import Unplaced, align, relation
 from warehouse_crawler.wrappers.labelled import Value
+from warehouse_crawler.wrappers.nodes import Node
 from warehouse_crawler.wrappers.occurrences import Finder
 from warehouse_crawler.wrappers.page import Page
-from warehouse_crawler.wrappers.reading import Node
 
 
 @dataclass(frozen=True)

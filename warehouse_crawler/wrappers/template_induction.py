@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from warehouse_crawler.wrappers.labelled import Labelled
+from warehouse_crawler.wrappers.nodes import Node
 from warehouse_crawler.wrappers.page import Page
-from warehouse_crawler.wrappers.reading import Node
 from warehouse_crawler.wrappers.template import MAX_LABEL, Fingerprint, Template
+from warehouse_crawler.wrappers.text_features import label, words
 from warehouse_crawler.wrappers.tree import Span
-from warehouse_crawler.wrappers.words import label, words
 
 SAMPLE = 24  # landmarks of one kind
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from warehouse_crawler.formats.filetypes import type_in_name
-from warehouse_crawler.frontier.agenda import Agenda
 from warehouse_crawler.frontier.classifier import Classifier
 from warehouse_crawler.frontier.entries import (
     ALIAS,
@@ -16,7 +15,8 @@ from warehouse_crawler.frontier.entries import (
     WAITING,
     Entry,
 )
-from warehouse_crawler.frontier.ledger import Ledger
+from warehouse_crawler.frontier.link_queue import Agenda
+from warehouse_crawler.frontier.link_table import Ledger
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.records import Outcome
 from warehouse_crawler.frontier.revisits import DAY, Revisits

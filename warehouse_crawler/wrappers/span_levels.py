@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from warehouse_crawler.wrappers.cuts import Cut, learn_cut
+from warehouse_crawler.wrappers.delimiters import Cut, learn_cut
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Level
 from warehouse_crawler.wrappers.page import LEVELS

@@ -10,10 +10,9 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from warehouse_crawler.wrappers.grid import LABEL_LENGTH, Cell, Table
-from warehouse_crawler.wrappers.reading import Node
+from warehouse_crawler.wrappers.nodes import LABEL_LENGTH, Cell, Node, Table
+from warehouse_crawler.wrappers.text_features import kind, label, marks, shape, with_nines, words
 from warehouse_crawler.wrappers.tree import Span, Tree
-from warehouse_crawler.wrappers.words import kind, label, marks, shape, with_nines, words
 
 Group = tuple[str, ...]
 Level = tuple[

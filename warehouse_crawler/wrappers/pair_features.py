@@ -11,8 +11,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
-from warehouse_crawler.wrappers.grid import Cell
-from warehouse_crawler.wrappers.reading import Node
+from warehouse_crawler.wrappers.nodes import Cell, Node
 from warehouse_crawler.wrappers.tree import Span, Tree, common_ancestor
 
 PAIR_TRUST = {

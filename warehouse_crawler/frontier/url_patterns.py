@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from warehouse_crawler.frontier.sessions import without_tokens
+from warehouse_crawler.frontier.session_ids import without_tokens
 from warehouse_crawler.frontier.shapes import without_digits
 from warehouse_crawler.frontier.urls import split
 
