@@ -1,18 +1,26 @@
-"""Run the real commands, each in a process of its own."""
+"""Run the real commands: in this process, unless they need one of their own."""
 
+import io
 import json
 import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
+
+from warehouse_crawler.cli import app
 
 ROOT = Path(__file__).parents[1]
 MODELS = ROOT / "models"
 BIN = Path(sys.executable).parent
+# Twisted's reactor starts once in a process, and the other two take over its signals.
+NEED_A_PROCESS = ("crawl", "schedule", "serve")
 
 # Forking a process that has loaded the libraries saves two seconds a command.
 _processes = multiprocessing.get_context("forkserver")
@@ -57,20 +65,53 @@ def _child(argv, cwd, environment, folder, prepare):
     main()
 
 
-def run(program, *args, status=0, cwd=None, env=None, prepare=None, timeout=120):
-    """Run `warehouse` or `scrapy`; check its exit status, and that it shows no traceback."""
+def _in_child(argv, cwd, environment, folder, prepare, timeout):
+    job = (argv, cwd, os.environ | environment, folder, prepare)
+    process = _processes.Process(target=_child, args=job)
+    process.start()
+    process.join(timeout or 120)
+    process.kill()
+    out, err = (Path(folder, name).read_text(encoding="utf-8") for name in ("out", "err"))
+    return Done(process.exitcode, out, err)
+
+
+def _in_this_process(argv, cwd, environment):
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace") for _ in range(2))
+    status = 0
+    with (
+        chdir(cwd),
+        patch.dict(os.environ, environment),
+        patch.object(sys, "argv", argv),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            app.main()
+        except SystemExit as exit:
+            status = exit.code or 0
+    out.seek(0)
+    err.seek(0)
+    return Done(status, out.read(), err.read())
+
+
+def run(program, *args, status=0, cwd=None, env=None, prepare=None, timeout=None):
+    """Run `warehouse` or `scrapy`; check its exit status, and that it shows no traceback.
+
+    With *prepare* (called first) or a *timeout*, any command gets a process of its own.
+    """
     argv = [program, *map(str, args)]
+    apart = program == "scrapy" or (args and args[0] in NEED_A_PROCESS and "--help" not in args)
+    # The working folder and the standard streams belong to the whole process.
+    apart = apart or threading.current_thread() is not threading.main_thread()
     with tempfile.TemporaryDirectory() as folder:
         where = cwd or (ROOT if program == "scrapy" else folder)
-        job = (argv, where, os.environ | (env or {}), folder, prepare)
-        process = _processes.Process(target=_child, args=job)
-        process.start()
-        process.join(timeout)
-        process.kill()
-        out, err = (Path(folder, name).read_text(encoding="utf-8") for name in ("out", "err"))
-    assert "Traceback" not in err, err
-    assert status is None or process.exitcode == status, f"exit {process.exitcode}: {err}"
-    return Done(process.exitcode, out, err)
+        if apart or prepare or timeout:
+            done = _in_child(argv, where, env or {}, folder, prepare, timeout)
+        else:
+            done = _in_this_process(argv, where, env or {})
+    assert "Traceback" not in done.err, done.err
+    assert status is None or done.status == status, f"exit {done.status}: {done.err}"
+    return done
 
 
 def warehouse(*args, **options):
