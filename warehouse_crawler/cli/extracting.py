@@ -1,23 +1,16 @@
-"""What `add` and `reextract` share: their options, their workers and their report."""
+"""What `add` and `reextract` share: their options and their report."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.core.terminal import say
 
-if TYPE_CHECKING:
-    from warehouse_crawler.extraction.intake import Intake
-    from warehouse_crawler.extraction.offline import Report
-    from warehouse_crawler.extraction.toolkit import Toolkit
-    from warehouse_crawler.store.warehouse import Warehouse
-
-REMARKS = 5
+REMARKS = 5  # more would push the errors and the summary off the screen
 WrappersOption = Annotated[
     Path | None, typer.Option(help="A wrapper, or a folder of them.", show_default="./models")
 ]
@@ -32,21 +25,7 @@ ClusterOption = Annotated[
 ]
 
 
-@contextmanager
-def workers(
-    warehouse: Warehouse, toolkit: Toolkit, seconds: float | None, megabytes: int | None
-) -> Iterator[Intake]:
-    from warehouse_crawler.analysis import derived
-    from warehouse_crawler.extraction.intake import Intake, usual_workers
-    from warehouse_crawler.extraction.worker import Limits
-
-    limits = Limits(seconds or Limits.seconds, megabytes or Limits.megabytes)
-    with closing(Intake(warehouse, toolkit, limits, usual_workers())) as intake:
-        yield intake
-    derived.finish(warehouse)
-
-
-def conclude(report: Report, summary: str) -> None:
+def conclude(report: api.Report, summary: str) -> None:
     for remark in report.remarks[:REMARKS]:
         say(f"note: {remark}")
     if len(report.remarks) > REMARKS:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli import extracting
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
 from warehouse_crawler.core.text import counted
@@ -16,16 +17,14 @@ def command(
     max_memory: extracting.MemoryOption = None,
 ) -> None:
     """Store local files and folders, under file: URLs."""
-    from warehouse_crawler.extraction import offline
-    from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    toolkit = Toolkit(wrappers_in(wrappers))
-    with (
-        Warehouse(warehouse, create=True) as store,
-        extracting.workers(store, toolkit, max_seconds, max_memory) as intake,
-    ):
-        report = offline.add(store, intake if extract else None, paths)
+    with api.open(warehouse, create=True) as opened:
+        report = opened.add(
+            *paths,
+            wrappers=wrappers,
+            extract=extract,
+            max_seconds=max_seconds,
+            max_memory=max_memory,
+        )
     skipped = f" Passed over {counted(report.skipped, 'other file')}." if report.skipped else ""
     extracting.conclude(
         report,

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from enum import StrEnum
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli import briefs
 from warehouse_crawler.cli.output import Format, FormatOption, Record, print_records, print_table
 from warehouse_crawler.core.errors import UnreadableError, UsageError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.text import citation, counted
-
-if TYPE_CHECKING:
-    from warehouse_crawler.core.relations import Problem
 
 SHOWN = 30  # rows of each relation, on a terminal
 
@@ -34,32 +32,25 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Print what files hold, without a warehouse."""
-    from warehouse_crawler.extraction.direct import LocalFile
-    from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
-
     if wrapper and shape is not Shape.tuples:
         raise UsageError("a wrapper gives tuples. Leave out --as.")
     if cells and shape is not Shape.tables:
         raise UsageError("--cells goes with --as tables.")
-    toolkit = Toolkit(wrappers_in(wrapper) if wrapper else [])
-    if wrapper and not toolkit.wrappers:
-        raise UsageError(f"{wrapper} holds no wrapper. Make one with `warehouse train`.")
     failed = []
 
     def records(argument: str) -> Iterator[Record]:
         told = []
 
-        def tell(problem: Problem) -> None:
-            lost = problem.loses_data or problem.kind == "unsupported"
-            say(f"{'error' if lost else 'note'}: {argument}: {problem.message}")
+        def tell(problem: api.Problem) -> None:
+            say(f"{'error' if problem.loses_data else 'note'}: {argument}: {problem.message}")
             told.append(problem)
-            failed.extend([argument] * lost)
+            failed.extend([argument] * problem.loses_data)
 
-        found = False
         try:
-            for record in LocalFile(argument).records(toolkit, shape.value, tell, cells):
-                found = True
-                yield record
+            extraction = api.extract(argument, wrapper=wrapper, on_problem=tell)
+            results = extraction.tables_with_cells if cells else getattr(extraction, shape)
+            found = bool(results)
+            yield from results.stream()
         except UnreadableError as error:
             say(f"error: {error}")
             return failed.append(argument)

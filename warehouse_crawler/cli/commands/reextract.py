@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli import extracting
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
 from warehouse_crawler.core.terminal import say
@@ -17,24 +18,15 @@ def command(
     cluster: extracting.ClusterOption = None,
 ) -> None:
     """Run today's extractors over the archive, where they have not run yet."""
-    from warehouse_crawler.extraction import offline
-    from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
-    from warehouse_crawler.recurring import spread
-    from warehouse_crawler.store.upkeep import forget_damaged
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    toolkit = Toolkit(wrappers_in(wrappers))
-    with (
-        Warehouse(warehouse) as store,
-        extracting.workers(store, toolkit, max_seconds, max_memory) as intake,
-    ):
-        if repair:
-            say(f"Rebuilding {counted(forget_damaged(store), 'damaged segment')}.")
-        stale = offline.stale_versions(store, intake)
-        if cluster:
-            report = spread.reextract(cluster, store, toolkit, intake.limits, stale)
-        else:
-            report = offline.reextract(store, intake, stale)
+    with api.open(warehouse) as opened:
+        report = opened.reextract(
+            wrappers=wrappers,
+            repair=repair,
+            max_seconds=max_seconds,
+            max_memory=max_memory,
+            cluster=cluster,
+            tell=say,
+        )
     extracting.conclude(
         report,
         f"Read {counted(report.documents, 'document')}: {counted(report.tuples, 'tuple')}."

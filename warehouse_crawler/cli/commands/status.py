@@ -1,9 +1,11 @@
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     Format,
@@ -15,7 +17,8 @@ from warehouse_crawler.cli.output import (
 )
 from warehouse_crawler.core.text import counted, shorten, sized
 
-SHOWN = 5
+SHOWN = 5  # lines of each list, without --all
+PATH_CHARACTERS = 70  # of an arm's DOM path, whose end says the most
 _HEADINGS = {
     "template": "Wrapper {extractor} no longer fits",
     "unreadable": "Archived, but could not be read",
@@ -32,18 +35,10 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Show the crawls, the counts, the best and worst arms, and the errors."""
-    from warehouse_crawler.store import listings, schedules
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    with Warehouse(warehouse) as store:
-        status = listings.totals(store) | {
-            "sites": listings.sites(store),
-            "schedule": schedules.listing(store),
-            "failed": listings.failed_urls(store),
-            "problems": [row._asdict() for row in store.catalogue.rows(listings.problems())],
-        }
+    with api.open(warehouse) as opened:
+        status = opened.status()
     if format is Format.table:
-        print_lines(_lines(status, 1 << 62 if everything else SHOWN))
+        print_lines(_lines(status, sys.maxsize if everything else SHOWN))
     else:
         print_records([status], format)
 
@@ -106,7 +101,7 @@ def _site(site: Record, most: int) -> Iterator[str]:
         if arms:
             yield f"  {heading}: estimated reward, links followed and waiting, DOM path, example"
         for arm in arms:
-            path = shorten(arm["path"][::-1], 70)[::-1]
+            path = shorten(arm["path"][::-1], PATH_CHARACTERS)[::-1]
             yield f"    {arm['estimate']:5.2f} {arm['pulls']:6,} {arm['waiting']:6,}  {path}"
             yield f"{'':25}{arm['example']}"
     for trap in site["traps"][:most]:

@@ -1,0 +1,99 @@
+"""Fill a warehouse from local files, or again from its own archive."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warehouse_crawler.api.base import Methods, PathLike, Tell, ignore
+from warehouse_crawler.api.records import Record
+from warehouse_crawler.core.text import counted
+
+if TYPE_CHECKING:
+    from warehouse_crawler.extraction.intake import Intake
+    from warehouse_crawler.extraction.toolkit import Toolkit
+
+
+class Report(Record):
+    """What ``add`` or ``reextract`` did. Each of the *failures* names a document that lost data."""
+
+    documents: int
+    extracted: int
+    tuples: int
+    skipped: int
+    failures: list[str]
+    remarks: list[str]
+
+
+class Filling(Methods):
+    """The methods that store documents and run the extractors."""
+
+    def add(
+        self,
+        *paths: PathLike,
+        wrappers: PathLike | None = None,
+        extract: bool = True,
+        max_seconds: float | None = None,
+        max_memory: int | None = None,
+    ) -> Report:
+        """Store local files, folders or ``FILE#sheet=NAME``, under ``file:`` URLs.
+
+        *wrappers* is a wrapper's file or a folder of them, by default ./models. *max_seconds* and
+        *max_memory* (in MB) limit the reading of one document.
+        """
+        from warehouse_crawler.extraction import offline
+
+        with self._workers(_toolkit(wrappers), max_seconds, max_memory) as intake:
+            report = offline.add(self._store, intake if extract else None, list(map(str, paths)))
+        return Report(asdict(report))
+
+    def reextract(
+        self,
+        *,
+        wrappers: PathLike | None = None,
+        repair: bool = False,
+        max_seconds: float | None = None,
+        max_memory: int | None = None,
+        cluster: str | None = None,
+        tell: Tell = ignore,
+    ) -> Report:
+        """Run today's extractors over the archived documents that they have not read.
+
+        With *repair*, damaged segments are rebuilt. *cluster* is a Dask scheduler's address.
+        """
+        from warehouse_crawler.extraction import offline
+        from warehouse_crawler.recurring import spread
+        from warehouse_crawler.store.upkeep import forget_damaged
+
+        toolkit, store = _toolkit(wrappers), self._store
+        with self._workers(toolkit, max_seconds, max_memory) as intake:
+            if repair:
+                tell(f"Rebuilding {counted(forget_damaged(store), 'damaged segment')}.")
+            stale = offline.stale_versions(store, intake)
+            if cluster:
+                report = spread.reextract(cluster, store, toolkit, intake.limits, stale)
+            else:
+                report = offline.reextract(store, intake, stale)
+        return Report(asdict(report))
+
+    @contextmanager
+    def _workers(
+        self, toolkit: Toolkit, seconds: float | None, megabytes: int | None
+    ) -> Iterator[Intake]:
+        from warehouse_crawler.analysis import derived
+        from warehouse_crawler.extraction.intake import Intake, usual_workers
+        from warehouse_crawler.extraction.worker import Limits
+
+        limits = Limits(seconds or Limits.seconds, megabytes or Limits.megabytes)
+        with closing(Intake(self._store, toolkit, limits, usual_workers())) as intake:
+            yield intake
+        derived.finish(self._store)
+
+
+def _toolkit(wrappers: PathLike | None) -> Toolkit:
+    from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
+
+    return Toolkit(wrappers_in(Path(wrappers) if wrappers else None))
