@@ -22,12 +22,14 @@ from PIL import Image
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Problem
-from warehouse_crawler.formats.pdf.reader import find_tables
 from warehouse_crawler.language.numbers import is_number
+from warehouse_crawler.tables import find_tables
 
 
 def tables_in(document: Document) -> list[dict]:
-    return [each.record(True) for each in find_tables(document) if not isinstance(each, Problem)]
+    return [
+        each for each in find_tables(document, "pdf", cells=True) if not isinstance(each, Problem)
+    ]
 
 
 def scanned(path: Path, number: int, seed: int) -> Document:

@@ -20,7 +20,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.formats.pdf.finding import tables_on
 from warehouse_crawler.formats.pdf.pages import read_page
-from warehouse_crawler.formats.pdf.reader import read_relations
+from warehouse_crawler.tables import extract
 
 CAMELOT = """
 import os, sys, warnings
@@ -36,7 +36,7 @@ print(camelot.__version__, sum(os.times()[:4]) - start)
 def ours(paths: list[Path]) -> float:
     start = time.process_time()
     for path in paths:
-        for found in read_relations(Document(path)):
+        for found in extract(Document(path), "pdf"):
             if isinstance(found, Extracted):
                 list(found.batches)
     return time.process_time() - start

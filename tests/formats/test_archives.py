@@ -10,7 +10,7 @@ from tests.formats import samples
 from tests.formats.reading import read, zipped
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats import unpacking
+from warehouse_crawler.formats import archives as unpacking
 from warehouse_crawler.tables.archives import open_member
 
 CSV = b"port,tonnes\nAvel,1.5\nQuay,2.5\n"

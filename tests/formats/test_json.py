@@ -6,7 +6,7 @@ import pytest
 from tests.formats import samples
 from tests.formats.reading import at_pointer, read
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.json import streaming as json_text
+from warehouse_crawler.formats.support import json_stream as json_text
 
 ROWS = [["Avel", 1.5], ["Quay", 2.5]]
 OBJECTS = [{"port": port, "tonnes": tonnes} for port, tonnes in ROWS]

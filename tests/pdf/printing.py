@@ -10,7 +10,7 @@ from reportlab.pdfgen.canvas import Canvas
 from warehouse_crawler.core import unfold
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Extracted, Problem
-from warehouse_crawler.formats.pdf.reader import find_tables, read_relations
+from warehouse_crawler.tables import extract, find_tables
 
 WIDTH, HEIGHT = 595, 842
 FERRIES = [
@@ -90,7 +90,9 @@ def photograph(document, tilt=0.0):
 
 
 def tables(document):
-    return [each.record(True) for each in find_tables(document) if not isinstance(each, Problem)]
+    return [
+        each for each in find_tables(document, "pdf", cells=True) if not isinstance(each, Problem)
+    ]
 
 
 def grids(document):
@@ -111,7 +113,7 @@ def figures(document):
     origin = unfold.Origin("0" * 16, "file:///ferries.pdf", "0" * 64, "2025-01-01", "t", None, 0)
     return [
         figure
-        for each in read_relations(document)
+        for each in extract(document, "pdf")
         if isinstance(each, Extracted)
         for figure in unfold.figures(origin, each.relation, each.batches)
     ]
@@ -123,4 +125,4 @@ def figure(found, *labels):
 
 
 def problems(document):
-    return [each for each in read_relations(document) if isinstance(each, Problem)]
+    return [each for each in extract(document, "pdf") if isinstance(each, Problem)]

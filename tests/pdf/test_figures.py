@@ -11,7 +11,7 @@ from tests.helpers import warehouse
 from tests.pdf.printing import FERRIES, HEIGHT, WIDTH, Printer, figure, figures, grids, tables
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.formats.pdf import page_image
-from warehouse_crawler.formats.pdf.reader import read_relations
+from warehouse_crawler.tables import extract
 
 
 def report():
@@ -150,7 +150,7 @@ def test_each_page_keeps_its_text():
     page.new_page()
     page.new_page()
     page.text(60, 60, "Écluse")
-    text = list(read_relations(page.document()))[-1]
+    text = list(extract(page.document(), "pdf"))[-1]
     assert (text.relation.name, text.relation.fields) == ("ferries-text", ("page", "text"))
     rows = [row for batch in text.batches for row in batch.to_pylist()]
     assert [row["values"] for row in rows] == [

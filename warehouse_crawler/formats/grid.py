@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note, Place
@@ -56,6 +56,7 @@ class Grid:
     bounded: bool = False  # the grid is one table, perhaps with title and note rows
     header_rows: int | None = None  # if the format says how many of its first rows are headers
     notes: list[Note] = field(default_factory=list)  # text around the grid, such as a caption
+    language: str | None = None  # as the file declares it
     rows: list[int] = field(default_factory=list)
     cols: list[int] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)  # with their indentation and line breaks
@@ -66,7 +67,7 @@ class Grid:
     places: dict[Position, Place] = field(default_factory=dict)
 
     @classmethod
-    def from_cells(cls, cells: Iterable[Cell], sheet: str | None = None) -> Grid:
+    def from_cells(cls, cells: Iterable[Cell], sheet: str | None = None) -> Self:
         grid = cls(sheet)
         for row, col, text, number, style, rows, cols, place in cells:
             grid.add(row, col, text, math.nan if number is None else number, style)
@@ -77,7 +78,7 @@ class Grid:
         return grid
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Sequence[str | None]], sheet: str | None = None) -> Grid:
+    def from_rows(cls, rows: Iterable[Sequence[str | None]], sheet: str | None = None) -> Self:
         grid = cls(sheet)
         for row, texts in enumerate(rows):
             for col, text in enumerate(texts):
@@ -144,3 +145,14 @@ class Grid:
     @cached_property
     def _spans(self) -> dict[Position, Range]:
         return {(merge.top, merge.left): merge for merge in self.merges}
+
+
+@dataclass
+class PrintedGrid(Grid):
+    """A table found on the pages of a PDF, with what tells how far to trust it."""
+
+    pages: list[int] = field(default_factory=list)
+    framed: bool = False  # rules part its columns
+    decimal: str | None = None  # the decimal sign of the text around it, if that is clear
+    # How sure OCR was of each cell, by the cell's page and box; empty if OCR was not used.
+    certainties: dict[tuple[float, ...], float] = field(default_factory=dict)

@@ -13,10 +13,12 @@ import pyarrow.parquet as pq
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import BATCH_ROWS, Problem
-from warehouse_crawler.formats.common import Results, escaped, guarded, numbered, strings
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.names import relation_name
-from warehouse_crawler.formats.spool import Block, draw
-from warehouse_crawler.tables.record_tables import Column, records_relation
+from warehouse_crawler.formats.records import Block, Column, Records
+from warehouse_crawler.formats.support.columns import escaped, numbered, strings
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.spool import draw
 
 MAX_CELLS = 2_000_000_000
 _BLOCK_CELLS = 400_000
@@ -65,7 +67,7 @@ def _texts(column: pa.Array) -> pa.Array:
 
 
 @guarded("Parquet")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     with document.open() as stream:
         try:
             file = pq.ParquetFile(stream, pre_buffer=False)
@@ -80,7 +82,7 @@ def read(document: Document) -> Results:
             yield Problem("empty", "the file holds no records")
             return
         name, blocks = relation_name(document), _blocks(file, step)
-        yield records_relation(name, columns, blocks, _ROW, "pointer", {"pointer": ""})
+        yield Records(name, columns, blocks, _ROW, "pointer", {"pointer": ""})
 
 
 def _describe(file: pq.ParquetFile, step: int) -> list[Column]:

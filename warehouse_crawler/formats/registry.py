@@ -1,101 +1,66 @@
-"""Which function reads which type of file. A new format is one entry here.
+"""Which function reads which type of file. A new format is one line of `_REGISTRY`.
 
-Entries name their module, which is imported only when a file of that type is met.
+Functions are given by name, so that a module is imported only when a file of its type is met.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import Extracted
 
 
-class Found(Protocol):
-    """A table that a format found, not yet read into tuples."""
+class Format(NamedTuple):
+    """A reader. Its functions take a Document, and are named as ``module:function``."""
 
-    sheet: str | None
-
-    def record(self, cells: bool) -> dict[str, Any]:
-        """Return its ``table`` record, whose source has only place keys."""
-
-    def extracted(self, name: str, **where: Any) -> Extracted:
-        """Return its relation; *where* may set ``member``."""
-
-
-@dataclass(frozen=True)
-class Format:
-    """Functions of a Document, each given as ``module:function`` inside this package.
-
-    A format that is laid out in cells needs only *grids*. One that has its own structure gives
-    *relations*. Any of them may raise UnreadableError.
-    """
-
-    grids: str | None = None  # yields Grid
-    tables: str | None = None  # yields Found or Problem; default: the tables of the grids
-    relations: str | None = None  # yields Extracted or Problem; default: those of the tables
-    accepts: str | None = None  # returns whether this is the format, among those of one type
+    types: str  # as `filetypes.sniff` gives them, with spaces between
+    read: str  # yields `Content` and `Problem`, or raises UnreadableError
+    accepts: str | None = None  # tells this format from the others of its types
+    grids: str | None = None  # yields the file as sheets, if it can be shown so
     quiet: bool = False  # holding no table is usual, and no problem
 
 
-_WORKBOOK = Format(grids="formats.workbooks.reader:read_grids")
-_DELIMITED = Format(grids="formats.delimited.grids:read_grids", tables="tables.records:find_tables")
-_XML_WORKBOOK = Format(grids=_WORKBOOK.grids, accepts="formats.workbooks.reader:is_xml_workbook")
-_TEXT = Format(
-    _DELIMITED.grids, _DELIMITED.tables, accepts="formats.delimited.plain_text:is_delimited"
+def _of_grids(types: str, read: str, accepts: str | None = None, quiet: bool = False) -> Format:
+    return Format(types, read, accepts, read, quiet)
+
+
+_CSV, _TEXT, _XML = "csv tsv tab psv", "txt dat", "xml sdmx gml kml rdf owl"
+_ROWS = "delimited.grids:read_grids"
+
+# The first format that has a document's type, and accepts it, reads it.
+_REGISTRY = (
+    _of_grids("html", "html:read_page", quiet=True),
+    _of_grids("xls xlsx xlsm xlsb xlt xltx ods fods", "workbooks.reader:read_grids"),
+    _of_grids(_XML, "workbooks.reader:read_grids", "workbooks.reader:is_xml_workbook"),
+    _of_grids("docx odt", "word:read_grids"),
+    Format(f"{_CSV} {_TEXT}", "sdmx.sdmx_csv:read", "sdmx.sdmx_csv:accepts", _ROWS),
+    Format(f"{_CSV} {_TEXT}", "eurostat.tsv:read", "eurostat.tsv:accepts", _ROWS),
+    Format(_CSV, "delimited.grids:read", grids=_ROWS),
+    Format(_TEXT, "delimited.grids:read", "delimited.grids:is_delimited", _ROWS),
+    Format("pdf", "pdf.reader:read"),
+    Format("json jsonl ndjson geojson topojson jsonld", "json.reader:read"),
+    Format(_XML, "sdmx.sdmx_structures:read_xml", "sdmx.sdmx_structures:is_xml"),
+    Format(_XML, "rdf.reader:read_xml", "support.xml_stream:is_rdf"),
+    Format(_XML, "sdmx.sdmx_ml:read", "sdmx.sdmx_ml:is_data"),
+    Format(_XML, "xml.records:read"),
+    Format("ttl nt n3", "rdf.reader:read_text"),
+    Format("px", "pc_axis.reader:read"),
+    Format("dic", "eurostat.dic:read", "eurostat.dic:accepts"),
+    Format("parquet", "parquet:read"),
+    Format("zip tar gz tgz bz2 xz", "archives:read"),
 )
-
-
-def _own(module: str, read: str = "read", accepts: str | None = None) -> Format:
-    """A format that gives its own relations."""
-    prefix = f"formats.{module}:"
-    return Format(relations=prefix + read, accepts=accepts and prefix + accepts)
-
-
-# These can also be shown as a sheet.
-_CODED = tuple(
-    replace(_own(module, accepts="accepts"), grids=_DELIMITED.grids)
-    for module in ("sdmx.sdmx_csv", "eurostat_tsv")
-)
-_XML = (
-    _XML_WORKBOOK,
-    _own("sdmx.sdmx_structures", "read_xml", "is_xml"),
-    Format(relations="formats.rdf.reader:read_xml", accepts="formats.xml.streaming:is_rdf"),
-    _own("sdmx.sdmx_ml", accepts="is_data"),
-    _own("xml.records"),
-)
-_JSON = ("json", "jsonl", "ndjson", "geojson", "topojson", "jsonld")
-
-# By the type that filetypes.sniff gives. The first format that accepts a document reads it.
-FORMATS: dict[str, tuple[Format, ...]] = {
-    "html": (Format(grids="formats.html:read_page", quiet=True),),
-    **dict.fromkeys(("csv", "tsv", "tab", "psv"), (*_CODED, _DELIMITED)),
-    **dict.fromkeys(("txt", "dat"), (*_CODED, _TEXT)),
-    **dict.fromkeys(("xls", "xlsx", "xlsm", "xlsb", "xlt", "xltx", "ods", "fods"), (_WORKBOOK,)),
-    "pdf": (
-        Format(
-            tables="formats.pdf.reader:find_tables", relations="formats.pdf.reader:read_relations"
-        ),
-    ),
-    **dict.fromkeys(("docx", "odt"), (Format(grids="formats.word:read_grids"),)),
-    **dict.fromkeys(_JSON, (_own("json.reader"),)),
-    **dict.fromkeys(("xml", "sdmx", "gml", "kml", "rdf", "owl"), _XML),
-    **dict.fromkeys(("ttl", "nt", "n3"), (_own("rdf.reader", "read_text"),)),
-    "px": (_own("pc_axis.reader"),),
-    "dic": (_own("code_lists", "read_dic", "is_dic"),),
-    "parquet": (_own("parquet"),),
-    **dict.fromkeys(
-        ("zip", "tar", "gz", "tgz", "bz2", "xz"), (Format(relations="tables.archives:read"),)
-    ),
+FORMATS = {
+    type: [each for each in _REGISTRY if type in each.types.split()]
+    for format in _REGISTRY
+    for type in format.types.split()
 }
 
 
 def load(name: str) -> Callable[[Document], Any]:
     module, _, function = name.partition(":")
-    return getattr(import_module(f"warehouse_crawler.{module}"), function)
+    return getattr(import_module(f"{__package__}.{module}"), function)
 
 
 def format_of(document: Document, type: str) -> Format | None:

@@ -13,10 +13,10 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import shorten, squeeze
-from warehouse_crawler.formats.common import notes_of
 from warehouse_crawler.formats.grid import Cell, Grid, Style
-from warehouse_crawler.formats.packages import ENCRYPTED, Package
-from warehouse_crawler.formats.xml.streaming import Element, local, path_of, step
+from warehouse_crawler.formats.support.columns import notes_of
+from warehouse_crawler.formats.support.office import ENCRYPTED, Package
+from warehouse_crawler.formats.support.xml_stream import Element, local, path_of, step
 from warehouse_crawler.language.superscripts import join_runs
 from warehouse_crawler.tables.figures.context import kind_of_note
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,23 +13,25 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, WarehouseError
 from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.core.text import counted, shorten
-from warehouse_crawler.formats.common import Results
+from warehouse_crawler.formats.archives import TYPES, Member, members
+from warehouse_crawler.formats.content import Archive
 from warehouse_crawler.formats.filetypes import sniff, type_in_name
 from warehouse_crawler.formats.names import relation_name
-from warehouse_crawler.formats.unpacking import TYPES, Member, members
-from warehouse_crawler.tables import api
+from warehouse_crawler.formats.registry import FORMATS
+
+Results = Iterator[Extracted | Problem]
+Extract = Callable[[Document, str], Results]
 
 
-def read(document: Document) -> Results:
-    type, unread, empty = sniff(document).type, [], True
-    if type not in TYPES:
-        raise UnreadableError("is not the archive that its name says. Download it again.")
-    for member in members(document, type):
+def archive_relations(archive: Archive, extract: Extract) -> Results:
+    """Call *extract* on each member and its type, and name the relations after both files."""
+    unread, empty = [], True
+    for member in members(*archive):
         empty = False
         if isinstance(member, Problem):
             yield member
-        elif member.kind.role in ("file", "page") and api.reads(member.kind.type):
-            for found in _read_member(member, relation_name(document)):
+        elif member.kind.role in ("file", "page") and member.kind.type in FORMATS:
+            for found in _read_member(member, relation_name(archive.document), extract):
                 if isinstance(found, Problem) and found.kind == "unsupported":
                     unread.append(member.path)
                 else:
@@ -43,7 +45,7 @@ def read(document: Document) -> Results:
         yield Problem("empty", "the archive holds no data file")
 
 
-def _read_member(member: Member, archive: str) -> Results:
+def _read_member(member: Member, archive: str, extract: Extract) -> Results:
     failures: list[Exception] = []
 
     def batches(source: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -58,7 +60,7 @@ def _read_member(member: Member, archive: str) -> Results:
     start = member.path if member.path == archive else f"{archive}/{member.path}"
     stem = relation_name(member.document)
     try:
-        for found in api.extract(member.document, member.kind.type):
+        for found in extract(member.document, member.kind.type):
             if isinstance(found, Problem):
                 yield replace(found, message=f"member {member.path}: {found.message}")
             else:

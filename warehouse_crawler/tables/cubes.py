@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
-from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import NOTES, Extracted, Measure, Note, Relation
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.formats.common import notes_of, plain_numbers, strings, whole
+from warehouse_crawler.formats.cube import Component, Cube
 from warehouse_crawler.formats.names import field_names
+from warehouse_crawler.formats.support.columns import notes_of, strings, whole
 from warehouse_crawler.language.numbers import Convention
 from warehouse_crawler.language.periods import Period, combine, find_periods, period_hint, period_in
 from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.language.words import aggregate_of
-from warehouse_crawler.tables.figures import arrays
 from warehouse_crawler.tables.figures.context import MAX_NOTES
 from warehouse_crawler.tables.figures.flat import read_column
-from warehouse_crawler.tables.structure.columns import NAMES_TIME, header_words, sampled
-
-Role = Literal["dimension", "attribute", "measure"]
-Meaning = Literal["time", "unit", "power", "factor", "status", "title", "note", "action"]
-Columns = Sequence[pa.Array]
+from warehouse_crawler.tables.plain_numbers import plain_numbers
+from warehouse_crawler.tables.structure.columns import (
+    NAMES_TIME,
+    header_words,
+    holds_figures,
+    sampled,
+)
 
 _UNNAMED = ("value", "obs_value", "obsvalue")
 _CODED_SCALES = (
@@ -38,163 +39,184 @@ _CODED_SCALES = (
 _OTHER_DATE = re.compile(r"birth|naissance|geburt|nacimiento|cohort|\bbase\b|built|construction")
 
 
-@dataclass
-class Component:
-    """A dimension, attribute or measure. Its column holds codes, which the mappings explain."""
-
-    id: str
-    role: Role = "dimension"
-    meaning: Meaning | None = None
-    name: str | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
-    units: Mapping[str, Unit] = field(default_factory=dict)
-    notes: Mapping[str, Sequence[Note]] = field(default_factory=dict)
-    periods: Mapping[str, str] = field(default_factory=dict)  # where the code alone does not tell
-    hint: str = "months"  # see period_hint: in a code, 2011-12 is December
-    varies: bool = True  # a total that stands alone is in no danger of being counted twice
-    normal: str | None = None  # the status that is no flag
-
-    def label(self, code: str) -> str:
-        return squeeze(whole(self.labels.get(code) or code))
-
-    def shown(self, code: str) -> str:
-        label = self.label(code)
-        return label if label == code else f"{label} ({code})"
-
-    def period(self, code: str) -> Period:
-        code = re.sub(r"^(\d{4})M(\d\d)D(\d\d)$", r"\1-\2-\3", self.periods.get(code, code))
-        code = re.sub(r"^(\d{4})-A1$", r"\1", code)
-        code = re.sub(r"^(\d{4})[Kk]([1-4])$", r"\1-Q\2", code)  # Nordic and Dutch quarters
-        found = [period_in(text, self.hint) for text in (code, self.label(code))]
-        return max(found, key=lambda each: (bool(each.year), bool(each.part), len(each.year)))
-
-    def unit(self, code: str) -> Unit | None:
-        if self.meaning != "unit":
-            return self.units.get(code)
-        coded = (scale for scale, form in _CODED_SCALES if form.search(code))
-        return Unit(self.label(code), scale_of(self.label(code)) or next(coded, None))
+# Unless a file says otherwise, a code such as 2011-12 is December, not two years.
+_IN_CODES = "months"
+_SAMPLED_LABELS = 40  # enough to tell whether most of a dimension's labels are periods
 
 
-@dataclass
-class Cube:
-    components: list[Component]
-    title: str | None = None
-    notes: Sequence[Note] = ()
-    unit: Unit | None = None
-    legend: Mapping[str, str] = field(default_factory=dict)
-    convention: Convention = field(default_factory=lambda: Convention(".", "unclear"))
+def cube_relation(cube: Cube) -> Extracted:
+    """Give a tuple for each observation, and a figure for each of its measures."""
+    for each in cube.components:
+        if each.role == "undeclared":
+            is_measure = holds_figures(each.id, each.codes or (), leading=False)
+            each.role, each.meaning = (
+                ("measure", None) if is_measure else ("dimension", each.meaning)
+            )
+    _find_time([each for each in cube.components if each.role == "dimension" and each.codes])
+    hints = [_hint(each) for each in cube.components if each.meaning == "time"]
+    batches = (_batch(cube, hints, *block) for block in cube.blocks if len(block[0][0]))
+    return Extracted(_relation(cube), batches)
 
-    def extracted(
-        self, name: str, blocks: Iterable[tuple[Columns, Mapping[str, pa.Array]]], **where: Any
-    ) -> Extracted:
-        """Each block has a column for each component, and ``row`` or ``place``; maybe ``notes``."""
-        return Extracted(
-            self._relation(name, where),
-            (self._batch(columns, more) for columns, more in blocks if len(columns[0])),
-        )
 
-    def _relation(self, name: str, where: dict[str, Any]) -> Relation:
-        headers: list[str] = []
-        measures = []
-        for each in self.components:
-            if each.role == "measure":
-                measures.append(self._measure(each, len(headers)))
-            headers += [each.id, f"{each.id} label"] if each.labels else [each.id]
-        return Relation(
-            whole(name),
-            "flat",
-            field_names((squeeze(whole(each)) for each in headers), ["field"] * len(headers)),
-            title=squeeze(whole(self.title or "")) or None,
-            notes=tuple(self.notes[:MAX_NOTES]),
-            measures=tuple(measures),
-            legend={whole(flag): whole(text) for flag, text in self.legend.items()},
-            **where,
-        )
+def _find_time(dimensions: Sequence[Component]) -> None:
+    """Mark the dimension that dates the figures, unless one is marked, and one of its months."""
+    years: list[tuple[bool, Component]] = []
+    parts: list[Component] = []
+    for each in dimensions:
+        name = header_words(each.name or each.id)
+        if each.meaning or _OTHER_DATE.search(name):
+            continue
+        labels = [_label(each, code) for code in sampled(each.codes or (), _SAMPLED_LABELS)]
+        named = bool(NAMES_TIME.search(name))
+        found = [read[0] for read, alone in map(find_periods, labels) if read and (alone or named)]
+        if len(found) > len(labels) / 2:
+            years.append((named, each)) if found[0].year else parts.append(each)
+    if years and not any(each.meaning == "time" for each in dimensions):
+        max(reversed(years), key=lambda pair: pair[0])[1].meaning = "time"
+    if parts:
+        parts[-1].meaning = "time"
 
-    def _measure(self, component: Component, at: int) -> Measure:
-        named = Component("", labels={component.id: component.name or ""})
-        labels = () if component.id.lower() in _UNNAMED else (named.shown(whole(component.id)),)
-        unit = self.unit or unit_in(component.name or "")
-        return Measure(at, labels, whole(unit.text) if unit else None, unit.scale if unit else None)
 
-    def _batch(self, columns: Columns, more: Mapping[str, pa.Array]) -> pa.RecordBatch:
-        pairs = list(zip(self.components, map(arrays.squeezed, columns), strict=True))
-        values = []
-        for each, column in pairs:
-            values += [column, _texts(column, each.label)] if each.labels else [column]
-        dimensions = [(each, column) for each, column in pairs if each.role == "dimension"]
-        totals = [
-            _texts(column, partial(_aggregate, each))
-            for each, column in dimensions
-            if each.varies and each.meaning not in ("time", "unit")
-        ]
-        labels = [_texts(column, each.shown) for each, column in dimensions]
-        parts = {
-            **more,
-            "values": arrays.zipped(values),
-            "labels": _without_nulls(labels) if labels else None,
-            "period": _periods([pair for pair in pairs if pair[0].meaning == "time"]),
-            "aggregate": _first(totals),
-            "notes": _notes(pairs, more.get("notes")),
-        }
-        return arrays.batch(parts | self._units(pairs) | self._figures(pairs))
+def _hint(time: Component) -> str:
+    if time.periods or not time.codes or time.role != "dimension":
+        return _IN_CODES
+    return period_hint(_label(time, code) for code in time.codes) or period_hint(time.codes)
 
-    def _figures(self, pairs: list[tuple[Component, pa.Array]]) -> dict[str, pa.Array | None]:
-        statuses = [
-            _texts(column, partial(_flag, each))
+
+def _label(component: Component, code: str) -> str:
+    return squeeze(whole(component.labels.get(code) or code))
+
+
+def _shown(component: Component, code: str) -> str:
+    label = _label(component, code)
+    return label if label == code else f"{label} ({code})"
+
+
+def _period(component: Component, hint: str, code: str) -> Period:
+    code = re.sub(r"^(\d{4})M(\d\d)D(\d\d)$", r"\1-\2-\3", component.periods.get(code, code))
+    code = re.sub(r"^(\d{4})-A1$", r"\1", code)
+    code = re.sub(r"^(\d{4})[Kk]([1-4])$", r"\1-Q\2", code)  # Nordic and Dutch quarters
+    found = [period_in(text, hint) for text in (code, _label(component, code))]
+    return max(found, key=lambda each: (bool(each.year), bool(each.part), len(each.year)))
+
+
+def _unit(component: Component, code: str) -> Unit | None:
+    if component.meaning != "unit":
+        return component.units.get(code)
+    coded = (scale for scale, form in _CODED_SCALES if form.search(code))
+    return Unit(_label(component, code), scale_of(_label(component, code)) or next(coded, None))
+
+
+def _relation(cube: Cube) -> Relation:
+    headers: list[str] = []
+    measures = []
+    for each in cube.components:
+        if each.role == "measure":
+            measures.append(_measure(cube, each, len(headers)))
+        headers += [each.id, f"{each.id} label"] if each.labels else [each.id]
+    return Relation(
+        whole(cube.name),
+        "flat",
+        field_names((squeeze(whole(each)) for each in headers), ["field"] * len(headers)),
+        title=squeeze(whole(cube.title or "")) or None,
+        notes=tuple(cube.notes[:MAX_NOTES]),
+        measures=tuple(measures),
+        legend={whole(flag): whole(text) for flag, text in cube.legend.items()},
+        place=cube.place,
+        columns=cube.columns,
+    )
+
+
+def _measure(cube: Cube, component: Component, at: int) -> Measure:
+    named = Component("", labels={component.id: component.name or ""})
+    labels = () if component.id.lower() in _UNNAMED else (_shown(named, whole(component.id)),)
+    unit = cube.unit or unit_in(component.name or "")
+    return Measure(at, labels, whole(unit.text) if unit else None, unit.scale if unit else None)
+
+
+def _batch(
+    cube: Cube, hints: list[str], columns: Sequence[pa.Array], more: Mapping[str, pa.Array]
+) -> pa.RecordBatch:
+    pairs = list(zip(cube.components, map(arrays.squeezed, columns), strict=True))
+    values = []
+    for each, column in pairs:
+        values += [column, _texts(column, partial(_label, each))] if each.labels else [column]
+    dimensions = [(each, column) for each, column in pairs if each.role == "dimension"]
+    totals = [
+        _texts(column, partial(_aggregate, each))
+        for each, column in dimensions
+        if each.varies and each.meaning not in ("time", "unit")
+    ]
+    labels = [_texts(column, partial(_shown, each)) for each, column in dimensions]
+    parts = {
+        **more,
+        "values": arrays.zipped(values),
+        "labels": _without_nulls(labels) if labels else None,
+        "period": _periods([pair for pair in pairs if pair[0].meaning == "time"], hints),
+        "aggregate": _first(totals),
+        "notes": _notes(pairs, more.get("notes")),
+    }
+    return arrays.batch(parts | _units(cube, pairs) | _figures(cube, pairs))
+
+
+def _figures(cube: Cube, pairs: list[tuple[Component, pa.Array]]) -> dict[str, pa.Array | None]:
+    statuses = [
+        _texts(column, partial(_flag, each)) for each, column in pairs if each.meaning == "status"
+    ]
+    actions = [column for each, column in pairs if each.meaning == "action"]
+    nothing = pa.nulls(len(pairs[0][1]), pa.string())
+    convention = cube.convention or Convention(".", "unclear")
+    numbers, flags, doubts = [], [], []
+    for texts in (column for each, column in pairs if each.role == "measure"):
+        stored = plain_numbers(texts) if convention.decimal == "." else None
+        values, own, doubt = read_column(texts, convention, stored)
+        flag = pc.coalesce(*statuses, nothing if own is None else own)
+        for action in actions:  # what a message deletes is no figure
+            deleted = pc.starts_with(action, "D").fill_null(False)
+            values[deleted.to_numpy(zero_copy_only=False)] = np.nan
+            flag = pc.if_else(deleted, nothing, flag)
+        numbers.append(pa.array(values, mask=np.isnan(values)))
+        flags.append(flag)
+        doubts += [] if doubt is None else [doubt]
+    if not numbers:
+        return {}
+    flagged = any(flag.null_count < len(flag) for flag in flags)
+    return {
+        "numbers": arrays.zipped(numbers),
+        "flags": arrays.zipped(flags) if flagged else None,
+        "doubt": _first(doubts),
+    }
+
+
+def _units(cube: Cube, pairs: list[tuple[Component, pa.Array]]) -> dict[str, pa.Array | None]:
+    sources: list[tuple[pa.Array, Callable[[str], Unit | None]]] = [
+        (column, partial(_unit, each))
+        for each, column in pairs
+        if each.units or each.meaning == "unit"
+    ]
+    if not sources and not cube.unit:
+        sources = [
+            (column, partial(_unit_in_label, each))
             for each, column in pairs
-            if each.meaning == "status"
+            if each.labels and each.role == "dimension" and "curr" not in each.id.lower()
         ]
-        actions = [column for each, column in pairs if each.meaning == "action"]
-        nothing = pa.nulls(len(pairs[0][1]), pa.string())
-        numbers, flags, doubts = [], [], []
-        for texts in (column for each, column in pairs if each.role == "measure"):
-            stored = plain_numbers(texts) if self.convention.decimal == "." else None
-            values, own, doubt = read_column(texts, self.convention, stored)
-            flag = pc.coalesce(*statuses, nothing if own is None else own)
-            for action in actions:  # what a message deletes is no figure
-                deleted = pc.starts_with(action, "D").fill_null(False)
-                values[deleted.to_numpy(zero_copy_only=False)] = np.nan
-                flag = pc.if_else(deleted, nothing, flag)
-            numbers.append(pa.array(values, mask=np.isnan(values)))
-            flags.append(flag)
-            doubts += [] if doubt is None else [doubt]
-        if not numbers:
-            return {}
-        flagged = any(flag.null_count < len(flag) for flag in flags)
-        return {
-            "numbers": arrays.zipped(numbers),
-            "flags": arrays.zipped(flags) if flagged else None,
-            "doubt": _first(doubts),
-        }
-
-    def _units(self, pairs: list[tuple[Component, pa.Array]]) -> dict[str, pa.Array | None]:
-        sources: list[tuple[pa.Array, Callable[[str], Unit | None]]] = [
-            (column, each.unit) for each, column in pairs if each.units or each.meaning == "unit"
-        ]
-        if not sources and not self.unit:
-            sources = [
-                (column, partial(_unit_in_label, each))
-                for each, column in pairs
-                if each.labels and each.role == "dimension" and "curr" not in each.id.lower()
-            ]
-        unit, scale = None, None
-        # A unit that does not say its scale must not take that of the whole cube.
-        plain = 1.0 if self.unit and self.unit.scale else None
-        for column, read in reversed(sources):
-            coded = column.dictionary_encode()
-            found = [read(code) for code in coded.dictionary.to_pylist()]
-            texts = strings([each and each.text for each in found]).take(coded.indices)
-            scales = pa.array([each and (each.scale or plain) for each in found], pa.float64())
-            scales = scales.take(coded.indices)
-            scale = scales if scale is None else pc.if_else(texts.is_valid(), scales, scale)
-            unit = texts if unit is None else pc.coalesce(texts, unit)
-        stated = [
-            arrays.mapped(column, _power if each.meaning == "power" else _factor, pa.float64())
-            for each, column in pairs
-            if each.meaning in ("power", "factor")
-        ]
-        return {"unit": unit, "scale": _first(stated + ([] if scale is None else [scale]))}
+    unit, scale = None, None
+    # A unit that does not say its scale must not take that of the whole cube.
+    plain = 1.0 if cube.unit and cube.unit.scale else None
+    for column, read in reversed(sources):
+        coded = column.dictionary_encode()
+        found = [read(code) for code in coded.dictionary.to_pylist()]
+        texts = strings([each and each.text for each in found]).take(coded.indices)
+        scales = pa.array([each and (each.scale or plain) for each in found], pa.float64())
+        scales = scales.take(coded.indices)
+        scale = scales if scale is None else pc.if_else(texts.is_valid(), scales, scale)
+        unit = texts if unit is None else pc.coalesce(texts, unit)
+    stated = [
+        arrays.mapped(column, _power if each.meaning == "power" else _factor, pa.float64())
+        for each, column in pairs
+        if each.meaning in ("power", "factor")
+    ]
+    return {"unit": unit, "scale": _first(stated + ([] if scale is None else [scale]))}
 
 
 def _texts(column: pa.Array, function: Callable[[str], str | None]) -> pa.Array:
@@ -215,7 +237,7 @@ def _without_nulls(columns: list[pa.Array]) -> pa.Array:
 
 
 def _aggregate(component: Component, code: str) -> str | None:
-    return aggregate_of(component.label(code)) or aggregate_of(code)
+    return aggregate_of(_label(component, code)) or aggregate_of(code)
 
 
 def _flag(component: Component, code: str) -> str | None:
@@ -223,7 +245,7 @@ def _flag(component: Component, code: str) -> str | None:
 
 
 def _unit_in_label(component: Component, code: str) -> Unit | None:
-    return unit_in(component.label(code)) if code in component.labels else None
+    return unit_in(_label(component, code)) if code in component.labels else None
 
 
 def _power(code: str) -> float | None:
@@ -234,12 +256,12 @@ def _factor(code: str) -> float | None:
     return float(code) if re.fullmatch(r"10{3,15}", code) else None
 
 
-def _periods(pairs: list[tuple[Component, pa.Array]]) -> pa.Array | None:
+def _periods(pairs: list[tuple[Component, pa.Array]], hints: list[str]) -> pa.Array | None:
     """A year and a month may be two dimensions."""
 
     def period(codes: str) -> str | None:
-        parts = zip(pairs, codes.split("\n"), strict=True)
-        return str(combine(each.period(code) for (each, _), code in parts)) or None
+        parts = zip(pairs, hints, codes.split("\n"), strict=True)
+        return str(combine(_period(each, hint, code) for (each, _), hint, code in parts)) or None
 
     if not pairs:
         return None
@@ -250,7 +272,7 @@ def _periods(pairs: list[tuple[Component, pa.Array]]) -> pa.Array | None:
 def _notes(pairs: list[tuple[Component, pa.Array]], given: pa.Array | None) -> pa.Array | None:
     def notes(component: Component, code: str) -> Sequence[Note] | None:
         if component.meaning in ("title", "note"):
-            return notes_of(component.meaning, [component.label(code)])
+            return notes_of(component.meaning, [_label(component, code)])
         return component.notes.get(code)
 
     found = [
@@ -260,36 +282,3 @@ def _notes(pairs: list[tuple[Component, pa.Array]], given: pa.Array | None) -> p
     ]
     found += [] if given is None else [given]
     return reduce(arrays.joined, found) if found else None
-
-
-def find_time(dimensions: Sequence[Component], codes: Sequence[Sequence[str]]) -> None:
-    """Mark the dimension that dates the figures, unless one is marked, and one of its months."""
-    years: list[tuple[bool, Component]] = []
-    parts: list[tuple[bool, Component]] = []
-    for each, own in zip(dimensions, codes, strict=True):
-        labels = [each.label(code) for code in sampled(own, 40)]
-        each.hint = period_hint(map(each.label, own)) or period_hint(own)
-        name = header_words(each.name or each.id)
-        if each.meaning or _OTHER_DATE.search(name):
-            continue
-        named = bool(NAMES_TIME.search(name))
-        found = [read[0] for read, alone in map(find_periods, labels) if read and (alone or named)]
-        if len(found) > len(labels) / 2:
-            (years if found[0].year else parts).append((named, each))
-    if years and not any(each.meaning == "time" for each in dimensions):
-        max(reversed(years), key=lambda pair: pair[0])[1].meaning = "time"
-    for _, each in parts[-1:]:
-        each.meaning = "time"
-
-
-def positions(indexes: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
-    """Return each dimension's position for cells counted with the last dimension moving fastest."""
-    found = []
-    for size in reversed(sizes):
-        indexes, position = np.divmod(indexes, size)
-        found.append(position)
-    return found[::-1]
-
-
-def in_steps(count: int, step: int) -> Iterator[slice]:
-    return (slice(start, start + step) for start in range(0, count, step))

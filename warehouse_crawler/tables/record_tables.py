@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.core.relations import Extracted, Note, Place
-from warehouse_crawler.formats.common import PlaceKey, places, plain_numbers, whole
-from warehouse_crawler.formats.spool import Block, Spool
-from warehouse_crawler.tables.figures import arrays
+from warehouse_crawler.core import arrays
+from warehouse_crawler.core.relations import Extracted
+from warehouse_crawler.formats.records import Block, Column, Records
+from warehouse_crawler.formats.support.columns import places, whole
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
+from warehouse_crawler.tables.plain_numbers import plain_numbers
 from warehouse_crawler.tables.structure.columns import holds_figures
 
-MAX_TABLES = 2000
 # Steps that only hold the fields of a record, and say nothing of them.
 _HOLDERS = frozenset(("properties", "attributes", "fields", "content", "record", "_source"))
 
@@ -37,59 +34,27 @@ _SAYS_WHAT = re.compile(
 )
 
 
-@dataclass
-class Column:
-    """A field. Its place in a record is the text in the column *anchor*, and then *suffix*."""
-
-    key: Hashable
-    steps: Sequence[str]  # its name, from the outside in
-    anchor: Hashable
-    suffix: str
-    sample: Sequence[str]
-    numeric: bool = False  # the format stores its values as numbers
-    inherited: bool = False  # from a record around this one, which has given its figures
-    constant: str | None = None  # the value of every record, which stands at *suffix*
-
-
-def constant(name: str, text: str, place: str, is_attribute: bool) -> list[Column]:
-    """Make a field of a value outside the records, if it is an attribute or named as a label."""
-    if len(text) > 120 or "://" in text or not (is_attribute or _SAYS_WHAT.fullmatch(name)):
-        return []
-    return [Column(place, [name], None, place, [whole(text)], inherited=True, constant=whole(text))]
-
-
-class Spools(dict[Any, Spool]):
-    def __missing__(self, key: Any) -> Spool:
-        if len(self) >= MAX_TABLES:
-            raise UnreadableError(
-                f"has more than {MAX_TABLES:,} kinds of record. Ask for it as CSV."
-            )
-        return self.setdefault(key, Spool())
-
-
-def records_relation(
-    name: str,
-    columns: Sequence[Column],
-    blocks: Iterable[Block],
-    anchor: Hashable,
-    kind: PlaceKey,
-    place: Place,
-    notes: Sequence[Note] = (),
-) -> Extracted:
-    """*anchor* is the column that has the place of each record."""
+def records_relation(records: Records) -> Extracted:
+    """Choose the fields that hold figures, as in a CSV file."""
+    columns = [
+        each
+        for each in records.columns
+        if not each.if_label or _SAYS_WHAT.fullmatch(each.steps[-1])
+    ]
+    anchor, kind = records.anchor, records.place_key
     headers = _headers(columns)
     measures = _measures(headers, columns)
     stored = [at for at in measures if columns[at].numeric]
     table = FlatTable(
         headers,
         [column.sample for column in columns],
-        Context(notes),
+        Context(records.notes),
         measures=measures,
         signs=dict.fromkeys(stored),
     )
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for block in blocks:
+        for block in records.blocks:
             height = len(block[anchor])
             texts = [
                 block[each.key] if each.constant is None else pa.repeat(each.constant, height)
@@ -108,7 +73,7 @@ def records_relation(
                 {at: plain_numbers(texts[at]) for at in stored},
             )
 
-    return Extracted(table.relation(whole(name), place=place), batches())
+    return Extracted(table.relation(whole(records.name), place=records.place), batches())
 
 
 def _field_places(column: Column, texts: pa.Array, block: Block) -> pa.Array:

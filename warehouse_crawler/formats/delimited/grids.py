@@ -15,7 +15,9 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
+from warehouse_crawler.formats.content import Contents, DelimitedText
 from warehouse_crawler.formats.encodings import detect_encoding
+from warehouse_crawler.formats.filetypes.textual import as_text, delimiter_of
 from warehouse_crawler.formats.grid import Grid
 
 MAX_FIELD = 1 << 24
@@ -149,3 +151,12 @@ def loose_quote(fields: Iterable[tuple[int, str]], dialect: Dialect, width: int)
 
 def read_grids(document: Document) -> Iterator[Grid]:
     yield Grid.from_rows(read_rows(document, detect_dialect(document)))
+
+
+def read(document: Document) -> Contents:
+    yield DelimitedText(document)
+
+
+def is_delimited(document: Document) -> bool:
+    """Tell whether a ``.txt`` or ``.dat`` file is a table."""
+    return delimiter_of(as_text(document.read(32_768)) or "") is not None

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from warehouse_crawler.formats.code_lists import Entry, listing
-from warehouse_crawler.formats.common import Results, guarded, notes_of
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.json.records import Tables
-from warehouse_crawler.formats.json.streaming import listed, text_of
+from warehouse_crawler.formats.listing import Entry, listing
+from warehouse_crawler.formats.support.columns import notes_of
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.json_stream import listed, text_of
 
 Node = dict[str, Any]
 _FIELDS = (
@@ -78,7 +80,7 @@ def _links(table: Node, schema: Node, tables: list[tuple[Node, Node, str]]) -> d
 
 
 @guarded("Data Package or CSVW metadata")
-def read(root: Node, name: str) -> Results:
+def read(root: Node, name: str) -> Contents:
     tables, entries, lists = list(_tables(root)), list[Entry](), []
     for table, schema, pointer in tables:
         file, links = _file(table), _links(table, schema, tables)

@@ -7,28 +7,27 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from warehouse_crawler.core.relations import BATCH_ROWS, Extracted, Note, Problem
+from warehouse_crawler.core.relations import Note, Problem
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.formats import flags
-from warehouse_crawler.formats.code_lists import Entry, listing
-from warehouse_crawler.formats.common import (
-    Results,
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.cube import Component, Cube, Observations
+from warehouse_crawler.formats.listing import Entry, Listing, listing
+from warehouse_crawler.formats.names import field_names
+from warehouse_crawler.formats.support import flags
+from warehouse_crawler.formats.support.columns import (
+    batch_slices,
     escaped,
-    guarded,
     notes_of,
     numbered,
     places,
+    positions,
     strings,
 )
-from warehouse_crawler.formats.json.streaming import listed, text_of
-from warehouse_crawler.formats.names import field_names
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.json_stream import listed, text_of
 from warehouse_crawler.language.units import Unit, scale_of
-from warehouse_crawler.language.words import UNIT_HEADER
-from warehouse_crawler.tables import cubes
-from warehouse_crawler.tables.cubes import Columns, Component, Cube
-from warehouse_crawler.tables.structure.columns import header_words
+from warehouse_crawler.language.words import UNIT_HEADER, plain
 
 Node = dict[str, Any]
 
@@ -54,7 +53,7 @@ def holds_json_stat(root: Node) -> bool:
 
 
 @guarded("JSON-stat")
-def read(root: Node, name: str) -> Results:
+def read(root: Node, name: str) -> Contents:
     nodes = list(_nodes(root))
     names = [f"{name}/{pointer.rpartition('/')[2]}" if nodes[1:] else name for pointer, _ in nodes]
     for (pointer, node), own in zip(nodes, field_names(names, names), strict=True):
@@ -75,7 +74,7 @@ def _codes(category: Node) -> list[str]:
     return [text_of(code) or "" for code in index or category.get("label") or ()]
 
 
-def _code_list(node: Node, pointer: str, name: str) -> Extracted:
+def _code_list(node: Node, pointer: str, name: str) -> Listing:
     category = node["category"]
     labels = category.get("label") or {}
     parents = {
@@ -107,7 +106,7 @@ def _component(id: str, node: Node, pointer: str, is_time: bool) -> Component:
     category, name = node["category"], text_of(node.get("label"))
     labels = {code: text_of(label) or "" for code, label in (category.get("label") or {}).items()}
     units = {code: _unit(each) for code, each in (category.get("unit") or {}).items()}
-    is_unit = UNIT_HEADER.fullmatch(header_words(id)) and not any(units.values())
+    is_unit = UNIT_HEADER.fullmatch(plain(id).replace("_", " ")) and not any(units.values())
     return Component(
         id,
         meaning="time" if is_time else "unit" if is_unit else None,
@@ -125,7 +124,7 @@ def _notes(texts: Any, pointer: str, kind: str = "note") -> list[Note]:
     return notes_of(kind, map(text_of, listed(texts)), pointer)
 
 
-def _dataset(node: Node, pointer: str, name: str) -> Extracted:
+def _dataset(node: Node, pointer: str, name: str) -> Cube:
     described = node["dimension"]
     layout = node if "size" in node else described  # version 1 keeps these among the dimensions
     ids, sizes = layout["id"], [int(size) for size in layout["size"]]
@@ -139,15 +138,14 @@ def _dataset(node: Node, pointer: str, name: str) -> Extracted:
     for id, own in zip(ids, codes, strict=True):
         where = f"{pointer}/dimension/{escaped(id)}"
         components.append(_component(id, described[id], where, id in times))
-        components[-1].varies = len(own) > 1
+        components[-1].codes, components[-1].varies = own, len(own) > 1
         notes += _notes(described[id].get("note"), f"{where}/note")
-    cubes.find_time(components, codes)
     status, legend = _status(node)
     components.append(Component("value", "measure"))
     components += [Component("status", "attribute", "status")] if status else []
-    cube = Cube(components, text_of(node.get("label") or node.get("title")), notes, legend=legend)
+    title = text_of(node.get("label") or node.get("title"))
     blocks = _blocks(node["value"], status, codes, f"{pointer}/value")
-    return cube.extracted(name, blocks, place={"pointer": pointer})
+    return Cube(name, components, blocks, {"pointer": pointer}, title, notes, legend)
 
 
 def _status(node: Node) -> tuple[Any, dict[str, str]]:
@@ -163,7 +161,7 @@ def _status(node: Node) -> tuple[Any, dict[str, str]]:
 
 def _blocks(
     values: Any, status: Any, codes: list[list[str]], pointer: str
-) -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
+) -> Iterator[Observations]:
     sizes = list(map(len, codes))
     count = math.prod(sizes)
     if isinstance(values, list) and len(values) != count:
@@ -179,9 +177,9 @@ def _blocks(
     if len(cells) and not 0 <= cells[0] <= int(cells[-1]) < count:
         raise ValueError(f"a value's index is outside its {count:,} cells")
     categories = list(map(strings, codes))
-    for part in cubes.in_steps(len(cells), BATCH_ROWS):
+    for part in batch_slices(len(cells)):
         indexes = cells[part].tolist()
-        found = cubes.positions(cells[part], sizes)
+        found = positions(cells[part], sizes)
         columns = [each.take(at) for each, at in zip(categories, found, strict=True)]
         columns.append(strings([text_of(value_at.get(at)) for at in indexes]))
         if status:
@@ -207,7 +205,7 @@ def is_px_web(root: Node) -> bool:
 
 
 @guarded("PxWeb JSON")
-def read_px_web(root: Node, name: str) -> Results:
+def read_px_web(root: Node, name: str) -> Contents:
     """Each record has the codes of the dimensions, and a value for each column of contents."""
     keys = [each for each in root["columns"] if each.get("type") != "c"]
     contents = [each for each in root["columns"] if each.get("type") == "c"]
@@ -217,8 +215,8 @@ def read_px_web(root: Node, name: str) -> Results:
     ]
     components += [Component(each["code"], "measure", name=each.get("text")) for each in contents]
 
-    def blocks() -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
-        for part in cubes.in_steps(len(root["data"]), BATCH_ROWS):
+    def blocks() -> Iterator[Observations]:
+        for part in batch_slices(len(root["data"])):
             rows = [[*each["key"], *each["values"]] for each in root["data"][part]]
             if any(len(row) != len(components) for row in rows):
                 raise ValueError("a record does not have a value for each column")
@@ -228,5 +226,5 @@ def read_px_web(root: Node, name: str) -> Results:
 
     about: Node = next(iter(listed(root.get("metadata"))), {})
     notes = _notes(about.get("source"), "/metadata/0/source", "source")
-    cube = Cube(components, text_of(about.get("label")), notes, legend=flags.DOTS)
-    yield cube.extracted(name, blocks(), place={"pointer": "/data"})
+    title = text_of(about.get("label"))
+    yield Cube(name, components, blocks(), {"pointer": "/data"}, title, notes, flags.DOTS)

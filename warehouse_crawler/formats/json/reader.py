@@ -10,20 +10,15 @@ from typing import Any, TextIO
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
-from warehouse_crawler.formats.common import (
-    MAX_LOADED,
-    Results,
-    check_loadable,
-    guarded,
-    marks_in,
-    open_text,
-)
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.json import descriptors, json_stat
 from warehouse_crawler.formats.json.records import Tables
-from warehouse_crawler.formats.json.streaming import DECODER, MAX_TEXT, WINDOW, Cursor
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.sdmx import sdmx_json, sdmx_structures
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.json_stream import DECODER, MAX_TEXT, WINDOW, Cursor
+from warehouse_crawler.formats.support.text import MAX_LOADED, check_loadable, marks_in, open_text
 
 # Keys that make a file worth loading whole, to see whether it follows a standard.
 _MARKS = {
@@ -42,7 +37,7 @@ _READERS = (
 
 
 @guarded("JSON")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     empty = True
     for found in _read(document, detect_encoding(document), relation_name(document)):
         empty = False
@@ -51,7 +46,7 @@ def read(document: Document) -> Results:
         yield Problem("empty", "the file holds no records")
 
 
-def _read(document: Document, encoding: str, name: str) -> Results:
+def _read(document: Document, encoding: str, name: str) -> Contents:
     with open_text(document, encoding) as stream:
         if _has_lines(stream):
             stream.seek(0)
@@ -122,7 +117,7 @@ def _has_lines(stream: TextIO) -> bool:
         return False
 
 
-def _read_lines(stream: TextIO, name: str) -> Results:
+def _read_lines(stream: TextIO, name: str) -> Contents:
     bad, first = 0, 0
 
     def values() -> Iterator[tuple[int, Any]]:

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from warehouse_crawler.core.relations import Extracted, Note
-from warehouse_crawler.formats.common import escaped, notes_of
+from warehouse_crawler.core.relations import Note
 from warehouse_crawler.formats.json import shapes
-from warehouse_crawler.formats.json.streaming import Large, text_of
 from warehouse_crawler.formats.names import field_names
-from warehouse_crawler.formats.spool import Number, Spool
+from warehouse_crawler.formats.records import Column, Records
+from warehouse_crawler.formats.support.columns import escaped, notes_of
+from warehouse_crawler.formats.support.json_stream import Large, text_of
+from warehouse_crawler.formats.support.spool import Number, Spool, Spools, constant
 from warehouse_crawler.language.periods import find_periods, is_period
-from warehouse_crawler.tables.record_tables import Column, Spools, constant, records_relation
 
 Path = tuple[str, ...]
 Record = dict[Any, str | None]  # by a plain key, a Field or an Anchor
@@ -183,7 +183,7 @@ class Tables:
         for steps, value in inner:
             self._table(value, (*path, "*", *steps), pointer + _pointer(steps), outer, depth + 1)
 
-    def relations(self, name: str) -> Iterator[Extracted]:
+    def relations(self, name: str) -> Iterator[Records]:
         for spool in self._spools.values():
             spool.finish()
         found = [(key, spool) for key, spool in self._spools.items() if spool.count]
@@ -194,7 +194,7 @@ class Tables:
                 for each in columns:
                     each.steps = (own,) if each.steps == (f"column {at + 1}",) else each.steps
             pointer = self._places[path, depth] if not depth else _pointer(path[: path.index("*")])
-            yield records_relation(
+            yield Records(
                 title,
                 columns,
                 spool.blocks(),

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from warehouse_crawler.formats.json.streaming import Large, text_of
-from warehouse_crawler.formats.spool import Number
+from warehouse_crawler.formats.support.json_stream import Large, text_of
+from warehouse_crawler.formats.support.spool import Number
 from warehouse_crawler.language.numbers import is_number
 from warehouse_crawler.language.periods import is_period
 

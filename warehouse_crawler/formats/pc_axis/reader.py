@@ -10,24 +10,25 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, Note
+from warehouse_crawler.core.relations import NOTES, Note
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.formats import flags
-from warehouse_crawler.formats.common import (
-    Results,
-    guarded,
-    notes_of,
-    numbered,
-    open_text,
-    places,
-    strings,
-)
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.pc_axis.tokens import encoding_of, keywords_in, split_header, tokens
+from warehouse_crawler.formats.support import flags
+from warehouse_crawler.formats.support.columns import (
+    batch_slices,
+    notes_of,
+    numbered,
+    places,
+    positions,
+    strings,
+)
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.text import open_text
 from warehouse_crawler.language.numbers import Convention
 from warehouse_crawler.language.units import as_unit
-from warehouse_crawler.tables import cubes
-from warehouse_crawler.tables.cubes import Columns, Component, Cube
 
 _PARTS = {"H": "S", "Q": "Q", "M": "", "W": "W"}
 _SYMBOLS = {f"DATASYMBOL{count}": "." * count for count in range(1, 7)} | {"DATASYMBOLNIL": "-"}
@@ -87,6 +88,7 @@ class _File:
             units={code: as_unit(unit) for code, unit in units if unit},
             notes={code: found for code, found in notes if found},
             periods=self._periods(name, codes),
+            codes=codes,
             varies=len(values) > 1,
         )
 
@@ -110,9 +112,6 @@ class _File:
 
     def cube(self) -> Cube:
         dimensions = list(map(self.component, self.names, self.values, self.codes))
-        cubes.find_time(dimensions, self.codes)
-        for each in dimensions:
-            each.hint = "months" if each.periods else each.hint
         notes = notes_of("source", [self.text("SOURCE")], "/SOURCE") + self.notes("NOTE")
         notes += [note for name in self.names for note in self.notes("NOTE", name)]
         if self.is_sparse:
@@ -122,12 +121,16 @@ class _File:
         status = [Component("flag", "attribute", "status")] * ("DATANOTECELL" in self.keywords)
         unit = self.text("UNITS")
         return Cube(
+            relation_name(self.document),
             [*dimensions, Component("value", "measure"), *status],
+            self.blocks(),
+            {"pointer": "/DATA"},
             self.text("TITLE") or self.text("DESCRIPTION") or self.text("CONTENTS"),
             notes,
-            as_unit(unit) if unit else None,
             legend,
+            as_unit(unit) if unit else None,
             Convention("," if self.decimal_commas else ".", "unclear"),
+            language=self.text("LANGUAGE") or None,
         )
 
     def _tokens(self) -> Iterator[list[str]]:
@@ -151,7 +154,7 @@ class _File:
     def _full(self) -> Iterator[tuple[list[str], list[np.ndarray]]]:
         done = 0
         for chunk in self._tokens():
-            yield chunk, cubes.positions(np.arange(done, done + len(chunk)), self.sizes)
+            yield chunk, positions(np.arange(done, done + len(chunk)), self.sizes)
             done += len(chunk)
 
     def _sparse(self) -> Iterator[tuple[list[str], list[np.ndarray]]]:
@@ -173,7 +176,7 @@ class _File:
                 for at, index in enumerate(indexes)
             ]
             cells = np.arange(count * width)
-            yield rows[:, keys:].ravel().tolist(), down + cubes.positions(cells, across)
+            yield rows[:, keys:].ravel().tolist(), down + positions(cells, across)
 
     def _cell_texts(self, *keywords: str) -> list[tuple[list[int | None], str]]:
         """Read what is said of single cells, named by values or codes; ``*`` is any value."""
@@ -190,11 +193,11 @@ class _File:
                     found.append((cell, self.text(keyword, *about)))
         return found
 
-    def blocks(self) -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
+    def blocks(self) -> Iterator[Observations]:
         categories, done = list(map(strings, self.codes)), 0
         notes, marks = self._cell_texts("CELLNOTEX", "CELLNOTE"), self._cell_texts("DATANOTECELL")
         for chunk, found in self._sparse() if self.is_sparse else self._full():
-            for part in cubes.in_steps(len(chunk), BATCH_ROWS):
+            for part in batch_slices(len(chunk)):
                 texts, at = (
                     [text.strip('"') for text in chunk[part]],
                     [each[part] for each in found],
@@ -215,16 +218,16 @@ def _matching(cells: list[tuple[list[int | None], str]], at: list[np.ndarray]) -
     found: list[list[str]] = [[] for _ in at[0]]
     for cell, text in cells:
         matches = np.ones(len(found), bool)
-        for wanted, positions in zip(cell, at, strict=True):
+        for wanted, own in zip(cell, at, strict=True):
             if wanted is not None:
-                matches &= positions == wanted
+                matches &= own == wanted
         for row in np.flatnonzero(matches):
             found[row].append(text)
     return found
 
 
 @guarded("PC-Axis")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     file = _File(document)
     file.check_count()
-    yield file.cube().extracted(relation_name(document), file.blocks(), place={"pointer": "/DATA"})
+    yield file.cube()

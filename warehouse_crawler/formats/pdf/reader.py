@@ -11,15 +11,18 @@ import pypdfium2 as pdfium
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.core.relations import Extracted, Problem, Relation, Row, batched
+from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.grid import PrintedGrid
+from warehouse_crawler.formats.listing import Entry, Listing
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.pdf.cells import Printed
 from warehouse_crawler.formats.pdf.files import PDFIUM, opened
 from warehouse_crawler.formats.pdf.finding import tables_on
+from warehouse_crawler.formats.pdf.grids import grid_of
 from warehouse_crawler.formats.pdf.joining import continues
 from warehouse_crawler.formats.pdf.pages import Page, read_page, recognise_page
-from warehouse_crawler.tables.printed import PdfTable, tables_of
 
 MAX_PAGES = 5000
 MAX_OCR_PAGES = 30  # in one file, so that it is read within a worker's time limit
@@ -42,23 +45,14 @@ _TOO_MUCH_OCR = Problem(
 )
 
 
-def find_tables(document: Document) -> Iterator[PdfTable | Problem]:
-    return _Reading(document).tables()
-
-
-def read_relations(document: Document) -> Iterator[Extracted | Problem]:
-    """Yield a relation for each table, then one with the text of each page."""
-    reading, position = _Reading(document), 0
-    for found in reading.tables():
-        if isinstance(found, Problem):
-            yield found
-        else:
-            position += 1
-            yield found.extracted(relation_name(document, None, position))
+def read(document: Document) -> Contents:
+    """Yield a grid for each table, then the text of each page."""
+    reading = _Reading(document)
+    yield from reading.tables()
     if reading.texts:
-        rows = (Row(values=[str(n), text], place={"page": n}) for n, text in reading.texts.items())
-        relation = Relation(f"{relation_name(document)}-text", "flat", ("page", "text"))
-        yield Extracted(relation, batched(rows))
+        pages: list[Entry] = [({"page": n}, [str(n), text]) for n, text in reading.texts.items()]
+        name = f"{relation_name(document)}-text"
+        yield Listing(name, ("page", "text"), pages, {}, is_table=False)
 
 
 class _Reading:
@@ -69,16 +63,16 @@ class _Reading:
         self._recognised = 0
         self._signs = dict.fromkeys(_DECIMALS, 0)
 
-    def tables(self) -> Iterator[PdfTable | Problem]:
+    def tables(self) -> Iterator[PrintedGrid | Problem]:
         seen = False
         for parts in self._joined():
             try:
-                tables = list(tables_of(parts, self._decimal()))
+                grid = grid_of(parts)
             except Exception as error:
                 self._lose(parts[0].page, error)
                 continue
-            seen = seen or bool(tables)
-            yield from tables
+            grid.decimal, seen = self._decimal(), True
+            yield grid
         for problem, pages in self._troubles.items():
             yield Problem(problem.kind, f"{_listed(pages)}: {problem.message}")
         if not seen and not self._troubles:

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import pyarrow as pa
-
-from warehouse_crawler.core.relations import BATCH_ROWS, Extracted
-from warehouse_crawler.formats.common import notes_of, places, strings
+from warehouse_crawler.formats.cube import Component, Cube, Observations, Role
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.sdmx import concepts as sdmx
-from warehouse_crawler.tables import cubes
-from warehouse_crawler.tables.cubes import Columns, Component, Cube, Role
-from warehouse_crawler.tables.structure.columns import holds_figures
+from warehouse_crawler.formats.support.columns import (
+    batch_slices,
+    notes_of,
+    places,
+    strings,
+)
 
 _QB = "http://purl.org/linked-data/cube#"
 _SDMX = "http://purl.org/linked-data/sdmx/2009/"
@@ -85,7 +85,7 @@ class Graph:
             if subject not in self._observations:
                 yield from triples
 
-    def cubes(self, name: str) -> Iterator[Extracted]:
+    def cubes(self, name: str) -> Iterator[Cube]:
         sets: dict[str, list[str]] = defaultdict(list)
         for each in self._observations:
             sets[self._text(each, f"{_QB}dataSet") or ""].append(each)
@@ -110,7 +110,7 @@ class Graph:
                     values[each.predicate] = each
         return values
 
-    def _cube(self, name: str, dataset: str, members: list[str]) -> Extracted | None:
+    def _cube(self, name: str, dataset: str, members: list[str]) -> Cube | None:
         shared = {
             t.predicate: t for t in self._about.get(dataset, ()) if self._declared(t.predicate)
         }
@@ -123,11 +123,9 @@ class Graph:
             return None
         described = {key: self._component(key, list(each.values())) for key, each in used.items()}
         components = [component for component, _ in described.values()]
-        dimensions = [pair for pair in described.values() if pair[0].role == "dimension"]
-        cubes.find_time([each for each, _ in dimensions], [list(c.values()) for _, c in dimensions])
 
-        def blocks() -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
-            for part in cubes.in_steps(len(rows), BATCH_ROWS):
+        def blocks() -> Iterator[Observations]:
+            for part in batch_slices(len(rows)):
                 columns = [
                     strings([codes[row[key].object] if key in row else None for row in rows[part]])
                     for key, (_, codes) in described.items()
@@ -137,10 +135,10 @@ class Graph:
 
         said = self._text(dataset, f"{_RDFS}comment", *(f"{each}description" for each in _DC))
         notes = notes_of("note", [said], place_of(dataset))
-        cube = Cube(
-            components, self._text(dataset, *_LABELS), notes, legend=sdmx.legend(components)
+        title, legend = self._text(dataset, *_LABELS), sdmx.legend(components)
+        return Cube(
+            name, components, blocks(), {"pointer": place_of(dataset)}, title, notes, legend
         )
-        return cube.extracted(name, blocks(), place={"pointer": place_of(dataset)})
 
     def _component(self, predicate: str, values: list[Triple]) -> tuple[Component, dict[str, str]]:
         """Describe a property, and give each of its objects a code."""
@@ -154,6 +152,7 @@ class Graph:
         nodes = (each.object for each in values if each.datatype is None)
         labels = ((codes[node], self._text(node, *_LABELS)) for node in nodes)
         component.labels = {code: label for code, label in labels if label and label != code}
+        component.codes = list(codes.values())
         return component, codes
 
     def _code(self, triple: Triple) -> str:
@@ -172,6 +171,5 @@ def _likely_role(predicate: str, values: list[Triple]) -> Role:
     if sdmx.is_attribute(id):
         return "attribute"
     is_dated = any(re.search("#(date|gYear)", each.datatype or "") for each in values)
-    texts = [each.object for each in values if each.datatype]
-    is_measure = len(texts) == len(values) and not is_dated and holds_figures(id, texts, False)
-    return "measure" if is_measure else "dimension"
+    are_literals = all(each.datatype for each in values)
+    return "undeclared" if are_literals and not is_dated else "dimension"

@@ -13,13 +13,15 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.core.relations import Extracted, Problem
-from warehouse_crawler.formats.code_lists import Entry, listing
-from warehouse_crawler.formats.common import Results, check_loadable, guarded, marks_in, open_text
+from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.encodings import detect_encoding
+from warehouse_crawler.formats.listing import Entry, Listing, listing
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.rdf.data_cube import Graph, Triple, place_of
-from warehouse_crawler.formats.xml.streaming import head_of, is_rdf, whole_tree
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.text import check_loadable, marks_in, open_text
+from warehouse_crawler.formats.support.xml_stream import head_of, is_rdf, whole_tree
 
 MAX_CUBE_TRIPLES = 5_000_000
 _FIELDS = ("subject", "predicate", "object", "datatype", "language")
@@ -56,7 +58,7 @@ def _as_utf8(document: Document, encoding: str) -> Document | bytes:
 
 
 @guarded("RDF/XML")
-def read_xml(document: Document) -> Results:
+def read_xml(document: Document) -> Contents:
     content: Document | bytes = document
     head = head_of(document)
     is_plain = (
@@ -72,13 +74,13 @@ def read_xml(document: Document) -> Results:
 
 
 @guarded("RDF")
-def read_text(document: Document) -> Results:
+def read_text(document: Document) -> Contents:
     """TriG takes in Turtle and N-Triples."""
     content = _as_utf8(document, detect_encoding(document))
     yield from _read(document, partial(_triples, content, ox.RdfFormat.TRIG))
 
 
-def read_json_ld(document: Document, encoding: str) -> Results | None:
+def read_json_ld(document: Document, encoding: str) -> Contents | None:
     """Return None if the file gives no graph by itself, as when its context is elsewhere."""
     source = partial(_triples, _as_utf8(document, encoding), ox.RdfFormat.JSON_LD)
     try:
@@ -87,7 +89,7 @@ def read_json_ld(document: Document, encoding: str) -> Results | None:
         return None
 
 
-def _read(document: Document, source: Source) -> Results:
+def _read(document: Document, source: Source) -> Contents:
     name, triples = relation_name(document), source()
     with open_text(document) as stream:
         is_cube = marks_in(stream, _CUBE)
@@ -111,7 +113,7 @@ def _limited(triples: Iterable[Triple]) -> Iterator[Triple]:
         yield triple
 
 
-def _listing(name: str, triples: Iterable[Triple]) -> Extracted:
+def _listing(name: str, triples: Iterable[Triple]) -> Listing:
     entries: Iterator[Entry] = (
         (
             {"pointer": place_of(each.subject, each.predicate)},

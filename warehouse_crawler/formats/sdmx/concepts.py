@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from warehouse_crawler.core.relations import Note
-from warehouse_crawler.formats import flags
-from warehouse_crawler.formats.common import notes_of
-from warehouse_crawler.tables.cubes import Component, Meaning, Role
+from warehouse_crawler.formats.cube import Component, Meaning, Role
+from warehouse_crawler.formats.support import flags
+from warehouse_crawler.formats.support.columns import notes_of
 
 _MEANINGS: dict[Meaning, re.Pattern[str]] = {
     "time": re.compile(r"TIME(_PERIOD)?|REF_?PERIOD"),
@@ -42,7 +42,7 @@ def component(id: str, role: Role | None = None) -> Component:
         is_measure = re.fullmatch(r"OBS_VALUE\d*", id.upper())
         role = "measure" if is_measure else "attribute" if is_attribute(id) else "dimension"
     meaning = None if role == "measure" else meaning_of(id)
-    if role == "dimension" and meaning not in ("time", "unit", "power"):
+    if role in ("dimension", "undeclared") and meaning not in ("time", "unit", "power"):
         meaning = None
     normal = "F" if "CONF" in id.upper() else "A"  # free for publication; normal
     return Component(id, role, meaning, normal=normal)

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.relations import Place, Problem
 from warehouse_crawler.core.text import counted
-from warehouse_crawler.formats.common import Results, guarded
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.delimited.blocks import Block, read_blocks
 from warehouse_crawler.formats.delimited.grids import Dialect, loose_quote, read_rows
 from warehouse_crawler.formats.encodings import detect_encoding
@@ -20,10 +22,9 @@ from warehouse_crawler.formats.filetypes.textual import as_text
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.ranges import Range, column_letters
 from warehouse_crawler.formats.sdmx import concepts as sdmx
-from warehouse_crawler.formats.spool import draw
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.spool import draw
 from warehouse_crawler.language.numbers import infer_convention
-from warehouse_crawler.tables.cubes import Columns, Component, Cube
-from warehouse_crawler.tables.figures import arrays
 
 _START = re.compile(r'\ufeff?"?(?:DATAFLOW|STRUCTURE(?:\[.\])?|KEY)"?([,;\t|])')
 _CODED = re.compile(r"([\w@$.+-]+(?::[\w@$.-]+\([^()]*\))?+): ?(\S.*)", re.DOTALL)
@@ -97,7 +98,7 @@ def _columns(headers: list[str]) -> list[_Column]:
 
 
 @guarded("SDMX-CSV")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     start = _start(document)
     dialect = Dialect(detect_encoding(document), start[1] if start else ",")
     headers = next(read_rows(document, dialect))
@@ -108,20 +109,14 @@ def read(document: Document) -> Results:
         lost = lost or loose_quote(block.long_texts(), dialect, width)
         for column in columns:
             column.survey(block.padded(width), number)
-    cube = _cube(columns, dialect)
 
-    def blocks() -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
+    def blocks() -> Iterator[Observations]:
         for block in _blocks(document, dialect, width):
             codes = [column.codes(block.padded(width)) for column in columns]
             yield codes, {"row": pa.array(block.rows + 1, pa.int64())}
 
-    letters = [
-        column_letters(at)
-        for each in columns
-        for at in (each.at, each.label_at or each.at)[: 2 if each.component.labels else 1]
-    ]
-    place = {"cell": str(Range(0, 0, last, width - 1))}
-    yield cube.extracted(relation_name(document), blocks(), place=place, columns=tuple(letters))
+    place: Place = {"cell": str(Range(0, 0, last, width - 1))}
+    yield _cube(relation_name(document), columns, blocks(), place, dialect)
     yield from [lost] if lost else []
     if irregular:
         yield Problem(
@@ -135,7 +130,13 @@ def _blocks(document: Document, dialect: Dialect, width: int) -> Iterator[Block]
     return (block for block in read_blocks(document, dialect, 1, width) if len(block.rows))
 
 
-def _cube(columns: list[_Column], dialect: Dialect) -> Cube:
+def _cube(
+    name: str,
+    columns: list[_Column],
+    blocks: Iterator[Observations],
+    place: Place,
+    dialect: Dialect,
+) -> Cube:
     title, structures, used, numbers = None, list[str](), list[str](), list[str]()
     for each in columns:
         component = each.component
@@ -147,7 +148,12 @@ def _cube(columns: list[_Column], dialect: Dialect) -> Cube:
         used += each.sample if component.meaning == "status" else []
         numbers += each.sample if component.role == "measure" else []
     components = [each.component for each in columns]
-    cube = Cube(components, title, sdmx.structure_notes(structures))
+    cube = Cube(name, components, blocks, place, title, sdmx.structure_notes(structures))
+    cube.columns = tuple(
+        column_letters(at)
+        for each in columns
+        for at in (each.at, each.label_at or each.at)[: 2 if each.component.labels else 1]
+    )
     cube.legend = sdmx.legend(components, used)
     if dialect.separator != "," and any("," in text for text in numbers):
         cube.convention = infer_convention(numbers, ",")  # as the standard does for some languages

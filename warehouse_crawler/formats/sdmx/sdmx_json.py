@@ -9,13 +9,19 @@ from typing import Any
 
 import pyarrow as pa
 
-from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, Extracted, Note, Problem
-from warehouse_crawler.formats.common import Results, escaped, guarded, notes_of, places, strings
-from warehouse_crawler.formats.json.streaming import listed, text_of
+from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, Note, Problem
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.cube import Component, Cube, Observations, Role
 from warehouse_crawler.formats.sdmx import concepts as sdmx
-from warehouse_crawler.formats.spool import Number
-from warehouse_crawler.tables import cubes
-from warehouse_crawler.tables.cubes import Columns, Component, Cube, Role
+from warehouse_crawler.formats.support.columns import (
+    escaped,
+    notes_of,
+    places,
+    strings,
+)
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.json_stream import listed, text_of
+from warehouse_crawler.formats.support.spool import Number
 
 Node = dict[str, Any]
 Cells = list[str | None]
@@ -36,7 +42,7 @@ def name_of(node: Node) -> str | None:
 
 
 @guarded("SDMX-JSON")
-def read(root: Node, name: str) -> Results:
+def read(root: Node, name: str) -> Contents:
     body, pointer = _body(root)
     structures = listed(body.get("structures") or body.get("structure") or root["structure"])
     for index, data in enumerate(body["dataSets"]):
@@ -45,7 +51,7 @@ def read(root: Node, name: str) -> Results:
             yield Problem("empty", f"data set {index + 1} only deletes figures, so it was not read")
         elif data.get("series") or data.get("observations"):
             structure = _Structure(structures[_index(data.get("structure") or "0")])
-            yield structure.extracted(own, data, f"{pointer}/dataSets/{index}")
+            yield structure.cube(own, data, f"{pointer}/dataSets/{index}")
 
 
 def _index(text: str) -> int:
@@ -120,10 +126,10 @@ class _Structure:
             len(self.components) - 1, codes if is_coded else None, text_of(node.get("default"))
         )
 
-    def extracted(self, name: str, data: Node, pointer: str) -> Extracted:
+    def cube(self, name: str, data: Node, pointer: str) -> Cube:
         if not any(each.meaning == "time" for each in self.components):
-            codes = [list(filter(None, slot.codes or ())) for slot in self._key]
-            cubes.find_time(self.components[: len(self._key)], codes)
+            for slot in self._key:
+                self.components[slot.at].codes = list(filter(None, slot.codes or ()))
         links = [*listed(self._node.get("links")), *listed(data.get("links"))]
         notes = sdmx.structure_notes(
             sdmx.reference_in(each.get("urn"))
@@ -131,17 +137,16 @@ class _Structure:
             if str(each.get("rel")).lower() in ("dataflow", "datastructure")
         )
         notes += self._notes(data.get("annotations"))
-        cube = Cube(
-            self.components, name_of(self._node), notes, legend=sdmx.legend(self.components)
-        )
-        return cube.extracted(name, self._blocks(data, pointer), place={"pointer": pointer})
+        blocks, legend = self._blocks(data, pointer), sdmx.legend(self.components)
+        title = name_of(self._node)
+        return Cube(name, self.components, blocks, {"pointer": pointer}, title, notes, legend)
 
     def _notes(self, indexes: Any) -> list[Note]:
         known = (int(each) for each in indexes or () if isinstance(each, Number))
         texts = (self._annotations[at] for at in known if 0 <= at < len(self._annotations))
         return notes_of("note", texts)
 
-    def _blocks(self, data: Node, pointer: str) -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
+    def _blocks(self, data: Node, pointer: str) -> Iterator[Observations]:
         observations = self._observations(data, pointer)
         while block := list(islice(observations, BATCH_ROWS)):
             rows, pointers, notes = zip(*block, strict=True)
@@ -167,8 +172,8 @@ class _Structure:
                 row = cells.copy()
                 self._set_key(row, "observation", own)
                 _set(row, slots, listed(values))
-                for positions, group in groups.items():
-                    for slot, value in group.get(tuple(row[at] for at in positions), ()):
+                for key_at, group in groups.items():
+                    for slot, value in group.get(tuple(row[at] for at in key_at), ()):
                         row[slot.at] = slot.read(value)
                 rest = listed(values)[len(slots) :]
                 place = f"{where}/observations/{own}" + "/0" * (

@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, squeeze
-from warehouse_crawler.formats.common import Results, guarded, marks_in, open_text, places
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.cube import Cube, Role
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.sdmx import concepts as sdmx
-from warehouse_crawler.formats.spool import Spool
-from warehouse_crawler.formats.xml import records as xml_records
-from warehouse_crawler.formats.xml.streaming import (
+from warehouse_crawler.formats.support.columns import places
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.spool import Spool, Spools
+from warehouse_crawler.formats.support.text import marks_in, open_text
+from warehouse_crawler.formats.support.xml_stream import (
     Element,
     events,
     forget,
@@ -25,9 +28,7 @@ from warehouse_crawler.formats.xml.streaming import (
     step,
     text_in,
 )
-from warehouse_crawler.tables import cubes
-from warehouse_crawler.tables.cubes import Cube, Role
-from warehouse_crawler.tables.record_tables import Spools
+from warehouse_crawler.formats.xml import records as xml_records
 
 Values = dict[Any, str | None]
 _PLACE = ("place",)
@@ -208,7 +209,7 @@ class _Message:
                 values[name] = child.text
         return values
 
-    def extracted(self, name: str, structure: str, spool: Spool) -> Extracted:
+    def cube(self, name: str, structure: str, spool: Spool) -> Cube:
         spool.finish()
         ids = [id for id in spool.samples if id != _PLACE]
         components = [sdmx.component(id, self.roles.get(id)) for id in ids]
@@ -219,18 +220,20 @@ class _Message:
         for each in components:
             each.varies = len(set(spool.samples[each.id])) > 1
         if not any(each.meaning == "time" for each in components):
-            dimensions = [each for each in components if each.role == "dimension"]
-            cubes.find_time(dimensions, [spool.samples[each.id] for each in dimensions])
+            for each in components:
+                each.codes = spool.samples[each.id]
         used = {
             t for each in components if each.meaning == "status" for t in spool.samples[each.id]
         }
         notes = sdmx.structure_notes([self.structures.get(structure) or self.structures.get("")])
-        cube = Cube(components, self.title, notes, legend=sdmx.legend(components, used))
+        legend = sdmx.legend(components, used)
         blocks = (
             ([block[id] for id in ids], {"place": places("xpath", block[_PLACE])})
             for block in spool.blocks()
         )
-        return cube.extracted(name, blocks, place={"xpath": self.paths[structure]})
+        return Cube(
+            name, components, blocks, {"xpath": self.paths[structure]}, self.title, notes, legend
+        )
 
 
 def _path(element: Element, stack: list[_Open]) -> str:
@@ -246,12 +249,12 @@ def _path(element: Element, stack: list[_Open]) -> str:
 
 
 @guarded("SDMX-ML")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     message = _Message(document)
     message.read()
     found = list(message.spools.items())
     for position, (structure, spool) in enumerate(found, 1):
-        yield message.extracted(relation_name(document, None, position), structure, spool)
+        yield message.cube(relation_name(document, None, position), structure, spool)
     yield from message.problems
     if message.deleted:
         yield Problem("empty", "observations that the message deletes were not read")

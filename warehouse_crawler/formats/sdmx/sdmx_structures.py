@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import Extracted, Place, Problem
-from warehouse_crawler.formats.code_lists import Entry, listing
-from warehouse_crawler.formats.common import Results, check_loadable, guarded, notes_of, whole
+from warehouse_crawler.core.relations import Place, Problem
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.filetypes.textual import root_tag
-from warehouse_crawler.formats.json.streaming import listed, text_of
+from warehouse_crawler.formats.listing import Entry, Listing, listing
 from warehouse_crawler.formats.names import field_names, relation_name
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.sdmx.sdmx_json import name_of
-from warehouse_crawler.formats.xml.streaming import (
+from warehouse_crawler.formats.support.columns import notes_of, whole
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.json_stream import listed, text_of
+from warehouse_crawler.formats.support.text import check_loadable
+from warehouse_crawler.formats.support.xml_stream import (
     Element,
     children,
     head_of,
@@ -57,7 +60,7 @@ class _Scheme:
     items: list[Entry]
     names: list[dict[str, str | None]]  # of each item, by language
 
-    def extracted(self, name: str) -> Extracted:
+    def as_listing(self, name: str) -> Listing:
         """Give a field to each language that says something else than the first."""
         pairs = list(zip(self.items, self.names, strict=True))
         others = dict.fromkeys(
@@ -93,11 +96,11 @@ class _Message:
     flows: list[Entry] = field(default_factory=list)  # dataflow, structure, label
     concepts: dict[str | None, tuple[str | None, str | None]] = field(default_factory=dict)
 
-    def relations(self, name: str) -> Results:
+    def relations(self, name: str) -> Contents:
         schemes = [each for each in self.schemes if each.items]
         names = [f"{name}/{each.id}" for each in schemes]
         for each, own in zip(schemes, field_names(names, names), strict=True):
-            yield each.extracted(own)
+            yield each.as_listing(own)
         if self.uses:
             entries = map(self._entry, self.uses)
             yield listing(f"{name}/components", _COMPONENT_FIELDS, entries, self.place)
@@ -121,7 +124,7 @@ def is_xml(document: Document) -> bool:
 
 
 @guarded("SDMX-ML")
-def read_xml(document: Document) -> Results:
+def read_xml(document: Document) -> Contents:
     check_loadable(document, "an SDMX structure message")
     root = whole_tree(document)
     message = _Message({"xpath": path_of(root)})
@@ -207,7 +210,7 @@ def is_json(root: dict[str, Any]) -> bool:
 
 
 @guarded("SDMX-JSON")
-def read_json(root: dict[str, Any], name: str) -> Results:
+def read_json(root: dict[str, Any], name: str) -> Contents:
     data, message = root["data"], _Message({"pointer": "/data"})
     for key, kind, item in (
         ("codelists", "Code list", "codes"),

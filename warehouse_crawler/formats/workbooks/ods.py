@@ -12,7 +12,8 @@ from lxml import etree
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.grid import Grid, Style
-from warehouse_crawler.formats.packages import (
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.formats.support.office import (
     ENCRYPTED,
     Package,
     attributes,
@@ -20,7 +21,6 @@ from warehouse_crawler.formats.packages import (
     elements,
     local_name,
 )
-from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.formats.workbooks.number_formats import general
 from warehouse_crawler.language.superscripts import raise_text
 

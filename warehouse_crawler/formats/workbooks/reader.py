@@ -11,7 +11,7 @@ from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.formats import html
 from warehouse_crawler.formats.delimited import grids as delimited
 from warehouse_crawler.formats.grid import Grid
-from warehouse_crawler.formats.packages import Package
+from warehouse_crawler.formats.support.office import Package
 from warehouse_crawler.formats.workbooks import ods, xls, xlsb, xlsx, xml2003
 
 _MAX_POSITION = 1 << 31

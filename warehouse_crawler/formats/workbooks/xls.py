@@ -10,8 +10,8 @@ from typing import Any
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
-from warehouse_crawler.formats.packages import ENCRYPTED, chosen_sheets
 from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.formats.support.office import ENCRYPTED, chosen_sheets
 from warehouse_crawler.formats.workbooks import number_formats
 from warehouse_crawler.formats.workbooks.number_formats import add_number, text_prefix
 from warehouse_crawler.language.superscripts import join_runs

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
-from warehouse_crawler.formats.packages import Package, chosen_sheets
 from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.formats.support.office import Package, chosen_sheets
 from warehouse_crawler.formats.workbooks.number_formats import BUILT_IN, add_number, text_prefix
 from warehouse_crawler.formats.workbooks.xls import ALIGNMENTS, ERRORS
 from warehouse_crawler.language.superscripts import join_runs

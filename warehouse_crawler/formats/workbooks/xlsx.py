@@ -12,7 +12,7 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
-from warehouse_crawler.formats.packages import (
+from warehouse_crawler.formats.support.office import (
     Package,
     attributes,
     chosen_sheets,

@@ -13,8 +13,8 @@ from contextlib import suppress
 
 from lxml import etree
 
-from warehouse_crawler.formats.packages import Package, elements
 from warehouse_crawler.formats.ranges import Range, column_index
+from warehouse_crawler.formats.support.office import Package, elements
 from warehouse_crawler.language.superscripts import join_runs
 
 RawCell = tuple[int, int, str, str, str]  # row, column, style, type and value

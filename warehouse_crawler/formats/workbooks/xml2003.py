@@ -11,8 +11,8 @@ from lxml import etree
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_xml
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
-from warehouse_crawler.formats.packages import attributes, chosen_sheets, local_name
 from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.formats.support.office import attributes, chosen_sheets, local_name
 from warehouse_crawler.formats.workbooks.number_formats import add_number, show_moment
 from warehouse_crawler.language.superscripts import raise_text
 

@@ -12,10 +12,13 @@ from typing import Any, NamedTuple
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note, Problem
-from warehouse_crawler.formats.common import Results, guarded, notes_of
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.names import field_names, relation_name
-from warehouse_crawler.formats.xml.streaming import Element, events, forget, local, step
-from warehouse_crawler.tables.record_tables import Column, Spools, constant, records_relation
+from warehouse_crawler.formats.records import Column, Records
+from warehouse_crawler.formats.support.columns import notes_of
+from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.spool import Spools, constant
+from warehouse_crawler.formats.support.xml_stream import Element, events, forget, local, step
 
 MAX_PATHS = 20_000
 _SPREAD = 60  # a plain element that repeats more often than this is a record, not several fields
@@ -237,7 +240,7 @@ def _path_of(kind: _Kind) -> str:
 
 
 @guarded("XML")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     top = _survey(document)
     if not any(kind.is_record for kind in top.everything()):
         _take_lone_record(top)
@@ -265,7 +268,7 @@ def read(document: Document) -> Results:
     names = [relation_name(document, local(kind.tag)) for kind, _, _ in tables]
     for (kind, spool, columns), name in zip(tables, field_names(names, names), strict=True):
         path = _path_of(kind)
-        yield records_relation(name, columns, spool.blocks(), kind, "xpath", {"xpath": path}, notes)
+        yield Records(name, columns, spool.blocks(), kind, "xpath", {"xpath": path}, notes)
     if not tables:
         yield Problem("empty", "the file holds no records")
 

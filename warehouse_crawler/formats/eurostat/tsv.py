@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import BATCH_ROWS
-from warehouse_crawler.formats import flags
-from warehouse_crawler.formats.common import Results, guarded, places, strings
+from warehouse_crawler.core.relations import Place
+from warehouse_crawler.formats.content import Contents
+from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.delimited.blocks import Block, read_blocks
 from warehouse_crawler.formats.delimited.grids import Dialect, read_rows
 from warehouse_crawler.formats.encodings import detect_encoding
@@ -20,9 +21,9 @@ from warehouse_crawler.formats.filetypes.textual import as_text
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.ranges import Range, column_letters
 from warehouse_crawler.formats.sdmx import concepts as sdmx
-from warehouse_crawler.tables import cubes
-from warehouse_crawler.tables.cubes import Columns, Component, Cube
-from warehouse_crawler.tables.figures import arrays
+from warehouse_crawler.formats.support import flags
+from warehouse_crawler.formats.support.columns import batch_slices, places, strings
+from warehouse_crawler.formats.support.failures import guarded
 
 _HEADER = re.compile(r'\ufeff?(?:[\w-]+(?:,[\w-]+)*\\[\w-]+ *(\t)|"[\w,-]+\\[\w-]+"([\t;,]))')
 _FLAG = r" ?([a-z@][A-Za-z@|]*| [A-Z]+)$"
@@ -37,7 +38,7 @@ def accepts(document: Document) -> bool:
 
 
 @guarded("Eurostat TSV")
-def read(document: Document) -> Results:
+def read(document: Document) -> Contents:
     found = _header(document)
     dialect = Dialect(detect_encoding(document), (found and found[2]) or "\t")
     corner, *heads = (text.strip() for text in next(read_rows(document, dialect)))
@@ -64,10 +65,11 @@ def read(document: Document) -> Results:
         Component("value", "measure"),
         Component("flag", "attribute", "status"),
     ]
-    cube = Cube(components, legend=flags.eurostat_legend(used))
     observations = (part for block in blocks() for part in _unfold(block, len(codes), heads))
-    place = {"cell": str(Range(0, 0, last, len(heads)))}
-    yield cube.extracted(relation_name(document), observations, place=place)
+    place: Place = {"cell": str(Range(0, 0, last, len(heads)))}
+    yield Cube(
+        relation_name(document), components, observations, place, legend=flags.eurostat_legend(used)
+    )
 
 
 def _keys(block: Block, count: int, width: int) -> list[pa.Array]:
@@ -92,15 +94,13 @@ def _split(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
     return values, pc.replace_substring_regex(flagged, r"^.*[\d:] ?", "")
 
 
-def _unfold(
-    block: Block, count: int, heads: list[str]
-) -> Iterator[tuple[Columns, dict[str, pa.Array]]]:
+def _unfold(block: Block, count: int, heads: list[str]) -> Iterator[Observations]:
     keys, cells = _keys(block, count, len(heads)), _cells(block, len(heads))
     filled = np.flatnonzero(pc.not_equal(cells, "").fill_null(False).to_numpy(zero_copy_only=False))
     across = strings(heads)
     letters = strings([column_letters(at + 1) for at in range(len(heads))])
     numbers = pa.array(block.rows + 1).cast(pa.string())
-    for part in cubes.in_steps(len(filled), BATCH_ROWS):
+    for part in batch_slices(len(filled)):
         rows, cols = np.divmod(filled[part], len(heads))
         columns = [*(key.take(rows) for key in keys), across.take(cols)]
         where = pc.binary_join_element_wise(letters.take(cols), numbers.take(rows), "")

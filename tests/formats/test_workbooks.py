@@ -13,9 +13,9 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment
 
+from tests.formats.test_html import PAGE
 from tests.tables.helpers import document, figures, tuples, workbook
 from tests.tables.test_figures import COURTS
-from tests.tables.test_html import PAGE
 from warehouse_crawler import tables
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.workbooks import xlsx_cells

@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.common import strings
-from warehouse_crawler.tables.figures import arrays
+from warehouse_crawler.formats.records import Block, Column
+from warehouse_crawler.formats.support.columns import strings, whole
 
+MAX_TABLES = 2000
 MAX_FIELDS = 10_000
+_LONGEST_LABEL = 120  # characters; a longer value is a description
 _BLOCK_CELLS = 100_000
 _IN_MEMORY = 1 << 20  # bytes
 _SAMPLE = 4000  # texts of each field
-
-Block = dict[Any, pa.Array]
 
 
 class Number(str):
@@ -95,3 +96,33 @@ def draw(column: pa.Array, sample: list[str], block: int) -> None:
     if len(filled) > quota:
         filled = filled.take(np.linspace(0, len(filled) - 1, quota).astype(np.intp))
     sample += filled.to_pylist()
+
+
+class Spools(dict[Any, Spool]):
+    """A spool for each table of a file, made when it is first used."""
+
+    def __missing__(self, key: Any) -> Spool:
+        if len(self) >= MAX_TABLES:
+            raise UnreadableError(
+                f"has more than {MAX_TABLES:,} kinds of record. Ask for it as CSV."
+            )
+        return self.setdefault(key, Spool())
+
+
+def constant(name: str, text: str, place: str, is_attribute: bool) -> list[Column]:
+    """Make a field of a value outside the records, unless it is prose or an address."""
+    if len(text) > _LONGEST_LABEL or "://" in text:
+        return []
+    text = whole(text)
+    return [
+        Column(
+            place,
+            [name],
+            None,
+            place,
+            [text],
+            inherited=True,
+            constant=text,
+            if_label=not is_attribute,
+        )
+    ]

@@ -11,9 +11,9 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.common import open_text
 from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.filetypes.textual import as_text, root_tag
+from warehouse_crawler.formats.support.text import open_text
 
 Element = etree._Element
 _CHUNK = 1 << 16

@@ -26,6 +26,7 @@ from warehouse_crawler.core.documents import Document, name_in
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, sized
+from warehouse_crawler.formats.content import Archive, Contents
 from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.filetypes import Kind, is_media_name, sniff
 
@@ -62,6 +63,8 @@ class LimitError(UnreadableError):
 
 
 class Member(NamedTuple):
+    """A file within an archive."""
+
     path: str  # through every archive: ``2023.zip/prices.csv``
     document: Document  # good until the next member is asked for
     kind: Kind
@@ -88,6 +91,13 @@ class _Allowance:
             raise LimitError(
                 f"has more than {MAX_MEMBERS:,} members. Unpack it yourself and add its files."
             )
+
+
+def read(document: Document) -> Contents:
+    type = sniff(document).type
+    if type not in TYPES:
+        raise UnreadableError("is not the archive that its name says. Download it again.")
+    yield Archive(document, type)
 
 
 def members(document: Document, type: str, only: str | None = None) -> Iterator[Member | Problem]:

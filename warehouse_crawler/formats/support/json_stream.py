@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.spool import Number
+from warehouse_crawler.formats.support.spool import Number
 
 WINDOW = 2 << 20  # characters
 MAX_TEXT = 64 << 20  # of one string, or one line of JSON Lines

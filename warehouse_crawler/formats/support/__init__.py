@@ -1,0 +1,1 @@
+"""What several formats share. Nothing here reads a format by itself."""
