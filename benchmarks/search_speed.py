@@ -15,7 +15,7 @@ from pathlib import Path
 
 from warehouse_crawler.analysis import revisions
 from warehouse_crawler.analysis.search import Searcher, update_index
-from warehouse_crawler.analysis.search.updating import path_of, rebuild_index
+from warehouse_crawler.analysis.search.index import SearchIndex
 from warehouse_crawler.core.text import sized
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.store.parts import current_parts
@@ -64,8 +64,10 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=40)
     args = parser.parse_args()
     with Warehouse(args.folder) as warehouse:
-        seconds, _ = cpu(rebuild_index if args.rebuild else update_index, warehouse)
-        print(f"index: {seconds:.1f} s of CPU, {sized(path_of(warehouse).stat().st_size)}")
+        if args.rebuild:
+            SearchIndex(warehouse).discard()
+        seconds, _ = cpu(update_index, warehouse)
+        print(f"index: {seconds:.1f} s of CPU, {sized(SearchIndex(warehouse).path.stat().st_size)}")
         print(f"editions: {cpu(revisions.update_index, warehouse)[0]:.1f} s of CPU")
         print(f"with nothing new: {cpu(update_index, warehouse)[0] * 1000:.0f} ms")
         figures, searcher = list(drawn(warehouse, args.questions)), Searcher(warehouse)

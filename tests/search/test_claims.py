@@ -86,4 +86,5 @@ def test_any_text_can_be_read(text):
     for claim in read_claims(text):
         assert claim.amount.text in text
         assert claim.amount.admits(claim.amount.value)
-        assert claim.amount.digits >= 0
+        assert claim.amount.step > 0
+        assert len(claim.subject) < len(text) + len(" change ; ")  # the number is taken out

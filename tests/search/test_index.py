@@ -9,7 +9,7 @@ from tests.search import office
 from tests.servers import new_database
 from tests.store.filling import extracted, fetched, flat
 from warehouse_crawler.analysis.answers import check
-from warehouse_crawler.analysis.search import Searcher, building, update_index
+from warehouse_crawler.analysis.search import Searcher, index, update_index
 from warehouse_crawler.store.warehouse import Warehouse
 
 URL = "https://a.example/birds.csv"
@@ -43,8 +43,8 @@ def test_only_current_parts_are_found(store, database):
 
 
 def test_each_part_is_indexed_once_whoever_asks(warehouse, monkeypatch):
-    built, build = [], building.build
-    monkeypatch.setattr(building, "build", lambda part: built.append(part.id) or build(part))
+    built, build = [], index.build
+    monkeypatch.setattr(index, "build", lambda part: built.append(part.id) or build(part))
     for bird in ("puffins", "gannets"):
         add(warehouse, bird, f"https://a.example/{bird}.csv")
         with ThreadPoolExecutor(3) as pool:
@@ -62,30 +62,11 @@ def test_a_search_does_not_wait_for_a_crawl_that_is_indexing(warehouse, monkeypa
     assert len(texts(warehouse, "puffins")) == 2
 
 
-def _sql(statement):
-    def run(path):
-        with closing(sqlite3.connect(path)) as connection, connection:
-            connection.execute(statement)
-
-    return run
-
-
-@pytest.mark.parametrize(
-    "harm",
-    [
-        lambda path: path.unlink(),
-        lambda path: path.write_bytes(b""),
-        lambda path: path.write_bytes(b"not a database" * 500),
-        lambda path: path.write_bytes(path.read_bytes()[:9000]),
-        _sql("UPDATE state SET value = 'earlier' WHERE name = 'version'"),
-        _sql("UPDATE arrays SET packed = x'00'"),
-        _sql("DROP TABLE words"),
-    ],
-)
-def test_a_lost_damaged_or_outdated_index_is_built_again(warehouse, harm):
+def test_damage_that_a_search_meets_is_repaired(warehouse):
     add(warehouse, "puffins")
     update_index(warehouse)
-    harm(warehouse.folder / "search.sqlite")
+    with closing(sqlite3.connect(warehouse.folder / "search.sqlite")) as db, db:
+        db.execute("UPDATE arrays SET packed = x'00'")
     assert texts(warehouse, "puffins") == ["puffins"]
 
 

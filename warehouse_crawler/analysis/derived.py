@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from warehouse_crawler.analysis import dictionaries
+from warehouse_crawler.analysis.indexing import Progress
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.store.upkeep import tidy
@@ -23,16 +25,18 @@ def _attempt(step: _Step, what: str, warehouse: Warehouse) -> None:
         say(f"note: {what} could not be brought up to date ({error!r}). Please report it.")
 
 
-def index(warehouse: Warehouse, *, editions: bool) -> None:
+def index(warehouse: Warehouse, *, editions: bool, progress: Progress | None = None) -> None:
     """Run as a crawl commits tuples. An index that is behind catches up at its next use."""
     from warehouse_crawler.analysis import (  # a crawl without extraction needs neither
         revisions,
         search,
     )
 
-    _attempt(search.update_index, "the search index", warehouse)
+    _attempt(partial(search.update_index, progress=progress), "the search index", warehouse)
     if editions:
-        _attempt(revisions.update_index, "the index of editions", warehouse)
+        _attempt(
+            partial(revisions.update_index, progress=progress), "the index of editions", warehouse
+        )
 
 
 def finish(warehouse: Warehouse) -> None:

@@ -1,70 +1,32 @@
-"""The index of editions: a SQLite file in the warehouse, which can be deleted and is rebuilt."""
+"""The tables of the index of editions, and how it packs the pairs of figures."""
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 
 import numpy as np
 
 from warehouse_crawler.analysis.revisions.keys import Indexes
-from warehouse_crawler.core.errors import WarehouseError
-from warehouse_crawler.store.warehouse import Warehouse
 
-NAME = "editions.sqlite"
-FORMAT = 2  # raised whenever the same tables would be linked or paired otherwise
 CHUNK = 1 << 16  # positions whose partners are stored together
-_TABLES = {
-    "tables": "(part INTEGER PRIMARY KEY, key TEXT, first INTEGER, url TEXT, crawl INTEGER,"
-    " content TEXT, dating TEXT, linked INTEGER)",
-    "marks": "(mark INTEGER, part INTEGER, PRIMARY KEY (mark, part)) WITHOUT ROWID",
-    # kind: version (of one URL), edition or copy. crawl: the one that brought the two together.
-    "links": "(old INTEGER, new INTEGER, kind TEXT, crawl INTEGER, ordered_by TEXT,"
-    " PRIMARY KEY (old, new))",
-    "partners": "(part INTEGER, chunk INTEGER, other INTEGER, shifts BLOB,"
-    " PRIMARY KEY (part, chunk, other))",
-    "state": "(stamp TEXT)",
-}
-
-
-@contextmanager
-def opened(warehouse: Warehouse) -> Iterator[sqlite3.Connection]:
-    """Open the index; that of a read-only warehouse is copied to memory."""
-    path = warehouse.folder / NAME
-    writable = os.access(warehouse.folder, os.W_OK)
-    writable &= not path.exists() or os.access(path, os.W_OK)
-    try:
-        with closing(sqlite3.connect(path if writable else ":memory:", timeout=120)) as index:
-            if not writable and path.exists():
-                with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:
-                    stored.backup(index)
-            if _format(index) != FORMAT:
-                _create(index)
-            yield index
-    except sqlite3.DatabaseError as error:
-        raise WarehouseError(
-            f"{path}: this index cannot be used ({error}). Delete it; it is built again."
-        ) from error
-
-
-def _format(index: sqlite3.Connection) -> int:
-    return int(index.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _create(index: sqlite3.Connection) -> None:
-    with index:
-        index.execute("BEGIN IMMEDIATE")
-        if _format(index) == FORMAT:  # another process was quicker
-            return
-        for name, columns in _TABLES.items():
-            index.execute(f"DROP TABLE IF EXISTS {name}")
-            index.execute(f"CREATE TABLE {name} {columns}")
-        for table, column in (("links", "new"), ("marks", "part"), ("tables", "content")):
-            index.execute(f"CREATE INDEX {table}_by_{column} ON {table} ({column})")
-        index.execute(f"PRAGMA user_version = {FORMAT}")
+SCHEMA = """
+CREATE TABLE tables (
+    part INTEGER PRIMARY KEY, key TEXT, first INTEGER, url TEXT, crawl INTEGER,
+    content TEXT, dating TEXT
+);
+CREATE TABLE marks (mark INTEGER, part INTEGER, PRIMARY KEY (mark, part)) WITHOUT ROWID;
+CREATE INDEX marks_by_part ON marks (part);
+-- kind: version (of one URL), edition or copy. crawl: the one that brought the two together.
+CREATE TABLE links (
+    old INTEGER, new INTEGER, kind TEXT, crawl INTEGER, ordered_by TEXT, PRIMARY KEY (old, new)
+);
+CREATE INDEX links_by_new ON links (new);
+CREATE TABLE partners (
+    part INTEGER, chunk INTEGER, other INTEGER, shifts BLOB, PRIMARY KEY (part, chunk, other)
+);
+"""
 
 
 def forget(index: sqlite3.Connection, part: int) -> None:

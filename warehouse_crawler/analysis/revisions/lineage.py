@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sqlite3
 from functools import cmp_to_key
 
 import numpy as np
 
 from warehouse_crawler.analysis.revisions import index
-from warehouse_crawler.analysis.revisions.linking import Entry, current_index, entry_of
+from warehouse_crawler.analysis.revisions.linking import EditionIndex, Entry, entry_of
 from warehouse_crawler.analysis.revisions.records import Record, figures_at
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.store import versions
@@ -23,21 +24,14 @@ def revisions_of(warehouse: Warehouse, figure_id: str) -> list[Record]:
     if own is None or not (whole := find_part(warehouse, one.origin.key, one.origin.first)):
         raise WarehouseError(f"{figure_id} is not a figure's id. Copy one from `figures`.")
     row, measure = one.origin.first - whole[1].origin.first, int(figure_id.rpartition(".")[2]) - 1
-    with current_index(warehouse) as connection:
-        positions = {one.id: row * len(one.relation.measures) + measure}
-        waiting = [one.id]
-        for part in waiting:
-            for other, position in index.partners(connection, part, positions[part]):
-                if other not in positions:
-                    positions[other] = position
-                    waiting.append(other)
-        entries = [entry for part in positions if (entry := entry_of(connection, part))]
+    start = row * len(one.relation.measures) + measure
+    entries = EditionIndex(warehouse).read(lambda db: _paired(db, one.id, start))
     if len(entries) < 2:
         return [own]
     found = []
-    for entry in entries:
+    for entry, position in entries:
         version, stored = entry.stored(warehouse)
-        figure = next(figures_at(stored, np.array([positions[entry.part]])))
+        figure = next(figures_at(stored, np.array([position])))
         # A URL may have gone back to an earlier document.
         for each in versions.history(warehouse, entry.url):
             if each.subject == version.subject:
@@ -49,6 +43,17 @@ def revisions_of(warehouse: Warehouse, figure_id: str) -> list[Record]:
     return [each[3] for each in found]
 
 
+def _paired(db: sqlite3.Connection, start: int, position: int) -> list[tuple[Entry, int]]:
+    """Return each table that a chain of pairs leads to, with the figure's position in it."""
+    positions, waiting = {start: position}, [start]
+    for part in waiting:
+        for other, there in index.partners(db, part, positions[part]):
+            if other not in positions:
+                positions[other] = there
+                waiting.append(other)
+    return [(entry, at) for part, at in positions.items() if (entry := entry_of(db, part))]
+
+
 def _earlier(one: Entry, other: Entry) -> int:
     return 0 if one.url == other.url else other.dating.order(one.dating)[0]
 
@@ -58,10 +63,10 @@ def later_editions(warehouse: Warehouse) -> dict[int, int]:
 
     The later edition may lack some of the figures: :func:`revisions_of` tells for each.
     """
-    with current_index(warehouse) as connection:
-        query = "SELECT old, new FROM links WHERE kind = ? ORDER BY crawl"
-        later = dict(connection.execute(query, ("edition",)))
-        copies = connection.execute(query, ("copy",)).fetchall()
+    query = "SELECT kind, old, new FROM links WHERE kind != 'version' ORDER BY crawl"
+    links = EditionIndex(warehouse).read(lambda db: db.execute(query).fetchall())
+    later = {old: new for kind, old, new in links if kind == "edition"}
+    copies = [(old, new) for kind, old, new in links if kind == "copy"]
     for one, other in [*copies, *reversed(copies)]:
         if (edition := later.get(one) or later.get(other)) is not None:
             later.setdefault(one, edition)

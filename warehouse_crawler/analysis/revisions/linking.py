@@ -5,17 +5,17 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from email.utils import parsedate_to_datetime
 from functools import cmp_to_key
+from heapq import nsmallest
 from itertools import groupby
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from filelock import FileLock
 
+from warehouse_crawler.analysis.indexing import DerivedIndex, Progress
 from warehouse_crawler.analysis.revisions import editions, history, index
 from warehouse_crawler.analysis.revisions.editions import Dating
 from warehouse_crawler.analysis.revisions.matching import Table
@@ -26,11 +26,14 @@ from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.extraction.toolkit import TABLES
 from warehouse_crawler.store import schema
+from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.parts import Part, find_part
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-HOLDERS = 500  # tables looked at for one mark
+FORMAT = "3"  # raised whenever the same tables would be linked or paired otherwise
+# These bound the work for one new table, however many tables the warehouse has.
+TABLES_PER_MARK = 500
 CANDIDATES = 30
 TRIES = 4  # comparisons for an earlier edition, and again for a later one
 _parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
@@ -58,26 +61,39 @@ def entry_of(connection: sqlite3.Connection, part: int) -> Entry | None:
     return Entry._make([*row[:6], Dating(**json.loads(row[6]))]) if row and row[6] else None
 
 
-def update_index(warehouse: Warehouse) -> None:
-    """Index the tables that are new since the last call. Without any, this is one query."""
-    with current_index(warehouse):
-        pass
+def update_index(warehouse: Warehouse, progress: Progress | None = None) -> None:
+    """Link the tables that are new to their other versions and editions."""
+    EditionIndex(warehouse).update(progress)
 
 
-@contextmanager
-def current_index(warehouse: Warehouse) -> Iterator[sqlite3.Connection]:
-    with index.opened(warehouse) as connection:
-        if connection.execute("SELECT stamp FROM state").fetchone() != (_stamp(warehouse),):
-            on_disk = connection.execute("PRAGMA database_list").fetchone()[2]
-            with FileLock(warehouse.locks / "editions.lock") if on_disk else nullcontext():
-                _Linker(warehouse, connection).update()
-        yield connection
+class EditionIndex(DerivedIndex):
+    """Links every stored table, current or not, to its other versions, editions and copies."""
 
+    name = "editions"
+    tables = index.SCHEMA
 
-def _stamp(warehouse: Warehouse) -> str:
-    """Whatever stores or hides a table adds a segment, or a toolkit."""
-    named = (sa.select(schema.segments.c.name), sa.select(schema.toolkits.c.id))
-    return key_of(*sorted(row[0] for row in warehouse.catalogue.rows(sa.union_all(*named))))
+    def version(self) -> str:
+        return FORMAT
+
+    def covered(self) -> Iterable[Row]:
+        return self.warehouse.catalogue.stream(
+            sa.select(_parts.id.label("part"), _parts.first, _extractions.key, _versions.url)
+            .add_columns(sa.func.min(_versions.crawl).label("crawl"))
+            .join_from(schema.parts, schema.extractions, _parts.extraction == _extractions.key)
+            .join(schema.versions, _versions.subject == _extractions.subject)
+            .where(_extractions.extractor == TABLES, ~_extractions.superseded)
+            .group_by(_parts.id, _parts.first, _extractions.key, _versions.url)
+        )
+
+    def add(self, db: sqlite3.Connection, rows: list[Row]) -> Iterator[Row | None]:
+        # Crawl by crawl, so that the links do not depend on when the index is brought up to date.
+        linker = _Linker(self.warehouse, db)
+        ordered = sorted(rows, key=lambda row: (row.crawl, row.url, row.first))
+        for crawl, group in groupby(ordered, lambda row: row.crawl):
+            yield from linker.add(list(group), crawl)
+
+    def forget(self, db: sqlite3.Connection, part: int) -> None:
+        index.forget(db, part)
 
 
 class _Linker:
@@ -85,37 +101,19 @@ class _Linker:
         self.warehouse, self.index = warehouse, connection
         self.tried: set[tuple[int, int]] = set()
 
-    def update(self) -> None:
-        stamp = _stamp(self.warehouse)
-        query = (
-            sa.select(_parts.id, _parts.first, _extractions.key, _versions.url)
-            .add_columns(sa.func.min(_versions.crawl).label("crawl"))
-            .join_from(schema.parts, schema.extractions, _parts.extraction == _extractions.key)
-            .join(schema.versions, _versions.subject == _extractions.subject)
-            .where(_extractions.extractor == TABLES, ~_extractions.superseded)
-            .group_by(_parts.id, _parts.first, _extractions.key, _versions.url)
-        )
-        rows = sorted(self.warehouse.catalogue.rows(query), key=lambda r: (r.crawl, r.url, r.first))
-        known = dict(self.index.execute("SELECT part, linked FROM tables"))
-        for part in known.keys() - {row.id for row in rows}:
-            index.forget(self.index, part)
-        # Crawl by crawl, so that the links do not depend on when the index is brought up to date.
-        for crawl, group in groupby((r for r in rows if not known.get(r.id)), lambda r: r.crawl):
-            new = list(group)
-            for row in new:
+    def add(self, rows: list[Row], crawl: int) -> Iterator[Row | None]:
+        """Link the tables of one crawl. All are signed first, as any may be another's edition."""
+        for row in rows:
+            if not entry_of(self.index, row.part):
                 self._sign(row.key, row.first, crawl)
-            for url in dict.fromkeys(row.url for row in new):
-                self._link_versions(url, crawl)
-            for row in new:
-                if entry := entry_of(self.index, row.id):
-                    self._link_editions(entry)
-            self.index.executemany(
-                "UPDATE tables SET linked = 1 WHERE part = ?", [r[:1] for r in new]
-            )
-            self.index.commit()
-        self.index.execute("DELETE FROM state")
-        self.index.execute("INSERT INTO state VALUES (?)", (stamp,))
-        self.index.commit()
+            yield None
+        for url in dict.fromkeys(row.url for row in rows):
+            self._link_versions(url, crawl)
+            yield None
+        for row in rows:
+            if entry := entry_of(self.index, row.part):
+                self._link_editions(entry)
+            yield row
 
     def _sign(self, key: str, first: int, crawl: int) -> None:
         if not (found := find_part(self.warehouse, key, first)):
@@ -130,7 +128,7 @@ class _Linker:
             marks = [(mark >> 1, part.id) for mark in editions.signature(table)]
             self.index.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)
         row = part.id, key, first, version.url, crawl, content, dating
-        self.index.execute("INSERT OR REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, 0)", row)
+        self.index.execute("INSERT OR REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def _link(self, old: int, new: int, pairs: Pairs, kind: str, crawl: int, why: str = "") -> None:
         row = old, new, kind, crawl, why
@@ -172,23 +170,19 @@ class _Linker:
 
     def _candidates(self, entry: Entry) -> list[Entry]:
         """Return the tables of other URLs that share most marks; of each URL, the latest."""
-        votes: Counter[int] = Counter()
-        query = (
-            "SELECT part FROM marks JOIN tables USING (part)"
-            " WHERE mark = ? AND url != ? AND crawl <= ? LIMIT ?"
-        )
-        own = self.index.execute("SELECT mark FROM marks WHERE part = ?", (entry.part,)).fetchall()
-        for (mark,) in own:
-            held = self.index.execute(query, (mark, entry.url, entry.crawl, HOLDERS))
-            votes.update(part for (part,) in held)
-        found = [each for part in votes if (each := entry_of(self.index, part))]
+        query = """
+            SELECT content != :content, crawl, url, first, part FROM marks JOIN tables USING (part)
+            WHERE mark = :mark AND url != :url AND crawl <= :crawl LIMIT :most"""
+        own = {"content": entry.content, "url": entry.url, "crawl": entry.crawl}
+        votes: Counter[tuple[bool, int, str, int, int]] = Counter()
+        marks = self.index.execute("SELECT mark FROM marks WHERE part = ?", (entry.part,))
+        for (mark,) in marks.fetchall():
+            votes.update(self.index.execute(query, own | {"mark": mark, "most": TABLES_PER_MARK}))
+        best = nsmallest(CANDIDATES, votes, key=lambda row: (row[0], -votes[row], row))
         replaced = "SELECT 1 FROM links WHERE old = ? AND kind = 'version' AND crawl <= ?"
-        found.sort(
-            key=lambda e: (e.content != entry.content, -votes[e.part], e.crawl, e.url, e.first)
-        )
         return [
             each
-            for each in found[:CANDIDATES]
+            for each in filter(None, (entry_of(self.index, row[-1]) for row in best))
             if each.content == entry.content
             or not self.index.execute(replaced, (each.part, entry.crawl)).fetchone()
         ]

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from warehouse_crawler.analysis.revisions import history
 from warehouse_crawler.analysis.revisions.history import State
-from warehouse_crawler.analysis.revisions.linking import current_index, entry_of
+from warehouse_crawler.analysis.revisions.linking import EditionIndex, entry_of
 from warehouse_crawler.analysis.revisions.records import KINDS, Comparison, Record
 from warehouse_crawler.analysis.revisions.tuples import tuple_changes
 from warehouse_crawler.core.errors import UsageError
@@ -151,9 +151,12 @@ def _tuples(parts: list[Part]) -> list[Record]:
 
 def _between_editions(warehouse: Warehouse, crawl: int, wanted: _Wanted) -> Iterator[Record]:
     query = "SELECT old, new, ordered_by FROM links WHERE kind = 'edition' AND crawl = ?"
-    with current_index(warehouse) as index:
-        rows = index.execute(query, (crawl,)).fetchall()
-        links = [(entry_of(index, old), entry_of(index, new), why) for old, new, why in rows]
+    links = EditionIndex(warehouse).read(
+        lambda db: [
+            (entry_of(db, old), entry_of(db, new), why)
+            for old, new, why in db.execute(query, (crawl,)).fetchall()
+        ]
+    )
     found = [(old, new, why) for old, new, why in links if old and new]
     for old, new, why in sorted(found, key=lambda e: (e[1].url, e[1].first, e[0].url, e[0].first)):
         if not (wanted.url.search(old.url) or wanted.url.search(new.url)):

@@ -1,41 +1,88 @@
-"""The index: one SQLite file beside the catalogue. It can always be made again."""
+"""The search index: how parts get into it, and what can be looked up in it."""
 
 from __future__ import annotations
 
 import sqlite3
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from warehouse_crawler.analysis.search import lexicon
+from warehouse_crawler.analysis.indexing import DamagedError, DerivedIndex, Progress
+from warehouse_crawler.analysis.search import lexicon, times
 from warehouse_crawler.analysis.search.blocks import Array, Block
+from warehouse_crawler.analysis.search.building import build
 from warehouse_crawler.analysis.search.words import number_of, root_of
-from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.store import parts
+from warehouse_crawler.store.catalogue import Row
+from warehouse_crawler.store.links import Links
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
 
-NAME = "search.sqlite"
-FORMAT = 1  # raised whenever the same parts would give another index
-SCHEMA = """
-CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE parts (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
-CREATE TABLE blocks (
-    id INTEGER PRIMARY KEY, part INTEGER NOT NULL, extraction TEXT NOT NULL,
-    first INTEGER NOT NULL, last_day TEXT NOT NULL
-);
-CREATE INDEX blocks_by_part ON blocks (part);
-CREATE TABLE arrays (block INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-CREATE TABLE words (root TEXT, key TEXT, PRIMARY KEY (root, key)) WITHOUT ROWID;
-CREATE VIRTUAL TABLE terms USING fts5(head, labels, notes, detail=column, columnsize=0);
-"""
-_Result = TypeVar("_Result")
+FORMAT = 2  # raised whenever the same parts would give another index
+REMEMBERED_WORDS = 1_000_000  # a build skips words that it has stored; this bounds that memory
 
 
-class DamagedError(Exception):
-    """The index must be built again."""
+def update_index(warehouse: Warehouse, progress: Progress | None = None) -> None:
+    """Index the parts that are new, and forget those that are no longer current."""
+    SearchIndex(warehouse).update(progress)
+
+
+class SearchIndex(DerivedIndex):
+    """Holds each current part as blocks, with a full-text index of the words of each block."""
+
+    name = "search"
+    tables = """
+    CREATE TABLE blocks (
+        id INTEGER PRIMARY KEY, part INTEGER NOT NULL, extraction TEXT NOT NULL,
+        first INTEGER NOT NULL, last_day TEXT NOT NULL
+    );
+    CREATE INDEX blocks_by_part ON blocks (part);
+    CREATE TABLE arrays (block INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+    CREATE TABLE words (root TEXT, key TEXT, PRIMARY KEY (root, key)) WITHOUT ROWID;
+    CREATE VIRTUAL TABLE terms USING fts5(head, labels, notes, detail=column, columnsize=0);
+    """
+
+    def version(self) -> str:
+        return key_of(FORMAT, lexicon.fingerprint())
+
+    def covered(self) -> Iterable[Row]:
+        return self.warehouse.catalogue.stream(parts.select_current())
+
+    def stamp(self, row: Row) -> str:
+        """A part is also found by the labels that dictionaries give to its codes."""
+        return Links(row.links or "").key
+
+    def add(self, db: sqlite3.Connection, rows: list[Row]) -> Iterator[Row]:
+        stored: set[str] = set()
+        for row in sorted(rows, key=lambda row: (row.segment, row.position)):  # as on the disk
+            _add_part(db, parts.part_from(self.warehouse, Version.from_row(row), row), stored)
+            yield row
+
+    def forget(self, db: sqlite3.Connection, part: int) -> None:
+        of_part = "SELECT id FROM blocks WHERE part = ?"
+        for table, column in (("terms", "rowid"), ("arrays", "block"), ("blocks", "id")):
+            db.execute(f"DELETE FROM {table} WHERE {column} IN ({of_part})", (part,))
+
+
+def _add_part(db: sqlite3.Connection, part: parts.Part, stored: set[str]) -> None:
+    last = ""
+    for built in build(part):
+        row = (part.id, part.origin.key, built.first)
+        block = db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, '')", row).lastrowid
+        db.execute("INSERT INTO arrays VALUES (?, ?)", (block, built.block.pack()))
+        columns = built.head, built.labels, built.notes
+        db.execute(
+            "INSERT INTO terms (rowid, head, labels, notes) VALUES (?, ?, ?, ?)",
+            (block, *(" ".join(map(_token, keys)) for keys in columns)),
+        )
+        new = set().union(*columns) - stored
+        db.executemany("INSERT OR IGNORE INTO words VALUES (?, ?)", [(root_of(k), k) for k in new])
+        stored.update(new if len(stored) < REMEMBERED_WORDS else ())
+        last = max(last, built.block.periods[-1], key=times.order)
+    last_day = times.order(last)[0].isoformat()
+    db.execute("UPDATE blocks SET last_day = ? WHERE part = ?", (last_day, part.id))
 
 
 class Entry(NamedTuple):
@@ -46,58 +93,16 @@ class Entry(NamedTuple):
     block: Block
 
 
-def version() -> str:
-    return key_of(FORMAT, lexicon.fingerprint())
-
-
-def term(key: str) -> str:
+def _token(key: str) -> str:
     """Spell a key in letters and digits alone, so that no text is ever read as FTS syntax."""
     return f"{number_of(root_of(key)) & 0xFFFFFFFFFFFF:x}"
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[Index]:
-    try:
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
-            yield Index(connection)
-    except zlib.error as error:
-        raise DamagedError from error
-    except sqlite3.DatabaseError as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name == "SQLITE_FULL":
-            raise disk_full(path) from error
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
-            raise DamagedError from error
-        raise WarehouseError(
-            f"{path}: the search index cannot be used ({error}). Check that you may write in "
-            "this folder, and that the disk has room."
-        ) from error
-
-
-def repairing(attempt: Callable[[], _Result], repair: Callable[[], object], path: Path) -> _Result:
-    try:
-        return attempt()
-    except DamagedError:
-        repair()
-    try:
-        return attempt()
-    except DamagedError as error:
-        raise WarehouseError(
-            f"{path}: the search index cannot be built ({error.__cause__}). Check the disk, and "
-            "that Python's SQLite has FTS5."
-        ) from error
-
-
 class Index:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.sql = connection.execute
-        self.sql_many = connection.executemany
-        self.script = connection.executescript
+    """The look-ups that an open search index offers."""
 
-    def state(self) -> dict[str, str]:
-        if not self.sql("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone():
-            return {}
-        return dict(self.sql("SELECT name, value FROM state"))
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.sql = db.execute
 
     def size(self) -> int:
         return self.sql("SELECT count(*) FROM blocks").fetchone()[0]
@@ -112,7 +117,7 @@ class Index:
 
     def holders(self, column: str, keys: Iterable[str]) -> Array:
         """Return the blocks that have the root of any of the keys in that column."""
-        wanted = " OR ".join(sorted({f'"{term(key)}"' for key in keys}))
+        wanted = " OR ".join(sorted({f'"{_token(key)}"' for key in keys}))
         query = "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ?"
         found = wanted and self.sql(query, (f"{column}: ({wanted})",)).fetchone()[0]
         return np.fromstring(found or "", np.int64, sep=",")

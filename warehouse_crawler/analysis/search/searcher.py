@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from warehouse_crawler.analysis.search import index, updating
 from warehouse_crawler.analysis.search.excerpts import excerpt
-from warehouse_crawler.analysis.search.index import Index
+from warehouse_crawler.analysis.search.index import Index, SearchIndex
 from warehouse_crawler.analysis.search.questions import LONGEST_QUESTION, Question, read_question
 from warehouse_crawler.analysis.search.ranking import NEARBY, Hit, rank
 from warehouse_crawler.analysis.search.reading import Reader
@@ -47,15 +46,8 @@ class Searcher:
 
 
 def using_index(warehouse: Warehouse, job: Callable[[Index], _Result]) -> _Result:
-    path = updating.path_of(warehouse)
-
-    def attempt() -> _Result:
-        updating.update_index(warehouse, PATIENCE)
-        with index.opened(path) as found:
-            found.sql("BEGIN")  # one state of the index throughout, whatever a crawl commits
-            return job(found)
-
-    return index.repairing(attempt, lambda: updating.rebuild_index(warehouse), path)
+    """Run *job* on the search index, once that has caught up with the warehouse."""
+    return SearchIndex(warehouse).read(lambda db: job(Index(db)), PATIENCE)
 
 
 def accepted(text: str, what: str) -> str:
