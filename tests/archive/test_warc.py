@@ -12,13 +12,20 @@ from hypothesis import strategies as st
 from warcio import ArchiveIterator
 
 from tests.archive.samples import CSV, SITE, day, response
-from warehouse_crawler.archive import CutShortError, WarcWriter, copy_body, read_response
+from warehouse_crawler.archive import (
+    CutShortError,
+    WarcWriter,
+    copy_body,
+    read_original,
+    read_response,
+)
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.keys import hash_of
 
 
 @pytest.fixture
 def writer(tmp_path):
-    with closing(WarcWriter(tmp_path, "stats.example:8080")) as writer:
+    with closing(WarcWriter(tmp_path, "site")) as writer:
         yield writer
 
 
@@ -52,11 +59,11 @@ def test_warcio_reads_every_kind_of_record(tmp_path, writer):
         "a.csv", gzip.compress(CSV), Content_Encoding="gzip", Transfer_Encoding="chunked"
     )
     location = writer.write(sent, mirror="copies/site")
-    writer.write(replace(sent, fetched_at=day(1)), same_as=(sent.url, day(0)))
-    writer.write(response("a.csv", b"", 304, on=2), same_as=(sent.url, day(0)))
+    writer.write(replace(sent, fetched_at=day(1)), read_original(tmp_path, location))
+    writer.write(response("a.csv", b"", 304, on=2), read_original(tmp_path, location))
     writer.write(replace(response(), url="file:///site/"))
     (tmp_path / "b.csv").write_bytes(CSV)
-    writer.write_file("file:///b.csv", tmp_path / "b.csv", day(3))
+    writer.write_file("file:///b.csv", tmp_path / "b.csv", day(3), hashlib.sha256(CSV).hexdigest())
 
     info, first, same, unmodified, _, local = records_in(tmp_path / location.file)
     assert info[0]["WARC-Type"] == "warcinfo"
@@ -96,15 +103,39 @@ def test_files_roll_over_and_are_never_reused(tmp_path):
 def test_a_large_file_is_streamed_both_ways(tmp_path, writer):
     source, copy = tmp_path / "large.bin", tmp_path / "copy.bin"
     source.write_bytes(random.Random(0).randbytes(1_000_000) * 30)
+    sha256 = hash_of(source)
     tracemalloc.start()
     with copy.open("wb") as out:
-        copy_body(tmp_path, writer.write_file(source.as_uri(), source, day(0)), out)
+        copy_body(tmp_path, writer.write_file(source.as_uri(), source, day(0), sha256), out)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5_000_000
-    assert (
-        hashlib.sha256(copy.read_bytes()).digest() == hashlib.sha256(source.read_bytes()).digest()
-    )
+    assert hash_of(copy) == sha256
+
+
+def test_a_file_that_changed_is_not_archived_under_its_old_hash(tmp_path, writer):
+    first = writer.write(response())
+    (tmp_path / "a.csv").write_bytes(CSV + b"South,1,2\n")
+    with pytest.raises(UnreadableError, match="changed"):
+        writer.write_file(
+            "file:///a.csv", tmp_path / "a.csv", day(0), hashlib.sha256(CSV).hexdigest()
+        )
+    assert (tmp_path / first.file).stat().st_size == first.offset + first.length
+
+
+def test_a_revisit_has_the_digest_and_the_coding_of_its_original(tmp_path, writer):
+    """Replay tools find the original by its digest, and decode it by the revisit's headers."""
+    first = writer.write(response("a.csv", gzip.compress(CSV), Content_Encoding="gzip"))
+    original = read_original(tmp_path, first)
+    plain = writer.write(response("a.csv", CSV, on=1, Content_Length=str(len(CSV))), original)
+    unmodified = writer.write(response("a.csv", b"", 304, on=2, ETag='"1"'), original)
+    _, *records = records_in(tmp_path / first.file)
+    assert len({fields["WARC-Payload-Digest"] for fields, _ in records}) == 1
+    again = read_response(tmp_path, plain)
+    assert (again.header("Content-Encoding"), again.header("Content-Length")) == ("gzip", "")
+    assert records[2][0]["Content-Length"] == "0"
+    assert "ETag" in records[2][0]["Warehouse-Headers"]
+    assert read_response(tmp_path, unmodified).status == 304
 
 
 def test_a_failed_write_leaves_whole_records(tmp_path, writer):
@@ -140,6 +171,7 @@ def test_damage_never_gives_another_body(tmp_path, writer):
 
 def test_a_record_without_its_whole_body_is_not_copied(tmp_path, writer):
     with pytest.raises(UnreadableError, match="revisit"):
-        body_at(tmp_path, writer.write(response(), same_as=(SITE, day(0))))
+        original = read_original(tmp_path, writer.write(response()))
+        body_at(tmp_path, writer.write(response(), original))
     with pytest.raises(CutShortError):
         body_at(tmp_path, writer.write(response(truncated="disconnect")))

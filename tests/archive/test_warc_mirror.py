@@ -8,7 +8,13 @@ from dataclasses import replace
 import pytest
 
 from tests.archive.samples import CSV, SITE, day, response
-from warehouse_crawler.archive import IndexedMirror, Location, WarcWriter, open_mirror
+from warehouse_crawler.archive import (
+    IndexedMirror,
+    Location,
+    WarcWriter,
+    open_mirror,
+    read_original,
+)
 from warehouse_crawler.core.errors import UnreadableError, UsageError
 
 
@@ -171,7 +177,7 @@ def two_crawls(tmp_path):
         bodies, index = {}, {}
         for old, new in zip(first, second, strict=True):
             bodies[new.url] = one.write(old)
-            index[new.url] = two.write(new, same_as=(old.url, old.fetched_at))
+            index[new.url] = two.write(new, read_original(tmp_path, bodies[new.url]))
     return index, bodies
 
 
@@ -201,6 +207,5 @@ def test_versions_with_one_date_are_told_apart_by_digest(tmp_path):
     old, new = (replace(response(body=body), url="file:///a.csv") for body in (b"old", b"new"))
     with closing(WarcWriter(tmp_path, "site")) as writer:
         writer.write(old)
-        writer.write(new)
-        writer.write(new, same_as=(new.url, new.fetched_at))
+        writer.write(new, read_original(tmp_path, writer.write(new)))
     assert open_mirror(tmp_path, None).get(new.url).body == b"new"

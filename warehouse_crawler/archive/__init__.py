@@ -2,8 +2,8 @@
 
 from warehouse_crawler.archive.decoding import CutShortError, TooLargeError, decode_body
 from warehouse_crawler.archive.mirrors import open_mirror
-from warehouse_crawler.archive.reading import copy_body, read_response
-from warehouse_crawler.archive.responses import Location, Mirror, Response
+from warehouse_crawler.archive.reading import Record, copy_body, read_original, read_response, scan
+from warehouse_crawler.archive.responses import Location, Mirror, Original, Response
 from warehouse_crawler.archive.warc_mirror import IndexedMirror
 from warehouse_crawler.archive.writing import WarcWriter
 
@@ -12,11 +12,15 @@ __all__ = [
     "IndexedMirror",
     "Location",
     "Mirror",
+    "Original",
+    "Record",
     "Response",
     "TooLargeError",
     "WarcWriter",
     "copy_body",
     "decode_body",
     "open_mirror",
+    "read_original",
     "read_response",
+    "scan",
 ]

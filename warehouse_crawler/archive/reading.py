@@ -1,4 +1,4 @@
-"""Read one WARC record by its offset, and notice any damage.
+"""Read WARC records, by their offset or one after another, and notice any damage.
 
 warcio forgives a record that is cut short or fails its gzip checksum. Here that would be a wrong
 figure given in silence, so the framing is read by this module.
@@ -7,15 +7,16 @@ figure given in silence, so the framing is read by this module.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Generic, TypeVar
 
 from warehouse_crawler.archive.decoding import (
     GZIP_MARK,
+    PIECE,
     CutShortError,
     Pieces,
     Reader,
@@ -24,11 +25,13 @@ from warehouse_crawler.archive.decoding import (
     gzip_decoder,
     one_member,
 )
-from warehouse_crawler.archive.responses import Headers, Location, Response
+from warehouse_crawler.archive.responses import BODY_HEADERS, Headers, Location, Original, Response
 from warehouse_crawler.core.errors import UnreadableError
 
-_READ = 1 << 15
-_MOST_HEADERS = 2000
+T = TypeVar("T")
+_READ_BYTES = 1 << 15  # most records are small, and what is read past their end is wasted
+_MOST_HEADERS = 2000  # far more than any server sends, and it bounds the memory for a record
+_GZIP_START = GZIP_MARK + b"\x08"
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +(\d{3})")
 
 
@@ -46,6 +49,11 @@ class Record:
     def uri(self, name: str = "warc-target-uri") -> str:
         return self.fields.get(name, "").strip("<>")  # wget puts brackets round every URI
 
+    @property
+    def digest(self) -> str:
+        """The digest of the body, which a revisit record shares with its original."""
+        return self.uri("warehouse-payload-digest") or self.uri("warc-payload-digest")
+
     def date(self, name: str = "warc-date") -> datetime:
         try:
             when = datetime.fromisoformat(self.fields.get(name, ""))
@@ -59,6 +67,8 @@ class Record:
         if self.type == "resource":
             headers = (("Content-Type", self.fields.get("content-type", "")),)
         else:
+            if self.fields.get("warc-profile", "").endswith("/server-not-modified"):
+                status = 304  # such a record may have no block
             while found := _STATUS_LINE.match(self.block.peek(32)):
                 self.block.line()
                 status, headers = int(found[1]), _read_headers(self.block, "latin-1")
@@ -106,7 +116,7 @@ def next_record(source: Reader) -> Record | None:
 
 
 def file_pieces(stream: BinaryIO, end: int) -> Pieces:
-    while piece := stream.read(max(0, min(_READ, end - stream.tell()))):
+    while piece := stream.read(max(0, min(_READ_BYTES, end - stream.tell()))):
         yield piece
 
 
@@ -133,6 +143,79 @@ def open_record(path: Path, offset: int, length: int) -> Iterator[Record]:
             drain(source)
         except UnreadableError as error:
             raise type(error)(f"{place}: {error}. {advice}") from None
+
+
+@dataclass
+class Scanned(Generic[T]):
+    """A stretch of a WARC file: one record, or damage."""
+
+    offset: int
+    length: int = 0
+    value: T | None = None  # what was read from the record, even if its end is then damaged
+    damage: UnreadableError | None = None
+
+
+class GzippedAsOneError(UnreadableError):
+    """A gzip member holds several records, so they have no offsets."""
+
+
+def scan(
+    path: Path,
+    read: Callable[[Record], T],
+    start: int = 0,
+    end: int | None = None,
+    is_gzip: bool | None = True,
+) -> Iterator[Scanned[T]]:
+    """Apply *read* to each record of a file. After damage, go on from the next readable one.
+
+    With *is_gzip* None, the first bytes say whether the records are compressed.
+    """
+    end = path.stat().st_size if end is None else end
+    with path.open("rb") as stream:
+        stream.seek(start)
+        is_gzip = stream.read(2) == GZIP_MARK if is_gzip is None else is_gzip
+        damaged: Scanned[T] | None = None
+        while start < end:
+            stream.seek(start)
+            found: Scanned[T] = Scanned(start)
+            try:
+                _read_next(found, Reader(file_pieces(stream, end)), is_gzip, read)
+            except UnreadableError as error:
+                found.damage = error
+                damaged = damaged or found
+                start = _find(stream, _GZIP_START if is_gzip else b"WARC/1.", start + 1, end)
+                damaged.length = start - damaged.offset
+                continue
+            yield from filter(None, [damaged, found])
+            start, damaged = start + found.length, None
+        if damaged:
+            yield damaged
+
+
+def _read_next(
+    found: Scanned[T], stored: Reader, is_gzip: bool, read: Callable[[Record], T]
+) -> None:
+    decoder = gzip_decoder() if is_gzip else None
+    source = Reader(one_member(decoder, stored.rest())) if decoder else stored
+    if record := next_record(source):
+        found.value = read(record)
+        drain(record.block)
+    while source.peek(1) in (b"\r", b"\n"):
+        source.line(2)
+    if decoder:
+        if source.peek(5) == b"WARC/":
+            raise GzippedAsOneError("the records are compressed as one stream")
+        drain(source)
+    found.length = stored.position - (len(decoder.unused_data) if decoder else 0)
+
+
+def _find(stream: BinaryIO, mark: bytes, start: int, end: int) -> int:
+    """Return the next offset of *mark*, or *end*."""
+    for at in range(start, end, PIECE):
+        stream.seek(at)
+        if (found := stream.read(PIECE + len(mark)).find(mark)) >= 0:
+            return min(at + found, end)
+    return end
 
 
 def drain(source: Reader) -> None:
@@ -170,7 +253,17 @@ def read_response(folder: Path | str, location: Location) -> Response:
         return load(record)
 
 
-def copy_body(folder: Path | str, location: Location, out: BinaryIO) -> None:
+def read_original(folder: Path | str, location: Location) -> Original:
+    """Describe a record for a revisit to refer to, having checked that it is still whole."""
+    with open_record(Path(folder, location.file), location.offset, location.length) as record:
+        head = record.head()
+        of_body = tuple(pair for pair in head.headers if pair[0].lower() in BODY_HEADERS)
+        return Original(head.url, head.fetched_at, record.digest, of_body)
+
+
+def copy_body(
+    folder: Path | str, location: Location, out: BinaryIO, limit: int | None = None
+) -> None:
     """Stream an archived body into *out*, HTTP-decoded. After an error, discard the output."""
     with open_record(Path(folder, location.file), location.offset, location.length) as record:
         if record.type == "revisit":
@@ -178,5 +271,5 @@ def copy_body(folder: Path | str, location: Location, out: BinaryIO) -> None:
         head = record.head()
         if head.truncated:
             raise CutShortError(f"only part of the body was archived ({head.truncated})")
-        for piece in decoded(record.body(head), head.header("Content-Encoding")):
+        for piece in decoded(record.body(head), head.header("Content-Encoding"), limit):
             out.write(piece)

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Protocol
 
 Headers = tuple[tuple[str, str], ...]
+BODY_HEADERS = ("content-encoding", "content-length")  # these describe the body as it was sent
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ class Location:
     file: str  # relative to the archive folder
     offset: int
     length: int  # as stored, so compressed
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    """What a revisit record must say of the earlier record that holds its body."""
+
+    url: str
+    date: datetime
+    digest: str
+    body_headers: Headers
 
 
 class Mirror(Protocol):

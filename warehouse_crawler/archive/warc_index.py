@@ -8,30 +8,23 @@ import struct
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
 from urllib.parse import urljoin
 
-from warehouse_crawler.archive.decoding import (
-    GZIP_MARK,
-    PIECE,
-    Reader,
-    decoded,
-    gzip_decoder,
-    one_member,
-)
-from warehouse_crawler.archive.reading import Record, drain, file_pieces, next_record
+from warehouse_crawler.archive.decoding import PIECE, decoded
+from warehouse_crawler.archive.reading import GzippedAsOneError, Record, file_pieces, scan
 from warehouse_crawler.archive.responses import Response
 from warehouse_crawler.core.errors import UnreadableError, UsageError
 
 WARC_SUFFIXES = (".warc", ".warc.gz", ".warc.gz.open", ".warc.open")
 # An archive that cannot be read in place is unpacked, to at most this many times its size.
 _MOST_GROWTH = 200
-_GZIP_START = GZIP_MARK + b"\x08"
+_ALWAYS_UNPACKED_BYTES = 1 << 26
+_PAGE_LIST_BYTES = 1 << 22  # only the first entries of a WACZ's list are wanted
 
 
 @dataclass(slots=True)
@@ -51,10 +44,6 @@ class Capture:
     path: Path = Path()
     offset: int = 0
     length: int = 0
-
-
-class _GzippedAsOne(Exception):
-    """A gzip member holds several records, so they have no offsets."""
 
 
 class WarcIndex:
@@ -113,7 +102,7 @@ class WarcIndex:
 
     def _add_unpacked(self, name: str, pieces: Iterable[bytes], source: Path) -> None:
         self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="warehouse-mirror-")
-        most = max(_MOST_GROWTH * source.stat().st_size, 1 << 26)
+        most = max(_MOST_GROWTH * source.stat().st_size, _ALWAYS_UNPACKED_BYTES)
         with tempfile.NamedTemporaryFile(dir=self._scratch.name, delete=False) as copy:
             try:
                 for piece in pieces:
@@ -129,64 +118,27 @@ class WarcIndex:
         self._add_warc(name, Path(copy.name), 0, size)
 
     def _add_warc(self, name: str, path: Path, start: int, end: int) -> None:
-        before = len(self._found)
-        with path.open("rb") as stream:
-            stream.seek(start)
-            is_gzip = stream.read(2) == GZIP_MARK
-            try:
-                self._scan(name, path, stream, range(start, end), is_gzip)
-            except _GzippedAsOne:
-                del self._found[before:]
-                stream.seek(start)
-                self._add_unpacked(name, decoded(file_pieces(stream, end), "gzip"), path)
+        for found in scan(path, self._read, start, end, is_gzip=None):
+            if isinstance(found.damage, GzippedAsOneError):
+                with path.open("rb") as stream:
+                    stream.seek(found.offset)
+                    self._add_unpacked(name, decoded(file_pieces(stream, end), "gzip"), path)
+                return
+            if found.damage:
+                place = f"{name}, at byte {found.offset - start:,}"
+                self.warnings.append(f"{place}: {found.damage}. The whole records are replayed.")
+            if capture := found.value:
+                capture.path, capture.offset, capture.length = path, found.offset, found.length
+                capture.is_whole &= not found.damage
+                self._found.append(capture)
 
-    def _scan(self, name: str, path: Path, stream: BinaryIO, span: range, is_gzip: bool) -> None:
-        """Index record after record. After damage, go on from the next one that can be read."""
-        offset, is_lost = span.start, False
-        while offset < span.stop:
-            stream.seek(offset)
-            before = len(self._found)
-            try:
-                length = self._read_one(file_pieces(stream, span.stop), is_gzip)
-                is_lost = False
-            except UnreadableError as error:
-                if not is_lost:
-                    self.warnings.append(
-                        f"{name}, at byte {offset - span.start:,}: {error}. "
-                        "The whole records are replayed."
-                    )
-                is_lost = True
-                mark = _GZIP_START if is_gzip else b"WARC/1."
-                length = _find(stream, mark, offset + 1, span.stop) - offset
-            for capture in self._found[before:]:
-                capture.path, capture.offset, capture.length = path, offset, length
-                capture.is_whole &= not is_lost
-            offset += length
-
-    def _read_one(self, pieces: Iterator[bytes], is_gzip: bool) -> int:
-        """Note the record that *pieces* starts with, and return its stored length."""
-        stored = Reader(pieces)
-        decoder = gzip_decoder() if is_gzip else None
-        source = Reader(one_member(decoder, stored.rest())) if decoder else stored
-        if record := next_record(source):
-            self._note(record)
-            drain(record.block)
-        while source.peek(1) in (b"\r", b"\n"):
-            source.line(2)
-        if not decoder:
-            return stored.position
-        if source.peek(5) == b"WARC/":
-            raise _GzippedAsOne
-        drain(source)
-        return stored.position - len(decoder.unused_data)
-
-    def _note(self, record: Record) -> None:
+    def _read(self, record: Record) -> Capture | None:
         record_id, partner = record.uri("warc-record-id"), record.uri("warc-concurrent-to")
         if record.type == "request" and record.block.peek(4) not in (b"GET ", b""):
             self._not_get.update(filter(None, [record_id, partner]))
         is_answer = record.type in ("response", "revisit", "resource")
         if not is_answer or not record.uri().lower().startswith(("http:", "https:", "file:")):
-            return
+            return None
         if partner:
             self._answers[partner] = record_id
         head = record.head()
@@ -195,7 +147,7 @@ class WarcIndex:
         is_sized = record.type == "response" and not head.header("Transfer-Encoding")
         if is_sized and re.fullmatch(r"[0-9]{1,18}", stated):
             is_whole &= int(record.fields["content-length"]) - record.block.position >= int(stated)
-        self._found.append(_capture(record, head, is_whole))
+        return _capture(record, head, is_whole)
 
 
 def _capture(record: Record, head: Response, is_whole: bool) -> Capture:
@@ -215,7 +167,7 @@ def _capture(record: Record, head: Response, is_whole: bool) -> Capture:
         is_whole=is_whole,
         is_useful=not (is_failure or is_bare_304 or _redirects_to_itself(head)),
         record_id=record.uri("warc-record-id"),
-        digest=record.uri("warc-payload-digest") or record.uri("warehouse-payload-digest"),
+        digest=record.digest,
         refers_to=refers_to,
     )
 
@@ -227,20 +179,11 @@ def _redirects_to_itself(head: Response) -> bool:
     return False
 
 
-def _find(stream: BinaryIO, mark: bytes, start: int, end: int) -> int:
-    """Return the next offset of *mark*, or *end*."""
-    for at in range(start, end, PIECE):
-        stream.seek(at)
-        if (found := stream.read(PIECE + len(mark)).find(mark)) >= 0:
-            return min(at + found, end)
-    return end
-
-
 def _listed_pages(package: zipfile.ZipFile) -> list[str]:
     pages = []
     for name, key in [("datapackage.json", "mainPageUrl"), ("pages/pages.jsonl", "url")]:
         with suppress(KeyError, ValueError, AttributeError), package.open(name) as member:
-            text = member.read(1 << 22)
+            text = member.read(_PAGE_LIST_BYTES)
             for entry in text.splitlines()[:2] if name.endswith("l") else [text]:
                 pages.append(json.loads(entry).get(key))
     return [each for each in pages if isinstance(each, str)]

@@ -10,11 +10,9 @@ from pathlib import Path
 
 from warehouse_crawler.archive.keys import exact_key, tidy_key
 from warehouse_crawler.archive.reading import load, open_record
-from warehouse_crawler.archive.responses import Location, Response
+from warehouse_crawler.archive.responses import BODY_HEADERS, Location, Response
 from warehouse_crawler.archive.warc_index import WARC_SUFFIXES, Capture, WarcIndex
 from warehouse_crawler.core.errors import UnreadableError, UsageError
-
-_OF_THE_BODY = ("content-encoding", "content-length")
 
 
 class _Originals:
@@ -66,13 +64,13 @@ def _read(capture: Capture, limit: int | None) -> Response:
 
 def _completed(revisit: Response, original: Response) -> Response:
     """Give a revisit the body of its original, with the headers that describe that body."""
-    headers = [pair for pair in revisit.headers if pair[0].lower() not in _OF_THE_BODY]
+    headers = [pair for pair in revisit.headers if pair[0].lower() not in BODY_HEADERS]
     is_bare = revisit.status == 304 or not revisit.headers
     given = {name.lower() for name, _ in headers}
     headers += [
         (name, value)
         for name, value in original.headers
-        if name.lower() in _OF_THE_BODY or (is_bare and name.lower() not in given)
+        if name.lower() in BODY_HEADERS or (is_bare and name.lower() not in given)
     ]
     return replace(
         revisit,
@@ -174,8 +172,8 @@ def _is_whole_range(response: Response) -> bool:
 class IndexedMirror:
     """Replays an archive folder whose index is already known, as a catalogue knows it.
 
-    *bodies* says, for each URL whose record is a revisit, where its body is. Without that, the
-    archive is scanned once, at the first revisit record.
+    *bodies* says, for each URL whose record is a revisit, where its body is. For a URL that it
+    leaves out, the archive is scanned once.
     """
 
     warnings: Sequence[str] = ()

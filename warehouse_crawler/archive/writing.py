@@ -1,38 +1,40 @@
-"""Write WARC 1.1 files: each record is its own gzip member, so it can be read by its offset."""
+"""Write WARC 1.1 files with warcio. Each record is a gzip member, and can be read by its offset."""
 
 from __future__ import annotations
 
 import hashlib
+import json
 import mimetypes
 import os
 import re
 import threading
 import uuid
 from base64 import b32encode
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from http.client import responses as reason_phrases
-from io import FileIO
-from itertools import chain
+from io import BytesIO, FileIO
 from pathlib import Path
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from isal import isal_zlib
+from warcio import StatusAndHeaders, WARCWriter
 
 from warehouse_crawler import __version__
 from warehouse_crawler.archive.decoding import PIECE
-from warehouse_crawler.archive.responses import Location, Response
+from warehouse_crawler.archive.responses import BODY_HEADERS, Headers, Location, Original, Response
 from warehouse_crawler.core.disk import sync_folder
 from warehouse_crawler.core.errors import UnreadableError
 
-FILE_SIZE = 1_000_000_000
+FILE_SIZE = 1_000_000_000  # the size that the WARC standard recommends
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/"
 _SECRET_HEADER = re.compile(
     r"cookie|authorization|authentication|(api|access)-?key|(^|-)token$|session-?id", re.I
 )
 _USER_INFO = re.compile(r"((?:^|\b[a-z]+:)//)[^/?#\s]*@", re.IGNORECASE)
 _LINE_BREAKS = re.compile(r"[\r\n\0]+")
+_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]  # Python's own, the same on every machine
 
 Fields = dict[str, str | None]
 
@@ -46,50 +48,70 @@ class WarcWriter:
 
     def __init__(self, folder: Path | str, prefix: str, file_size: int = FILE_SIZE) -> None:
         self._folder = Path(folder)
-        prefix = re.sub(r"[^\w.-]+", "-", prefix)[:100]
         self._stem = f"{prefix}-{datetime.now(UTC):%Y%m%d%H%M%S}-{uuid.uuid4().hex[:8]}"
         self._file_size = file_size
         self._file: FileIO | None = None
         self._name = ""
         self._lengths: dict[str, int] = {}
         self._lock = threading.Lock()
+        self._warcio = WARCWriter(None, gzip=False, warc_version="1.1")
 
     def write(
-        self,
-        response: Response,
-        same_as: tuple[str, datetime] | None = None,
-        mirror: str | None = None,
+        self, response: Response, same_as: Original | None = None, mirror: str | None = None
     ) -> Location:
-        """Archive a response. With *same_as*, an earlier fetch's URL and time, omit its body."""
-        head = _http_head(response)
-        body = b"" if same_as else response.body
-        block_hash = hashlib.sha256(head)
-        block_hash.update(body)
-        fields = _fields("revisit" if same_as else "response", response.url, response.fetched_at)
-        if not (same_as and response.status == 304):
-            # Under a file: URL other readers take the headers for payload, and fail the check.
-            owner = "WARC" if response.url.startswith("http") else "Warehouse"
-            fields[f"{owner}-Payload-Digest"] = _label(hashlib.sha256(response.body).digest())
+        """Archive a response: as a revisit record, if *same_as* already holds its body."""
+        fields: Fields = {"WARC-Truncated": response.truncated, "Warehouse-Mirror": mirror}
         if same_as:
-            kind = "server-not-modified" if response.status == 304 else "identical-payload-digest"
-            fields["WARC-Profile"] = _PROFILE + kind
-            fields["WARC-Refers-To-Target-URI"] = _uri(same_as[0])
-            fields["WARC-Refers-To-Date"] = _date(same_as[1])
-        fields["WARC-Block-Digest"] = _label(block_hash.digest())
-        fields["WARC-Truncated"] = response.truncated
-        fields["Warehouse-Mirror"] = mirror
-        fields["Content-Type"] = "application/http; msgtype=response"
-        return self._append(_record(fields, len(head) + len(body), [head, body]))
+            return self._write_revisit(response, same_as, fields)
+        head, body = _HttpHead(response.status, _public(response.headers)), response.body
+        block = hashlib.sha256(head.headers_buff)
+        block.update(body)
+        fields["WARC-Block-Digest"] = _label(block)
+        fields["WARC-Payload-Digest"] = _label(hashlib.sha256(body))
+        if not response.url.startswith("http"):  # other readers then take the headers for payload
+            fields["Warehouse-Payload-Digest"] = fields["WARC-Payload-Digest"]
+            fields["WARC-Payload-Digest"] = fields["WARC-Block-Digest"]
+        url, when = response.url, response.fetched_at
+        return self._append(self._record("response", url, when, fields, head, BytesIO(body)))
 
-    def write_file(self, url: str, path: Path | str, fetched_at: datetime) -> Location:
-        """Archive a local file as a resource record."""
+    def _write_revisit(self, response: Response, original: Original, fields: Fields) -> Location:
+        headers, head = _public(response.headers), None
+        if response.status == 304:
+            # With a 304 in the block, pywb replays no body. With none, it replays the original.
+            fields["WARC-Profile"] = _PROFILE + "server-not-modified"
+            fields["Warehouse-Headers"] = json.dumps(headers)
+        else:
+            fields["WARC-Profile"] = _PROFILE + "identical-payload-digest"
+            if _label(hashlib.sha256(response.body)) != original.digest:
+                # The same document, compressed differently: replay needs the original's coding.
+                headers = _renamed(headers, BODY_HEADERS) + original.body_headers
+            head = _HttpHead(response.status, headers)
+        fields["WARC-Block-Digest"] = _label(hashlib.sha256(head.headers_buff if head else b""))
+        fields["WARC-Payload-Digest"] = original.digest
+        fields["WARC-Refers-To-Target-URI"] = _uri(original.url)
+        fields["WARC-Refers-To-Date"] = _date(original.date)
+        url, when = response.url, response.fetched_at
+        return self._append(self._record("revisit", url, when, fields, head))
+
+    def write_file(self, url: str, path: Path | str, fetched_at: datetime, sha256: str) -> Location:
+        """Archive a local file as a resource record, if its bytes still have the hash *sha256*."""
         path = Path(path)
-        with path.open("rb") as stream:
-            digest, size = hashlib.file_digest(stream, "sha256").digest(), stream.tell()
-        fields = _fields("resource", url, fetched_at)
-        fields["WARC-Block-Digest"] = fields["WARC-Payload-Digest"] = _label(digest)
+        digest = "sha256:" + b32encode(bytes.fromhex(sha256)).decode()
+        fields: Fields = dict.fromkeys(("WARC-Block-Digest", "WARC-Payload-Digest"), digest)
         fields["Content-Type"] = media_type_of(path.name) or "application/octet-stream"
-        return self._append(_record(fields, size, _unchanged(path, digest)))
+        with path.open("rb") as stream:
+            record = self._record("resource", url, fetched_at, fields, None, stream)
+            record.raw_stream = _HashChecked(stream, path, sha256)
+            return self._append(record)
+
+    def write_metadata(self, url: str, content: Any) -> Location:
+        """Archive a JSON value as a metadata record."""
+        body = json.dumps(content, separators=(",", ":")).encode()
+        digest = _label(hashlib.sha256(body))
+        fields: Fields = dict.fromkeys(("WARC-Block-Digest", "WARC-Payload-Digest"), digest)
+        fields["Content-Type"] = "application/json"
+        now = datetime.now(UTC)
+        return self._append(self._record("metadata", url, now, fields, None, BytesIO(body)))
 
     def sync(self) -> dict[str, int]:
         """Make all records durable, and return the length of each file written."""
@@ -102,13 +124,31 @@ class WarcWriter:
         with self._lock:
             self._finish_file()
 
+    def _record(
+        self,
+        kind: str,
+        url: str,
+        when: datetime,
+        fields: Fields,
+        head: _HttpHead | None,
+        body: BinaryIO | None = None,
+    ) -> Any:
+        length = body.seek(0, os.SEEK_END) if body else 0
+        if body:
+            body.seek(0)
+        given = {"WARC-Type": kind, "WARC-Date": _date(when)}
+        given |= {name: _one_line(value) for name, value in fields.items() if value}
+        return self._warcio.create_warc_record(
+            _uri(url), kind, body, length, warc_headers_dict=given, http_headers=head
+        )
+
     def _finish_file(self) -> None:
         file, self._file = self._file, None
         if file:
             with file:
                 os.fsync(file.fileno())
 
-    def _append(self, record: Iterable[bytes]) -> Location:
+    def _append(self, record: Any) -> Location:
         with self._lock:
             if self._file and self._lengths[self._name] >= self._file_size:
                 self._finish_file()
@@ -119,28 +159,24 @@ class WarcWriter:
         self._name = f"{self._stem}-{len(self._lengths):05}.warc.gz"
         path = self._folder / self._name
         file = FileIO(path, "x")
-        about = f"software: warehouse-crawler/{__version__}\r\nformat: WARC File Format 1.1\r\n"
-        fields = _fields("warcinfo", None, datetime.now(UTC))
-        fields |= {"WARC-Filename": self._name, "Content-Type": "application/warc-fields"}
+        about = {"software": f"warehouse-crawler/{__version__}", "format": "WARC File Format 1.1"}
         try:
-            self._put(file, _record(fields, len(about), [about.encode()]))
+            self._put(file, self._warcio.create_warcinfo_record(self._name, about))
         except BaseException:
             file.close()
-            path.unlink()
+            path.unlink()  # it was made just now, and holds no record
             raise
         sync_folder(self._folder)
         self._file = file
         return file
 
-    def _put(self, file: FileIO, record: Iterable[bytes]) -> Location:
+    def _put(self, file: FileIO, record: Any) -> Location:
         offset = self._lengths.get(self._name, 0)
+        self._warcio.out = _GzipMember(file)
         try:
-            for piece in record:
-                view = memoryview(piece)
-                while view:
-                    view = view[file.write(view) :]
+            self._warcio.write_record(record)
         except BaseException as error:
-            file.seek(offset)
+            file.seek(offset)  # nobody was given this record's location, so it is not committed
             with suppress(OSError):
                 file.truncate()
             if isinstance(error, OSError) and not error.filename:
@@ -150,7 +186,54 @@ class WarcWriter:
         return Location(self._name, offset, end - offset)
 
 
-_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]  # Python's own, the same on every machine
+class _GzipMember:
+    """Compresses one record with ISA-L: warcio's own gzip, fixed at level 9, is much slower."""
+
+    def __init__(self, file: FileIO) -> None:
+        self._file, self._packed = file, b""
+        self._packer = isal_zlib.compressobj(1, wbits=31)
+
+    def write(self, data: bytes) -> None:
+        self._packed += self._packer.compress(data)
+        if len(self._packed) >= PIECE:
+            self._drain()
+
+    def flush(self) -> None:
+        self._packed += self._packer.flush()
+        self._drain()
+
+    def _drain(self) -> None:
+        while self._packed:
+            self._packed = self._packed[self._file.write(self._packed) :]
+
+
+class _HttpHead(StatusAndHeaders):
+    """A status line and headers that keep their bytes, where warcio would percent-encode them."""
+
+    def __init__(self, status: int, headers: Headers) -> None:
+        super().__init__(f"{status} {reason_phrases.get(status, 'Unknown')}", [], "HTTP/1.1")
+        self.headers = list(headers)
+        try:
+            self.headers_buff = self.to_bytes(encoding="latin-1")
+        except UnicodeError:
+            self.headers_buff = self.to_str().encode("utf-8", "replace") + b"\r\n"
+
+    def compute_headers_buffer(self, header_filter: object = None) -> None:
+        """Keep the buffer that was made at the start."""
+
+
+class _HashChecked:
+    """A file that refuses to end if what was read from it does not have the expected hash."""
+
+    def __init__(self, stream: BinaryIO, path: Path, sha256: str) -> None:
+        self._stream, self._path, self._expected = stream, path, sha256
+        self._hash = hashlib.sha256()
+
+    def read(self, size: int) -> bytes:
+        self._hash.update(piece := self._stream.read(size))
+        if not piece and self._hash.hexdigest() != self._expected:
+            raise UnreadableError(f"{self._path}: it changed while it was read. Add it again.")
+        return piece
 
 
 def media_type_of(name: str) -> str | None:
@@ -158,68 +241,37 @@ def media_type_of(name: str) -> str | None:
     return _MEDIA_TYPES.get("." + name.rpartition(".")[2].lower()) if "." in name else None
 
 
-def _unchanged(path: Path, digest: bytes) -> Iterator[bytes]:
-    """The digest precedes the bytes in a record, so the file is read twice."""
-    seen = hashlib.sha256()
-    with path.open("rb") as stream:
-        while piece := stream.read(PIECE):
-            seen.update(piece)
-            yield piece
-    if seen.digest() != digest:
-        raise UnreadableError(f"{path}: the file changed while it was read. Add it again.")
+def _public(headers: Headers) -> Headers:
+    """Leave out secrets. The body's chunks are gone, so readers must not be told to seek them."""
+    kept = (
+        (_one_line(name.strip()), _one_line(_USER_INFO.sub(r"\1", text) if "@" in text else text))
+        for name, text in headers
+        if not _SECRET_HEADER.search(name)
+    )
+    return _renamed(tuple(kept), ("transfer-encoding",))
 
 
-def _fields(kind: str, url: str | None, when: datetime) -> Fields:
-    return {
-        "WARC-Type": kind,
-        "WARC-Record-ID": f"<urn:uuid:{uuid.uuid4()}>",
-        "WARC-Date": _date(when),
-        "WARC-Target-URI": url and _uri(url),
-    }
+def _renamed(headers: Headers, names: tuple[str, ...]) -> Headers:
+    return tuple(
+        (f"X-Crawler-{name.title()}" if name.lower() in names else name, value)
+        for name, value in headers
+    )
 
 
-def _record(fields: Fields, length: int, block: Iterable[bytes]) -> Iterator[bytes]:
-    lines = [f"{name}: {_LINE_BREAKS.sub(' ', value)}" for name, value in fields.items() if value]
-    head = "\r\n".join(["WARC/1.1", *lines, f"Content-Length: {length}", "", ""])
-    packer = isal_zlib.compressobj(1, wbits=31)
-    packed = b""
-    for piece in chain([head.encode("utf-8", "replace")], block, [b"\r\n\r\n"]):
-        for at in range(0, len(piece), PIECE):
-            packed += packer.compress(piece[at : at + PIECE])
-            if len(packed) >= PIECE:
-                yield packed
-                packed = b""
-    yield packed + packer.flush()
-
-
-def _http_head(response: Response) -> bytes:
-    lines = [f"HTTP/1.1 {response.status} {reason_phrases.get(response.status, 'Unknown')}"]
-    for name, value in response.headers:
-        if _SECRET_HEADER.search(name):
-            continue
-        if name.lower() == "transfer-encoding":  # the chunks are gone: readers must not seek them
-            name = "X-Crawler-Transfer-Encoding"
-        if "@" in value:
-            value = _USER_INFO.sub(r"\1", value)
-        lines.append(_LINE_BREAKS.sub(" ", f"{name.strip()}: {value}"))
-    return b"\r\n".join([*map(_header_bytes, lines), b"", b""])
-
-
-def _header_bytes(line: str) -> bytes:
-    try:
-        return line.encode("latin-1")
-    except UnicodeError:
-        return line.encode("utf-8", "replace")
+def _one_line(text: str) -> str:
+    if text.isprintable():
+        return text
+    return _LINE_BREAKS.sub(" ", text).encode(errors="replace").decode()
 
 
 def _uri(url: str) -> str:
     url = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
-    return re.sub(r"[\x00-\x20<>]", lambda found: quote(found[0]), url)
+    return _one_line(re.sub(r"[\x00-\x20<>]", lambda found: quote(found[0]), url))
 
 
 def _date(when: datetime) -> str:
     return when.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
-def _label(digest: bytes) -> str:
-    return "sha256:" + b32encode(digest).decode()
+def _label(hash: Any) -> str:
+    return "sha256:" + b32encode(hash.digest()).decode()

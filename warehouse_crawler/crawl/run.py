@@ -28,7 +28,7 @@ from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.frontier import Frontier, Scope, Strategy
 from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
-from warehouse_crawler.store.journal import Journal, drop_uncommitted
+from warehouse_crawler.store.journal import Journal
 from warehouse_crawler.store.locks import try_lock
 from warehouse_crawler.store.readings import Reading
 from warehouse_crawler.store.replay import open_any_mirror
@@ -125,8 +125,7 @@ class Run:
         self._moved_to = self.site.register()
         if self._moved_to:
             scope.move_to(self._moved_to)
-        if last := self.site.last_crawl():
-            drop_uncommitted(self.warehouse, last.id)
+        last = self.site.last_crawl()
         strategy = Strategy(
             options.policy,
             options.reward,

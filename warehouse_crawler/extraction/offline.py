@@ -93,6 +93,8 @@ def add(warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str]) -
                 continue
             report.documents += bool(version)
             report.skipped += not version
+            if journal.due:
+                journal.commit()
             if version and intake:
                 yield intake.submit(version, document.content)
 

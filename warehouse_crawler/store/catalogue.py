@@ -15,12 +15,15 @@ from warehouse_crawler.store import schema
 
 Row = Any  # as SQLAlchemy gives it: a named tuple of the selected columns
 Rows = Sequence[Mapping[str, Any]]
+_STREAMED_ROWS = 5000  # held in memory at a time
 _FORMAT = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
 )
 
 
 class Catalogue:
+    """The database that says what a warehouse holds. Its failures become WarehouseErrors."""
+
     def __init__(self, url: sa.URL) -> None:
         self.on_sqlite = url.get_backend_name() == "sqlite"
         self.name = url.database if self.on_sqlite else url.render_as_string()
@@ -43,7 +46,8 @@ class Catalogue:
                 raise disk_full(self.name) from error
             raise WarehouseError(
                 f"{self.name}: the catalogue cannot be used ({cause}). Check that the disk has "
-                "room and that the database is in reach, then run the same command again."
+                "room and that the database is in reach, then run the same command again. "
+                "If it is damaged, run `warehouse repair`."
             ) from error
 
     @contextmanager
@@ -63,13 +67,21 @@ class Catalogue:
 
     def stream(self, query: sa.Executable) -> Iterator[Row]:
         with self._explained(), self.engine.connect() as connection:
-            yield from connection.execution_options(yield_per=5000).execute(query)
+            yield from connection.execution_options(yield_per=_STREAMED_ROWS).execute(query)
 
     def revision(self) -> str | None:
         with self._explained(), self.engine.connect() as connection:
             if not sa.inspect(connection).has_table(_FORMAT.name):
                 return None
             return connection.scalar(sa.select(_FORMAT.c.version_num))
+
+    def damage(self) -> str | None:
+        """Say what is wrong with the database itself: its pages, or a table that is gone."""
+        if self.on_sqlite and (found := self.rows(sa.text("PRAGMA quick_check(1)"))[0][0]) != "ok":
+            return " ".join(found.split())
+        with self._explained():
+            missing = schema.metadata.tables.keys() - sa.inspect(self.engine).get_table_names()
+        return f"it lacks the table {min(missing)}" if missing else None
 
     def upgrade(self) -> None:
         """Create the tables, or migrate those of an earlier release."""
@@ -84,7 +96,7 @@ class Catalogue:
                 migrate(connection)
             else:  # Alembic is slow to load; a test shows that it would build the same tables
                 schema.metadata.create_all(connection)
-                _FORMAT.create(connection)
+                _FORMAT.create(connection, checkfirst=True)
                 connection.execute(_FORMAT.insert().values(version_num=schema.REVISION))
 
     def close(self) -> None:

@@ -1,4 +1,8 @@
-"""Record one run's fetches: into the archive at once, into the catalogue at each commit."""
+"""Record one run's fetches: into the archive at once, into the catalogue at each commit.
+
+Each commit first appends its rows to the archive, as a journal entry. The catalogue can therefore
+be rebuilt from the archive, and an entry that it lacks shows that it is out of date.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +10,26 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import sqlalchemy as sa
 
 from warehouse_crawler import archive
 from warehouse_crawler.core import clock
-from warehouse_crawler.store import schema, versions
+from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.terminal import say
+from warehouse_crawler.store import recovery, schema, versions
 from warehouse_crawler.store.catalogue import insert, upsert
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
+ENTRY_FORMAT = 1
+# A crash costs the fetches since the last commit, and each commit costs a sync of the disk.
 COMMIT_FETCHES = 50
 COMMIT_SECONDS = 2.0
-_DOCUMENT = sa.select(schema.documents).where(schema.documents.c.sha256 == sa.bindparam("sha256"))
+_AMENDABLE = ("etag", "last_modified", "vanished_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +48,21 @@ class Fetch:
     redirected_from: str | None = None
 
 
-def warc_prefix(crawl: int) -> str:
-    return f"crawl-{crawl:06}"
+class Entry(TypedDict):
+    """The rows of one commit. They name no crawl, since a repair may have to renumber it."""
+
+    format: int
+    run: dict[str, Any]  # columns of `crawls`
+    sites: list[dict[str, Any]]
+    documents: list[dict[str, Any]]
+    versions: list[dict[str, Any]]
+    fetches: list[dict[str, Any]]
+    amended: dict[str, dict[str, Any]]  # by the version's id
 
 
 class Journal:
+    """The writing side of one run of `crawl` or `add`. Opening it clears up after dead runs."""
+
     def __init__(
         self,
         warehouse: Warehouse,
@@ -53,16 +72,25 @@ class Journal:
         mirror: str | None = None,
     ) -> None:
         self._warehouse, self._mirror = warehouse, mirror
-        started = {"site": site, "round": round, "options": options, "started_at": clock.now()}
-        with warehouse.catalogue.writing() as connection:
-            statement = schema.crawls.insert().values(started).returning(schema.crawls.c.id)
-            self.crawl: int = connection.execute(statement).scalar_one()
-        self._writer = archive.WarcWriter(warehouse.archive, warc_prefix(self.crawl))
+        self._run = {"site": site, "round": round, "started_at": clock.now()}
+        with recovery.no_run_starting(warehouse.folder):
+            for note in recovery.clear_up(warehouse):
+                say(f"note: {note}")
+            with warehouse.catalogue.writing() as connection:
+                statement = schema.crawls.insert().values(options=options, **self._run)
+                self.crawl: int = connection.scalars(statement.returning(schema.crawls.c.id)).one()
+            self._alive = recovery.RunLock(warehouse, self.crawl)
+        sites = schema.sites.c
+        query = sa.select(sites.id, sites.url, sites.mirror).where(sites.id == site)
+        self._sites = [row._asdict() for row in warehouse.catalogue.rows(query)]
+        self._writer = archive.WarcWriter(warehouse.archive, recovery.warc_prefix(self.crawl))
         self._fetches: list[dict[str, Any]] = []
-        self._documents: dict[str, Mapping[str, Any]] = {}
+        self._documents: dict[str, dict[str, Any]] = {}
         self._new: dict[str, list[Version]] = {}  # by URL
         self._amended: dict[str, Version] = {}
         self._committed = time.monotonic()
+        # A fetch asks about its document twice: before the request, and with the response.
+        self._original_at = lru_cache(maxsize=64)(self._read_original)
 
     @property
     def due(self) -> bool:
@@ -70,37 +98,53 @@ class Journal:
         return len(self._fetches) >= (1 if waited >= COMMIT_SECONDS else COMMIT_FETCHES)
 
     def history(self, url: str) -> list[Version]:
-        """Return the versions of a URL, committed or not, newest first."""
+        """Return the versions of a URL, committed or not, newest first.
+
+        If the archive has lost the newest, it has no validators, so that it is fetched whole.
+        """
         known = [*self._new.get(url, ()), *versions.history(self._warehouse, url)]
         known.sort(key=lambda version: (version.fetched_at, version.serial), reverse=True)
-        return [self._amended.get(version.id, version) for version in known]
+        known = [self._amended.get(version.id, version) for version in known]
+        if known and (known[0].etag or known[0].last_modified) and not self._held(known[0].sha256):
+            known[0] = replace(known[0], etag=None, last_modified=None)
+        return known
 
-    def _first_record(self, sha256: str) -> Mapping[str, Any] | None:
-        if sha256 in self._documents:
-            return self._documents[sha256]
-        row = self._warehouse.catalogue.first(_DOCUMENT, sha256=sha256)
-        return row._asdict() if row else None
+    def _held(self, sha256: str) -> tuple[archive.Location, archive.Original] | None:
+        """Find a document's record, unless it is missing or damaged."""
+        if row := self._documents.get(sha256):
+            location = archive.Location(row["warc"], row["offset"], row["length"])
+        elif found := versions.find_location(self._warehouse, sha256):
+            location = found
+        else:
+            return None
+        original = self._original_at(location)
+        return (location, original) if original else None
+
+    def _read_original(self, location: archive.Location) -> archive.Original | None:
+        try:
+            return archive.read_original(self._warehouse.archive, location)
+        except UnreadableError:
+            return None
 
     def write(self, response: archive.Response, sha256: str | None = None) -> archive.Location:
         """Archive a response. With *sha256* it is a document, whose bytes are stored only once."""
-        first = self._first_record(sha256) if sha256 else None
-        same_as = (first["url"], datetime.fromisoformat(first["fetched_at"])) if first else None
-        location = self._writer.write(response, same_as=same_as, mirror=self._mirror)
-        if sha256 and not first:
-            self._note_document(sha256, response.url, clock.stamp(response.fetched_at), location)
+        held = self._held(sha256) if sha256 else None
+        # Replay tools cannot follow a revisit from a web address to a local file.
+        if held and (held[1].url.startswith("http") or not response.url.startswith("http")):
+            return self._writer.write(response, held[1], self._mirror)
+        location = self._writer.write(response, mirror=self._mirror)
+        if sha256 and response.status != 304:
+            at = clock.stamp(response.fetched_at)
+            self._documents[sha256] = document_row(sha256, response.url, at, location)
         return location
 
     def write_file(self, version: Version, path: Path) -> archive.Location:
-        if first := self._first_record(version.sha256):
-            return archive.Location(first["warc"], first["offset"], first["length"])
-        moment = datetime.fromisoformat(version.fetched_at)
-        location = self._writer.write_file(version.url, path, moment)
-        self._note_document(version.sha256, version.url, version.fetched_at, location)
+        url, sha256, at = version.url, version.sha256, version.fetched_at
+        if held := self._held(sha256):
+            return held[0]
+        location = self._writer.write_file(url, path, datetime.fromisoformat(at), sha256)
+        self._documents[sha256] = document_row(sha256, url, at, location)
         return location
-
-    def _note_document(self, sha256: str, url: str, at: str, location: archive.Location) -> None:
-        self._documents[sha256] = {"sha256": sha256, "url": url, "fetched_at": at}
-        self._documents[sha256] |= _columns(location)  # type: ignore[operator]
 
     def keep(self, seen: Version, history: list[Version]) -> tuple[Version, bool]:
         """Note what a URL holds. Return its version, and whether that is a new one."""
@@ -141,9 +185,7 @@ class Journal:
     def record(
         self, fetch: Fetch, location: archive.Location | None, version: Version | None = None
     ) -> None:
-        row = {name: _storable(getattr(fetch, name)) for name in Fetch.__slots__}
-        row |= {"crawl": self.crawl, "version": version and version.id, **_columns(location)}
-        self._fetches.append(row)
+        self._fetches.append(fetch_row(fetch, location, version))
 
     def commit(
         self,
@@ -151,24 +193,24 @@ class Journal:
         tally: Mapping[str, int] | None = None,
     ) -> None:
         """Sync the archive, then name what it holds, in one transaction with *also*."""
+        entry = Entry(
+            format=ENTRY_FORMAT,
+            run=self._run | ({"tally": dict(tally)} if tally else {}),
+            sites=self._sites,
+            documents=[row for _, row in sorted(self._documents.items())],
+            versions=[version_row(each) for of_url in self._new.values() for each in of_url],
+            fetches=self._fetches,
+            amended={
+                key: {name: _storable(getattr(version, name)) for name in _AMENDABLE}
+                for key, version in self._amended.items()
+            },
+        )
+        if self._fetches or self._documents or self._new or self._amended:
+            self._writer.write_metadata(recovery.JOURNAL_URI, entry)
         lengths = [{"name": name, "length": size} for name, size in self._writer.sync().items()]
-        new = [
-            {name: _storable(getattr(version, name)) for name in versions.FIELDS}
-            | {"id": version.id, "subject": version.subject, "crawl": self.crawl}
-            for each_url in self._new.values()
-            for version in each_url
-        ]
         with self._warehouse.catalogue.writing() as connection:
             upsert(connection, schema.warcs, lengths)
-            insert(
-                connection, schema.documents, [row for _, row in sorted(self._documents.items())]
-            )
-            insert(connection, schema.versions, new)
-            insert(connection, schema.fetches, self._fetches)
-            for key, version in self._amended.items():
-                _update_version(connection, key, version)
-            if tally:
-                self._update_crawl(connection, tally=tally)
+            apply_entry(connection, self.crawl, entry)
             if also:
                 also(connection)
         for pending in (self._fetches, self._documents, self._new, self._amended):
@@ -177,16 +219,42 @@ class Journal:
 
     def end(self, outcome: str, message: str | None, tally: Mapping[str, int]) -> None:
         with self._warehouse.catalogue.writing() as connection:
-            self._update_crawl(
-                connection, finished_at=clock.now(), outcome=outcome, message=message, tally=tally
-            )
-
-    def _update_crawl(self, connection: sa.Connection, **values: Any) -> None:
-        this = schema.crawls.c.id == self.crawl
-        connection.execute(schema.crawls.update().where(this).values(values))
+            ending = {"finished_at": clock.now(), "outcome": outcome, "message": message}
+            _update(connection, schema.crawls, self.crawl, ending | {"tally": tally})
 
     def close(self) -> None:
-        self._writer.close()
+        try:
+            self._writer.close()
+        finally:
+            self._alive.release()
+
+
+def apply_entry(connection: sa.Connection, crawl: int, entry: Entry) -> None:
+    """Enter the rows of a commit in the catalogue."""
+    insert(connection, schema.sites, entry["sites"])
+    upsert(connection, schema.documents, entry["documents"])  # a new copy replaces a lost one
+    insert(connection, schema.versions, [row | {"crawl": crawl} for row in entry["versions"]])
+    insert(connection, schema.fetches, [row | {"crawl": crawl} for row in entry["fetches"]])
+    for key, changes in entry["amended"].items():
+        _update(connection, schema.versions, key, changes)
+    if entry["run"]:
+        _update(connection, schema.crawls, crawl, entry["run"])
+
+
+def document_row(sha256: str, url: str, at: str, location: archive.Location) -> dict[str, Any]:
+    return {"sha256": sha256, "url": url, "fetched_at": at, **_columns(location)}
+
+
+def version_row(version: Version) -> dict[str, Any]:
+    row = {name: _storable(getattr(version, name)) for name in versions.FIELDS}
+    return row | {"id": version.id, "subject": version.subject}
+
+
+def fetch_row(
+    fetch: Fetch, location: archive.Location | None, version: Version | None
+) -> dict[str, Any]:
+    row = {name: _storable(getattr(fetch, name)) for name in Fetch.__slots__}
+    return row | {"version": version and version.id, **_columns(location)}
 
 
 def _storable(value: Any) -> Any:
@@ -200,19 +268,5 @@ def _columns(location: archive.Location | None) -> dict[str, Any]:
     return {"warc": location.file, "offset": location.offset, "length": location.length}
 
 
-def _update_version(connection: sa.Connection, key: str, version: Version) -> None:
-    changes = {name: getattr(version, name) for name in ("etag", "last_modified", "vanished_at")}
-    connection.execute(schema.versions.update().where(schema.versions.c.id == key).values(changes))
-
-
-def drop_uncommitted(warehouse: Warehouse, crawl: int) -> None:
-    """Cut a dead run's WARC files back to what it committed, so that any tool can read them."""
-    prefix, warcs = warc_prefix(crawl), schema.warcs.c
-    query = sa.select(warcs.name, warcs.length).where(warcs.name.startswith(prefix + "-"))
-    lengths = {row.name: row.length for row in warehouse.catalogue.rows(query)}
-    for path in warehouse.archive.glob(f"{prefix}-*"):
-        if path.name not in lengths:
-            path.unlink()
-        elif path.stat().st_size > lengths[path.name]:
-            with path.open("r+b") as file:
-                file.truncate(lengths[path.name])
+def _update(connection: sa.Connection, table: sa.Table, id: object, values: dict[str, Any]) -> None:
+    connection.execute(table.update().where(table.c.id == id).values(values))

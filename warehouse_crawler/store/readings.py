@@ -10,14 +10,22 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import sqlalchemy as sa
 
-from warehouse_crawler.core.keys import extraction_key
+from warehouse_crawler.core.keys import extraction_key, key_of
 from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.store import schema
+from warehouse_crawler.store.catalogue import insert, upsert
 from warehouse_crawler.store.parts import Part, origin_of
 from warehouse_crawler.store.segments import Segment, SegmentWriter, numbered
 from warehouse_crawler.store.versions import Version
 
 SPILL_BYTES = 32 << 20  # a document that gives more gets a segment of its own, as it is read
+APPLIED = (
+    sa.select(schema.toolkits.c.extractors)
+    .join(schema.readings, schema.readings.c.toolkit == schema.toolkits.c.id)
+    .where(schema.readings.c.subject == sa.bindparam("subject"))
+)
 
 
 @dataclass
@@ -91,6 +99,17 @@ class Gatherer:
     def abandon(self) -> None:
         if self._writer:
             self._writer.abandon()
+
+
+def mark_read(connection: sa.Connection, applied: dict[str, dict[str, str]]) -> None:
+    """Note, for each subject, the name and version of every extractor that has seen it."""
+    toolkits, marks = {}, []
+    for subject, extractors in applied.items():
+        toolkit = key_of(sorted(extractors.items()))
+        toolkits[toolkit] = {"id": toolkit, "extractors": extractors}
+        marks.append({"subject": subject, "toolkit": toolkit})
+    insert(connection, schema.toolkits, list(toolkits.values()))
+    upsert(connection, schema.readings, marks)
 
 
 def write_part(writer: SegmentWriter, folder: Path, part: Part) -> Part:

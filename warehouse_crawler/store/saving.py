@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +21,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with path.open("wb") as out:
             yield out
         return
-    partial = path.with_name(f".{os.getpid()}.part")
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with partial.open("xb") as out:
             yield out

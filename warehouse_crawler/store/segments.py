@@ -27,14 +27,22 @@ _REPETITIVE = [
     *(f"notes.list.element.{name}" for name in ("kind", "text", "place")),
 ]
 GROUP_ROWS = 30_000  # `trace` reads one row group, so they stay small
+_READ_ROWS = 5000  # readers turn a batch into Python objects all at once
 
 
 @dataclass(frozen=True)
 class Segment:
+    """A finished Parquet file, as the catalogue lists it."""
+
     name: str
     rows: int
     bytes: int
     sha256: str
+
+
+def is_sound(folder: Path, segment: Segment) -> bool:
+    path = folder / segment.name
+    return path.is_file() and hash_of(path) == segment.sha256
 
 
 def numbered(batch: pa.RecordBatch, part: int, first: int) -> pa.RecordBatch:
@@ -49,6 +57,8 @@ def numbered(batch: pa.RecordBatch, part: int, first: int) -> pa.RecordBatch:
 
 
 class SegmentWriter:
+    """Writes one new segment. End with :meth:`finish`, or with :meth:`abandon`."""
+
     def __init__(self, folder: Path) -> None:
         self.name = f"{uuid.uuid4().hex}.parquet"
         self.rows = 0
@@ -115,7 +125,7 @@ def read_rows(path: Path, position: int, count: int) -> Iterator[pa.RecordBatch]
             if start < end and position < start + size:
                 offset = max(0, position - start)
                 rows = _row_group(path, index).slice(offset, min(size, end - start) - offset)
-                yield from rows.to_batches(max_chunksize=5000)
+                yield from rows.to_batches(max_chunksize=_READ_ROWS)
             start += size
     except (OSError, pa.ArrowInvalid) as error:
         raise WarehouseError(

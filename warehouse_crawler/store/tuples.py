@@ -11,32 +11,30 @@ from typing import Any
 import sqlalchemy as sa
 
 from warehouse_crawler.core import clock
-from warehouse_crawler.core.keys import extraction_key, key_of
-from warehouse_crawler.store import schema
-from warehouse_crawler.store.catalogue import insert, insert_new, upsert
+from warehouse_crawler.core.keys import extraction_key
+from warehouse_crawler.store import manifests, schema
+from warehouse_crawler.store.catalogue import insert, insert_new
 from warehouse_crawler.store.parts import Part
-from warehouse_crawler.store.readings import Reading, write_part
+from warehouse_crawler.store.readings import APPLIED, Reading, mark_read, write_part
 from warehouse_crawler.store.segments import Segment, SegmentWriter
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
+# Tuples are committed at the first of these: they bound memory, and what a crash costs.
 SEGMENT_BYTES = 64 << 20
 SEGMENT_SECONDS = 60.0
 SEGMENT_READINGS = 5000
-_APPLIED = (
-    sa.select(schema.toolkits.c.extractors)
-    .join(schema.readings, schema.readings.c.toolkit == schema.toolkits.c.id)
-    .where(schema.readings.c.subject == sa.bindparam("subject"))
-)
 
 
 def applied_to(warehouse: Warehouse, version: Version) -> Mapping[str, str]:
     """Return the latest version of each extractor that has seen this document at this URL."""
-    row = warehouse.catalogue.first(_APPLIED, subject=version.subject)
+    row = warehouse.catalogue.first(APPLIED, subject=version.subject)
     return row.extractors if row else {}
 
 
 class TupleWriter:
+    """Holds readings in memory, and commits them together as one segment."""
+
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
         self._readings: dict[str, Reading] = {}
@@ -73,6 +71,8 @@ class TupleWriter:
             insert(connection, schema.parts, rows)
             _mark_read(connection, readings)
         self._readings, self._bytes = {}, 0
+        for segment in segments:
+            manifests.write(self._warehouse, segment.name)
 
     def _write_segment(self, parts: list[Part]) -> tuple[list[Part], Segment | None]:
         if not any(part.held for part in parts):
@@ -119,18 +119,14 @@ def _part_row(part: Part) -> dict[str, Any]:
 
 
 def _mark_read(connection: sa.Connection, readings: list[Reading]) -> None:
-    toolkits, marks = {}, []
+    applied = {}
     for reading in readings:
         subject = reading.version.subject
-        before = connection.scalar(_APPLIED, {"subject": subject})
+        before = connection.scalar(APPLIED, {"subject": subject})
         if before:
             _supersede(connection, reading)
-        extractors = {**(before or {}), **reading.extractors}
-        toolkit = key_of(sorted(extractors.items()))
-        toolkits[toolkit] = {"id": toolkit, "extractors": extractors}
-        marks.append({"subject": subject, "toolkit": toolkit})
-    insert(connection, schema.toolkits, list(toolkits.values()))
-    upsert(connection, schema.readings, marks)
+        applied[subject] = {**(before or {}), **reading.extractors}
+    mark_read(connection, applied)
     problems = [
         {
             "subject": reading.version.subject,

@@ -9,13 +9,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler.core.keys import hash_of
-from warehouse_crawler.store import schema
+from warehouse_crawler.store import manifests, schema
 from warehouse_crawler.store.catalogue import Row, insert
 from warehouse_crawler.store.locks import try_lock
-from warehouse_crawler.store.segments import SegmentWriter, read_rows
+from warehouse_crawler.store.segments import SegmentWriter, is_sound, read_rows
 from warehouse_crawler.store.warehouse import Warehouse
 
+# Each query opens every segment, so small ones are merged until they reach a fair size.
 SMALL_BYTES = 8 << 20
 MERGED_BYTES = 64 << 20
 RETIRED_SECONDS = 3600  # a query that began before a merge may still be reading the old files
@@ -29,14 +29,10 @@ def tidy(warehouse: Warehouse) -> None:
         try:
             for group in _groups(warehouse):
                 _merge(warehouse, group)
+            manifests.write_missing(warehouse)
             _sweep(warehouse)
         finally:
             lock.release()
-
-
-def is_sound(warehouse: Warehouse, segment: Row) -> bool:
-    path = warehouse.segments / segment.name
-    return path.is_file() and hash_of(path) == segment.sha256
 
 
 def live_segments(warehouse: Warehouse, *where: Any) -> Sequence[Row]:
@@ -48,7 +44,7 @@ def _groups(warehouse: Warehouse) -> Iterator[list[Row]]:
     small = live_segments(warehouse, _segments.bytes < SMALL_BYTES)
     group: list[Row] = []
     for segment in small if len(small) > 1 else ():
-        if is_sound(warehouse, segment):  # a merge must not give damage a fresh hash
+        if is_sound(warehouse.segments, segment):  # a merge must not give damage a fresh hash
             group.append(segment)
         if sum(each.bytes for each in group) >= MERGED_BYTES:
             yield group
@@ -84,14 +80,19 @@ def _sweep(warehouse: Warehouse) -> None:
         removed = set(connection.scalars(expired.returning(_segments.name)))
         named = set(connection.scalars(sa.select(_segments.name)))
     for path in warehouse.segments.glob("*.parquet"):
-        orphan = path.name not in named and path.stat().st_mtime < now - ORPHAN_SECONDS
-        if orphan or path.name in removed:
+        manifest = manifests.path_of(warehouse, path.name)
+        # A segment with a manifest was once committed, and a repair can enter it again.
+        is_orphan = path.name not in named and not manifest.exists()
+        if path.name in removed or (is_orphan and path.stat().st_mtime < now - ORPHAN_SECONDS):
+            manifest.unlink(missing_ok=True)
             path.unlink()
 
 
 def forget_damaged(warehouse: Warehouse) -> int:
     """Unmark the extractions of damaged segments, so that they are redone. Count the segments."""
-    damaged = [each.name for each in live_segments(warehouse) if not is_sound(warehouse, each)]
+    damaged = [
+        each.name for each in live_segments(warehouse) if not is_sound(warehouse.segments, each)
+    ]
     extractions = schema.extractions.c
     with warehouse.catalogue.writing() as connection:
         for name in damaged:
@@ -102,4 +103,6 @@ def forget_damaged(warehouse: Warehouse) -> int:
             connection.execute(schema.extractions.delete().where(lost))
             connection.execute(schema.parts.delete().where(_parts.segment == name))
             connection.execute(schema.segments.delete().where(_segments.name == name))
+    for name in damaged:
+        manifests.path_of(warehouse, name).unlink(missing_ok=True)
     return len(damaged)

@@ -1,4 +1,4 @@
-"""Check that the files hold what the catalogue says, and that every tuple has its source."""
+"""Check that the files hold what the catalogue says and no more, and that tuples have sources."""
 
 from __future__ import annotations
 
@@ -9,15 +9,24 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
+from warehouse_crawler import archive
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.store import schema, upkeep, versions
+from warehouse_crawler.store import recovery, schema, upkeep, versions
+from warehouse_crawler.store.segments import is_sound
 from warehouse_crawler.store.warehouse import Warehouse
 
-_REPAIR = "Run `warehouse reextract --repair`."
+_REPAIR = "Run `warehouse repair`."
+_REEXTRACT = "Run `warehouse reextract --repair`."
 
 
 def verify(warehouse: Warehouse, checked: Counter[str]) -> Iterator[str]:
     """Yield a sentence for each fault, and count in *checked* what was looked at."""
+    if damage := warehouse.catalogue.damage():
+        yield f"{warehouse.catalogue.name} is damaged ({damage}). {_REPAIR}"
+        return
+    for file in recovery.unlisted(warehouse):
+        if not recovery.is_crash_remnant(warehouse, file):
+            yield str(file)
     yield from _warcs(warehouse)
     yield from _documents(warehouse, checked)
     yield from _segments(warehouse, checked)
@@ -25,10 +34,22 @@ def verify(warehouse: Warehouse, checked: Counter[str]) -> Iterator[str]:
 
 
 def _warcs(warehouse: Warehouse) -> Iterator[str]:
+    advice = "Restore it from a backup, or else run `warehouse repair`."
     for name, length in warehouse.catalogue.rows(sa.select(schema.warcs)):
         path = warehouse.archive / name
-        if not path.is_file() or path.stat().st_size < length:
-            yield f"{path} is missing or cut short. Restore it from a backup."
+        if not path.is_file():
+            # Once all its documents have been fetched again, no tuple depends on it.
+            if warehouse.catalogue.first(sa.select(1).where(schema.documents.c.warc == name)):
+                yield f"{path} is missing. Restore it from a backup, or fetch its documents again."
+        elif path.stat().st_size < length:
+            yield f"{path} is cut short. {advice}"
+        else:
+            for found in archive.scan(path, bool, end=length):
+                if (
+                    found.damage
+                    and not recovery.damage_note(warehouse, name, found.offset).exists()
+                ):
+                    yield f"{path}, at byte {found.offset:,}: {found.damage}. {advice}"
 
 
 def _documents(warehouse: Warehouse, checked: Counter[str]) -> Iterator[str]:
@@ -46,8 +67,8 @@ def _segments(warehouse: Warehouse, checked: Counter[str]) -> Iterator[str]:
     parts = schema.parts.c
     for segment in upkeep.live_segments(warehouse):
         path = warehouse.segments / segment.name
-        if not upkeep.is_sound(warehouse, segment):
-            yield f"{path} is missing or no longer has its hash. {_REPAIR}"
+        if not is_sound(warehouse.segments, segment):
+            yield f"{path} is missing or no longer has its hash. {_REEXTRACT}"
             continue
         held: Counter[int] = Counter()
         with pq.ParquetFile(path) as file:

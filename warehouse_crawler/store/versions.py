@@ -27,6 +27,8 @@ _versions, _documents = schema.versions.c, schema.documents.c
 
 @dataclass(frozen=True, slots=True)
 class Version:
+    """The document that a URL held, from one fetch until it held another."""
+
     url: str
     sha256: str
     role: str  # page or file
@@ -71,6 +73,8 @@ FIELDS = [field.name for field in fields(Version)]
 NEWEST_FIRST = (_versions.fetched_at.desc(), _versions.serial.desc())
 _HISTORY = sa.select(schema.versions).where(_versions.url == sa.bindparam("url"))
 _HISTORY = _HISTORY.order_by(*NEWEST_FIRST)
+_LOCATION = sa.select(_documents.warc, _documents.offset, _documents.length)
+_LOCATION = _LOCATION.where(_documents.sha256 == sa.bindparam("sha256"))
 
 
 def history(warehouse: Warehouse, url: str) -> list[Version]:
@@ -117,12 +121,15 @@ def pages(warehouse: Warehouse) -> list[Version]:
     return [Version.from_row(row) for row in warehouse.catalogue.rows(query)]
 
 
+def find_location(warehouse: Warehouse, sha256: str) -> archive.Location | None:
+    row = warehouse.catalogue.first(_LOCATION, sha256=sha256)
+    return archive.Location(*row) if row else None
+
+
 def location_of(warehouse: Warehouse, sha256: str) -> archive.Location:
-    query = sa.select(_documents.warc, _documents.offset, _documents.length)
-    row = warehouse.catalogue.first(query.where(_documents.sha256 == sha256))
-    if row is None:
-        raise UnreadableError(f"document {sha256} is not in the archive. Run `warehouse verify`.")
-    return archive.Location(*row)
+    if location := find_location(warehouse, sha256):
+        return location
+    raise UnreadableError(f"document {sha256} is not in the archive. Run `warehouse verify`.")
 
 
 class _Hashing(io.RawIOBase):
@@ -141,7 +148,7 @@ def copy_document(warehouse: Warehouse, sha256: str, out: BinaryIO | None) -> No
     if hashing.hash.hexdigest() != sha256:
         raise UnreadableError(
             f"{location.file}: the record at byte {location.offset} no longer has its hash. "
-            "Restore the file from a backup."
+            "Restore the file from a backup, or fetch the document again."
         )
 
 
