@@ -2,7 +2,8 @@
 
 Give it folders that each hold a site: `root/`, and a `site.json` with the `start` path. To show
 how much rests on luck or on known words, it also crawls from other start pages, and a copy of
-each site in which every word of the links is renamed.
+each site in which every word of the links is renamed. With `--bonuses`, it measures instead what
+each exploration bonus of the default policy contributes, by setting its weight to zero.
 """
 
 from __future__ import annotations
@@ -14,13 +15,20 @@ import random
 import re
 from dataclasses import replace
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
+from unittest.mock import patch
 
 from warehouse_crawler.archive import open_mirror
 from warehouse_crawler.evaluation import Snapshot, Step, simulate
-from warehouse_crawler.frontier import POLICIES, Frontier, Link, Scope, Strategy
+from warehouse_crawler.frontier import POLICIES, Frontier, Link, Scope, Strategy, auer
 
 HOME = "http://127.0.0.1"
+BONUSES = {
+    "both": {"ARM_BONUS": auer.ARM_BONUS},
+    "no arm bonus": {"ARM_BONUS": 0.0},
+    "no link bonus": {"LINK_BONUS": 0.0},
+    "neither": {"ARM_BONUS": 0.0, "LINK_BONUS": 0.0},
+}
 
 
 def snapshot_of(folder: Path) -> Snapshot:
@@ -96,19 +104,34 @@ def measure(folder: Path, policies: list[str], seeds: int) -> dict[str, float]:
     return ratios
 
 
+def measure_bonuses(folder: Path, seeds: int) -> dict[str, float]:
+    snapshot = snapshot_of(folder)
+    files = sum(step.kind == "file" for step in whole_crawl(snapshot))
+    site = (snapshot, snapshot.scope().start_url, files)
+    bfs, ratios = wasted(*site, "bfs"), {}
+    for name, weights in BONUSES.items():
+        with patch.multiple(auer, **weights):
+            ratios[name] = fmean(wasted(*site, "auer", seed) for seed in range(seeds)) / bfs
+    return ratios
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", type=Path, nargs="+")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--policies", nargs="+", default=[p for p in POLICIES if p != "bfs"])
+    parser.add_argument("--bonuses", action="store_true")
     options, rows = parser.parse_args(), []
-    names = [*options.policies, "other starts", "renamed"]
-    print(f"{'':22}" + "".join(f"{name:>13}" for name in names))
+    names = list(BONUSES) if options.bonuses else [*options.policies, "other starts", "renamed"]
+    print(f"{'':22}" + "".join(f"{name:>14}" for name in names))
     for folder in options.sites:
-        rows.append(measure(folder, options.policies, options.seeds))
-        print(f"{folder.name:22}" + "".join(f"{rows[-1][n]:13.2f}" for n in names), flush=True)
+        if options.bonuses:
+            rows.append(measure_bonuses(folder, options.seeds))
+        else:
+            rows.append(measure(folder, options.policies, options.seeds))
+        print(f"{folder.name:22}" + "".join(f"{rows[-1][n]:14.2f}" for n in names), flush=True)
     means = (geometric_mean(row[name] for row in rows) for name in names)
-    print(f"{'geometric mean':22}" + "".join(f"{mean:13.2f}" for mean in means))
+    print(f"{'geometric mean':22}" + "".join(f"{mean:14.2f}" for mean in means))
 
 
 if __name__ == "__main__":

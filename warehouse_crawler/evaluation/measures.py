@@ -18,13 +18,13 @@ from warehouse_crawler.evaluation.snapshot import Snapshot
 from warehouse_crawler.frontier import Frontier, Strategy
 
 OMNISCIENT = "omniscient"
-SHARES = (50, 90)
+SHARES = (50, 90)  # percentages of the files at which the cost is reported
 _WITHOUT_CHANCE = ("bfs", "dfs", "dom")
 
 
 @dataclass(frozen=True)
 class Curve:
-    """What a crawl had got at each data file, against what it had spent."""
+    """What a crawl had found against what it had spent, with one point for each data file."""
 
     spent: NDArray[Any]
     got: NDArray[Any]
@@ -43,6 +43,8 @@ class Curve:
 
 @dataclass(frozen=True)
 class Run:
+    """The curves and totals of one simulated crawl."""
+
     requests: Curve  # data files, against all requests
     wasted: Curve  # data files, against requests for anything else
     volume: Curve  # bytes of data files, against bytes of anything else
@@ -65,6 +67,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The runs of several policies on one mirror, with the two baselines that scale them."""
+
     runs: dict[str, list[Run]]  # by policy, one a seed
     random: list[Run]
     whole: Run  # breadth-first, to the end

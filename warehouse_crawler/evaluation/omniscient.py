@@ -36,6 +36,8 @@ def plan(snapshot: Snapshot, whole_crawl: Sequence[Step]) -> list[Step]:
 
 
 class _Graph:
+    """A site's links, with each page's distance from those visited and its files not yet found."""
+
     def __init__(self, snapshot: Snapshot, pages: list[Step], files: list[Step]) -> None:
         self._snapshot = snapshot
         self._redirects: dict[str, str] = {}
@@ -43,13 +45,13 @@ class _Graph:
         file_of = {url_key(step.url): number for number, step in enumerate(files)}
         self.pages_of: list[list[int]] = []
         self._files_of: list[list[int]] = []
-        self._holders: list[list[int]] = [[] for _ in files]
+        self._pages_with: list[list[int]] = [[] for _ in files]
         for number, step in enumerate(pages):
             keys = dict.fromkeys(self._key(link.url) for link in snapshot.answer(step.url).links)
             self.pages_of.append([page_of[key] for key in keys if key in page_of])
             self._files_of.append([file_of[key] for key in keys if key in file_of])
             for file in self._files_of[-1]:
-                self._holders[file].append(number)
+                self._pages_with[file].append(number)
         self.missing = set(range(len(files)))
         self.gains = np.array([len(each) for each in self._files_of])
         self.distances = np.full(len(pages), np.inf)  # requests needed, from what was visited
@@ -88,5 +90,5 @@ class _Graph:
         new = [file for file in self._files_of[page] if file in self.missing]
         self.missing.difference_update(new)
         for file in new:
-            self.gains[self._holders[file]] -= 1
+            self.gains[self._pages_with[file]] -= 1
         return new

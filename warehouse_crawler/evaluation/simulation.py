@@ -27,6 +27,8 @@ def simulate(snapshot: Snapshot, frontier: Frontier) -> Iterator[Step]:
 
 
 class _Crawl:
+    """One simulated crawl, which follows redirects and obeys robots.txt as the spider does."""
+
     def __init__(self, snapshot: Snapshot, frontier: Frontier) -> None:
         self._snapshot, self._frontier = snapshot, frontier
         self._robots_read: set[str] = set()

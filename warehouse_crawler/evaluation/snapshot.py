@@ -17,6 +17,7 @@ from warehouse_crawler.core.markup import decode_html
 from warehouse_crawler.formats.filetypes import download_name, sniff, type_in_name
 from warehouse_crawler.frontier import Link, Scope, read_page, read_sitemap, resolve
 
+# As in a crawl with the default limits.
 MAX_BYTES = 1 << 30
 MAX_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -24,6 +25,8 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """What a mirror gives for one URL, reduced to what the frontier reads."""
+
     kind: str  # that of an Outcome, or "redirect"
     size: int = 0
     location: str = ""
@@ -37,6 +40,8 @@ class Answer:
 
 
 class Snapshot:
+    """A mirror whose documents are parsed once and cached, so that many crawls can be run."""
+
     def __init__(self, mirror: archive.Mirror, scope: Scope) -> None:
         self._mirror, self._scope = mirror, scope
         self._answers: dict[str, Answer] = {}

@@ -1,8 +1,9 @@
-"""The default policy: AUER over arms, where a model of links estimates each arm's reward.
+"""The default policy: a contextual extension of the AUER sleeping bandit.
 
-An awake arm is worth what its best link is worth, plus a bonus for what is not known of it. So
-the arm to pull is that of the best link, and links are compared directly. To keep the cost of a
-choice flat, only a shortlist is compared; a sweep over all the others keeps renewing it.
+AUER estimates an arm by its mean reward. Here a regression on each link's features gives the
+estimate, and an arm scores what its best link scores, so links are compared directly. To keep the
+cost of a choice constant, only a shortlist is compared, and a sweep over all the other links keeps
+renewing it.
 """
 
 from __future__ import annotations
@@ -16,28 +17,44 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.frontier import features
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.link_table import Ledger
+from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.policies import Policy, grown
-from warehouse_crawler.frontier.regression import WINDOW, Floats, Model, value_of
+from warehouse_crawler.frontier.regression import WINDOW, Floats, Regression, value_of
 from warehouse_crawler.frontier.revisits import Revisits
-from warehouse_crawler.frontier.rewards import Rewards, squashed
+from warehouse_crawler.frontier.rewards import Rewards, compressed
 
+# These five were tuned on the sites of docs/scheduler.md, which measures the two bonuses.
 ARM_BONUS = 0.05  # AUER's term, times sqrt(ln(pulls) / pulls of the arm)
-DOUBT_BONUS = 1.6  # times the model's doubt about the link
+LINK_BONUS = 1.6  # times the standard deviation of the regression's estimate for the link
 POPULARITY = 0.12  # times the logarithm of the number of pages that link it
 CREDIT = 0.55  # the share that a page earns of the value of the links that it reveals
 FEW_LINKS = 1.8  # revealed value at which a page earns half of that share
 
-SHORTLIST = 2048
-NEIGHBOURS = 24
-LONGEST_PAUSE = 60  # choices between fits
+SHORTLIST = 2048  # links compared at each choice
+NEIGHBOURS = 24  # links near a rewarded one that join the shortlist at once
+
+# Fitting and scoring are the main costs, and one more observation matters less as a crawl goes
+# on, so both are done less often.
+LONGEST_PAUSE = 60  # the most choices between fits
+
+SCORING_BATCH = 16  # new links that are scored without further wait
+PULLS_PER_DELAY = 600  # after each so many pulls, new links may wait one more choice
+LONGEST_DELAY = 8  # the most choices that a new link waits to be scored
+PULLS_PER_PAUSE = 60  # after each so many pulls, fits are one more choice apart
+FEWEST_STEPS = 3  # of conjugate gradients in a fit, which starts from the last one
+ROWS_PER_STEP = 100  # observations that earn one more step
+MOST_STEPS = 6  # in one fit
+RESUME_FITS = 8  # a resumed crawl starts from no weights, and one fit is one Newton step
+TIE_NOISE = 0.003  # breaks ties between equal links at random, and is too small to do more
+RECENT_PART = 3  # on resuming, the latest visits fill one part in so many of the window
+
 
 Ids = NDArray[np.intp]
 _NONE: Ids = np.zeros(0, np.intp)
 _LINK = np.dtype(
     [
         ("guess", np.float32),
-        ("favour", np.float32),  # added to the score, and not learned away
+        ("favour", np.float32),  # the subject's term, which the regression does not see
         ("score", np.float32),
         ("value", np.float32),  # predicted while it waits, then observed
         ("revealed", np.float64),  # the sum of the values of the links first seen on it
@@ -53,10 +70,12 @@ _LINK = np.dtype(
 
 
 class Auer(Policy):
-    def __init__(self, ledger: Ledger, rewards: Rewards, revisits: Revisits, seed: int) -> None:
-        self._ledger, self._rewards, self._revisits = ledger, rewards, revisits
+    """The policy that follows the link with the highest upper confidence bound on its reward."""
+
+    def __init__(self, table: LinkTable, rewards: Rewards, revisits: Revisits, seed: int) -> None:
+        self._table, self._rewards, self._revisits = table, rewards, revisits
         self._random = np.random.default_rng(seed)
-        self._model = Model()
+        self._model = Regression()
         self._rows = np.zeros((0, features.WIDTH), np.int32)  # by the id of the entry
         self._links = np.zeros(0, _LINK)
         self._arm_pulls = np.zeros(0, np.float32)
@@ -64,8 +83,8 @@ class Auer(Policy):
         self._gains = np.zeros(WINDOW, np.float32)
         self._added: list[Entry] = []
         self._shortlist = self._unswept = _NONE
-        self._standing: Floats = np.zeros(0, np.float32)  # the shortlist's upper estimates
-        self._promising: list[Entry] = []
+        self._bounds: Floats = np.zeros(0, np.float32)  # the shortlist's upper estimates
+        self._rewarded: list[Entry] = []
         self._pulls = self._next_fit = 0
 
     def add(self, entry: Entry) -> None:
@@ -81,12 +100,15 @@ class Auer(Policy):
 
     def choose(self) -> Entry | None:
         # Late in a crawl, new links can wait a few choices to be scored together.
-        if len(self._added) >= 16 or self._pulls % min(1 + self._pulls // 600, 8) == 0:
-            self._take_in()
+        if (
+            len(self._added) >= SCORING_BATCH
+            or self._pulls % min(1 + self._pulls // PULLS_PER_DELAY, LONGEST_DELAY) == 0
+        ):
+            self._score_added()
         if self._pulls >= self._next_fit:
             self._fit()
         if (entry := self._take_best()) is None:
-            self._take_in()
+            self._score_added()
             self._unswept = _NONE
             self._renew_shortlist()
             entry = self._take_best()
@@ -94,15 +116,15 @@ class Auer(Policy):
 
     def _take_best(self) -> Entry | None:
         waiting = self._links["waiting"]
-        while len(self._standing) and self._standing[at := self._standing.argmax()] > -np.inf:
-            self._standing[at] = -np.inf
+        while len(self._bounds) and self._bounds[at := self._bounds.argmax()] > -np.inf:
+            self._bounds[at] = -np.inf
             if waiting[best := self._shortlist[at]]:
                 waiting[best] = False
-                return self._ledger.entries[best]
+                return self._table.entries[best]
         return None
 
     def withdraw(self, entry: Entry) -> None:
-        self._take_in()
+        self._score_added()
         if entry.id < len(self._links):
             self._links["waiting"][entry.id] = False
 
@@ -116,35 +138,36 @@ class Auer(Policy):
         if entry.id < len(self._links) and self._rows[entry.id, 0]:
             place = self._links["place"][entry.id]
             if self._observed[place] == entry.id:
-                self._gains[place] = squashed(entry.gain)
+                self._gains[place] = compressed(entry.gain)
 
     def restore(self, visited: Sequence[Entry]) -> None:
         """Learn again from the latest visits, and from an even sample of those before."""
         self._make_room()
         np.add.at(self._arm_pulls, [entry.arm for entry in visited], 1)
-        earlier, latest = visited[: -WINDOW // 3], visited[-WINDOW // 3 :]
+        recent = math.ceil(WINDOW / RECENT_PART)
+        earlier, latest = visited[:-recent], visited[-recent:]
         stride = math.ceil(len(earlier) / (WINDOW - len(latest))) or 1
         sample = [*earlier[::stride], *latest]
         self._enter(sorted(sample, key=lambda entry: entry.id))
         for entry in sample:
             self._observe(entry, entry.found)
         self._pulls = len(visited)
-        for _ in range(8):
+        for _ in range(RESUME_FITS):
             self._fit()
 
     def _observe(self, entry: Entry, gain: float) -> None:
         place = self._model.observe(self._rows[entry.id], self._links["guess"][entry.id])
         self._links["place"][entry.id] = place
-        self._observed[place], self._gains[place] = entry.id, squashed(gain)
+        self._observed[place], self._gains[place] = entry.id, compressed(gain)
         if gain > 0:
-            self._promising.append(entry)
+            self._rewarded.append(entry)
 
     def _make_room(self) -> None:
-        self._rows = grown(self._rows, len(self._ledger.entries))
-        self._links = grown(self._links, len(self._ledger.entries))
-        self._arm_pulls = grown(self._arm_pulls, len(self._ledger.arms))
+        self._rows = grown(self._rows, len(self._table.entries))
+        self._links = grown(self._links, len(self._table.entries))
+        self._arm_pulls = grown(self._arm_pulls, len(self._table.arms))
 
-    def _take_in(self) -> None:
+    def _score_added(self) -> None:
         """Describe and score the links added since the last call, in batches."""
         if not self._added:
             return
@@ -157,8 +180,8 @@ class Auer(Policy):
                 self._enter_revisits(revisits)
             self._links["waiting"][ids] = True
             self._score(ids)
-            standing = np.concatenate([self._standing, self._upper_estimates(ids)])
-            self._keep_best(np.concatenate([self._shortlist, ids]), standing, 2 * SHORTLIST)
+            bounds = np.concatenate([self._bounds, self._upper_estimates(ids)])
+            self._keep_best(np.concatenate([self._shortlist, ids]), bounds, 2 * SHORTLIST)
 
     def _enter(self, entries: Sequence[Entry]) -> Ids:
         ids = np.array([entry.id for entry in entries], np.intp)
@@ -167,14 +190,14 @@ class Auer(Policy):
         rows, guesses = [], []
         for entry in entries:
             ranks[entry.source] += 1
-            arm = self._ledger.arms[entry.arm].path
+            arm = self._table.arms[entry.arm].path
             row, guess = features.describe(entry, arm, ranks[entry.source])
             rows.append(row + [0] * (features.WIDTH - len(row)))
             guesses.append(guess)
         links = self._links
         self._rows[ids] = np.array(rows, np.int32).reshape(-1, features.WIDTH)
         links["guess"][ids] = guesses
-        ties = self._random.normal(0, 0.003, len(ids))
+        ties = self._random.normal(0, TIE_NOISE, len(ids))
         links["favour"][ids] = ties + [self._rewards.favour(entry) for entry in entries]
         links["page"][ids] = [(entry.source or entry).id for entry in entries]
         links["arm"][ids] = [entry.arm for entry in entries]
@@ -187,21 +210,21 @@ class Auer(Policy):
         for entry, value in zip(entries, usual.tolist(), strict=True):
             row = features.describe_revisit(entry)
             self._rows[entry.id] = row + [0] * (features.WIDTH - len(row))
-            self._links["guess"][entry.id] = math.log(self._revisits.promise(entry, value))
-        self._links["page"][ids] = ids  # its page earns nothing for showing it again
+            self._links["guess"][entry.id] = math.log(self._revisits.expected(entry, value))
+        self._links["page"][ids] = ids  # no page is credited for a link that was visited before
 
     def _fit(self) -> None:
         count = len(self._model)
         if count:
             ids = self._observed[:count]
             total, squares = self._links["revealed"][ids], self._links["revealed2"][ids]
-            # A mean that leans to the best links, shrunk when there are few.
+            # The mean of the revealed values, weighted by value and shrunk when they are few.
             credit = (squares.clip(0) / (total.clip(0) + FEW_LINKS)).astype(np.float32)
             values = self._gains[:count] + CREDIT * credit
             latest = self._links["place"][ids] == np.arange(count)
             self._revalue(ids[latest], values[latest])
-            self._model.fit(values, steps=min(3 + count // 100, 6))
-        self._next_fit = self._pulls + min(1 + self._pulls // 60, LONGEST_PAUSE)
+            self._model.fit(values, steps=min(FEWEST_STEPS + count // ROWS_PER_STEP, MOST_STEPS))
+        self._next_fit = self._pulls + min(1 + self._pulls // PULLS_PER_PAUSE, LONGEST_PAUSE)
         self._renew_shortlist()
 
     def _renew_shortlist(self) -> None:
@@ -209,33 +232,33 @@ class Auer(Policy):
         if not len(self._unswept):
             self._unswept = np.flatnonzero(waiting)
         swept, self._unswept = self._unswept[:SHORTLIST], self._unswept[SHORTLIST:]
-        ids = np.concatenate([self._shortlist, swept, self._near_successes()])
+        ids = np.concatenate([self._shortlist, swept, self._near_rewarded()])
         ids = np.sort(ids[waiting[ids]])
         ids = ids[np.diff(ids, prepend=-1) > 0]
         self._score(ids)
         self._keep_best(ids, self._upper_estimates(ids), SHORTLIST)
 
-    def _near_successes(self) -> Ids:
-        """The links of the same list or arm as one that paid need not wait for the sweep."""
-        entries, self._promising = self._promising[-LONGEST_PAUSE:], []
+    def _near_rewarded(self) -> Ids:
+        """Return the links next to a rewarded one, in its page or its arm, ahead of the sweep."""
+        entries, self._rewarded = self._rewarded[-LONGEST_PAUSE:], []
         ids: list[int] = []
         for entry in entries if len(self._unswept) else ():
             ids += range(max(0, entry.id - NEIGHBOURS), entry.id + NEIGHBOURS)
         for arm in {entry.arm for entry in entries if len(self._unswept)}:
-            ids += [each.id for each in self._ledger.waiting_in(arm, NEIGHBOURS)]
+            ids += [each.id for each in self._table.waiting_in(arm, NEIGHBOURS)]
         found = np.array(ids, np.intp)
         return found[found < len(self._links)]
 
-    def _keep_best(self, ids: Ids, standing: Floats, most: int) -> None:
+    def _keep_best(self, ids: Ids, bounds: Floats, most: int) -> None:
         if len(ids) > most:
-            best = np.argpartition(-standing, SHORTLIST)[:SHORTLIST]
-            ids, standing = ids[best], standing[best]
-        self._shortlist, self._standing = ids, standing
+            best = np.argpartition(-bounds, SHORTLIST)[:SHORTLIST]
+            ids, bounds = ids[best], bounds[best]
+        self._shortlist, self._bounds = ids, bounds
 
     def _score(self, ids: Ids) -> None:
-        correction, doubt = self._model.predict(self._rows[ids])
+        correction, deviation = self._model.predict(self._rows[ids])
         estimate = self._links["guess"][ids] + correction
-        self._links["score"][ids] = estimate + DOUBT_BONUS * doubt + self._links["favour"][ids]
+        self._links["score"][ids] = estimate + LINK_BONUS * deviation + self._links["favour"][ids]
         self._revalue(ids, value_of(estimate))
 
     def _upper_estimates(self, ids: Ids) -> Floats:

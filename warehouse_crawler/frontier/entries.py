@@ -17,10 +17,12 @@ ALIAS = "alias"  # fetched as the end of another link's redirect
 DROPPED = "dropped"  # part of a trap
 DEAD_ENDS = ("gone", "failed", "refused")
 
+NO_REWARD = 0.001  # rewards are corrected by subtraction, so zero may come out as rounding noise
+
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """One link. There may be millions, so it holds little."""
+    """One link that the frontier knows. There may be millions, so it holds little."""
 
     id: int
     url: str
@@ -33,18 +35,18 @@ class Entry:
     is_sitemap: bool = False
     marked: bool = False  # the markup calls it a download
     final: str = ""  # where it redirected to
-    spare: str = ""  # another spelling, to try if this one leads nowhere
-    respelt: bool = False
+    other_spelling: str = ""  # of the URL, to try if this one leads nowhere
+    respelt: bool = False  # another spelling has been tried, or this is one
     family: str = ""  # the possible trap that it belongs to
-    barren: int = 0  # pages since one that had a reward, on the way to it
-    worth: float = 0.0  # its own, as a data file or as a page that feeds a wrapper
+    pages_since_reward: int = 0  # along the chain of links that leads to it
+    worth: float = 0.0  # as a data file, or as a page that a wrapper reads
     gain: float = 0.0  # the reward of the latest visit
-    found: float = 0.0  # and of all visits
+    found: float = 0.0  # the reward of all visits
     visits: int = 0
     turn: int = 0  # the rank of its latest visit among all visits
     visited_at: float = 0.0
     changes: int = 0  # revisits that found it changed
-    quiet: int = 0  # revisits in a row that did not
+    unchanged: int = 0  # revisits in a row that did not
     lastmod: float = 0.0
 
     @property
@@ -56,7 +58,7 @@ class Entry:
         return f"Entry({self.url!r}, {self.state})"
 
     def row(self) -> LinkRow:
-        extra = {name: value for name, value in zip(_EXTRA, _extra(self), strict=True) if value}
+        extra = {name: value for name, value in zip(_FIELD_OF, _extra(self), strict=True) if value}
         return LinkRow(
             self.id,
             self.url,
@@ -71,20 +73,23 @@ class Entry:
     @staticmethod
     def from_row(row: LinkRow) -> Entry:
         extra = json.loads(row.extra) if row.extra else {}
-        known = {name: value for name, value in extra.items() if name in _EXTRA}
+        known = {_FIELD_OF[key]: value for key, value in extra.items() if key in _FIELD_OF}
         return Entry(row.id, row.url, row.text, row.arm, row.depth, None, row.state, **known)
 
 
-_EXTRA = (
+# The keys of a stored link's `extra`. Warehouses hold them, so they outlive the names of fields.
+_KEYS = (
     *("expects_file", "is_sitemap", "marked", "final", "spare", "respelt", "family", "barren"),
     *("worth", "found", "visits", "turn", "visited_at", "changes", "quiet", "lastmod"),
 )
-_extra = attrgetter(*_EXTRA)
+_RENAMED = {"spare": "other_spelling", "barren": "pages_since_reward", "quiet": "unchanged"}
+_FIELD_OF = {key: _RENAMED.get(key, key) for key in _KEYS}
+_extra = attrgetter(*_FIELD_OF.values())
 
 
 @dataclass(slots=True, eq=False)
 class Arm:
-    """The links that share a DOM path and a URL shape."""
+    """An arm of the bandit: links that share a DOM path and a URL shape, with their rewards."""
 
     id: int
     path: str

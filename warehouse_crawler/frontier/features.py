@@ -15,11 +15,12 @@ from zlib import crc32
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.shapes import ARROW, address, stems, without_digits
 
-BUCKETS = 2**18
+BUCKETS = 2**18  # that features are hashed into
 UNIT = 200  # the low byte of a feature of strength 1
 SIGHTINGS = 5  # other linking pages that a link remembers
-WIDTH = 39 + SIGHTINGS
+WIDTH = 39 + SIGHTINGS  # the most features that `describe` gives, then the sightings
 
+# The strengths and the first guesses were tuned on the sites of docs/scheduler.md.
 STRENGTH = {
     "any link": 0.7,
     "text": 0.5,
@@ -40,7 +41,7 @@ STRENGTH = {
 # First guesses, as terms of the logarithm of a link's value.
 GUESS = {
     "any link": -1.5,
-    "segment": -0.15,  # short URLs are gateways
+    "segment": -0.15,  # short URLs tend to lead to whole sections
     "rank": -0.08,  # times the logarithm of its place among the new links of its page
     "menu": 0.45,
     "pager": 0.4,
@@ -48,6 +49,16 @@ GUESS = {
     "unpromising": -0.8,
     "sitemap": 3.0,
 }
+
+TEXT_WORDS = 10  # of a link's text that become features; the rest add cost and little else
+URL_WORDS = 8  # of its URL
+PARENT_FOLDERS = 2  # above the link that become features
+NEAR_SERIALS = 8  # serial numbers are grouped by so many
+FAR_SERIALS = 64  # and again, more coarsely
+MOST_YIELD = 2  # a page's yield is none, one file, or several
+PAGER_REACH = 100  # characters at the end of a DOM path in which a pager's class is sought
+TOP_FOLDERS = 3  # from the root, whose shapes become features
+
 
 # English, French, Spanish, Portuguese, Italian, German, Dutch and the Nordic languages.
 _PROMISING = frozenset(
@@ -88,7 +99,7 @@ def _bucket(name: str) -> int:
 
 
 def _group(kind: str, names: Sequence[str]) -> list[int]:
-    """Share the strength out, so that a long text does not outweigh all else."""
+    """Return features that share one strength, so that a long text does not outweigh the rest."""
     strength = round(STRENGTH[kind] * UNIT / math.sqrt(len(names) or 1))
     start = crc32(f"{kind}:".encode())
     return [
@@ -102,18 +113,20 @@ def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
     of_arm, path, cues = _of_arm(arm, shape)
     of_folder, folder_words = _of_folder(segments[:-1])
     last = segments[-1] if segments else ""
-    text_words = stems(entry.text)[:10]
+    text_words = stems(entry.text)[:TEXT_WORDS]
     url_words = stems(f"{' '.join(segments[-2:])} {query}")
     features = [*of_arm, *of_folder]
-    features += _group("text", text_words) + _group("url word", url_words[:8])
-    # Its own name counts as a folder, so that a section's front page shares the section's merit.
-    nearest = range(max(1, len(segments) - 2), len(segments) + 1)
+    features += _group("text", text_words) + _group("url word", url_words[:URL_WORDS])
+    # The last segment counts as a folder, so that /reports shares a feature with /reports/x.
+    nearest = range(max(1, len(segments) - PARENT_FOLDERS), len(segments) + 1)
     features += _group("folder", ["/".join(segments[:end]) for end in nearest])
     if numbers := _NUMBER.findall(last):  # items that were entered together are alike
         serial = int(numbers[-1])
-        features += _group("number", [f"{shape} {serial // 8}", f"{shape} ~{serial // 64}"])
+        features += _group(
+            "number", [f"{shape} {serial // NEAR_SERIALS}", f"{shape} ~{serial // FAR_SERIALS}"]
+        )
     if page := entry.source:
-        features += _of_page(page.id, page.arm, min(2, round(page.found)), path)
+        features += _of_page(page.id, page.arm, min(MOST_YIELD, round(page.found)), path)
 
     words = [*text_words, *url_words, *folder_words]
     if not _PROMISING.isdisjoint(words):
@@ -128,7 +141,7 @@ def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
 
 
 def describe_revisit(entry: Entry) -> list[int]:
-    """A revisit has features of its own: what a page once held does not say what it gains."""
+    """Return a revisit's features. They differ from a first visit's, as its reward does."""
     folder = "/".join(address(entry.url).segments[:-1])
     kind = "file" if entry.expects_file else "page"
     names = (kind, f"{kind} arm {entry.arm}", f"{kind} in {folder}")
@@ -140,13 +153,18 @@ def _of_arm(arm: str, shape: str) -> tuple[list[int], int, tuple[str, ...]]:
     path = arm.partition(ARROW)[0]
     features = [feature("any link"), feature("arm", arm), feature("path", path)]
     features += _group("shape", [shape, str(shape.count("/"))])
-    cues = ("menu",) * bool(_MENU.search(path)) + ("pager",) * bool(_PAGER_PATH.search(path[-100:]))
+    cues = ("menu",) * bool(_MENU.search(path)) + ("pager",) * bool(
+        _PAGER_PATH.search(path[-PAGER_REACH:])
+    )
     return features, _bucket(path), cues
 
 
 @lru_cache(maxsize=4096)
 def _of_folder(folder: tuple[str, ...]) -> tuple[list[int], list[str]]:
-    shapes = [without_digits("/".join(folder[:end])) for end in range(1, min(len(folder), 3) + 1)]
+    shapes = [
+        without_digits("/".join(folder[:end]))
+        for end in range(1, min(len(folder), TOP_FOLDERS) + 1)
+    ]
     return _group("folder shape", shapes), stems(" ".join(folder))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.frontier import policies
-from warehouse_crawler.frontier.admission import Intake
+from warehouse_crawler.frontier.admission import Admission
 from warehouse_crawler.frontier.classifier import Classifier
 from warehouse_crawler.frontier.entries import (
     ALIAS,
@@ -16,14 +16,15 @@ from warehouse_crawler.frontier.entries import (
     DEAD_ENDS,
     DROPPED,
     IDLE,
+    NO_REWARD,
     WAITING,
     Entry,
 )
-from warehouse_crawler.frontier.link_queue import Agenda
-from warehouse_crawler.frontier.link_table import Ledger
+from warehouse_crawler.frontier.link_queue import LinkQueue
+from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.records import ArmRow, Changes, Outcome, Saved, Strategy, Trap
-from warehouse_crawler.frontier.redirects import Habits
+from warehouse_crawler.frontier.redirects import RedirectRules
 from warehouse_crawler.frontier.revisits import Revisits
 from warehouse_crawler.frontier.rewards import Rewards
 from warehouse_crawler.frontier.scope import Scope
@@ -31,31 +32,36 @@ from warehouse_crawler.frontier.traps import Traps
 from warehouse_crawler.frontier.urls import resolve, split, url_key
 
 VERSION = 1  # of the saved state
-LARGE_SITE = 2000  # links visited
+LARGE_SITE = 2000  # visits, after which one request for /sitemap.xml costs next to nothing
+
+MOST_RETURNS = 2  # of one URL in a chain of redirects: a server may send us back once with a cookie
 
 
 class Frontier:
-    """Call `begin`, then `choose` and `done` in turn; save `changes` to be able to resume."""
+    """The links that a crawl knows, and the choice of which to request next.
+
+    Call `begin`, then `choose` and `done` in turn. Save `changes` to be able to resume.
+    """
 
     def __init__(self, scope: Scope, strategy: Strategy, saved: Saved | None = None) -> None:
         self.scope, self.strategy = scope, strategy
         self.is_recrawl = False
         self._saved_state = saved.state if saved else None
         state = _read_state(self._saved_state)
-        self._ledger = ledger = Ledger(saved)
+        self._table = table = LinkTable(saved)
         self._classifier = Classifier(state.get("classifier", {}))
         self._traps = Traps(state.get("traps", {}))
-        self._habits = Habits(state.get("habits", {}))
-        self._rewards = Rewards(strategy, ledger)
-        self._revisits = Revisits(ledger.entries)
+        self._redirects = RedirectRules(state.get("habits", {}))
+        self._rewards = Rewards(strategy, table)
+        self._revisits = Revisits(table.entries)
         self._policy = self._make_policy()
-        self._agenda = Agenda(ledger, self._policy, self._rewards)
-        self._intake = Intake(
-            scope, ledger, self._agenda, self._classifier, self._revisits, self._traps
+        self._queue = LinkQueue(table, self._policy, self._rewards)
+        self._admission = Admission(
+            scope, table, self._queue, self._classifier, self._revisits, self._traps
         )
         self._hops: dict[int, list[str]] = {}
-        self._turn = ledger.earlier_turns
-        self._fruitless = 0
+        self._turn = table.earlier_turns
+        self._requests_since_reward = 0
         self._may_guess_sitemap = False
 
     def _make_policy(self) -> policies.Policy:
@@ -63,70 +69,74 @@ class Frontier:
             return policies.SIMPLE[self.strategy.policy](self.strategy.seed)
         from warehouse_crawler.frontier.auer import Auer  # SciPy is slow to load
 
-        return Auer(self._ledger, self._rewards, self._revisits, self.strategy.seed)
+        return Auer(self._table, self._rewards, self._revisits, self.strategy.seed)
 
     def __len__(self) -> int:
         """The number of links that wait."""
-        return self._ledger.waiting
+        return self._table.waiting
 
     @property
     def dried_up(self) -> bool:
         """Whether the last `patience` requests found nothing, and no data file is in sight."""
         patience = self.strategy.patience
-        return patience is not None and self._fruitless >= patience and not self._agenda.has_files
+        return (
+            patience is not None
+            and self._requests_since_reward >= patience
+            and not self._queue.has_files
+        )
 
     def arms(self) -> list[ArmRow]:
         """All arms, the best first."""
-        return sorted((arm.row() for arm in self._ledger.arms), key=lambda arm: -arm.estimate)
+        return sorted((arm.row() for arm in self._table.arms), key=lambda arm: -arm.estimate)
 
     def traps(self) -> list[Trap]:
         return self._traps.found()
 
     def changes(self) -> Changes:
         """Return what has changed since the last call."""
-        learned = {"classifier": self._classifier.weights, "habits": self._habits.seen}
+        learned = {"classifier": self._classifier.weights, "habits": self._redirects.seen}
         state = json.dumps({"version": VERSION, **learned, "traps": self._traps.state()}).encode()
         is_same, self._saved_state = state == self._saved_state, state
-        return Changes(*self._ledger.drain(), None if is_same else state)
+        return Changes(*self._table.take_changes(), None if is_same else state)
 
     def begin(self, now: float = 0.0) -> None:
         """Start, resume or recrawl. *now* is in seconds since 1970."""
-        ledger, url = self._ledger, self.scope.start_url
+        table, url = self._table, self.scope.start_url
         self._revisits.now = now
-        known = list(ledger.entries)
-        ledger.start = next((entry for entry in known if entry.url == url), None)
-        if ledger.start is None:
-            ledger.start = ledger.create(url, "", ledger.arm("start", url), None)
-            self._agenda.add(ledger.start)
-        elif ledger.start.final:
-            self.scope.move_to(ledger.start.final)
+        known = list(table.entries)
+        table.start = next((entry for entry in known if entry.url == url), None)
+        if table.start is None:
+            table.start = table.create(url, "", table.arm("start", url), None)
+            self._queue.add(table.start)
+        elif table.start.final:
+            self.scope.move_to(table.start.final)
         for entry in known:
             if entry.state in (WAITING, IDLE):
-                state = WAITING if self._intake.is_wanted(entry) else IDLE
+                state = WAITING if self._admission.is_wanted(entry) else IDLE
                 if state != entry.state:
-                    ledger.set_state(entry, state)
-        self.is_recrawl = not ledger.waiting
+                    table.set_state(entry, state)
+        self.is_recrawl = not table.waiting
         visited = sorted((entry for entry in known if entry.visits), key=lambda entry: entry.turn)
         self._traps.sessions.remember(visited)
         if pages := [entry for entry in visited if not entry.expects_file]:
             self._policy.restore(pages)
-        self._agenda.add_known([entry for entry in known if self._is_due(entry)])
+        self._queue.add_known([entry for entry in known if self._is_due(entry)])
 
     def _is_due(self, entry: Entry) -> bool:
         if entry.state in (WAITING, IDLE, ALIAS, DROPPED):
             return entry.state == WAITING
         is_due = self.is_recrawl or entry.state == "failed" or self._revisits.is_due(entry)
-        return is_due and self._intake.is_wanted(entry)
+        return is_due and self._admission.is_wanted(entry)
 
     def add_sitemaps(self, urls: Iterable[str]) -> None:
         """Take the sitemaps that robots.txt names."""
         links = [Link(url, "sitemap", hint="sitemap") for url in urls]
         self._may_guess_sitemap = not links
-        for entry in self._intake.take(links, None):
-            self._agenda.add(entry)
+        for entry in self._admission.take(links, None):
+            self._queue.add(entry)
 
     def _guess_sitemap(self) -> None:
-        start = self._ledger.start
+        start = self._table.start
         if start and start.state == "page":
             self.add_sitemaps(filter(None, [resolve(start.final or start.url, "/sitemap.xml")]))
 
@@ -139,43 +149,43 @@ class Frontier:
         return entry or self._next()
 
     def _earned(self) -> bool:
-        return any(arm.total > 0.001 for arm in self._ledger.arms)
+        return any(arm.total > NO_REWARD for arm in self._table.arms)
 
     def _next(self) -> Entry | None:
-        while entry := self._agenda.next(self._turn):
-            is_start, is_new = entry is self._ledger.start, not entry.visits
+        while entry := self._queue.next(self._turn):
+            is_start, is_new = entry is self._table.start, not entry.visits
             if not is_start and self._traps.catches(entry):
-                self._ledger.set_state(entry, DROPPED)
-                self._agenda.settle(entry, 0.0)
-            elif is_new and entry.expects_file and not self._intake.looks_like_file(entry):
+                self._table.set_state(entry, DROPPED)
+                self._queue.set_worth(entry, 0.0)
+            elif is_new and entry.expects_file and not self._admission.looks_like_file(entry):
                 self._demote(entry)
             else:
                 if not is_start:
-                    self._habits.respell(entry)
-                self._ledger.set_state(entry, CHOSEN)
+                    self._redirects.respell(entry)
+                self._table.set_state(entry, CHOSEN)
                 return entry
         return None
 
     def _demote(self, entry: Entry) -> None:
-        """Treat as a page a link whose like have turned out to be pages."""
+        """Queue as a page a link that the classifier has stopped expecting to be a file."""
         entry.expects_file = False
-        self._agenda.settle(entry, 0.0)
-        self._ledger.set_state(entry, IDLE)
-        if self._intake.is_wanted(entry):
-            self._agenda.add(entry)
+        self._queue.set_worth(entry, 0.0)
+        self._table.set_state(entry, IDLE)
+        if self._admission.is_wanted(entry):
+            self._queue.add(entry)
 
     def follow(self, entry: Entry, url: str) -> bool:
         """Whether to follow a redirect of *entry* to *url*."""
         hops = self._hops.setdefault(entry.id, [entry.url])
         hops.append(url)
-        if hops.count(url) > 2:  # a server may send us back once, having set a cookie
+        if hops.count(url) > MOST_RETURNS:
             return False
-        if entry is self._ledger.start:
+        if entry is self._table.start:
             self.scope.move_to(url)
             return self.scope.reachable(url)
         if not self.scope.admits_redirect(url):
             return False
-        known = self._ledger.by_key.get(key := url_key(url))
+        known = self._table.by_key.get(key := url_key(url))
         if known is None or key == url_key(entry.url):
             return True
         if known.state == ALIAS:
@@ -187,37 +197,37 @@ class Frontier:
     def done(self, entry: Entry, outcome: Outcome) -> None:
         """Take in what came of a chosen link."""
         self._hops.pop(entry.id, None)
-        self._fruitless += outcome.requests
-        self._ledger.set_state(entry, outcome.kind)
+        self._requests_since_reward += outcome.requests
+        self._table.set_state(entry, outcome.kind)
         entry.gain, entry.visited_at = 0.0, outcome.at or self._revisits.now
         if not entry.visits and outcome.kind != "file":
-            self._agenda.settle(entry, 0.0)
+            self._queue.set_worth(entry, 0.0)
         new = [] if outcome.kind in ("failed", "refused") else self._visit(entry, outcome)
         if outcome.kind != "refused":
-            arm = self._ledger.touch_arm(entry.arm)
+            arm = self._table.changed_arm(entry.arm)
             arm.pulls += 1
             arm.bytes += outcome.size
             self._rewards.note_size(arm.id)
             self._policy.learn(entry)
         for each in new:
-            self._agenda.add(each)
-        if entry.spare and outcome.kind != "page":
-            self._intake.try_spelling(entry, entry.spare, entry.source)
+            self._queue.add(each)
+        if entry.other_spelling and outcome.kind != "page":
+            self._admission.try_spelling(entry, entry.other_spelling, entry.source)
 
     def extracted(self, entry: Entry, tuples: int, wrapper_tuples: int) -> None:
         """Correct a document's worth by what extraction found in it."""
         worth = self._rewards.of_extraction(entry, tuples, wrapper_tuples)
         if worth > entry.worth:
-            self._fruitless = 0
-        self._agenda.settle(entry, worth)
+            self._requests_since_reward = 0
+        self._queue.set_worth(entry, worth)
 
     def _visit(self, entry: Entry, outcome: Outcome) -> list[Entry]:
         self._turn += 1
         entry.turn = self._turn
         self._note_redirect(entry, outcome)
         is_ours = self.scope.on_site(outcome.url) or (entry.is_sitemap and outcome.kind != "page")
-        self._intake.classify(entry, outcome)
-        self._habits.observe(entry, outcome)
+        self._admission.classify(entry, outcome)
+        self._redirects.observe(entry, outcome)
         new = []
         if outcome.kind == "file":
             self._take_file(entry, outcome)
@@ -226,25 +236,25 @@ class Frontier:
         if entry.visits:
             changed = bool(outcome.changed or new)
             entry.changes += changed
-            entry.quiet = 0 if changed else entry.quiet + 1
+            entry.unchanged = 0 if changed else entry.unchanged + 1
         entry.visits += 1
         return new
 
     def _note_redirect(self, entry: Entry, outcome: Outcome) -> None:
-        """Mark where a redirect led as seen. Not before now: a kill on the way would lose it."""
-        ledger, before = self._ledger, entry.final
+        """Mark the end of a redirect as seen. If done earlier, a kill on the way would lose it."""
+        table, before = self._table, entry.final
         entry.final = outcome.url if outcome.url != entry.url else ""
-        former = ledger.by_key.get(url_key(before)) if before and before != entry.final else None
+        former = table.by_key.get(url_key(before)) if before and before != entry.final else None
         if former and former.state == ALIAS:
-            ledger.set_state(former, IDLE)
+            table.set_state(former, IDLE)
             former.source = None if former.source is entry else former.source
         if entry.final and outcome.kind in ("page", "file", "sitemap"):
-            twin = ledger.by_key.get(url_key(outcome.url))
-            twin = twin or ledger.create(outcome.url, "", ledger.arms[entry.arm], entry)
-            if twin.state in (WAITING, IDLE, DROPPED):
-                self._policy.withdraw(twin)
-                ledger.set_state(twin, ALIAS)
-                self._agenda.settle(twin, twin.worth if twin.visits else 0.0)
+            target = table.by_key.get(url_key(outcome.url))
+            target = target or table.create(outcome.url, "", table.arms[entry.arm], entry)
+            if target.state in (WAITING, IDLE, DROPPED):
+                self._policy.withdraw(target)
+                table.set_state(target, ALIAS)
+                self._queue.set_worth(target, target.worth if target.visits else 0.0)
 
     def _take_file(self, entry: Entry, outcome: Outcome) -> None:
         original = self._traps.original_of(entry, outcome)
@@ -253,19 +263,19 @@ class Frontier:
         worth = 0.0 if is_repeat else self._rewards.of_file(entry, outcome.file_type, outcome.size)
         self._traps.observe_file(entry, outcome, is_new=not entry.visits and original is None)
         if not entry.visits:
-            self._agenda.settle(entry, worth)
+            self._queue.set_worth(entry, worth)
         if worth and (outcome.changed or not entry.visits):
-            self._ledger.reward(entry, worth)
-            self._fruitless = 0
+            self._table.reward(entry, worth)
+            self._requests_since_reward = 0
 
     def _take_links(self, page: Entry, outcome: Outcome) -> list[Entry]:
-        new = self._intake.take(outcome.links, page)
+        new = self._admission.take(outcome.links, page)
         for entry in new:
             if entry.expects_file:
                 entry.worth = self._rewards.expected(entry)
-                self._ledger.reward(page, entry.worth)
+                self._table.reward(page, entry.worth)
         if page.visits and page.gain:
-            self._intake.revive(outcome.links, page)
+            self._admission.revive(outcome.links, page)
         if outcome.kind == "page":
             self._traps.observe_page(page, outcome, new)
         return new

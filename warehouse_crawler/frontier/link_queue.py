@@ -3,36 +3,40 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections import deque
 from collections.abc import Sequence
 
 from warehouse_crawler.frontier.entries import WAITING, Entry
-from warehouse_crawler.frontier.link_table import Ledger
+from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.policies import Policy
 from warehouse_crawler.frontier.rewards import Rewards
 
-FAIR_TURN = 20  # while revisits compete, one choice in so many goes to the longest wait
+# In a recrawl, one choice in so many goes to the link that has waited longest, so none starves.
+FAIR_TURN = 20
 
 
-class Agenda:
-    def __init__(self, ledger: Ledger, policy: Policy, rewards: Rewards) -> None:
+class LinkQueue:
+    """The priority queue of waiting links. It passes on to the policy all but the data files."""
+
+    def __init__(self, table: LinkTable, policy: Policy, rewards: Rewards) -> None:
         self.policy = policy
-        self._ledger, self._rewards = ledger, rewards
-        self._ahead: list[tuple[float, int]] = []  # a heap
+        self._table, self._rewards = table, rewards
+        self._first: list[tuple[float, int]] = []  # a heap of the links that go before any page
         self._by_wait: deque[Entry] = deque()
-        self._fair_turn = _next_fair_turn(ledger.earlier_turns - 1)
+        self._fair_turn = _next_fair_turn(table.earlier_turns - 1)
 
     @property
     def has_files(self) -> bool:
-        return bool(self._ahead)
+        return bool(self._first)
 
     def add(self, entry: Entry) -> None:
         if entry.state != WAITING:
-            self._ledger.set_state(entry, WAITING)
-        if entry is self._ledger.start:  # it may set a cookie that the rest needs
-            heapq.heappush(self._ahead, (-1e9, entry.id))
+            self._table.set_state(entry, WAITING)
+        if entry is self._table.start:  # it may set a cookie that the rest needs
+            heapq.heappush(self._first, (-math.inf, entry.id))
         elif entry.expects_file and not entry.visits and self._rewards.goes_first(entry):
-            heapq.heappush(self._ahead, (-self._rewards.expected(entry), entry.id))
+            heapq.heappush(self._first, (-self._rewards.expected(entry), entry.id))
         else:
             self.policy.add(entry)
 
@@ -44,9 +48,9 @@ class Agenda:
             self._by_wait.extend(sorted(entries, key=_waiting_since))
 
     def next(self, turn: int) -> Entry | None:
-        while self._ledger.waiting:
-            if self._ahead:
-                entry = self._ledger.entries[heapq.heappop(self._ahead)[1]]
+        while self._table.waiting:
+            if self._first:
+                entry = self._table.entries[heapq.heappop(self._first)[1]]
             elif self._by_wait and turn >= self._fair_turn:
                 self.policy.withdraw(entry := self._by_wait.popleft())
                 if entry.state == WAITING:
@@ -59,14 +63,14 @@ class Agenda:
                 return entry
         return None
 
-    def settle(self, entry: Entry, worth: float) -> None:
-        """Set a link's own worth, and pass the difference on to the link that earned it."""
+    def set_worth(self, entry: Entry, worth: float) -> None:
+        """Set a document's worth, and correct the reward of the link that is credited for it."""
         if change := worth - entry.worth:
             entry.worth = worth
-            self._ledger.touch(entry)
-            if earner := self._rewards.earner(entry):
-                self._ledger.reward(earner, change)
-                self.policy.correct(earner, change)
+            self._table.mark_changed(entry)
+            if credited := self._rewards.credited(entry):
+                self._table.reward(credited, change)
+                self.policy.correct(credited, change)
 
 
 def _next_fair_turn(turn: int) -> int:

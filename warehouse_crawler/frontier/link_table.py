@@ -1,4 +1,4 @@
-"""Hold every known link and arm, and note which have changed since they were last saved."""
+"""The table of known links and arms."""
 
 from __future__ import annotations
 
@@ -10,7 +10,12 @@ from warehouse_crawler.frontier.records import ArmRow, LinkRow, Saved
 from warehouse_crawler.frontier.urls import url_key
 
 
-class Ledger:
+class LinkTable:
+    """Every known link and arm, by id and by URL key.
+
+    It notes which have changed, so that a checkpoint saves only those.
+    """
+
     def __init__(self, saved: Saved | None) -> None:
         self.entries: list[Entry] = []  # by id
         self.by_key: dict[str, Entry] = {}
@@ -47,7 +52,7 @@ class Ledger:
         if (arm := self._arm_named.get(name)) is None:
             arm = self._arm_named[name] = Arm(len(self.arms), name, example)
             self.arms.append(arm)
-            self.touch_arm(arm.id)
+            self.changed_arm(arm.id)
         return arm
 
     def create(self, url: str, text: str, arm: Arm, source: Entry | None) -> Entry:
@@ -64,7 +69,7 @@ class Ledger:
         self._changed[entry.id] = entry
 
     def _count(self, entry: Entry, change: int) -> None:
-        arm = self.touch_arm(entry.arm)
+        arm = self.changed_arm(entry.arm)
         arm.waiting += change
         self.waiting += change
         if change > 0:
@@ -83,17 +88,17 @@ class Ledger:
     def reward(self, entry: Entry, change: float) -> None:
         entry.gain += change
         entry.found += change
-        self.touch(entry)
-        self.touch_arm(entry.arm).total += change
+        self.mark_changed(entry)
+        self.changed_arm(entry.arm).total += change
 
-    def touch(self, entry: Entry) -> None:
+    def mark_changed(self, entry: Entry) -> None:
         self._changed[entry.id] = entry
 
-    def touch_arm(self, arm: int) -> Arm:
+    def changed_arm(self, arm: int) -> Arm:
         self._changed_arms[arm] = self.arms[arm]
         return self.arms[arm]
 
-    def drain(self) -> tuple[list[LinkRow], list[ArmRow]]:
+    def take_changes(self) -> tuple[list[LinkRow], list[ArmRow]]:
         entries, arms = self._changed.values(), self._changed_arms.values()
         self._changed, self._changed_arms = {}, {}
         return [entry.row() for entry in entries], [arm.row() for arm in arms]

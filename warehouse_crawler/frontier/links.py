@@ -19,9 +19,15 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.filetypes import is_media_name
 from warehouse_crawler.frontier.urls import file_name, resolve
 
-MAX_LINKS = 50_000
-LONGEST_TEXT = 120
+MAX_LINKS = 50_000  # of one page, so that one page cannot fill the frontier
+LONGEST_TEXT = 120  # characters kept of a link's text, which is stored for each link
 DEEPEST_PATH = 24  # steps kept, counted from the link upwards
+
+LONGEST_STEP = 200  # characters kept of one step of a path
+MOST_TEXT_NODES = 20  # read in a link, since an unclosed one may hold the rest of the page
+MOST_RAW_TEXT = 2000  # characters of those, before white space is squeezed
+MOST_ELEMENTS = 10  # searched for the title of a link that has no text
+
 
 _TARGETS = {
     "a": "href",
@@ -92,7 +98,7 @@ class Link:
 
 
 class Page:
-    """The links of an HTML document, in its order. A URL may come more than once."""
+    """The links of an HTML document, in document order. A URL may come more than once."""
 
     def __init__(self, root: etree._Element, links: list[Link], cut: bool) -> None:
         self._root = root
@@ -111,7 +117,7 @@ class Page:
     def words(self) -> set[str]:
         """The words and numbers that a reader sees, without date stamps and tokens."""
         words = _WORD.findall(self._steady_text.lower())
-        # A site soon runs out of small numbers, so a figure counts with what stands before it.
+        # Small numbers soon stop being new to a site, so each is joined to the two words before.
         figures = (
             f"{first}|{second}|{word}"
             for first, second, word in zip(words, words[1:], words[2:], strict=False)
@@ -130,7 +136,7 @@ class Page:
 
 
 def read_page(url: str, body: bytes, content_type: str = "", max_links: int = MAX_LINKS) -> Page:
-    """Read the page that was fetched from *url*. No markup is too broken."""
+    """Read the page that was fetched from *url*. Broken markup never raises an error."""
     text, encoding = decode_html(body, content_type)
     root = _parse(body, content_type, text)
     base = _base(root, url, encoding)
@@ -208,16 +214,16 @@ def _is_media(url: str) -> bool:
 @lru_cache(maxsize=10_000)
 def _step(tag: str, identifier: str | None, classes: str | None) -> str:
     step = tag + "".join(f"#{name}" for name in (identifier or "").split()[:1])
-    return (step + "".join(f".{name}" for name in (classes or "").split()))[:200]
+    return (step + "".join(f".{name}" for name in (classes or "").split()))[:LONGEST_STEP]
 
 
 def _anchor_text(element: etree._Element) -> str:
-    text = squeeze(" ".join(islice(element.itertext(), 20))[:2000])  # type: ignore[arg-type]
+    text = squeeze(" ".join(islice(element.itertext(), MOST_TEXT_NODES))[:MOST_RAW_TEXT])  # type: ignore[arg-type]
     if text:
         return text
     labels = (
         each.get(name)
-        for each in islice(element.iter(), 10)
+        for each in islice(element.iter(), MOST_ELEMENTS)
         for name in ("title", "aria-label", "alt")
     )
     return squeeze(next(filter(None, labels), ""))

@@ -13,12 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.rewards import squashed
+from warehouse_crawler.frontier.rewards import compressed
 from warehouse_crawler.frontier.shapes import arm_name
+
+EPSILON = 1e-9  # makes the bonus of an untried arm huge, without a division by zero
+ALPHA = 2 * math.sqrt(2)  # the weight of AUER's bonus in the paper
+PRIOR_REWARD = 0.5  # the shape of the gamma prior: weak, so that a few pulls outweigh it
+GROWTH = 16  # arrays grow by one part in so many, which wastes little memory
+SPARE_ROWS = 256  # and by so many rows, so that small ones seldom grow
 
 
 class Policy(ABC):
-    """Orders the links that are not plainly data files."""
+    """The order in which to follow links, other than those that go first as data files."""
 
     @abstractmethod
     def add(self, entry: Entry) -> None:
@@ -26,7 +32,7 @@ class Policy(ABC):
 
     @abstractmethod
     def choose(self) -> Entry | None:
-        """Give up one link. The frontier passes over one that has stopped waiting."""
+        """Remove and return the next link. The frontier skips it if it has stopped waiting."""
 
     def arm_name(self, dom_path: str, url: str) -> str:
         return arm_name(dom_path, url)
@@ -48,6 +54,8 @@ class Policy(ABC):
 
 
 class BreadthFirst(Policy):
+    """The policy that follows the oldest link."""
+
     def __init__(self) -> None:
         self._queue: deque[Entry] = deque()
 
@@ -59,11 +67,15 @@ class BreadthFirst(Policy):
 
 
 class DepthFirst(BreadthFirst):
+    """The policy that follows the newest link."""
+
     def add(self, entry: Entry) -> None:
         self._queue.appendleft(entry)
 
 
 class Random(Policy):
+    """The policy that follows any link, with equal chances."""
+
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
         self._links: list[Entry] = []
@@ -76,7 +88,7 @@ class Random(Policy):
 
 
 class ArmsInTurn(Policy):
-    """Arms of DOM paths, and no learning."""
+    """The policy that takes one link from each arm in turn, and does not learn."""
 
     def __init__(self) -> None:
         self._queues: dict[int, deque[Entry]] = {}
@@ -152,25 +164,30 @@ class _Bandit(Policy):
 
 
 class PlainAuer(_Bandit):
-    """AUER as in the paper: raw DOM paths, mean rewards, and the textbook exploration."""
+    """AUER as in the paper: arms of raw DOM paths, mean rewards, and the textbook bonus."""
 
     def arm_name(self, dom_path: str, url: str) -> str:
         return dom_path
 
     def _scores(self, pulls: NDArray[Any], totals: NDArray[Any]) -> NDArray[Any]:
-        pulls = pulls + 1e-9
-        return totals / pulls + 2 * math.sqrt(2) * np.sqrt(math.log(self._pulls + 1) / pulls)
+        pulls = pulls + EPSILON
+        return totals / pulls + ALPHA * np.sqrt(math.log(self._pulls + 1) / pulls)
 
 
 class Thompson(_Bandit):
-    """Draws each arm's rate from its gamma posterior; a new arm is taken to be like the others."""
+    """Thompson sampling: it draws each arm's rate of reward from a gamma posterior.
+
+    The prior has the mean of all arms, so a new arm is taken to be like the others.
+    """
 
     def _reward(self, gain: float) -> float:
-        return squashed(gain)
+        return compressed(gain)
 
     def _scores(self, pulls: NDArray[Any], totals: NDArray[Any]) -> NDArray[Any]:
         usual = (self._arms["total"].sum() + 1) / (self._pulls + 2)
-        return self._generator.gamma(totals.clip(0) + 0.5, 1 / (pulls + 0.5 / usual))
+        return self._generator.gamma(
+            totals.clip(0) + PRIOR_REWARD, 1 / (pulls + PRIOR_REWARD / usual)
+        )
 
 
 SIMPLE: dict[str, Callable[[int], Policy]] = {  # made from a seed
@@ -195,5 +212,5 @@ def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
     It grows in place, since a copy would double the peak memory of a large frontier.
     """
     if length > len(array):
-        array.resize((length + length // 16 + 256, *array.shape[1:]), refcheck=False)
+        array.resize((length + length // GROWTH + SPARE_ROWS, *array.shape[1:]), refcheck=False)
     return array

@@ -16,7 +16,7 @@ KINDS = ("page", "file", "sitemap", "other", "refused", "failed", "gone")
 
 @dataclass(frozen=True)
 class Strategy:
-    """What the crawl is after, and how it chooses."""
+    """The settings of a frontier: its policy, what is rewarded, and when it gives up."""
 
     policy: str = "auer"
     reward: str = "files"
@@ -33,7 +33,7 @@ class Strategy:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of an entry, after its redirects and retries."""
+    """The result of requesting a link, after its redirects and retries."""
 
     kind: str  # one of KINDS
     url: str  # the last one requested
@@ -48,6 +48,8 @@ class Outcome:
 
 
 class LinkRow(NamedTuple):
+    """A link as it is stored. `extra` is JSON that only the frontier reads."""
+
     id: int
     url: str
     state: str  # "waiting", "idle", "alias", "dropped" (see entries.py), or one of KINDS
@@ -59,6 +61,8 @@ class LinkRow(NamedTuple):
 
 
 class ArmRow(NamedTuple):
+    """An arm as it is stored and shown. `estimate` is its mean reward."""
+
     id: int
     path: str
     pulls: int
@@ -69,18 +73,24 @@ class ArmRow(NamedTuple):
 
 
 class Changes(NamedTuple):
+    """The links, arms and learned state that have changed since they were last saved."""
+
     links: list[LinkRow]
     arms: list[ArmRow]
     state: bytes | None  # None if it has not changed
 
 
 class Saved(NamedTuple):
+    """All that earlier runs saved of a site's frontier."""
+
     links: Iterable[LinkRow]
     arms: Iterable[ArmRow]
     state: bytes | None
 
 
 class Trap(NamedTuple):
+    """An endless family of URLs that was found, with the number of its links that were dropped."""
+
     pattern: str
     example: str
     dropped: int

@@ -11,12 +11,14 @@ from warehouse_crawler.frontier.records import Outcome
 from warehouse_crawler.frontier.shapes import address
 from warehouse_crawler.frontier.urls import split, url_key
 
-PROOFS = 3
-_MOST_HABITS = 500
+PROOFS = 3  # like redirects in a row that make a rule; one or two may be chance
+_MOST_RULES = 500  # they are saved at each checkpoint
 _ENDINGS = ("/index.html", "/", "")
 
 
-class Habits:
+class RedirectRules:
+    """The redirects that a site is known to make, learned from those that it has made."""
+
     def __init__(self, saved: dict[str, list]) -> None:
         # What a spelling became, and how many times in a row; -1 once that has failed.
         self.seen = saved
@@ -28,13 +30,15 @@ class Habits:
         origin, stem, ending, query = _parts(entry.url)
         origin = self._usual(origin, origin)
         if not entry.expects_file:
-            ending = self._usual(_kind(entry.url, ending), ending)
+            ending = self._usual(_rule_name(entry.url, ending), ending)
         if (url := origin + stem + ending + query) != entry.url:
-            entry.url, entry.spare = url, entry.url
+            entry.url, entry.other_spelling = url, entry.url
 
     def observe(self, entry: Entry, outcome: Outcome) -> None:
-        if outcome.kind == "gone" and entry.spare:  # a dead link would cost two requests
-            name = _kind(entry.spare, _parts(entry.spare)[2])
+        if (
+            outcome.kind == "gone" and entry.other_spelling
+        ):  # with the rule, a dead link costs two requests
+            name = _rule_name(entry.other_spelling, _parts(entry.other_spelling)[2])
             if name in self.seen:
                 self.seen[name][1] = -1
         if outcome.kind not in ("page", "file") or url_key(outcome.url) != url_key(entry.url):
@@ -43,7 +47,7 @@ class Habits:
         new_origin, _, new_ending, _ = _parts(outcome.url)
         self._count(origin, origin, new_origin)
         if not entry.expects_file:
-            self._count(_kind(entry.url, ending), ending, new_ending)
+            self._count(_rule_name(entry.url, ending), ending, new_ending)
 
     def _usual(self, name: str, written: str) -> str:
         became, times = self.seen.get(name, ("", 0))
@@ -56,7 +60,7 @@ class Habits:
                 became,
                 min(times + 1, PROOFS) if became == before and times > 0 else -1,
             ]
-        elif became != written and len(self.seen) < _MOST_HABITS:
+        elif became != written and len(self.seen) < _MOST_RULES:
             self.seen[name] = [became, 1]
 
 
@@ -66,8 +70,8 @@ def _parts(url: str) -> tuple[str, str, str, str]:
     return f"{scheme}://{host}", path.removesuffix(ending), ending, f"?{query}" if query else ""
 
 
-def _kind(url: str, ending: str) -> str:
-    """A site may run several programs, so a habit holds for one section of it."""
+def _rule_name(url: str, ending: str) -> str:
+    """Name the rule for a URL. A site may run several programs, so each section has its own."""
     _, host, path, query = split(url)
     section = address(url).shape.split("/")[1] if path != "/" else "/"
     dotted = "." in path.removesuffix(ending).rpartition("/")[2]

@@ -12,16 +12,24 @@ from scipy.sparse import csr_array
 
 from warehouse_crawler.frontier.features import BUCKETS, UNIT, WIDTH
 
-WINDOW = 3000
-RIDGE = 0.4
-EVIDENCE = 1.4  # how much one observation narrows the doubt about each of its features
+WINDOW = 3000  # the latest observations that are kept
+RIDGE = 0.4  # the penalty on weights; tuned with the constants of auer.py
+EVIDENCE = 1.4  # how much one observation narrows the variance about each of its features
+
+LOG_RANGE = (-20, 2)  # of a value: it cannot underflow, or go far above the largest reward
+
+FEWEST_SPARSE = 100  # for fewer rows, building a sparse matrix takes longer than using it
+LEAST_CURVATURE = 1e-4  # keeps a division finite
+ROW_NORM = 0.5  # stands for the squared length of a row, in the preconditioner
+CONVERGED = 1e-9  # the squared residual under which a step changes nothing
+
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int32]
 
 
 def value_of(log_value: Floats) -> Floats:
-    return np.exp(np.clip(log_value, -20, 2))
+    return np.exp(np.clip(log_value, *LOG_RANGE))
 
 
 def _matrix(rows: Rows) -> csr_array:
@@ -31,13 +39,19 @@ def _matrix(rows: Rows) -> csr_array:
     return csr_array((strengths, packed >> 8, starts), shape=(len(rows), BUCKETS))
 
 
-class Model:
+class Regression:
+    """A Poisson regression on hashed features, with a variance for each weight.
+
+    It is fitted in dual form, so a fit costs by the observations in the window and not by the
+    number of features.
+    """
+
     def __init__(self) -> None:
         self._weights = np.zeros(BUCKETS, np.float32)
-        self._doubt = np.ones(BUCKETS, np.float32)
+        self._variance = np.ones(BUCKETS, np.float32)
         self._rows = np.zeros((WINDOW, WIDTH), np.int32)
         self._guesses = np.zeros(WINDOW, np.float32)
-        self._duals = np.zeros(WINDOW, np.float32)  # the weights are a sum of rows, so weighted
+        self._duals = np.zeros(WINDOW, np.float32)  # the weights are the rows times these
         self.observed = 0
 
     def __len__(self) -> int:
@@ -49,19 +63,19 @@ class Model:
         self._rows[place], self._guesses[place], self._duals[place] = row, guess, 0
         self.observed += 1
         buckets, strengths = row >> 8, (row & 255) / UNIT
-        self._doubt[buckets] = 1 / (1 / self._doubt[buckets] + EVIDENCE * strengths**2)
+        self._variance[buckets] = 1 / (1 / self._variance[buckets] + EVIDENCE * strengths**2)
         return place
 
     def predict(self, rows: Rows) -> tuple[Floats, Floats]:
-        """Return what to add to each link's first guess, and how unsure that is."""
-        if len(rows) < 100:  # building a sparse matrix would take longer than using it
+        """Return what to add to each link's first guess, and its standard deviation."""
+        if len(rows) < FEWEST_SPARSE:
             buckets, strengths = rows >> 8, (rows & 255).astype(np.float32) / np.float32(UNIT)
-            doubts = (self._doubt[buckets] * strengths**2).sum(1)
-            return (self._weights[buckets] * strengths).sum(1), np.sqrt(doubts)
+            variances = (self._variance[buckets] * strengths**2).sum(1)
+            return (self._weights[buckets] * strengths).sum(1), np.sqrt(variances)
         matrix = _matrix(rows)
         correction = matrix @ self._weights
         matrix.data *= matrix.data
-        return correction, np.sqrt(matrix @ self._doubt)
+        return correction, np.sqrt(matrix @ self._variance)
 
     def fit(self, values: Floats, steps: int) -> None:
         """Take one damped Newton step from the last fit, by a few conjugate gradients."""
@@ -70,14 +84,14 @@ class Model:
         transposed, duals = matrix.T, self._duals[: len(self)]
         expected = value_of(self._guesses[: len(self)] + matrix @ (transposed @ duals))
         # The true curvature is `expected`, with which one surprise would throw the fit far out.
-        curvature = (expected + values) / 2 + 1e-4
+        curvature = (expected + values) / 2 + LEAST_CURVATURE
         noise = RIDGE / curvature
         residual = (values - expected) / curvature - noise * duals
-        scale = 1 / (noise + 0.5)
+        scale = 1 / (noise + ROW_NORM)
         direction = residual * scale
         size = residual @ direction
         for _ in range(steps):
-            if size < 1e-9:
+            if size < CONVERGED:
                 break
             effect = matrix @ (transposed @ direction) + noise * direction
             stride = size / (direction @ effect)

@@ -12,15 +12,28 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.link_table import Ledger
+from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.records import Strategy
 from warehouse_crawler.frontier.shapes import stems
 from warehouse_crawler.frontier.urls import file_name, split
 
 OFF_SUBJECT = 0.1  # the worth of a file that has none of the words asked for
-USUAL_BYTES = 100_000
+USUAL_BYTES = 100_000  # the size assumed of a response until more is known
 BULKY_BYTES = 5_000_000  # under a byte budget, a larger file does not go ahead of pages
 
+COMPRESSION = 0.4  # the exponent of `compressed`; tuned with the constants of auer.py
+LONGEST_PARTICLE = 2  # words of a subject that are no longer than this are mostly prepositions
+UNKNOWN_STRUCTURE = 0.5  # for a file whose type is not known yet
+ROW_BYTES = 100  # the usual size of a row, to guess the rows of a file not yet read
+# A file that gave no tuple keeps a part of its worth, as people can still read it.
+EMPTY_DIVISOR = 4
+SPARE_ARMS = 256  # room added at once, so that the array of costs seldom grows
+PAGE_MATCH = 0.8  # words of the subject count a little less on a file's page than on its link
+SHORTEST_PREFIX = 4  # a shorter word starts too many unrelated ones
+USUAL_ROWS = 1000  # a file of this many rows is worth 1
+
+
+# Under reward=quality, how readily each type of file gives tables.
 _STRUCTURE = {
     kind: share
     for share, kinds in {
@@ -34,19 +47,20 @@ _STRUCTURE = {
 _STATED_SIZE = re.compile(r"(\d{1,4}(?:[.,]\d{1,3})?)\s?([kmg])i?[bo]\b", re.IGNORECASE)
 
 
-def squashed(gain: float) -> float:
-    """Map 0, 1, 10 and any more to 0, 1, 2.5 and at most 4.1, so that no jackpot rules."""
-    return (1 - (1 + max(gain, 0)) ** -0.4) / (1 - 2**-0.4)
+def compressed(gain: float) -> float:
+    """Map 0, 1 and 10 to 0, 1 and 2.5, and no gain above 4.1, so that one page cannot rule."""
+    return (1 - (1 + max(gain, 0)) ** -COMPRESSION) / (1 - 2**-COMPRESSION)
 
 
 class Rewards:
-    def __init__(self, strategy: Strategy, ledger: Ledger) -> None:
-        self._reward, self._per_byte, self._ledger = strategy.reward, strategy.per_byte, ledger
+    """The reward function of a crawl: what each document is worth under its strategy."""
+
+    def __init__(self, strategy: Strategy, table: LinkTable) -> None:
+        self._reward, self._per_byte, self._table = strategy.reward, strategy.per_byte, table
         words = stems(strategy.about)
-        # Words of two letters are mostly "of" and "de", unless there are no others.
-        self._subject = [word for word in words if len(word) > 2] or words
+        self._subject = [word for word in words if len(word) > LONGEST_PARTICLE] or words
         self._log_costs = np.zeros(0, np.float32)
-        for arm in ledger.arms:
+        for arm in table.arms:
             self.note_size(arm.id)
 
     def expected(self, entry: Entry) -> float:
@@ -58,7 +72,7 @@ class Rewards:
             return 0.0
         worth = self._relevance(entry)
         if self._reward == "quality":
-            worth *= _STRUCTURE.get(file_type or "", 0.5) * _amount(size / 100)
+            worth *= _STRUCTURE.get(file_type or "", UNKNOWN_STRUCTURE) * _amount(size / ROW_BYTES)
         return worth * 2 * USUAL_BYTES / (USUAL_BYTES + size) if self._per_byte else worth
 
     def of_extraction(self, entry: Entry, tuples: int, wrapper_tuples: int) -> float:
@@ -68,11 +82,11 @@ class Rewards:
         if self._reward == "files" or entry.state != "file" or not entry.worth:
             return entry.worth
         if self._per_byte:  # keep the allowance for its size
-            return entry.worth if tuples else entry.worth / 4
-        return self._relevance(entry) * _amount(tuples) if tuples else entry.worth / 4
+            return entry.worth if tuples else entry.worth / EMPTY_DIVISOR
+        return self._relevance(entry) * _amount(tuples) if tuples else entry.worth / EMPTY_DIVISOR
 
-    def earner(self, entry: Entry) -> Entry | None:
-        """The link that is rewarded for a document: that of the page where it was found."""
+    def credited(self, entry: Entry) -> Entry | None:
+        """Return the link that is rewarded for a document: that of the page where it was found."""
         return entry if self._reward == "tuples" else entry.source
 
     def goes_first(self, entry: Entry) -> bool:
@@ -87,9 +101,9 @@ class Rewards:
 
     def note_size(self, arm_id: int) -> None:
         if self._per_byte:
-            arm, missing = self._ledger.arms[arm_id], arm_id + 1 - len(self._log_costs)
+            arm, missing = self._table.arms[arm_id], arm_id + 1 - len(self._log_costs)
             if missing > 0:
-                self._log_costs = np.pad(self._log_costs, (0, missing + 256))
+                self._log_costs = np.pad(self._log_costs, (0, missing + SPARE_ARMS))
             self._log_costs[arm_id] = math.log((arm.bytes / USUAL_BYTES + 1) / (arm.pulls + 1))
 
     def log_costs(self, arms: NDArray[Any]) -> NDArray[Any] | float:
@@ -103,13 +117,15 @@ class Rewards:
             return USUAL_BYTES
         if stated := _STATED_SIZE.search(entry.text):
             return float(stated[1].replace(",", ".")) * 1000 ** " kmg".index(stated[2].lower())
-        arm = self._ledger.arms[entry.arm]
+        arm = self._table.arms[entry.arm]
         return arm.bytes / arm.pulls if arm.pulls else USUAL_BYTES
 
     def _relevance(self, entry: Entry) -> float:
         if not self._subject:
             return 1.0
-        match = max(self._match(entry), 0.8 * self._match(entry.source) if entry.source else 0)
+        match = max(
+            self._match(entry), PAGE_MATCH * self._match(entry.source) if entry.source else 0
+        )
         return OFF_SUBJECT + (1 - OFF_SUBJECT) * match
 
     def _match(self, entry: Entry) -> float:
@@ -122,9 +138,13 @@ class Rewards:
 
 def _alike(word: str, other: str) -> bool:
     short, long = sorted((word, other), key=len)
-    return long.startswith(short) if len(short) > 3 else long in (short, f"{short}s", f"{short}es")
+    return (
+        long.startswith(short)
+        if len(short) >= SHORTEST_PREFIX
+        else long in (short, f"{short}s", f"{short}es")
+    )
 
 
 def _amount(rows: float) -> float:
-    """1 for a thousand rows, and a third more for each tenfold."""
-    return math.log10(2 + rows) / 3
+    """Return 1 for the usual number of rows, and a third more for each tenfold."""
+    return math.log10(2 + rows) / math.log10(USUAL_ROWS)

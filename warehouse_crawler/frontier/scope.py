@@ -13,11 +13,11 @@ from warehouse_crawler.formats.filetypes import DEFAULT_TYPES, is_media_name, ty
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.urls import file_name, resolve, split
 
-MAX_URL_LENGTH = 4000
+MAX_URL_LENGTH = 4000  # a longer URL is nearly always part of a trap
 
 
 class Scope:
-    """The pages of one host, and the data files that they link."""
+    """The URLs that a crawl may request: the pages of one host, and the files that they link."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class Scope:
         self._offsite_files = offsite_files and not self._folder
 
     def move_to(self, url: str) -> None:
-        """Take in the host that the start URL redirects to."""
+        """Add the host that the start URL redirects to."""
         if self.reachable(url):
             self._hosts.add(_site(url))
 
@@ -104,7 +104,7 @@ def _site(url: str) -> str:
 
 
 def _matches(pattern: re.Pattern[str], url: str) -> bool:
-    """People write ``données`` as they see it, or as they copied it with escapes."""
+    """Search a URL with and without its escapes, since people write patterns both ways."""
     return bool(pattern.search(url) or ("%" in url and pattern.search(unquote(url))))
 
 

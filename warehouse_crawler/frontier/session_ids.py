@@ -14,13 +14,22 @@ from collections.abc import Callable, Iterator, Sequence
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.urls import url_key
 
-PROOFS = 3
-_MAYBE = re.compile(r"\d[a-zA-Z]+\d|[a-z][A-Z]+[a-z]+[A-Z]|\d{12}")
+PROOFS = 3  # repeated pages that prove a session id; one or two may be plain duplicates
+
+COUNTER_EVIDENCE = 2  # proofs cancelled by a page that differs, since a wrong verdict loses pages
+# Links that an item's page has with its own id, as for downloads; a menu has more.
+MOST_ITEM_LINKS = 2
+MOST_TOKENS = 4  # examined in one URL, to bound the work
+TOKEN_HYPHENS = (0, 1, 4)  # a UUID has four; other counts are mostly titles written with hyphens
+
+_TOKEN_LIKE = re.compile(r"\d[a-zA-Z]+\d|[a-z][A-Z]+[a-z]+[A-Z]|\d{12}")
 _PLACE = re.compile(r"([?&;][^=&;/?]+=|/)([\w.%+~-]{8,})(?=[/&;?]|$)")
 _ESCAPE = re.compile(r"%[0-9A-F]{2}")
 
 
-class Sessions:
+class SessionIds:
+    """The places in a site's URLs that hold session ids, with the evidence for each."""
+
     def __init__(self, proven: Sequence[str]) -> None:
         self.proven = list(proven)  # places, such as "token=" or "/2"; a space joins several
         self._proofs: Counter[str] = Counter()
@@ -47,16 +56,16 @@ class Sessions:
             if self._content.setdefault(masking, sha256) != sha256:
                 self._disproved.add(masking[0])
 
-    def observe_page(self, url: str, gist: Callable[[], object], new: Sequence[Entry]) -> None:
+    def observe_page(self, url: str, digest: Callable[[], object], new: Sequence[Entry]) -> None:
         """Take in a page, with the links that were new in it."""
         maskings = [each for each in _maskings(url) if each[0] not in self._disproved]
-        content = gist() if maskings else None
+        content = digest() if maskings else None
         for place, masked in maskings:
             if (place, masked) not in self._content or place in self.proven:
                 self._content[place, masked] = content
             elif self._content[place, masked] != content:
-                self._proofs[place] -= 2
-                if self._proofs[place] < -2 * PROOFS:
+                self._proofs[place] -= COUNTER_EVIDENCE
+                if self._proofs[place] < -COUNTER_EVIDENCE * PROOFS:
                     self._disproved.add(place)
             elif self._offers_again(place, url, new):
                 self._proofs[place] += 1
@@ -64,14 +73,16 @@ class Sessions:
                     self.proven.append(place)
 
     def _offers_again(self, place: str, url: str, new: Sequence[Entry]) -> bool:
-        """An item's page has one link with its own id, for the download; a menu has more."""
+        """Whether a page links known pages under new tokens, as a session's menu does."""
         own = {token[2] for token in _tokens(url)}
         again = [
             entry.url
             for entry in new
             if any(each[0] == place and each in self._content for each in _maskings(entry.url))
         ]
-        return len(again) > 2 or any(own.isdisjoint(t[2] for t in _tokens(each)) for each in again)
+        return len(again) > MOST_ITEM_LINKS or any(
+            own.isdisjoint(t[2] for t in _tokens(each)) for each in again
+        )
 
 
 def without_tokens(url: str) -> str:
@@ -79,18 +90,18 @@ def without_tokens(url: str) -> str:
 
 
 def _tokens(url: str) -> list[re.Match[str]]:
-    if not _MAYBE.search(url):
+    if not _TOKEN_LIKE.search(url):
         return []
-    return [found for found in _PLACE.finditer(url) if _is_token(found[2])][:4]
+    return [found for found in _PLACE.finditer(url) if _is_token(found[2])][:MOST_TOKENS]
 
 
 def _is_token(text: str) -> bool:
-    return text.count("-") in (0, 1, 4) and bool(_MAYBE.search(_ESCAPE.sub("_", text)))
+    return text.count("-") in TOKEN_HYPHENS and bool(_TOKEN_LIKE.search(_ESCAPE.sub("_", text)))
 
 
 def _maskings(url: str) -> Iterator[tuple[str, str]]:
     """Yield each token's place with the URL's key without it; then the same for all together."""
-    if not _MAYBE.search(url):
+    if not _TOKEN_LIKE.search(url):
         return
     key = url_key(url)
     tokens = _tokens(key)

@@ -13,6 +13,13 @@ from warehouse_crawler.frontier.urls import split
 ARROW = " → "  # in an arm's name, between the DOM path and the URL shape
 STEM = 6  # letters kept of a word: a stemmer for every language
 
+MOST_STEPS = 12  # of a URL's shape; deeper URLs share one
+SECTION_LENGTH = 40  # characters kept of the first folder, since arms' names are stored and shown
+PARAMETER_LENGTH = 20  # and of a parameter's name
+MOST_PARAMETERS = 4  # more would give each combination of facets an arm of its own
+MOST_CLASSES = 2  # of one element; further ones mostly give style, and split arms needlessly
+
+
 _STATE_CLASS = re.compile(
     r"active|current|selected|open|first|last|odd|even|hover|expanded|collapsed|leaf|parent"
     r"|ancestor|^is-|^has-|^js-|clearfix|\d"
@@ -38,15 +45,17 @@ def address(url: str) -> Address:
     path, _, saved_query = _PAGE_ENDING.sub("", unquote(path).lower()).partition("?")
     query = unquote(query).lower() or saved_query
     segments = tuple(filter(None, _PAGE_ENDING.sub("", path).split("/")))
-    steps = ["*"] * min(len(segments), 12)
+    steps = ["*"] * min(len(segments), MOST_STEPS)
     if len(segments) > 1:
-        steps[0] = without_digits(segments[0])[:40]
+        steps[0] = without_digits(segments[0])[:SECTION_LENGTH]
     if segments and segments[-1].isdigit():
         steps[-1] = "N"
     shape = "/" + "/".join(steps)
     if query:
-        names = {without_digits(pair.partition("=")[0])[:20] for pair in query.split("&")}
-        shape += "?" + "&".join(sorted(names)[:4])
+        names = {
+            without_digits(pair.partition("=")[0])[:PARAMETER_LENGTH] for pair in query.split("&")
+        }
+        shape += "?" + "&".join(sorted(names)[:MOST_PARAMETERS])
     return Address(segments, query, shape)
 
 
@@ -69,7 +78,9 @@ def _plain_step(step: str) -> str:
     tag, *classes = re.sub(r"#[^.]*", "", step).split(".")
     if tag in ("html", "body"):
         return ""
-    return ".".join([tag, *[name for name in classes if not _STATE_CLASS.search(name)][:2]])
+    return ".".join(
+        [tag, *[name for name in classes if not _STATE_CLASS.search(name)][:MOST_CLASSES]]
+    )
 
 
 def stems(text: str) -> list[str]:

@@ -13,6 +13,9 @@ from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.urls import file_name, resolve
 
 MAX_BYTES = 64 * 2**20  # unpacked; the protocol allows 50 MB
+
+HEAD_BYTES = 8192  # enough to reach the root element, past any declaration and comment
+
 _ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # Real sitemaps are often ill-formed (a bare `&`, a cut tail), which an XML parser would refuse
@@ -26,7 +29,7 @@ _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 def read_sitemap(url: str, body: bytes) -> list[Link] | None:
     """Return the links of a sitemap, or None if *body* is not one."""
-    head = _COMMENT.sub("", _text(body, 8192))
+    head = _COMMENT.sub("", _text(body, HEAD_BYTES))
     root = _ROOT.search(head)
     if root and root[1] in ("urlset", "sitemapindex"):
         index = root[1] == "sitemapindex"

@@ -1,8 +1,9 @@
-"""Bound what endless URL spaces cost: calendars, facets, growing paths and session ids.
+"""Detect crawler traps: calendars, facets, growing paths and session ids.
 
-Having no files does not make a page suspect. It must also be *stale*: no words and no links that
-the site has not shown, except more URLs spun from its own. Only such spun links of stale pages
-are ever dropped, and only when their family has been stale for long and keeps breeding.
+A page without files is not suspect for that alone. It must also be *stale*: it has no words and no
+links that the site has not shown, except URLs *derived* from its own by another number, date or
+segment. Only the derived links of stale pages are ever dropped, and only when their family of URLs
+has been stale for long and keeps generating more.
 """
 
 from __future__ import annotations
@@ -12,47 +13,55 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from warehouse_crawler.frontier import url_patterns
-from warehouse_crawler.frontier.entries import Entry
+from warehouse_crawler.frontier.entries import NO_REWARD, Entry
 from warehouse_crawler.frontier.records import Outcome, Trap
-from warehouse_crawler.frontier.session_ids import Sessions, without_tokens
+from warehouse_crawler.frontier.session_ids import SessionIds, without_tokens
 from warehouse_crawler.frontier.shapes import stems
 
 ALLOWANCE = 50  # stale pages in a row, in one family
 COUNTER_ALLOWANCE = 200  # the same for a plain page number, since a pager usually ends
 NEAR_FILES = 12  # links so few pages below a new file get one more allowance
-BREEDERS = 3
+GENERATORS = 3  # stale pages that must have derived more links; a finite list derives none
 NEW_WORDS = 3  # fewer are the name of a month, a page number or a time
 LONGEST_CHAIN = 5000  # pages without a file, each found on the one before, whatever they say
 MOST_REPEATS = 4  # of one segment in a path
-MOST_SEGMENTS = 40
+MOST_SEGMENTS = 40  # of a path; no real site nests so deep
+
+HASH_DIGITS = 15  # of a body's hash that are kept: 60 bits, which make a small integer
+SAMPLING = 16  # reading words is slow, so after so many fresh pages only one in so many is read
+
 
 _GROWING = "…"  # ends the name of a family whose URLs get longer
 _REPEATING = "paths that repeat a folder" + _GROWING
-_MOST_WORDS = 200_000
-_MOST_FAMILIES = 2000
+_MOST_WORDS = 200_000  # remembered, to bound memory
+_MOST_FAMILIES = 2000  # likewise
 
 
 @dataclass(slots=True)
 class _Family:
+    """The recent history of the pages whose URLs share a pattern."""
+
     fresh: int = 0  # pages in a row that were not stale
     stale: int = 0
-    breeders: int = 0  # stale members that spun more members
+    generators: int = 0  # stale members that derived more members
     tried: set[str] = field(default_factory=set)  # the words of its stale members' URLs
 
 
 class Traps:
+    """The traps found on a site, and the families of URLs that may turn out to be traps."""
+
     def __init__(self, saved: dict[str, Any]) -> None:
-        self.sessions = Sessions(saved.get("sessions", ()))
+        self.sessions = SessionIds(saved.get("sessions", ()))
         self._found = {pattern: Trap(pattern, *rest) for pattern, *rest in saved.get("found", ())}
         self._families = {
-            name: _Family(stale=stale, breeders=BREEDERS)
+            name: _Family(stale=stale, generators=GENERATORS)
             for name, stale in saved.get("stale", {}).items()
         }
         self._words: set[str] = set()
         self._first_with: dict[int, Entry] = {}  # by the start of a body's hash
 
     def state(self) -> dict[str, Any]:
-        stale = {name: f.stale for name, f in self._families.items() if f.breeders >= BREEDERS}
+        stale = {name: f.stale for name, f in self._families.items() if f.generators >= GENERATORS}
         return {"sessions": self.sessions.proven, "found": self.found(), "stale": stale}
 
     def found(self) -> list[Trap]:
@@ -62,7 +71,7 @@ class Traps:
         """Return the other link that gave these very bytes, if there is one."""
         if not outcome.sha256:
             return None
-        first = self._first_with.setdefault(int(outcome.sha256[:15], 16), entry)
+        first = self._first_with.setdefault(int(outcome.sha256[:HASH_DIGITS], 16), entry)
         return None if first is entry else first
 
     def observe_file(self, entry: Entry, outcome: Outcome, is_new: bool) -> None:
@@ -70,40 +79,39 @@ class Traps:
         if is_new and entry.source:
             for page in (entry.source, entry.source.source):
                 if page and (family := self._families.get(page.family)):
-                    family.stale = family.breeders = 0
+                    family.stale = family.generators = 0
 
     def observe_page(self, page: Entry, outcome: Outcome, new: Sequence[Entry]) -> None:
         """Judge a page, given the links that were new in it."""
-        self.sessions.observe_page(page.url, lambda: _gist(outcome), new)
+        self.sessions.observe_page(page.url, lambda: _digest(outcome), new)
         if page.source:
-            page.barren = _barren(page)
+            page.pages_since_reward = _pages_since_reward(page)
         original = self.original_of(page, outcome)
         pages = [entry for entry in new if not entry.expects_file]
         pattern = url_patterns.pattern(outcome.url)
-        spun, has_news = {}, False
+        derived, has_news = {}, False
         for entry in pages:
             if name := _family_of(entry, outcome.url, pattern, original):
-                spun[entry] = name
+                derived[entry] = name
             elif has_news := not url_patterns.is_dated(entry.url):
                 break
-        if not page.depth or not (spun or page.family):
+        if not page.depth or not (derived or page.family):
             return
         family = self._family(page.family or pattern)
         if has_news or (not original and self._has_new_words(family, outcome)):
             family.fresh += 1
-            family.stale = family.breeders = 0
+            family.stale = family.generators = 0
             return
         family.fresh = 0
         if page.family:
             family.stale += 1
-            family.breeders += page.family in spun.values()
+            family.generators += page.family in derived.values()
             family.tried.update(stems(without_tokens(page.url)))
-        for entry, name in spun.items():
+        for entry, name in derived.items():
             entry.family = name
 
     def _has_new_words(self, family: _Family, outcome: Outcome) -> bool:
-        # Reading a page's words is slow, so a family that is plainly alive is only sampled.
-        if outcome.words is None or (family.fresh > 16 and family.fresh % 16):
+        if outcome.words is None or (family.fresh > SAMPLING and family.fresh % SAMPLING):
             return True
         new = set(outcome.words()) - self._words
         if len(self._words) > _MOST_WORDS:
@@ -119,26 +127,26 @@ class Traps:
 
     def catches(self, entry: Entry) -> bool:
         """Whether a link should be dropped. If so, it is counted."""
-        if entry.visits:  # an empty month may fill, and what was visited is bounded already
+        if entry.visits:  # revisits are finite, and an empty month may have gained a file
             return False
         if self.is_repeat(entry.url):
             return True
         if entry.expects_file:
             return False
-        barren, segments = _barren(entry), entry.url.count("/") - 2
-        if barren > LONGEST_CHAIN:
+        distance, segments = _pages_since_reward(entry), entry.url.count("/") - 2
+        if distance > LONGEST_CHAIN:
             return self._drop(url_patterns.pattern(entry.url), entry.url)
         if segments > MOST_SEGMENTS or (
-            segments > 4 and url_patterns.repeats(entry.url) > MOST_REPEATS
+            segments > MOST_REPEATS and url_patterns.repeats(entry.url) > MOST_REPEATS
         ):
             return self._drop(_REPEATING, entry.url)
         family = self._families.get(entry.family)
-        if family is None or family.breeders < BREEDERS or not barren:
+        if family is None or family.generators < GENERATORS or not distance:
             return False
-        counts = url_patterns.only_counts(entry.parent or "", entry.url)
-        allowance = COUNTER_ALLOWANCE if counts else ALLOWANCE
+        is_counter = url_patterns.differ_by_counter(entry.parent or "", entry.url)
+        allowance = COUNTER_ALLOWANCE if is_counter else ALLOWANCE
         is_novel = family.tried and not family.tried.issuperset(stems(without_tokens(entry.url)))
-        allowance += ALLOWANCE * ((barren <= NEAR_FILES) + (bool(is_novel) and not counts))
+        allowance += ALLOWANCE * ((distance <= NEAR_FILES) + (bool(is_novel) and not is_counter))
         return family.stale >= allowance and self._drop(entry.family, entry.url)
 
     def _drop(self, pattern: str, url: str) -> bool:
@@ -154,19 +162,19 @@ class Traps:
         return family
 
 
-def _barren(entry: Entry) -> int:
+def _pages_since_reward(entry: Entry) -> int:
     page = entry.source
-    return page.barren + 1 if page and page.found < 0.001 else 0
+    return page.pages_since_reward + 1 if page and page.found < NO_REWARD else 0
 
 
 def _family_of(entry: Entry, url: str, pattern: str, original: Entry | None) -> str:
-    """Name the family of a link that was spun from its page at *url*; else return ""."""
+    """Name the family of a link that was derived from its page at *url*; else return ""."""
     page = entry.source
     assert page
     is_dated = url_patterns.is_dated(url) and url_patterns.is_dated(entry.url)
     if is_dated or url_patterns.pattern(entry.url) == pattern:
         return page.family or pattern
-    # The same bytes can only have new links by being at another address.
+    # A copy of another page has new links only because relative ones resolve differently.
     if not original and not url_patterns.grows_into(url, entry.url):
         return ""
     if url_patterns.repeats(entry.url) > 1:
@@ -180,7 +188,7 @@ def _family_of(entry: Entry, url: str, pattern: str, original: Entry | None) -> 
     return pattern + _GROWING
 
 
-def _gist(outcome: Outcome) -> object:
+def _digest(outcome: Outcome) -> object:
     if outcome.words is None:
         return outcome.sha256
     links = (without_tokens(link.url) for link in outcome.links)

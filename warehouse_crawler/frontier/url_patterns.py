@@ -1,4 +1,4 @@
-"""Tell from two URLs whether a site may have spun one out of the other."""
+"""Compare URLs, to tell whether a site generates one from the other without end."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from functools import lru_cache
 from warehouse_crawler.frontier.session_ids import without_tokens
 from warehouse_crawler.frontier.shapes import without_digits
 from warehouse_crawler.frontier.urls import split
+
+PATTERN_LENGTH = 200  # patterns are saved and shown to the user, so they are kept short
+
 
 _DATED = re.compile(
     r"(?<![\d.])(?:1[89]|2\d)\d\d(?:[-/_.]?[01]\d(?!\d)|[-/_.]\d(?!\d)|[01]\d[0-3]\d(?!\d))"
@@ -23,7 +26,9 @@ _NUMBERED = re.compile(r"/?\d+(?:/|\.html?)?")
 def pattern(url: str) -> str:
     """The path without its numbers and tokens, and whether it has a query."""
     _, _, path, query = split(without_tokens(url))
-    return without_digits(path.partition(";")[0])[:200] + ("?*" if query or ";" in path else "")
+    return without_digits(path.partition(";")[0])[:PATTERN_LENGTH] + (
+        "?*" if query or ";" in path else ""
+    )
 
 
 def is_dated(url: str) -> bool:
@@ -41,8 +46,8 @@ def grows_into(url: str, other: str) -> bool:
     return steps < more or (len(longer) >= len(path) and repeats(other) > 1)
 
 
-def only_counts(url: str, other: str) -> bool:
-    """Whether two URLs differ by one number, and that no date."""
+def differ_by_counter(url: str, other: str) -> bool:
+    """Whether two URLs differ by one number that is not a date."""
     ours, theirs = re.split(r"(\d+)", url), re.split(r"(\d+)", other)
     if len(ours) != len(theirs) or is_dated(other):
         return False

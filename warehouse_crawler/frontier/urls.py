@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_from_bytes, unquote, unquote_to_bytes
 
 from ada_url import join_url
 
-# Only names that never select content. A doubtful one, such as `sid`, is left to traps.py.
+# Only names that never select content. A doubtful one, such as `sid`, is left to session_ids.py.
 _NOISE = re.compile(
     r"utm_\w+|(?:pk|mtm|piwik)_(?:campaign|kwd|keyword|source|medium|content|cid)|xtor|mkt_tok"
     r"|(?:fb|g|d|y|tw|tt)clid|msclkid|[gw]braid|gad_source|igshid|mc_[ce]id|_g[al]|_hs(?:enc|mi)"
@@ -25,10 +25,12 @@ _FOLDER_SESSION = re.compile(r"/\((?:[A-Z]\([\w-]+\))+\)(?=/)")
 _PARTS = re.compile(r"([a-zA-Z][\w+.-]*)://(?:[^/?#]*@)?([^/?#]*)([^?#]*)\??([^#]*)", re.DOTALL)
 _STANDS_ALONE = re.compile(r"/|https?://", re.IGNORECASE)
 _ESCAPE_OR_UNSAFE = re.compile(r"(?:%[0-9a-fA-F]{2})+|[^\w/.~=&;:,+@!$'()*-]", re.ASCII)
-_LONGEST_CACHED = 500
+_LONGEST_CACHED = 500  # a longer href is seldom repeated, and would fill the cache
 
 
 class Parts(NamedTuple):
+    """The parts of a URL that tell what is requested."""
+
     scheme: str
     host: str  # with the port, unless that is the scheme's own
     path: str
