@@ -18,7 +18,7 @@ from statistics import median
 from wrappers_tasks import f1, read_tasks
 
 from warehouse_crawler.wrappers.alignment import Unplaced, align
-from warehouse_crawler.wrappers.locations import Picker
+from warehouse_crawler.wrappers.locations import Locator
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import read_sources
@@ -29,15 +29,15 @@ PATIENCE = 12  # turns for one field on one page
 
 def true_picks(examples):
     """Place each page's typed tuples, so that the user knows where to click."""
-    pickers = [Picker(Page(next(read_sources(e.document, e.type)), Reading())) for e in examples]
+    locators = [Locator(Page(next(read_sources(e.document, e.type)), Reading())) for e in examples]
     unplaced = [
         Unplaced(p.page, e.rows, {t: p.finder.anyhow(t) for row in e.rows for t in row if t})
-        for p, e in zip(pickers, examples, strict=True)
+        for p, e in zip(locators, examples, strict=True)
     ]
     fields = examples[0].fields
     return [
-        [{f: v and picker.pick(v) for f, v in zip(fields, row, strict=True)} for row in rows]
-        for picker, rows in zip(pickers, align(unplaced, fields), strict=True)
+        [{f: v and locator.pick(v) for f, v in zip(fields, row, strict=True)} for row in rows]
+        for locator, rows in zip(locators, align(unplaced, fields), strict=True)
     ]
 
 

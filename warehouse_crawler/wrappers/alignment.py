@@ -24,9 +24,54 @@ from warehouse_crawler.wrappers.tree import Span, common_ancestor
 
 ROUNDS = 2  # on a sample, before the round that places everything
 SAMPLE = 60  # tuples of each page
-BEAM = (12, 200)  # its least and greatest width
+BEAM = (12, 200)  # the least and greatest width of the beam
 EFFORT = 4_000  # the beam's width, times the tuples of a page
 FEW = 10  # occurrences, which are then all tried
+
+# The weights below were chosen on the tasks of docs/wrappers.md.
+# How likely an occurrence is to be a value, whatever its field:
+WHOLE_SPAN = 1.0
+WHOLE_BLOCK = 0.2  # on top of that
+PER_LEFTOVER = -0.1  # times the logarithm of the characters of the span that are not the value
+BY_TAG = {"h1": 0.3, "h2": 0.1, "title": -0.2, "option": -0.5}
+# How likely two values are to belong to one tuple, by where they lie:
+CLOSENESS = {
+    "same text": -8.0,
+    "overlap": -2.0,
+    "block": 2.6,
+    "per gap": -0.15,  # times the logarithm of the characters between them
+    "row": 2.0,
+    "header row": 1.0,
+    "column": 1.9,
+    "first column": 1.2,
+    "table": 0.6,
+    "near rows": 0.4,  # divided by the rows between them
+    "tree": 2.4,
+    "per size": -0.15,  # times the logarithm of the length of their common ancestor
+    "per distance": -0.05,  # times the logarithm of the characters between them
+    "per level": -0.1,  # up to their common ancestor
+    "same position": 0.1,
+    "adjacent": 0.05,
+}
+
+SMALL_GAP = 8  # characters: punctuation and a short word at most
+MOST_LEVELS = 8  # further up the tree is all equally far
+LABEL_LENGTH = 40  # characters of the text before a span that are compared
+CONTEXT_LENGTH = 2  # characters before a value inside its span: a mark and a space
+# An occurrence so far below the best is not tried: closeness seldom makes that up.
+OPTION_MARGIN = 2.5
+LOOKAHEAD = 3  # times the beam's width: the next occurrences among which the best are tried
+LONGEST_PARTICLE = 2  # words of a field's name that are no longer than this match by chance
+SPECIFIC_SHARE = 0.7  # of distinct values, above which each tuple is taken to have its own
+LOOSE_DESCRIPTORS = 3  # the first ones, which all spans have
+PAGE_FIT = 2  # the weight of resembling the field's other values on this page
+ALL_PAGES_FIT = 1.5  # and on all pages
+NAMED = 0.6  # for an occurrence whose label or tag has a word of the field's name
+FAR_REACHING = 3  # the best partial tuples, which alone try distant occurrences, to save time
+REUSED = 1.5  # the penalty for an occurrence that an earlier tuple has taken
+IN_ORDER = 0.25  # for the next occurrence in reading order, since people mostly type in that order
+BEAM_MARGIN = 3.5  # a partial tuple so far below the best leaves the beam
+
 _NAMING = {
     "tag",
     "mark",
@@ -43,6 +88,8 @@ Typed = Sequence[str]  # a tuple's texts, empty where a value is missing
 
 @dataclass
 class Unplaced:
+    """A page with its typed tuples, before it is known which occurrence each value means."""
+
     page: Page
     rows: Sequence[Typed]
     occurrences: Mapping[str, list[Value]]  # of each text, in reading order
@@ -56,15 +103,15 @@ def align(examples: Sequence[Unplaced], fields: Sequence[str]) -> list[list[Valu
     return [aligner.place(each, len(each.rows)) for each in examples]
 
 
-def _traits(page: Page, span: Span) -> list[Hashable]:
+def _descriptors(page: Page, span: Span) -> list[Hashable]:
     """Say what a span looks like, in several ways, the loosest first."""
-    tree, describer = page.tree, page.describer
+    tree, features = page.tree, page.features
     base = span.block.tag if span.cell else (span.block.tag, span.block.depth)
     start, end, _ = tree.leaves[max(tree.leaf_at(span.start - 1), 0)]
     found: list[Hashable] = [
-        describer.path(span),
-        (base, "marks", describer.marks(span.node), span.node.tag, span.start == span.block.start),
-        (base, "before", label(tree.text[start : min(end, start + 40)])),
+        features.path(span),
+        (base, "marks", features.marks(span.node), span.node.tag, span.start == span.block.start),
+        (base, "before", label(tree.text[start : min(end, start + LABEL_LENGTH)])),
     ]
     if cell := span.cell:
         table = cell.table
@@ -82,22 +129,20 @@ def _traits(page: Page, span: Span) -> list[Hashable]:
         found += [
             (base, "position", span.block.position),
             (base, "parent", parent.position),
-            (base, "parent's marks", describer.marks(parent)),
+            (base, "parent's marks", features.marks(parent)),
         ]
     return found
 
 
 def _context(page: Page, value: Value) -> Hashable:
     """Say how a value lies in its span."""
-    before = page.tree.text[max(value.span.start, value.start - 2) : value.start]
+    before = page.tree.text[max(value.span.start, value.start - CONTEXT_LENGTH) : value.start]
     return "context", shape(before), value.end == value.span.end
 
 
 def _is_named(page: Page, span: Span, name: set[str]) -> bool:
-    """People call a field after its label, or its tag: that settles which of two is meant."""
-    features = (
-        feature.partition(":") for group in page.describer.groups(span) for feature in group
-    )
+    """Whether a span's label or tag has a word of the field's name, as people's names often do."""
+    features = (feature.partition(":") for group in page.features.groups(span) for feature in group)
     return any(kind in _NAMING and not name.isdisjoint(words(text)) for kind, _, text in features)
 
 
@@ -106,36 +151,50 @@ def _prior(value: Value) -> float:
     whole = value[:2] == (span.start, span.end)
     tag = span.block.tag
     return (
-        (1.0 if whole else -0.1 * math.log1p(span.end - span.start - value.end + value.start))
-        + 0.2 * (whole and span.is_block)
-        + {"h1": 0.3, "h2": 0.1, "title": -0.2, "option": -0.5}.get(tag, 0.0)
+        (
+            WHOLE_SPAN
+            if whole
+            else PER_LEFTOVER * math.log1p(span.end - span.start - value.end + value.start)
+        )
+        + WHOLE_BLOCK * (whole and span.is_block)
+        + BY_TAG.get(tag, 0.0)
     )
 
 
 def relation(first: Value, second: Value) -> tuple[Hashable, float]:
     """Name how two values lie to each other, and say how close that is."""
     if first.start < second.end and second.start < first.end:
-        return "overlap", -8.0 if first[:2] == second[:2] else -2.0
+        return "overlap", CLOSENESS["same text" if first[:2] == second[:2] else "overlap"]
     ours, theirs, forward = first.span, second.span, first.start < second.start
     if ours.block is theirs.block:
         gap = max(first.start, second.start) - min(first.end, second.end)
-        return ("block", forward, gap < 8), 2.6 - 0.15 * math.log1p(gap)
+        closeness = CLOSENESS["block"] + CLOSENESS["per gap"] * math.log1p(gap)
+        return ("block", forward, gap < SMALL_GAP), closeness
     if ours.cell and theirs.cell and ours.cell.table is theirs.cell.table:
         # Two labels of one header, or of the first column, seldom belong to one tuple.
         if ours.cell.shares_row(theirs.cell):
             header = ours.cell.table.has_header and ours.cell.table.is_header(ours.cell.row)
-            return ("row", theirs.cell.column - ours.cell.column), 1.0 if header else 2.0
+            offset = theirs.cell.column - ours.cell.column
+            return ("row", offset), CLOSENESS["header row" if header else "row"]
         if ours.cell.shares_column(theirs.cell):
-            return ("column", forward), 1.9 if ours.cell.column or theirs.cell.column else 1.2
+            is_first = not (ours.cell.column or theirs.cell.column)
+            return ("column", forward), CLOSENESS["first column" if is_first else "column"]
         apart = abs(ours.cell.row - theirs.cell.row)
-        return ("table", forward), 0.6 + 0.4 / apart
+        return ("table", forward), CLOSENESS["table"] + CLOSENESS["near rows"] / apart
     ancestor, one, other = common_ancestor(ours.block, theirs.block)
     size = math.log1p(ancestor.end - ancestor.start)
     distance = math.log1p(abs(first.start - second.start))
     adjacent = abs(one.position - other.position) == 1
-    twins = ours.block.position == theirs.block.position
-    climb = min(max(ours.block.depth, theirs.block.depth) - ancestor.depth, 8)
-    closeness = 2.4 - 0.15 * size - 0.05 * distance - 0.1 * climb + 0.1 * twins + 0.05 * adjacent
+    same_position = ours.block.position == theirs.block.position
+    climb = min(max(ours.block.depth, theirs.block.depth) - ancestor.depth, MOST_LEVELS)
+    closeness = (
+        CLOSENESS["tree"]
+        + CLOSENESS["per size"] * size
+        + CLOSENESS["per distance"] * distance
+        + CLOSENESS["per level"] * climb
+        + CLOSENESS["same position"] * same_position
+        + CLOSENESS["adjacent"] * adjacent
+    )
     return ("tree", ancestor.tag, ours.block.depth - ancestor.depth, forward), closeness
 
 
@@ -143,7 +202,7 @@ class _Options:
     """The occurrences of one text as one field, less those that are far from the best."""
 
     def __init__(self, scores: dict[Value, float]):
-        floor = max(scores.values()) - 2.5
+        floor = max(scores.values()) - OPTION_MARGIN
         self.scores = {value: score for value, score in scores.items() if score > floor}
         self.values = list(self.scores)
         self.starts = [value.start for value in self.values]
@@ -159,7 +218,7 @@ class _Options:
             return self.values
         at, count = bisect_left(self.starts, position), len(self.values)
         onwards = (self.values[(at + step) % count] for step in range(count))
-        unused = list(islice((value for value in onwards if value not in used), 3 * width))
+        unused = list(islice((value for value in onwards if value not in used), LOOKAHEAD * width))
         unused.sort(key=lambda value: -round(self.scores[value], 1))
         return [*unused[:width], self.values[at % count]]
 
@@ -168,36 +227,42 @@ class _Options:
 
 
 class _Aligner:
+    """The beam search, with the counts that it has learned from earlier rounds."""
+
     def __init__(self, examples: Sequence[Unplaced], fields: Sequence[str]):
         self.width = len(fields)
-        self.names = [{word for word in words(name) if len(word) > 2} for name in fields]
-        self.traits: dict[Value, list[Hashable]] = {}
-        self.sizes: dict[Page, Counter[Hashable]] = {}  # how many spans have each trait
+        self.names = [
+            {word for word in words(name) if len(word) > LONGEST_PARTICLE} for name in fields
+        ]
+        self.descriptors: dict[Value, list[Hashable]] = {}
+        self.sizes: dict[Page, Counter[Hashable]] = {}  # how many spans have each descriptor
         for each in examples:
-            traits = {span: _traits(each.page, span) for span in each.page.spans}
-            self.sizes[each.page] = Counter(chain.from_iterable(traits.values()))
+            descriptors = {span: _descriptors(each.page, span) for span in each.page.spans}
+            self.sizes[each.page] = Counter(chain.from_iterable(descriptors.values()))
             for value in chain.from_iterable(each.occurrences.values()):
-                self.traits[value] = [_context(each.page, value), *traits[value.span]]
+                self.descriptors[value] = [_context(each.page, value), *descriptors[value.span]]
         self.fits = [
-            {each.page: self._possible_traits(each, field) for each in examples}
+            {each.page: self._possible_descriptors(each, field) for each in examples}
             for field in range(self.width)
         ]
         self.shares: list[dict[Hashable, float]] = [{} for _ in range(self.width)]
         self.relations: dict[tuple[int, int], dict[Hashable, float]] = {}
         self.specific = [self._could_be_specific(examples, field) for field in range(self.width)]
 
-    def _possible_traits(self, example: Unplaced, field: int) -> dict[Hashable, float]:
-        """Score each trait: can it hold all of a field's texts, and does it hold little else?"""
+    def _possible_descriptors(self, example: Unplaced, field: int) -> dict[Hashable, float]:
+        """Score each descriptor by how well it covers a field's texts, and little else."""
         texts = Counter(row[field] for row in example.rows if row[field])
         covered, used = Counter[Hashable](), Counter[Hashable]()
         for text, times in texts.items():
-            counts = Counter(t for value in example.occurrences[text] for t in self.traits[value])
+            counts = Counter(
+                t for value in example.occurrences[text] for t in self.descriptors[value]
+            )
             covered.update(counts.keys())
-            used.update({trait: min(count, times) for trait, count in counts.items()})
+            used.update({descriptor: min(count, times) for descriptor, count in counts.items()})
         return {
-            trait: (count / len(texts)) ** 2 * (1 + (used[trait] / size) ** 0.5) / 2
-            for trait, count in covered.items()
-            if (size := self.sizes[example.page][trait])
+            descriptor: (count / len(texts)) ** 2 * (1 + (used[descriptor] / size) ** 0.5) / 2
+            for descriptor, count in covered.items()
+            if (size := self.sizes[example.page][descriptor])
         }
 
     def _could_be_specific(self, examples: Sequence[Unplaced], field: int) -> bool:
@@ -211,10 +276,14 @@ class _Aligner:
         rows = [row for page in placed for row in page]
         for field in range(self.width):
             values = [value for row in rows if (value := row[field])]
-            counts = Counter(trait for value in set(values) for trait in self.traits[value])
+            counts = Counter(
+                descriptor for value in set(values) for descriptor in self.descriptors[value]
+            )
             distinct = len(set(values))
-            self.shares[field] = {trait: count / distinct for trait, count in counts.items()}
-            self.specific[field] &= distinct > 0.7 * len(values)
+            self.shares[field] = {
+                descriptor: count / distinct for descriptor, count in counts.items()
+            }
+            self.specific[field] &= distinct > SPECIFIC_SHARE * len(values)
         for first, second in combinations(range(self.width), 2):
             pairs = [(a, b) for row in rows if (a := row[first]) and (b := row[second])]
             names = Counter(relation(*pair)[0] for pair in pairs)
@@ -248,17 +317,23 @@ class _Aligner:
     def _options(self, example: Unplaced, field: int, text: str) -> _Options:
         shares, scores = self.shares[field], {}
         for value in example.occurrences[text]:
-            traits = self.traits[value]
+            descriptors = self.descriptors[value]
             fits = {
-                page: max(own.get(trait, 0.0) for trait in traits)
+                page: max(own.get(descriptor, 0.0) for descriptor in descriptors)
                 for page, own in self.fits[field].items()
             }
-            usual = sum(shares.get(trait, 0.0) for trait in traits[:3]) / 3
+            usual = (
+                sum(shares.get(descriptor, 0.0) for descriptor in descriptors[:LOOSE_DESCRIPTORS])
+                / LOOSE_DESCRIPTORS
+            )
             scores[value] = (
-                _prior(value) + 2 * fits[example.page] + 1.5 * fmean(fits.values()) + usual
+                _prior(value)
+                + PAGE_FIT * fits[example.page]
+                + ALL_PAGES_FIT * fmean(fits.values())
+                + usual
             )
             if 1 < len(example.occurrences[text]) <= FEW:
-                scores[value] += 0.6 * _is_named(example.page, value.span, self.names[field])
+                scores[value] += NAMED * _is_named(example.page, value.span, self.names[field])
         return _Options(scores)
 
     def _search(
@@ -275,19 +350,18 @@ class _Aligner:
             following = bisect_left(own.starts, positions[field])
             for rank, (score, chosen) in enumerate(beam):
                 near = [each for value in chosen.values() for each in own.near(value)]
-                # Only the best partial tuples may reach across the page.
-                far = likely if rank < 3 or not near else ()
+                far = likely if rank < FAR_REACHING or not near else ()
                 for value in dict.fromkeys([*far, *near]):
                     skipped = bisect_left(own.starts, value.start) - following
-                    gain = own.scores[value] - 1.5 * (value in used[field])
-                    gain += 0.25 / (1 + skipped) if skipped >= 0 else 0.0
-                    gain += sum(self._bond(field, value, *other) for other in chosen.items())
+                    gain = own.scores[value] - REUSED * (value in used[field])
+                    gain += IN_ORDER / (1 + skipped) if skipped >= 0 else 0.0
+                    gain += sum(self._pair_score(field, value, *other) for other in chosen.items())
                     longer.append((score + gain, {**chosen, field: value}))
             longer.sort(key=lambda each: -each[0])
-            beam = [each for each in longer[:width] if each[0] > longer[0][0] - 3.5]
+            beam = [each for each in longer[:width] if each[0] > longer[0][0] - BEAM_MARGIN]
         return [tuple(map(chosen.get, range(self.width))) for _, chosen in beam]
 
-    def _bond(self, field: int, value: Value, other_field: int, other: Value) -> float:
+    def _pair_score(self, field: int, value: Value, other_field: int, other: Value) -> float:
         if field > other_field:
             field, value, other_field, other = other_field, other, field, value
         name, closeness = relation(value, other)

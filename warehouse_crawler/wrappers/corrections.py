@@ -17,7 +17,10 @@ def _agreement(first: Mapping[int, Value], second: Mapping[int, Value]) -> int:
 
 
 class Corrections:
-    """A later word overrides an earlier one."""
+    """The tuples, rejected values and missing values that a teacher has given for one page.
+
+    A later correction overrides an earlier one.
+    """
 
     def __init__(self, page: Page):
         self.page = page
@@ -62,7 +65,7 @@ class Corrections:
         self.tuples = [known for known in self.tuples if known]
 
     def remove(self, field: int, value: Value, _: Partial) -> None:
-        """Note that the tuple with this seed is no tuple."""
+        """Remove the tuple that has this seed."""
         self.tuples = [known for known in self.tuples if not _agreement(known, {field: value})]
         self.wrong.add((field, value))
 
@@ -84,10 +87,10 @@ class Corrections:
         return any(_agreement(known, {field: value}) for known in self.tuples)
 
     def is_closed(self, field: int) -> bool:
-        """Is every value of a field known? It is once each accepted record has been given its own.
+        """Whether all of a field's values are known: each accepted record has been given its own.
 
-        The field's look-alikes are then counter-examples. Were they spared as possible values, a
-        record's other properties would crowd the taught one out of the candidates.
+        Similar spans are then counter-examples. If they were left undecided, the other properties
+        of a record would score as well as the one that was taught.
         """
         if field in self.complete:
             return True

@@ -1,4 +1,4 @@
-"""Cut a value out of a longer text: ``10,068`` out of ``17.66% (male 10,068/female 9,999)``."""
+"""Learn the delimiters of a value in a longer text, such as ``68`` in ``male 68/female 70``."""
 
 from __future__ import annotations
 
@@ -8,6 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+
+MOST_MATCHES = 200  # of a delimiter in one text, to bound the work on a long one
+FIRST_SAMPLES = 150  # on which each rule is tried, to bound the time of training
+LAST_SAMPLES = 50  # and these from the end, where the whole texts are
+LONGEST_MARK = 4  # tokens; a longer delimiter would fit only the examples
+MOST_MARKS = 4  # alternatives for one delimiter; more are varying text
+COUNTS = (0, -1, 1, -2, 2, -3, *range(3, 16))  # which match to take, those nearest to an end first
+MOST_SKIPPED = 5  # occurrences of a mark before the one that delimits
+CONTEXT_LENGTH = 60  # characters beside a value, which hold more tokens than the longest mark
+
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\s|.")
 _PATTERNS = {
@@ -22,8 +32,8 @@ Sample = tuple[str, int, int]  # a text, and where the value starts and ends in 
 
 
 @dataclass(frozen=True)
-class Edge:
-    """How to find one end of a value.
+class Delimiter:
+    """The rule that finds one end of a value.
 
     ``whole``: the text's own end. ``strip``: past one of *marks*, if the text has it there.
     ``first``, ``last``: at that occurrence of one of *marks*, skipping *count* others.
@@ -69,15 +79,17 @@ class Edge:
         if not self.marks and self.rule not in _PATTERNS:
             return None
         pattern = _PATTERNS.get(self.rule) or _any_of(self.marks)
-        matches = [match.span() for match in islice(pattern.finditer(text, offset), 200)]
+        matches = [match.span() for match in islice(pattern.finditer(text, offset), MOST_MATCHES)]
         index = -1 - self.count if self.rule == "last" else self.count
         return matches[index] if -len(matches) <= index < len(matches) else None
 
 
 @dataclass(frozen=True)
-class Cut:
-    left: Edge = Edge()
-    right: Edge = Edge()
+class Delimiters:
+    """The left and right rules that take a field's value out of its span's text."""
+
+    left: Delimiter = Delimiter()
+    right: Delimiter = Delimiter()
 
     @property
     def is_whole(self) -> bool:
@@ -105,79 +117,81 @@ def _past_spaces(text: str, offset: int) -> int:
     return offset + (text[offset : offset + 1] == " ")
 
 
-def learn_cut(samples: Sequence[Sample]) -> tuple[Cut, float]:
-    """Return the simplest cut that fits the most samples, and the share that it fits."""
+def learn_delimiters(samples: Sequence[Sample]) -> tuple[Delimiters, float]:
+    """Return the simplest delimiters that fit the most samples, and the share that they fit."""
     distinct = list(dict.fromkeys(samples))
-    distinct.sort(key=lambda sample: sample[1:] == (0, len(sample[0])))  # the telling ones first
-    tried = distinct[:150] + distinct[150:][-50:]
+    distinct.sort(key=lambda sample: sample[1:] == (0, len(sample[0])))  # parts before whole texts
+    tried = distinct[:FIRST_SAMPLES] + distinct[FIRST_SAMPLES:][-LAST_SAMPLES:]
 
-    def starts_right(edge: Edge, sample: Sample) -> bool:
-        start = edge.start(sample[0])
+    def starts_right(delimiter: Delimiter, sample: Sample) -> bool:
+        start = delimiter.start(sample[0])
         return start is not None and _past_spaces(sample[0], start) == sample[1]
 
-    def ends_right(edge: Edge, sample: Sample) -> bool:
-        return len(sample[0][: edge.end(sample[0], sample[1])].rstrip()) == sample[2]
+    def ends_right(delimiter: Delimiter, sample: Sample) -> bool:
+        return len(sample[0][: delimiter.end(sample[0], sample[1])].rstrip()) == sample[2]
 
     before = [text[:start] for text, start, _ in tried]
     after = [text[end:] for text, _, end in tried]
-    cut = Cut(
-        _best(_edges(before, left=True), tried, starts_right),
-        _best(_edges(after, left=False), tried, ends_right),
+    both = Delimiters(
+        _best(_proposals(before, left=True), tried, starts_right),
+        _best(_proposals(after, left=False), tried, ends_right),
     )
-    return cut, sum(cut.apply(sample[0]) == sample[1:] for sample in samples) / len(samples)
+    return both, sum(both.apply(sample[0]) == sample[1:] for sample in samples) / len(samples)
 
 
 def _best(
-    edges: Iterator[Edge], samples: Sequence[Sample], fits: Callable[[Edge, Sample], bool]
-) -> Edge:
-    best, most = Edge(), -1
-    for edge in edges:
-        count = sum(fits(edge, sample) for sample in samples)
+    delimiters: Iterator[Delimiter],
+    samples: Sequence[Sample],
+    fits: Callable[[Delimiter, Sample], bool],
+) -> Delimiter:
+    best, most = Delimiter(), -1
+    for delimiter in delimiters:
+        count = sum(fits(delimiter, sample) for sample in samples)
         if count > most:
-            best, most = edge, count
+            best, most = delimiter, count
         if count == len(samples):
             break
     return best
 
 
-def _edges(contexts: Sequence[str], left: bool) -> Iterator[Edge]:
+def _proposals(contexts: Sequence[str], left: bool) -> Iterator[Delimiter]:
     """Propose rules from the text beside the values, those that generalise best first."""
-    yield Edge()
+    yield Delimiter()
     present = [context for context in contexts if context]
     always = len(present) == len(contexts)
     whole = tuple(sorted(set(present)))
     if left and all(not context.strip(_CURRENCIES) for context in whole):
-        yield Edge("strip", whole)
-    marks = [_marks(present, size, left) for size in (1, 2, 3, 4)]
+        yield Delimiter("strip", whole)
+    marks = [_marks(present, size, left) for size in range(1, LONGEST_MARK + 1)]
     shared: list[tuple[str, ...]] = [each for each in marks if len(each) == 1 and each[0].strip()]
     if left:
         shared.sort(key=lambda each: not _is_label(each[0]))
     elif not any(context[1:2].isdigit() for context in present):
         # A figure ends where its digits do, whatever follows on another page.
-        yield Edge("figure", shared[0] if shared else ())
+        yield Delimiter("figure", shared[0] if shared else ())
     for each in shared:
         required = left and always and _is_label(each[0])
-        yield Edge("first", each, required=required)
-        yield Edge("last", each, required=required)
+        yield Delimiter("first", each, required=required)
+        yield Delimiter("last", each, required=required)
     if not left:
-        yield Edge(
+        yield Delimiter(
             "first", tuple(f" {sign}{digit}" for sign in ("", *"-−+$") for digit in range(10))
         )
     for count in (0, -1):
-        yield Edge("number", count=count)
+        yield Delimiter("number", count=count)
     several: list[tuple[str, ...]] = [
-        each for each in marks if 1 < len(each) <= 4 and all(map(str.strip, each))
+        each for each in marks if 1 < len(each) <= MOST_MARKS and all(map(str.strip, each))
     ]
     for each in several:
-        yield from (Edge("first", each), Edge("last", each))
-    if len(whole) <= 4 and not any(map(str.isdigit, "".join(whole))):
-        yield Edge("strip", whole)
-    for count in (0, -1, 1, -2, 2, -3, *range(3, 16)):
-        if 0 < count < 6:
+        yield from (Delimiter("first", each), Delimiter("last", each))
+    if len(whole) <= MOST_MARKS and not any(map(str.isdigit, "".join(whole))):
+        yield Delimiter("strip", whole)
+    for count in COUNTS:
+        if 0 < count <= MOST_SKIPPED:
             for each in shared:
-                yield from (Edge("first", each, count), Edge("last", each, count))
+                yield from (Delimiter("first", each, count), Delimiter("last", each, count))
         for name in _PATTERNS:
-            yield Edge(name, count=count)
+            yield Delimiter(name, count=count)
 
 
 def _is_label(mark: str) -> bool:
@@ -189,7 +203,7 @@ def _marks(contexts: Sequence[str], size: int, left: bool) -> tuple[str, ...]:
     """Return the distinct runs of *size* tokens that touch the values, unless figures vary."""
     runs: Counter[str] = Counter()
     for context in contexts:
-        tokens = _TOKEN.findall(context[-60:] if left else context[:60])
+        tokens = _TOKEN.findall(context[-CONTEXT_LENGTH:] if left else context[:CONTEXT_LENGTH])
         runs["".join(tokens[-size:] if left else tokens[:size])] += 1
     if any(character.isdigit() for run in runs for character in run):
         return ()

@@ -14,12 +14,15 @@ from warehouse_crawler.wrappers.sources import MEDIUM_OF
 
 # A CSV document cannot share its stem with its tuples: those of x.csv go in x.tuples.csv.
 TUPLES_SUFFIX = ".tuples.csv"
+
+FIRST_ROW = 2  # of tuples in a CSV, under the row of field names
+
 _PAGE_SUFFIXES = frozenset({"htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm"})
 
 
 @dataclass(frozen=True)
 class Example:
-    """A document, and its tuples as a person typed them."""
+    """A document with its tuples, as a person typed them."""
 
     document: Document
     type: str
@@ -29,7 +32,7 @@ class Example:
     lines: tuple[int, ...] = ()  # the row number of each there
 
     def line(self, index: int) -> int:
-        return self.lines[index] if self.lines else index + 2
+        return self.lines[index] if self.lines else index + FIRST_ROW
 
 
 def type_of(path: Path) -> str | None:

@@ -11,8 +11,8 @@ import numpy as np
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.model import Chain, FieldModel, Step, Wrapper
 from warehouse_crawler.wrappers.page import Page, Scorer, Scores
-from warehouse_crawler.wrappers.pair_features import Neighbours, pair_features
-from warehouse_crawler.wrappers.scored_tuples import BLANK, Found
+from warehouse_crawler.wrappers.pair_features import REACH, Neighbours, pair_features
+from warehouse_crawler.wrappers.scored_tuples import BLANK, ScoredTuple
 from warehouse_crawler.wrappers.selection import select
 from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span
@@ -20,10 +20,18 @@ from warehouse_crawler.wrappers.tree import Span
 # Classifiers put their examples at 1 and the hardest counter-examples at -1. A change of markup
 # lowers all of a page's scores together, so most thresholds are set from the page's best.
 FLOOR = -0.6  # no value scores less
-REACH = 1.35  # nor this much less than the best of its field
-SEED_FLOOR = -0.45
-SEED_REACH = 1.2
-PAIR_FLOOR = -0.1
+MARGIN = 1.35  # nor this much less than the best of its field
+SEED_FLOOR = -0.45  # seeds are held to more, since each starts a tuple
+SEED_MARGIN = 1.2
+PAIR_FLOOR = -0.1  # the least that a candidate scores for its relation to the partial tuple
+
+LIKELY_MARGIN = 0.9  # a candidate within this of the best counts as a rival in pair features
+WEAK = 0.2  # a score under this is weak evidence for a field
+OUTSCORED = 0.3  # a weak candidate that scores so much more for another field is that field's
+MANY_REACH = 50  # candidates on each side, where a partial tuple has several values of a field
+OPTIONAL_FLOOR = -0.35  # an optional field is left missing sooner than filled with a poor candidate
+CLEAR = 0.8  # above this a score is clear, so tie-breakers decide between such candidates
+LEAF_WEIGHT = 0.2  # what a still higher score of the span itself adds
 
 
 class Candidates:
@@ -33,7 +41,7 @@ class Candidates:
         self.page, self.model = page, model
         self._values: dict[Span, Value | None] = {}
         self.best = min(float(scores.max(initial=FLOOR)), 1.0)
-        kept = np.flatnonzero(scores > max(FLOOR, self.best - REACH))
+        kept = np.flatnonzero(scores > max(FLOOR, self.best - MARGIN))
         self.scores = dict(
             zip(map(page.spans.__getitem__, kept.tolist()), scores[kept].tolist(), strict=True)
         )
@@ -43,14 +51,14 @@ class Candidates:
         likely = [
             span
             for span, score in self.scores.items()
-            if score > self.best - 0.9
+            if score > self.best - LIKELY_MARGIN
             and (model.specific or not is_placeholder(page.tree.text_of(span)))
         ]
         self.likely = self.all if len(likely) == len(self.scores) else Neighbours(likely)
 
     def _favour_label(self) -> None:
-        """Where a table has the field's own header, its other columns or rows are out."""
-        label, setting = set(self.model.label), self.page.describer.setting
+        """In a table that has the field's own header, drop the candidates under other headers."""
+        label, setting = set(self.model.label), self.page.features.setting
         cells = {span: span.cell for span in self.scores if span.cell}
         labelled = {span for span in cells if not all(map(label.isdisjoint, setting(span)))}
         tables = {cells[span].table for span in labelled}
@@ -58,18 +66,20 @@ class Candidates:
             if cell.table in tables and span not in labelled and not cell.is_merged:
                 del self.scores[span]
 
-    def near(self, span: Span, reach: int = 2) -> list[Span]:
+    def near(self, span: Span, reach: int = REACH) -> list[Span]:
         found = self.all.near(span, reach)
         return found if self.likely is self.all else found + self.likely.near(span, reach)
 
     def value(self, span: Span) -> Value | None:
         if span not in self._values:
-            self._values[span] = self._cut(span)
+            self._values[span] = self._delimited(span)
         return self._values[span]
 
-    def _cut(self, span: Span) -> Value | None:
+    def _delimited(self, span: Span) -> Value | None:
         text = self.page.tree.text_of(span)
-        start, end = (0, len(text)) if self.model.cut.is_whole else self.model.cut.apply(text)
+        start, end = (
+            (0, len(text)) if self.model.delimiters.is_whole else self.model.delimiters.apply(text)
+        )
         if start >= end or text[start:end] in self.model.blanks or text in self.model.blanks:
             return None
         return Value(span.start + start, span.start + end, span)
@@ -81,14 +91,14 @@ def find_candidates(page: Page, models: Sequence[FieldModel], scorer: Scorer) ->
     kept = np.flatnonzero(allowed.any(axis=1))
     rough = scorer.biases + scorer.part(page.settings, kept.tolist())
     rough[~allowed[kept]] = -np.inf
-    hopeful = (rough + [model.headroom for model in models] > FLOOR).any(axis=1)
-    kept = kept[hopeful]
+    possible = (rough + [model.headroom for model in models] > FLOOR).any(axis=1)
+    kept = kept[possible]
     scores = np.full(allowed.shape, -np.inf)
-    scores[kept] = rough[hopeful] + scorer.part(page.details, kept.tolist())
+    scores[kept] = rough[possible] + scorer.part(page.details, kept.tolist())
     # A span that is barely like one field, and much more like another, is the other's.
-    whole = np.array([model.cut.is_whole for model in models])
+    whole = np.array([model.delimiters.is_whole for model in models])
     best = np.where(whole, scores[kept], -np.inf).max(axis=1, keepdims=True)
-    outscored = whole & (scores[kept] < 0.2) & (scores[kept] < best - 0.3)
+    outscored = whole & (scores[kept] < WEAK) & (scores[kept] < best - OUTSCORED)
     scores[kept] = np.where(outscored, -np.inf, scores[kept])
     return [Candidates(page, model, scores[:, field]) for field, model in enumerate(models)]
 
@@ -107,7 +117,7 @@ def describe_step(
         for field in (seed, step.after)
         if field is not None and (value := values[field])
     ]
-    reach = 50 if step.many else 2
+    reach = MANY_REACH if step.many else REACH
     spans = list(dict.fromkeys([*(s for _, span in known for s in own.near(span, reach)), *also]))
     described: dict[Span, list[str]] = {
         span: ["empty:yes"] if span.start == span.end else [] for span in spans
@@ -119,7 +129,7 @@ def describe_step(
     return described
 
 
-def extract(wrapper: Wrapper, page: Page) -> list[Found]:
+def extract(wrapper: Wrapper, page: Page) -> list[ScoredTuple]:
     """Return a page's tuples in reading order."""
     fields = find_candidates(page, wrapper.models, wrapper.scorer)
     found = [
@@ -133,15 +143,16 @@ def extract(wrapper: Wrapper, page: Page) -> list[Found]:
 
 
 def _missed(
-    fields: Sequence[Candidates], chain: Chain, found: Sequence[Found], single: bool
-) -> list[Found]:
-    """Return the tuples of a further seed that share no value of their own with those found."""
+    fields: Sequence[Candidates], chain: Chain, found: Sequence[ScoredTuple], single: bool
+) -> list[ScoredTuple]:
+    """Return the tuples of a spare seed that share no specific value with those already found."""
     own = [at for at, each in enumerate(fields) if each.model.specific or at == chain.seed]
     taken = {(at, value.span.block) for each in found for at in own if (value := each.values[at])}
     seeds = [
         seed
         for seed in _seeds(fields[chain.seed])
-        if (chain.seed, seed.span.block) not in taken and fields[chain.seed].scores[seed.span] > 0.2
+        if (chain.seed, seed.span.block) not in taken
+        and fields[chain.seed].scores[seed.span] > WEAK
     ]
     missed = []
     for each in (each for seed in seeds for each in _complete(fields, chain, seed)):
@@ -149,17 +160,17 @@ def _missed(
         whole = all(
             value or field.model.optional for value, field in zip(each.values, fields, strict=True)
         )
-        in_table = each.anchor.span.cell is not None  # where a lone label is a heading or a note
+        in_table = each.anchor.span.cell is not None  # there, a lone label is a heading or a note
         if taken.isdisjoint(present) and (whole or len(present) > 1 or single or not in_table):
             missed.append(each)
     return missed
 
 
 def _seeds(own: Candidates) -> list[Value]:
-    """Return the seeds; of spans that lie one in another, the best."""
+    """Return the values that start a tuple. Of nested spans, only the best is kept."""
     seeds: list[Value] = []
     for span, score in own.scores.items():
-        if score > max(own.best - SEED_REACH, SEED_FLOOR) and (value := own.value(span)):
+        if score > max(own.best - SEED_MARGIN, SEED_FLOOR) and (value := own.value(span)):
             if not seeds or seeds[-1].end <= value.start:
                 seeds.append(value)
             elif score > own.scores[seeds[-1].span]:
@@ -167,10 +178,10 @@ def _seeds(own: Candidates) -> list[Value]:
     return seeds
 
 
-def _complete(fields: Sequence[Candidates], chain: Chain, seed: Value) -> list[Found]:
-    nothing = Found((None,) * len(fields), chain.seed, (None,) * len(fields))
+def _complete(fields: Sequence[Candidates], chain: Chain, seed: Value) -> list[ScoredTuple]:
+    nothing = ScoredTuple((None,) * len(fields), chain.seed, (None,) * len(fields))
     score = min(fields[chain.seed].scores[seed.span], 1.0)
-    done: dict[Values, Found] = {}
+    done: dict[Values, ScoredTuple] = {}
     for part in _by_row(seed, chain, fields):
         partial = [nothing.with_value(chain.seed, part, score)]
         for step in chain.steps:
@@ -182,10 +193,11 @@ def _complete(fields: Sequence[Candidates], chain: Chain, seed: Value) -> list[F
 
 
 def _by_row(seed: Value, chain: Chain, fields: Sequence[Candidates]) -> Iterator[Value]:
-    """A seed that spans rows stands for a tuple in each, if tuples lie along rows."""
+    """Yield a seed once for each row that it spans, if tuples lie along rows; else once."""
     cell = seed.span.cell
     along_rows = (
-        fields[step.field].model.specific and "same:row" in step.habits for step in chain.steps
+        fields[step.field].model.specific and "same:row" in step.tie_breakers
+        for step in chain.steps
     )
     if cell is None or cell.row_end - cell.row == 1 or not any(along_rows):
         yield seed
@@ -196,7 +208,9 @@ def _by_row(seed: Value, chain: Chain, fields: Sequence[Candidates]) -> Iterator
         yield seed._replace(span=span)
 
 
-def _extend(fields: Sequence[Candidates], step: Step, partial: Found) -> Iterator[Found]:
+def _extend(
+    fields: Sequence[Candidates], step: Step, partial: ScoredTuple
+) -> Iterator[ScoredTuple]:
     own = fields[step.field]
     options = rank_options(fields, partial.seed, step, partial.values)
     chosen = [each for each in options if each[0] > 0] if step.many else []
@@ -214,18 +228,18 @@ def rank_options(
 ) -> list[tuple[float, Span]]:
     """Return the spans that could complete a partial tuple, with their scores, the best first."""
     own = fields[step.field]
-    floor = -0.35 if own.model.optional else FLOOR
+    floor = OPTIONAL_FLOOR if own.model.optional else FLOOR
     ranked = []
     for span, features in describe_step(fields, seed, step, values).items():
         pair, leaf = step.pair.score(features), own.scores[span]
         if pair > PAIR_FLOOR and leaf > floor and not _is_taken(own.value(span), values):
-            habit = sum(filter(None, map(step.habits.get, features)))
-            rank = min(pair, 0.8) + min(leaf, 0.8) + 0.2 * leaf + habit
+            tie_break = sum(filter(None, map(step.tie_breakers.get, features)))
+            rank = min(pair, CLEAR) + min(leaf, CLEAR) + LEAF_WEIGHT * leaf + tie_break
             ranked.append((rank, min(pair, leaf, 1.0), span))
     ranked.sort(key=lambda each: -each[0])
     return [(score, span) for _, score, span in ranked]
 
 
 def _is_taken(value: Value | None, values: Sequence[Value | None]) -> bool:
-    """One text cannot be two fields, though one field may be a part of another."""
+    """Whether another field has this very text. One field may still be a part of another."""
     return value is not None and value[:2] in [other[:2] for other in values if other]

@@ -14,18 +14,28 @@ from warehouse_crawler.wrappers.classifiers import Vocabulary
 from warehouse_crawler.wrappers.extraction import find_candidates
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
 from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
-from warehouse_crawler.wrappers.negatives import are_sound, guesses, undecided, with_lines
-from warehouse_crawler.wrappers.page import Features, Page, Scorer
+from warehouse_crawler.wrappers.negatives import are_guesses_sound, guesses, undecided, with_lines
+from warehouse_crawler.wrappers.page import FeatureTable, Page, Scorer
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.span_features import TRUST, family, quoting
-from warehouse_crawler.wrappers.span_levels import Hosting, choose_hosting
+from warehouse_crawler.wrappers.span_levels import SpanLevel, choose_span_level
 from warehouse_crawler.wrappers.step_induction import learn_blanks, learn_chain
 from warehouse_crawler.wrappers.template_induction import learn_template
 from warehouse_crawler.wrappers.tree import Tree
 
+LONGEST_HEADER = 36  # characters; a longer header is a title, whose words two pages share by chance
+PART_PENALTY = 0.2  # a value that is only a part of its span makes a less reliable seed
+SPECIFIC_SHARE = 0.9  # of distinct values, above which each tuple is taken to have its own
+NEARLY_MOST = 0.8  # of the most distinct values, which is enough for a seed that is never missing
+# A field with fewer likely values than this share of another's is shared by tuples.
+FACTORISED_SHARE = 0.6
+
 
 class Learner:
-    """Learns wrappers of one relation. It keeps each page's features for the next time."""
+    """The induction of one relation's wrapper from labelled pages.
+
+    It keeps each page's features, since teaching learns again after every correction.
+    """
 
     def __init__(self, name: str, url_pattern: str | None, reading: Reading):
         self.name, self.url_pattern, self.reading = name, url_pattern, reading
@@ -34,11 +44,11 @@ class Learner:
         self._quotes: set[str] = set()
 
     def learn(self, names: Sequence[str], examples: Sequence[Labelled]) -> Wrapper:
-        """A field without a value in any example is learned as always missing."""
+        """Return the wrapper. A field without a value in any example is always missing."""
         fields = range(len(names))
         values = [_values(examples, field) for field in fields]
-        hostings = [choose_hosting(own) for own in values]
-        examples = with_lines([_rehosted(each, hostings) for each in examples], len(names))
+        levels = [choose_span_level(own) for own in values]
+        examples = with_lines([_at_levels(each, levels) for each in examples], len(names))
         # A header that is a value, such as a date, is data: other pages will have another.
         self._quotes = quoting(
             {tree.text[value.start : value.end] for own in values for tree, value in own},
@@ -46,7 +56,7 @@ class Learner:
         )
         shares = _own_shares(examples, len(names))
         models = [
-            _unfitted(names[field], hostings[field], shares[field], examples, field)
+            _unfitted(names[field], levels[field], shares[field], examples, field)
             for field in fields
         ]
         seeds = self._choose_seeds(examples, models)
@@ -85,7 +95,7 @@ class Learner:
             self._matrices[page] = settings + details
         return self._matrices[page]
 
-    def _encoded(self, features: Features) -> sparse.csr_matrix:
+    def _encoded(self, features: FeatureTable) -> sparse.csr_matrix:
         table = features.of(range(len(features.spans)))
         ends = np.arange(len(table) + 1) * table.shape[1]
         shape = (len(table), len(features.groups))
@@ -98,10 +108,10 @@ class Learner:
         positives, negatives, typical = [], [], []
         for example in examples:
             matrix = self._matrix(example.page)
-            positive, negative = _sides(example, field, model, is_seed)
+            positive, negative = _positives_and_negatives(example, field, model, is_seed)
             positives.append(matrix[positive])
             negatives.append(matrix[negative])
-            if field in example.partial and are_sound(example, field):
+            if field in example.partial and are_guesses_sound(example, field):
                 positive += sorted(example.page.index[span] for span in guesses(example, field))
             typical.append(matrix[positive])
         return self._vocabulary.fit(positives, negatives, self._quotes, typical)
@@ -109,11 +119,15 @@ class Learner:
     def _label(self, examples: Sequence[Labelled], field: int) -> tuple[str, ...]:
         """Return the header words that all of a field's values have, or their containers' marks."""
         spans = [(each.page, span) for each in examples for span in each.spans(field)]
-        settings = [set[str]().union(*page.describer.setting(span)) for page, span in spans]
+        settings = [set[str]().union(*page.features.setting(span)) for page, span in spans]
         wanted: tuple[str, ...] = ("within-mark:.", "within-mark:#")
         if any(span.cell for _, span in spans):
-            # A long header is a title, whose words two pages share by chance.
-            long = {family(f) for own in settings for f in own if len(f.partition(":")[2]) > 36}
+            long = {
+                family(f)
+                for own in settings
+                for f in own
+                if len(f.partition(":")[2]) > LONGEST_HEADER
+            }
             wanted = tuple(f"{a}-word:" for a in ("column", "row") if f"{a}-label" not in long)
         found = {f for f in set.intersection(*settings) if f.startswith(wanted)} - self._quotes
         return tuple(sorted(found)) if len(spans) > 1 else ()
@@ -126,7 +140,7 @@ class Learner:
         is_complete = not any(each.partial for each in examples)
         seeds: list[int] = []
         while rows:
-            tied = _most_telling(rows)
+            tied = _most_distinct(rows)
             if not is_complete:
                 return [max(tied, key=lambda field: models[field].specific)]
             if len(tied) > 1 and not seeds:
@@ -142,29 +156,37 @@ class Learner:
         for taught, held in zip(pair, reversed(pair), strict=True):
             leaf = self._fit_leaf([taught], field, model, is_seed=True)
             scorer = Scorer([leaf.weights], [leaf.bias])
-            positive, negative = _sides(held, field, model, is_seed=True)
+            positive, negative = _positives_and_negatives(held, field, model, is_seed=True)
             lowest = scorer.scores(held.page, positive).min(initial=1)
             margins.append(lowest - scorer.scores(held.page, negative).max(initial=-1))
         # Where each example has one tuple, only a value under a header can be expected to repeat.
         cells = (span.cell for each in pair for span in each.spans(field))
         repeats = all(cell and cell.table.has_header for cell in cells)
-        return round(fmean(margins) - 0.2 * (not model.cut.is_whole) + repeats, 2)
+        return round(fmean(margins) - PART_PENALTY * (not model.delimiters.is_whole) + repeats, 2)
 
 
 def _unfitted(
-    name: str, hosting: Hosting, share: float, examples: Sequence[Labelled], field: int
+    name: str, chosen: SpanLevel, share: float, examples: Sequence[Labelled], field: int
 ) -> FieldModel:
     optional = any(row[field] is None for each in examples for row in each.settled(field))
-    return FieldModel(name, hosting.level, hosting.cut, share > 0.9, optional, (), Classifier(-1.0))
+    return FieldModel(
+        name,
+        chosen.level,
+        chosen.delimiters,
+        share > SPECIFIC_SHARE,
+        optional,
+        (),
+        Classifier(-1.0),
+    )
 
 
 def _headroom(examples: Sequence[Labelled], field: int, leaf: Classifier) -> float:
-    details = (each.page.describer.details(s) for each in examples for s in each.spans(field))
+    details = (each.page.features.details(s) for each in examples for s in each.spans(field))
     most = max(leaf.score(chain.from_iterable(groups)) for groups in details)
     return round(most - leaf.bias, 3)
 
 
-def _sides(
+def _positives_and_negatives(
     example: Labelled, field: int, model: FieldModel, is_seed: bool
 ) -> tuple[list[int], list[int]]:
     """Return the indices of a field's examples and counter-examples on one page."""
@@ -179,11 +201,11 @@ def _sides(
     return positive, np.flatnonzero(negative).tolist()
 
 
-def _most_telling(rows: Sequence[Values]) -> list[int]:
+def _most_distinct(rows: Sequence[Values]) -> list[int]:
     """Return the fields with the most distinct values; one never missing may have a few less."""
     counts = [(all(column), len(set(column) - {None})) for column in zip(*rows, strict=True)]
     most = max(distinct for _, distinct in counts)
-    best = max(count for count in counts if count[1] > 0.8 * most)
+    best = max(count for count in counts if count[1] > NEARLY_MOST * most)
     return [field for field, count in enumerate(counts) if count == best]
 
 
@@ -192,11 +214,11 @@ def _values(examples: Sequence[Labelled], field: int) -> list[tuple[Tree, Value]
     return list(dict.fromkeys((tree, value) for tree, value in found if value))
 
 
-def _rehosted(example: Labelled, hostings: Sequence[Hosting]) -> Labelled:
+def _at_levels(example: Labelled, levels: Sequence[SpanLevel]) -> Labelled:
     def moved(row: Values) -> Values:
         return tuple(
-            value and value._replace(span=hosting.spans[value])
-            for value, hosting in zip(row, hostings, strict=True)
+            value and value._replace(span=chosen.spans[value])
+            for value, chosen in zip(row, levels, strict=True)
         )
 
     return replace(example, tuples=[moved(row) for row in example.tuples])
@@ -208,12 +230,12 @@ def _own_shares(examples: Sequence[Labelled], width: int) -> list[float]:
     for field in range(width):
         values = [row[field] for each in examples for row in each.tuples if row[field]]
         shares.append(len(set(values)) / max(len(values), 1))
-    # A few values cannot show that they are shared, but the page has fewer like them.
+    # On a partly labelled page, a shared field shows itself by having fewer likely values.
     for example in examples:
         likely = [len(example.spans(field)) for field in range(width)]
         for field in example.partial:
             likely[field] += len(guesses(example, field)) if likely[field] else 0
         for field in example.partial:
-            if 0 < likely[field] < 0.6 * max(likely):
+            if 0 < likely[field] < FACTORISED_SHARE * max(likely):
                 shares[field] = min(shares[field], likely[field] / max(likely))
     return shares

@@ -10,7 +10,7 @@ from warehouse_crawler.wrappers.tree import Span
 
 
 class Value(NamedTuple):
-    """A stretch of a page's text, and the span that it is cut from."""
+    """A stretch of a page's text, and the span that holds it."""
 
     start: int
     end: int
@@ -22,6 +22,8 @@ Values = tuple[Value | None, ...]  # one for each field
 
 @dataclass
 class Labelled:
+    """A page with the tuples that are known to be on it: an example for the learner."""
+
     page: Page
     tuples: list[Values]
     # While teaching, a page is partly labelled: it may hold more values of these fields.

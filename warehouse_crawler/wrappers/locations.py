@@ -1,4 +1,4 @@
-"""Name a value by its place, in a form that a browser can send and a file can keep."""
+"""Convert between a value of a page and its location, which a browser can send and a file keep."""
 
 from __future__ import annotations
 
@@ -13,13 +13,16 @@ from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.wrappers.alignment import Unplaced, align, relation
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.nodes import Node
-from warehouse_crawler.wrappers.occurrences import Finder
+from warehouse_crawler.wrappers.occurrences import TextIndex
 from warehouse_crawler.wrappers.page import Page
+
+SHOWN_BEFORE = 30  # characters before a value in its context, where its label usually is
+SHOWN_AFTER = 20  # and after it, so that the context fits on one line
 
 
 @dataclass(frozen=True)
 class Pick:
-    """A value: an element, or a part of its text.
+    """The location of a value: an element, or a part of its text.
 
     *xpath* is a path in the tree of ``markup.parse_html`` or ``parse_xml`` (in a JSON file it is a
     pointer; in a sheet, a cell such as ``B4``). Alone, it means the element's whole text. *start*
@@ -34,15 +37,15 @@ class Pick:
     text: str | None = None
 
 
-class Picker:
-    """Turns picks into values of one page, and back."""
+class Locator:
+    """The conversion between picks and values on one page."""
 
     def __init__(self, page: Page):
         self.page = page
 
     @cached_property
-    def finder(self) -> Finder:
-        return Finder(self.page.tree)
+    def text_index(self) -> TextIndex:
+        return TextIndex(self.page.tree)
 
     def pick(self, value: Value) -> Pick:
         tree = self.page.tree
@@ -58,7 +61,9 @@ class Picker:
         start, end = pick.start or 0, len(whole) if pick.end is None else pick.end
         if pick.text is not None and whole[start:end] != (text := squeeze(pick.text)):
             starts = [at for at in range(len(whole)) if whole.startswith(text, at)]
-            words = [at for at in starts if self.finder.stands_alone(node.start + at, len(text))]
+            words = [
+                at for at in starts if self.text_index.stands_alone(node.start + at, len(text))
+            ]
             start = min(words or starts, key=lambda at: abs(at - (pick.start or 0)), default=-1)
             end = start + len(text)
         if not 0 <= start < end <= len(whole) or not whole[start:end].strip():
@@ -73,12 +78,12 @@ class Picker:
 
     def context(self, pick: Pick) -> str:
         text, (start, end, _) = self.page.tree.text, self.value(pick)
-        return f"{text[max(start - 30, 0) : start]}[{text[start:end]}]{text[end : end + 20]}"
+        return f"{text[max(start - SHOWN_BEFORE, 0) : start]}[{text[start:end]}]{text[end : end + SHOWN_AFTER]}"
 
     def occurrences(self, typed: str) -> list[Value]:
-        if found := self.finder.anyhow(squeeze(typed)):
+        if found := self.text_index.find(squeeze(typed)):
             return found
-        nearest = self.finder.nearest(typed)
+        nearest = self.text_index.nearest(typed)
         hint = f" The nearest text is {shorten(nearest)!r}." if nearest else ""
         raise UsageError(f"{shorten(typed)!r} is not on this page.{hint}")
 

@@ -14,7 +14,8 @@ from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
-from warehouse_crawler.wrappers.delimiters import Cut
+from warehouse_crawler.core.text import shorten
+from warehouse_crawler.wrappers.delimiters import Delimiters
 from warehouse_crawler.wrappers.page import Scorer
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.template import Template
@@ -26,6 +27,11 @@ RESERVED_NAMES = frozenset(
     "tuples figures relations files fetches tables documents crawls problems "  # noqa: SIM905
     "dictionaries links arms".split()
 )
+
+VERSION_DIGITS = 12  # of the hash of a wrapper's content; tuple ids depend on them
+
+# The keys of format 1 that differ from the names of their fields.
+_STORED_AS = {"delimiters": "cut", "tie_breakers": "habits"}
 _NAME = re.compile(r"[^\W_][\w-]{0,62}")
 
 Level = Literal["cell", "block", "line in a cell", "line", "part of a cell", "any"]
@@ -39,35 +45,40 @@ class Classifier:
     weights: dict[str, float] = field(default_factory=dict)
 
     def score(self, features: Iterable[str]) -> float:
+        """Return the bias plus the weights of the features that are present."""
         return self.bias + sum(filter(None, map(self.weights.get, features)))
 
 
 @dataclass(frozen=True)
 class FieldModel:
+    """What a wrapper knows of one field: the spans that hold it, and how to recognise them."""
+
     name: str
     level: Level  # the kind of span that holds a value
-    cut: Cut
+    delimiters: Delimiters
     specific: bool  # each tuple has a value of its own; otherwise the field is factorised
     optional: bool  # it was missing from some example
     blanks: tuple[str, ...]  # texts that stand for a missing value
-    leaf: Classifier
+    leaf: Classifier  # tells the field's spans from the others
     label: tuple[str, ...] = ()  # features: its header's words, or its containers' classes
     headroom: float = 0.0  # the most that a value's details added to the score of its setting
 
 
 @dataclass(frozen=True)
 class Step:
-    """Adds one field to a partial tuple."""
+    """The rule that adds one field to a partial tuple."""
 
     field: int
-    pair: Classifier
-    habits: dict[str, float]  # break ties between candidates
+    pair: Classifier  # tells whether a candidate belongs with the partial tuple
+    tie_breakers: dict[str, float]  # pair features that all the examples had, with their bonus
     after: int | None = None  # a field already found, whose pair attributes add to the seed's
     many: bool = False  # a partial tuple may have several values, each giving a tuple
 
 
 @dataclass(frozen=True)
 class Chain:
+    """An order of extraction: the seed field, then a step for each of the others."""
+
     seed: int
     steps: tuple[Step, ...]
 
@@ -103,7 +114,7 @@ class Wrapper:
     @cached_property
     def version(self) -> str:
         content = json.dumps([CODE_VERSION, self.to_json()], sort_keys=True)
-        return hashlib.sha256(content.encode()).hexdigest()[:12]
+        return hashlib.sha256(content.encode()).hexdigest()[:VERSION_DIGITS]
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -111,7 +122,8 @@ class Wrapper:
         return Scorer([leaf.weights for leaf in leaves], [leaf.bias for leaf in leaves])
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        content = asdict(self, dict_factory=lambda pairs: {_key(k): v for k, v in pairs})
+        return {"format": FORMAT, "format_version": FORMAT_VERSION, **content}
 
     @classmethod
     def from_json(cls, data: Any, where: object = "the wrapper") -> Wrapper:
@@ -208,6 +220,10 @@ def load_wrappers(path: Path | str) -> list[Wrapper]:
     return [wrapper for _, wrapper in found.values()]
 
 
+def _key(field_name: str) -> str:
+    return _STORED_AS.get(field_name, field_name)
+
+
 def _build(kind: Any, value: Any) -> Any:
     """Turn JSON into the annotated type, checking it on the way."""
     origin, arguments = get_origin(kind), get_args(kind)
@@ -215,8 +231,8 @@ def _build(kind: Any, value: Any) -> Any:
         return None if value is None and NoneType in arguments else _build(arguments[0], value)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, Mapping):
         hints = get_type_hints(kind)
-        present = (each.name for each in fields(kind) if each.name in value)
-        return kind(**{name: _build(hints[name], value[name]) for name in present})
+        present = (each.name for each in fields(kind) if _key(each.name) in value)
+        return kind(**{name: _build(hints[name], value[_key(name)]) for name in present})
     if origin is tuple and isinstance(value, list | tuple):
         return tuple(_build(arguments[0], each) for each in value)
     if origin is dict and isinstance(value, Mapping):
@@ -225,4 +241,4 @@ def _build(kind: Any, value: Any) -> Any:
         return float(value)
     if (type(value) is kind and kind is not float) or (origin is Literal and value in arguments):
         return value
-    raise TypeError(f"unexpected {str(value)[:30]!r}")
+    raise TypeError(f"unexpected {shorten(str(value))!r}")

@@ -10,23 +10,26 @@ from warehouse_crawler.wrappers.nodes import Cell
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.tree import Span
 
+SHORTEST_TITLE = 4  # a lone value this long may be written twice; a shorter one recurs by chance
+HEADER_LABELS = 3  # after the stub, by which two tables are known to have the same header
+
 
 def _signature(page: Page, span: Span) -> Hashable:
     wide = span.cell is not None and span.cell.table.is_banner(span.cell.row)
-    return page.describer.path(span), span.is_block or span.node.tag, wide
+    return page.features.path(span), span.is_block or span.node.tag, wide
 
 
-def look_alikes(page: Page, spans: Sequence[Span]) -> set[Span]:
+def similar_spans(page: Page, spans: Sequence[Span]) -> set[Span]:
     """Return the spans with the same path and marks as given ones, in the same column or row."""
-    signatures = {(_signature(page, span), page.describer.marks(span.block)) for span in spans}
+    signatures = {(_signature(page, span), page.features.marks(span.block)) for span in spans}
     cells = [span.cell for span in spans if span.cell]
     tables = {cell.table for cell in cells}
     columns, rows = {cell.column for cell in cells}, {cell.row for cell in cells}
-    marks = {page.describer.marks(span.node) for span in spans}
+    marks = {page.features.marks(span.node) for span in spans}
 
     def is_in_line(span: Span) -> bool:
         if span.cell is None:
-            return page.describer.marks(span.node) in marks
+            return page.features.marks(span.node) in marks
         if span.cell.table not in tables:
             return False
         return span.cell.column in columns if len(columns) <= len(rows) else span.cell.row in rows
@@ -34,7 +37,7 @@ def look_alikes(page: Page, spans: Sequence[Span]) -> set[Span]:
     return {
         span
         for span in filter(is_in_line, page.spans)
-        if (_signature(page, span), page.describer.marks(span.block)) in signatures
+        if (_signature(page, span), page.features.marks(span.block)) in signatures
     }
 
 
@@ -43,13 +46,13 @@ def undecided(example: Labelled, field: int, specific: bool, is_seed: bool) -> s
     page, spans = example.page, example.spans(field)
     text_of = page.tree.text_of
     unknown = {span for span in page.placeholders if not is_seed or span.start == span.end}
-    if len(spans) == 1 and len(text := text_of(spans[0])) > 3:  # a title may be written twice
+    if len(spans) == 1 and len(text := text_of(spans[0])) >= SHORTEST_TITLE:
         same_size = (span for span in page.spans if span.end - span.start == len(text))
         unknown.update(span for span in same_size if text_of(span) == text)
     if field in example.partial:
         unknown |= guesses(example, field)
     elif len(spans) > 1 and not specific:  # the label of a row without values is still a label
-        unknown |= look_alikes(page, spans) - _taken(example)
+        unknown |= similar_spans(page, spans) - _taken(example)
     return unknown - _rejected(example, field)
 
 
@@ -64,13 +67,13 @@ def guesses(example: Labelled, field: int) -> set[Span]:
     cells = [span.cell for span in spans if span.cell]
     headers = set(map(_header, cells))
     columns, rows = {cell.column for cell in cells}, {cell.row for cell in cells}
-    marks = {page.describer.marks(span.node) for span in spans}
+    marks = {page.features.marks(span.node) for span in spans}
     line = example.lines[field]
 
     def is_in_line(span: Span) -> bool:
         cell = span.cell
         if cell is None or not span.is_block:
-            if len(marks) == 1 and page.describer.marks(span.node) not in marks:
+            if len(marks) == 1 and page.features.marks(span.node) not in marks:
                 return False
             if cell is None:
                 return True
@@ -85,11 +88,11 @@ def guesses(example: Labelled, field: int) -> set[Span]:
 
 
 def _header(cell: Cell) -> Hashable:
-    return cell.table.labels[1:4] if cell.table.has_header else cell.table.width
+    return cell.table.labels[1 : 1 + HEADER_LABELS] if cell.table.has_header else cell.table.width
 
 
 def with_lines(examples: Sequence[Labelled], width: int) -> list[Labelled]:
-    """Tell each page how its fields lie on the page that shows the most of them."""
+    """Note in each example whether each field runs down a column or along a row."""
     lines = tuple(
         _line_of(max(examples, key=lambda each: len(each.spans(field))), field)
         for field in range(width)
@@ -117,8 +120,8 @@ def _line_of(example: Labelled, field: int) -> str:
     return "" if down == along else "column" if down else "row"
 
 
-def are_sound(example: Labelled, field: int) -> bool:
-    """Do the guesses rest on more than the path of one value?"""
+def are_guesses_sound(example: Labelled, field: int) -> bool:
+    """Whether the guesses rest on more than the path of one value."""
     return len(example.spans(field)) > 1 or bool(example.lines[field])
 
 

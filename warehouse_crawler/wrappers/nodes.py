@@ -1,4 +1,4 @@
-"""Place table cells on a grid, with spans expanded, and find the labels of each cell."""
+"""The nodes of a document, and the grid that places those in a table, with spans expanded."""
 
 from __future__ import annotations
 
@@ -9,7 +9,12 @@ from itertools import accumulate
 from lxml import etree
 
 MAX_SPAN = 200  # rows or columns that one cell is taken to cover
-LABEL_LENGTH = 80
+LABEL_LENGTH = 80  # characters of a text that its features depend on
+
+STUB_COLUMNS = 3  # searched for a row's label, which may follow a code or a number
+MOST_HEADER_ROWS = 4  # a table made of <th> alone would otherwise be all header
+SPAN_DIGITS = 6  # read of a colspan or rowspan, since a huge number is slow to convert
+ROW_DEPTH = 5  # elements that may stand between a row and its table in sloppy markup
 
 
 class Node:
@@ -44,6 +49,8 @@ class Node:
 
 @dataclass(eq=False, slots=True)
 class Cell:
+    """A table cell, with the rows and columns that it covers."""
+
     node: Node
     table: Table
     text: str  # cut to LABEL_LENGTH
@@ -69,16 +76,18 @@ class Cell:
 
 @dataclass(eq=False)
 class Table:
+    """The grid of a table's cells, with the header of each column and the label of each row."""
+
     node: Node
     rows: list[list[Cell]] = field(default_factory=list)  # the cells that start in each row
     carried: list[list[Cell]] = field(default_factory=list)  # those that reach it from above
     width: int = 0
-    _holder: Node | None = None  # the element of the last row
+    _row_node: Node | None = None  # the element of the last row
     _next_column: int = 0
 
-    def add(self, node: Node, holder: Node, text: str) -> Cell:
-        if holder is not self._holder:
-            self._start_row(holder)
+    def add(self, node: Node, row_node: Node, text: str) -> Cell:
+        if row_node is not self._row_node:
+            self._start_row(row_node)
         column = self._next_column
         for above in self.carried[-1]:
             if above.column <= column < above.column_end:
@@ -94,13 +103,13 @@ class Table:
             self.width = column + 1
         return cell
 
-    def _start_row(self, holder: Node) -> None:
+    def _start_row(self, row_node: Node) -> None:
         above = [*self.carried[-1], *self.rows[-1]] if self.rows else []
         row = len(self.rows)
         reaching = [cell for cell in above if cell.row_end > row]
         self.carried.append(sorted(reaching, key=lambda cell: cell.column) if reaching else [])
         self.rows.append([])
-        self._holder, self._next_column = holder, 0
+        self._row_node, self._next_column = row_node, 0
 
     def row_label(self, row: int) -> str:
         """Return the text of a row's own header, or else its first."""
@@ -108,7 +117,7 @@ class Table:
         if self.carried[row]:
             cells = sorted([*self.carried[row], *cells], key=lambda cell: cell.column)
         first = ""
-        for cell in cells[:3]:
+        for cell in cells[:STUB_COLUMNS]:
             if cell.text and cell.node.tag == "th":
                 return cell.text
             first = first or cell.text
@@ -121,7 +130,7 @@ class Table:
         return tuple(header[column][-1] for column in sorted(header))
 
     def is_banner(self, row: int) -> bool:
-        """Is the row one text across the table, as a title or a section's heading is?"""
+        """Whether a row is one text across the table, as a title or a section's heading is."""
         cells = self.rows[row]
         wide = len(cells) == 1 and cells[0].column_end - cells[0].column > 1
         return wide and not self.carried[row]
@@ -138,8 +147,7 @@ class Table:
                 several = len(filled) > 1
                 if (several and not current) or (marked and (several or in_header)):
                     current = _with_labels(current if in_header else {}, filled)
-                    # Tables made of <th> alone would stack labels without end.
-                    in_header = max(map(len, current.values())) < 4
+                    in_header = max(map(len, current.values())) < MOST_HEADER_ROWS
                 else:
                     in_header = False
             found.append(current)
@@ -150,7 +158,7 @@ class Table:
 
     @cached_property
     def has_header(self) -> bool:
-        """Is the header marked as one? Otherwise the first row stands in, and may be data."""
+        """Whether the markup has a header. If not, the first row stands in, and may be data."""
         first = next((row for row, labels in enumerate(self.headers) if labels), 0)
         return any(map(_is_header, self.rows[first][1:]))
 
@@ -189,14 +197,14 @@ def _extent(node: Node, attribute: str) -> int:
     written = node.element.get(attribute)
     if written is None:
         return 1
-    digits = written.strip(" ;\"'")[:6]
+    digits = written.strip(" ;\"'")[:SPAN_DIGITS]
     return min(max(int(digits), 1), MAX_SPAN) if digits.isdecimal() else 1
 
 
 def lay_out(nodes: list[Node], text: str) -> None:
     """Set the ``cell`` of each node; *nodes* are in document order."""
     tables: dict[Node, Table] = {}
-    holder = None
+    row_node = None
     for node in nodes:
         parent = node.parent
         if parent is None:
@@ -204,17 +212,19 @@ def lay_out(nodes: list[Node], text: str) -> None:
         if node.tag != "td" and node.tag != "th":
             node.cell = parent.cell
             continue
-        if parent is not holder:
-            holder, owner = parent, _owner(parent)
-            table = tables[owner] = tables.get(owner) or Table(owner)
+        if parent is not row_node:
+            row_node, table_node = parent, _table_of(parent)
+            table = tables[table_node] = tables.get(table_node) or Table(table_node)
         start, end = node.start, node.end
         label = text[start : end if end - start < LABEL_LENGTH else start + LABEL_LENGTH]
         node.cell = table.add(node, parent, label)
 
 
-def _owner(row: Node) -> Node:
+def _table_of(row: Node) -> Node:
     """Return the table of a row, or what stands in for one."""
-    owner = row
-    while owner.tag != "table" and owner.parent and owner.depth > row.depth - 5:
-        owner = owner.parent
-    return owner if owner.tag == "table" else row.parent or row
+    table_node = row
+    while (
+        table_node.tag != "table" and table_node.parent and table_node.depth > row.depth - ROW_DEPTH
+    ):
+        table_node = table_node.parent
+    return table_node if table_node.tag == "table" else row.parent or row

@@ -13,6 +13,13 @@ from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.tree import Span, Tree
 
 MAX_PARTS = 2_000  # occurrences of one value inside longer texts
+
+LONGEST_VALUE = 5_000  # characters; longer spans are whole sections, and are not indexed
+NEAREST_FACTOR = 4  # a text so many times longer than a value is not offered as the nearest
+NEAREST_SLACK = 40  # unless it is within so many characters of that
+NEAREST_LIKENESS = 0.3  # low, since even a poor hint shows what the page holds
+ACROSS_BLOCKS = 3  # a value may cross blocks if it is at least one part in so many of their span
+
 _LOOK_ALIKES = str.maketrans("−–—‐‑’‘“”\u200b\u00ad", "-----''\"\"  ")
 _FIGURE = re.compile(r"[-+]?\d[\d ,.']*%?")
 
@@ -38,12 +45,14 @@ def _numbers(text: str) -> set[float]:
     return found
 
 
-class Finder:
+class TextIndex:
+    """An index of a page's text, which finds the occurrences of a typed value."""
+
     def __init__(self, tree: Tree):
         self.tree = tree
         self.by_text: dict[str, list[Span]] = defaultdict(list)
         for span in tree.spans:
-            if 0 < span.end - span.start < 5_000:
+            if 0 < span.end - span.start < LONGEST_VALUE:
                 self.by_text[tree.text_of(span)].append(span)
         self._edges = {offset for leaf in tree.leaves for offset in leaf[:2]}
 
@@ -64,20 +73,21 @@ class Finder:
             found += [Value(span.start, span.end, span) for span in self._by_number.get(number, ())]
         return sorted(set(found), key=lambda value: value[:2])
 
-    def anyhow(self, typed: str) -> list[Value]:
+    def find(self, typed: str) -> list[Value]:
         """Return the exact occurrences; with none, the loose ones, or those inside a word."""
         if not typed:
             return []
         return self.exact(typed) or self.loose(typed) or self._parts(self.tree.text, typed, True)
 
     def stands_alone(self, start: int, length: int) -> bool:
-        """Does a stretch begin and end without cutting a word or a figure?"""
+        """Whether a stretch begins and ends without splitting a word or a figure."""
         return self._is_boundary(start) and self._is_boundary(start + length)
 
     def nearest(self, typed: str) -> str | None:
         """Return the page's text that is most like a value."""
-        texts = {fold(text): text for text in self.by_text if len(text) < 4 * len(typed) + 40}
-        close = difflib.get_close_matches(fold(typed), texts, n=1, cutoff=0.3)
+        longest = NEAREST_FACTOR * len(typed) + NEAREST_SLACK
+        texts = {fold(text): text for text in self.by_text if len(text) < longest}
+        close = difflib.get_close_matches(fold(typed), texts, n=1, cutoff=NEAREST_LIKENESS)
         return texts[close[0]] if close else None
 
     @cached_property
@@ -105,10 +115,10 @@ class Finder:
         return found
 
     def _stays_in_block(self, start: int, end: int, span: Span) -> bool:
-        """``1 2`` is not to be read across two cells."""
+        """Whether a stretch is in one cell or block, so that ``1 2`` is not read across two."""
         first, last = (self.tree.leaves[self.tree.leaf_at(at)][2] for at in (start, end - 1))
         return first.cell is last.cell and (
-            first.block is last.block or span.end - span.start < 3 * (end - start)
+            first.block is last.block or span.end - span.start < ACROSS_BLOCKS * (end - start)
         )
 
     def _is_boundary(self, offset: int) -> bool:

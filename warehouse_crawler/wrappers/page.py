@@ -1,4 +1,4 @@
-"""A source read in one way, with the features of its spans. Wrappers that read alike share it."""
+"""A document as the classifiers see it: its spans, their features and their scores."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import Source
-from warehouse_crawler.wrappers.span_features import Describer, Group
-from warehouse_crawler.wrappers.text_features import is_placeholder
+from warehouse_crawler.wrappers.span_features import Group, SpanFeatures
+from warehouse_crawler.wrappers.text_features import LONGEST_PLACEHOLDER, is_placeholder
 from warehouse_crawler.wrappers.tree import Span, Tree
 
 Scores = NDArray[np.float64]
@@ -29,13 +29,15 @@ LEVELS: dict[str, Callable[[Span], bool]] = {
 
 
 class Page:
+    """A source read into spans, with their features. Wrappers with the same reading share it."""
+
     def __init__(self, source: Source, reading: Reading):
         self.source = source
         self.tree = Tree(source.root, source.medium in ("html", "grid"), reading)
-        self.describer = Describer(self.tree)
+        self.features = SpanFeatures(self.tree)
         self.spans = self.tree.spans
-        self.settings = Features(self.spans, self.describer.setting)
-        self.details = Features(self.spans, self.describer.details)
+        self.settings = FeatureTable(self.spans, self.features.setting)
+        self.details = FeatureTable(self.spans, self.features.details)
         self._levels: dict[str, NDArray[np.bool_]] = {}
 
     @cached_property
@@ -45,7 +47,7 @@ class Page:
     @cached_property
     def placeholders(self) -> list[Span]:
         """The empty cells, dashes and such that may stand for a missing value."""
-        short = (span for span in self.spans if span.end - span.start < 6)
+        short = (span for span in self.spans if span.end - span.start <= LONGEST_PLACEHOLDER)
         return [span for span in short if is_placeholder(self.tree.text_of(span))]
 
     def at_level(self, level: str) -> NDArray[np.bool_]:
@@ -55,8 +57,8 @@ class Page:
         return self._levels[level]
 
 
-class Features:
-    """One part of the features of a page's spans, each worked out when it is first needed."""
+class FeatureTable:
+    """The settings or the details of a page's spans, each worked out when first needed."""
 
     def __init__(self, spans: Sequence[Span], describe: Callable[[Span], tuple[Group, ...]]):
         self.spans, self.describe = spans, describe
@@ -88,9 +90,9 @@ class Features:
 
 
 class Scorer:
-    """Applies the leaf classifiers of all of a wrapper's fields at once."""
+    """The leaf classifiers of all of a wrapper's fields, applied at once."""
 
-    CACHED_GROUPS = 50_000
+    CACHED_GROUPS = 50_000  # bounds memory over a long crawl
 
     def __init__(self, weights: Sequence[Mapping[str, float]], biases: Sequence[float]):
         self.biases = np.array(biases)
@@ -108,7 +110,7 @@ class Scorer:
             sums = self._sums[group] = tuple(map(sum, zip(*known, strict=True))) or self._nothing
         return sums
 
-    def part(self, features: Features, indices: Sequence[int]) -> Scores:
+    def part(self, features: FeatureTable, indices: Sequence[int]) -> Scores:
         """Return a row for each of the given spans, and a column for each field."""
         table = features.of(indices)
         flat = chain.from_iterable(map(self.of_group, features.groups))

@@ -14,6 +14,7 @@ from functools import lru_cache
 from warehouse_crawler.wrappers.nodes import Cell, Node
 from warehouse_crawler.wrappers.tree import Span, Tree, common_ancestor
 
+# How far each family of features can be trusted on other pages, as in span_features.TRUST.
 PAIR_TRUST = {
     "same": 2.0,
     "differs": 1.0,
@@ -30,7 +31,7 @@ PAIR_TRUST = {
     "empty": 3.0,
 }
 # What held in every example is preferred by this much, even if no counter-example taught it.
-HABITS = {
+TIE_BREAKERS = {
     "same:row": 0.8,
     "same:column": 0.8,
     "same:table": 0.6,
@@ -44,7 +45,16 @@ HABITS = {
     "between:peers=0": 0.2,
     "rank:same": 0.2,
 }
-RULES = {"same:row": "differs:row", "same:column": "differs:column"}  # and these are required
+# If one of these held in every example, its opposite rules a candidate out.
+REQUIRED = {"same:row": "differs:row", "same:column": "differs:column"}
+
+REACH = 2  # candidates on each side of a value, in reading order and along each line
+# Distances are capped, so that far ones share a feature. These are part of the wrapper format.
+MOST = {"between": 2, "gap": 6, "climb": 6, "siblings": 6, "rows": 4, "columns": 8}
+
+NARROW_TABLE = 2  # columns; such a table may be a list of properties, so its nesting counts too
+LIST_DEPTH = 3  # ancestors whose position is compared, as lists may stand for rows and columns
+FEW_SPANS = 2  # so few are all candidates, and need no index
 
 
 def _keys(span: Span) -> list[Hashable]:
@@ -56,10 +66,10 @@ def _keys(span: Span) -> list[Hashable]:
         for column in range(cell.column, cell.column_end):
             keys.append((cell.table, "column", column))
         keys.append(("column", cell.column))  # the header may be a table of its own
-        if cell.table.width > 2:
+        if cell.table.width > NARROW_TABLE:
             return keys
     node = span.block if span.is_block else span.node
-    for height in range(3):
+    for height in range(LIST_DEPTH):
         if node.parent is None or node.parent.parent is None:
             break
         above, first = node.parent.parent, node.position
@@ -77,16 +87,16 @@ class Neighbours:
         self.spans = spans
         self.starts = [span.start for span in spans]
         self.lines: dict[Hashable, tuple[list[int], list[Span]]] = defaultdict(lambda: ([], []))
-        if len(spans) > 2:
+        if len(spans) > FEW_SPANS:
             for span in spans:
                 for key in _keys(span):
                     starts, members = self.lines[key]
                     starts.append(span.start)
                     members.append(span)
 
-    def near(self, span: Span, reach: int = 2) -> list[Span]:
+    def near(self, span: Span, reach: int = REACH) -> list[Span]:
         """Return the *reach* nearest on each side, in reading order and along each line."""
-        if len(self.spans) <= 2:
+        if len(self.spans) <= FEW_SPANS:
             return list(self.spans)
         at = bisect_left(self.starts, span.start)
         found = list(self.spans[max(at - reach, 0) : at + reach])
@@ -133,21 +143,21 @@ def pair_features(
             same_line = tree.line_at(known.start) == tree.line_at(span.start)
             found += ["same:block", "same:line" if same_line else "differs:line"]
             gap = tree.leaf_at(span.start) - tree.leaf_at(known.start)
-            found.append(f"gap:{max(min(gap, 6), -6)}")
+            found.append(f"gap:{_clamped(gap, 'gap')}")
         else:
             found.append("differs:block")
         same_table = False
         if known.cell and span.cell and (same_table := known.cell.table is span.cell.table):
             found += _on_grid(known.cell, span.cell)
-        if known.cell is span.cell or not same_table:  # spans defy the tree's view
+        if known.cell is span.cell or not same_table:  # in one table, the grid says more
             step = towards_span.position - towards_known.position
             found += [
                 f"ancestor:{ancestor.tag}",
                 # Does the candidate lie in an element with other tuples, and without this one?
                 f"claimed:{towards_span is not ancestor and peers.any_in(towards_span)}",
-                f"climb:known={min(known.block.depth - ancestor.depth, 6)}",
-                f"offset:sibling={max(min(step, 6), -6)}",
-                *_twins(known, span, ancestor),
+                f"climb:known={_clamped(known.block.depth - ancestor.depth, 'climb')}",
+                f"offset:sibling={_clamped(step, 'siblings')}",
+                *_position_features(known, span, ancestor),
             ]
         described.append(found)
     return described
@@ -157,15 +167,18 @@ def pair_features(
 def _order_features(side: str, rivals: int, peers: int, is_nearest: bool) -> tuple[str, ...]:
     return (
         f"side:{side}",
-        f"between:{side} rivals={min(rivals, 2)}",
-        f"between:peers={min(peers, 2)}",
+        f"between:{side} rivals={_clamped(rivals, 'between')}",
+        f"between:peers={_clamped(peers, 'between')}",
         f"nearest:{is_nearest}",
     )
 
 
+def _clamped(distance: int, kind: str) -> int:
+    return max(min(distance, MOST[kind]), -MOST[kind])
+
+
 def _on_grid(ours: Cell, theirs: Cell) -> tuple[str, ...]:
-    row = ours.row < theirs.row_end and theirs.row < ours.row_end
-    column = ours.column < theirs.column_end and theirs.column < ours.column_end
+    row, column = ours.shares_row(theirs), ours.shares_column(theirs)
     down, across = theirs.row - ours.row, theirs.column - ours.column
     return _grid_features(row, column, 0 if row else down, 0 if column else across)
 
@@ -176,16 +189,16 @@ def _grid_features(row: bool, column: bool, down: int, across: int) -> tuple[str
         "same:table",
         "same:row" if row else "differs:row",
         "same:column" if column else "differs:column",
-        f"offset:row={max(min(down, 4), -4)}",
-        f"offset:column={max(min(across, 8), -8)}",
+        f"offset:row={_clamped(down, 'rows')}",
+        f"offset:column={_clamped(across, 'columns')}",
     )
 
 
-def _twins(known: Span, span: Span, ancestor: Node) -> list[str]:
+def _position_features(known: Span, span: Span, ancestor: Node) -> list[str]:
     """Compare positions among siblings: a rotated table may be made of lists or of arrays."""
     found = []
     ours, theirs = (each.block if each.is_block else each.node for each in (known, span))
-    for height in range(3):
+    for height in range(LIST_DEPTH):
         if not ours.parent or not theirs.parent or ancestor in (ours.parent, theirs.parent):
             break
         shift = theirs.position - ours.position

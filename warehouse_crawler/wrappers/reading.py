@@ -14,7 +14,7 @@ _INLINE = frozenset(
     "nobr q s samp small span strike strong sub sup time tt u var wbr input".split()
 )
 _UNSEEN = frozenset({"script", "style", "template", "svg", "colgroup", "link"})
-_SUSPECT = _UNSEEN | {"sup", "span"}
+_MAYBE_UNSEEN = _UNSEEN | {"sup", "span"}
 _ROLES = {
     "table": "table",
     "grid": "table",
@@ -30,7 +30,7 @@ _NOTE_MARK = re.compile(r"\[.{1,20}\]|\(?\w{1,2}\)|[*†‡§]+")
 
 @dataclass(frozen=True)
 class Reading:
-    """What counts as a page's text. Training picks the first that holds all the examples."""
+    """The options that say what counts as a page's text. Training chooses them."""
 
     notes: bool = False  # keep footnote marks
     hidden: bool = False  # keep inline elements that a browser hides, such as sort keys
@@ -40,16 +40,16 @@ class Reading:
 
 
 class Reader:
-    """Walks the elements once, squeezing white space as a browser does."""
+    """A single pass over a tree that builds its text and nodes, with a browser's white space."""
 
     def __init__(self, html: bool, reading: Reading):
         self.html, self.reading = html, reading
         self.pieces: list[str] = []
         self.nodes: list[Node] = []
-        self.leaves: list[tuple[int, int, Node]] = []
+        self.leaves: list[tuple[int, int, Node]] = []  # the text nodes: start, end and parent
         self.lines: list[tuple[int, int, Node]] = []
         self.length = 0
-        self.space = False  # is a space owed before the next text?
+        self.space = False  # whether a space goes before the next text
         self.line: tuple[int, Node] | None = None
         self.preformatted = 0
         self.reads_attributes = bool(reading.attributes) or not html
@@ -63,7 +63,7 @@ class Reader:
                 if tag == "br":
                     self.end_line()
                 elif isinstance(tag, str) and not (
-                    tag in _SUSPECT and self.is_unseen(element, tag)
+                    tag in _MAYBE_UNSEEN and self.is_unseen(element, tag)
                 ):
                     child = self.open(element, tag, node)
                     if len(element):

@@ -11,14 +11,16 @@ from warehouse_crawler.wrappers.examples import Example
 from warehouse_crawler.wrappers.extraction import extract
 from warehouse_crawler.wrappers.labelled import Labelled, Values
 from warehouse_crawler.wrappers.model import Wrapper
-from warehouse_crawler.wrappers.scored_tuples import DOUBTFUL, Found
+from warehouse_crawler.wrappers.scored_tuples import DOUBTFUL, ScoredTuple
 
 SHOWN = 3  # tuples for each kind of doubt and each page
+
+SHOWN_LENGTH = 30  # characters of each value, so that a tuple fits on a line
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What the wrapper gives on one example."""
+    """The counts of typed, reproduced and extra tuples on one example."""
 
     document: str
     typed: int
@@ -28,6 +30,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Report:
+    """How well a trained wrapper reproduces each example, with advice for the user."""
+
     outcomes: tuple[Outcome, ...]
     doubts: tuple[str, ...]  # sentences for the user
 
@@ -64,7 +68,7 @@ def _texts(placed: Labelled, row: Values) -> tuple[str, ...]:
 
 
 def _shown(row: Sequence[str]) -> str:
-    return "(" + ", ".join(shorten(text, 30) for text in row) + ")"
+    return "(" + ", ".join(shorten(text, SHOWN_LENGTH) for text in row) + ")"
 
 
 def _differences(
@@ -98,7 +102,7 @@ def _differences(
         )
 
 
-def _weak_fields(wrapper: Wrapper, example: Example, found: Sequence[Found]) -> Iterator[str]:
+def _weak_fields(wrapper: Wrapper, example: Example, found: Sequence[ScoredTuple]) -> Iterator[str]:
     weakest = Counter(
         min(range(len(each.evidence)), key=lambda at: 1 if (s := each.evidence[at]) is None else s)
         for each in found

@@ -12,11 +12,16 @@ from warehouse_crawler.wrappers.model import FieldModel
 
 # Classifiers put their examples at 1 and the hardest counter-examples at -1. On that scale:
 LACKING = -0.6  # a missing value that the examples always had
-BLANK = -0.1  # an empty cell in its place, which at least speaks for the layout
+BLANK = -0.1  # an empty cell in its place, which at least shows that the layout fits
 DOUBTFUL = 0.7  # the confidence under which a tuple deserves a look
 
+STEEPNESS = 2  # gives a tuple like the examples a confidence of 0.98
+SHARED_WEIGHT = 0.4  # a value that many tuples share, such as a title, says little about each
 
-class Found(NamedTuple):
+
+class ScoredTuple(NamedTuple):
+    """An extracted tuple, with the classifiers' score for each of its values."""
+
     values: Values
     seed: int
     evidence: tuple[float | None, ...]  # each field's score; None if it is rightly missing
@@ -30,25 +35,26 @@ class Found(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        """A tuple is as good as its weakest field, and as the company that this field keeps."""
+        """A number from 0 to 1, from the scores of the weakest field and of the whole tuple."""
         weakest = min(score for score in self.evidence if score is not None)
-        return round(1 / (1 + math.exp(-2 * (weakest + self.score))), 3)
+        return round(1 / (1 + math.exp(-STEEPNESS * (weakest + self.score))), 3)
 
-    def with_value(self, field: int, value: Value | None, evidence: float | None) -> Found:
-        return Found(
+    def with_value(self, field: int, value: Value | None, evidence: float | None) -> ScoredTuple:
+        return ScoredTuple(
             (*self.values[:field], value, *self.values[field + 1 :]),
             self.seed,
             (*self.evidence[:field], evidence, *self.evidence[field + 1 :]),
         )
 
-    def without(self, field: int, model: FieldModel, evidence: float = LACKING) -> Found:
+    def without(self, field: int, model: FieldModel, evidence: float = LACKING) -> ScoredTuple:
         return self.with_value(field, None, None if model.optional else evidence)
 
-    def scored(self, models: Sequence[FieldModel]) -> Found:
-        # A title that is shared by all tuples says little about any one of them.
+    def scored(self, models: Sequence[FieldModel]) -> ScoredTuple:
         weighted = [
-            (score, 1.0 if model.specific or field == self.seed else 0.4)
+            (score, 1.0 if model.specific or field == self.seed else SHARED_WEIGHT)
             for field, (model, score) in enumerate(zip(models, self.evidence, strict=True))
             if score is not None
         ]
-        return Found(self.values, self.seed, self.evidence, fmean(*zip(*weighted, strict=True)))
+        return ScoredTuple(
+            self.values, self.seed, self.evidence, fmean(*zip(*weighted, strict=True))
+        )

@@ -17,7 +17,7 @@ from warehouse_crawler.core.relations import Place
 from warehouse_crawler.wrappers.nodes import Node
 
 MAX_BYTES = 32_000_000  # a tree takes some fifty times its file's size in memory
-MAX_CELLS = 1_000_000
+MAX_CELLS = 1_000_000  # each becomes an element, even an empty one
 
 # A wrapper learned on one type applies to the other types of its medium.
 MEDIUM_OF = {
@@ -32,7 +32,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Source:
-    """One tree: a page, a data file, or a sheet of a workbook."""
+    """A page, a data file or a sheet as an element tree, with the place of each element."""
 
     def __init__(self, root: etree._Element, medium: str, sheet: str | None = None):
         self.root, self.medium, self.sheet = root, medium, sheet

@@ -11,13 +11,11 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from warehouse_crawler.wrappers.nodes import LABEL_LENGTH, Cell, Node, Table
-from warehouse_crawler.wrappers.text_features import kind, label, marks, shape, with_nines, words
+from warehouse_crawler.wrappers.text_features import kind, label, marks, mask_digits, shape, words
 from warehouse_crawler.wrappers.tree import Span, Tree
 
 Group = tuple[str, ...]
-Level = tuple[
-    str, Group, int, bool
-]  # an ancestor: its tag, marks, position, and whether it is last
+Ancestor = tuple[str, Group, int, bool]  # its tag, marks and position, and whether it is last
 
 # How far each family can be trusted to hold on pages that were not seen. It scales the feature
 # before a regularised fit, so where several explain the examples, the trusted ones get the weight.
@@ -65,6 +63,33 @@ TRUST = {
     "table-word": 0.5,
     "banner": 0.4,
 }
+# Counts are capped, so that far places share a feature, and only a text's first words are used.
+# Stored wrappers name the features that result, so these limits are part of the wrapper format.
+MOST = {
+    "ancestors": 4,
+    "marked ancestors": 3,
+    "ancestor position": 4,
+    "inherited features": 60,
+    "path length": 200,
+    "inline elements": 6,
+    "place in block": 6,
+    "siblings before": 13,
+    "siblings after": 3,
+    "own words": 4,
+    "neighbour words": 3,
+    "caption length": 49,
+    "header columns": 16,
+    "stub rows": 8,
+    "stub cells": 2,
+    "columns": 15,
+    "columns after": 6,
+    "height": 4,
+    "rows above": 3,
+    "rows below": 2,
+}
+
+YEAR_LENGTH = 4  # a text of this length keeps its digits, since it may be a year
+
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _QUOTING_WHOLE = ("text:", "caption:", "column-beside:<", "column-beside:>")
 _QUOTING_WORDS = ("word", "table-word", "heading", "banner")
@@ -75,7 +100,7 @@ def family(feature: str) -> str:
 
 
 def quoting(values: Iterable[str], leaves: Iterable[str]) -> set[str]:
-    """Return the features that quote a value, or that take its text node for a fixed neighbour."""
+    """Return the features that repeat a value's text. They will differ on other pages."""
     found: set[str] = set()
     for text in (value[:LABEL_LENGTH] for value in values if any(map(str.isalpha, value))):
         found.update(_label_features("row", text)[1:], _label_features("column", text)[1:])
@@ -94,19 +119,19 @@ def _named(name: str, details: Iterable[str]) -> list[str]:
     return [f"{name}:{detail}" for detail in details]
 
 
-class Describer:
-    """Gives the features of a tree's spans, and remembers what they share."""
+class SpanFeatures:
+    """The features of a tree's spans, with caches of the groups that spans share."""
 
     def __init__(self, tree: Tree):
         self.tree = tree
-        self._nines = with_nines(tree.text)
+        self._masked = mask_digits(tree.text)
         # The last, empty text stands both before the first text node and after the last.
         self._leaf_texts = [self._text(start, end) for start, end, _ in tree.leaves] + [""]
         self._marks: dict[Node, Group] = {}
         self._within: dict[Node | None, tuple[Group, str]] = {None: ((), "")}
         self._up: dict[Node | None, tuple[Group, Group]] = {None: ((), ())}
         self._blocks: dict[Node, Group] = {}
-        self._levels: dict[Node, Level] = {}
+        self._levels: dict[Node, Ancestor] = {}
         self._rows: dict[tuple[Table, int], tuple[Group, Group, dict[int, Group]]] = {}
         self._columns: dict[tuple[int, int], dict[int, Group]] = {}
         self._tables: dict[tuple[Table, int], Group] = {}
@@ -132,7 +157,7 @@ class Describer:
         return within, above, heading, identity, row, column, table, spans
 
     def details(self, span: Span) -> tuple[Group, ...]:
-        """Return the rest. Like the setting, it is always the same number of groups."""
+        """Return a span's other features. Every span has the same number of groups."""
         start, end = span.start, span.end
         after = self._leaf_texts[bisect_right(self.tree.leaf_starts, end - 1)]
         starts, captions = self._captions
@@ -156,7 +181,7 @@ class Describer:
         return f"{self.within(span.block.parent)[1]}/{span.block.tag}"
 
     def within(self, node: Node | None) -> tuple[Group, str]:
-        """Return all that a node and its ancestors are, at any depth, and its path."""
+        """Return the tags and marks of a node and all its ancestors, and its path."""
         unknown = []
         while node is not None and node not in self._within:
             unknown.append(node)
@@ -168,24 +193,28 @@ class Describer:
 
     def _text(self, start: int, end: int) -> str:
         """Return as much of a stretch as its features depend on."""
-        if end - start == 4:  # it may be a year
+        if end - start == YEAR_LENGTH:
             return self.tree.text[start:end]
-        return self._nines[start : end if end - start < LABEL_LENGTH else start + LABEL_LENGTH]
+        return self._masked[start : end if end - start < LABEL_LENGTH else start + LABEL_LENGTH]
 
     def _ancestors(self, parent: Node | None) -> tuple[Group, Group]:
-        levels: list[Level] = []
+        levels: list[Ancestor] = []
         node = parent
-        while node is not None and len(levels) < 4:
+        while node is not None and len(levels) < MOST["ancestors"]:
             levels.append(self._levels.get(node) or self._level(node))
             node = node.parent
         within, path = self.within(parent)
         found = self._up[parent] = within, _ancestor_features(tuple(levels), path)
         return found
 
-    def _level(self, node: Node) -> Level:
+    def _level(self, node: Node) -> Ancestor:
         last = node.parent is None or node.parent.children[-1] is node
         # A row's place is told by the grid, which skips titles and notes.
-        place = (-1, False) if node.tag == "tr" else (min(node.position, 4), last)
+        place = (
+            (-1, False)
+            if node.tag == "tr"
+            else (min(node.position, MOST["ancestor position"]), last)
+        )
         found = self._levels[node] = (node.tag, self.marks(node), *place)
         return found
 
@@ -195,14 +224,14 @@ class Describer:
             return _own_features((span.is_block, span.is_line, True, True, True), 0, 0, ())
         inline: list[tuple[str, Group]] = []
         node = span.node
-        while node is not block and node.parent and len(inline) < 6:
+        while node is not block and node.parent and len(inline) < MOST["inline elements"]:
             inline.append((node.tag, self.marks(node)))
             node = node.parent
         first, last = span.start == block.start, span.end == block.end
         leaf = line = 0
         if not first:
-            leaf = min(tree.leaf_at(span.start) - tree.leaf_at(block.start), 6)
-            line = min(tree.line_at(span.start) - tree.line_at(block.start), 6)
+            leaf = min(tree.leaf_at(span.start) - tree.leaf_at(block.start), MOST["place in block"])
+            line = min(tree.line_at(span.start) - tree.line_at(block.start), MOST["place in block"])
         element = span.start == span.node.start and span.end == span.node.end
         flags = (span.is_block, span.is_line, element, first, last)
         return _own_features(flags, leaf, line, tuple(inline))
@@ -216,7 +245,11 @@ class Describer:
         for child in block.children:
             holds = holds or (child.block is child and child.end > child.start)
         found = _block_features(
-            at if at < 13 else 13, left if left < 3 else 3, before, after, holds
+            min(at, MOST["siblings before"]),
+            min(left, MOST["siblings after"]),
+            before,
+            after,
+            holds,
         )
         self._blocks[block] = found
         return found
@@ -244,7 +277,8 @@ class Describer:
         found = [
             (start, label(text[start:end]))
             for start, end, node in self.tree.leaves
-            if 1 < end - start < 50 and (text[end - 1] == ":" or node.block.tag == "dt")
+            if 1 < end - start <= MOST["caption length"]
+            and (text[end - 1] == ":" or node.block.tag == "dt")
         ]
         names = ["", "", *(name for _, name in found)]
         # "total:" says little without the "Area:" before it.
@@ -264,7 +298,7 @@ class Describer:
         nodes = [node for node in self.tree.nodes if node.tag in _HEADINGS]
         nodes.sort(key=lambda node: node.end)
         texts = (self.tree.text_of(node)[:LABEL_LENGTH] for node in nodes)
-        groups = [tuple(_named("heading", words(text)[:4])) for text in texts]
+        groups = [tuple(_named("heading", words(text)[: MOST["own words"]])) for text in texts]
         return [node.end for node in nodes], [(), *groups]
 
     def _row(self, cell: Cell) -> tuple[Group, Group, dict[int, Group]]:
@@ -280,12 +314,16 @@ class Describer:
         headers = table.headers[cell.row]
         key = (table, id(headers))
         if key not in self._tables:
-            labels = [text for texts in list(headers.values())[:16] for text in texts]
-            stubs = [table.row_label(row) for row in range(min(len(table.rows), 8))]
-            found = {word for text in labels + stubs for word in words(text)[:3]}
+            labels = [
+                text for texts in list(headers.values())[: MOST["header columns"]] for text in texts
+            ]
+            stubs = [table.row_label(row) for row in range(min(len(table.rows), MOST["stub rows"]))]
+            found = {
+                word for text in labels + stubs for word in words(text)[: MOST["neighbour words"]]
+            }
             self._tables[key] = (
-                f"table:width={_capped(table.width, 15)}",
-                f"table:height={_capped(len(table.rows), 4)}",
+                f"table:width={_capped(table.width, MOST['columns'])}",
+                f"table:height={_capped(len(table.rows), MOST['height'])}",
                 *_named("table-word", sorted(found)),
             )
         return self._tables[key]
@@ -295,11 +333,11 @@ class Describer:
 def _extended(group: Group, path: str, tag: str, own: Group) -> tuple[Group, str]:
     features = dict.fromkeys((*group, f"within:{tag}", *_named("within-mark", own)))
     steps = path if tag in ("tbody", "thead") else f"{path}/{tag}"
-    return tuple(features)[-60:], steps[-200:]
+    return tuple(features)[-MOST["inherited features"] :], steps[-MOST["path length"] :]
 
 
 @lru_cache(maxsize=5_000)
-def _ancestor_features(levels: tuple[Level, ...], path: str) -> Group:
+def _ancestor_features(levels: tuple[Ancestor, ...], path: str) -> Group:
     found = [f"path:{path}"]
     for height, (tag, own, position, last) in enumerate(levels, 1):
         found.append(f"up:{height}={tag}")
@@ -307,7 +345,7 @@ def _ancestor_features(levels: tuple[Level, ...], path: str) -> Group:
             found.append(f"up-place:{height}={position}")
         if last:
             found.append(f"up-place:{height}=last")
-        if height <= 3:
+        if height <= MOST["marked ancestors"]:
             found += _named("up-mark", (f"{height}{mark}" for mark in own))
     return tuple(found)
 
@@ -357,7 +395,7 @@ def _text_features(text: str) -> Group:
         f"shape:^{outline[:1]}",
         f"size:{len(text).bit_length()}",
         f"text:{label(text)}",
-        *_named("word", words(text)[:4]),
+        *_named("word", words(text)[: MOST["own words"]]),
     )
 
 
@@ -368,7 +406,7 @@ def _before_features(text: str) -> Group:
     return (
         f"beside:<{kind(text)}",
         f"before:{label(text)}",
-        *_named("before-word", words(text)[:3]),
+        *_named("before-word", words(text)[: MOST["neighbour words"]]),
     )
 
 
@@ -382,7 +420,7 @@ def _after_features(text: str) -> Group:
 def _label_features(axis: str, text: str) -> Group:
     found = [f"{axis}-kind:{kind(text)}"]
     if own := words(text):
-        found += [f"{axis}-label:{label(text)}", *_named(f"{axis}-word", own[:4])]
+        found += [f"{axis}-label:{label(text)}", *_named(f"{axis}-word", own[: MOST["own words"]])]
         found.append(f"{axis}-start:{' '.join(own[:2])}")
     return tuple(found)
 
@@ -390,8 +428,12 @@ def _label_features(axis: str, text: str) -> Group:
 def _row_features(table: Table, row: int) -> Group:
     cells, ranks = table.rows[row], table.ranks
     filled = len([cell for cell in cells if cell.text]) + len(table.carried[row])
-    labels = (table.row_label(row), *[cell.text for cell in cells[:2] if words(cell.text)])
-    above, below = min(ranks[row], 4), min(ranks[-1] - ranks[row + 1], 3)
+    labels = (
+        table.row_label(row),
+        *[cell.text for cell in cells[: MOST["stub cells"]] if words(cell.text)],
+    )
+    above = min(ranks[row], MOST["rows above"] + 1)
+    below = min(ranks[-1] - ranks[row + 1], MOST["rows below"] + 1)
     place = _row_place_features(above, below, table.is_header(row), filled > 1)
     return _row_group(place, labels, table.banners[row])
 
@@ -400,8 +442,8 @@ def _row_features(table: Table, row: int) -> Group:
 @lru_cache(maxsize=200, typed=True)
 def _row_place_features(above: int, below: int, is_header: bool, several: bool) -> Group:
     return (
-        f"row-place:first+{_capped(above, 3)}",
-        f"row-place:last-{_capped(below, 2)}",
+        f"row-place:first+{_capped(above, MOST['rows above'])}",
+        f"row-place:last-{_capped(below, MOST['rows below'])}",
         f"row:{'header' if is_header else 'body'}",
         f"row:filled={'several' if several else 'one'}",
     )
@@ -412,7 +454,11 @@ def _row_group(place: Group, labels: tuple[str, ...], banner: str) -> Group:
     found: Group = ()
     for text in labels:
         found += _label_features("row", text)
-    return *place, *dict.fromkeys(found), *_named("banner", words(banner)[:3])
+    return (
+        *place,
+        *dict.fromkeys(found),
+        *_named("banner", words(banner)[: MOST["neighbour words"]]),
+    )
 
 
 def _column_features(headers: dict[int, tuple[str, ...]], column: int, width: int) -> Group:
@@ -422,7 +468,10 @@ def _column_features(headers: dict[int, tuple[str, ...]], column: int, width: in
 
 @lru_cache(maxsize=5_000)
 def _header_features(column: int, width: int, own: tuple[str, ...], left: str, right: str) -> Group:
-    found = [f"column:first+{_capped(column, 15)}", f"column:last-{_capped(width - 1 - column, 6)}"]
+    found = [
+        f"column:first+{_capped(column, MOST['columns'])}",
+        f"column:last-{_capped(width - 1 - column, MOST['columns after'])}",
+    ]
     for text in own:
         found += _label_features("column", text)
     found += [f"column-beside:<{label(left)}", f"column-beside:>{label(right)}"]

@@ -1,20 +1,25 @@
-"""Choose the kind of span that a field's values are read from, and how they are cut out."""
+"""Choose the kind of span that a field's values are read from, and their delimiters in it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from warehouse_crawler.wrappers.delimiters import Cut, learn_cut
+from warehouse_crawler.wrappers.delimiters import Delimiters, learn_delimiters
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Level
 from warehouse_crawler.wrappers.page import LEVELS
 from warehouse_crawler.wrappers.tree import Span, Tree
 
+# One span gives one value, so a level at which two values share a span fits badly.
+SHARED_SPAN_PENALTY = 2
 
-class Hosting(NamedTuple):
+
+class SpanLevel(NamedTuple):
+    """The kind of span that holds a field, its delimiters, and the span of each example value."""
+
     level: Level
-    cut: Cut
+    delimiters: Delimiters
     spans: dict[Value, Span]
 
 
@@ -35,26 +40,26 @@ def _smallest(around: Sequence[Span]) -> Span:
     return around[0]
 
 
-def choose_hosting(values: Sequence[tuple[Tree, Value]]) -> Hosting:
+def choose_span_level(values: Sequence[tuple[Tree, Value]]) -> SpanLevel:
     """Prefer whole blocks, which survive a link or a bold face around a part of the value."""
     if all(value[:2] == (value.span.start, value.span.end) for _, value in values):
         spans = {value: value.span for _, value in values}
-        return Hosting(_level(spans), Cut(), spans)
+        return SpanLevel(_level(spans), Delimiters(), spans)
     around = {value: tree.spans_around(value.start, value.end) for tree, value in values}
-    best: tuple[float, Hosting] | None = None
-    picks: tuple[Callable[[Sequence[Span]], Span], ...] = (_element, _line, _block, _smallest)
-    for pick in picks:
-        spans = {value: pick(around[value] or [value.span]) for _, value in values}
-        cut, share = learn_cut(
+    best: tuple[float, SpanLevel] | None = None
+    choices: tuple[Callable[[Sequence[Span]], Span], ...] = (_element, _line, _block, _smallest)
+    for choose in choices:
+        spans = {value: choose(around[value] or [value.span]) for _, value in values}
+        delimiters, share = learn_delimiters(
             [
                 (tree.text_of(spans[v]), v.start - spans[v].start, v.end - spans[v].start)
                 for tree, v in values
             ]
         )
-        if len(set(spans.values())) < len(spans):  # two values would need the same span
-            share /= 2
+        if len(set(spans.values())) < len(spans):
+            share /= SHARED_SPAN_PENALTY
         if best is None or share > best[0]:
-            best = share, Hosting(_level(spans), cut, spans)
+            best = share, SpanLevel(_level(spans), delimiters, spans)
         if share == 1:
             break
     assert best

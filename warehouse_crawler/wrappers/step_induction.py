@@ -1,4 +1,4 @@
-"""Learn how each field lies to the values that a partial tuple already has."""
+"""Learn each field's relation to the values that a partial tuple already has."""
 
 from __future__ import annotations
 
@@ -10,11 +10,17 @@ from warehouse_crawler.wrappers.classifiers import Vocabulary
 from warehouse_crawler.wrappers.extraction import Candidates, describe_step, rank_options
 from warehouse_crawler.wrappers.labelled import Labelled, Values
 from warehouse_crawler.wrappers.model import Chain, Classifier, Step
-from warehouse_crawler.wrappers.pair_features import HABITS, PAIR_TRUST, RULES
+from warehouse_crawler.wrappers.pair_features import PAIR_TRUST, REQUIRED, TIE_BREAKERS
 from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span
 
-PAIR_SAMPLE = 120  # partial tuples of one page
+PAIR_SAMPLE = 120  # partial tuples of one page that are learned from, to bound the time
+
+RECENT_FIELDS = 3  # those found last, of which one may be consulted beside the seed
+RIVAL_FLOOR = -0.2  # a candidate under this loses on its own score, so it is no counter-example
+NEARLY_ALL = 0.97  # of the examples, which allows for a few typing mistakes
+RULED_OUT = -1.2  # the weight that takes a pair from an example's score to below the floor
+
 
 Pages = Sequence[tuple[Labelled, list[Candidates]]]
 
@@ -27,7 +33,7 @@ def learn_chain(pages: Pages, seed: int, order: Sequence[int]) -> Chain:
         many = any(len(spans) > 1 for each in partials for spans in each.values())
         # The seed alone usually settles a field; a second value is consulted only if it helps.
         best: tuple[int, Step] | None = None
-        for after in (None, *reversed(known[1:][-3:])):
+        for after in (None, *reversed(known[1:][-RECENT_FIELDS:])):
             step = _fit_step(pages, partials, seed, Step(field, Classifier(), {}, after, many))
             errors = _errors(pages, partials, seed, step)
             if best is None or errors < best[0]:
@@ -65,7 +71,7 @@ def _fit_step(
                 text = text_of(span)
                 if span in spans:
                     right.append(features)
-                elif candidates.scores[span] > -0.2 and not (
+                elif candidates.scores[span] > RIVAL_FLOOR and not (
                     (lone and text == text_of(spans[0])) if spans else is_placeholder(text)
                 ):
                     wrong[tuple(features)] = None
@@ -73,15 +79,17 @@ def _fit_step(
         negatives.append(vocabulary.encode(wrong))
         seen += right
     counts = Counter(feature for features in seen for feature in features)
-    always = {feature for feature, count in counts.items() if count >= 0.97 * len(seen)}
+    always = {feature for feature, count in counts.items() if count >= NEARLY_ALL * len(seen)}
     pair = vocabulary.fit(positives, negatives)
-    # A page with one column of values cannot show that the column matters, yet it does.
+    # Examples with one column of values have no counter-example in another, so add the rule.
     weights, bias = dict(pair.weights), pair.bias
-    for feature, opposite in RULES.items():
+    for feature, opposite in REQUIRED.items():
         if feature in always:
-            weights[opposite] = round(min(weights.get(opposite, 0.0), -1.2), 3)
-    habits = {feature: weight for feature, weight in HABITS.items() if feature in always}
-    return replace(step, pair=Classifier(bias, weights), habits=habits)
+            weights[opposite] = round(min(weights.get(opposite, 0.0), RULED_OUT), 3)
+    tie_breakers = {
+        feature: weight for feature, weight in TIE_BREAKERS.items() if feature in always
+    }
+    return replace(step, pair=Classifier(bias, weights), tie_breakers=tie_breakers)
 
 
 def _errors(

@@ -27,11 +27,11 @@ from warehouse_crawler.wrappers.corrections import Corrections, Partial
 from warehouse_crawler.wrappers.extraction import extract
 from warehouse_crawler.wrappers.induction import Learner
 from warehouse_crawler.wrappers.labelled import Labelled
-from warehouse_crawler.wrappers.locations import Pick, Picker
+from warehouse_crawler.wrappers.locations import Locator, Pick
 from warehouse_crawler.wrappers.model import Wrapper, check_format, check_name, check_pattern
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.reading import Reading
-from warehouse_crawler.wrappers.scored_tuples import Found
+from warehouse_crawler.wrappers.scored_tuples import ScoredTuple
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
 from warehouse_crawler.wrappers.template_induction import learn_template
@@ -41,12 +41,15 @@ __all__ = ["Guess", "Lesson", "Pick"]
 FORMAT = "warehouse-lesson"
 FORMAT_VERSION = 1
 
+UNLIKE_DOUBT = 0.3  # the doubt of a page of another template, so that it comes after doubtful ones
+
+
 Picks = Mapping[str, Pick | None]  # by field; None, like no entry, says nothing of that field
 
 
 @dataclass(frozen=True)
 class Guess:
-    """A tuple of the hypothesis. ``dataclasses.asdict`` makes it JSON."""
+    """A tuple that the wrapper gives on a page. ``dataclasses.asdict`` makes it JSON."""
 
     values: dict[str, Pick | None]  # every field, each pick with its xpath, range and text
     confidence: float
@@ -61,18 +64,18 @@ class _Action:
     fields: tuple[str, ...] = ()  # those that the verb is about
 
 
-class _Sheet:
+class _LessonPage:
     """A page of the lesson, read when it is first needed."""
 
     def __init__(self, name: str, source: Source):
         self.name, self.source = name, source
         self.fingerprint = Fingerprint(source.root, source.medium)
-        self._picker: Picker | None = None
+        self._locator: Locator | None = None
 
     @property
-    def picker(self) -> Picker:
-        self._picker = self._picker or Picker(Page(self.source, Reading()))
-        return self._picker
+    def locator(self) -> Locator:
+        self._locator = self._locator or Locator(Page(self.source, Reading()))
+        return self._locator
 
 
 class Lesson:
@@ -97,19 +100,19 @@ class Lesson:
         if len({MEDIUM_OF.get(type) for _, type in documents}) != 1:
             raise UsageError("teach on documents of one kind: pages, XML, JSON or sheets.")
         self.name, self.fields, self.url_pattern = name, tuple(fields), url_pattern
-        self._sheets: list[_Sheet] = []
+        self._pages: list[_LessonPage] = []
         self._keys: list[str] = []
         for document, type in documents:
             self._add_document(document, type)
         self._learner = Learner(name, url_pattern, Reading())
         self._actions: list[_Action] = []
         self._wrapper: Wrapper | None = None
-        self._forget()
+        self._clear_caches()
 
     @property
     def pages(self) -> list[str]:
         """The name, or else the URL, of each page."""
-        return [sheet.name for sheet in self._sheets]
+        return [sheet.name for sheet in self._pages]
 
     @property
     def steps(self) -> int:
@@ -152,30 +155,38 @@ class Lesson:
         """Take back the last action, and return its page; None if there is no action."""
         if not self._actions:
             return None
-        self._forget()
+        self._clear_caches()
         return self._actions.pop().page
 
     def hypothesis(self, page: int) -> list[Guess]:
         """Return what the wrapper gives on a page, in reading order."""
-        picker, said = self._sheet(page).picker, self._corrections().get(page)
+        locator, corrections = self._page(page).locator, self._corrections().get(page)
         guesses = []
         for found in self._found(page):
             values = dict(zip(self._taught(), found.values, strict=True))
             picks = {
-                name: picker.pick(value) if (value := values.get(field)) else None
+                name: locator.pick(value) if (value := values.get(field)) else None
                 for field, name in enumerate(self.fields)
             }
-            known = (f for f, value in values.items() if value and said and said.has(f, value))
+            known = (
+                f
+                for f, value in values.items()
+                if value and corrections and corrections.has(f, value)
+            )
             guesses.append(Guess(picks, found.confidence, tuple(self.fields[f] for f in known)))
         return guesses
 
     def is_accepted(self, page: int) -> bool:
-        said = self._corrections().get(page)
-        return said is not None and bool(said.complete) and said.complete >= set(self._taught())
+        corrections = self._corrections().get(page)
+        return (
+            corrections is not None
+            and bool(corrections.complete)
+            and corrections.complete >= set(self._taught())
+        )
 
     def next_page(self) -> int | None:
         """Return the most doubtful page that is not accepted, or None if all are."""
-        waiting = (page for page in range(len(self._sheets)) if not self.is_accepted(page))
+        waiting = (page for page in range(len(self._pages)) if not self.is_accepted(page))
         return max(waiting, key=self.doubt, default=None)
 
     def doubt(self, page: int) -> float:
@@ -185,30 +196,34 @@ class Lesson:
         if not self._taught():
             return 1.0
         return (
-            1.0 if self.wrapper().template.match(self._sheet(page).fingerprint).is_possible else 0.3
+            1.0
+            if self.wrapper().template.match(self._page(page).fingerprint).is_possible
+            else UNLIKE_DOUBT
         )
 
     def find(self, page: int, text: str) -> list[Pick]:
         """Return the places of a typed text, in reading order."""
-        picker = self._sheet(page).picker
-        return list(map(picker.pick, picker.occurrences(text)))
+        locator = self._page(page).locator
+        return list(map(locator.pick, locator.occurrences(text)))
 
     def context(self, page: int, pick: Pick) -> str:
         """Return a value in brackets, with the text on each side."""
-        return self._sheet(page).picker.context(pick)
+        return self._page(page).locator.context(pick)
 
     def locate(
         self, page: int, texts: Mapping[str, str], near: Picks | None = None
     ) -> dict[str, Pick]:
         """Find typed values: those that lie best together, or nearest to the values *near*."""
-        return self._sheet(page).picker.locate(texts, filter(None, (near or {}).values()))
+        return self._page(page).locator.locate(texts, filter(None, (near or {}).values()))
 
     def wrapper(self) -> Wrapper:
         """Return the wrapper of the fields that have a value so far."""
         if self._wrapper is None:
             if not (fields := self._taught()):
                 raise UsageError("nothing has been taught yet. Add a tuple first.")
-            examples = [said.labelled(fields) for said in self._corrections().values()]
+            examples = [
+                corrections.labelled(fields) for corrections in self._corrections().values()
+            ]
             learned = self._learner.learn([self.fields[field] for field in fields], examples)
             self._wrapper = _with_template_of_hypothesis(learned, examples)
         return self._wrapper
@@ -255,61 +270,65 @@ class Lesson:
         try:
             for source in read_sources(document, type):
                 sheet = f"#sheet={source.sheet}" if source.sheet else ""
-                self._sheets.append(_Sheet(name + sheet, source))
+                self._pages.append(_LessonPage(name + sheet, source))
                 self._keys.append(hashlib.sha256(document.read()).hexdigest() + sheet)
         except UnreadableError as error:
             raise UnreadableError(f"{name}: {error}") from None
 
-    def _sheet(self, page: int) -> _Sheet:
-        if not 0 <= page < len(self._sheets):
-            raise UsageError(f"no such page: the lesson has {len(self._sheets)}.")
-        return self._sheets[page]
+    def _page(self, page: int) -> _LessonPage:
+        if not 0 <= page < len(self._pages):
+            raise UsageError(f"no such page: the lesson has {len(self._pages)}.")
+        return self._pages[page]
 
     def _exact(self, page: int, values: Picks) -> dict[str, Pick]:
         """Check picks, and give each its range and text."""
-        picker = self._sheet(page).picker
+        locator = self._page(page).locator
         if unknown := [name for name in values if name not in self.fields]:
             raise UsageError(f"no field is called {unknown[0]!r}: use {', '.join(self.fields)}.")
         if not any(values.values()):
             raise UsageError("name at least one value.")
-        return {name: picker.pick(picker.value(pick)) for name, pick in values.items() if pick}
+        return {name: locator.pick(locator.value(pick)) for name, pick in values.items() if pick}
 
     def _do(self, action: _Action) -> None:
         self._actions.append(action)
-        self._forget()
+        self._clear_caches()
 
-    def _forget(self) -> None:
-        self._said: dict[int, Corrections] | None = None
+    def _clear_caches(self) -> None:
+        self._corrected: dict[int, Corrections] | None = None
         self._wrapper = None
-        self._tuples: dict[int, list[Found]] = {}
+        self._tuples: dict[int, list[ScoredTuple]] = {}
 
     def _corrections(self) -> dict[int, Corrections]:
-        if self._said is None:
-            self._said = {}
+        if self._corrected is None:
+            self._corrected = {}
             for action in self._actions:
-                picker = self._sheets[action.page].picker
-                said = self._said.setdefault(action.page, Corrections(picker.page))
+                locator = self._pages[action.page].locator
+                corrections = self._corrected.setdefault(action.page, Corrections(locator.page))
                 tuples: list[Partial] = [
-                    {self.fields.index(name): picker.value(pick) for name, pick in row.items()}
+                    {self.fields.index(name): locator.value(pick) for name, pick in row.items()}
                     for row in action.tuples
                 ]
-                said.apply(action.verb, tuples, [self.fields.index(name) for name in action.fields])
-        return self._said
+                corrections.apply(
+                    action.verb, tuples, [self.fields.index(name) for name in action.fields]
+                )
+        return self._corrected
 
     def _taught(self) -> list[int]:
-        tuples = (known for said in self._corrections().values() for known in said.tuples)
+        tuples = (
+            known for corrections in self._corrections().values() for known in corrections.tuples
+        )
         return sorted(set().union(*tuples))
 
-    def _found(self, page: int) -> list[Found]:
-        sheet = self._sheet(page)
+    def _found(self, page: int) -> list[ScoredTuple]:
+        sheet = self._page(page)
         if page not in self._tuples:
             fits = self._taught() and self.wrapper().template.match(sheet.fingerprint).is_possible
-            self._tuples[page] = extract(self.wrapper(), sheet.picker.page) if fits else []
+            self._tuples[page] = extract(self.wrapper(), sheet.locator.page) if fits else []
         return self._tuples[page]
 
 
 def _with_template_of_hypothesis(wrapper: Wrapper, examples: Sequence[Labelled]) -> Wrapper:
-    """On a partly labelled page, the values not yet taught would pass for the template's words."""
+    """Learn the template again from the hypothesis, or untaught values would pass for labels."""
     guessed = [
         Labelled(each.page, [found.values for found in extract(wrapper, each.page)] or each.tuples)
         if each.partial and each.tuples

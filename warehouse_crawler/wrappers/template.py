@@ -10,9 +10,21 @@ from typing import cast
 
 from lxml import etree
 
-from warehouse_crawler.wrappers.text_features import label, with_nines
+from warehouse_crawler.wrappers.text_features import label, mask_digits
 
-MAX_LABEL = 60
+MAX_LABEL = 60  # characters; a longer text is content
+
+SEVERAL = 2  # marks or headers; one alone may be there, or be missing, by chance
+POSSIBLE_FRAME = 0.3  # of the rest of the page, for a template with nothing fixed near its values
+RENAMED_LABELS = 0.5  # a site that has renamed its classes keeps at least this share of its labels
+RENAMED_MARKS = 0.7  # and less than this share of its marks
+POSSIBLE_NEAR = 0.34  # of what is near the values: more than one in three
+SAME_MARKUP = 0.9  # of the marks near the values, on a page that should give tuples
+MANY_LABELS = 3  # so many identify a template on its own site, even if its markup has changed
+SAME_SITE = 0.6  # of the rest of the page, which shows that the site is the same
+EXPECTED_HEADS = 0.6  # of the fields' headers, on a page that should give tuples
+EXPECTED_LABELS = 0.75  # of the fixed texts, on such a page
+
 _DIGITS = re.compile(r"\d+")
 
 
@@ -21,7 +33,7 @@ def _strings(root: etree._Element, path: str) -> set[str]:
 
 
 class Fingerprint:
-    """What a document is made of. It is taken once, whatever the number of wrappers."""
+    """The classes, ids and short texts of a document, taken once for all wrappers."""
 
     def __init__(self, root: etree._Element, medium: str):
         self.root, self.medium = root, medium
@@ -39,13 +51,13 @@ class Fingerprint:
     def labels(self) -> set[str]:
         texts = map(str.strip, _strings(self.root, "//text()"))
         # No text holds a NUL, so all can be treated at once.
-        short = with_nines("\0".join([text for text in texts if 0 < len(text) <= MAX_LABEL]))
+        short = mask_digits("\0".join([text for text in texts if 0 < len(text) <= MAX_LABEL]))
         return {label(" ".join(text.split())) for text in set(short.split("\0")) if text}
 
 
 @dataclass(frozen=True)
 class Template:
-    """What the example pages had in common."""
+    """The classes, ids and fixed texts that a wrapper's example pages had in common."""
 
     marks: tuple[str, ...] = ()  # the classes and ids (in data files, tags) around the values
     labels: tuple[tuple[str, ...], ...] = ()  # the fixed texts among them, in each wording seen
@@ -58,7 +70,7 @@ class Template:
 
 
 class Match:
-    """The shares of a template's landmarks that a page has; None where the template has none."""
+    """The share of each part of a template that a page has; None where the template has none."""
 
     def __init__(self, template: Template, page: Fingerprint):
         self.template = template
@@ -71,30 +83,31 @@ class Match:
 
     @property
     def is_possible(self) -> bool:
-        """Is the page worth reading? The classifiers then decide."""
-        if len(self.template.heads) >= 2 and not self.heads:
+        """Whether the page is worth reading. The bars are low, as the classifiers then decide."""
+        if len(self.template.heads) >= SEVERAL and not self.heads:
             return False
         near = _most((self.marks, self.labels, self.heads))
         frame = _most((self.frame_marks, self.frame_labels))
         if near is None:
-            return frame is None or frame >= 0.3
-        # A site that renamed its classes keeps its words, and loses marks all over the page.
-        renamed = (self.frame_labels or 0) >= 0.5 and (self.frame_marks or 0) < 0.7
-        return near >= 0.34 or renamed
+            return frame is None or frame >= POSSIBLE_FRAME
+        renamed = (self.frame_labels or 0) >= RENAMED_LABELS and (
+            self.frame_marks or 0
+        ) < RENAMED_MARKS
+        return near >= POSSIBLE_NEAR or renamed
 
     @property
     def is_expected(self) -> bool:
-        """Is the page so like the examples that it should give tuples?"""
+        """Whether the page should give tuples. The bars are high, to avoid false alarms."""
         template = self.template
         words = _most((self.labels, self.heads))
         if words is None:
-            return len(template.marks) >= 2 and (self.marks or 0) >= 0.9
-        many = max(map(len, (template.heads, *template.labels))) >= 3
-        same_site = (_most((self.frame_marks, self.frame_labels)) or 0) >= 0.6
-        same_markup = self.marks is None or self.marks >= 0.9
-        if self.heads is not None and self.heads < 0.6:
+            return len(template.marks) >= SEVERAL and (self.marks or 0) >= SAME_MARKUP
+        many = max(map(len, (template.heads, *template.labels))) >= MANY_LABELS
+        same_site = (_most((self.frame_marks, self.frame_labels)) or 0) >= SAME_SITE
+        same_markup = self.marks is None or self.marks >= SAME_MARKUP
+        if self.heads is not None and self.heads < EXPECTED_HEADS:
             return False
-        return words >= 0.75 and (same_markup or (many and same_site))
+        return words >= EXPECTED_LABELS and (same_markup or (many and same_site))
 
 
 def _share(wanted: Collection[str], present: set[str]) -> float | None:

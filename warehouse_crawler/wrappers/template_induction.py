@@ -14,28 +14,35 @@ from warehouse_crawler.wrappers.template import MAX_LABEL, Fingerprint, Template
 from warehouse_crawler.wrappers.text_features import label, words
 from warehouse_crawler.wrappers.tree import Span
 
-SAMPLE = 24  # landmarks of one kind
+SAMPLE = 24  # marks or labels of one kind that are kept: enough to measure a share
+
+MARKED_ANCESTORS = 3  # of a value's block, whose classes belong to its record
+LABEL_SHARE = 0.8  # of a field's values that must have a label for it to name the field
 
 
 def learn_template(examples: Sequence[Labelled], specific: Sequence[int]) -> Template:
-    """*specific* are the fields whose values mark where the records are."""
+    """Learn the template. The values of the *specific* fields show where the records are."""
     examples = [each for each in examples if each.tuples]
-    prints = [Fingerprint(each.page.source.root, each.page.source.medium) for each in examples]
+    fingerprints = [
+        Fingerprint(each.page.source.root, each.page.source.medium) for each in examples
+    ]
     spans = [[span for field in specific for span in each.spans(field)] for each in examples]
     marks = set.intersection(
         *(
             _marks_around(each.page, own) & seen.marks
-            for each, own, seen in zip(examples, spans, prints, strict=True)
+            for each, own, seen in zip(examples, spans, fingerprints, strict=True)
         )
     )
     near = [
         _labels_among(each, own) & seen.labels
-        for each, own, seen in zip(examples, spans, prints, strict=True)
+        for each, own, seen in zip(examples, spans, fingerprints, strict=True)
     ]
     repeated = _repeated(near)
-    heads = (_wordings(examples, prints, field) for field in range(len(examples[0].tuples[0])))
-    frame_labels = set.intersection(*(seen.labels for seen in prints)) - repeated
-    frame_marks = set.intersection(*(seen.marks for seen in prints)) - marks
+    heads = (
+        _wordings(examples, fingerprints, field) for field in range(len(examples[0].tuples[0]))
+    )
+    frame_labels = set.intersection(*(seen.labels for seen in fingerprints)) - repeated
+    frame_marks = set.intersection(*(seen.marks for seen in fingerprints)) - marks
     return Template(
         marks=_sample(marks),
         labels=tuple(sorted({_sample(each & repeated) for each in near} - {()})),
@@ -45,12 +52,13 @@ def learn_template(examples: Sequence[Labelled], specific: Sequence[int]) -> Tem
     )
 
 
-def _sample(landmarks: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(sorted(landmarks, key=lambda each: zlib.crc32(each.encode()))[:SAMPLE]))
+def _sample(items: Iterable[str]) -> tuple[str, ...]:
+    """Choose by hash, so that the sample is repeatable and does not favour any part of a page."""
+    return tuple(sorted(sorted(items, key=lambda each: zlib.crc32(each.encode()))[:SAMPLE]))
 
 
 def _repeated(found: Sequence[set[str]]) -> set[str]:
-    """Keep what two pages have; pages in other languages need not."""
+    """Return the texts that two pages have. A page in another language need not have them."""
     counts = Counter(each for page in found for each in page)
     return {each for each, count in counts.items() if count >= min(2, len(found))}
 
@@ -63,12 +71,12 @@ def _upwards(span: Span, height: int) -> Iterator[Node]:
 
 
 def _marks_around(page: Page, spans: Sequence[Span]) -> set[str]:
-    nodes = {node for span in spans for node in _upwards(span, 3)}
+    nodes = {node for span in spans for node in _upwards(span, MARKED_ANCESTORS)}
     if page.source.medium == "grid":
         return set()
     if page.source.medium != "html":
         return {node.tag for node in nodes} - {"json", "item", "member"}
-    return {mark for node in nodes for mark in page.describer.marks(node)}
+    return {mark for node in nodes for mark in page.features.marks(node)}
 
 
 def _labels_among(example: Labelled, spans: Sequence[Span]) -> set[str]:
@@ -95,17 +103,17 @@ def _leaf_label(page: Page, index: int) -> str:
 
 
 def _wordings(
-    examples: Sequence[Labelled], prints: Sequence[Fingerprint], field: int
+    examples: Sequence[Labelled], fingerprints: Sequence[Fingerprint], field: int
 ) -> tuple[str, ...]:
     """Return the labels that name a field, such as its column's header, if it has any."""
     found = []
-    for example, seen in zip(examples, prints, strict=True):
+    for example, seen in zip(examples, fingerprints, strict=True):
         if spans := example.spans(field):
             counts = Counter(text for span in spans for text in _labels_of(example.page, span))
             for value in filter(None, chain.from_iterable(example.tuples)):
                 counts.pop(label(example.page.tree.text_of(value.span)), None)
             found.append(
-                {text for text, n in counts.items() if n >= 0.8 * len(spans)} & seen.labels
+                {text for text, n in counts.items() if n >= LABEL_SHARE * len(spans)} & seen.labels
             )
     repeated = _repeated(found)
     if sum(bool(each & repeated) for each in found) <= len(found) / 2:

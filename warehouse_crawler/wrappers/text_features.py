@@ -9,6 +9,13 @@ from lxml import etree
 
 from warehouse_crawler.core.text import fold
 
+LONGEST_PLACEHOLDER = 5  # characters of a mark for a missing value
+MOST_CLASSES = 8  # of one element; further ones mostly give style
+ID_LENGTH = 60  # characters kept of an id
+LINK_LENGTH = 20  # characters kept of the first segment of a link
+LONGEST_ATTRIBUTE = 40  # a longer value is content, and differs from page to page
+
+
 _WORD = re.compile(r"[^\W\d_]+|[%#±°$€£]")
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d_]+(?:[ '’.-]+[^\W\d_]+)*")
@@ -16,7 +23,7 @@ _NUMBER = re.compile(r"[-+−–(]?[$€£]? ?[-+−–]?(?:\d[\d ,.']*|[.,]\d+)
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _LINK = re.compile(r"(?:\w+:)?(?://[^/]*)?[./]*([^/?#=]*[/?#=]?)")
 _FIGURES = re.compile(r"\d+(?:[., ]\d+)*")
-_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_MASK = bytes.maketrans(b"012345678", b"9" * 9)
 _NO_VALUE = frozenset({"n/a", "na", "n.a.", "n.d.", "nd", "n/d", "null", "none", "nan", "x"})
 _FREE_TEXT = frozenset({"title", "alt", "src", "srcset", "colspan", "rowspan", "value", "content"})
 
@@ -51,17 +58,19 @@ def kind(text: str) -> str:
     return "words" if _LETTERS.search(text) else "mark"
 
 
-def with_nines(text: str) -> str:
+def mask_digits(text: str) -> str:
     """Write every digit as 9, so that most figures of a page share their cached features.
 
     Words, label and shape stay the same. So does the kind, unless the whole text is a year.
     """
-    return text.encode("utf-8", "surrogatepass").translate(_NINES).decode("utf-8", "surrogatepass")
+    return text.encode("utf-8", "surrogatepass").translate(_MASK).decode("utf-8", "surrogatepass")
 
 
 def is_placeholder(text: str) -> bool:
-    """Could the text stand for a missing value?"""
-    return len(text) < 6 and (not any(map(str.isalnum, text)) or text.lower() in _NO_VALUE)
+    """Whether a text could stand for a missing value."""
+    return len(text) <= LONGEST_PLACEHOLDER and (
+        not any(map(str.isalnum, text)) or text.lower() in _NO_VALUE
+    )
 
 
 def marks(element: etree._Element) -> tuple[str, ...]:
@@ -75,12 +84,14 @@ def _marks(attributes: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
     found = []
     for name, value in attributes:
         if name == "class":
-            found += [f".{each}" for each in value.split()[:8]]
+            found += [f".{each}" for each in value.split()[:MOST_CLASSES]]
         elif name == "id":
-            found.append(f"#{_DIGITS.sub('9', value[:60])}")
+            found.append(f"#{_DIGITS.sub('9', value[:ID_LENGTH])}")
         elif name == "href":
             start = _LINK.match(value)
-            found.append(f"[href={_DIGITS.sub('9', start[1][:20]) if start else ''}")
-        elif name not in _FREE_TEXT and len(value) <= 40 and not name.startswith("on"):
+            found.append(f"[href={_DIGITS.sub('9', start[1][:LINK_LENGTH]) if start else ''}")
+        elif (
+            name not in _FREE_TEXT and len(value) <= LONGEST_ATTRIBUTE and not name.startswith("on")
+        ):
             found.append(f"[{name}={value}")
     return tuple(found)

@@ -14,7 +14,7 @@ from warehouse_crawler.wrappers.examples import Example, read_examples
 from warehouse_crawler.wrappers.induction import Learner
 from warehouse_crawler.wrappers.labelled import Labelled, Value
 from warehouse_crawler.wrappers.model import Wrapper, check_name, check_pattern
-from warehouse_crawler.wrappers.occurrences import Finder
+from warehouse_crawler.wrappers.occurrences import TextIndex
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.report import Report, review
@@ -22,8 +22,12 @@ from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 
 __all__ = ["Example", "Report", "read_examples", "train"]
 
-ERRORS_SHOWN = 10
-SEPARATORS = ";|•·,/"
+ERRORS_SHOWN = 10  # values not found, so that a wrong file does not fill the screen
+SEPARATORS = ";|•·,/"  # marks that may stand between tuples in one text
+
+MANY_TEXTS = 1_000  # searching for each is slow, and needless if so many are all whole spans
+SEPARATOR_SHARE = 0.7  # of the gaps between values that must have a mark for it to be the separator
+FEWEST_GAPS = 2  # one gap cannot show a pattern
 
 
 @dataclass
@@ -32,7 +36,7 @@ class _Located:
 
     example: Example
     page: Page
-    finder: Finder
+    text_index: TextIndex
     occurrences: dict[str, list[Value]]
     inexact: int  # texts that were not found as typed
 
@@ -100,15 +104,14 @@ def _locate(example: Example, sources: Sequence[Source], reading: Reading) -> _L
     options = []
     for source in sources:
         page = Page(source, reading)
-        finder = Finder(page.tree)
-        found = {text: finder.whole(text) for text in texts}
-        # Searching the text for each value is slow, and needless if so many are whole spans.
-        if len(texts) < 1_000 or not all(found.values()):
-            found = {text: finder.exact(text) for text in texts}
+        text_index = TextIndex(page.tree)
+        found = {text: text_index.whole(text) for text in texts}
+        if len(texts) < MANY_TEXTS or not all(found.values()):
+            found = {text: text_index.exact(text) for text in texts}
         inexact = [text for text in texts if not found[text]]
         for text in inexact:
-            found[text] = finder.anyhow(text)
-        options.append(_Located(example, page, finder, found, len(inexact)))
+            found[text] = text_index.find(text)
+        options.append(_Located(example, page, text_index, found, len(inexact)))
     return min(options, key=lambda each: (each.absent, each.inexact))
 
 
@@ -133,18 +136,18 @@ def _choose_reading(
 
 def _attributes_holding(located: Sequence[_Located]) -> tuple[str, ...]:
     """Name the fewest attributes that hold the values which are not in the text."""
-    holders: dict[str, set[str]] = {}
+    texts_of: dict[str, set[str]] = {}
     for each in located:
         absent = {text for text, found in each.occurrences.items() if not found}
         for element in each.page.source.root.iter():
             for name, value in element.items():
                 if (text := squeeze(str(value))) in absent:
-                    holders.setdefault(str(name), set()).add(text)
+                    texts_of.setdefault(str(name), set()).add(text)
     chosen, covered = [], set[str]()
-    for name in sorted(holders, key=lambda name: -len(holders[name])):
-        if not holders[name] <= covered:
+    for name in sorted(texts_of, key=lambda name: -len(texts_of[name])):
+        if not texts_of[name] <= covered:
             chosen.append(name)
-            covered |= holders[name]
+            covered |= texts_of[name]
     return tuple(sorted(chosen))
 
 
@@ -152,7 +155,7 @@ def _check_found(located: Sequence[_Located]) -> None:
     absent = list(_absent_values(located))
     lines = []
     for each, index, field, text in absent[:ERRORS_SHOWN]:
-        example, nearest = each.example, each.finder.nearest(text)
+        example, nearest = each.example, each.text_index.nearest(text)
         lines.append(
             f"{example.origin}, row {example.line(index)}: the {field} {shorten(text)!r} is not in "
             f"{example.document.name}."
@@ -196,5 +199,7 @@ def _separator(labelled: Sequence[Labelled]) -> str:
                         m for mark in SEPARATORS for m in (mark + " ", mark) if m in between
                     )
             inside.update(text[value.start : value.end] for value in values)
-    usable = (mark for mark, n in counts.most_common() if n >= max(0.7 * gaps, 2))
+    usable = (
+        mark for mark, n in counts.most_common() if n >= max(SEPARATOR_SHARE * gaps, FEWEST_GAPS)
+    )
     return next((mark for mark in usable if not any(mark in text for text in inside)), "")

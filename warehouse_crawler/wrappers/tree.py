@@ -27,7 +27,10 @@ class Span:
 
 
 class Tree:
-    """The text of a parsed document, and its spans in reading order."""
+    """The text of a parsed document, with its nodes and its spans in reading order.
+
+    As in the paper, a *leaf* is a text node.
+    """
 
     def __init__(self, root: etree._Element, html: bool, reading: Reading):
         reader = Reader(html, reading)

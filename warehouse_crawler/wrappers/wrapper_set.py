@@ -17,7 +17,7 @@ from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.model import Wrapper
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.reading import Reading
-from warehouse_crawler.wrappers.scored_tuples import BLANK, DOUBTFUL, Found
+from warehouse_crawler.wrappers.scored_tuples import BLANK, DOUBTFUL, ScoredTuple
 from warehouse_crawler.wrappers.sources import MEDIUM_OF, Source, read_sources
 from warehouse_crawler.wrappers.template import Fingerprint
 
@@ -25,7 +25,7 @@ _REMEDY = "If the template has changed, add this document to the examples and tr
 
 
 class WrapperSet:
-    """Wrappers that share the parsing and the features of each document."""
+    """Several wrappers applied together, so that each document is parsed only once."""
 
     def __init__(self, wrappers: Iterable[Wrapper]):
         self.wrappers = list(wrappers)
@@ -42,7 +42,7 @@ class WrapperSet:
         ]
         if not wanted:
             return
-        silent = {wrapper.name: _names(wrapper, document.url) for wrapper in wanted}
+        silent = {wrapper.name: _matches_url(wrapper, document.url) for wrapper in wanted}
         try:
             for source in read_sources(document, type):
                 yield from _apply(wanted, source, silent)
@@ -58,13 +58,15 @@ class WrapperSet:
                 yield Problem("template", message, name)
 
 
-def _names(wrapper: Wrapper, url: str) -> bool:
+def _matches_url(wrapper: Wrapper, url: str) -> bool:
     return bool(wrapper.url_pattern and re.search(wrapper.url_pattern, url))
 
 
 def _may_read(wrapper: Wrapper, url: str) -> bool:
-    """A saved copy of a page has lost its URL, so only its template can speak for it."""
-    return not wrapper.url_pattern or not url or url.startswith("file:") or _names(wrapper, url)
+    """Whether the URL pattern allows a document. A saved copy has no URL, and is allowed."""
+    return (
+        not wrapper.url_pattern or not url or url.startswith("file:") or _matches_url(wrapper, url)
+    )
 
 
 def _apply(
@@ -96,7 +98,7 @@ def _apply(
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A page's nodes and spans all live until it is read: seeking cycles in them frees nothing."""
+    """Pause garbage collection: a page's nodes all live until it is read, so it frees nothing."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -106,7 +108,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def misfit_of(wrapper: Wrapper, found: Sequence[Found]) -> str | None:
+def misfit_of(wrapper: Wrapper, found: Sequence[ScoredTuple]) -> str | None:
     """Say why a page's tuples, as a whole, are unlike the examples."""
     for field, name in enumerate(wrapper.fields):
         weak = [each for each in found if (each.evidence[field] or 0) <= BLANK]
@@ -123,7 +125,7 @@ def place_of(page: Page, value: Value) -> Place:
     return page.source.place(page.tree.element_around(value.start, value.end))
 
 
-def _extracted(wrapper: Wrapper, page: Page, found: Sequence[Found]) -> Extracted:
+def _extracted(wrapper: Wrapper, page: Page, found: Sequence[ScoredTuple]) -> Extracted:
     text = page.tree.text
     rows = []
     for each in found:
