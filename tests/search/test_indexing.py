@@ -12,7 +12,7 @@ from warehouse_crawler.analysis.revisions.linking import EditionIndex
 from warehouse_crawler.analysis.search.index import SearchIndex
 
 CONTENTS = {
-    SearchIndex: "SELECT part, first, packed FROM blocks JOIN arrays ON id = block ORDER BY 1, 2",
+    SearchIndex: "SELECT part, first, packed FROM chunks JOIN arrays ON id = chunk ORDER BY 1, 2",
     EditionIndex: "SELECT * FROM links JOIN partners ON old = part AND new = other ORDER BY 1, 2",
 }
 
@@ -81,7 +81,7 @@ def _sql(script):
         lambda path: path.write_bytes(path.read_bytes()[:9000]),
         _sql("UPDATE state SET value = 'earlier' WHERE name = 'version'"),
         _sql("DROP TABLE state; CREATE TABLE state (stamp)"),
-        _sql("DROP TABLE IF EXISTS blocks; DROP TABLE IF EXISTS links"),
+        _sql("DROP TABLE IF EXISTS chunks; DROP TABLE IF EXISTS links"),
     ],
 )
 def test_a_lost_damaged_or_outdated_index_is_built_again(index, harm):

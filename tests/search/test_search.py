@@ -72,8 +72,8 @@ def test_threads_share_a_searcher(searcher):
     assert {each[0]["value"] for each in found} == {4988}
 
 
-def test_a_cell_is_found_in_any_block_of_a_long_table(warehouse, monkeypatch):
-    monkeypatch.setattr(building, "BLOCK_CELLS", 100)
+def test_a_cell_is_found_in_any_chunk_of_a_long_table(warehouse, monkeypatch):
+    monkeypatch.setattr(building, "CHUNK_CELLS", 100)
     towns = [a + b for a in ("Ash", "Elm", "Oak", "Fir") for b in ("ford", "by", "ton", "wick")]
     rows = [(town, year) for year in range(1990, 2020) for town in towns]
     lines = (f"{town},{year},{at}.5,{at}.25" for at, (town, year) in enumerate(rows))

@@ -15,7 +15,8 @@ Bound = Literal["exactly", "about", "nearly", "more-than", "less-than"]
 # A round number may be this far off: 100,000 does not stand for 140,000.
 ROUND, HEDGED = 0.05, 0.10
 ABOUT = 0.03  # and "about" allows this much, however many digits follow
-TRUNCATED = 0.015
+TRUNCATED = 0.015  # a writer may cut digits off in place of rounding
+PRECISE = 3  # significant digits, from which two numbers seldom agree by chance
 CURRENCIES = {
     "EUR": r"€|\beur(?:os?)?\b(?![- ](?:area|zone))",
     "dollar": r"\$|\bdollars?\b|\b[uac][sua]d\b",
@@ -32,6 +33,8 @@ _RATIO = re.compile(
 
 @dataclass(frozen=True)
 class Amount:
+    """A number as a claim gives it, with its precision, its hedge and its unit."""
+
     text: str  # as written
     value: float  # in plain units; 12 for 12%
     step: float  # what its last written digit is worth
@@ -50,7 +53,7 @@ class Amount:
 
     @property
     def is_precise(self) -> bool:
-        return self.digits >= 3 and not self.is_open
+        return self.digits >= PRECISE and not self.is_open
 
     def _slack(self) -> float:
         whole = round(abs(self.value) / self.step)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from warehouse_crawler.analysis.answers.amounts import Amount, Bound, currency_in
-from warehouse_crawler.analysis.search import places
+from warehouse_crawler.analysis.search import countries
 from warehouse_crawler.analysis.search.questions import OF_A_DATE
 from warehouse_crawler.analysis.search.words import spelt_numbers
 from warehouse_crawler.core.text import fold
@@ -79,6 +79,8 @@ _DEFICIT = re.compile(r"\b(?:deficits?|loss(?:es)?|pertes?|deficitaire)\b")
 
 @dataclass(frozen=True)
 class Claim:
+    """One reading of a sentence: the amount that it claims, and of what."""
+
     amount: Amount
     subject: str  # the sentence without that number
     moved: bool = False  # the number is a change, not a level
@@ -135,7 +137,7 @@ def _likelihood(found: re.Match[str]) -> int:
 
 
 def _numbers(text: str, plain: str) -> Iterator[tuple[int, int, int, Amount]]:
-    french = places.language_of(text) == "fr"
+    french = countries.language_of(text) == "fr"
     plain = OF_A_DATE.sub(lambda found: "_" * len(found[0]), plain)
     for found in _FRACTION.finditer(plain):
         if found["part"] and not found["top"] and found["part"] != "half":

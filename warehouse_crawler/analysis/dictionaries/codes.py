@@ -9,7 +9,10 @@ from functools import cached_property
 
 from warehouse_crawler.analysis.dictionaries.names import word_set
 
-MAX_LENGTH = 64
+MAX_LENGTH = 64  # characters: a longer text is a label
+MAX_ODD = 0.3  # of a column of codes may be long or have spaces, as "Not stated" does
+SMALL_NUMBER = 20  # codes up to this are in almost every numbered list, and prove nothing
+MAX_SURPRISAL = 60  # bits: beyond any chance, so the count stops there
 _NUMBER = re.compile(r"[-+−]?[\d ,.]*\d(?:[eE][-+]?\d+)? ?%?")
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+(?:[eE][-+]?\d+)?")
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
@@ -61,7 +64,7 @@ def are_amounts(texts: Collection[str]) -> bool:
 
 def look_like_codes(texts: Collection[str]) -> bool:
     odd = sum(len(text) > MAX_LENGTH or " " in text for text in texts)
-    return bool(texts) and odd <= len(texts) * 0.3
+    return bool(texts) and odd <= len(texts) * MAX_ODD
 
 
 class Entries:
@@ -100,20 +103,20 @@ class Entries:
         # In a classification with 01 and 011, zeros tell the level: 11 is not 011.
         return len(written) == 1 and not (listed.isdigit() and len(self._padded_widths) > 1)
 
-    def surprise(self, codes: Iterable[str], enough: float = 60) -> float:
+    def surprisal(self, codes: Iterable[str]) -> float:
         """Estimate, in bits, how unlikely it is that a list holds all these codes by chance."""
         bits = 0.0
         for code in sorted(codes):
-            bits += self._surprise(bare(code))
-            if bits >= enough:
-                return enough
+            bits += self._surprisal(bare(code))
+            if bits >= MAX_SURPRISAL:
+                return MAX_SURPRISAL
         return bits
 
-    def _surprise(self, code: str) -> float:
+    def _surprisal(self, code: str) -> float:
         if not is_whole(code):
             return 0 if is_filler(code) else (0, 1, 3, 6)[min(len(code), 3)]
         number = int(loose(code))
-        if number <= 20 or is_year(code) or not code.strip("9"):
+        if number <= SMALL_NUMBER or is_year(code) or not code.strip("9"):
             return 0.25 if code != loose(code) else 0
         around = sum(str(number + step) in self.forms for step in range(-4, 5))
         return math.log2(9 / max(around, 1)) + (1.5 if code != loose(code) else 0)

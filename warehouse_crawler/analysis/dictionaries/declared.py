@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from warehouse_crawler.analysis.dictionaries import codes
 from warehouse_crawler.analysis.dictionaries.inference import Candidate, Match, ranked
 from warehouse_crawler.analysis.dictionaries.lists import CodeList, list_keyed_by
-from warehouse_crawler.analysis.dictionaries.places import Nearness, Place
+from warehouse_crawler.analysis.dictionaries.locations import Location, Nearness
 from warehouse_crawler.analysis.dictionaries.table import NAMES, Column, Table
 
 _STRUCTURE = {"structure", "dataflows", "column", "label", "codelist"}
@@ -24,6 +24,8 @@ _REFERENCE = re.compile(r"(?:([^:]*):)?(.*?)(?:\(([^()]*)\))?", re.DOTALL)
 
 @dataclass(frozen=True)
 class Declaration:
+    """What a metadata file says about one column: its title, or its code list."""
+
     column: str
     label: str | None
     file: str = ""  # that the column is in,
@@ -77,20 +79,20 @@ def file_name(path: str) -> str:
     return posixpath.basename(unquote(path))
 
 
-def _path_fit(declaring: Place, path: str, place: Place) -> int:
+def _path_fit(declaring: Location, path: str, location: Location) -> int:
     """Return 2 for the file at this path, and 1 for its namesake beside the metadata."""
     if "://" in path:
-        exact = place.url.partition("://")[2] == path.partition("://")[2]
+        exact = location.url.partition("://")[2] == path.partition("://")[2]
     else:
         resolved = posixpath.join(declaring.folder, unquote(path))
-        exact = place.path == posixpath.normpath(resolved)
-    beside = declaring.nearness(place)[0] >= Nearness.FOLDER
-    return 2 if exact else int(beside and file_name(path) == place.file_name)
+        exact = location.path == posixpath.normpath(resolved)
+    beside = declaring.nearness(location)[0] >= Nearness.FOLDER
+    return 2 if exact else int(beside and file_name(path) == location.file_name)
 
 
 def _describes(declaring: Table, declaration: Declaration, table: Table) -> int:
     if declaration.file:
-        return _path_fit(declaring.place, declaration.file, table.place)
+        return _path_fit(declaring.location, declaration.file, table.location)
     own = table.noted("Structure: ") or ""
     return max((_fit(own, each) for each in declaration.structures), default=0)
 
@@ -127,7 +129,7 @@ class Declared:
         best = next(iter(ranked(found)), None)
         if best is None:
             return None
-        match = best.match("declared", f"declared in {found[best].place.file_name}")
+        match = best.match("declared", f"declared in {found[best].location.file_name}")
         aside = any(one.attribute and one.column == column.name for _, one in self._said)
         return replace(match, echoed=match.echoed or aside)
 
@@ -150,7 +152,7 @@ class Declared:
 
     def _foreign(self, by: Table, path: str, column: str) -> list[CodeList]:
         fits = {
-            each: _path_fit(by.place, path, each.place)
+            each: _path_fit(by.location, path, each.location)
             for each in (self._table, *self._tables)
             if column in each.relation.fields
         }
@@ -160,7 +162,10 @@ class Declared:
 
     def _named(self, by: Table, declaration: Declaration) -> list[CodeList]:
         def fit(listed: CodeList) -> int:
-            name, inside = listed.table.noted("Code list: ") or "", listed.table.place == by.place
+            name, inside = (
+                listed.table.noted("Code list: ") or "",
+                listed.table.location == by.location,
+            )
             if declaration.file:
                 return inside and name == declaration.code_list
             found = _fit(name, declaration.code_list)

@@ -6,9 +6,14 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from warehouse_crawler.analysis.dictionaries import choices
-from warehouse_crawler.analysis.dictionaries.holders import current_holders
-from warehouse_crawler.analysis.dictionaries.linking import Shelf
-from warehouse_crawler.analysis.dictionaries.matching import Choice, Study, Target, obey
+from warehouse_crawler.analysis.dictionaries.linking import TableCache
+from warehouse_crawler.analysis.dictionaries.matching import (
+    Choice,
+    ScannedTable,
+    Target,
+    match_choice,
+)
+from warehouse_crawler.analysis.dictionaries.sources import current_sources
 from warehouse_crawler.analysis.dictionaries.state import link
 from warehouse_crawler.analysis.dictionaries.table import columns_of
 from warehouse_crawler.core.errors import UsageError
@@ -17,15 +22,17 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 
 class Editor:
+    """Sets, removes and resets links for the user, and refuses those that decode nothing."""
+
     def __init__(self, warehouse: Warehouse) -> None:
-        self._warehouse, self._shelf = warehouse, Shelf(warehouse)
-        self._holders = current_holders(warehouse)
+        self._warehouse, self._cache = warehouse, TableCache(warehouse)
+        self._sources = current_sources(warehouse)
 
     def target(self, typed: str) -> Target:
         """Take a URL, a path or a name, with ``#member=PATH`` and ``#sheet=NAME`` if need be."""
         rest, _, sheet = typed.partition("#sheet=")
         file, _, member = rest.partition("#member=")
-        names = {each.version.url: each.version.name for each in self._holders}
+        names = {each.version.url: each.version.name for each in self._sources}
         urls = [url for url in (file, Path(file).resolve().as_uri()) if url in names][:1]
         urls = urls or sorted(url for url, name in names.items() if name == file)
         if not urls:
@@ -36,29 +43,31 @@ class Editor:
         if len(urls) > 1:
             raise UsageError(f"several files are named {file}. Give a URL, such as {urls[0]}")
         target = Target(urls[0], unquote(member) or None, unquote(sheet) or None)
-        if (member or sheet) and not self._studies(target):
-            places = (study.table.place for study in self._studies(Target(urls[0])))
-            known = sorted({(place.sheet if sheet else place.member) or "" for place in places})
+        if (member or sheet) and not self._scans(target):
+            locations = (scan.table.location for scan in self._scans(Target(urls[0])))
+            known = sorted(
+                {(location.sheet if sheet else location.member) or "" for location in locations}
+            )
             hint = suggestion(target.sheet or target.member or "", list(filter(None, known)))
             raise UsageError(f"{typed}: no table is there. {hint}")
         return target
 
-    def _studies(self, target: Target) -> list[Study]:
-        holders = (each for each in self._holders if each.version.url == target.url)
-        studies = (study for holder in holders for study in self._shelf.studies(holder))
-        return [study for study in studies if target.holds(study.table.place)]
+    def _scans(self, target: Target) -> list[ScannedTable]:
+        sources = (each for each in self._sources if each.version.url == target.url)
+        scans = (scan for source in sources for scan in self._cache.scans(source))
+        return [scan for scan in scans if target.holds(scan.table.location)]
 
     def choose(self, choice: Choice) -> None:
-        studies = self._studies(choice.file)
-        every = [(s.table, c) for s in studies for c in columns_of(s.table, [choice.column])]
+        scans = self._scans(choice.file)
+        every = [(s.table, c) for s in scans for c in columns_of(s.table, [choice.column])]
         columns = [(table, column) for table, column in every if column.name == choice.column]
         if not columns:
-            known = list(dict.fromkeys(name for s in studies for name in s.table.relation.fields))
+            known = list(dict.fromkeys(name for s in scans for name in s.table.relation.fields))
             hint = suggestion(choice.column, [name for name in known if name != choice.column])
             raise UsageError(f"{choice.file.url} has no codes in a column {choice.column}. {hint}")
         if choice.dictionary:
-            others = self._studies(choice.dictionary)
-            if not any(obey(table, column, choice, others) for table, column in columns):
+            others = self._scans(choice.dictionary)
+            if not any(match_choice(table, column, choice, others) for table, column in columns):
                 fields = dict.fromkeys(n for each in others for n in each.table.relation.fields)
                 raise UsageError(
                     f"no list in {choice.dictionary.url} holds a code of {choice.column}. Name "

@@ -1,4 +1,4 @@
-"""Find the code lists that a table holds: one, one for each of several keys, or many in a pile."""
+"""Find the code lists that a table holds: one, one for each of several keys, or many stacked."""
 
 from __future__ import annotations
 
@@ -9,13 +9,21 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from warehouse_crawler.analysis.dictionaries import codes, names
-from warehouse_crawler.analysis.dictionaries.roles import Field
+from warehouse_crawler.analysis.dictionaries.fields import Field
 from warehouse_crawler.analysis.dictionaries.table import Cells, Table
 from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.language.periods import is_period
 
-MAX_FIELDS = 80
-_MAX_KEYS = 8
+MAX_FIELDS = 80  # a wider table is data, not a dictionary
+MAX_MEASURES = 12  # a gazetteer has a few columns of figures; a table of data has more
+MAX_KEYS = 8  # columns tried as codes: each is paired with every column of labels
+NARROW = 4  # columns: so narrow a table may be a list although its headers do not say so
+MIN_DISTINCT_LABELS = 0.4  # for each code: with fewer, a column classes the codes
+MAX_CONFLICTS = 0.15  # of the codes may have several labels, as renamed places do
+MIN_WORD_SHARE = 0.6  # of labels must read as words, where no header calls them labels
+MIN_CODES_PER_VARIABLE = 1.5  # on average: with fewer, the rows are not grouped at all
+MIN_UNIQUE_CODES, MIN_UNIQUE_LABELS = 0.8, 0.6  # within each variable; data repeats both more
+MAX_CODEBOOK_ROWS = 20_000  # searched for lists in cells: no survey has more variables
 _INLINE = re.compile(
     r"(?:^|(?<=[\s;,|(]))['\"]?(-?\d{1,6}|[A-Z]{1,3}\d{0,3})['\"]? ?(?:=|:| [-–] )"
 )
@@ -25,6 +33,8 @@ Pairs = Iterable[tuple[str | None, str | None]]
 
 @dataclass(frozen=True, eq=False)
 class CodeList:
+    """Codes with their labels, and where in a table they were found."""
+
     table: Table
     name: str
     entries: codes.Entries
@@ -32,15 +42,15 @@ class CodeList:
     label: int  # and of the labels
     aliases: tuple[str, ...] = ()  # what the table itself calls the list
     main: bool = False  # its table's first list, to which the file's and the sheet's names apply
-    piled: bool = False  # one of many in the same columns: only its name can tell it
+    stacked: bool = False  # one of many in the same columns: only its name can tell it
     plain: bool = True  # False where nothing says that the second column holds labels
 
     @cached_property
     def subjects(self) -> list[names.Words]:
         found = [names.subject_of(alias) for alias in self.aliases]
         if self.main:
-            place, relation = self.table.place, self.table.relation
-            for title in (place.sheet, relation.title, self.table.noted("Code list: ")):
+            location, relation = self.table.location, self.table.relation
+            for title in (location.sheet, relation.title, self.table.noted("Code list: ")):
                 own = re.sub(r"^\S+:(?=\S)|\([\d.]+\)$", "", title or "")  # AGENCY:ID(1.0)
                 found += [names.subject_of(own), names.topic_of(own)]
         return [each for each in dict.fromkeys(found) if each]
@@ -56,12 +66,12 @@ class CodeList:
         return sum(map(is_period, sample)) > len(sample) / 2
 
     @cached_property
-    def says_so(self) -> bool:
+    def headed_as_codes(self) -> bool:
         """Its headers say that it is a list of codes, as ``year, name`` does not."""
         key, label = (
             Field(at, self.table.relation.fields[at], ()) for at in (self.key, self.label)
         )
-        codebook = key.says_value and (self.piled or not self.among_figures)
+        codebook = key.says_value and (self.stacked or not self.among_figures)
         return key.says_code or codebook or "label" in label.words or self.key == self.label
 
 
@@ -72,20 +82,22 @@ def may_hold_lists(relation: Relation) -> bool:
     if not relation.measures or (len(relation.fields) == 2 and not relation.measures[0].field):
         return True
     headers = [Field(at, header, ()) for at, header in enumerate(relation.fields)]
-    return len(relation.measures) <= 12 and any(h.says_label or h.says_code for h in headers)
+    return len(relation.measures) <= MAX_MEASURES and any(
+        h.says_label or h.says_code for h in headers
+    )
 
 
 def lists_in(table: Table) -> list[CodeList]:
     fields = _fields(table)
-    labels = [each for each in fields if each.label_merit is not None]
+    labels = [each for each in fields if each.label_score is not None]
     if not labels:
         return []
-    keys = [each for each in fields if each.may_be_codes][:_MAX_KEYS]
+    keys = [each for each in fields if each.may_be_codes][:MAX_KEYS]
     found: list[CodeList] = []
     for key in keys:
-        piles = list(_piles(table, fields, key, labels))
+        by_variable = list(_by_variable(table, fields, key, labels))
         single = _single(table, key, labels, next((each for each in found if each.main), None))
-        found += [*filter(None, [single]), *piles]
+        found += [*filter(None, [single]), *by_variable]
     if named := next((each for each in keys if each.says_variable or each.at == 0), None):
         found += _inline(table, named, fields)
     return [*found, *_sections(table, fields)]
@@ -103,7 +115,7 @@ def chosen_list(table: Table, key: int, label: int) -> CodeList:
 def list_keyed_by(table: Table, key: int) -> CodeList | None:
     """Make the list of a field that a foreign key refers to."""
     fields = _fields(table)
-    labels = [each for each in fields if each.label_merit is not None]
+    labels = [each for each in fields if each.label_score is not None]
     return _single(table, fields[key], labels, None, declared=True) if fields else None
 
 
@@ -120,18 +132,20 @@ def _fields(table: Table) -> list[Field]:
 def _mapping(pairs: Pairs) -> tuple[dict[str, str], int]:
     """Map each code to its label. Leave out those that have several, and count them."""
     found: dict[str, str] = {}
-    torn = set()
+    conflicting = set()
     for code, label in pairs:
         if code and label and found.setdefault(code, label) != label:
-            torn.add(code)
-    return {code: label for code, label in found.items() if code not in torn}, len(torn)
+            conflicting.add(code)
+    return {code: label for code, label in found.items() if code not in conflicting}, len(
+        conflicting
+    )
 
 
 def _ranked(key: Field, labels: Sequence[Field]) -> list[tuple[float, Field]]:
     """List the likeliest columns of labels for a key, by their headers, look and position."""
     merits = [
         (
-            (label.label_merit or 0)
+            (label.label_score or 0)
             + label.pairing(key)
             + (0.6 if label.at == key.at + 1 else 0.3 if label.at > key.at else -0.5)
             - 0.01 * abs(label.at - key.at),
@@ -152,17 +166,15 @@ def _single(
 ) -> CodeList | None:
     """Make the list of one key. *first* is that of an earlier key of the table, if any."""
     repeats = len(key.texts) <= key.filled / 2
-    # A table of data repeats its codes. So does a pile of lists repeat its variables.
+    # A table of data repeats its codes. So does a stack of lists repeat its variables.
     if repeats and not (key.says_variable and len(table.measured) <= 2):
         return None
     best: tuple[float, Field, dict[str, str]] | None = None
     for merit, label in _ranked(key, labels):
-        if len(label.texts) < max(
-            len(key.texts) * 0.4, min(len(key.texts), 2)
-        ):  # a class of the codes, not their names
+        if len(label.texts) < max(len(key.texts) * MIN_DISTINCT_LABELS, min(len(key.texts), 2)):
             continue
-        mapping, torn = _mapping(zip(key.cells, label.cells, strict=True))
-        if torn > len(key.texts) * 0.15 or not _explains(mapping):
+        mapping, conflicting = _mapping(zip(key.cells, label.cells, strict=True))
+        if conflicting > len(key.texts) * MAX_CONFLICTS or not _explains(mapping):
             continue
         merit += 4 * len(set(mapping.values())) / len(key.texts)
         if best is None or merit > best[0]:
@@ -182,16 +194,16 @@ def _single(
     if first and first.label == label.at:
         plain = plain or first.plain
     elif not plain:
-        narrow = len(table.relation.fields) <= 4 and not table.measured - {key.at}
+        narrow = len(table.relation.fields) <= NARROW and not table.measured - {key.at}
         likely = declared or (not first and (narrow or label.shares_a_word(key)))
-        if not likely or label.wordy < 0.6:
+        if not likely or label.word_share < MIN_WORD_SHARE:
             return None
     # After a row number, a bare `code` has as good a claim to the file's name.
     main = not first or (key.says_code and not key.subject)
     if not (key.says_code or key.says_variable or key.says_value or label.says_label):
         mapping = _with_header(mapping, key, label)
     aliases = (key.header, " ".join(label.subject)) if label.says_label else (key.header,)
-    name = (main and (table.noted("Code list: ") or table.place.sheet)) or key.header
+    name = (main and (table.noted("Code list: ") or table.location.sheet)) or key.header
     plain = plain or len(table.relation.fields) == 2
     return CodeList(
         table, name, codes.Entries(mapping), key.at, label.at, aliases, main, False, plain
@@ -227,11 +239,13 @@ def _filled_down(cells: Cells) -> list[str | None]:
     return [last := text or last for text in cells]
 
 
-def _piles(
+def _by_variable(
     table: Table, fields: Sequence[Field], key: Field, labels: Sequence[Field]
 ) -> Iterator[CodeList]:
     """Yield the lists of a table whose rows say: this variable, this code, this label."""
-    labels = [each for each in labels if each.says_label or each.says_value or len(fields) <= 4]
+    labels = [
+        each for each in labels if each.says_label or each.says_value or len(fields) <= NARROW
+    ]
     if len(table.measured - {key.at}) > 3 or not labels:
         return
     groups = [each for each in fields if each is not key and _may_group(each, key)]
@@ -242,23 +256,26 @@ def _piles(
             if name and key.cells[row]:
                 rows.setdefault(name, []).append(row)
         count = sum(map(len, rows.values()))
-        if not rows or count < 1.5 * len(rows) or _variety(key.cells, rows) < 0.8 * count:
+        if not rows or count < MIN_CODES_PER_VARIABLE * len(rows):
+            continue
+        if _variety(key.cells, rows) < MIN_UNIQUE_CODES * count:
             continue
         ranked = [each for _, each in _ranked(key, labels) if each is not group]
-        label = next((each for each in ranked if _variety(each.cells, rows) >= 0.6 * count), None)
+        least = MIN_UNIQUE_LABELS * count
+        label = next((each for each in ranked if _variety(each.cells, rows) >= least), None)
         if label is None or _variety(label.cells, rows) <= len(rows):  # it names the group
             continue
         for name, own in rows.items():
             mapping, _ = _mapping((key.cells[row], label.cells[row]) for row in own)
             if _explains(mapping):
                 entries = codes.Entries(mapping)
-                yield CodeList(table, name, entries, key.at, label.at, (name,), piled=True)
+                yield CodeList(table, name, entries, key.at, label.at, (name,), stacked=True)
 
 
 def _may_group(group: Field, key: Field) -> bool:
     if not group.texts or (group.at > key.at and not group.says_variable):
         return False
-    enough_pairs = len(group.texts) * len(key.texts) >= 0.8 * key.filled
+    enough_pairs = len(group.texts) * len(key.texts) >= MIN_UNIQUE_CODES * key.filled
     return enough_pairs and not all(map(codes.is_number, group.sample))
 
 
@@ -268,13 +285,15 @@ def _variety(cells: Cells, rows: dict[str, list[int]]) -> int:
 
 def _sections(table: Table, fields: Sequence[Field]) -> Iterator[CodeList]:
     """Yield the lists that stand one under another, each after a row with only its title."""
-    if not 2 <= len(fields) <= 4 or fields[1].label_merit is None:
+    if not 2 <= len(fields) <= NARROW or fields[1].label_score is None:
         return
     keys, labels = fields[0].cells, fields[1].cells
     starts = [row for row, text in enumerate(keys) if text and not labels[row]]
     for start, end in pairwise([-1, *starts, len(keys)] if starts else []):
-        mapping, torn = _mapping(zip(keys[start + 1 : end], labels[start + 1 : end], strict=True))
-        if torn or len(mapping) < 2 or not codes.look_like_codes(mapping):
+        mapping, conflicting = _mapping(
+            zip(keys[start + 1 : end], labels[start + 1 : end], strict=True)
+        )
+        if conflicting or len(mapping) < 2 or not codes.look_like_codes(mapping):
             continue
         title = keys[start] if start >= 0 else table.relation.title
         header = keys[start + 1] if start >= 0 else fields[0].header
@@ -282,12 +301,12 @@ def _sections(table: Table, fields: Sequence[Field]) -> Iterator[CodeList]:
         alone = sum(_shape(code) == _shape(header or "") for code in mapping) <= 1
         aliases = tuple(filter(None, [title, header if alone else None]))
         if aliases:
-            yield CodeList(table, aliases[0], codes.Entries(mapping), 0, 1, aliases, piled=True)
+            yield CodeList(table, aliases[0], codes.Entries(mapping), 0, 1, aliases, stacked=True)
 
 
 def _inline(table: Table, variables: Field, fields: Sequence[Field]) -> Iterator[CodeList]:
     """Yield the lists that a codebook writes in one cell: ``1 = Male; 2 = Female``."""
-    if len(variables.cells) > 20_000:
+    if len(variables.cells) > MAX_CODEBOOK_ROWS:
         return
     for field in fields:
         if field is variables or field.measured or not any(map(inline_codes, field.sample)):
@@ -295,7 +314,7 @@ def _inline(table: Table, variables: Field, fields: Sequence[Field]) -> Iterator
         for name, text in zip(variables.cells, field.cells, strict=True):
             if name and text and len(text) > 8 and (mapping := inline_codes(text)):
                 entries = codes.Entries(mapping)
-                yield CodeList(table, name, entries, field.at, field.at, (name,), piled=True)
+                yield CodeList(table, name, entries, field.at, field.at, (name,), stacked=True)
 
 
 def inline_codes(text: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from warehouse_crawler.analysis.dictionaries.declared import Declaration, Declared, declarations_in
 from warehouse_crawler.analysis.dictionaries.inference import Candidate, Match, infer, ranked
 from warehouse_crawler.analysis.dictionaries.lists import CodeList, chosen_list, lists_in
-from warehouse_crawler.analysis.dictionaries.places import Nearness, Place
+from warehouse_crawler.analysis.dictionaries.locations import Location, Nearness
 from warehouse_crawler.analysis.dictionaries.table import NAMES, Column, Table, columns_of
 
 
@@ -21,14 +21,14 @@ class Target:
     member: str | None = None
     sheet: str | None = None
 
-    def holds(self, place: Place | Target) -> bool:
-        inside = self.member in (None, place.member) and self.sheet in (None, place.sheet)
-        return self.url == place.url and inside
+    def holds(self, location: Location | Target) -> bool:
+        inside = self.member in (None, location.member) and self.sheet in (None, location.sheet)
+        return self.url == location.url and inside
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The user's word on a column. Without a dictionary, the column stays unlinked."""
+    """A link that the user set. Without a dictionary, the column stays unlinked."""
 
     file: Target
     column: str
@@ -39,8 +39,8 @@ class Choice:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    """A table, with what it holds for others."""
+class ScannedTable:
+    """A table, with the code lists and declarations that were found in it."""
 
     table: Table
 
@@ -58,13 +58,15 @@ class Study:
         return bool(marked or self.declarations)
 
 
-def matches(study: Study, others: Sequence[Study], choices: Sequence[Choice] = ()) -> list[Match]:
+def matches(
+    scan: ScannedTable, others: Sequence[ScannedTable], choices: Sequence[Choice] = ()
+) -> list[Match]:
     """Find at most one dictionary for each column of a table, among *others*."""
-    table = study.table
+    table = scan.table
     by_width = sorted(choices, key=lambda each: (bool(each.file.member), bool(each.file.sheet)))
-    chosen = {each.column: each for each in by_width if each.file.holds(table.place)}
+    chosen = {each.column: each for each in by_width if each.file.holds(table.location)}
     # A file that was read a second time, for its lists, holds the table itself again.
-    again = [each for each in others if each.table.reread and each.table.place == table.place]
+    again = [each for each in others if each.table.reread and each.table.location == table.location]
     apart = [each for each in others if each not in again]
     lists = [listed for other in apart for listed in other.lists]
     declaring = [(other.table, other.declarations) for other in others if other.declarations]
@@ -74,49 +76,51 @@ def matches(study: Study, others: Sequence[Study], choices: Sequence[Choice] = (
         if column.name == NAMES and column.separator:
             column = _with_first_header(column, again)
         if column.name in chosen:
-            found.append(obey(table, column, chosen[column.name], others))
-        elif not study.is_metadata:
+            found.append(match_choice(table, column, chosen[column.name], others))
+        elif not scan.is_metadata:
             match = declared.match(column)
             if not match and not declared.names_a_list(column):
-                match = infer(table, column, _for(study, column, lists))
+                match = infer(table, column, _for(scan, column, lists))
             found.append(match)
     return list(filter(None, found))
 
 
-def _with_first_header(column: Column, again: Sequence[Study]) -> Column:
+def _with_first_header(column: Column, again: Sequence[ScannedTable]) -> Column:
     """Under two rows of headers, a cross table keeps only the lower names of its row labels."""
     headers = (each.table.relation.fields for each in again)
     header = next((each for each in headers if set(each).issuperset(column.codes)), column.codes)
     return replace(column, codes=header)
 
 
-def _for(study: Study, column: Column, lists: Sequence[CodeList]) -> Sequence[CodeList]:
+def _for(scan: ScannedTable, column: Column, lists: Sequence[CodeList]) -> Sequence[CodeList]:
     """A column that has its labels beside it is linked only to a purer dictionary, nearby."""
-    table = study.table
+    table = scan.table
     if column.name == NAMES:
         if table.noted("Structure: "):  # the one measure of SDMX is always "Observation value"
             return []
         return [each for each in lists if each.table.relation.fields != table.relation.fields]
-    own = [each for each in study.lists if column.field in (each.key, each.label) and each.plain]
+    own = [each for each in scan.lists if column.field in (each.key, each.label) and each.plain]
     if not own or column.separator:
         return lists
     return [
         each
         for each in lists
         if each.table.measured_share < table.measured_share
-        and table.place.nearness(each.table.place)[0] > Nearness.SITE
+        and table.location.nearness(each.table.location)[0] > Nearness.SITE
     ]
 
 
-def obey(table: Table, column: Column, choice: Choice, others: Sequence[Study]) -> Match | None:
+def match_choice(
+    table: Table, column: Column, choice: Choice, others: Sequence[ScannedTable]
+) -> Match | None:
     candidates = (Candidate(table, column, each) for each in _chosen_lists(choice, others))
     best = ranked(candidates)
     return best[0].match("user", "set by the user") if best else None
 
 
-def _chosen_lists(choice: Choice, others: Sequence[Study]) -> Iterator[CodeList]:
+def _chosen_lists(choice: Choice, others: Sequence[ScannedTable]) -> Iterator[CodeList]:
     for other in others:
-        if not choice.dictionary or not choice.dictionary.holds(other.table.place):
+        if not choice.dictionary or not choice.dictionary.holds(other.table.location):
             continue
         fields = other.table.relation.fields
         if choice.codes in fields and choice.labels in fields and not choice.name:

@@ -9,6 +9,8 @@ from functools import lru_cache
 from warehouse_crawler.core.text import fold
 
 Words = tuple[str, ...]
+# The least likeness when a column's name contains a list's, and when it is within the list's.
+CONTAINS, WITHIN = 0.7, 0.5
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -80,9 +82,9 @@ def likeness(column: Words, listed: Words) -> float:
         return 1.0
     of_column, of_list = _share(column, listed), _share(listed, column)
     if of_list == 1:  # `sex` decodes `sex of driver`
-        return 0.7 + 0.25 * of_column
+        return CONTAINS + 0.25 * of_column
     if of_column == 1:  # but `age band` may not decode `age`
-        return 0.5 + 0.25 * of_list
+        return WITHIN + 0.25 * of_list
     return 0.25 * (of_column + of_list)
 
 
@@ -90,7 +92,7 @@ def without(words: Words, others: Sequence[str]) -> Words:
     return tuple(word for word in words if word not in others)
 
 
-def kinship(first: Words, second: Words) -> float:
+def name_overlap(first: Words, second: Words) -> float:
     """Tell how far two files' names agree, from 0 to 1."""
     every = {*first, *second}
     return len(set(first) & set(second)) / len(every) if every else 0.0

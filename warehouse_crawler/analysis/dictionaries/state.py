@@ -18,7 +18,7 @@ def link(warehouse: Warehouse) -> None:
         return
     from warehouse_crawler.analysis.dictionaries import linking
 
-    with linking.alone(warehouse):
+    with linking.locked(warehouse):
         # Taken before the work: what is committed meanwhile is left for the next call.
         fingerprint = _fingerprint(warehouse)
         if _is_linked(warehouse, fingerprint):

@@ -9,19 +9,22 @@ from functools import cached_property
 from typing import Any
 
 from warehouse_crawler.analysis.dictionaries import codes, names
-from warehouse_crawler.analysis.dictionaries.places import Place
+from warehouse_crawler.analysis.dictionaries.locations import Location
 from warehouse_crawler.core.relations import Relation
 
 Cells = Sequence[str | None]
 NAMES = "*"  # stands for a table's column names, as a column of codes
-SAMPLE = 200
+SAMPLE = 200  # rows that are enough to tell what a column holds
+MIN_PACKED = 0.9  # of its cells must have the header's separators, for a column to be split
 _SEPARATORS = (" / ", ",", ";", "|")
 _NAMES_PERIOD = re.compile(r"\D{0,2}(?:1[89]|20)\d\d\b.{0,12}")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    place: Place
+    """A relation with the texts of its cells, and where it was published."""
+
+    location: Location
     relation: Relation
     cells: Sequence[Cells]  # by field: all the rows if ``whole``, or else the first
     whole: bool = True
@@ -50,6 +53,8 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """The distinct texts of a column, or of one part of a packed column, that may be codes."""
+
     name: str
     field: int | None  # None for the names of a flat table's fields
     codes: Sequence[str]
@@ -127,8 +132,8 @@ def _separator(header: str, texts: Collection[str]) -> str:
     """Find the sign that packs several columns in one, in its header as in its cells."""
     for sign in _SEPARATORS:
         if (count := header.count(sign)) and texts:
-            fitting = [t for t in texts if t.count(sign) == count and not codes.is_number(t)]
-            if len(fitting) >= 0.9 * len(texts):
+            packed = [t for t in texts if t.count(sign) == count and not codes.is_number(t)]
+            if len(packed) >= MIN_PACKED * len(texts):
                 return sign
     return ""
 

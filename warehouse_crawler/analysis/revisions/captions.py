@@ -46,6 +46,8 @@ class Name:
 
 @dataclass(frozen=True)
 class Caption:
+    """The texts that name a table, and the date of its release."""
+
     title: Name
     sheet: Name
     address: Name

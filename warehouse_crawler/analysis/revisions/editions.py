@@ -13,6 +13,9 @@ from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 
 _DAY = 86_400
+MIN_COVERAGE = 0.6  # of the figures of the shared periods must be paired
+# Digits that agree (see Agreement.evidence), for tables named alike, partly alike and otherwise.
+SOME, GOOD, STRONG = 4, 8, 12
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,12 @@ def is_copy(pairs: Pairs) -> bool:
     """Whether two tables hold the same figures, as the XLSX and the CSV of one edition do."""
     if not pairs.count == len(pairs.old) == len(pairs.new):
         return False
-    return bool(pairs.agreement.same.all()) and pairs.agreement.evidence() >= 8
+    return bool(pairs.agreement.same.all()) and pairs.agreement.evidence() >= GOOD
 
 
 def are_editions(old: Caption, new: Caption, pairs: Pairs, ordered_by: str) -> bool:
     """The less alike the names, the more the values must agree: siblings share a layout too."""
-    if not pairs.count or _coverage(pairs) < 0.6:
+    if not pairs.count or _coverage(pairs) < MIN_COVERAGE:
         return False
     found = pairs.agreement
     both = list(zip(old.names, new.names, strict=True))
@@ -74,20 +77,20 @@ def are_editions(old: Caption, new: Caption, pairs: Pairs, ordered_by: str) -> b
         named = bool(new.title.words or new.address.words)
         near = named and found.usual_gap() <= 0.02 and found.counted.sum() >= 3
         # Two years of an undated table pair only where they are equal, which proves nothing.
-        return near or (share >= 0.2 and evidence >= 4)
+        return near or (share >= 0.2 and evidence >= SOME)
     if ordered_by != "period" and not same_words:
         # Two regions may share their national rows, so names that differ need a clear order.
         same_title = bool(old.title.words) and old.title.words == new.title.words
         if not same_title and ordered_by != "name" and not old.redated(new):
             return False
-        return share >= 0.75 and evidence >= 12 and _coverage(pairs) >= 0.9
+        return share >= 0.75 and evidence >= STRONG and _coverage(pairs) >= 0.9
     revised = found.counted & ~found.same
     if revised.sum() >= 3 and np.median(found.gap[revised]) > 0.1 and share < 0.9:
         return False
     titled = bool(old.title.words) and old.title.words == new.title.words
     if ordered_by == "period" and (same_words or titled):
-        return evidence >= 8 and (share >= 0.5 or (share >= 0.1 and found.usual_gap() <= 0.01))
-    return evidence >= 12 and (share >= 0.6 or (share >= 0.25 and found.usual_gap() <= 0.005))
+        return evidence >= GOOD and (share >= 0.5 or (share >= 0.1 and found.usual_gap() <= 0.01))
+    return evidence >= STRONG and (share >= 0.6 or (share >= 0.25 and found.usual_gap() <= 0.005))
 
 
 def _coverage(pairs: Pairs) -> float:

@@ -23,6 +23,8 @@ _COMMON = 200  # a mark that more tables share tells nothing
 
 @dataclass(frozen=True)
 class Table:
+    """A table's figures and caption, with the hashes by which similar tables are found."""
+
     figures: Figures
     caption: Caption
 
@@ -50,6 +52,8 @@ def _lowest(hashes: keys.Keys) -> list[int]:
 
 @dataclass(frozen=True)
 class Match:
+    """An old table and a new one that are the same table, with their paired figures."""
+
     old: int  # the tables' positions in their documents
     new: int
     pairs: Pairs
@@ -87,15 +91,15 @@ def _candidates(olds: Sequence[Table], news: Sequence[Table]) -> Iterator[tuple[
     if len(olds) == 1 or len(news) == 1:
         yield from ((a, b) for a in range(len(olds)) for b in range(len(news)))
         return
-    holders: dict[int, list[int]] = defaultdict(list)
+    postings: dict[int, list[int]] = defaultdict(list)
     for a, old in enumerate(olds):
         for mark in _marks(old):
-            holders[mark].append(a)
+            postings[mark].append(a)
     for b, new in enumerate(news):
         votes: Counter[int] = Counter()
         for mark, weight in _marks(new).items():
-            if len(holders[mark]) <= _COMMON:
-                votes.update(dict.fromkeys(holders[mark], weight))
+            if len(postings[mark]) <= _COMMON:
+                votes.update(dict.fromkeys(postings[mark], weight))
         yield from ((a, b) for a, _ in votes.most_common(CANDIDATES))
 
 

@@ -22,7 +22,7 @@ class Basis(IntEnum):
 
 
 class Pairs:
-    """*free* marks the figures of each side that no other table has claimed."""
+    """The pairing of two tables' figures. *free* marks those that no other table has taken."""
 
     def __init__(self, old: Figures, new: Figures, free: tuple[Mask, Mask] | None = None) -> None:
         self.old, self.new = old, new

@@ -27,6 +27,7 @@ VOTERS = 5000  # equal values that are looked at
 MOST_RENAMES = 1000
 WORK = 300_000_000  # renames tried, times the figures of the table
 LEAD = 3  # equal values by which a rename must beat a rival, to claim a revision
+SIMILAR = 0.6  # the likeness in spelling from which one label may be another reworded
 SPELLINGS = 60  # labels of each side whose spelling is compared
 # Words and numbers that change what a series covers, however little its values move.
 _SCOPE = re.compile(
@@ -141,10 +142,10 @@ class _Trials:
     def _borne_out(self, found: values.Agreement, likeness: float) -> bool:
         counted, evidence = found.counted, found.evidence()
         if found.same.all():  # then no revision is claimed
-            return likeness >= 0.6 or evidence >= 1 + self.chance
+            return likeness >= SIMILAR or evidence >= 1 + self.chance
         if not counted.any() or found.close[counted].mean() < 0.7:
             return False
-        if evidence >= (2 if likeness >= 0.6 else 3 + self.chance) and found.share() >= 0.25:
+        if evidence >= (2 if likeness >= SIMILAR else 3 + self.chance) and found.share() >= 0.25:
             return True
         precise = np.count_nonzero(counted & (found.digits >= values.TELLING))
         return likeness >= 0.75 and int(precise) >= 3 and found.usual_gap() <= 0.01
@@ -160,13 +161,13 @@ def _by_equal_values(pairs: Pairs, most: int) -> list[Rename]:
 
     (left, before), (right, after) = valued(old, pairs.free_old), valued(new, pairs.free_new)
     shared = np.intersect1d(before, after)[:VOTERS]
-    holders: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    postings: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, (at, key) in enumerate(((left, before), (right, after))):
         chosen = np.flatnonzero(np.isin(key, shared))[: 20 * VOTERS]
         for figure, value in zip(at[chosen].tolist(), key[chosen].tolist(), strict=True):
-            holders[value][side].append(figure)
+            postings[value][side].append(figure)
     votes: Counter[Rename] = Counter()
-    for olds, news in holders.values():
+    for olds, news in postings.values():
         if len(olds) * len(news) <= 9:
             votes.update(_difference(old.labels(a), new.labels(b)) for a in olds for b in news)
     # Of two renames with the same support, the smaller and better spelt goes first.
@@ -193,7 +194,7 @@ def _by_spelling(pairs: Pairs) -> Iterator[Rename]:
         return
     renames = (Rename((a,), (b,)) for a in gone for b in come)
     scored = sorted(((_likeness(old, new, each), each) for each in renames), reverse=True)
-    yield from (rename for likeness, rename in scored if likeness >= 0.6)
+    yield from (rename for likeness, rename in scored if likeness >= SIMILAR)
 
 
 def _likeness(old: Figures, new: Figures, rename: Rename) -> float:
@@ -205,4 +206,6 @@ def _likeness(old: Figures, new: Figures, rename: Rename) -> float:
     if not before or not after or any(map(_SCOPE.fullmatch, set(before) ^ set(after))):
         return 0.0
     matcher = SequenceMatcher(None, " ".join(before)[:200], " ".join(after)[:200], autojunk=False)
-    return matcher.ratio() if matcher.real_quick_ratio() >= 0.6 <= matcher.quick_ratio() else 0.0
+    return (
+        matcher.ratio() if matcher.real_quick_ratio() >= SIMILAR <= matcher.quick_ratio() else 0.0
+    )

@@ -1,4 +1,4 @@
-"""Turn a stored part into blocks, and into the terms by which they are found."""
+"""Turn a stored part into chunks, and into the terms by which they are found."""
 
 from __future__ import annotations
 
@@ -13,25 +13,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.analysis.search import blocks, places, times
-from warehouse_crawler.analysis.search.blocks import Array, Block
+from warehouse_crawler.analysis.search import chunks, countries, times
+from warehouse_crawler.analysis.search.chunks import Array, Chunk
 from warehouse_crawler.analysis.search.words import Word, is_place, number_of, pieces_of
 from warehouse_crawler.core.relations import ROW, Relation
 from warehouse_crawler.language.periods import combine, is_period, period_in
 from warehouse_crawler.store.parts import Part
 
-BLOCK_CELLS = 100_000
+CHUNK_CELLS = 100_000  # scored in a few milliseconds
 MOST_LABELS = 40  # of one row
-LONGEST_TEXT = 20_000
+LONGEST_TEXT = 20_000  # characters: more than a printed page holds
+LONGEST_CACHED = 300  # characters: labels recur from chunk to chunk, and longer texts do not
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])|(?<=[A-Z]{2})(?=[a-z]{3})")
 _UNIT = " "  # put before a unit, so that it never shares its number with a label
 _USED = ("values", "numbers", "flags", "labels", "unit", "period")
 
 
 @dataclass(frozen=True)
-class Built:
-    first: int  # the ordinal of the block's first tuple
-    block: Block
+class BuiltChunk:
+    """A chunk, with the keys under which it is to be indexed."""
+
+    first: int  # the ordinal of the chunk's first tuple
+    chunk: Chunk
     head: set[str]  # the keys of the title and names,
     labels: set[str]  # of the labels,
     notes: set[str]  # and of the notes
@@ -39,34 +42,34 @@ class Built:
 
 class _Text(NamedTuple):
     keys: frozenset[str]
-    words: list[tuple[int, int, int]]  # key, phrase, role
+    words: list[tuple[int, int, int]]  # key, phrase, cost
 
 
 def _analyse(text: str) -> _Text:
     words = [
-        (word, _role(word) if narrows else blocks.FREE)
+        (word, _cost(word) if narrows else chunks.FREE)
         for words, narrows in pieces_of(text[:LONGEST_TEXT])
         for word in words
     ]
     return _Text(
         frozenset(key for word, _ in words for key in (word.key, word.phrase) if key),
-        [(number_of(word.key), number_of(word.phrase or word.key), role) for word, role in words],
+        [(number_of(word.key), number_of(word.phrase or word.key), cost) for word, cost in words],
     )
 
 
-def _role(word: Word) -> int:
+def _cost(word: Word) -> int:
     if word.kind == "negation":
-        return blocks.NEGATES
+        return chunks.NEGATES
     if word.kind not in ("", "place"):
-        return blocks.FREE
-    return blocks.NARROWS if word.is_latin else blocks.OTHER_SCRIPT
+        return chunks.FREE
+    return chunks.NARROWS if word.is_latin else chunks.OTHER_SCRIPT
 
 
 _analyse_label = lru_cache(maxsize=100_000)(_analyse)
 
 
 class _Texts:
-    """Numbers the distinct texts of a block."""
+    """Numbers the distinct texts of a chunk."""
 
     def __init__(self, *first: str) -> None:
         self.all = ["", *first]
@@ -98,7 +101,7 @@ def is_prose(relation: Relation) -> bool:
 def _runs(part: Part) -> Iterator[tuple[int, dict[str, pa.Array]]]:
     """Yield the first ordinal and the columns of each run of rows."""
     relation = part.relation
-    size = 1 if is_prose(relation) else max(1, BLOCK_CELLS // max(1, len(relation.measures)))
+    size = 1 if is_prose(relation) else max(1, CHUNK_CELLS // max(1, len(relation.measures)))
     for first in range(part.origin.first, part.origin.first + part.count, size):
         batches = list(part.slice(first, size).batches())
         yield first, {name: _joined(batches, name) for name in _USED}
@@ -164,9 +167,9 @@ def _measure_texts(part: Part, texts: _Texts) -> Array:
 def _cells(relation: Relation, columns: dict[str, pa.Array]) -> Array:
     count = len(columns["values"])
     if not relation.measures:
-        return np.full((count, 1), blocks.VALUED, np.uint8)
+        return np.full((count, 1), chunks.VALUED, np.uint8)
     cells = np.zeros((count, len(relation.measures)), np.uint8)
-    for name, state in (("flags", blocks.FLAGGED), ("numbers", blocks.VALUED)):
+    for name, state in (("flags", chunks.FLAGGED), ("numbers", chunks.VALUED)):
         lengths = pc.list_value_length(columns[name]).fill_null(0).to_numpy()
         held = np.zeros(cells.shape, bool)
         valid = columns[name].flatten().is_valid().to_numpy(zero_copy_only=False)
@@ -177,7 +180,7 @@ def _cells(relation: Relation, columns: dict[str, pa.Array]) -> Array:
 
 def _dates(texts: Sequence[str], row_texts: Array) -> pa.Array:
     """Date each tuple by those of its fields that are a period, or a part of one."""
-    dating = np.array([at >= blocks.FIRST_LABEL and is_period(t) for at, t in enumerate(texts)])
+    dating = np.array([at >= chunks.FIRST_LABEL and is_period(t) for at, t in enumerate(texts)])
     distinct, inverse = np.unique(row_texts * dating[row_texts], axis=0, return_inverse=True)
     periods = [str(combine(period_in(texts[at]) for at in row if at)) for row in distinct]
     return pa.array(periods, pa.string()).take(inverse.ravel())
@@ -199,7 +202,7 @@ def _keys(texts: Iterable[_Text]) -> set[str]:
     return set().union(*(text.keys for text in texts))
 
 
-def build(part: Part) -> Iterator[Built]:
+def build(part: Part) -> Iterator[BuiltChunk]:
     relation = part.relation
     kind = "figures" if relation.measures else "text" if is_prose(relation) else "tuples"
     about = relation.title or "", _names(part), _notes(relation)
@@ -208,8 +211,8 @@ def build(part: Part) -> Iterator[Built]:
         texts = _Texts(*about)
         row_texts, measure_texts = _row_texts(part, columns, texts), _measure_texts(part, texts)
         labels = [
-            _analyse_label(text) if len(text) < 300 else _analyse(text)
-            for text in texts.all[blocks.FIRST_LABEL :]
+            _analyse_label(text) if len(text) < LONGEST_CACHED else _analyse(text)
+            for text in texts.all[chunks.FIRST_LABEL :]
         ]
         analysed = [*described, *labels]
         words = np.array([word for text in analysed for word in text.words], np.int64).reshape(
@@ -217,22 +220,22 @@ def build(part: Part) -> Iterator[Built]:
         )
         dates = _dates(texts.all, row_texts) if kind == "tuples" else columns["period"]
         periods, row_period, measure_period = _periods(relation, dates)
-        head, notes = _keys(described[: blocks.NOTES]), _keys(described[blocks.NOTES :])
+        head, notes = _keys(described[: chunks.NOTES]), _keys(described[chunks.NOTES :])
         keys = _keys(labels) | {year for period in periods for year in times.years(period)}
-        block = Block(
+        chunk = Chunk(
             periods=periods,
             places=sorted(filter(is_place, head | notes | keys)),
-            home=places.of_address(part.origin.url),
-            language=places.language_of(" ".join([t for t in texts.all if len(t) > 10][:60])),
+            home=countries.of_address(part.origin.url),
+            language=countries.language_of(" ".join([t for t in texts.all if len(t) > 10][:60])),
             kind=kind,
             text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
             key=words[:, 0],
             phrase=words[:, 1],
-            role=words[:, 2].astype(np.uint8),
+            cost=words[:, 2].astype(np.uint8),
             row_texts=_small(row_texts),
             row_period=row_period,
             measure_texts=_small(measure_texts),
             measure_period=measure_period,
             cells=_cells(relation, columns),
         )
-        yield Built(first, block, head, keys, notes | {block.home} - {""})
+        yield BuiltChunk(first, chunk, head, keys, notes | {chunk.home} - {""})

@@ -5,9 +5,9 @@ from __future__ import annotations
 from warehouse_crawler.analysis.search.questions import Question
 from warehouse_crawler.analysis.search.words import words_of
 
-WORDS = 40
-STEP = 10
-MOST_WORDS = 4000
+WORDS = 40  # of an excerpt: about two lines
+STEP = 10  # words between the starts of the passages that are compared
+MOST_WORDS = 4000  # more than a printed page holds
 
 
 def excerpt(text: str, question: Question) -> str:
@@ -23,7 +23,7 @@ def excerpt(text: str, question: Question) -> str:
 
     def worth(run: int) -> tuple[float, int]:
         keys = set().union(*runs[run : run + WORDS // STEP])
-        held = [each for each in question.concepts if not keys.isdisjoint(each.forms)]
+        held = [each for each in question.terms if not keys.isdisjoint(each.forms)]
         # Of equal passages, the one that has the question's words in its second run.
         early = sum(
             not each.forms.keys().isdisjoint(k) for each in held for k in runs[run + 1 : run + 2]

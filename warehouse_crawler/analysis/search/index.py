@@ -10,8 +10,8 @@ import numpy as np
 
 from warehouse_crawler.analysis.indexing import DamagedError, DerivedIndex, Progress
 from warehouse_crawler.analysis.search import lexicon, times
-from warehouse_crawler.analysis.search.blocks import Array, Block
 from warehouse_crawler.analysis.search.building import build
+from warehouse_crawler.analysis.search.chunks import Array, Chunk
 from warehouse_crawler.analysis.search.words import number_of, root_of
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store import parts
@@ -30,16 +30,16 @@ def update_index(warehouse: Warehouse, progress: Progress | None = None) -> None
 
 
 class SearchIndex(DerivedIndex):
-    """Holds each current part as blocks, with a full-text index of the words of each block."""
+    """Holds each current part as chunks, with a full-text index of the words of each chunk."""
 
     name = "search"
     tables = """
-    CREATE TABLE blocks (
+    CREATE TABLE chunks (
         id INTEGER PRIMARY KEY, part INTEGER NOT NULL, extraction TEXT NOT NULL,
         first INTEGER NOT NULL, last_day TEXT NOT NULL
     );
-    CREATE INDEX blocks_by_part ON blocks (part);
-    CREATE TABLE arrays (block INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+    CREATE INDEX chunks_by_part ON chunks (part);
+    CREATE TABLE arrays (chunk INTEGER PRIMARY KEY, packed BLOB NOT NULL);
     CREATE TABLE words (root TEXT, key TEXT, PRIMARY KEY (root, key)) WITHOUT ROWID;
     CREATE VIRTUAL TABLE terms USING fts5(head, labels, notes, detail=column, columnsize=0);
     """
@@ -61,8 +61,8 @@ class SearchIndex(DerivedIndex):
             yield row
 
     def forget(self, db: sqlite3.Connection, part: int) -> None:
-        of_part = "SELECT id FROM blocks WHERE part = ?"
-        for table, column in (("terms", "rowid"), ("arrays", "block"), ("blocks", "id")):
+        of_part = "SELECT id FROM chunks WHERE part = ?"
+        for table, column in (("terms", "rowid"), ("arrays", "chunk"), ("chunks", "id")):
             db.execute(f"DELETE FROM {table} WHERE {column} IN ({of_part})", (part,))
 
 
@@ -70,27 +70,29 @@ def _add_part(db: sqlite3.Connection, part: parts.Part, stored: set[str]) -> Non
     last = ""
     for built in build(part):
         row = (part.id, part.origin.key, built.first)
-        block = db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, '')", row).lastrowid
-        db.execute("INSERT INTO arrays VALUES (?, ?)", (block, built.block.pack()))
+        chunk = db.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, '')", row).lastrowid
+        db.execute("INSERT INTO arrays VALUES (?, ?)", (chunk, built.chunk.pack()))
         columns = built.head, built.labels, built.notes
         db.execute(
             "INSERT INTO terms (rowid, head, labels, notes) VALUES (?, ?, ?, ?)",
-            (block, *(" ".join(map(_token, keys)) for keys in columns)),
+            (chunk, *(" ".join(map(_token, keys)) for keys in columns)),
         )
         new = set().union(*columns) - stored
         db.executemany("INSERT OR IGNORE INTO words VALUES (?, ?)", [(root_of(k), k) for k in new])
         stored.update(new if len(stored) < REMEMBERED_WORDS else ())
-        last = max(last, built.block.periods[-1], key=times.order)
+        last = max(last, built.chunk.periods[-1], key=times.order)
     last_day = times.order(last)[0].isoformat()
-    db.execute("UPDATE blocks SET last_day = ? WHERE part = ?", (last_day, part.id))
+    db.execute("UPDATE chunks SET last_day = ? WHERE part = ?", (last_day, part.id))
 
 
 class Entry(NamedTuple):
+    """A stored chunk, with the part and the rows that it stands for."""
+
     part: int
     extraction: str
-    first: int  # the ordinal of the block's first tuple
+    first: int  # the ordinal of the chunk's first tuple
     last_day: str  # of the table's last period
-    block: Block
+    chunk: Chunk
 
 
 def _token(key: str) -> str:
@@ -105,7 +107,7 @@ class Index:
         self.sql = db.execute
 
     def size(self) -> int:
-        return self.sql("SELECT count(*) FROM blocks").fetchone()[0]
+        return self.sql("SELECT count(*) FROM chunks").fetchone()[0]
 
     def keys_with_root(self, root: str) -> list[str]:
         return [key for (key,) in self.sql("SELECT key FROM words WHERE root = ?", (root,))]
@@ -115,16 +117,16 @@ class Index:
         query = "SELECT root, key FROM words WHERE root >= ? AND root < ? LIMIT ?"
         return self.sql(query, (start, start + "\U0010ffff", most)).fetchall()
 
-    def holders(self, column: str, keys: Iterable[str]) -> Array:
-        """Return the blocks that have the root of any of the keys in that column."""
+    def postings(self, column: str, keys: Iterable[str]) -> Array:
+        """Return the chunks that have the root of any of the keys in that column."""
         wanted = " OR ".join(sorted({f'"{_token(key)}"' for key in keys}))
         query = "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ?"
         found = wanted and self.sql(query, (f"{column}: ({wanted})",)).fetchone()[0]
         return np.fromstring(found or "", np.int64, sep=",")
 
-    def entry(self, block: int) -> Entry:
-        query = "SELECT part, extraction, first, last_day, packed FROM blocks, arrays "
-        row = self.sql(query + "WHERE id = ?1 AND block = ?1", (block,)).fetchone()
+    def entry(self, chunk: int) -> Entry:
+        query = "SELECT part, extraction, first, last_day, packed FROM chunks, arrays "
+        row = self.sql(query + "WHERE id = ?1 AND chunk = ?1", (chunk,)).fetchone()
         if row is None:
             raise DamagedError
-        return Entry(row[0], row[1], row[2], row[3], Block.unpack(row[4]))
+        return Entry(row[0], row[1], row[2], row[3], Chunk.unpack(row[4]))

@@ -13,7 +13,7 @@ from itertools import takewhile
 import numpy as np
 
 from warehouse_crawler.analysis.search import times
-from warehouse_crawler.analysis.search.blocks import Array
+from warehouse_crawler.analysis.search.chunks import Array
 from warehouse_crawler.analysis.search.index import Index
 from warehouse_crawler.analysis.search.words import (
     Word,
@@ -24,9 +24,11 @@ from warehouse_crawler.analysis.search.words import (
 )
 
 LONGEST_QUESTION = 1000
-MOST_WORDS = 40
+MOST_WORDS = 40  # each costs a pass over the cells
+STEM_LETTERS = 5  # shorter roots start too many unrelated words
+MIN_SPELLING = 0.85  # the likeness left by one slip in a word of seven letters
 # How surely another word means the same.
-SYNONYM, INFLECTED, AKIN = 0.85, 0.85, 0.55
+SYNONYM, INFLECTED, DERIVED = 0.85, 0.85, 0.55
 VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
 VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
 COLUMNS = ("head", "labels", "notes")
@@ -43,12 +45,12 @@ OF_A_DATE = re.compile(
 
 
 @dataclass(frozen=True)
-class Concept:
-    """One word of the question."""
+class Term:
+    """One word of a question, with the indexed words that may stand for it."""
 
     word: Word
     forms: dict[str, float]  # the keys in the index that may stand for it, and how surely
-    holders: tuple[Array, ...]  # the blocks that have one of them, for each of COLUMNS
+    postings: tuple[Array, ...]  # the chunks that have one of them, for each of COLUMNS
     weight: float
 
     @property
@@ -58,34 +60,36 @@ class Concept:
 
 @dataclass(frozen=True)
 class Question:
-    concepts: list[Concept]
+    """A question as terms to look for, and the periods that it names."""
+
+    terms: list[Term]
     periods: list[str]
 
     @cached_property
     def weights(self) -> Array:
-        """Each concept's share of the question. A word that no table has tells none apart."""
-        weights = np.array([each.weight * bool(each.forms) for each in self.concepts], np.float32)
+        """Each term's share of the question. A word that no table has tells none apart."""
+        weights = np.array([each.weight * bool(each.forms) for each in self.terms], np.float32)
         return weights / (weights.sum() or 1)
 
     @cached_property
     def in_another_script(self) -> bool:
-        return not all(each.word.is_latin for each in self.concepts)
+        return not all(each.word.is_latin for each in self.terms)
 
     @cached_property
     def years(self) -> list[int]:
-        return [at for at, each in enumerate(self.concepts) if each.word.kind == "year"]
+        return [at for at, each in enumerate(self.terms) if each.word.kind == "year"]
 
     @cached_property
     def table(self) -> tuple[Array, Array]:
-        """Return the numbers of all forms in order, and how surely each stands for each concept.
+        """Return the numbers of all forms in order, and how surely each stands for each term.
 
         A last row, of zeros, is for every other word.
         """
-        numbers = sorted({number_of(key) for each in self.concepts for key in each.forms})
+        numbers = sorted({number_of(key) for each in self.terms for key in each.forms})
         rows = {number: row for row, number in enumerate(numbers)}
-        strengths = np.zeros((len(numbers) + 1, len(self.concepts)), np.float32)
-        for column, concept in enumerate(self.concepts):
-            for key, strength in concept.forms.items():
+        strengths = np.zeros((len(numbers) + 1, len(self.terms)), np.float32)
+        for column, term in enumerate(self.terms):
+            for key, strength in term.forms.items():
                 strengths[rows[number_of(key)], column] = strength
         return np.array(numbers, np.int64), strengths
 
@@ -107,13 +111,13 @@ def _shared_start(one: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
-def _akin(root: str, index: Index) -> list[str]:
+def _derived(root: str, index: Index) -> list[str]:
     """Find derived words that the stemmers miss: ``abattus`` and ``abattage``."""
-    if len(root) < 5 or not root.isalpha():
+    if len(root) < STEM_LETTERS or not root.isalpha():
         return []
     return [
         key
-        for other, key in index.words_from(root[:5])
+        for other, key in index.words_from(root[:STEM_LETTERS])
         if key.isalpha()
         and (shared := _shared_start(root, other)) >= min(len(root), len(other)) - 1
         and shared >= max(len(root), len(other)) - 3
@@ -121,30 +125,30 @@ def _akin(root: str, index: Index) -> list[str]:
 
 
 def _respelt(key: str, index: Index) -> list[str]:
-    if len(key) < 6 or not key.isalpha():
+    if len(key) <= STEM_LETTERS or not key.isalpha():
         return []
     near = (other for _, other in index.words_from(key[:3]) if abs(len(other) - len(key)) < 2)
-    return [other for other in near if SequenceMatcher(None, key, other).ratio() > 0.85]
+    return [other for other in near if SequenceMatcher(None, key, other).ratio() > MIN_SPELLING]
 
 
 def _forms(word: Word, index: Index) -> dict[str, float]:
     by_key, by_root = _synonyms()
     root = root_of(word.key)
     synonyms = by_key.get(word.key) or by_root.get(root, set())
-    forms = dict.fromkeys(_akin(root, index), AKIN)
+    forms = dict.fromkeys(_derived(root, index), DERIVED)
     for synonym in sorted(synonyms | by_key.get(word.phrase, set())):
         for key in index.keys_with_root(root_of(synonym)):
             strength = SYNONYM if key == synonym else SYNONYM * INFLECTED
             forms[key] = max(forms.get(key, 0), strength)
     for key in index.keys_with_root(root):
         forms[key] = 1.0 if key == word.key else INFLECTED
-    return forms or dict.fromkeys([] if synonyms else _respelt(word.key, index), AKIN)
+    return forms or dict.fromkeys([] if synonyms else _respelt(word.key, index), DERIVED)
 
 
-def _concept(word: Word, index: Index, size: int) -> Concept:
+def _concept(word: Word, index: Index, size: int) -> Term:
     forms = _forms(word, index)
-    holders = tuple(index.holders(column, forms) for column in COLUMNS)
-    count = len(np.unique(np.concatenate(holders)))
+    postings = tuple(index.postings(column, forms) for column in COLUMNS)
+    count = len(np.unique(np.concatenate(postings)))
     weight = 1 + math.log((size + 1) / (count + 1))
     if word.kind == "year":  # it counts through the period
         weight = 0
@@ -152,7 +156,7 @@ def _concept(word: Word, index: Index, size: int) -> Concept:
         weight *= VAGUE
     elif word.phrase:  # its words are one idea, not several
         weight /= math.sqrt(word.phrase.count("_") + 1)
-    return Concept(word, forms if count else {}, holders, weight)
+    return Term(word, forms if count else {}, postings, weight)
 
 
 def read_question(text: str, index: Index) -> Question:

@@ -9,19 +9,20 @@ from warehouse_crawler.analysis.search.excerpts import excerpt
 from warehouse_crawler.analysis.search.index import Index, SearchIndex
 from warehouse_crawler.analysis.search.questions import LONGEST_QUESTION, Question, read_question
 from warehouse_crawler.analysis.search.ranking import NEARBY, Hit, rank
-from warehouse_crawler.analysis.search.reading import Reader
+from warehouse_crawler.analysis.search.records import RecordLoader
+from warehouse_crawler.analysis.search.times import MATCHING
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.store.warehouse import Warehouse
 
-MOST_RESULTS = 1000
+MOST_RESULTS = 1000  # each is read from its table; SQL is the way to get more
 PATIENCE = 1.0  # seconds to wait for a crawl that is indexing, before searching what is there
 _Result = TypeVar("_Result")
 
 
 class Searcher:
-    """Holds no connection between calls, so one serves every thread of a server."""
+    """Finds figures and tuples by words. It holds no connection, so threads may share it."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
@@ -34,12 +35,12 @@ class Searcher:
         return using_index(self._warehouse, lambda found: self._search(text, n, found))
 
     def _search(self, text: str, n: int, found: Index) -> list[Record]:
-        question, reader = read_question(text, found), Reader(self._warehouse)
+        question, loader = read_question(text, found), RecordLoader(self._warehouse)
         results = []
-        for hit in rank(question, found, n, reader.outdated):
-            if _is_relevant(question, hit) and (record := reader.record(hit)):
-                match = _match(question, hit) | {"later_edition": hit.entry.part in reader.outdated}
-                if hit.entry.block.kind == "text":
+        for hit in rank(question, found, n, loader.outdated):
+            if _is_relevant(question, hit) and (record := loader.record(hit)):
+                match = _match(question, hit) | {"later_edition": hit.entry.part in loader.outdated}
+                if hit.entry.chunk.kind == "text":
                     match["excerpt"] = excerpt(record["fields"]["text"] or "", question)
                 results.append(record | {"match": match})
         return results
@@ -60,14 +61,14 @@ def accepted(text: str, what: str) -> str:
 
 def _is_relevant(question: Question, hit: Hit) -> bool:
     """Whether the hit has more of the question than its date and words such as "number"."""
-    telling = [at for at, concept in enumerate(question.concepts) if not concept.vague]
+    telling = [at for at, term in enumerate(question.terms) if not term.vague]
     return not telling or bool(hit.found[telling].max() > NEARBY)
 
 
 def _match(question: Question, hit: Hit) -> Record:
-    pairs = zip(question.concepts, hit.found, strict=True)
+    pairs = zip(question.terms, hit.found, strict=True)
     return {
         "score": round(hit.score, 3),
         "missing": [each.word.text for each, found in pairs if found <= NEARBY and not each.vague],
-        "period": hit.period > 0.5 if question.periods else None,
+        "period": hit.period > MATCHING if question.periods else None,
     }

@@ -16,8 +16,10 @@ from warehouse_crawler.language.periods import find_periods
 SAME = 1.0
 EQUIVALENT = 0.9  # another name for it: Sep-2019 for T3 2019, in a quarterly table
 STRADDLING = 0.7  # 2018/19 for 2019
+MATCHING = 0.5  # any better fit counts as the period that was asked for
 PARTLY = 0.45  # one holds the other
-UNDATED = 0.25
+UNDATED = 0.25  # an undated figure may be the one, and a figure of another period is not
+RUN_OF_YEARS = 800  # days: longer than the two years that a financial year touches
 _PERIOD = re.compile(r"(\d{4})(?:/(\d{2,4})|-([QSW])(\d+)|-(\d\d)(?:-(\d\d))?)?")
 _LETTERS = re.compile(r"\b[a-z]{2,}\b")
 _PRICE_BASE = re.compile(
@@ -27,6 +29,8 @@ _PRICE_BASE = re.compile(
 
 
 class Span(NamedTuple):
+    """The first and last days of a period."""
+
     start: date
     end: date
     straddles: bool = False  # a financial or school year
@@ -70,7 +74,7 @@ def order(period: str) -> tuple[date, int, str]:
     span = span_of(period)
     if span is None:
         return date.min, 0, period
-    return span.end, span.days if span.days < 800 else 0, period
+    return span.end, span.days if span.days < RUN_OF_YEARS else 0, period
 
 
 def years(period: str) -> list[str]:
@@ -119,14 +123,14 @@ def _fit(wanted: Span, held: Span, alone: bool) -> float:
         ends = wanted.holds(held) and held.end.year == wanted.end.year
         return (STRADDLING if ends else PARTLY) if wanted.holds(held) else 0.0
     if wanted.holds(held):
-        if wanted.days > 800:
+        if wanted.days > RUN_OF_YEARS:
             return UNDATED
         return EQUIVALENT if alone else PARTLY + 0.02 * (held.end.month == wanted.end.month)
     if not held.holds(wanted):
         return 0.0
     if held.straddles:
         return STRADDLING if wanted.end.year == held.end.year else STRADDLING - 0.1
-    if held.days > 800:
+    if held.days > RUN_OF_YEARS:
         return PARTLY if wanted.end.year == held.end.year else UNDATED
     on_an_edge = wanted.days == 1 and wanted.start in (held.start, held.end)
     closes_a_quarter = held.days < 100 and wanted.end == held.end

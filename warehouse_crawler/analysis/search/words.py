@@ -40,6 +40,8 @@ Phrases = Mapping[tuple[str, ...], str]
 
 
 class Word(NamedTuple):
+    """A word of a label or question, in the form in which words are compared."""
+
     key: str
     text: str  # as written
     kind: str = ""  # total, plain, time, unit, filler, negation, place, year, code, or nothing

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from warehouse_crawler.analysis.dictionaries.lists import may_hold_lists
-from warehouse_crawler.analysis.dictionaries.places import Place
+from warehouse_crawler.analysis.dictionaries.locations import Location
 from warehouse_crawler.analysis.dictionaries.table import SAMPLE, Table, may_hold_codes, sample_of
 from warehouse_crawler.core import unfold
 from warehouse_crawler.store import listings, schema, versions
@@ -33,8 +33,8 @@ _fetches = schema.fetches.c
 
 
 @dataclass(frozen=True, slots=True)
-class Holder:
-    """A current part or, without a *row*, a file's other sheets."""
+class TableSource:
+    """Where tables come from: a current part or, without a *row*, a file's unread sheets."""
 
     id: str
     version: Version
@@ -46,16 +46,16 @@ class Holder:
         """Where it is stored: reading in this order opens each row group once."""
         return (self.row.segment, self.row.position) if self.row else ("", 0)
 
-    def place(self, member: str | None, sheet: str | None) -> Place:
-        return Place(self.version.url, self.version.name, member, sheet, self.pages)
+    def location(self, member: str | None, sheet: str | None) -> Location:
+        return Location(self.version.url, self.version.name, member, sheet, self.pages)
 
 
-def current_holders(warehouse: Warehouse) -> list[Holder]:
+def current_sources(warehouse: Warehouse) -> list[TableSource]:
     catalogue, pages = warehouse.catalogue, _linking_pages(warehouse)
     found, reread = [], {}
     for row in catalogue.rows(select_current()):
         version = Version.from_row(row)
-        found.append(Holder(str(row.part), version, pages.get(row.url, ()), row))
+        found.append(TableSource(str(row.part), version, pages.get(row.url, ()), row))
         if row.type in _DELIMITED and '"kind": "cross"' in row.relation:
             reread[version.subject] = version
     troubled = listings.problems().subquery().c
@@ -63,7 +63,7 @@ def current_holders(warehouse: Warehouse) -> list[Holder]:
     shown = versions.current(None, schema.versions.c.url.in_(emptied))
     reread |= {row.subject: Version.from_row(row) for row in catalogue.rows(sa.select(shown))}
     return found + [
-        Holder(subject, version, pages.get(version.url, ()))
+        TableSource(subject, version, pages.get(version.url, ()))
         for subject, version in sorted(reread.items())
         if version.bytes <= MAX_REREAD
     ]
@@ -84,20 +84,20 @@ def _linking_pages(warehouse: Warehouse) -> dict[str, tuple[str, ...]]:
     return {url: tuple(sorted(pages)[:4]) for url, pages in found.items()}
 
 
-def tables_of(warehouse: Warehouse, holder: Holder) -> list[Table]:
-    if holder.row is None:
-        return list(_unread_tables(warehouse, holder))
-    return [_table(part_from(warehouse, holder.version, holder.row), holder)]
+def tables_of(warehouse: Warehouse, source: TableSource) -> list[Table]:
+    if source.row is None:
+        return list(_unread_tables(warehouse, source))
+    return [_table(part_from(warehouse, source.version, source.row), source)]
 
 
-def _table(part: Part, holder: Holder) -> Table:
+def _table(part: Part, source: TableSource) -> Table:
     relation, width = part.relation, len(part.relation.fields)
-    place = holder.place(relation.member, relation.sheet)
-    source = unfold.source_of(part.origin, relation, relation.place)
+    location = source.location(relation.member, relation.sheet)
+    cited = unfold.source_of(part.origin, relation, relation.place)
     batches, size = texts_of(part), part.count * width
     if size <= _SMALL or (size <= MAX_CELLS and may_hold_lists(relation)):
         flat = [text or None for texts in batches for text in texts.to_pylist()]
-        return Table(place, relation, [flat[at::width] for at in range(width)], source=source)
+        return Table(location, relation, [flat[at::width] for at in range(width)], source=cited)
     first = next(batches)
     flat = first[: SAMPLE * width].to_pylist()
     cells = [flat[at::width] for at in range(width)]
@@ -107,7 +107,7 @@ def _table(part: Part, holder: Holder) -> Table:
         if (at < 2 if relation.kind == "cross" else may_hold_codes(header, sample_of(cells[at])))
     ]
     distinct = _distinct(chain([first], batches), wanted, width)
-    return Table(place, relation, cells, False, distinct, source)
+    return Table(location, relation, cells, False, distinct, cited)
 
 
 def _distinct(batches: Iterator[pa.Array], fields: list[int], width: int) -> dict[int, list[str]]:
@@ -125,20 +125,20 @@ def _distinct(batches: Iterator[pa.Array], fields: list[int], width: int) -> dic
     return {at: list(texts) for at, texts in found.items()}
 
 
-def _unread_tables(warehouse: Warehouse, holder: Holder) -> Iterator[Table]:
+def _unread_tables(warehouse: Warehouse, source: TableSource) -> Iterator[Table]:
     """A code list has no figures, so the search for tables may have passed it over."""
     from warehouse_crawler import tables
-    from warehouse_crawler.analysis.dictionaries.blocks import blocks_in
+    from warehouse_crawler.analysis.dictionaries.sheets import tables_in
 
-    version = holder.version
+    version = source.version
     relations = [part.relation for part in parts_of(warehouse, version)]
     read = {each.sheet for each in relations if version.type not in _DELIMITED}
     with versions.opened(warehouse, version) as document:
         for grid in tables.read_grids(document, version.type):
             if grid.sheet in read:
                 continue
-            for relation, cells in blocks_in(grid):
-                source = version.source() | {"member": None, "sheet": grid.sheet, **relation.place}
+            for relation, cells in tables_in(grid):
+                cited = version.source() | {"member": None, "sheet": grid.sheet, **relation.place}
                 yield Table(
-                    holder.place(None, grid.sheet), relation, cells, source=source, reread=True
+                    source.location(None, grid.sheet), relation, cells, source=cited, reread=True
                 )

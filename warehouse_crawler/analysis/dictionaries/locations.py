@@ -20,6 +20,8 @@ _BY_KIND = (
 
 
 class Nearness(IntEnum):
+    """How near two tables were published. A further dictionary needs more evidence."""
+
     APART = 0
     DISK = 1  # local files in unrelated folders, which may be any publisher's
     SITE = 2
@@ -29,7 +31,9 @@ class Nearness(IntEnum):
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
+    """The file, archive member and sheet in which a table was published."""
+
     url: str
     name: str  # the file's
     member: str | None = None
@@ -60,7 +64,7 @@ class Place:
     @cached_property
     def home(self) -> str:
         """The folder of the whole publication."""
-        folder = posixpath.dirname(Place(self.url, self.name).path)
+        folder = posixpath.dirname(Location(self.url, self.name).path)
         while "/" in folder.strip("/") and _sorts_by_kind(posixpath.basename(folder)):
             folder = posixpath.dirname(folder)
         return folder
@@ -74,7 +78,7 @@ class Place:
         marks = names.words_of(" ".join([*self.path.split("/")[-2:], self.sheet or ""]))
         return names.LANGUAGES.intersection(marks)
 
-    def nearness(self, other: Place) -> tuple[Nearness, str]:
+    def nearness(self, other: Location) -> tuple[Nearness, str]:
         if self.url == other.url and self.member == other.member:
             return Nearness.FILE, "in the same file"
         if self.url == other.url:
@@ -93,7 +97,7 @@ class Place:
         return Nearness.DISK, "in another folder"
 
     def scopes(self) -> list[str]:
-        """Name the circles around this place, widest first. Near places share one."""
+        """Name the scopes that hold this location, widest first. Near locations share one."""
         return [
             f"site {self.site}",
             f"home {self.home}",

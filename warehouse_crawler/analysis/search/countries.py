@@ -7,9 +7,9 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from warehouse_crawler.analysis.search import lexicon
-from warehouse_crawler.analysis.search.blocks import Block
+from warehouse_crawler.analysis.search.chunks import Chunk
 
-PARTNERS = 5
+PARTNERS = 5  # a table that names this many countries compares them
 _DOMAINS = {"gov": "us", "mil": "us", "uk": "gb"}
 _NO_ONES = {"eu", "io", "co", "tv", "me", "ai"}  # used by publishers of anywhere
 _SCRIPTS = {"ar": re.compile(r"[\u0621-\u064a]{3}"), "ja": re.compile(r"[\u3040-\u30ff]")}
@@ -36,18 +36,18 @@ def _speaks(place: str, language: str) -> bool:
     return bool(language) and language in _languages().get(place, "").split()
 
 
-def is_implied(place: str, block: Block) -> bool:
+def is_implied(place: str, chunk: Chunk) -> bool:
     """A national office seldom names its own country. Tell whether this one may be meant."""
-    if not is_country(place) or place in block.places:
+    if not is_country(place) or place in chunk.places:
         return False
-    if block.home:
-        return block.home == place
-    countries = [each for each in block.places if is_country(each)]
-    if regions := {country_of(each) for each in block.places if not is_country(each)}:
+    if chunk.home:
+        return chunk.home == place
+    countries = [each for each in chunk.places if is_country(each)]
+    if regions := {country_of(each) for each in chunk.places if not is_country(each)}:
         return place in regions
     # A table that lists several countries is about its partners; one that names one, about that.
-    rivals = len(countries) < PARTNERS and any(_speaks(c, block.language) for c in countries)
-    return _speaks(place, block.language) and not rivals
+    rivals = len(countries) < PARTNERS and any(_speaks(c, chunk.language) for c in countries)
+    return _speaks(place, chunk.language) and not rivals
 
 
 def of_address(url: str) -> str:

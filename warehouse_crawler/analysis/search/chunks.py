@@ -1,4 +1,4 @@
-"""A block: a run of a part's tuples, reduced to the arrays that locate a cell.
+"""A chunk: a run of a part's tuples, reduced to the arrays that locate a cell.
 
 Each distinct text is cut into words once. A row holds only the numbers of its texts, so a million
 rows take little room, and are scored without a loop.
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-# The first texts of every block. Text 0 is empty, and pads the rows.
+# The first texts of every chunk. Text 0 is empty, and pads the rows.
 TITLE, NAMES, NOTES, FIRST_LABEL = 1, 2, 3, 4
 # What a word costs a figure when the question does not have it.
 # One in another script is most often a translation, and counts only if the question has such words.
@@ -24,7 +24,9 @@ ABSENT, FLAGGED, VALUED = 0, 1, 2
 
 
 @dataclass(frozen=True)
-class Block:
+class Chunk:
+    """A run of one part's rows, as the arrays from which each cell is scored."""
+
     periods: list[str]  # in order; the first is empty
     places: list[str]  # all that are named anywhere
     home: str  # the place of the publisher, if the address tells
@@ -34,7 +36,7 @@ class Block:
     text: Array
     key: Array
     phrase: Array  # the key again, outside a phrase
-    role: Array  # FREE, NARROWS...
+    cost: Array  # FREE, NARROWS...
     # For each row, and for each measure: the texts of its labels and last its unit; its period.
     row_texts: Array
     row_period: Array
@@ -55,7 +57,7 @@ class Block:
         return zlib.compress(b"".join([json.dumps(header).encode(), b"\n", *buffers]), 1)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> Block:
+    def unpack(cls, packed: bytes) -> Chunk:
         data = zlib.decompress(packed)
         at = data.index(b"\n") + 1
         values = json.loads(data[:at])

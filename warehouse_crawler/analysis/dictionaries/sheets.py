@@ -15,7 +15,7 @@ from warehouse_crawler.tables import Grid
 Line = tuple[int, dict[int, str]]  # a row's number, and its texts by column
 
 
-def blocks_in(grid: Grid) -> Iterator[tuple[Relation, list[Cells]]]:
+def tables_in(grid: Grid) -> Iterator[tuple[Relation, list[Cells]]]:
     block: list[Line] = []
     title = None
     for row, cells in groupby(grid.cells(), lambda cell: cell.row):

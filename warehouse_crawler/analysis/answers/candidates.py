@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from warehouse_crawler.analysis.search import lexicon, places, times
-from warehouse_crawler.analysis.search.questions import Concept, Question
+from warehouse_crawler.analysis.search import countries, lexicon, times
+from warehouse_crawler.analysis.search.questions import Question, Term
 from warehouse_crawler.analysis.search.ranking import IN_NAMES, IN_NOTES, NEARBY, Hit
-from warehouse_crawler.analysis.search.reading import Reader
+from warehouse_crawler.analysis.search.records import RecordLoader
 from warehouse_crawler.analysis.search.words import Word, pieces_of, words_of
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.core.unfold import Record
@@ -43,17 +43,17 @@ class Subject:
         return bool(participle or _VERB.fullmatch(word.text))
 
     @cached_property
-    def telling(self) -> list[tuple[int, Concept, float]]:
-        """The concepts that say what is counted, each with its position and its weight."""
+    def telling(self) -> list[tuple[int, Term, float]]:
+        """The terms that say what is counted, each with its position and its weight."""
         return [
             (at, each, math.sqrt(each.weight) * (VERB if self.is_verb(each.word) else 1))
-            for at, each in enumerate(self.question.concepts)
+            for at, each in enumerate(self.question.terms)
             if not each.vague and each.word.kind not in ("place", "unit")
         ]
 
     @cached_property
     def _forms(self) -> frozenset[str]:
-        return frozenset(key for each in self.question.concepts for key in each.forms)
+        return frozenset(key for each in self.question.terms for key in each.forms)
 
     def has(self, word: Word) -> bool:
         return word.key in self._forms or word.phrase in self._forms
@@ -66,15 +66,15 @@ def _picks_out(word: Word, wholly_unasked: bool) -> bool:
     return wholly_unasked and fold(word.text) not in lexicon.kind("variant")
 
 
-class Fit:
-    """One figure against one subject. Its record is read only if it comes to that."""
+class Candidate:
+    """A figure that may be the one a claim is about. Its record is loaded when needed."""
 
-    def __init__(self, subject: Subject, hit: Hit, reader: Reader) -> None:
-        self.subject, self.hit, self._reader = subject, hit, reader
+    def __init__(self, subject: Subject, hit: Hit, loader: RecordLoader) -> None:
+        self.subject, self.hit, self._loader = subject, hit, loader
 
     @cached_property
     def figure(self) -> Record:
-        return self._reader.record(self.hit) or {"value": None, "labels": [], "title": None}
+        return self._loader.record(self.hit) or {"value": None, "labels": [], "title": None}
 
     @cached_property
     def missing(self) -> list[Word]:
@@ -107,7 +107,7 @@ class Fit:
                     found |= {word.key for word in unasked if _picks_out(word, wholly)}
         return frozenset(found)
 
-    def _is_one_choice_and(self, other: Fit) -> bool:
+    def _is_one_choice_and(self, other: Candidate) -> bool:
         """Whether the other has as much of the claim, under another label that was not asked for.
 
         A label that all like figures have, such as a country's continent, is no such choice.
@@ -118,11 +118,11 @@ class Fit:
         spelt = {w.key for words in labels for w in words if w.text[-1].islower()}  # not codes
         return not self.unasked & spelt <= other.unasked
 
-    def is_substitute(self, fits: Sequence[Fit]) -> bool:
+    def is_substitute(self, candidates: Sequence[Candidate]) -> bool:
         """Whether the claim names one thing, and this is another of the table's several things."""
-        return self.lacks_a_noun and any(map(self._is_one_choice_and, fits))
+        return self.lacks_a_noun and any(map(self._is_one_choice_and, candidates))
 
-    def has_rival_in(self, other: Fit) -> bool:
+    def has_rival_in(self, other: Candidate) -> bool:
         """Whether nothing in the claim prefers this figure to another of its table."""
         if other.hit.entry is not self.hit.entry:
             return False
@@ -131,14 +131,14 @@ class Fit:
 
     def is_headed(self, key: str) -> bool:
         """Whether the labels or the title have a word, and not just a footnote."""
-        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
-        return any(each.word.key == key and found > IN_NOTES for each, found in concepts)
+        terms = zip(self.subject.question.terms, self.hit.found, strict=True)
+        return any(each.word.key == key and found > IN_NOTES for each, found in terms)
 
     @cached_property
     def named(self) -> frozenset[int]:
-        """The concepts of the claim that the figure's own labels have."""
-        concepts = enumerate(self.subject.question.concepts)
-        return frozenset(at for at, each in concepts if self.hit.own[at] and not each.vague)
+        """The terms of the claim that the figure's own labels have."""
+        terms = enumerate(self.subject.question.terms)
+        return frozenset(at for at, each in terms if self.hit.own[at] and not each.vague)
 
     @cached_property
     def negated(self) -> bool:
@@ -159,15 +159,15 @@ class Fit:
     @cached_property
     def may_be_dated(self) -> bool:
         """Whether the table at least mentions the year, and does not date the figure otherwise."""
-        question, block = self.subject.question, self.hit.entry.block
+        question, chunk = self.subject.question, self.hit.entry.chunk
         mentioned = any(self.hit.found[year] > NEARBY for year in question.years)
-        return self.dated or (mentioned and len(block.periods) <= 2 and self._has_the_month())
+        return self.dated or (mentioned and len(chunk.periods) <= 2 and self._has_the_month())
 
     @property
     def undated(self) -> bool:
         """Whether the table says nothing at all of when."""
         return (
-            len(self.hit.entry.block.periods) == 1
+            len(self.hit.entry.chunk.periods) == 1
             and not self.may_be_dated
             and not any(word.kind == "year" for word in words_of(self.figure["title"] or ""))
         )
@@ -176,36 +176,38 @@ class Fit:
         spans = [times.span_of(period) for period in self.subject.question.periods]
         if any(span and (span.days == 1 or span.days > 300) for span in spans):
             return True
-        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
-        return any(each.word.kind == "time" and found >= IN_NAMES for each, found in concepts)
+        terms = zip(self.subject.question.terms, self.hit.found, strict=True)
+        return any(each.word.kind == "time" and found >= IN_NAMES for each, found in terms)
 
     @cached_property
     def placed(self) -> bool:
         if any(self.subject.is_name(word) and not word.phrase for word in self.missing):
             return False
-        concepts = zip(self.subject.question.concepts, self.hit.found, strict=True)
-        asked = {each.word.key: found for each, found in concepts if each.word.kind == "place"}
-        block = self.hit.entry.block
-        if not all(found > NEARBY or places.is_implied(key, block) for key, found in asked.items()):
+        terms = zip(self.subject.question.terms, self.hit.found, strict=True)
+        asked = {each.word.key: found for each, found in terms if each.word.kind == "place"}
+        chunk = self.hit.entry.chunk
+        if not all(
+            found > NEARBY or countries.is_implied(key, chunk) for key, found in asked.items()
+        ):
             return False
         if any(found == 1 for found in asked.values()):  # its own labels name the place
             return True
         # A national claim is not judged on a region, nor on a row of another country.
-        wider = {places.country_of(key) for key in asked}
+        wider = {countries.country_of(key) for key in asked}
         in_labels = [w.key for label in self.figure["labels"] for w in self._unasked(label)]
         in_title = [w.key for w in self._unasked(self.figure["title"] or "") if "-" in w.key]
         others = {key for key in in_labels + in_title if key.startswith("@")} - wider
-        return not others or (not asked and len(block.places) < places.PARTNERS)
+        return not others or (not asked and len(chunk.places) < countries.PARTNERS)
 
     @property
     def assumed(self) -> list[str]:
         """The place or period of the claim, where the table states none."""
         question = self.subject.question
-        concepts = zip(question.concepts, self.hit.found, strict=True)
-        found = [c.word.text for c, found in concepts if c.word.kind == "place" and found <= NEARBY]
+        terms = zip(question.terms, self.hit.found, strict=True)
+        found = [c.word.text for c, found in terms if c.word.kind == "place" and found <= NEARBY]
         return found + question.periods[:1] * self.undated
 
-    def outdoes(self, other: Fit) -> bool:
+    def outdoes(self, other: Candidate) -> bool:
         """Whether, in one table, this is plainly the figure meant and the other its neighbour."""
         if self.hit.entry is not other.hit.entry or self.hit.score <= other.hit.score:
             return False

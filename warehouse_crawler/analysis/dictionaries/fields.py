@@ -31,10 +31,15 @@ _VARIABLE = re.compile(
 )
 _VALUE = re.compile(r"values?|valeurs?|val|mod|modalites?|modality|codevalue|valor|wert|category")
 _VARIANT = frozenset(("long", "short", "full", "official", "pref", "preferred", "table"))
+MOSTLY = 0.8  # the share of a column's cells that overrules what its header says
+LONGEST_LABEL = 150  # characters: a longer text is a description
+SAME_SUBJECT = 0.8  # the likeness of two headers that name one thing, as codes and as labels
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """A column of a possible dictionary, with what its header and cells say it holds."""
+
     at: int
     header: str
     cells: Cells
@@ -82,7 +87,7 @@ class Field:
         return tuple(w for w in words if not _LABEL.fullmatch(w) and not _DESCRIPTION.fullmatch(w))
 
     @cached_property
-    def wordy(self) -> float:
+    def word_share(self) -> float:
         """The share of texts that read as words."""
         return _share([_reads_as_words(text) for text in self.sample])
 
@@ -104,31 +109,31 @@ class Field:
         return not spaced and (self.at == 0 or not codes.are_fractions(self.sample))
 
     @cached_property
-    def label_merit(self) -> float | None:
+    def label_score(self) -> float | None:
         """How much this looks like labels, whatever the codes; None if it cannot be."""
         if not self.texts or (self.measured and not self.says_label):
             return None
-        if self.says_code and not self.says_label and self.wordy < 0.8:
+        if self.says_code and not self.says_label and self.word_share < MOSTLY:
             return None
         lettered = _share([any(map(str.isalpha, text)) for text in self.sample])
         numeric = _share([codes.is_number(text) for text in self.sample])
         # The title of a period is a year; `nombre` and `n_names`, though, may be counts.
-        if numeric > 0.8 and not (self.says_label and all(map(codes.is_year, self.sample))):
+        if numeric > MOSTLY and not (self.says_label and all(map(codes.is_year, self.sample))):
             return None
         if not self.says_label and (lettered < 0.5 or (self._says(_NO_LABEL) and self.at > 1)):
             return None
         if _share([text.startswith(("http:", "https:")) for text in self.sample]) > 0.5:
             return None
         merit = 3.0 if self._says(_LABEL) else 2.0 if self.says_label else 0.0
-        merit += 2 * self.wordy - 4 * self._says(_NO_LABEL) - 2 * self._says(_PROPERTY)
-        merit -= 2 * _share([len(text) > 150 for text in self.sample])
+        merit += 2 * self.word_share - 4 * self._says(_NO_LABEL) - 2 * self._says(_PROPERTY)
+        merit -= 2 * _share([len(text) > LONGEST_LABEL for text in self.sample])
         merit -= 0.5 * _share([text.isupper() for text in self.sample])
         spoken = names.LANGUAGES.intersection(self.words)
         return merit - 0.5 * bool(spoken - names.ENGLISH) - 0.1 * ("long" in self.words)
 
     def pairing(self, code: Field) -> float:
         """How well the headers pair: ``Area`` with ``Area Code``, ``LIB_MOD`` with ``COD_MOD``."""
-        if self.subject and names.likeness(code.subject, self.subject) >= 0.8:
+        if self.subject and names.likeness(code.subject, self.subject) >= SAME_SUBJECT:
             return 2.0 if self.says_label else 4.0 if code.says_code else 0.0
         if not self.subject:
             return 1.0 if self.says_label else 0.0

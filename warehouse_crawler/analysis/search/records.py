@@ -12,8 +12,8 @@ from warehouse_crawler.store.parts import Part, find_part
 from warehouse_crawler.store.warehouse import Warehouse
 
 
-class Reader:
-    """Serves one question, and looks each part up once."""
+class RecordLoader:
+    """Loads the records and editions of one question's hits, looking each part up once."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
