@@ -78,7 +78,8 @@ class Locator:
 
     def context(self, pick: Pick) -> str:
         text, (start, end, _) = self.page.tree.text, self.value(pick)
-        return f"{text[max(start - SHOWN_BEFORE, 0) : start]}[{text[start:end]}]{text[end : end + SHOWN_AFTER]}"
+        before, after = text[max(start - SHOWN_BEFORE, 0) : start], text[end : end + SHOWN_AFTER]
+        return f"{before}[{text[start:end]}]{after}"
 
     def occurrences(self, typed: str) -> list[Value]:
         if found := self.text_index.find(squeeze(typed)):
