@@ -10,9 +10,9 @@ import pytest
 from tests.helpers import wait_for
 from tests.store.filling import fetched
 from tests.web import table
+from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit
-from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.store.warehouse import Warehouse
 
 

@@ -52,7 +52,7 @@ def test_damage_gives_tuples_or_a_clear_error(name):
         try:
             found = read(name, content, name.rpartition(".")[2])
             assert found.relations or found.problems
-            assert not any("reader failed" in each.message for each in found.problems)
+            assert not any("Please report it" in each.message for each in found.problems)
             outcomes.add("read")
         except UnreadableError as error:
             assert str(error).endswith(".")

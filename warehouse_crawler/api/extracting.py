@@ -7,17 +7,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warehouse_crawler.api.base import PathLike
 from warehouse_crawler.api.records import Figure, Record, Table, Tuple
 from warehouse_crawler.api.results import Results
-from warehouse_crawler.core.errors import UsageError
 
 if TYPE_CHECKING:
     from warehouse_crawler.core import relations
     from warehouse_crawler.extraction.direct import Shape
+    from warehouse_crawler.extraction.toolkit import Names
     from warehouse_crawler.wrappers import Wrapper
 
 
@@ -38,16 +37,13 @@ class Extraction:
         file: PathLike,
         wrapper: Wrapper | PathLike | None = None,
         on_problem: Callable[[Problem], None] | None = None,
+        extractors: Names = None,
     ) -> None:
         from warehouse_crawler.extraction.direct import LocalFile
-        from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
+        from warehouse_crawler.extraction.toolkit import Toolkit
 
-        if isinstance(wrapper, PathLike):
-            if not (wrappers := wrappers_in(Path(wrapper))):
-                raise UsageError(f"{wrapper} holds no wrapper. Make one with `warehouse train`.")
-        else:
-            wrappers = [wrapper] if wrapper else []
-        self._name, self._toolkit, self._file = str(file), Toolkit(wrappers), LocalFile(str(file))
+        self._toolkit = Toolkit.for_files(wrapper, extractors)
+        self._name, self._file = str(file), LocalFile(str(file))
         self._on_problem = on_problem or self._warn
         self._problems: list[Problem] | None = None  # known once the file was read to its end
 
@@ -105,11 +101,13 @@ def extract(
     file: PathLike,
     *,
     wrapper: Wrapper | PathLike | None = None,
+    extractors: Names = None,
     on_problem: Callable[[Problem], None] | None = None,
 ) -> Extraction:
     """Read a file, or ``FILE#sheet=NAME``. Its records have the ids that ``add`` would give them.
 
     With a *wrapper* (or its file, or a folder of them), only that wrapper's tuples are given.
+    *extractors* names those to run in place of the table reader, as docs/extractors.md describes.
     Each loss or doubt is a Python warning, unless *on_problem* takes it.
     """
-    return Extraction(file, wrapper, on_problem)
+    return Extraction(file, wrapper, on_problem, extractors)

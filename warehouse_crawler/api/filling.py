@@ -14,7 +14,7 @@ from warehouse_crawler.core.text import counted
 
 if TYPE_CHECKING:
     from warehouse_crawler.extraction.intake import Intake
-    from warehouse_crawler.extraction.toolkit import Toolkit
+    from warehouse_crawler.extraction.toolkit import Names, Toolkit
 
 
 class Report(Record):
@@ -35,6 +35,7 @@ class Filling(Methods):
         self,
         *paths: PathLike,
         wrappers: PathLike | None = None,
+        extractors: Names = None,
         extract: bool = True,
         max_seconds: float | None = None,
         max_memory: int | None = None,
@@ -42,11 +43,12 @@ class Filling(Methods):
         """Store local files, folders or ``FILE#sheet=NAME``, under ``file:`` URLs.
 
         *wrappers* is a wrapper's file or a folder of them, by default ./models. *max_seconds* and
-        *max_memory* (in MB) limit the reading of one document.
+        *max_memory* (in MB) limit each extractor on one document. *extractors* names those to
+        run, by default ``tables`` and ``wrappers``.
         """
         from warehouse_crawler.extraction import offline
 
-        with self._workers(_toolkit(wrappers), max_seconds, max_memory) as intake:
+        with self._workers(_toolkit(wrappers, extractors), max_seconds, max_memory) as intake:
             report = offline.add(self._store, intake if extract else None, list(map(str, paths)))
         return Report(asdict(report))
 
@@ -54,6 +56,7 @@ class Filling(Methods):
         self,
         *,
         wrappers: PathLike | None = None,
+        extractors: Names = None,
         repair: bool = False,
         max_seconds: float | None = None,
         max_memory: int | None = None,
@@ -68,7 +71,7 @@ class Filling(Methods):
         from warehouse_crawler.recurring import spread
         from warehouse_crawler.store.upkeep import forget_damaged
 
-        toolkit, store = _toolkit(wrappers), self._store
+        toolkit, store = _toolkit(wrappers, extractors), self._store
         with self._workers(toolkit, max_seconds, max_memory) as intake:
             if repair:
                 tell(f"Rebuilding {counted(forget_damaged(store), 'damaged segment')}.")
@@ -84,8 +87,8 @@ class Filling(Methods):
         self, toolkit: Toolkit, seconds: float | None, megabytes: int | None
     ) -> Iterator[Intake]:
         from warehouse_crawler.analysis import derived
+        from warehouse_crawler.core.processes import Limits
         from warehouse_crawler.extraction.intake import Intake, usual_workers
-        from warehouse_crawler.extraction.worker import Limits
 
         limits = Limits(seconds or Limits.seconds, megabytes or Limits.megabytes)
         with closing(Intake(self._store, toolkit, limits, usual_workers())) as intake:
@@ -93,7 +96,7 @@ class Filling(Methods):
         derived.finish(self._store)
 
 
-def _toolkit(wrappers: PathLike | None) -> Toolkit:
+def _toolkit(wrappers: PathLike | None, extractors: Names) -> Toolkit:
     from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 
-    return Toolkit(wrappers_in(Path(wrappers) if wrappers else None))
+    return Toolkit(wrappers_in(Path(wrappers) if wrappers else None), extractors)

@@ -14,6 +14,10 @@ REMARKS = 5  # more would push the errors and the summary off the screen
 WrappersOption = Annotated[
     Path | None, typer.Option(help="A wrapper, or a folder of them.", show_default="./models")
 ]
+ExtractorsOption = Annotated[
+    str | None,
+    typer.Option(metavar="A,B", help="The extractors to run.", show_default="tables,wrappers"),
+]
 SecondsOption = Annotated[
     float | None, typer.Option(min=0.1, help="Most time for one document.", show_default="600")
 ]

@@ -20,6 +20,7 @@ class Document:
     name: str = ""  # the file name, which Content-Disposition may have set
     content_type: str = ""  # the whole header, charset included
     sheet: str | None = None  # read this sheet only
+    type: str = ""  # as detected from the bytes: "html", "pdf", "csv"... Set for every extractor
 
     @classmethod
     def from_argument(cls, argument: str | Path) -> Document:

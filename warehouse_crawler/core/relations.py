@@ -14,7 +14,7 @@ from typing import Any, Literal, TypedDict
 
 import pyarrow as pa
 
-BATCH_ROWS = 20_000
+BATCH_ROWS = 20_000  # some MB: enough to hide the cost of a batch, with little held in memory
 
 
 class Place(TypedDict, total=False):
@@ -103,10 +103,12 @@ class Measure:
 
 @dataclass(frozen=True)
 class Relation:
-    """The description of one table, or of what one wrapper found, in one document."""
+    """The description of one table, or of one kind of record, in one document."""
 
     name: str
-    kind: Literal["wrapper", "flat", "cross"]
+    # flat, cross: one table, under whatever name its file gives it. wrapper, records: the same
+    # relation in every document, which has a SQL view; learned, or written as a plug-in.
+    kind: Literal["flat", "cross", "wrapper", "records"]
     fields: tuple[str, ...]  # unique and not empty
     member: str | None = None  # the path inside an archive
     sheet: str | None = None
@@ -118,6 +120,10 @@ class Relation:
     label_fields: tuple[int, ...] = ()
     measures: tuple[Measure, ...] = ()
     legend: Mapping[str, str] = field(default_factory=dict)  # what each flag means
+
+    @property
+    def has_view(self) -> bool:
+        return self.kind in ("wrapper", "records")
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -150,7 +156,7 @@ class Problem:
     # crashed: the worker died, or passed a limit; `reextract` tries again.
     kind: Literal["unreadable", "unsupported", "empty", "doubt", "template", "crashed"]
     message: str  # the cause and what to try; the caller adds the file's name
-    extractor: str | None = None  # a wrapper's name
+    extractor: str | None = None  # its name; filled in by the code that runs it
 
     @property
     def loses_data(self) -> bool:

@@ -66,8 +66,10 @@ class Run:
 
     def _open(self, resources: ExitStack, settings: BaseSettings) -> None:
         options, limits = self.options, self.limits
-        toolkit = Toolkit(wrappers_in(options.wrappers) if options.extract else [])
-        if options.reward == "tuples" and not toolkit.wrappers:
+        toolkit = Toolkit(
+            wrappers_in(options.wrappers) if options.extract else [], options.extractors
+        )
+        if options.reward == "tuples" and not toolkit.may_give_records:
             raise UsageError("reward=tuples needs a wrapper. Name one with the option wrappers.")
         scope = self._open_scope(resources)
         self.renderer = Renderer(scope, limits.max_links) if options.render else None

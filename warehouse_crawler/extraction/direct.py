@@ -1,19 +1,26 @@
-"""Read local files in this process, without a warehouse: for `extract` and `diff`."""
+"""Read local files without a warehouse: for `extract`, `diff` and the tests of extractors."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
+import pyarrow as pa
+
 from warehouse_crawler import tables
 from warehouse_crawler.core import clock, unfold
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.errors import UnreadableError, UsageError
 from warehouse_crawler.core.keys import extraction_key, hash_of, subject_of
-from warehouse_crawler.core.relations import Extracted, Problem, Relation
-from warehouse_crawler.extraction.toolkit import TABLES, Toolkit, problem_from
+from warehouse_crawler.core.relations import Problem, Relation
+from warehouse_crawler.extraction.builtin import TableReader
+from warehouse_crawler.extraction.running import CutShortError, Result, problem_from, run
+from warehouse_crawler.extraction.toolkit import Plugin, Toolkit
 from warehouse_crawler.formats.filetypes import sniff
 
 Shape = Literal["tuples", "figures", "tables"]
@@ -24,64 +31,88 @@ class LocalFile:
     """A file as typed. Its tuples get the ids that `warehouse add` would give them."""
 
     def __init__(self, argument: str) -> None:
-        self.document = Document.from_argument(argument)
-        path = self.document.content
+        document = Document.from_argument(argument)
+        path = document.content
         assert isinstance(path, Path)
-        kind = sniff(self.document)
+        kind = sniff(document)
         if kind.role not in ("page", "file"):
             raise UnreadableError(f"{argument}: not a page or a data file ({kind.reason}).")
+        self.document = replace(document, type=kind.type)
         self.type, self.sha256 = kind.type, hash_of(path)
         self.dated = clock.stamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
-
-    def _origin(self, extractor: str, release: str, first: int) -> unfold.Origin:
-        url = self.document.url
-        subject = subject_of(url, self.sha256, self.document.sheet or "")
-        key = extraction_key(subject, extractor, release)
-        return unfold.Origin(
-            key, url, self.sha256, self.dated, f"{extractor}@{release}", None, first
-        )
 
     def records(
         self, toolkit: Toolkit, shape: Shape, tell: Tell, cells: bool = False
     ) -> Iterator[dict[str, Any]]:
-        """Yield what the toolkit's wrappers find or, if it has none, what the tables hold."""
-        try:
-            if shape == "tables" and tables.reads(self.type):
-                yield from self._tables(tell, cells)
-            else:
-                yield from self._unfolded(toolkit, shape, tell)
-        except Exception as error:
-            tell(problem_from(error))
+        """Yield what the toolkit's extractors find. *tell* gets each problem."""
+        if shape == "tables":
+            if not all(plugin.is_built_in for plugin in toolkit.plugins):
+                raise UsageError("--as tables lists what the table reader finds, and no other.")
+            yield from self._tables(tell, cells)
+            return
+        for plugin in toolkit.plugins:
+            if not plugin.is_built_in:
+                yield from self._from_worker(plugin, shape, tell)
+                continue
+            for extractor in plugin.extractors:
+                results = run(extractor, self.document)
+                yield from self.unfolded(results, {extractor.name: extractor.version}, shape, tell)
 
-    def _tables(self, tell: Tell, cells: bool) -> Iterator[dict[str, Any]]:
-        origin, whole = self._origin(TABLES, tables.VERSION, 0), Relation("", "flat", ())
-        for table in tables.find_tables(self.document, self.type, cells):
-            if isinstance(table, Problem):
-                tell(table)
-            else:
-                yield table | {"source": unfold.source_of(origin, whole, table["source"])}
+    def _from_worker(self, plugin: Plugin, shape: Shape, tell: Tell) -> Iterator[dict[str, Any]]:
+        from warehouse_crawler.core.processes import ChildLostError, Limits
+        from warehouse_crawler.extraction.worker import Worker, crash_of
 
-    def _unfolded(self, toolkit: Toolkit, shape: Shape, tell: Tell) -> Iterator[dict[str, Any]]:
-        releases = toolkit.extractors(self.type)
-        results: Iterator[Extracted | Problem] = (
-            toolkit.apply_wrappers(self.document, self.type, releases)
-            if toolkit.wrappers
-            else toolkit.read_tables(self.document, self.type)
-        )
-        ordinals = dict.fromkeys(releases, 0)
+        with closing(Worker(Limits())) as worker:
+            (loaded,) = worker.load([plugin])
+            if loaded.failure:
+                tell(Problem("crashed", loaded.failure, plugin.name))
+            elif versions := loaded.versions_for(self.type):
+                try:
+                    results = worker.run(loaded, list(versions), self.document)
+                    yield from self.unfolded(results, versions, shape, tell)
+                except ChildLostError as error:
+                    tell(crash_of(plugin.name, error))
 
-        def counting(name: str, batches: Any) -> Iterator[Any]:
+    def unfolded(
+        self, results: Iterable[Result], versions: dict[str, str], shape: Shape, tell: Tell
+    ) -> Iterator[dict[str, Any]]:
+        """Turn the results of extractors, which have these *versions*, into records."""
+        ordinals: Counter[str] = Counter()
+
+        def counting(name: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in batches:
                 ordinals[name] += batch.num_rows
                 yield batch
 
-        for found in results:
+        for name, found in results:
             if isinstance(found, Problem):
                 tell(found)
                 continue
-            name = found.relation.name if toolkit.wrappers else TABLES
-            origin = self._origin(name, releases[name], ordinals[name])
+            origin = self._origin(name, versions[name], ordinals[name])
             batches = counting(name, found.batches)
-            yield from getattr(unfold, shape)(origin, found.relation, batches)
-            for _ in batches:  # a relation without figures still takes its ordinals
-                pass
+            try:
+                yield from getattr(unfold, shape)(origin, found.relation, batches)
+                for _ in batches:  # a relation without figures still takes its ordinals
+                    pass
+            except CutShortError as cut:
+                tell(cut.problem)
+
+    def _origin(self, extractor: str, version: str, first: int) -> unfold.Origin:
+        url = self.document.url
+        subject = subject_of(url, self.sha256, self.document.sheet or "")
+        key = extraction_key(subject, extractor, version)
+        return unfold.Origin(
+            key, url, self.sha256, self.dated, f"{extractor}@{version}", None, first
+        )
+
+    def _tables(self, tell: Tell, cells: bool) -> Iterator[dict[str, Any]]:
+        origin = self._origin(TableReader.name, TableReader.version, 0)
+        try:
+            for table in tables.find_tables(self.document, self.type, cells):
+                if isinstance(table, Problem):
+                    tell(table)
+                    continue
+                source = unfold.source_of(origin, Relation("", "flat", ()), table["source"])
+                yield table | {"source": source}
+        except Exception as error:
+            tell(problem_from(error))

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 import queue
+import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.processes import ChildLostError, Limits
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
-from warehouse_crawler.extraction.toolkit import TABLES, Toolkit
-from warehouse_crawler.extraction.worker import Limits, Worker, WorkerLostError
+from warehouse_crawler.extraction.running import CutShortError
+from warehouse_crawler.extraction.toolkit import Toolkit
+from warehouse_crawler.extraction.worker import Loaded, Worker, crash_of
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.readings import Gatherer, Reading
@@ -23,24 +27,55 @@ from warehouse_crawler.store.tuples import applied_to
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-COLLAPSE = 0.25  # a wrapper that keeps less than this share of a URL's tuples is reported
+MAX_WORKERS = 4  # each may take its whole memory limit, and one thread stores what they all give
+# Listings grow and shrink, but one that keeps under this share of its tuples has a new layout.
+COLLAPSED_SHARE = 0.25
 
 
 def usual_workers(reserved: int = 0) -> int:
-    return max(1, min(4, (os.cpu_count() or 1) - reserved))
+    return max(1, min(MAX_WORKERS, (os.cpu_count() or 1) - reserved))
 
 
 class Intake:
+    """A pool of workers that runs a toolkit's extractors on a warehouse's documents.
+
+    It gives readings, and stores nothing. What other extractors found is left as it is.
+    """
+
     def __init__(
         self, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, workers: int
     ) -> None:
-        self._warehouse, self._toolkit, self.limits = warehouse, toolkit, limits
+        self._warehouse, self.toolkit, self.limits = warehouse, toolkit, limits
         self._threads = ThreadPoolExecutor(workers, "extraction")
-        self._workers = [Worker(toolkit.wrappers, limits) for _ in range(workers)]
+        self._workers = [Worker(limits) for _ in range(workers)]
         # Last in, first out: a process is started only when the others are busy.
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
+        self._loaded: list[Loaded] | None = None
+        self._loading = threading.Lock()
+
+    @contextmanager
+    def _worker(self) -> Iterator[Worker]:
+        worker = self._idle.get()
+        try:
+            yield worker
+        finally:
+            self._idle.put(worker)
+
+    @property
+    def plugins(self) -> list[Loaded]:
+        """The toolkit's plug-ins, loaded at first use: one that fails does so once in a run."""
+        with self._loading:
+            if self._loaded is None:
+                with self._worker() as worker:
+                    self._loaded = worker.load(self.toolkit.plugins)
+            return self._loaded
+
+    @property
+    def names(self) -> set[str]:
+        """Every name under which this run may record a problem."""
+        return {one.name for each in self.plugins for one in (each.plugin, *each.extractors)}
 
     def submit(
         self,
@@ -57,19 +92,32 @@ class Intake:
         return self._threads.submit(self._read, version, content, replaces, again)
 
     def pending(self, version: Version) -> dict[str, str]:
-        return _unapplied(self._toolkit, version, applied_to(self._warehouse, version))
+        """Return the name and version of each extractor that has yet to see this version."""
+        return self._wanted(version, applied_to(self._warehouse, version), again=False)
+
+    def _wanted(self, version: Version, applied: Mapping[str, str], again: bool) -> dict[str, str]:
+        wanted = {}
+        for each in self.plugins:
+            # A failure to load is recorded under the plug-in's name. Keeping the version that
+            # last read the document keeps its tuples; a later success clears the record.
+            name = each.plugin.name
+            if each.failure or (again and name in applied):
+                wanted[name] = applied.get(name, "")
+            offered = each.versions_for(version.type).items()
+            wanted |= {n: release for n, release in offered if again or applied.get(n) != release}
+        return wanted
 
     def _read(
         self, version: Version, content: bytes | Path | None, replaces: Version | None, again: bool
     ) -> Reading:
         applied = applied_to(self._warehouse, version)
-        wanted = _unapplied(self._toolkit, version, {} if again else applied)
+        wanted = self._wanted(version, applied, again)
         reading = self._extract(version, content, wanted) if wanted else Reading(version)
         if applied:
+            rerun = {part.origin.extractor_name for part in reading.parts}
+            rerun |= {name for name, release in wanted.items() if applied.get(name) != release}
             stored = parts_of(self._warehouse, version)
-            reading.stored = [
-                p for p in stored if p.origin.extractor_name not in reading.extractors
-            ]
+            reading.stored = [part for part in stored if part.origin.extractor_name not in rerun]
         if replaces:
             reading.problems += _collapses(parts_of(self._warehouse, replaces), reading)
         return reading
@@ -83,26 +131,39 @@ class Intake:
                 if content is None
                 else nullcontext(version.document(content))
             ) as document:
-                return self._gather(version, document, wanted)
-        except WorkerLostError as error:
-            message = (
-                f"not extracted: {error}. `warehouse reextract` tries again, and takes "
-                "--max-seconds and --max-memory."
-            )
+                return self._gather(version, replace(document, type=version.type), wanted)
         except UnreadableError as error:
-            message = f"not extracted: {error}"
-        return Reading(version, wanted, problems=[Problem("crashed", message, next(iter(wanted)))])
+            problem = Problem("crashed", f"not extracted: {error}", next(iter(wanted)))
+            return Reading(version, wanted, problems=[problem])
 
     def _gather(self, version: Version, document: Document, wanted: Mapping[str, str]) -> Reading:
-        gatherer, worker = Gatherer(version, wanted, self._warehouse.segments), self._idle.get()
+        gatherer, lost = Gatherer(version, wanted, self._warehouse.segments), list[str]()
         try:
-            worker.extract(document, version.type, wanted, gatherer.add)
-            return gatherer.finish()
+            for each in self.plugins:
+                names = [name for name in each.versions_for(version.type) if name in wanted]
+                if each.failure:
+                    gatherer.add(each.plugin.name, Problem("crashed", each.failure))
+                elif names:
+                    try:
+                        self._run(each, names, document, gatherer)
+                    except ChildLostError as error:
+                        gatherer.add(names[0], crash_of(each.plugin.name, error))
+                        lost += names
+            reading = gatherer.finish()
         except BaseException:
             gatherer.abandon()
             raise
-        finally:
-            self._idle.put(worker)
+        # An extraction is stored once, so half of one could never be completed.
+        reading.parts = [part for part in reading.parts if part.origin.extractor_name not in lost]
+        return reading
+
+    def _run(self, plugin: Loaded, names: list[str], document: Document, into: Gatherer) -> None:
+        with self._worker() as worker, closing(worker.run(plugin, names, document)) as results:
+            for name, found in results:
+                try:
+                    into.add(name, found)
+                except CutShortError as cut:
+                    into.add(name, cut.problem)
 
     def close(self) -> None:
         """Drop what is still under way; it is not marked as read, so a later run does it."""
@@ -111,32 +172,26 @@ class Intake:
             worker.kill()
         self._threads.shutdown()
         for worker in self._workers:
-            worker.stop()
+            worker.close()
 
 
-def _unapplied(toolkit: Toolkit, version: Version, applied: Mapping[str, str]) -> dict[str, str]:
-    extractors = toolkit.extractors(version.type)
-    return {name: release for name, release in extractors.items() if applied.get(name) != release}
-
-
-def _yields(parts: Iterable[Part]) -> Counter[str]:
+def _counts(parts: Iterable[Part]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for part in parts:
-        counts[part.origin.extractor_name] += part.count
+        counts[part.origin.extractor_name] += part.count * part.relation.has_view
     return counts
 
 
 def _collapses(earlier: list[Part], reading: Reading) -> list[Problem]:
-    """Report the wrappers that find much less at a URL than they did in its last version."""
-    now, told = _yields(reading.parts), {problem.extractor for problem in reading.problems}
+    """Report the extractors that find far fewer records at a URL than in its last version."""
+    now, told = _counts(reading.parts), {problem.extractor for problem in reading.problems}
     return [
         Problem(
             "template",
             f"{counted(now[name], 'tuple')}, where the last version gave {before:,}. If the "
-            "layout changed, train the wrapper again with this page.",
+            "layout changed, train the wrapper again with this page, or mend the rules.",
             name,
         )
-        for name, before in _yields(earlier).items()
-        if name != TABLES and name in reading.extractors.keys() - told
-        if now[name] < COLLAPSE * before
+        for name, before in _counts(earlier).items()
+        if name in reading.extractors.keys() - told and now[name] < COLLAPSED_SHARE * before
     ]

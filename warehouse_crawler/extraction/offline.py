@@ -149,7 +149,9 @@ def stale_versions(warehouse: Warehouse, intake: Intake) -> list[tuple[Version, 
     Earlier versions are included, so that `changes` compares like with like.
     """
     problems = schema.problems.c
-    lost = sa.select(problems.subject).where(problems.kind == "crashed")
+    lost = sa.select(problems.subject).where(
+        problems.kind == "crashed", problems.extractor.in_(intake.names)
+    )
     crashed = {row.subject for row in warehouse.catalogue.rows(lost)}
     oldest_first = sa.select(schema.versions).order_by(schema.versions.c.serial)
     known = (Version.from_row(row) for row in warehouse.catalogue.rows(oldest_first))

@@ -1,63 +1,138 @@
-"""The extractors of one run: the built-in table readers, and the user's wrappers."""
+"""Choose the extractors of a run by name, and load them."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+import pkgutil
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from importlib.metadata import entry_points
+from os import PathLike
 from pathlib import Path
+from typing import Any, Self
 
-from warehouse_crawler import tables
-from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.errors import UsageError, WarehouseError
-from warehouse_crawler.core.relations import Extracted, Problem
-from warehouse_crawler.core.text import shorten
-from warehouse_crawler.wrappers import Wrapper, WrapperSet, load_wrappers
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.extractors import Extractor
+from warehouse_crawler.core.text import suggestion
+from warehouse_crawler.extraction.running import check_extractor, problem_from
+from warehouse_crawler.wrappers import Wrapper, load_wrappers
 
-TABLES = "tables"  # the built-in extractor; no wrapper may take this name
+__all__ = ["problem_from"]
+
+ENTRY_POINTS = "warehouse_crawler.extractors"
+TABLES, WRAPPERS = DEFAULT_EXTRACTORS = ("tables", "wrappers")
 DEFAULT_WRAPPERS = Path("models")
+# Not entry points, because a Scrapyd egg is on the path without its metadata being read.
+_BUILT_IN = {
+    TABLES: "warehouse_crawler.extraction.builtin:TableReader",
+    WRAPPERS: "warehouse_crawler.extraction.builtin:wrapper_extractors",
+}
+Names = str | Iterable[str | type] | None
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """Where one extractor, or a family of them, is loaded from. Making one imports nothing."""
+
+    name: str  # as the user gave it
+    target: str  # "module:attribute": an extractor, its class, or a function that gives several
+    arguments: Sequence[Any] = ()  # for the class or function, as JSON
+    folders: Sequence[str] = ()  # where else to look for the module
+
+    @property
+    def is_built_in(self) -> bool:
+        """Other code may hang or crash as it is imported, so only a worker ever loads it."""
+        return self.name in _BUILT_IN
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plugin, astuple(self)  # Dask sends where it is, not what was loaded from there
+
+    @cached_property
+    def extractors(self) -> list[Extractor]:
+        """Import the plug-in into this process."""
+        sys.path += [folder for folder in self.folders if folder not in sys.path]
+        found = pkgutil.resolve_name(self.target)
+        if isinstance(found, type) or not hasattr(found, "extract"):
+            found = found(*self.arguments)
+        extractors = list(found) if isinstance(found, Iterable) else [found]
+        for extractor in extractors:
+            check_extractor(extractor, () if self.is_built_in else _BUILT_IN)
+        return extractors
+
+
+class Toolkit:
+    """The plug-ins chosen for one run.
+
+    Each of *extractors* is an installed name, ``module.Class``, ``file.py:Class`` or a class.
+    They may come as one text, with commas. The default is `tables` and `wrappers`.
+    """
+
+    def __init__(self, wrappers: Sequence[Wrapper] = (), extractors: Names = None) -> None:
+        names = extractor_names(extractors)
+        self.wrappers = wrappers if WRAPPERS in names else ()
+        arguments = {WRAPPERS: [wrapper.to_json() for wrapper in self.wrappers]}
+        self.plugins = [_find(name, arguments.get(name, ())) for name in names]
+
+    @property
+    def may_give_records(self) -> bool:
+        """Whether there is a wrapper or a plug-in, for a crawl that is rewarded by their tuples."""
+        return bool(self.wrappers) or not all(plugin.is_built_in for plugin in self.plugins)
+
+    @classmethod
+    def for_files(cls, wrapper: Wrapper | str | PathLike[str] | None, extractors: Names) -> Self:
+        """Choose as `extract` does: unless *extractors* are named, the *wrapper* or the tables."""
+        if extractors is None:
+            extractors = () if wrapper else TABLES
+        names = extractor_names([*_listed(extractors), *([WRAPPERS] if wrapper else [])])
+        if isinstance(wrapper, Wrapper):
+            return cls([wrapper], names)
+        wrappers = wrappers_in(Path(wrapper) if wrapper else None) if WRAPPERS in names else []
+        if wrapper and not wrappers:
+            raise UsageError(f"{wrapper} holds no wrapper. Make one with `warehouse train`.")
+        return cls(wrappers, names)
+
+
+def _listed(names: str | Iterable[str | type]) -> Iterable[str | type]:
+    return names.split(",") if isinstance(names, str) else names
+
+
+def extractor_names(given: Names) -> tuple[str, ...]:
+    if given is None:
+        return DEFAULT_EXTRACTORS
+    names = [
+        f"{each.__module__}:{each.__qualname__}" if isinstance(each, type) else each.strip()
+        for each in _listed(given)
+    ]
+    if not any(names):
+        raise UsageError("name at least one extractor, as in tables,wrappers.")
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _find(name: str, arguments: Sequence[Any]) -> Plugin:
+    if name in _BUILT_IN:
+        return Plugin(name, _BUILT_IN[name], arguments)
+    folders = [str(Path(folder).absolute()) for folder in (*sys.path, ".")]
+    installed = entry_points(group=ENTRY_POINTS)
+    if name in installed.names:
+        point = installed[name]
+        return Plugin(name, f"{point.module}:{point.attr or ''}", arguments, folders[:-1])
+    file, _, attribute = name.rpartition(":")
+    if file.endswith(".py"):
+        path = Path(file).expanduser().absolute()
+        if not path.is_file():
+            raise UsageError(f"{path}: no such file, so there is no extractor {attribute} in it.")
+        return Plugin(name, f"{path.stem}:{attribute}", arguments, [str(path.parent), *folders])
+    if (file or "." in name) and not name.endswith(".py"):
+        return Plugin(name, name, arguments, folders)
+    raise UsageError(
+        f"there is no extractor {name}. {suggestion(name, [*_BUILT_IN, *sorted(installed.names)])} "
+        "For one that is not installed, write module.Class or file.py:Class."
+    )
 
 
 def wrappers_in(path: Path | None) -> list[Wrapper]:
     """Load a wrapper or a folder of them. With no path, the default folder need not exist."""
     if path is None:
         return load_wrappers(DEFAULT_WRAPPERS) if DEFAULT_WRAPPERS.is_dir() else []
-    if not path.exists():
-        raise UsageError(f"{path}: no wrapper there. Make one with `warehouse train`.")
     return load_wrappers(path)
-
-
-class Toolkit:
-    def __init__(self, wrappers: Sequence[Wrapper]) -> None:
-        self.wrappers = wrappers
-        self._together = WrapperSet(list(wrappers))
-
-    def extractors(self, type: str) -> dict[str, str]:
-        """Return the name and version of each extractor to apply to a type of document."""
-        found = {TABLES: tables.VERSION}
-        if self._together.applies_to(type):
-            found |= {wrapper.name: wrapper.version for wrapper in self.wrappers}
-        return found
-
-    def read_tables(self, document: Document, type: str) -> Iterator[Extracted | Problem]:
-        if tables.reads(type):
-            yield from tables.extract(document, type)
-        elif type != "html":
-            yield Problem("unsupported", f"no reader for {type} files; it is archived as it is.")
-
-    def apply_wrappers(
-        self, document: Document, type: str, names: Collection[str]
-    ) -> Iterator[Extracted | Problem]:
-        for found in self._together.extract(document, type):
-            if wrapper_of(found) in names:
-                yield found
-
-
-def wrapper_of(found: Extracted | Problem) -> str | None:
-    return found.relation.name if isinstance(found, Extracted) else found.extractor
-
-
-def problem_from(error: Exception) -> Problem:
-    """Word an extractor's failure. Whatever it is, it costs this one document."""
-    if isinstance(error, WarehouseError):
-        return Problem("unreadable", str(error))
-    cause = shorten(f"{type(error).__name__}: {error}", 200)
-    return Problem("unreadable", f"the reader failed ({cause}). Please report it, with this file.")

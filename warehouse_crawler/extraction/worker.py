@@ -1,141 +1,144 @@
-"""Drive one worker process, and end it when it passes its limits."""
+"""Run plug-ins in worker processes, within limits.
+
+A worker answers a ``load`` job with the plug-in's extractors, or an error. It answers a document
+with problems and relations, then None. A relation is followed by its batches, in Arrow's stream
+format, and then by None if it is whole or by a problem if it was cut short.
+"""
 
 from __future__ import annotations
 
-import subprocess
-import threading
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import NamedTuple
 
-import psutil
 import pyarrow as pa
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.processes import python_module
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.processes import Child, ChildLostError, Limits
 from warehouse_crawler.core.relations import Extracted, Problem, Relation
-from warehouse_crawler.extraction.frames import Frame, receive, send
-from warehouse_crawler.wrappers import Wrapper
+from warehouse_crawler.extraction.running import CutShortError, Result, types_of
+from warehouse_crawler.extraction.toolkit import Plugin
 
-Sink = Callable[[str, Extracted | Problem], None]
+__all__ = ["Limits"]
+
+
+class Declaration(NamedTuple):
+    """What an extractor says of itself."""
+
+    name: str
+    version: str
+    types: list[str] | None
 
 
 @dataclass(frozen=True)
-class Limits:
-    """What one document may cost."""
+class Loaded:
+    """A plug-in with its extractors, or with the message that says why it has none."""
 
-    seconds: float = 600
-    megabytes: int = 4000
+    plugin: Plugin
+    extractors: Sequence[Declaration] = ()
+    failure: str | None = None
 
-
-class WorkerLostError(Exception):
-    """The worker died on this document. The next document gets a new worker."""
-
-
-class _CutShortError(Exception):
-    """The relation under way cannot be read to its end; the argument is the Problem."""
+    def versions_for(self, type: str) -> dict[str, str]:
+        """Return the name and version of each extractor that may accept this type of document."""
+        return {e.name: e.version for e in self.extractors if e.types is None or type in e.types}
 
 
 class Worker:
-    def __init__(self, wrappers: Sequence[Wrapper], limits: Limits) -> None:
-        self._wrappers, self._limits = wrappers, limits
-        self._process: subprocess.Popen[bytes] | None = None
-        self._deadline: float | None = None
-        self._killed_for = ""
+    """Reads one document at a time, and starts its processes when it needs them.
 
-    def extract(self, document: Document, type: str, extractors: Iterable[str], sink: Sink) -> None:
-        """Hand *sink* each extractor's name and result, as they come."""
-        path = document.content if isinstance(document.content, Path) else None
-        about = {name: getattr(document, name) for name in ("url", "name", "content_type", "sheet")}
-        job = {"type": type, "extractors": list(extractors), "document": about}
-        try:
-            jobs, results = self._pipes()
-            self._deadline = time.monotonic() + self._limits.seconds
-            send(jobs, Frame.JOB, job | {"path": path and str(path)})
-            send(jobs, Frame.CONTENT, b"" if path else document.content)
-            jobs.flush()
-            _pass_on(results, sink)
-        except (EOFError, BrokenPipeError):
-            status = self.stop()
-            cause = self._killed_for or f"its worker ended with status {status}"
-            raise WorkerLostError(cause) from None
-        except BaseException:  # the rest of this document's frames must not reach the next
-            self.stop()
-            raise
-        finally:
-            self._deadline = None
+    The built-in extractors share a process. Any other plug-in has its own, so that the memory
+    that it leaks, or the library that it patches, troubles no other.
+    """
 
-    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        if self._process is None or self._process.poll() is not None:
-            self.stop()
-            self._killed_for = ""
-            self._process = python_module(
-                "warehouse_crawler.extraction.child",
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
-            threading.Thread(target=self._watch, args=[self._process], daemon=True).start()
-            wrappers = [wrapper.to_json() for wrapper in self._wrappers]
-            send(cast("IO[bytes]", self._process.stdin), Frame.JOB, wrappers)
-        assert self._process.stdin and self._process.stdout
-        return self._process.stdin, self._process.stdout
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._children: dict[str, tuple[Child, dict[str, list[Declaration]]]] = {}
+        self._is_killed = False
 
-    def _watch(self, process: subprocess.Popen[bytes]) -> None:
-        with suppress(psutil.Error):
-            watched = psutil.Process(process.pid)
-            while process.poll() is None:
-                if (deadline := self._deadline) and (excess := self._excess(watched, deadline)):
-                    self._killed_for = excess
-                    process.kill()
-                time.sleep(0.2)
+    def load(self, plugins: Sequence[Plugin]) -> list[Loaded]:
+        """Learn which extractors each plug-in has."""
+        loaded, taken = [], set[str]()
+        for plugin in sorted(plugins, key=lambda each: not each.is_built_in):
+            try:
+                if plugin.is_built_in:
+                    found = [Declaration(e.name, e.version, types_of(e)) for e in plugin.extractors]
+                else:
+                    found = self._child_with(plugin)[1]
+                names = [each.name for each in found]
+                if twice := [name for name in names if name in taken or names.count(name) > 1]:
+                    raise WarehouseError(f"another extractor is called {twice[0]}")
+                taken.update(names)
+                loaded.append(Loaded(plugin, found))
+            except WarehouseError as error:
+                failure = (
+                    f"the extractor {plugin.name} could not be loaded ({error}). Mend or reinstall "
+                    f"it, then run `warehouse reextract --extractors {plugin.name}`."
+                )
+                loaded.append(Loaded(plugin, failure=failure))
+        return loaded
 
-    def _excess(self, watched: psutil.Process, deadline: float) -> str:
-        if time.monotonic() > deadline:
-            return f"it took more than {self._limits.seconds:g} s"
-        if watched.memory_info().rss > self._limits.megabytes * 1_000_000:
-            return f"it took more than {self._limits.megabytes:,} MB of memory"
-        return ""
+    def _child_with(self, plugin: Plugin) -> tuple[Child, list[Declaration]]:
+        key = "" if plugin.is_built_in else plugin.name
+        if key in self._children and not self._children[key][0].is_running:
+            self._children.pop(key)[0].close()
+        if key not in self._children:
+            self._children[key] = Child("warehouse_crawler.extraction.child"), {}
+        child, declared = self._children[key]
+        if self._is_killed:
+            child.kill()
+        if plugin.name not in declared:
+            with child.watched(self._limits):
+                child.send({"load": asdict(plugin)})
+                answer = child.receive()
+            if "error" in answer:
+                raise ChildLostError(answer["error"])
+            declared[plugin.name] = [Declaration(*each) for each in answer["extractors"]]
+        return child, declared[plugin.name]
+
+    def run(
+        self, loaded: Loaded, names: Sequence[str], document: Document
+    ) -> Generator[Result, None, None]:
+        """Yield what some of a plug-in's extractors find. Raise ChildLostError if they die."""
+        child, declared = self._child_with(loaded.plugin)
+        if declared != loaded.extractors:  # or tuples would bear a version that did not make them
+            raise ChildLostError("its version changed during this run")
+        about = dict(vars(document))
+        content = about.pop("content")
+        path = str(content) if isinstance(content, Path) else None
+        with child.watched(self._limits):
+            child.send({"extractors": names, "about": about, "path": path})
+            if not path:
+                child.send(content)
+            while message := child.receive():
+                if "problem" in message:
+                    yield message["problem"]["extractor"], Problem(**message["problem"])
+                    continue
+                relation = Relation.from_json(message["relation"])
+                yield message["extractor"], Extracted(relation, _batches(child))
 
     def kill(self) -> None:
-        """End the document under way, from any thread."""
-        if process := self._process:
-            process.kill()
+        """End the document under way, and any later one. Any thread may call this."""
+        self._is_killed = True
+        for child, _ in list(self._children.values()):
+            child.kill()
 
-    def stop(self) -> int | None:
-        process, self._process = self._process, None
-        if process is None:
-            return None
-        process.kill()
-        for pipe in (process.stdin, process.stdout):
-            with suppress(OSError):
-                cast("IO[bytes]", pipe).close()
-        return process.wait()
+    def close(self) -> None:
+        while self._children:
+            self._children.popitem()[1][0].close()
 
 
-def _pass_on(results: IO[bytes], sink: Sink) -> None:
-    while True:
-        kind, payload = receive(results)
-        if kind is Frame.DONE:
-            return
-        if kind is Frame.PROBLEM:
-            sink(payload["extractor"], Problem(**payload))
-            continue
-        relation = Relation.from_json(payload["relation"])
-        try:
-            sink(payload["extractor"], Extracted(relation, _batches(results)))
-        except _CutShortError as cut:
-            sink(payload["extractor"], cut.args[0])
+def _batches(child: Child) -> Iterator[pa.RecordBatch]:
+    while isinstance(message := child.receive(), bytes):
+        yield pa.ipc.open_stream(message).read_next_batch()
+    if message:
+        raise CutShortError(Problem(**message["problem"]))
 
 
-def _batches(results: IO[bytes]) -> Iterator[pa.RecordBatch]:
-    while True:
-        kind, payload = receive(results)
-        if kind is Frame.WHOLE:
-            return
-        if kind is Frame.PROBLEM:
-            raise _CutShortError(Problem(**payload))
-        yield payload
+def crash_of(name: str, error: ChildLostError) -> Problem:
+    message = (
+        f"not extracted by {name}: {error}. `warehouse reextract` tries again, and takes "
+        "--extractors, --max-seconds and --max-memory."
+    )
+    return Problem("crashed", message, name)

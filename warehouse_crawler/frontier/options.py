@@ -148,6 +148,7 @@ class CrawlOptions:
     offsite_files: bool = _option(True, _switch, "Fetch the data files linked on other hosts.")
     render: bool = _option(False, _switch, "Run scripts to find links (the `render` extra).")
     wrappers: Path | None = _option(None, _path, "A wrapper, or a folder of them (./models).")
+    extractors: str | None = _option(None, str, "The extractors to run (tables,wrappers).")
     extract: bool = _option(True, _switch, "Extract tuples, or only archive and list.")
 
     @classmethod

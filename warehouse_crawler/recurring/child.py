@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import os
 import signal
-import sys
-import threading
 import time
 from typing import Any
 
@@ -14,16 +10,14 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
 from warehouse_crawler.core.errors import BusyError
+from warehouse_crawler.core.processes import Parent
 
 GRACE_SECONDS = 10  # to commit; an exit without it loses no more than a crash does
 
 
-def _stop_with_parent() -> None:
-    while os.read(0, 1024):
-        pass
+def _interrupt() -> None:
     signal.raise_signal(signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
-    os._exit(1)
 
 
 def crawl(job: dict[str, Any]) -> dict[str, Any]:
@@ -43,6 +37,5 @@ def crawl(job: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    asked = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-    print(json.dumps(crawl(asked)), flush=True)
+    parent = Parent(before_exit=_interrupt)
+    parent.send(crawl(parent.receive()))

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import json
-import subprocess
 import tempfile
 import threading
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from warehouse_crawler.core.processes import python_module
+from warehouse_crawler.core.processes import Child, ChildLostError
 from warehouse_crawler.store.sites import lock_name
 
 LOCK_WAITS, LOCK_WAIT_SECONDS = 6, 3.0  # a dead worker's crawl takes a moment to let go
@@ -46,25 +43,14 @@ def run_job(job: Job, stop: threading.Event | None = None) -> Result:
 
 
 def _attempt(job: Job, stop: threading.Event) -> Result:
-    with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as out:
-        # The job goes through a pipe, which no `ps` shows, and whose end tells the child to stop.
-        child = python_module(
-            "warehouse_crawler.recurring.child",
-            stdin=subprocess.PIPE,
-            stdout=out,
-            stderr=log,
-            start_new_session=True,
-        )
-        assert child.stdin
-        with suppress(BrokenPipeError), child.stdin as pipe:
-            pipe.write(json.dumps(asdict(job), default=str).encode() + b"\n")
-            pipe.flush()
-            while child.poll() is None and not stop.wait(0.1):
-                pass
-        status = child.wait()
+    with tempfile.TemporaryFile() as log:
+        try:
+            with Child("warehouse_crawler.recurring.child", log, detached=True) as child:
+                child.send(asdict(job))
+                with child.watched(stop=stop):
+                    result = Result(**child.receive())
+                child.wait()  # for the rest of its log
+        except ChildLostError as error:
+            result = Result("killed", f"the crawl was lost: {error}")
         log.seek(0)
-        out.seek(0)
-        said = log.read().decode(errors="replace").strip()
-        with suppress(ValueError):
-            return Result(**json.load(out), said=said)
-        return Result("killed", f"the crawl ended with status {status}", said=said)
+        return replace(result, said=log.read().decode(errors="replace").strip())

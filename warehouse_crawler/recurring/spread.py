@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from concurrent.futures import as_completed
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.extraction import offline
@@ -16,14 +15,12 @@ from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.recurring.runners import cluster_at
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.wrappers import Wrapper
 
 Stale = Sequence[tuple[Version, bool]]
 TASK_DOCUMENTS = 200
 
 
-def _task(folder: Path, wrappers: list[Any], limits: Limits, stale: Stale) -> offline.Report:
-    toolkit = Toolkit([Wrapper.from_json(each) for each in wrappers])
+def _task(folder: Path, toolkit: Toolkit, limits: Limits, stale: Stale) -> offline.Report:
     with Warehouse(folder) as store, closing(Intake(store, toolkit, limits, 1)) as intake:
         return offline.reextract(store, intake, stale)
 
@@ -31,10 +28,10 @@ def _task(folder: Path, wrappers: list[Any], limits: Limits, stale: Stale) -> of
 def reextract(
     address: str, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, stale: Stale
 ) -> offline.Report:
-    wrappers, total = [wrapper.to_json() for wrapper in toolkit.wrappers], offline.Report()
+    total = offline.Report()
     with cluster_at(address) as cluster:
         tasks = [
-            cluster.submit(_task, warehouse.folder, wrappers, limits, stale[n : n + TASK_DOCUMENTS])
+            cluster.submit(_task, warehouse.folder, toolkit, limits, stale[n : n + TASK_DOCUMENTS])
             for n in range(0, len(stale), TASK_DOCUMENTS)
         ]
         for task in as_completed(tasks):

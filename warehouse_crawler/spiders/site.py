@@ -144,5 +144,5 @@ class SiteSpider(Spider):
         entry = self._entries.pop(item)
         if entry and item.reading and self.run.options.reward != "files":
             parts = item.reading.current
-            wrapped = sum(part.count for part in parts if part.relation.kind == "wrapper")
+            wrapped = sum(part.count for part in parts if part.relation.has_view)
             self.run.frontier.extracted(entry, sum(part.count for part in parts), wrapped)

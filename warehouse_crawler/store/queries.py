@@ -99,7 +99,9 @@ class Queries:
         self._duck.register("_code_maps", _table(maps, _CODE_MAPS))
         self._duck.execute(_script("views.sql"))
         self._create_figures()
-        wrappers = self._duck.sql("SELECT DISTINCT name FROM _parts WHERE kind = 'wrapper'")
+        wrappers = self._duck.sql(
+            "SELECT DISTINCT name FROM _parts WHERE kind IN ('wrapper', 'records')"
+        )
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
         for name in self.wrappers:
             self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {self._by_field(name)}")

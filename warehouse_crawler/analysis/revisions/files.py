@@ -9,8 +9,9 @@ from pathlib import Path
 
 from warehouse_crawler.analysis.revisions.records import Comparison
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.extraction.builtin import TableReader
 from warehouse_crawler.extraction.direct import LocalFile
-from warehouse_crawler.extraction.toolkit import TABLES, Toolkit, problem_from
+from warehouse_crawler.extraction.running import CutShortError, run
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.readings import Gatherer
 from warehouse_crawler.store.versions import Version
@@ -24,17 +25,17 @@ def compare_files(old: str, new: str, tell: Callable[[str], None]) -> Iterator[C
 
 
 def _read(argument: str, folder: Path, tell: Callable[[str], None]) -> list[Part]:
-    file, toolkit = LocalFile(argument), Toolkit([])
+    file, reader = LocalFile(argument), TableReader()
     document = file.document
     about = ("file", file.type, document.name, "", document.size, file.dated, document.sheet or "")
     version = Version(document.url, file.sha256, *about)
-    gatherer = Gatherer(version, toolkit.extractors(file.type), folder)
+    gatherer = Gatherer(version, {reader.name: reader.version}, folder)
     try:
-        for found in toolkit.read_tables(document, file.type):
-            gatherer.add(TABLES, found)
-    except Exception as error:
+        for name, found in run(reader, document):
+            gatherer.add(name, found)
+    except CutShortError as cut:
         gatherer.abandon()
-        raise UnreadableError(f"{argument}: {problem_from(error).message}") from error
+        raise UnreadableError(f"{argument}: {cut.problem.message}") from cut
     reading = gatherer.finish()
     for problem in reading.problems:
         # What could not be read would pass for removed or added.

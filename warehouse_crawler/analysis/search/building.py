@@ -118,7 +118,7 @@ def _names(part: Part) -> str:
     relation, address = part.relation, urlsplit(part.origin.url)
     steps = unquote(address.path).split("/")[-1 if address.scheme == "file" else -3 :]
     steps[-1] = steps[-1].rpartition(".")[0] or steps[-1]
-    names = [*steps, relation.member, relation.name if relation.kind == "wrapper" else None]
+    names = [*steps, relation.member, relation.name if relation.has_view else None]
     measured = {measure.field for measure in relation.measures}
     fields = [name for at, name in enumerate(relation.fields) if at not in measured]
     if relation.kind == "cross" or is_prose(relation):

@@ -12,6 +12,7 @@ def command(
     paths: Annotated[list[str], typer.Argument(help="Files, folders, or FILE#sheet=NAME.")],
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
     wrappers: extracting.WrappersOption = None,
+    extractors: extracting.ExtractorsOption = None,
     extract: Annotated[bool, typer.Option(help="Extract tuples, or only archive.")] = True,
     max_seconds: extracting.SecondsOption = None,
     max_memory: extracting.MemoryOption = None,
@@ -21,6 +22,7 @@ def command(
         report = opened.add(
             *paths,
             wrappers=wrappers,
+            extractors=extractors,
             extract=extract,
             max_seconds=max_seconds,
             max_memory=max_memory,

@@ -27,12 +27,16 @@ class Shape(StrEnum):
 def command(
     files: Annotated[list[str], typer.Argument(help="Files, or FILE#sheet=NAME.")],
     wrapper: Annotated[Path | None, typer.Option(help="Give only this wrapper's tuples.")] = None,
+    extractors: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="The extractors to run.", show_default="tables"),
+    ] = None,
     shape: Annotated[Shape, typer.Option("--as", help="What a record is.")] = Shape.tuples,
     cells: Annotated[bool, typer.Option("--cells", help="With --as tables: each cell.")] = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Print what files hold, without a warehouse."""
-    if wrapper and shape is not Shape.tuples:
+    if wrapper and not extractors and shape is not Shape.tuples:
         raise UsageError("a wrapper gives tuples. Leave out --as.")
     if cells and shape is not Shape.tables:
         raise UsageError("--cells goes with --as tables.")
@@ -47,7 +51,9 @@ def command(
             failed.extend([argument] * problem.loses_data)
 
         try:
-            extraction = api.extract(argument, wrapper=wrapper, on_problem=tell)
+            extraction = api.extract(
+                argument, wrapper=wrapper, extractors=extractors, on_problem=tell
+            )
             results = extraction.tables_with_cells if cells else getattr(extraction, shape)
             found = bool(results)
             yield from results.stream()

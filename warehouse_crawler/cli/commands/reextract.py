@@ -12,6 +12,7 @@ from warehouse_crawler.core.text import counted
 def command(
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
     wrappers: extracting.WrappersOption = None,
+    extractors: extracting.ExtractorsOption = None,
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild damaged segments.")] = False,
     max_seconds: extracting.SecondsOption = None,
     max_memory: extracting.MemoryOption = None,
@@ -21,6 +22,7 @@ def command(
     with api.open(warehouse) as opened:
         report = opened.reextract(
             wrappers=wrappers,
+            extractors=extractors,
             repair=repair,
             max_seconds=max_seconds,
             max_memory=max_memory,
