@@ -194,7 +194,7 @@ def test_names_and_headers():
         ("get", "attachment; FileName=births 2023.csv", "births 2023.csv"),
         ("get", "attachment; filename=x.csv; filename*=UTF-8''%E2%82%AC.csv", "€.csv"),
         ("get", "attachment; filename*=iso-8859-1'fr'%E9.csv", "é.csv"),
-        ("get", "attachment; filename*=nonsense''%E9.csv; filename=e.csv", "e.csv"),
+        ("get", "attachment; filename*=nonsense''%E9.csv; filename=e.csv", "é.csv"),
         ("get", 'attachment; filename="d\xc3\xa9c\xc3\xa8s.csv"', "décès.csv"),
         ("get", 'attachment; filename="../../a.csv"', "a.csv"),
         ("get", 'attachment; filename="C:\\exports\\a.csv"', "a.csv"),

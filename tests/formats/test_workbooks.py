@@ -18,7 +18,6 @@ from tests.tables.helpers import document, figures, tuples, workbook
 from tests.tables.test_figures import COURTS
 from warehouse_crawler import tables
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.workbooks import xlsx_cells
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "tables"
 
@@ -186,7 +185,7 @@ def test_excel_4():
     assert list(grid.text_rows()) == [["Lyon", "40.5"]]
 
 
-def test_both_ways_through_xlsx_agree(monkeypatch):
+def test_a_formula_gives_its_stored_result():
     members = unzipped(COURTS)
     formulas = (
         b'<c r="H1" t="str"><f>A1&amp;"&lt;"</f><v>a &amp; b_x000D_</v></c>'
@@ -194,11 +193,8 @@ def test_both_ways_through_xlsx_agree(monkeypatch):
     )
     sheet = members["xl/worksheets/sheet1.xml"].replace(b"</row>", formulas, 1)
     content = zipped({**members, "xl/worksheets/sheet1.xml": sheet})
-    (quick,) = tables.read_grids(document(content))
-    monkeypatch.setattr(xlsx_cells, "_MAX_PLAIN", 0)
-    (parsed,) = tables.read_grids(document(content))
-    assert list(quick.cells()) == list(parsed.cells())
-    assert [cell.text for cell in quick.cells()][1:3] == ["a & b", "#N/A"]
+    (grid,) = tables.read_grids(document(content))
+    assert [cell.text for cell in grid.cells()][1:3] == ["a & b", "#N/A"]
 
 
 def test_dates_from_1904():

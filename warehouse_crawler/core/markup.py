@@ -5,12 +5,12 @@ Every ``xpath`` in a source is a path in the tree that this module builds.
 
 from __future__ import annotations
 
-import codecs
 import re
 
 from lxml import etree
-from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encoding
+from w3lib.encoding import http_content_type_encoding
 
+from warehouse_crawler.core.encoding import encoding_of
 from warehouse_crawler.core.errors import UnreadableError
 
 _DECLARED = re.compile(
@@ -18,32 +18,19 @@ _DECLARED = re.compile(
     rb"""|<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w:.-]+)""",
     re.IGNORECASE,
 )
+_DECLARED_WITHIN = 16_384  # bytes; scripts and styles often come before the declaration
 # A browser reads on after these tags; libxml2 would start a second tree.
 _EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 
 
 def decode_html(body: bytes, content_type: str = "") -> tuple[str, str]:
-    """Return a page's text and its encoding: by byte-order mark, header, ``<meta>``, then trial."""
-    encoding, mark = read_bom(body)
-    if encoding and mark:
-        return body[len(mark) :].decode(encoding, "replace"), encoding
-    encoding = http_content_type_encoding(content_type) or _declared_encoding(body)
-    if encoding:
-        try:
-            return body.decode(encoding, "replace"), codecs.lookup(encoding).name
-        except (LookupError, UnicodeError):  # a codec's name, but not that of a character set
-            pass
-    try:
-        return body.decode("utf-8"), "utf-8"
-    except UnicodeDecodeError:
-        return body.decode("cp1252", "replace"), "cp1252"
-
-
-def _declared_encoding(body: bytes) -> str | None:
-    found = _DECLARED.search(body, 0, 16_384)
-    encoding = resolve_encoding((found[1] or found[2]).decode()) if found else None
-    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    return "utf-8" if encoding and encoding.startswith("utf-16") else encoding
+    """Return a page's text and its encoding, which the header or else ``<meta>`` may declare."""
+    declared = http_content_type_encoding(content_type)
+    if not declared and (found := _DECLARED.search(body, 0, _DECLARED_WITHIN)):
+        # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        declared = re.sub(r"(?i)utf-?16.*", "utf-8", (found[1] or found[2]).decode())
+    encoding = encoding_of(body, declared)
+    return body.decode(encoding, "replace"), encoding.removesuffix("-sig")
 
 
 def parse_html(body: bytes, content_type: str = "") -> etree._Element:

@@ -23,11 +23,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from warehouse_crawler.core.documents import Document, name_in
+from warehouse_crawler.core.encoding import encoding_of
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, sized
 from warehouse_crawler.formats.content import Archive, Contents
-from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.filetypes import Kind, is_media_name, sniff
 
 MAX_UNPACKED = 8 << 30  # bytes; this and the next two are for an archive and all those within it
@@ -190,13 +190,13 @@ def _zip_entries(archive: zipfile.ZipFile, allowance: _Allowance) -> Iterator[_E
         if not each.filename.endswith("/") and not stat.S_ISLNK(each.external_attr >> 16)
     ]
     allowance.check(sum(each.file_size for each in files), len(files))
-    # Without the UTF-8 flag, names are in the code page of whoever made the archive.
+    # Without the UTF-8 flag, names are in the DOS code page of whoever made the archive.
     raw = {
         each: each.filename.encode("cp437", "replace")
         for each in files
         if not each.flag_bits & 0x800
     }
-    encoding = detect_encoding(Document(b"\n".join(raw.values())))
+    encoding = encoding_of(b"\n".join(raw.values()), usual="cp850")
     for each in files:
         name = raw[each].decode(encoding, "replace") if each in raw else each.filename
         yield _Entry(name, partial(archive.open, each))

@@ -15,6 +15,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.core.xpaths import Element, XPaths
 from warehouse_crawler.formats.grid import Grid, Style
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.language.superscripts import raise_text
@@ -57,23 +58,25 @@ def read_export(document: Document) -> Iterator[Grid]:
                     yield grid
 
 
-def _grids(root: etree._Element, exported: bool) -> Iterator[Grid]:
+def _grids(root: Element, exported: bool) -> Iterator[Grid]:
+    paths = XPaths(short=True)
     for table in root.iter("table"):
         if table.get("role") in ("presentation", "none") or _frames_tables(table):
             continue
         rows = _rows(table)
         if len(rows) > 1 and (exported or _holds_data(table, rows)):
-            grid = _grid(table, rows)
+            grid = _grid(table, rows, paths)
+            grid.language = root.get("lang") or root.get("xml:lang")
             # Excel saves a whole sheet as one table, with its titles and blank space.
             grid.bounded = not exported or grid.header_rows is not None
             yield grid
 
 
-def _frames_tables(table: etree._Element) -> bool:
+def _frames_tables(table: Element) -> bool:
     return any(len(_rows(inner)) > 1 for inner in table.iterdescendants("table"))
 
 
-def _rows(table: etree._Element) -> list[etree._Element]:
+def _rows(table: Element) -> list[Element]:
     # A browser also makes a row of the cells that stand directly in a thead.
     rows = [
         row
@@ -84,11 +87,11 @@ def _rows(table: etree._Element) -> list[etree._Element]:
     return sorted(rows, key=lambda row: next(row.iterancestors()).tag == "tfoot")
 
 
-def _cells(row: etree._Element) -> list[etree._Element]:
+def _cells(row: Element) -> list[Element]:
     return [cell for cell in row if cell.tag in ("td", "th")]
 
 
-def _holds_data(table: etree._Element, rows: list[etree._Element]) -> bool:
+def _holds_data(table: Element, rows: list[Element]) -> bool:
     """Tell a table of data from one that lays out a page, a menu, a form or a calendar."""
     sample = [[(cell, squeeze(_text(cell))) for cell in _cells(row)] for row in rows[:60]]
     full = [row for row in sample if sum(bool(text) for _, text in row) > 1]
@@ -113,23 +116,22 @@ def _holds_data(table: etree._Element, rows: list[etree._Element]) -> bool:
     return headed and regular and len(full) > 2 and sum(links) < (len(full) - 1) / 2
 
 
-def _is_link(cell: etree._Element, text: str) -> bool:
+def _is_link(cell: Element, text: str) -> bool:
     link = cell.find(".//a[@href]")
     return link is not None and len(squeeze(_text(link))) > 0.8 * len(text)
 
 
-def _is_calendar(rows: list[list[tuple[etree._Element, str]]], texts: list[str]) -> bool:
+def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> bool:
     days = " ".join(text.lstrip("0") for text in texts)
     return len(rows) <= 8 and max(map(len, rows)) == 7 and " ".join(map(str, range(2, 28))) in days
 
 
-def _grid(table: etree._Element, rows: list[etree._Element]) -> Grid:
-    tree = table.getroottree()
-    grid = Grid(place={"xpath": tree.getpath(table)}, notes=_notes_around(table))
+def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
+    grid = Grid(place={"xpath": paths[table]}, notes=_notes_around(table, paths))
     busy_until: dict[int, int] = {}  # for each column, the last row that a span covers
-    for row, (element, path) in enumerate(zip(rows, _paths(rows), strict=True)):
-        col, cells = 0, _cells(element)
-        for cell, step in zip(cells, _steps(cells), strict=True):
+    for row, element in enumerate(rows):
+        col = 0
+        for cell in _cells(element):
             while busy_until.get(col, -1) >= row:
                 col += 1
             width = min(_span(cell, "colspan") or 1, 1000)
@@ -140,44 +142,23 @@ def _grid(table: etree._Element, rows: list[etree._Element]) -> Grid:
                 busy_until.update(dict.fromkeys(range(col, col + width), row + height - 1))
             text = _text(cell).strip(" \t\r\n")
             grid.add(row, col, text, _stored_number(cell), _style(cell, element, text))
-            grid.places[row, col] = {"xpath": f"{path}/{step}"}
+            grid.places[row, col] = {"xpath": paths[cell]}
             col += width
         grid.check_size(len(busy_until))
     grid.header_rows = _header_rows(rows)
     return grid
 
 
-def _steps(siblings: list[etree._Element]) -> list[str]:
-    """Write each element's last step as ``getpath`` does, which is quadratic in a long table."""
-    totals = Counter(each.tag for each in siblings)
-    seen: Counter[str] = Counter()
-    steps = []
-    for each in siblings:
-        seen[each.tag] += 1
-        steps.append(f"{each.tag}[{seen[each.tag]}]" if totals[each.tag] > 1 else each.tag)
-    return steps
-
-
-def _paths(rows: list[etree._Element]) -> list[str]:
-    paths: dict[etree._Element, str] = {}
-    for row in rows:
-        if row not in paths:
-            parent = next(row.iterancestors())
-            start, siblings = parent.getroottree().getpath(parent), parent.findall(row.tag)
-            paths.update(zip(siblings, (f"{start}/{s}" for s in _steps(siblings)), strict=True))
-    return [paths[row] for row in rows]
-
-
-def _span(cell: etree._Element, name: str) -> int:
+def _span(cell: Element, name: str) -> int:
     found = re.match(r"\s*(\d{1,6})", cell.get(name, "1"), re.ASCII)
     return int(found[1]) if found else 1
 
 
-def _in_head(row: etree._Element) -> bool:
+def _in_head(row: Element) -> bool:
     return "thead" in (row.tag, next(row.iterancestors()).tag)
 
 
-def _header_rows(rows: list[etree._Element]) -> int | None:
+def _header_rows(rows: list[Element]) -> int | None:
     for count, row in enumerate(rows):
         cells = [cell for cell in _cells(row) if cell.tag == "th" or _text(cell).strip()]
         in_head = _in_head(row)
@@ -187,7 +168,7 @@ def _header_rows(rows: list[etree._Element]) -> int | None:
     return None
 
 
-def _stored_number(cell: etree._Element) -> float:
+def _stored_number(cell: Element) -> float:
     """Excel and LibreOffice keep the exact number in an attribute."""
     try:
         number = float(cell.get("x:num") or cell.get("sdval") or "nan")
@@ -197,7 +178,7 @@ def _stored_number(cell: etree._Element) -> float:
     return math.nan if is_date else number
 
 
-def _style(cell: etree._Element, row: etree._Element, text: str) -> Style:
+def _style(cell: Element, row: Element, text: str) -> Style:
     if not len(cell) and not cell.keys() and not row.keys():
         return Style(bold=cell.tag == "th")
     parts = [row, cell, *islice(cell, 1)]
@@ -216,7 +197,7 @@ def _style(cell: etree._Element, row: etree._Element, text: str) -> Style:
     )
 
 
-def _text(cell: etree._Element) -> str:
+def _text(cell: Element) -> str:
     """Return what a reader sees. Only ``<br>`` and blocks break a line."""
     if not len(cell):
         return (cell.text or "").replace("\n", " ")
@@ -238,7 +219,7 @@ def _text(cell: etree._Element) -> str:
     return "".join(levels[0]).strip("\n")
 
 
-def _is_unseen(element: etree._Element) -> bool:
+def _is_unseen(element: Element) -> bool:
     return (
         element.tag in _SILENT
         or element.get("hidden") is not None
@@ -247,9 +228,9 @@ def _is_unseen(element: etree._Element) -> bool:
     )
 
 
-def _notes_around(table: etree._Element) -> list[Note]:
+def _notes_around(table: Element, paths: XPaths) -> list[Note]:
     """Take the caption, or else the heading just before; and the source lines just after."""
-    block, tree = table, table.getroottree()
+    block = table
     while (parent := block.getparent()) is not None and len(parent) == 1 and parent.tag != "body":
         block = parent  # a wrapper that only makes the table scroll
     titles = (
@@ -260,10 +241,10 @@ def _notes_around(table: etree._Element) -> list[Note]:
             break
         if before.tag in (*_HEADINGS, "figcaption") or re.match(r"\s*Tab(le|ell)", _text(before)):
             titles = [before]
-    notes = [Note(kind="title", text=squeeze(_text(e)), place=tree.getpath(e)) for e in titles]
+    notes = [Note(kind="title", text=squeeze(_text(e)), place=paths[e]) for e in titles]
     for after in block.itersiblings():
         text = squeeze(_text(after)) if next(after.iter("table"), None) is None else ""
         if not _NOTE_START.match(text) or len(notes) > 20:
             break
-        notes.append(Note(kind="note", text=_text(after).strip(), place=tree.getpath(after)))
+        notes.append(Note(kind="note", text=_text(after).strip(), place=paths[after]))
     return [note for note in notes if 0 < len(note["text"]) < 2000]

@@ -13,10 +13,10 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import shorten, squeeze
+from warehouse_crawler.core.xpaths import Element, XPaths, child_paths, local
 from warehouse_crawler.formats.grid import Cell, Grid, Style
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.office import ENCRYPTED, Package
-from warehouse_crawler.formats.support.xml_stream import Element, local, path_of, step
 from warehouse_crawler.language.superscripts import join_runs
 from warehouse_crawler.tables.figures.context import kind_of_note
 
@@ -32,6 +32,7 @@ def read_grids(document: Document) -> Iterator[Grid]:
     root = _content(document)
     is_odt = local(root.tag) == "document-content"
     raised = _raised_styles(root) if is_odt else set()
+    paths = XPaths()
 
     def text(element: Element) -> str:
         return join_runs(list(_odt_runs(element, raised) if is_odt else _runs(element)))
@@ -39,12 +40,16 @@ def read_grids(document: Document) -> Iterator[Grid]:
     for table in root.iter("{*}table" if is_odt else "{*}tbl"):
         if any(local(each.tag) == "Fallback" for each in table.iterancestors()):
             continue  # a copy for older programs
-        path = path_of(table)
+        path = paths[table]
         rows = list(_inside(table, path, ("table-row", "tr")))
         grid = Grid.from_cells((_odt_cells if is_odt else _cells)(rows, text))
         grid.check_size()
         if len(set(grid.rows)) > 1 and len(set(grid.cols)) > 1:
-            grid.bounded, grid.place, grid.notes = True, {"xpath": path}, _captions(table, text)
+            grid.bounded, grid.place, grid.notes = (
+                True,
+                {"xpath": path},
+                _captions(table, text, paths),
+            )
             yield grid
 
 
@@ -64,12 +69,8 @@ def _content(document: Document) -> Element:
 
 def _inside(element: Element, path: str, names: tuple[str, ...]) -> Iterator[tuple[Element, str]]:
     """Yield rows or cells, through the content controls and groups that may wrap them."""
-    seen: dict[str, int] = {}
-    for child in element.iterchildren("{*}*"):
-        name = local(child.tag)
-        seen[name] = seen.get(name, 0) + 1
-        own = f"{path}/{step(child.tag)}[{seen[name]}]"
-        if name in names:
+    for child, own in child_paths(element, path):
+        if local(child.tag) in names:
             yield child, own
         else:
             yield from _inside(child, own, names)
@@ -189,7 +190,7 @@ def _paragraphs(table: Element, above: bool, text: Text) -> Iterator[tuple[str, 
             yield said, each
 
 
-def _captions(table: Element, text: Text) -> list[Note]:
+def _captions(table: Element, text: Text, paths: XPaths) -> list[Note]:
     """Take the title and unit above a table, and the notes that follow it; not the prose around."""
     notes: list[Note] = []
     for said, each in islice(_paragraphs(table, True, text), 3):
@@ -197,7 +198,7 @@ def _captions(table: Element, text: Text) -> list[Note]:
         is_heading = kind is None and len(said) < 200 and not said.endswith(".")
         if kind not in ("title", "unit") and not is_heading:
             break
-        notes = notes_of(kind or "title", [said], path_of(each)) + notes
+        notes = notes_of(kind or "title", [said], paths[each]) + notes
         if kind == "title":
             break
     else:
@@ -207,5 +208,5 @@ def _captions(table: Element, text: Text) -> list[Note]:
         kind = kind_of_note(said, above=True)
         if kind in (None, "title"):
             break
-        notes += notes_of(kind or "note", [said], path_of(each))
+        notes += notes_of(kind or "note", [said], paths[each])
     return notes

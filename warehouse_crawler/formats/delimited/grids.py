@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -16,22 +15,26 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.formats.content import Contents, DelimitedText
-from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.filetypes.textual import as_text, delimiter_of
 from warehouse_crawler.formats.grid import Grid
+from warehouse_crawler.formats.support.text import detect_encoding, open_text
 
 MAX_FIELD = 1 << 24
-_SEPARATORS = "\t;,|"  # on a tie the first wins: commas are the likeliest to be part of a text
-_SAMPLE = 1 << 16
-_STATED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_SEPARATOR = re.compile(r"[;\t|]")
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"  # for a file of one column
+_SAMPLE = 1 << 16  # characters
+_SNIFFED_LINES = 40  # enough to get past titles and notes; clevercsv's time grows with each
+_STATED = re.compile(r""""?sep=([^"'\\\r\n])"?[,;\t]*\r?\n""", re.IGNORECASE)
+# clevercsv cuts a single column at its decimal commas, which would give wrong figures.
+_DECIMAL_COMMAS = re.compile(r"[^,;|\t\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a delimited file is written."""
+
     encoding: str
     separator: str
     quote: str = '"'
@@ -56,65 +59,28 @@ class Dialect:
 
 
 def detect_dialect(document: Document) -> Dialect:
-    encoding = detect_encoding(document)
-    with Dialect(encoding, ",").open(document) as stream:
-        sample = stream.read(_SAMPLE)
-        sample += stream.readline(_SAMPLE * 16)
-    if len(_CONTROL.findall(sample)) > 2 + len(sample) / 50:
+    """Take the separator that the file states, or else the one that clevercsv finds."""
+    from clevercsv import Detector
+
+    if as_text(document.read(_SAMPLE)) is None:
         raise UnreadableError("holds binary data, not separated text. Download it again.")
-    stated = _STATED.match(sample)
-    separators = stated[1] if stated and stated[1] not in "\"'\\\r" else _SEPARATORS
-    candidates = [
-        _quoting(sample, encoding, separator, bool(stated))
-        for separator in separators
-        if separator in sample
-    ]
-    lines = list(islice(io.StringIO(sample, newline=""), 300))
-    best = max(candidates, key=lambda each: _regularity(each, lines), default=None)
-    return best if best and (stated or _regularity(best, lines)) else Dialect(encoding, "\x1f")
-
-
-def _quoting(sample: str, encoding: str, separator: str, stated: bool) -> Dialect:
-    single = f"'{separator}'" in sample and '"' not in sample
-    single = single and sample.count(f"{separator}'") > sample.count("\n") / 2
-    escaped = re.search(rf'\\"[^"\r\n{re.escape(separator)}]', sample) is not None
-    padded = f'{separator} "' in sample and f'{separator}"' not in sample
-    quote, escape = "'" if single else '"', "\\" if escaped else None
-    return Dialect(encoding, separator, quote, escape, padded, stated)
-
-
-def _regularity(dialect: Dialect, lines: list[str]) -> float:
-    """Score a separator by how many rows it cuts into the same number of clean fields."""
-    try:
-        rows = [row for row in dialect.split(lines) if row]
-    except csv.Error:
-        return 0.0
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0.0
-    width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
-    fields = [text for row in rows for text in row if len(row) > 1]
-    # A wrong separator leaves the right one, or loose quotes, inside its fields.
-    unclean = sum(bool(_SEPARATOR.search(text)) or text.endswith('"') for text in fields)
-    share = (count + widths.total()) / (2 * len(rows))
-    if len(rows[0]) == 1:  # titles come first, or the character is only part of the values
-        is_one_column = all(len(row) > 1 for row in rows[1:]) and not _heads(rows[1], rows[2:])
-        share *= 0 if is_one_column else 0.6
-    if dialect.separator == "," and width == 2 and len(rows[0]) == 1 and _decimals(rows[1:]):
-        return 0.0
-    return share * (1 - 0.9 * unclean / len(fields)) * (1 - 0.2 / width) if share > 0.1 else 0.0
-
-
-def _heads(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row could be the header of a table, rather than a text that was cut up."""
-    if all(text[:1] == " " for each in (row, *below) for text in each[1:]):
-        return False
-    return bool(below) and (len(row) > 2 or not row[-1].isdigit()) and len(row) == len(below[0])
-
-
-def _decimals(rows: list[list[str]]) -> bool:
-    """Whether these are the lines of one column of numbers with a decimal comma."""
-    return all(len(row) <= 2 and "".join(row).lstrip("-").isdigit() for row in rows)
+    encoding = detect_encoding(document)
+    with open_text(document, encoding) as stream:
+        lines = io.StringIO(stream.read(_SAMPLE).replace("\0", "")).readlines()
+    stated = _STATED.match(lines[0]) if lines else None
+    sample = "".join(islice(filter(str.strip, lines), bool(stated), _SNIFFED_LINES))
+    found = None
+    if sample and not _DECIMAL_COMMAS.fullmatch(sample):
+        found = Detector().detect(sample, delimiters=list(stated[1] if stated else _SEPARATORS))
+    separator = stated[1] if stated else (found and found.delimiter) or _NO_SEPARATOR
+    return Dialect(
+        encoding,
+        separator,
+        quote="'" if found and found.quotechar == "'" else '"',
+        escape="\\" if found and found.escapechar == "\\" else None,
+        padded=f'{separator} "' in sample and f'{separator}"' not in sample,
+        stated=bool(stated),
+    )
 
 
 def checked_rows(dialect: Dialect, lines: Iterable[str], index: int = 0) -> Iterator[list[str]]:

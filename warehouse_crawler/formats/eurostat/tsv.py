@@ -16,7 +16,6 @@ from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.delimited.blocks import Block, read_blocks
 from warehouse_crawler.formats.delimited.grids import Dialect, read_rows
-from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.filetypes.textual import as_text
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.ranges import Range, column_letters
@@ -24,6 +23,7 @@ from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support import flags
 from warehouse_crawler.formats.support.columns import batch_slices, places, strings
 from warehouse_crawler.formats.support.failures import guarded
+from warehouse_crawler.formats.support.text import detect_encoding
 
 _HEADER = re.compile(r'\ufeff?(?:[\w-]+(?:,[\w-]+)*\\[\w-]+ *(\t)|"[\w,-]+\\[\w-]+"([\t;,]))')
 _FLAG = r" ?([a-z@][A-Za-z@|]*| [A-Z]+)$"

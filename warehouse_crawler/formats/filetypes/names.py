@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from contextlib import suppress
 from urllib.parse import unquote_to_bytes, urlsplit
+
+from warehouse_crawler.core.encoding import decode
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -99,7 +100,7 @@ def download_name(url: str, content_disposition: str = "") -> str:
     """Name a download as a browser does. The name is safe in any folder of any system."""
     segment = urlsplit(url).path.rstrip("/").rpartition("/")[2].partition(";jsessionid=")[0]
     offered = _safe_name(_offered_name(content_disposition))
-    return offered or _safe_name(_decode_name(unquote_to_bytes(segment))) or "download"
+    return offered or _safe_name(decode(unquote_to_bytes(segment))) or "download"
 
 
 def _offered_name(header: str) -> str:
@@ -107,8 +108,7 @@ def _offered_name(header: str) -> str:
     values = {key.lower(): value.strip() for key, value in _PARAMETER.findall(header)}
     extended = values.get("filename*", "").strip('"').split("'", 2)
     if len(extended) == 3 and extended[2]:
-        with suppress(LookupError, ValueError):
-            return unquote_to_bytes(extended[2]).decode(extended[0] or "utf-8")
+        return decode(unquote_to_bytes(extended[2]), extended[0])
     name = values.get("filename") or (extended[0] if len(extended) == 1 else "")
     if len(name) > 1 and name[0] == name[-1] and name[0] in "\"'":
         name = name[1:-1].replace('\\"', '"')
@@ -116,14 +116,7 @@ def _offered_name(header: str) -> str:
         raw = name.encode("latin-1")
     except UnicodeError:
         raw = name.encode("utf-8", "replace")
-    return _decode_name(unquote_to_bytes(raw))
-
-
-def _decode_name(raw: bytes) -> str:
-    try:
-        return raw.decode("utf-8")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return decode(unquote_to_bytes(raw))
 
 
 def _safe_name(name: str) -> str:

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import json
 import re
@@ -13,6 +12,7 @@ from collections import Counter
 from contextlib import suppress
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.encoding import encoding_of
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.formats.filetypes.kind import PAGE, Kind
@@ -23,6 +23,9 @@ _JSON = frozenset(words("json jsonl ndjson geojson jsonld topojson"))
 _XML = frozenset(words("xml rdf owl sdmx xbrl gml kml gpx fods"))
 _PLAIN = frozenset(words("csv tsv txt dat tab psv dic px ttl nt n3 por ics"))
 _EXPORT_HEAD = 1 << 19
+_SAMPLE = 2048  # bytes or characters, enough to tell text from binary
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_MAX_CONTROLS = 1 / 50  # of the characters of a text; random bytes have one in ten
 _PROLOGUE = re.compile(r"\s+|<\?.*?>|<!--.*?-->|<!doctype[^>\[]*(?:\[.*?\]\s*)?>", re.I | re.S)
 _TAG = re.compile(r"<(?:[\w.-]+:)?([^\W\d][\w.-]*)(?=[\s>]|/>)")
 _HTML_TAGS = frozenset(
@@ -48,18 +51,10 @@ _ERROR_KEYS = frozenset(words("error errors message errormessage detail exceptio
 
 
 def as_text(head: bytes) -> str | None:
-    """Decode well enough to see the syntax; None for binary."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return head.decode("utf-32", "replace")
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return head.decode("utf-16", "replace")
-    sample = head[:2048]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 4 and min(even, odd) <= len(sample) / 100:
-        return head.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
-    sample = sample.rstrip(b"\0\x1a")
-    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]", sample))
-    return None if controls > len(sample) / 50 else head.decode("utf-8", "replace")
+    """Return the start of a file as text, or None if it is binary."""
+    text = head.decode(encoding_of(head[:_SAMPLE]), "replace")
+    sample = text[:_SAMPLE].rstrip("\0\x1a")  # old programs pad a file with these
+    return None if len(_CONTROL.findall(sample)) > len(sample) * _MAX_CONTROLS else text
 
 
 def root_tag(text: str) -> str:

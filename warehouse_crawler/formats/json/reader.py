@@ -11,14 +11,19 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.formats.content import Contents
-from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.json import descriptors, json_stat
 from warehouse_crawler.formats.json.records import Tables
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.sdmx import sdmx_json, sdmx_structures
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import DECODER, MAX_TEXT, WINDOW, Cursor
-from warehouse_crawler.formats.support.text import MAX_LOADED, check_loadable, marks_in, open_text
+from warehouse_crawler.formats.support.text import (
+    MAX_LOADED,
+    check_loadable,
+    detect_encoding,
+    marks_in,
+    open_text,
+)
 
 # Keys that make a file worth loading whole, to see whether it follows a standard.
 _MARKS = {

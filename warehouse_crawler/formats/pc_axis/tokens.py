@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator
 from typing import TextIO
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.text import shorten, squeeze
-from warehouse_crawler.formats.encodings import detect_encoding
+from warehouse_crawler.formats.support.text import detect_encoding
 
 MAX_HEADER = 64 << 20  # characters before DATA
 _CHUNK = 1 << 18
@@ -25,17 +24,8 @@ Keywords = dict[str, dict[tuple[str, ...], list[str]]]  # by name, then by what 
 
 
 def encoding_of(document: Document) -> str:
-    """Files are often saved again as UTF-8 under their old CODEPAGE, so valid UTF-8 goes first."""
-    found = detect_encoding(document)
     stated = re.search(rb'CODEPAGE\s*=\s*"([\w-]+)"', document.read(4096))
-    if found.startswith("utf") or not stated:
-        return found
-    try:
-        name = codecs.lookup(stated[1].decode()).name
-        b"a".decode(name)
-    except (LookupError, UnicodeError):
-        return found
-    return found if name.startswith(("utf", "ascii")) else {"iso8859-1": "cp1252"}.get(name, name)
+    return detect_encoding(document, stated[1].decode() if stated else None)
 
 
 def split_header(stream: TextIO) -> tuple[str, str]:

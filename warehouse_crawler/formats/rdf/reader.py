@@ -15,12 +15,16 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.formats.content import Contents
-from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.listing import Entry, Listing, listing
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.rdf.data_cube import Graph, Triple, place_of
 from warehouse_crawler.formats.support.failures import guarded
-from warehouse_crawler.formats.support.text import check_loadable, marks_in, open_text
+from warehouse_crawler.formats.support.text import (
+    check_loadable,
+    detect_encoding,
+    marks_in,
+    open_text,
+)
 from warehouse_crawler.formats.support.xml_stream import head_of, is_rdf, whole_tree
 
 MAX_CUBE_TRIPLES = 5_000_000

@@ -17,13 +17,13 @@ from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.delimited.blocks import Block, read_blocks
 from warehouse_crawler.formats.delimited.grids import Dialect, loose_quote, read_rows
-from warehouse_crawler.formats.encodings import detect_encoding
 from warehouse_crawler.formats.filetypes.textual import as_text
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.ranges import Range, column_letters
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.spool import draw
+from warehouse_crawler.formats.support.text import detect_encoding
 from warehouse_crawler.language.numbers import infer_convention
 
 _START = re.compile(r'\ufeff?"?(?:DATAFLOW|STRUCTURE(?:\[.\])?|KEY)"?([,;\t|])')

@@ -10,6 +10,7 @@ from typing import Any
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, squeeze
+from warehouse_crawler.core.xpaths import Element, local, path_of, step
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Cube, Role
 from warehouse_crawler.formats.names import relation_name
@@ -18,16 +19,7 @@ from warehouse_crawler.formats.support.columns import places
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.spool import Spool, Spools
 from warehouse_crawler.formats.support.text import marks_in, open_text
-from warehouse_crawler.formats.support.xml_stream import (
-    Element,
-    events,
-    forget,
-    head_of,
-    local,
-    path_of,
-    step,
-    text_in,
-)
+from warehouse_crawler.formats.support.xml_stream import events, forget, head_of, text_in
 from warehouse_crawler.formats.xml import records as xml_records
 
 Values = dict[Any, str | None]

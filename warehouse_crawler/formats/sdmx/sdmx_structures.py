@@ -8,6 +8,7 @@ from typing import Any
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Place, Problem
+from warehouse_crawler.core.xpaths import Element, XPaths, local
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.filetypes.textual import root_tag
 from warehouse_crawler.formats.listing import Entry, Listing, listing
@@ -18,15 +19,7 @@ from warehouse_crawler.formats.support.columns import notes_of, whole
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import listed, text_of
 from warehouse_crawler.formats.support.text import check_loadable
-from warehouse_crawler.formats.support.xml_stream import (
-    Element,
-    children,
-    head_of,
-    local,
-    path_of,
-    text_in,
-    whole_tree,
-)
+from warehouse_crawler.formats.support.xml_stream import children, head_of, text_in, whole_tree
 
 _CODE_FIELDS = ("code", "label", "parent", "description")
 _COMPONENT_FIELDS = ("structure", "dataflows", "column", "role", "label", "codelist")
@@ -119,7 +112,7 @@ class _Message:
 
 def is_xml(document: Document) -> bool:
     head = head_of(document)
-    root = root_tag(head.lstrip("\ufeff"))
+    root = root_tag(head)
     return root in ("structure", "registryinterface") and "sdmx" in head.lower()
 
 
@@ -127,18 +120,19 @@ def is_xml(document: Document) -> bool:
 def read_xml(document: Document) -> Contents:
     check_loadable(document, "an SDMX structure message")
     root = whole_tree(document)
-    message = _Message({"xpath": path_of(root)})
+    paths = XPaths()
+    message = _Message({"xpath": paths[root]})
     for element in root.iter(*(f"{{*}}{name}" for name in _SCHEMES)):
-        message.schemes.append(_xml_scheme(element))
+        message.schemes.append(_xml_scheme(element, paths[element]))
     for each in root.iter("{*}Concept"):
         codelist = _target(each.find("{*}CoreRepresentation/{*}Enumeration"))
         message.concepts[each.get("id")] = (_name(each), codelist or each.get("coreRepresentation"))
     for structure in root.iter("{*}DataStructure", "{*}KeyFamily"):
-        message.uses += _xml_uses(structure)
+        message.uses += _xml_uses(structure, paths)
     for flow in root.iter("{*}Dataflow"):
         if flow.get("id"):
             values = (_own(flow), _target(flow.find("{*}Structure")), _name(flow))
-            message.flows.append(({"xpath": path_of(flow)}, values))
+            message.flows.append(({"xpath": paths[flow]}, values))
     yield from message.relations(relation_name(document))
 
 
@@ -171,8 +165,8 @@ def _item(element: Element | None) -> str | None:
     return (text.rpartition(").")[2] or None) if ref is None else ref.get("id")
 
 
-def _xml_scheme(element: Element) -> _Scheme:
-    (kind, item), path = _SCHEMES[local(element.tag)], path_of(element)
+def _xml_scheme(element: Element, path: str) -> _Scheme:
+    kind, item = _SCHEMES[local(element.tag)]
     items: list[Entry] = [
         (
             {"xpath": where},
@@ -190,7 +184,7 @@ def _xml_scheme(element: Element) -> _Scheme:
     return _Scheme(kind, id, _own(element), _name(element), {"xpath": path}, items, names)
 
 
-def _xml_uses(structure: Element) -> Iterator[_Use]:
+def _xml_uses(structure: Element, paths: XPaths) -> Iterator[_Use]:
     for each in structure.iter(*(f"{{*}}{name}" for name in _ROLES)):
         concept = each.get("conceptRef") or _item(each.find("{*}ConceptIdentity"))
         if concept:  # the same names also refer to components, in groups and relationships
@@ -200,7 +194,7 @@ def _xml_uses(structure: Element) -> Iterator[_Use]:
                 each.get("codelistAgency"), each.get("codelist"), each.get("codelistVersion")
             )
             column, role = each.get("id") or concept, _ROLES[local(each.tag)]
-            yield _Use(_own(structure), column, role, concept, codelist, {"xpath": path_of(each)})
+            yield _Use(_own(structure), column, role, concept, codelist, {"xpath": paths[each]})
 
 
 def is_json(root: dict[str, Any]) -> bool:

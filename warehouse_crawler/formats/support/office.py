@@ -13,6 +13,7 @@ from lxml import etree
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.text import shorten
+from warehouse_crawler.core.xpaths import local
 
 MAX_MEMBER = 2 << 30  # bytes, unpacked
 MAX_LOADED = 256 << 20  # the same, for a member that is not streamed
@@ -31,9 +32,6 @@ class Package:
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._members
-
-    def size(self, name: str) -> int:
-        return self._members[name.lower()].file_size if name in self else 0
 
     def open(self, name: str, limit: int = MAX_MEMBER) -> IO[bytes]:
         member = self._members.get(name.lower())
@@ -82,14 +80,10 @@ def elements(stream: IO[bytes], *tags: str) -> Iterator[etree._Element]:
             element.getparent().remove(previous)
 
 
-def local_name(element: etree._Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
 def attributes(element: etree._Element | None) -> dict[str, str]:
     """Return an element's attributes by their local names."""
     items = () if element is None else element.items()
-    return {str(key).rpartition("}")[2]: str(value) for key, value in items}
+    return {local(key): str(value) for key, value in items}
 
 
 def chosen_sheets(document: Document, names: Sequence[str]) -> list[int]:

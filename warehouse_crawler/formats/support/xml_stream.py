@@ -1,21 +1,19 @@
-"""Stream XML without following any external entity, and write true XPaths without a whole tree."""
+"""Stream XML without following any external entity."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.encodings import detect_encoding
+from warehouse_crawler.core.xpaths import Element, child_paths, local
 from warehouse_crawler.formats.filetypes.textual import as_text, root_tag
-from warehouse_crawler.formats.support.text import open_text
+from warehouse_crawler.formats.support.text import detect_encoding, open_text
 
-Element = etree._Element
 _CHUNK = 1 << 16
 _DECLARATION = re.compile(r"\s*(?:<\?xml[^>]*?(?:encoding\s*=\s*[\"']([\w.:-]+)[^>]*)?\?>)?")
 
@@ -25,21 +23,12 @@ def head_of(document: Document) -> str:
 
 
 def is_rdf(document: Document) -> bool:
-    return root_tag(head_of(document).lstrip("\ufeff")) == "rdf"
+    return root_tag(head_of(document)) == "rdf"
 
 
 def _encoding(document: Document) -> str:
-    """Editors change a file's encoding and leave its declaration, so the bytes go first."""
-    found = detect_encoding(document)
-    declared = _DECLARATION.match(head_of(document).lstrip("\ufeff"))
-    name = ((declared and declared[1]) or "utf").lower()
-    if found.startswith("utf") or "utf" in name or "ascii" in name:
-        return found
-    try:
-        b"<".decode(name)
-    except (LookupError, UnicodeError):
-        return found
-    return "cp1252" if name in ("iso-8859-1", "latin1") else name
+    declared = _DECLARATION.match(head_of(document))
+    return detect_encoding(document, declared[1] if declared else None)
 
 
 def events(
@@ -92,33 +81,9 @@ def forget(element: Element) -> None:
         parent.remove(previous)
 
 
-@lru_cache(maxsize=10_000)
-def local(tag: Any) -> str:
-    return str(tag).rpartition("}")[2]
-
-
-@lru_cache(maxsize=10_000)
-def step(tag: Any) -> str:
-    """Name an element in a way that needs no table of namespace prefixes."""
-    return f"*[local-name()='{local(tag)}']" if "}" in tag else tag
-
-
-def path_of(element: Element, start: Element | None = None) -> str:
-    """Return the XPath of an element whose earlier siblings are all still in the tree."""
-    if element is start:
-        return ""
-    parent = element.getparent()
-    if parent is None:
-        return f"/{step(element.tag)}"
-    name = f"{{*}}{local(element.tag)}" if "}" in element.tag else element.tag
-    position = 1 + sum(1 for _ in element.itersiblings(name, preceding=True))
-    return f"{path_of(parent, start)}/{step(element.tag)}[{position}]"
-
-
 def children(element: Element, path: str, name: str) -> Iterator[tuple[Element, str]]:
     """Yield the children that have a local name, each with its XPath."""
-    for position, child in enumerate(element.iterchildren(f"{{*}}{name}"), 1):
-        yield child, f"{path}/{step(child.tag)}[{position}]"
+    return (pair for pair in child_paths(element, path) if local(pair[0].tag) == name)
 
 
 def text_in(element: Element, name: str) -> str | None:

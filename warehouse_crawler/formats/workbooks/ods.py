@@ -11,6 +11,7 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.xpaths import local
 from warehouse_crawler.formats.grid import Grid, Style
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.formats.support.office import (
@@ -19,7 +20,6 @@ from warehouse_crawler.formats.support.office import (
     attributes,
     chosen_sheets,
     elements,
-    local_name,
 )
 from warehouse_crawler.formats.workbooks.number_formats import general
 from warehouse_crawler.language.superscripts import raise_text
@@ -173,7 +173,7 @@ def _as_shown(day: str, text: str) -> str:
 def _text(element: etree._Element, styles: _Styles) -> str:
     parts = [element.text or ""]
     for child in element:
-        name = local_name(child)
+        name = local(child.tag)
         if name == "s":
             parts.append(" " * min(int(child.get(f"{_TEXT}c", 1)), 100))
         elif name in ("tab", "line-break"):

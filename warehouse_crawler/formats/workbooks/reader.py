@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Callable, Iterator
 
 from warehouse_crawler.core.documents import Document
@@ -10,6 +9,7 @@ from warehouse_crawler.core.errors import UnreadableError, WarehouseError
 from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.formats import html
 from warehouse_crawler.formats.delimited import grids as delimited
+from warehouse_crawler.formats.filetypes.textual import as_text
 from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.support.office import Package
 from warehouse_crawler.formats.workbooks import ods, xls, xlsb, xlsx, xml2003
@@ -55,8 +55,8 @@ def _reader(document: Document) -> Reader:
         return xls.read_grids
     if is_xml_workbook(document):
         return ods.read_grids if b"opendocument" in head else xml2003.read_grids
-    text = head.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").lstrip(b"\xff\xfe \t\r\n")
-    if text.startswith(b"<") or text[:13].lower() == b"mime-version:":
+    text = (as_text(head) or "").lstrip()
+    if text.lower().startswith(("<", "mime-version:")):
         return html.read_export
     return delimited.read_grids
 

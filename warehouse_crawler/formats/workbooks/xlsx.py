@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from math import nan
+from typing import Any
 
 from lxml import etree
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.xpaths import local
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
-from warehouse_crawler.formats.support.office import (
-    Package,
-    attributes,
-    chosen_sheets,
-    elements,
-    local_name,
-)
+from warehouse_crawler.formats.ranges import Range, column_index, column_letters
+from warehouse_crawler.formats.support.office import Package, attributes, chosen_sheets, elements
 from warehouse_crawler.formats.workbooks import number_formats
 from warehouse_crawler.formats.workbooks.number_formats import add_number, text_prefix
-from warehouse_crawler.formats.workbooks.xlsx_cells import rich_text, sheet_cells
+from warehouse_crawler.language.superscripts import join_runs
 
 WORKBOOK = "xl/workbook.xml"
 _ALIGNMENTS = {"left": "left", "center": "center", "right": "right", "centerContinuous": "across"}
 _WHITE = ({"theme": "0"}, {"indexed": "9"}, {"indexed": "64"}, {"rgb": "FFFFFFFF"})
+_ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")  # how Excel writes a control character
 _SIDES = {"left": "l", "start": "l", "right": "r", "end": "r", "top": "t", "bottom": "b"}
 
 
@@ -64,31 +63,56 @@ def _shared_strings(package: Package, member: str | None) -> list[str]:
     if member is None:
         return []
     with package.open(member) as stream:
-        return [rich_text(item) for item in elements(stream, "{*}si")]
+        return [_rich_text(item) for item in elements(stream, "{*}si")]
 
 
 def _read_sheet(grid: Grid, package: Package, member: str, book: _Book) -> None:
-    styles, add = book.styles, grid.add
-    for cells in sheet_cells(package, member, grid.merges):
-        for row, col, style_id, kind, value in cells:
-            style = styles.get(style_id, PLAIN)
-            if not kind or kind == "n":
-                add_number(grid, row, col, float(value), style, book.from_1904)
-            elif kind == "s":
-                add(
-                    row,
-                    col,
-                    text_prefix(style.number_format) + book.strings[int(value)],
-                    nan,
-                    style,
-                )
-            elif kind == "d":
-                _add_iso_date(grid, row, col, value, style)
-            elif kind == "b":
-                add(row, col, "FALSE" if value in ("0", "false") else "TRUE", nan, style)
+    row = -1
+    with package.open(member) as stream:
+        for element in elements(stream, "{*}row", "{*}mergeCell"):
+            if reference := element.get("ref"):
+                with suppress(ValueError):
+                    grid.merges.append(Range.parse(reference))
             else:
-                add(row, col, value, nan, style)
-        grid.check_size()
+                row = int(element.get("r") or row + 2) - 1
+                _read_row(grid, row, element, book)
+                grid.check_size()
+
+
+def _read_row(grid: Grid, row: int, element: etree._Element, book: _Book) -> None:
+    """Go by the values, since most cells of a sheet may hold only a style."""
+    for stored in element.iter("{*}v", "{*}is"):
+        cell: Any = stored.getparent()
+        value = _rich_text(stored) if len(stored) else stored.text
+        if not value:
+            continue
+        col, kind, style = _column(cell), cell.get("t"), book.styles.get(cell.get("s", ""), PLAIN)
+        if not kind or kind == "n":
+            add_number(grid, row, col, float(value), style, book.from_1904)
+        elif kind == "s":
+            grid.add(
+                row, col, text_prefix(style.number_format) + book.strings[int(value)], nan, style
+            )
+        elif kind == "d":
+            _add_iso_date(grid, row, col, value, style)
+        elif kind == "b":
+            grid.add(row, col, "FALSE" if value in ("0", "false") else "TRUE", nan, style)
+        elif len(stored) or kind != "inlineStr" or cell.find("{*}is") is None:
+            grid.add(row, col, value if len(stored) else _unescaped(value), nan, style)
+
+
+def _column(cell: Any) -> int:
+    """A cell with no reference follows the one before it, and is given one for the next."""
+    if reference := cell.get("r"):
+        return column_index(reference.rstrip("0123456789"))
+    col = 0
+    for before in cell.itersiblings(preceding=True):
+        if before.get("r"):
+            col += _column(before) + 1
+            break
+        col += 1
+    cell.set("r", column_letters(col))
+    return col
 
 
 def _add_iso_date(grid: Grid, row: int, col: int, value: str, style: Style) -> None:
@@ -105,7 +129,7 @@ def _styles(root: etree._Element) -> dict[str, Style]:
     fonts = {str(at): _font(font) for at, font in enumerate(root.iterfind("{*}fonts/*"))}
     fills = {str(at): _fill(fill) for at, fill in enumerate(root.iterfind("{*}fills/*"))}
     borders = {
-        str(at): "".join(_SIDES.get(local_name(side), "") for side in border if side.get("style"))
+        str(at): "".join(_SIDES.get(local(side.tag), "") for side in border if side.get("style"))
         for at, border in enumerate(root.iterfind("{*}borders/*"))
     }
     styles: dict[str, Style] = {}
@@ -123,7 +147,7 @@ def _styles(root: etree._Element) -> dict[str, Style]:
 
 
 def _font(font: etree._Element) -> Style:
-    values = {local_name(each): each.get("val", "1") for each in font}
+    values = {local(each.tag): each.get("val", "1") for each in font}
     bold, italic, underline = (values.get(key, "0") not in ("0", "false", "none") for key in "biu")
     return Style(bold, italic, underline, float(values.get("sz", "0").replace(",", ".") or 0))
 
@@ -131,3 +155,19 @@ def _font(font: etree._Element) -> Style:
 def _fill(fill: etree._Element) -> str:
     colour = attributes(fill.find("{*}patternFill[@patternType='solid']/{*}fgColor"))
     return "" if colour in _WHITE else " ".join(colour.values())
+
+
+def _rich_text(item: etree._Element) -> str:
+    if len(item) == 1 and len(item[0]) == 0:
+        text = item[0].text or ""
+    else:  # phonetic guides, in rPh, are left out
+        runs = [(item.findtext("{*}t") or "", False)]
+        for run in item.iterfind("{*}r"):
+            raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+            runs.append((run.findtext("{*}t") or "", raised))
+        text = join_runs(runs)
+    return _unescaped(text)
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text

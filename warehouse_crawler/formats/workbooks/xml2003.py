@@ -10,9 +10,10 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_xml
+from warehouse_crawler.core.xpaths import local
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.formats.support.office import attributes, chosen_sheets, local_name
+from warehouse_crawler.formats.support.office import attributes, chosen_sheets
 from warehouse_crawler.formats.workbooks.number_formats import add_number, show_moment
 from warehouse_crawler.language.superscripts import raise_text
 
@@ -107,4 +108,4 @@ def _add(grid: Grid, row: int, col: int, data: etree._Element, style: Style) -> 
 
 def _text(element: etree._Element) -> str:
     text = (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
-    return raise_text(text) if local_name(element) == "Sup" else text
+    return raise_text(text) if local(element.tag) == "Sup" else text

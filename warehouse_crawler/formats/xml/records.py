@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note, Problem
+from warehouse_crawler.core.xpaths import Element, local, step
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.names import field_names, relation_name
 from warehouse_crawler.formats.records import Column, Records
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.spool import Spools, constant
-from warehouse_crawler.formats.support.xml_stream import Element, events, forget, local, step
+from warehouse_crawler.formats.support.xml_stream import events, forget
 
 MAX_PATHS = 20_000
 _SPREAD = 60  # a plain element that repeats more often than this is a record, not several fields
