@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 from contextlib import suppress
 
-from w3lib.encoding import read_bom, resolve_encoding
+from w3lib.encoding import resolve_encoding
 
+_BYTE_ORDER_MARKS = {
+    "utf-8-sig": (codecs.BOM_UTF8,),
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 # Beside Western Europe's, the code pages that publishers use. On a tie the first wins.
 _CODE_PAGES = (
     *("cp932", "gb18030", "cp949", "cp950"),
@@ -20,8 +26,9 @@ _SOUND_PER_DAMAGED = 8  # text in a code page never passes for UTF-8 this often 
 
 def encoding_of(data: bytes, declared: str | None = None, usual: str = "cp1252") -> str:
     """Name the codec: by byte-order mark, the *declared* charset, valid UTF-8, then detection."""
-    if marked := read_bom(data)[0]:
-        return "utf-8-sig" if marked == "utf-8" else marked[: len("utf-16")]
+    for encoding, marks in _BYTE_ORDER_MARKS.items():
+        if data.startswith(marks):
+            return encoding
     with suppress(LookupError, ValueError):  # some codecs are not character sets
         if declared and (known := resolve_encoding(declared)):
             b"a".decode(known, "replace")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
-from warehouse_crawler.core.markup import decode_html
+from warehouse_crawler.core.encoding import decode
 
 MAX_BYTES = 1 << 20  # the RFC asks for at least 500 KiB to be read
 LIFETIME = 86_400.0
@@ -26,7 +26,7 @@ class Rules:
         if len(body) > MAX_BYTES:  # half a rule could allow too much
             body = body[: body.rfind(b"\n", 0, MAX_BYTES) + 1]
         token = re.match(r"[\w-]*", user_agent)
-        parsed = Protego.parse(decode_html(body, "text/plain; charset=utf-8")[0])
+        parsed = Protego.parse(decode(body, "utf-8"))
         return cls(now + LIFETIME, token[0] if token else user_agent, parsed)
 
     def allows(self, url: str) -> bool:

@@ -12,8 +12,8 @@ from protego import Protego
 
 from warehouse_crawler import archive
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.encoding import decode
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.core.markup import decode_html
 from warehouse_crawler.formats.filetypes import download_name, sniff, type_in_name
 from warehouse_crawler.frontier import Link, Scope, read_page, read_sitemap, resolve
 
@@ -72,7 +72,7 @@ class Snapshot:
                 body = _decoded(response) if response.status == 200 else b""
             except UnreadableError:
                 body = b""
-            self._rules[url] = Protego.parse(decode_html(body, "text/plain; charset=utf-8")[0])
+            self._rules[url] = Protego.parse(decode(body, "utf-8"))
         return self._rules[url]
 
     def _read(self, response: archive.Response) -> Answer:

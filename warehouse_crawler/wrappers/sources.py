@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from lxml import etree
 
 from warehouse_crawler.core import markup
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.encoding import decode
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Place
+from warehouse_crawler.core.xpaths import XPaths, step
 from warehouse_crawler.wrappers.nodes import Node
 
 MAX_BYTES = 32_000_000  # a tree takes some fifty times its file's size in memory
@@ -36,49 +38,20 @@ class Source:
 
     def __init__(self, root: etree._Element, medium: str, sheet: str | None = None):
         self.root, self.medium, self.sheet = root, medium, sheet
-        self.places: dict[etree._Element, Place] = {root: {"xpath": "/" + _step(root.tag)}}
+        self.places: dict[etree._Element, Place] = {}  # of a tree made from JSON or a grid
+        self._paths = XPaths(short=True)
 
     def place(self, node: Node) -> Place:
         place = self._element_place(node.element)
         if node.tag[0] != "@" or "xpath" not in place:
             return place
-        name = node.tag[1:]
-        if not _NAME.fullmatch(name):
-            name = f"*[local-name()='{name.rpartition('}')[2]}']"
-        return {"xpath": f"{place['xpath']}/@{name}"}
+        return {"xpath": f"{place['xpath']}/@{step(node.tag[1:])}"}
 
     def _element_place(self, element: etree._Element) -> Place:
-        unknown = []
-        while element not in self.places:
-            unknown.append(element)
-            element = element.getparent()  # type: ignore[assignment]
-        place = self.places[element]
-        for child in reversed(unknown):
-            if "xpath" in place and child not in self.places:
-                self._name_children(element, place["xpath"])
-            element, place = child, self.places.get(child, place)
-        return place
-
-    def _name_children(self, parent: etree._Element, path: str) -> None:
-        # All siblings at once: lxml's getpath counts them anew for each, which is quadratic.
-        children = [(child, tag) for child in parent if isinstance(tag := child.tag, str)]
-        tags = [tag for _, tag in children]
-        seen = dict.fromkeys(tags, 0)
-        last = dict(zip(tags, range(1, len(tags) + 1), strict=True))
-        for position, (child, tag) in enumerate(children, 1):
-            seen[tag] += 1
-            step = _step(tag)
-            if step == "*":
-                step = f"*[{position}]"
-            elif seen[tag] > 1 or last[tag] > position:
-                step = f"{step}[{seen[tag]}]"
-            self.places[child] = {"xpath": f"{path}/{step}"}
-
-
-@lru_cache(maxsize=1_000)
-def _step(tag: str) -> str:
-    """A name in a namespace would need a prefix, which a bare xpath cannot declare."""
-    return tag if _NAME.fullmatch(tag) else "*"
+        if not self.places:
+            return {"xpath": self._paths[element]}
+        around = chain([element], element.iterancestors())
+        return next(self.places[each] for each in around if each in self.places)
 
 
 def read_sources(document: Document, type: str) -> Iterator[Source]:
@@ -103,7 +76,7 @@ def read_sources(document: Document, type: str) -> Iterator[Source]:
 def _load_json(body: bytes, lines: bool) -> Any:
     # Numbers stay as they are written: 1.50 is not 1.5.
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
-    text = markup.decode_html(body, "")[0]
+    text = decode(body)
     try:
         if lines:
             return [decoder.decode(line) for line in text.split("\n") if line.strip()]
@@ -126,8 +99,8 @@ def _from_json(data: Any) -> Source:
                 child = etree.SubElement(element, key if named else "member")
                 if not named or isinstance(member, dict):
                     child.set("key", _NOT_XML.sub(" ", key))
-                step = key.replace("~", "~0").replace("/", "~1")
-                pending.append((child, member, f"{pointer}/{step}"))
+                escaped = key.replace("~", "~0").replace("/", "~1")
+                pending.append((child, member, f"{pointer}/{escaped}"))
         elif isinstance(value, list):
             for index, member in enumerate(value):
                 pending.append((etree.SubElement(element, "item"), member, f"{pointer}/{index}"))
