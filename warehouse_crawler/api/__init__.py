@@ -4,10 +4,17 @@
 here import the other packages inside their functions, so that a call loads only what it needs.
 """
 
+from warehouse_crawler.api.crawling import Crawl
+from warehouse_crawler.api.dictionaries import DictionaryLink
+from warehouse_crawler.api.evaluating import Evaluation, evaluate
 from warehouse_crawler.api.extracting import Extraction, Problem, extract
 from warehouse_crawler.api.filling import Report
-from warehouse_crawler.api.records import Figure, Record, Source, Table, Tuple
+from warehouse_crawler.api.querying import File, Row, Trace
+from warehouse_crawler.api.records import Figure, Note, Record, Source, Table, Tuple
 from warehouse_crawler.api.results import Results
+from warehouse_crawler.api.revisions import Change, Diff, diff
+from warehouse_crawler.api.searching import SearchResult, Verdict
+from warehouse_crawler.api.training import train
 from warehouse_crawler.api.upkeep import Status, Verification
 from warehouse_crawler.api.warehouse import Warehouse, open
 from warehouse_crawler.core.errors import (
@@ -20,22 +27,36 @@ from warehouse_crawler.core.errors import (
 
 __all__ = [
     "BusyError",
+    "Change",
+    "Crawl",
+    "DictionaryLink",
+    "Diff",
+    "Evaluation",
     "Extraction",
     "Figure",
+    "File",
     "NotFoundError",
+    "Note",
     "Problem",
     "Record",
     "Report",
     "Results",
+    "Row",
+    "SearchResult",
     "Source",
     "Status",
     "Table",
+    "Trace",
     "Tuple",
     "UnreadableError",
     "UsageError",
+    "Verdict",
     "Verification",
     "Warehouse",
     "WarehouseError",
+    "diff",
+    "evaluate",
     "extract",
     "open",
+    "train",
 ]

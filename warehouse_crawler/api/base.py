@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
@@ -24,7 +25,12 @@ class Methods:
 
 
 def ignore(message: str) -> None:
-    """The default :data:`Tell`."""
+    """The default for messages on progress."""
+
+
+def warn(message: str) -> None:
+    """The default for losses and doubts, which must not pass in silence."""
+    warnings.warn(message, stacklevel=2)
 
 
 def moment(given: Moment, day_ends: bool = True) -> str | None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from warehouse_crawler.api.base import PathLike
+from warehouse_crawler.api.base import PathLike, warn
 from warehouse_crawler.api.records import Figure, Record, Table, Tuple
 from warehouse_crawler.api.results import Results
 
@@ -88,7 +87,7 @@ class Extraction:
 
     def _warn(self, problem: Problem) -> None:
         if problem.kind != "empty":
-            warnings.warn(f"{self._name}: {problem.message}", stacklevel=2)
+            warn(f"{self._name}: {problem.message}")
 
     def __repr__(self) -> str:
         return f"Extraction({self._name!r})"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from copy import deepcopy
 from functools import cache
-from typing import Any, get_args, get_type_hints
+from typing import Any, TypeVar, get_args, get_type_hints
 
 from warehouse_crawler.api import notebook
 
@@ -19,14 +19,15 @@ class Record(dict[str, Any]):
     A key that is the name of a method, such as ``values``, needs brackets.
     """
 
-    __slots__ = ()
-
     def __getattr__(self, key: str) -> Any:
         if key in self:
             return _typed(self[key], _record_class_in(types_of(type(self)).get(key)))
         if key in types_of(type(self)):
             return None
         raise AttributeError(f"this record has no {key!r}. It has {', '.join(self)}.")
+
+    def __setattr__(self, key: str, value: Any) -> None:
+        raise AttributeError("a record's attributes are read-only. Change a copy: to_dict().")
 
     def __dir__(self) -> list[str]:
         return [*filter(str.isidentifier, self), "to_dict"]
@@ -37,6 +38,9 @@ class Record(dict[str, Any]):
 
     def _repr_html_(self) -> str:
         return notebook.record_html(self)
+
+
+R = TypeVar("R", bound=Record)
 
 
 @cache

@@ -9,7 +9,7 @@ from itertools import count, islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_origin, overload
 
 from warehouse_crawler.api import notebook
-from warehouse_crawler.api.records import Record, types_of
+from warehouse_crawler.api.records import R, types_of
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import counted
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 SHOWN_ROWS = 20  # about a screen of a notebook
 T = TypeVar("T")
-R = TypeVar("R", bound=Record)
 
 
 class _Buffer(Generic[T]):
@@ -128,15 +127,19 @@ class Results(Sequence[R]):
         return notebook.table_html(*self._preview())
 
 
-class QueryResults(Results[Record]):
+class QueryResults(Results[R]):
     """The rows of a query. They become a data frame straight from Arrow, with DuckDB's types."""
 
-    def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
+    def __init__(self, kind: type[R], batches: Iterable[pa.RecordBatch]) -> None:
         self._batches = _Buffer(batches)
-        super().__init__(Record, _rows(self._batches))
+        super().__init__(kind, _rows(self._batches))
 
-    def stream(self) -> Iterator[Record]:
-        return map(Record, _rows(self._batches.drain()))
+    def stream(self) -> Iterator[R]:
+        return map(self._kind, _rows(self.stream_batches()))
+
+    def stream_batches(self) -> Iterator[pa.RecordBatch]:
+        """Yield the batches once. There is always a first, which has the schema."""
+        return self._batches.drain()
 
     def to_arrow(self) -> pa.Table:
         import pyarrow as pa

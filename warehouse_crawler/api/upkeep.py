@@ -40,12 +40,18 @@ class Upkeep(Methods):
 
         store = self._store
         return Status(
-            listings.totals(store),
+            self.totals(),
             sites=listings.sites(store),
             schedule=schedules.listing(store),
             failed=listings.failed_urls(store),
             problems=[row._asdict() for row in store.catalogue.rows(listings.problems())],
         )
+
+    def totals(self) -> Record:
+        """Return only the counts of ``status``, which is quicker."""
+        from warehouse_crawler.store import listings
+
+        return Record(listings.totals(self._store))
 
     def verify(self, *, tell: Tell = ignore) -> Verification:
         """Check every hash, and that each tuple's source is in the archive."""

@@ -18,10 +18,14 @@ from warehouse_crawler.frontier.options import default_warehouse
 
 TABLE_ROWS = 200  # a table is for the eye; the other formats have no limit
 
+UNWRAPPED = 10_000  # the width of a table that goes to a file or a pipe
+
 Record = Mapping[str, Any]
 
 
 class Format(StrEnum):
+    """How records are printed."""
+
     table = "table"
     jsonl = "jsonl"
     csv = "csv"
@@ -54,12 +58,12 @@ AsOfOption = Annotated[
 def print_records(
     records: Iterable[Record],
     format: Format,
-    brief: Callable[[Record], Record] = flatten,
+    columns: Callable[[Record], Record] = flatten,
     empty: str = "",
 ) -> None:
-    """Print records; as a table, each goes through *brief*, which picks the columns."""
+    """Print records; as a table, each goes through *columns*, which picks those to show."""
     if format is Format.table:
-        rows = [brief(record) for record in islice(records, TABLE_ROWS + 1)]
+        rows = [columns(record) for record in islice(records, TABLE_ROWS + 1)]
         print_table(rows[:TABLE_ROWS])
         if empty and not rows:
             say(empty)
@@ -86,7 +90,7 @@ def print_table(rows: Sequence[Record], title: str = "") -> None:
 
     if not rows:
         return
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    console = Console(width=None if sys.stdout.isatty() else UNWRAPPED)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     columns = list(dict.fromkeys(column for row in rows for column in row))
     for column in columns:

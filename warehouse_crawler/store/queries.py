@@ -214,7 +214,9 @@ class Queries:
             hint = " Run `warehouse verify`." if ".parquet" in str(error) else ""
             raise WarehouseError(f"{error}{hint}") from None
 
-    def batches(self, sql: str, seconds: float | None = None) -> Iterator[pa.RecordBatch]:
+    def batches(
+        self, sql: str, seconds: float | None = None, parameters: object = None
+    ) -> Iterator[pa.RecordBatch]:
         """Run one SELECT. There is always a batch, though it may be empty."""
         timer = threading.Timer(seconds or 0, self._duck.interrupt)
         with self._explained():
@@ -227,7 +229,8 @@ class Queries:
             if seconds:
                 timer.start()
             try:
-                reader: Any = self._relation(sql).to_arrow_reader(10_000)
+                run = self._duck.execute(sql, parameters) if parameters else self._relation(sql)
+                reader: Any = run.to_arrow_reader(10_000)
                 yield pa.RecordBatch.from_pylist([], reader.schema)
                 yield from reader
             finally:

@@ -17,11 +17,11 @@ from starlette.staticfiles import StaticFiles
 
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError, explained
 from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching
-from warehouse_crawler.web.desk import Asked, Desk
+from warehouse_crawler.web.context import Call, Services
 from warehouse_crawler.web.guard import Guard
 from warehouse_crawler.web.pages import render
 
-View = Callable[[Asked], Any]
+View = Callable[[Call], Any]
 
 _STATUSES: dict[type, int] = {NotFoundError: 404, UsageError: 400}
 PAGES: dict[str, tuple[View, str]] = {
@@ -41,7 +41,7 @@ FILES: dict[str, View] = {
     "/export/table/{id}.{format}": answers.export_table,
     "/export/sql.{format}": sql.export,
     "/archive/{version}/file": downloads.original,
-    "/archive/{version}/page": downloads.inert_page,
+    "/archive/{version}/page": downloads.sanitized_page,
     "/archive/{version}/picture": downloads.pdf_picture,
 }
 ACTIONS: dict[str, View] = {
@@ -56,7 +56,9 @@ def _json(data: Any, status: int = 200) -> Response:
     return Response(json.dumps(data, default=str), status, media_type="application/json")
 
 
-def _route(desk: Desk, path: str, view: View, template: str = "", method: str = "GET") -> Route:
+def _route(
+    services: Services, path: str, view: View, template: str = "", method: str = "GET"
+) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
             body = await request.json() if method == "POST" else {}
@@ -64,8 +66,8 @@ def _route(desk: Desk, path: str, view: View, template: str = "", method: str = 
             body = None
         if not isinstance(body, dict):
             raise UsageError("send a JSON object.")
-        asked = Asked(desk, {**request.query_params, **body, **request.path_params})
-        data = await run_in_threadpool(view, asked)
+        call = Call(services, {**request.query_params, **body, **request.path_params})
+        data = await run_in_threadpool(view, call)
         if isinstance(data, Response):
             return data
         return render(request, template, data) if template else _json(data)
@@ -89,12 +91,16 @@ def _failure(request: Request, error: Exception) -> Response:
     return render(request, "failure.html", {"status": status, "message": message}, status)
 
 
-def build(desk: Desk, password: str | None = None, names: Collection[str] = ()) -> Starlette:
-    routes: list[BaseRoute] = [_route(desk, "/", *PAGES["/search"])]
-    routes += [_route(desk, path, *page) for path, page in PAGES.items()]
-    routes += [_route(desk, f"/api{path}", view) for path, (view, _) in PAGES.items()]
-    routes += [_route(desk, path, view) for path, view in FILES.items()]
-    routes += [_route(desk, f"/api{path}", view, method="POST") for path, view in ACTIONS.items()]
+def build(
+    services: Services, password: str | None = None, names: Collection[str] = ()
+) -> Starlette:
+    routes: list[BaseRoute] = [_route(services, "/", *PAGES["/search"])]
+    routes += [_route(services, path, *page) for path, page in PAGES.items()]
+    routes += [_route(services, f"/api{path}", view) for path, (view, _) in PAGES.items()]
+    routes += [_route(services, path, view) for path, view in FILES.items()]
+    routes += [
+        _route(services, f"/api{path}", view, method="POST") for path, view in ACTIONS.items()
+    ]
     routes.append(Mount("/static", StaticFiles(packages=[(__package__, "static")])))
     return Starlette(
         routes=routes,

@@ -1,45 +1,29 @@
-"""Find a figure's series, and lay out a line chart for the template to draw."""
+"""Lay out a line chart for the template to draw."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from warehouse_crawler.core.text import number
-from warehouse_crawler.language.periods import find_periods
 
 Figure = Mapping[str, Any]
 LEFT, RIGHT, TOP, BOTTOM = 80, 690, 15, 225  # of the plot, in a 720 by 255 picture
+LABEL_WIDTH = 75  # the room that a period's label needs on the axis
+MOST_STEPS = 5  # between the lowest and the highest grid line
 _PERIOD = re.compile(r"(\d{4})(?:-([QHSW]?)(\d\d?)(?:-(\d\d))?)?")
 _IN_A_YEAR = {"Q": 4, "H": 2, "S": 2, "W": 53, "": 12}
-
-
-def _subject(figure: Figure) -> tuple[Any, ...]:
-    """What a figure is about, whatever its date. Years and quarters are separate series."""
-    words = []
-    for label in figure["labels"]:
-        periods, says_no_more = find_periods(label)
-        if not (periods and says_no_more):
-            words.append(re.sub(r"\d", "", label) if periods else label)
-    return (*words, figure["unit"], figure["scale"], re.sub(r"\d", "0", figure["period"]))
-
-
-def series_of(figure: Figure, others: Iterable[Figure]) -> list[Figure]:
-    """Return the figures that differ by their period only; none, if that is in doubt."""
-    subject = _subject(figure)
-    found = [each for each in others if each["period"] and _subject(each) == subject]
-    if len(found) < 3 or len({each["period"] for each in found}) < len(found):
-        return []
-    return sorted(found, key=lambda each: each["period"])
 
 
 def _time(period: str) -> float | None:
     if not (found := _PERIOD.match(period)):
         return None
     year, kind, count, day = found.groups()
-    return int(year) + (int(count or 1) - 1) / _IN_A_YEAR[kind or ""] + (int(day or 1) - 1) / 372
+    return (
+        int(year) + (int(count or 1) - 1) / _IN_A_YEAR[kind or ""] + (int(day or 1) - 1) / (12 * 31)
+    )
 
 
 def of_series(series: Sequence[Figure], chosen: str) -> dict[str, Any] | None:
@@ -78,7 +62,7 @@ def line(points: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
     labels: list[dict[str, Any]] = []
     for each in points:
         x = round(LEFT + (RIGHT - LEFT) * (each["x"] - first) / (last - first), 1)
-        if not labels or x - labels[-1]["x"] >= 75:
+        if not labels or x - labels[-1]["x"] >= LABEL_WIDTH:
             labels.append({"x": x, "text": each["label"]})
         if each["y"] is not None:
             path += f"{pen}{x} {up(each['y'])}"
@@ -92,7 +76,7 @@ def _ticks(low: float, high: float) -> list[float]:
     if 0 < low < high / 2:
         low = 0
     span = high - low or abs(high) or 1
-    power = 10.0 ** math.floor(math.log10(span / 4))
-    step = next(size * power for size in (1, 2, 5, 10, 20) if span / (size * power) <= 5)
+    power = 10.0 ** math.floor(math.log10(span / (MOST_STEPS - 1)))
+    step = next(size * power for size in (1, 2, 5, 10, 20) if span / (size * power) <= MOST_STEPS)
     first, last = math.floor(low / step), math.ceil(high / step)
     return [count * step for count in range(first, max(last, first + 1) + 1)]

@@ -1,41 +1,23 @@
-"""What the app sends that is not one of its pages: originals, inert copies, pictures, exports."""
+"""What the app sends besides its own pages: originals, sanitized pages, pictures, exports."""
 
 from __future__ import annotations
 
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 from urllib.parse import quote
 
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 
-from warehouse_crawler.core.documents import Document
+from warehouse_crawler.api.archived import Archived
 from warehouse_crawler.core.errors import NotFoundError, UsageError
-from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.core.writers import write_csv, write_xlsx
-from warehouse_crawler.formats.pdf import page_image
-from warehouse_crawler.store import versions
-from warehouse_crawler.store.trace import trace
-from warehouse_crawler.store.versions import Version
-from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.tables.archives import open_member
-from warehouse_crawler.web import inert
-from warehouse_crawler.web.desk import Asked
+from warehouse_crawler.web import sanitizing
+from warehouse_crawler.web.context import Call
 
-EXPORT_ROWS = 200_000
-
-
-@contextmanager
-def document_of(warehouse: Warehouse, version: Version, member: str | None) -> Iterator[Document]:
-    with versions.opened(warehouse, version) as document:
-        if member:
-            with open_member(document, member) as inner:
-                yield inner
-        else:
-            yield document
+EXPORT_ROWS = 200_000  # a workbook of more takes longer to write than a browser waits
 
 
 def _attachment(file: IO[bytes], name: str) -> Response:
@@ -52,31 +34,32 @@ def _attachment(file: IO[bytes], name: str) -> Response:
     return StreamingResponse(pieces(), headers=headers, media_type="application/octet-stream")
 
 
-def original(asked: Asked) -> Response:
-    version = versions.by_id(asked.warehouse, asked.text("version"))
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    versions.copy_document(asked.warehouse, version.sha256, file)
+def _archived(call: Call) -> Archived:
+    return Archived.by_id(call.warehouse, call.text("version"))
+
+
+def original(call: Call) -> Response:
+    archived = _archived(call)
+    version, file = archived.version, tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    archived.copy_to(file)
     named = "." in version.name
     return _attachment(file, version.name if named else f"{version.name}.{version.type}")
 
 
-def inert_page(asked: Asked) -> Response:
-    version = versions.by_id(asked.warehouse, asked.text("version"))
-    with document_of(asked.warehouse, version, asked.text("member")) as document:
-        page = inert.Numbered(parse_html(document.read(), document.content_type))
+def sanitized_page(call: Call) -> Response:
+    with _archived(call).open(call.text("member")) as document:
+        page = sanitizing.NumberedPage(document)
     marked: list[int | None] = []
-    if mark := asked.text("mark"):
-        record = trace(asked.warehouse, mark)
+    if mark := call.text("mark"):
+        record = call.warehouse.trace(mark)
         fields = [] if "value" in record else [*filter(None, record["places"].values())]
         marked = [page.number_of(each.get("xpath") or "") for each in [record["source"], *fields]]
     html = page.html(marked[1:] or marked, next(iter(marked), None))
-    return HTMLResponse(html, headers={"Content-Security-Policy": inert.POLICY})
+    return HTMLResponse(html, headers={"Content-Security-Policy": sanitizing.POLICY})
 
 
-def pdf_picture(asked: Asked) -> Response:
-    version = versions.by_id(asked.warehouse, asked.text("version"))
-    with document_of(asked.warehouse, version, asked.text("member")) as document:
-        picture, _, _ = page_image(document, asked.number("page", 1), 2)
+def pdf_picture(call: Call) -> Response:
+    picture = _archived(call).pdf_picture(call.number("page", 1), call.text("member"))
     return Response(picture, media_type="image/png")
 
 

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_BODY_BYTES = 1_000_000
+MOST_BODY_BYTES = 1_000_000  # every request is a small JSON object
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -33,6 +33,8 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
+    """Middleware that checks the host name, the password and the origin of each request."""
+
     def __init__(self, app: ASGIApp, password: str | None, names: Collection[str]) -> None:
         self._app, self._password = app, password
         self._names = {name.lower() for name in names}

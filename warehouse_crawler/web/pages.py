@@ -12,6 +12,7 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from warehouse_crawler.api.notebook import as_text
 from warehouse_crawler.core.documents import name_in
 from warehouse_crawler.core.text import citation, number, shorten, sized
 
@@ -23,19 +24,6 @@ def language_of(request: Request) -> str:
     accepted = [each.strip()[:2] for each in request.headers.get("accept-language", "").split(",")]
     wishes = [request.query_params.get("lang"), request.cookies.get("lang"), *accepted, "en"]
     return next(wish for wish in wishes if wish in LANGUAGES)
-
-
-def _plain(value: Any) -> str:
-    """Write any result of a query as text."""
-    if isinstance(value, Mapping) and {"url", "sha256"} <= value.keys():
-        return citation({key: str(each) for key, each in value.items() if each})
-    if isinstance(value, Mapping):
-        return "; ".join(
-            f"{key}: {_plain(each)}" for key, each in value.items() if each is not None
-        )
-    if isinstance(value, list):
-        return " › ".join(map(_plain, value))
-    return "" if value is None else number(value) if isinstance(value, float) else str(value)
 
 
 def _environment(language: str) -> jinja2.Environment:
@@ -61,7 +49,7 @@ def _environment(language: str) -> jinja2.Environment:
         "sized": lambda count: sized(count).replace("B", "o" if language == "fr" else "B"),
         "number": number,
         "shorten": shorten,
-        "plain": _plain,
+        "plain": as_text,
         "file_name": lambda url: name_in(url) or url,
         "place": lambda source: citation({**source, "url": None}),
         "moment": lambda text: f"{text[:10]} {text[11:16]} UTC" if text else "",

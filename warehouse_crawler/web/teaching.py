@@ -2,67 +2,59 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
 
-import sqlalchemy as sa
-
+from warehouse_crawler.api import archived
+from warehouse_crawler.api.lessons import OpenLesson
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.core.text import fold
-from warehouse_crawler.store import schema, versions
-from warehouse_crawler.store.parts import select_current
-from warehouse_crawler.web.desk import Asked
-from warehouse_crawler.web.lessons import Course
+from warehouse_crawler.web.context import Call
+from warehouse_crawler.web.sanitizing import NumberedPage
 
 if TYPE_CHECKING:
     from warehouse_crawler.wrappers.teaching import Pick
 
 Data = dict[str, Any]
-PAGE_ROWS = 30
-SHOWN_GUESSES = 500
+PAGE_ROWS = 30  # archived pages to choose from at a time
+SHOWN_GUESSES = 500  # more would slow the browser at each click
+# Every click asks for its page's tree again.
+_numbered = lru_cache(maxsize=8)(NumberedPage)
 
 
-def archived_pages(asked: Asked) -> Data:
-    words, page = fold(asked.text("q")).split(), asked.number("page", 1) or 1
-    found = [
-        {"id": each.id, "url": each.url}
-        for each in versions.pages(asked.warehouse)
-        if all(word in fold(unquote(each.url)) for word in words)
-    ]
-    chosen = asked.text("version") and versions.by_id(asked.warehouse, asked.text("version"))
+def archived_pages(call: Call) -> Data:
+    page, pages = call.page, archived.archived_pages(call.warehouse, call.text("q"))
+    found = [{"id": each.id, "url": each.url} for each in pages]
+    wanted = call.text("version")
+    chosen = archived.Archived.by_id(call.warehouse, wanted).version if wanted else None
     return {
-        "q": asked.text("q"),
+        "q": call.text("q"),
         "found": found[(page - 1) * PAGE_ROWS : page * PAGE_ROWS],
         "page": page,
         "pages": -(-len(found) // PAGE_ROWS),
         "chosen": {"id": chosen.id, "url": chosen.url} if chosen else None,
-        "lessons": asked.desk.lessons.listing(),
+        "lessons": call.services.lessons.listing(),
     }
 
 
-def begin(asked: Asked) -> Data:
-    first = versions.by_id(asked.warehouse, asked.text("version"))
-    if first.role != "page":
-        raise UsageError("choose a page. For data files, use `warehouse teach`.")
-    fields = [name.strip() for name in asked.text("fields").split(",") if name.strip()]
-    name = "_".join(fold(asked.text("name")).split())
-    begun = asked.desk.lessons.begin(first, name, fields)
+def begin(call: Call) -> Data:
+    fields = [name.strip() for name in call.text("fields").split(",") if name.strip()]
+    begun = call.services.lessons.begin(call.text("version"), call.text("name"), fields)
     return {"id": begun.id, "next": f"/lessons/{begun.id}"}
 
 
-def _page(asked: Asked, taught: Course) -> int:
-    if (page := asked.number("page")) >= len(taught.pages):
+def _page(call: Call, taught: OpenLesson) -> int:
+    if (page := call.number("page")) >= len(taught.pages):
         raise UsageError(f"this lesson has {len(taught.pages)} pages.")
     return page
 
 
-def lesson(asked: Asked) -> Data:
-    with asked.desk.lessons.using(asked.text("id")) as taught:
-        return _state(asked, taught, _page(asked, taught))
+def lesson(call: Call) -> Data:
+    with call.services.lessons.using(call.text("id")) as taught:
+        return _state(call, taught, _page(call, taught))
 
 
-def _state(asked: Asked, taught: Course, page: int) -> Data:
-    guesses, tree = taught.lesson.hypothesis(page), taught.tree(page)
+def _state(call: Call, taught: OpenLesson, page: int) -> Data:
+    guesses, tree = taught.lesson.hypothesis(page), _numbered(taught.documents[page])
 
     def shown(pick: Pick | None) -> Data | None:
         if pick is None:
@@ -84,24 +76,11 @@ def _state(asked: Asked, taught: Course, page: int) -> Data:
             {"values": {f: shown(p) for f, p in g.values.items()}, "confidence": g.confidence}
             for g in guesses[:SHOWN_GUESSES]
         ],
-        "applied": _applied(asked, taught),
+        "applied": call.services.lessons.applied(taught),
     }
 
 
-def _applied(asked: Asked, taught: Course) -> Data | None:
-    if (job := asked.desk.lessons.applying.get(taught.id)) is None:
-        return None
-    if not job.done() or job.exception():
-        return {"done": job.done(), "error": str(job.exception()) if job.done() else None}
-    parts = (
-        select_current(None, schema.parts.c.name == taught.lesson.name).order_by(None).subquery()
-    )
-    totals = sa.select(sa.func.count(), sa.func.sum(parts.c.tuples))
-    pages, tuples = asked.warehouse.catalogue.rows(totals)[0]
-    return {"done": True, "error": None, "pages": pages, "tuples": int(tuples or 0)}
-
-
-def _picks(taught: Course, page: int, given: Any) -> dict[str, Pick]:
+def _picks(taught: OpenLesson, page: int, given: Any) -> dict[str, Pick]:
     """Read the values of one tuple. One without an element was typed, and is looked for."""
     from warehouse_crawler.wrappers.teaching import Pick
 
@@ -111,7 +90,10 @@ def _picks(taught: Course, page: int, given: Any) -> dict[str, Pick]:
             if value and value.get("n") is not None:
                 start, text = int(value.get("start") or 0), value.get("text")
                 picks[name] = Pick(
-                    taught.tree(page).xpath_of(value["n"]), start, None, text and str(text)
+                    _numbered(taught.documents[page]).xpath_of(value["n"]),
+                    start,
+                    None,
+                    text and str(text),
                 )
             elif value:
                 typed[name] = str(value["text"])
@@ -120,10 +102,10 @@ def _picks(taught: Course, page: int, given: Any) -> dict[str, Pick]:
     return picks | (taught.lesson.locate(page, typed, picks) if typed else {})
 
 
-def act(asked: Asked) -> Data:
-    with asked.desk.lessons.using(asked.text("id")) as taught:
-        page, action, lesson = _page(asked, taught), asked.text("action"), taught.lesson
-        values, field = _picks(taught, page, asked.values.get("values")), asked.text("field")
+def act(call: Call) -> Data:
+    with call.services.lessons.using(call.text("id")) as taught:
+        page, action, lesson = _page(call, taught), call.text("action"), taught.lesson
+        values, field = _picks(taught, page, call.values.get("values")), call.text("field")
         if action == "add":
             lesson.add(page, values)
         elif action == "reject":
@@ -142,7 +124,7 @@ def act(asked: Asked) -> Data:
         elif action == "skip":
             page = (page + 1) % len(taught.pages)
         elif action == "save":
-            asked.desk.lessons.save_and_apply(taught)
+            call.services.lessons.save_and_apply(taught)
         else:
             raise UsageError("choose add, reject, correct, clear, undo, accept, skip or save.")
-        return _state(asked, taught, page)
+        return _state(call, taught, page)

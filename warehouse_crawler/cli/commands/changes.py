@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.cli.commands.diff import Kind, KindsOption, show, summary
+from warehouse_crawler import api
+from warehouse_crawler.cli.commands.diff import KindsOption, show, summary
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     AsOfOption,
@@ -12,10 +13,9 @@ from warehouse_crawler.cli.output import (
     FormatOption,
     WarehouseOption,
 )
-from warehouse_crawler.core.clock import read_moment
 from warehouse_crawler.core.terminal import say
 
-NOTES = 20
+NOTES = 20  # more would push the summary off the screen
 
 
 def command(
@@ -35,15 +35,12 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """List the figures and tuples that the latest crawl of each site found changed."""
-    from warehouse_crawler.analysis.revisions import changes
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    start = since and read_moment(since, day_ends=False)
-    kinds = only or list(Kind)
     notes: list[str] = []
-    with Warehouse(warehouse) as store:
-        found = changes(store, crawl, start, as_of=as_of, url=url, kinds=kinds, tell=notes.append)
-        counts = show(found, format)
+    with api.open(warehouse) as opened:
+        found = opened.changes(
+            since=since, crawl=crawl, as_of=as_of, url=url, only=only, tell=notes.append
+        )
+        counts = show(found.stream(), format)
     for note in notes[:NOTES]:
         say(f"note: {note}")
     if notes[NOTES:]:

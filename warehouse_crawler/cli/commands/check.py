@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli.commands.search import described
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
@@ -22,11 +23,8 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Say whether the figures support a claim, contradict it, or give no evidence."""
-    from warehouse_crawler.analysis import answers
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    with Warehouse(warehouse) as store:
-        verdict = answers.check(store, " ".join(claim))
+    with api.open(warehouse) as opened:
+        verdict = opened.check(" ".join(claim))
     if format is Format.table:
         print_lines(_lines(verdict))
     else:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     AsOfOption,
@@ -15,6 +16,8 @@ from warehouse_crawler.core.documents import name_in
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.text import counted, shorten
+
+EXAMPLE_CHARACTERS = 40  # leaves room for the other five columns
 
 
 def command(
@@ -42,50 +45,31 @@ def command(
     as_of: AsOfOption = None,
 ) -> None:
     """List the links from coded columns to their dictionaries, or set or remove one."""
-    from warehouse_crawler.analysis.dictionaries import link, listing
-    from warehouse_crawler.analysis.dictionaries.editing import Editor
-    from warehouse_crawler.analysis.dictionaries.matching import Choice, Target
-    from warehouse_crawler.store.warehouse import Warehouse
-
     if bool(dictionary) + remove + reset > 1:
         raise UsageError("choose one of --set, --remove and --reset.")
     if ((dictionary or remove) and not (file and column)) or (reset and not file):
         raise UsageError("name the file and the column: warehouse dictionaries FILE --column NAME")
     if (codes or labels or name) and not dictionary:
         raise UsageError("--codes, --labels and --list describe a dictionary. Name it with --set.")
-    with Warehouse(warehouse) as store:
-        link(store)  # a crawl that was killed has left its tables unlinked
-        target = None
-        if file:
-            editor = Editor(store)
-            target = editor.target(file)
-            if reset:
-                say(f"Forgot {counted(editor.reset(target, column), 'choice')}.")
-            elif column and (dictionary or remove):
-                chosen = editor.target(dictionary) if dictionary else None
-                editor.choose(Choice(target, column, chosen, codes, labels, name))
+    with api.open(warehouse) as opened:
+        if file and reset:
+            say(f"Forgot {counted(opened.reset_dictionaries(file, column), 'choice')}.")
+        elif file and column and (dictionary or remove):
+            opened.set_dictionary(file, column, dictionary, codes=codes, labels=labels, list=name)
         if remove:
             return say(f"{column} now has no dictionary. To undo this, use --reset.")
-        records = (
-            record
-            for record in listing(store, as_of, doubtful)
-            if column in (None, record["column"])
-            and (not target or target.holds(Target(*map(record["source"].get, _WHERE))))
-        )
+        links = opened.dictionaries(file, column, doubtful=doubtful, as_of=as_of)
         empty = "No link is in doubt." if doubtful else "No link. To make one, use --set."
-        print_records(records, format, _brief, empty)
+        print_records(links.stream(), format, _columns, empty)
 
 
-_WHERE = ("url", "member", "sheet")
-
-
-def _brief(record: Record) -> Record:
+def _columns(record: Record) -> Record:
     code, label = next(iter(record["codes"].items()))
     return {
         "file": _short(record["source"]),
         "column": record["column"],
         "dictionary": _short(record["dictionary"]),
-        "example": shorten(f"{code} = {label}", 40),
+        "example": shorten(f"{code} = {label}", EXAMPLE_CHARACTERS),
         "confidence": record["confidence"],
         "evidence": "; ".join(record["evidence"]),
     }

@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
+from warehouse_crawler.cli.change_rows import flat_row, terminal_row
 from warehouse_crawler.cli.output import (
     TABLE_ROWS,
     Format,
@@ -21,6 +23,8 @@ from warehouse_crawler.core.terminal import say
 
 
 class Kind(StrEnum):
+    """A kind of change."""
+
     revised = "revised"
     added = "added"
     removed = "removed"
@@ -38,20 +42,18 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """List the figures that were revised, added and removed between two files."""
-    from warehouse_crawler.analysis.revisions import compare_files
-
-    with compare_files(old, new, lambda doubt: say(f"note: {doubt}")) as compared:
-        counts = show(compared.changes(only or list(Kind)), format)
-        before, after, paired = compared.sizes()
-    say(f"{summary(counts, only)} Paired {paired:,} of {before:,} old and {after:,} new figures.")
-    if paired * 20 < min(before, after):
+    found = api.diff(old, new, only=only, tell=lambda doubt: say(f"note: {doubt}"))
+    counts = show(found.stream(), format)
+    say(
+        f"{summary(counts, only)} Paired {found.paired:,} of {found.old_figures:,} old and "
+        f"{found.new_figures:,} new figures."
+    )
+    if not found.comparable:
         say("note: these files seem to hold different tables, or different periods.")
 
 
 def show(changes: Iterable[Record], format: Format) -> Counter[str]:
     """Print change records, and count each kind."""
-    from warehouse_crawler.analysis.revisions.display import flat_row
-
     counts: Counter[str] = Counter()
 
     def counting() -> Iterable[Record]:
@@ -71,8 +73,6 @@ def summary(counts: Counter[str], only: list[Kind] | None) -> str:
 
 
 def _show_tables(changes: Iterable[Record]) -> None:
-    from warehouse_crawler.analysis.revisions.display import brief_row
-
     # Revisions get their own allowance, so that one file's additions hide no other's revisions.
     room, shown = {True: TABLE_ROWS, False: TABLE_ROWS // 4}, []
     for change in changes:
@@ -81,7 +81,7 @@ def _show_tables(changes: Iterable[Record]) -> None:
             shown.append(change)
     for sources, group in groupby(shown, _documents):
         print_lines(sources)
-        print_table([_without_empty(brief_row(change)) for change in group])
+        print_table([_without_empty(terminal_row(change)) for change in group])
         print()
     if min(room.values()) < 0:
         say(f"These are {len(shown):,} of the changes. For all, add --format csv or jsonl.")

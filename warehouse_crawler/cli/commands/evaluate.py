@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli.output import Format, FormatOption, Record, print_records
-from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.terminal import say
-from warehouse_crawler.core.text import counted, shorten, sized
+from warehouse_crawler.core.text import counted, sized
 
 
 def command(
@@ -32,44 +30,33 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Compare policies on a mirror: how many requests and bytes each needs to find its data."""
-    from warehouse_crawler.evaluation import Snapshot, compare, plots
-    from warehouse_crawler.frontier import POLICIES, Scope
-    from warehouse_crawler.frontier.options import CrawlOptions
-    from warehouse_crawler.store.replay import open_any_mirror
-
-    given = {"mirror": str(mirror), "url": url, "types": types, "allow": allow, "deny": deny}
-    given = {name: value for name, value in given.items() if value is not None}
-    options = CrawlOptions.read(given)
-    names = policies.replace(",", " ").split() or POLICIES
-    chosen = [CrawlOptions.read(given | {"policy": name}).policy for name in names]
-    if output.exists() and not output.is_dir():
-        raise UsageError(f"{output} is a file. Give --output a folder.")
-    with closing(open_any_mirror(mirror.expanduser(), options.url, None)) as opened:
-        for warning in opened.warnings:
-            say(warning)
-        scope = Scope(opened.start_url, allow, deny, offsite_files, options.types)
-        comparison = compare(Snapshot(opened, scope), chosen, seeds, lambda step: say(f"{step}..."))
-    records, requests = comparison.records(), comparison.whole.all_requests
-    site = {"url": scope.start_url, "requests": requests, "files": comparison.files}
-    report = site | {"data_bytes": round(comparison.data_bytes), "policies": records}
-    output.mkdir(parents=True, exist_ok=True)
-    (output / "measures.json").write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
-    drawn = plots.draw(comparison, output, shorten(scope.start_url))
-    say(
-        f"A whole crawl takes {counted(requests, 'request')}, for "
-        f"{counted(comparison.files, 'data file')} ({sized(comparison.data_bytes)})."
+    found = api.evaluate(
+        mirror,
+        url=url,
+        policies=policies,
+        seeds=seeds,
+        types=types,
+        allow=allow,
+        deny=deny,
+        offsite_files=offsite_files,
+        output=output,
+        tell=say,
     )
-    print_records(records, format, _brief)
+    say(
+        f"A whole crawl takes {counted(found.requests, 'request')}, for "
+        f"{counted(found.files, 'data file')} ({sized(found.data_bytes)})."
+    )
+    print_records(found.policies, format, _columns)
     if format is Format.table:
         say(
             "area: under the curve, over random's; more is better. requests, volume: the share "
             "of a whole crawl spent to get 50% or 90% of the data. wasted: requests for anything "
             "but data files."
         )
-    say(f"Wrote {output / 'measures.json'}, {drawn[0]} and {drawn[1]}.")
+    say("Wrote {}, {} and {}.".format(*found.written))
 
 
-def _brief(record: Record) -> Record:
+def _columns(record: Record) -> Record:
     def shown(name: str, style: str) -> str:
         return "-" if record[name] is None else style.format(record[name])
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler import api
-from warehouse_crawler.cli import briefs
+from warehouse_crawler.cli import columns
 from warehouse_crawler.cli.output import Format, FormatOption, Record, print_records, print_table
 from warehouse_crawler.core.errors import UnreadableError, UsageError
 from warehouse_crawler.core.terminal import say
@@ -19,6 +19,8 @@ SHOWN = 30  # rows of each relation, on a terminal
 
 
 class Shape(StrEnum):
+    """What a record is."""
+
     tuples = "tuples"
     figures = "figures"
     tables = "tables"
@@ -98,5 +100,5 @@ def _show_relations(records: Iterator[Record]) -> None:
 
 def _row(record: Record) -> Record:
     if "fields" not in record:
-        return briefs.of_figure(record, cited=False)
+        return columns.of_figure(record, cited=False)
     return {**record["fields"], "(place)": citation({**record["source"], "url": None})}

@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.cli import briefs
+from warehouse_crawler import api
+from warehouse_crawler.cli import columns
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     Format,
@@ -15,6 +16,8 @@ from warehouse_crawler.cli.output import (
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.text import citation, number, shorten
 
+LINE_CHARACTERS, FIRST_LINE_CHARACTERS = 300, 400  # a few lines of a terminal each
+
 
 def command(
     question: Annotated[list[str], typer.Argument(help="In English or French.")],
@@ -23,11 +26,8 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Answer a question with figures, each with its labels, unit, period and source."""
-    from warehouse_crawler.analysis.search import Searcher
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    with Warehouse(warehouse) as store:
-        found = Searcher(store).search(" ".join(question), count)
+    with api.open(warehouse) as opened:
+        found = opened.search(" ".join(question), count)
     if format is Format.table:
         for rank, record in enumerate(found, 1):
             print_lines(described(record, f"{rank}."))
@@ -56,11 +56,15 @@ def described(record: Record, lead: str) -> list[str]:
         doubt = record["doubt"] and f"Doubt: {record['doubt']}"
         lines = [" › ".join(record["labels"]), record["title"], doubt]
     else:
-        first = record.get("match", {}).get("excerpt") or briefs.of_tuple(record)["fields"]
+        first = record.get("match", {}).get("excerpt") or columns.of_tuple(record)["fields"]
         lines = []
     match = record.get("match", {})
     lacking = [*match.get("missing", ()), *["the period"] * (match.get("period") is False)]
-    lines = [shorten(line, 300) for line in lines if line]
+    lines = [shorten(line, LINE_CHARACTERS) for line in lines if line]
     lines += [f"Not matched: {', '.join(lacking)}"] * bool(lacking)
     lines += [f"{citation(record['source'])}  [{record['id']}]"]
-    return [f"{lead:3} {shorten(first, 400)}", *(f"    {line}" for line in lines), ""]
+    return [
+        f"{lead:3} {shorten(first, FIRST_LINE_CHARACTERS)}",
+        *(f"    {line}" for line in lines),
+        "",
+    ]

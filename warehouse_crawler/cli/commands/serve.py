@@ -5,10 +5,13 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.frontier.options import CONFIG, read_toml
+
+SHUTDOWN_SECONDS = 3  # for requests under way: Ctrl-C should not wait for a long query
 
 
 def command(
@@ -25,9 +28,8 @@ def command(
     """Serve the web app: search, check, see sources, teach wrappers and run crawls."""
     import uvicorn
 
-    from warehouse_crawler.store.warehouse import Warehouse
     from warehouse_crawler.web.app import build
-    from warehouse_crawler.web.desk import Desk
+    from warehouse_crawler.web.context import Services
     from warehouse_crawler.web.guard import is_loopback
 
     if not password and not all(map(is_loopback, [host, *(name or ())])):
@@ -40,11 +42,13 @@ def command(
     catalogue = str(read_toml(config).get("catalogue", "")) if config.exists() else ""
     with (
         listener,
-        Warehouse(warehouse, create=True, catalogue=catalogue) as store,
-        closing(Desk(store, config)) as desk,
+        api.open(warehouse, create=True, catalogue=catalogue) as opened,
+        closing(Services(opened, config)) as services,
     ):
         shown = f"[{host}]" if ":" in host else host
         say(f"Open http://{shown}:{listener.getsockname()[1]}/ in a browser. Ctrl-C stops it.")
-        app = build(desk, password, [host, *(name or ())])
-        settings = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)
+        app = build(services, password, [host, *(name or ())])
+        settings = uvicorn.Config(
+            app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_SECONDS
+        )
         uvicorn.Server(settings).run([listener])

@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.cli import briefs
+from warehouse_crawler import api
+from warehouse_crawler.cli import columns
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     AsOfOption,
@@ -20,8 +21,6 @@ def command(
     as_of: AsOfOption = None,
 ) -> None:
     """Query tuples, figures, relations, files, fetches, and a view for each wrapper."""
-    from warehouse_crawler.store.queries import Queries
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    with Warehouse(warehouse) as store, Queries(store, as_of) as queries:
-        print_records(queries.records(query), format, briefs.of_result, empty="No rows.")
+    with api.open(warehouse) as opened:
+        rows = opened.sql(query, as_of=as_of).stream()
+        print_records(rows, format, columns.of_result, empty="No rows.")

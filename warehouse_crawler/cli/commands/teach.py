@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from warehouse_crawler.api.training import LessonFile
 from warehouse_crawler.cli.output import print_table
-from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.text import counted, shorten
 
 if TYPE_CHECKING:
-    from warehouse_crawler.wrappers.teaching import Guess, Lesson, Pick
+    from warehouse_crawler.wrappers.teaching import Guess, Pick
 
-ROWS_SHOWN = 20
+ROWS_SHOWN, PLACES_SHOWN = 20, 100  # a screen of tuples; a few screens of places
+VALUE_CHARACTERS = 40  # so that several fields fit on a line
 HELP = """\
 add FIELD=TEXT...    these values make a tuple; quote those with spaces: item="Rye bread"
 set N FIELD=TEXT...  tuple N should have these values
@@ -48,61 +48,21 @@ def command(
     ] = None,
 ) -> None:
     """Learn a wrapper from a few corrections, in the terminal."""
-    from warehouse_crawler.wrappers.model import read_json
-    from warehouse_crawler.wrappers.teaching import Lesson
-
-    if output.suffix != ".json" or output.is_dir():
-        raise UsageError(f"{output}: a wrapper is saved as NAME.json, such as models/prices.json.")
-    saved = output.with_suffix(".lesson")
     names = tuple(name.strip() for name in fields.split(",")) if fields else ()
-    documents = _documents(paths)
-    if saved.exists():
-        data = read_json(saved)
-        if url_pattern and isinstance(data, dict):
-            data["url_pattern"] = url_pattern
-        lesson = Lesson.from_json(data, documents, saved)
-        if names and names != lesson.fields:
-            raise UsageError(
-                f"{saved} is a lesson of {','.join(lesson.fields)}. Leave out --fields to resume "
-                "it, or delete it to start again."
-            )
-        say(f"Resuming {saved}, after {counted(lesson.steps, 'correction')}.")
-    elif names:
-        lesson = Lesson(output.stem, names, documents, url_pattern)
-    else:
-        raise UsageError("name the fields to extract, as in --fields item,price.")
-    _Dialogue(lesson, output, saved).run()
-
-
-def _documents(paths: list[Path]) -> list[tuple[Document, str]]:
-    from warehouse_crawler.wrappers.examples import type_of
-
-    files = []
-    for path in paths:
-        if path.is_dir():
-            inside = [
-                file for file in sorted(path.rglob("[!.]*")) if file.is_file() and type_of(file)
-            ]
-            # A site's downloads, or the CSVs of a folder of examples, are not pages to teach on.
-            files += [file for file in inside if type_of(file) == "html"] or inside
-        elif type_of(path) or not path.exists():
-            files.append(path)
-        else:
-            raise UsageError(f"{path}: wrappers read HTML, XML, JSON, CSV and workbooks.")
-    if not files:
-        raise UsageError(f"{paths[0]}: no pages there. Save a few pages of one template in it.")
-    return [
-        (replace(Document.from_argument(file), name=str(file)), type_of(file) or "html")
-        for file in files
-    ]
+    file = LessonFile(paths, output, names, url_pattern)
+    if file.resumed:
+        say(f"Resuming {file.path}, after {counted(file.lesson.steps, 'correction')}.")
+    _Dialogue(file).run()
 
 
 class _Dialogue:
-    def __init__(self, lesson: Lesson, output: Path, saved: Path):
-        self.lesson, self.output, self.saved = lesson, output, saved
-        self.page = lesson.next_page() or 0
+    """Reads the user's typed corrections, and shows what the lesson makes of them."""
+
+    def __init__(self, file: LessonFile):
+        self.file, self.lesson = file, file.lesson
+        self.page = self.lesson.next_page() or 0
         self.found: list[Pick] = []
-        self.orders: dict[str, Callable[[list[str]], None]] = {
+        self.verbs: dict[str, Callable[[list[str]], None]] = {
             "add": self.add,
             "set": self.set,
             "no": self.no,
@@ -124,15 +84,15 @@ class _Dialogue:
                     break
                 if verb == "done":
                     return self.finish()
-                if verb not in self.orders:
+                if verb not in self.verbs:
                     raise UsageError(f"there is no {verb!r}. Type help.")
-                self.orders[verb](words)
+                self.verbs[verb](words)
             except (EOFError, KeyboardInterrupt):
                 break
             except UsageError as error:
                 say(f"error: {error}")
         if self.lesson.steps:
-            say(f"The lesson is kept in {self.saved}. No wrapper was saved: that takes `done`.")
+            say(f"The lesson is kept in {self.file.path}. No wrapper was saved: that takes `done`.")
 
     def show(self, limit: int | None = ROWS_SHOWN) -> None:
         guesses, names = self.lesson.hypothesis(self.page), self.lesson.pages
@@ -147,9 +107,7 @@ class _Dialogue:
             say(f"These are the {limit} most doubtful. Type show for all.")
 
     def changed(self) -> None:
-        from warehouse_crawler.wrappers.model import write_json
-
-        write_json(self.saved, self.lesson.to_json())
+        self.file.keep()
         self.show()
 
     def add(self, words: list[str]) -> None:
@@ -178,7 +136,7 @@ class _Dialogue:
         print_table(
             [
                 {"@": number, "in": self.lesson.context(self.page, pick), "place": pick.xpath}
-                for number, pick in enumerate(self.found[:100], 1)
+                for number, pick in enumerate(self.found[:PLACES_SHOWN], 1)
             ]
         )
 
@@ -211,11 +169,8 @@ class _Dialogue:
         self.changed()
 
     def finish(self) -> None:
-        wrapper = self.lesson.wrapper()
-        if untaught := [name for name in self.lesson.fields if name not in wrapper.fields]:
-            raise UsageError(f"no tuple has a value of {untaught[0]!r} yet. Give one with set.")
-        wrapper.save(self.output)
-        say(f"Saved {wrapper.name}({', '.join(wrapper.fields)}) in {self.output}.")
+        wrapper = self.file.finish()
+        say(f"Saved {wrapper.name}({', '.join(wrapper.fields)}) in {self.file.output}.")
 
     def guess(self, words: list[str]) -> Guess:
         guesses = self.lesson.hypothesis(self.page)
@@ -252,5 +207,8 @@ def _number(text: str, count: int, noun: str) -> int:
 
 
 def _row(index: int, guess: Guess) -> dict[str, object]:
-    texts = {name: pick and shorten(pick.text or "", 40) for name, pick in guess.values.items()}
+    texts = {
+        name: pick and shorten(pick.text or "", VALUE_CHARACTERS)
+        for name, pick in guess.values.items()
+    }
     return {"#": index + 1, **texts, "(confidence)": f"{guess.confidence:.2f}"}

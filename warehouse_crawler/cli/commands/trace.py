@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from warehouse_crawler.cli import briefs
+from warehouse_crawler import api
+from warehouse_crawler.cli import columns
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     Format,
@@ -22,11 +23,8 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Show where a tuple came from: its source, the links that led there, and its extractor."""
-    from warehouse_crawler.store.trace import trace
-    from warehouse_crawler.store.warehouse import Warehouse
-
-    with Warehouse(warehouse) as store:
-        record = trace(store, record_id.strip())
+    with api.open(warehouse) as opened:
+        record = opened.trace(record_id)
     if format is Format.table:
         print_lines(_lines(record))
     else:
@@ -39,7 +37,7 @@ def _lines(record: Record) -> Iterator[str]:
     if not record["current"]:
         yield "  A later document or extractor has replaced it."
     if "value" in record:
-        figure = briefs.of_figure(record)
+        figure = columns.of_figure(record)
         yield "  " + " ".join(str(figure[k]) for k in ("value", "unit", "period") if figure[k])
         yield f"  {figure['labels']}"
         yield from (f"  {note['kind']}: {note['text']}" for note in record["notes"])

@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
+from warehouse_crawler.api.warehouse import Warehouse
 from warehouse_crawler.core.errors import NotFoundError, WarehouseError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
-from warehouse_crawler.frontier.options import read_toml, read_toml_text
+from warehouse_crawler.frontier import Scope
+from warehouse_crawler.frontier.options import CrawlOptions, read_toml, read_toml_text
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.jobs import Job, Result, run_job
 from warehouse_crawler.recurring.schedule import Runs, Schedule
 from warehouse_crawler.store.saving import replacing
-from warehouse_crawler.store.warehouse import Warehouse
+from warehouse_crawler.store.sites import lock_name
 
+MOST_CRAWLS = 32  # at once; each thread only waits for its process
 LOOK_SECONDS = 2  # between looks at the file, and between tries at the schedule's lock
 
 
-class Crawls:
+class Sites:
+    """Edits the sites of one warehouse.toml, runs their crawls, and keeps their schedule."""
+
     def __init__(self, warehouse: Warehouse, path: Path) -> None:
-        self._warehouse, self._path = warehouse, path.resolve()
+        self.store, self._path = warehouse._store, path.resolve()
         self._lock, self._closing = threading.RLock(), threading.Event()
-        self._threads = ThreadPoolExecutor(32, "crawl")
+        self._threads = ThreadPoolExecutor(MOST_CRAWLS, "crawl")
         self._started: dict[str, tuple[Future[Result], threading.Event]] = {}
         self._read: tuple[bytes, config.Config] | None = None
         self._keeper = threading.Thread(target=self._keep_schedule, daemon=True)
@@ -44,7 +51,7 @@ class Crawls:
             return self._read[1]
 
     def _checked(self, table: dict[str, Any]) -> config.Config:
-        return config.from_table(self._path, table, self._warehouse.folder)
+        return config.from_table(self._path, table, self.store.folder)
 
     def names(self) -> list[str]:
         return list(self.wanted().sites)
@@ -65,7 +72,7 @@ class Crawls:
             if self._path.exists():
                 document = tomlkit.parse(read_toml_text(self._path))
             else:
-                document["warehouse"] = str(self._warehouse.folder)
+                document["warehouse"] = str(self.store.folder)
             sites = document.setdefault("sites", tomlkit.table(is_super_table=True))
             if keys is None:
                 del sites[name]
@@ -75,6 +82,17 @@ class Crawls:
             self._checked(document.unwrap())
             with replacing(self._path) as out:
                 out.write(tomlkit.dumps(document).encode())
+
+    def add(self, url: str, keys: Mapping[str, Any]) -> str:
+        """Add a site under a new name, made from its host, and return the name."""
+        url = url if "://" in url else f"https://{url}"
+        CrawlOptions.read({"url": url})
+        stem = re.sub(r"[^a-z0-9]+", "-", lock_name(Scope(url).start_url, None)).strip("-")
+        with self._lock:
+            names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+            name = next(each for each in names if each not in self.names())
+            self.write(name, {"url": url, **keys})
+        return name
 
     def start(self, name: str, about: str = "") -> None:
         self._read = None  # a wrapper may have been saved since
@@ -113,7 +131,7 @@ class Crawls:
                 wanted = self.wanted()
                 if any(site.timetable for site in wanted.sites.values()):
                     runs = Runs(self._submit, wanted.jobs, say)
-                    Schedule(wanted, self._warehouse, runs, say).follow(self._latest)
+                    Schedule(wanted, self.store, runs, say).follow(self._latest)
 
     def _latest(self) -> config.Config | None:
         return None if self._closing.is_set() else self.wanted()

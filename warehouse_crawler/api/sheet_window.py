@@ -9,7 +9,9 @@ from warehouse_crawler.core.text import shorten
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables import Cell, Grid, Range
 
-ROWS, COLUMNS = 60, 40
+ROWS, COLUMNS = 60, 40  # about two screens each way
+CELL_CHARACTERS, WRAPPED_CHARACTERS = 400, 25  # a longer text is cut, or wraps in its column
+DEEPEST_INDENT = 3  # that the style sheet has
 HEAD_ROWS, HEAD_COLUMNS = 8, 3  # titles and labels stay in view, however far away the cell is
 
 
@@ -62,7 +64,10 @@ def _drawn(cell: Cell, is_marked: bool) -> dict[str, Any]:
         "bold": cell.style.bold,
         "italic": cell.style.italic,
         "numeric": cell.number is not None or not any(map(str.isalpha, cell.text)),
-        "wordy": len(cell.text) > 25 and cell.cols == 1,
-        f"indent-{min(cell.style.indent, 3)}": cell.style.indent,
+        "wordy": len(cell.text) > WRAPPED_CHARACTERS and cell.cols == 1,
+        f"indent-{min(cell.style.indent, DEEPEST_INDENT)}": cell.style.indent,
     }
-    return {"text": shorten(cell.text, 400), "looks": [look for look, has in looks.items() if has]}
+    return {
+        "text": shorten(cell.text, CELL_CHARACTERS),
+        "looks": [look for look, has in looks.items() if has],
+    }

@@ -11,6 +11,9 @@ from html import escape
 
 from lxml import etree
 
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.markup import parse_html
+
 POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'self'; frame-ancestors 'self'; "
     "form-action 'none'; base-uri 'none'"
@@ -31,12 +34,12 @@ _BLOCKS = _tags(
 )
 
 
-class Numbered:
+class NumberedPage:
     """A page's elements in document order."""
 
-    def __init__(self, root: etree._Element) -> None:
-        self._root = root
-        self._elements = list(root.iter(etree.Element))
+    def __init__(self, document: Document) -> None:
+        self._root = parse_html(document.read(), document.content_type)
+        self._elements = list(self._root.iter(etree.Element))
         self._numbers = {element: number for number, element in enumerate(self._elements)}
 
     def xpath_of(self, number: int) -> str:
@@ -51,7 +54,8 @@ class Numbered:
 
     def html(self, marked: Collection[int | None] = (), first: int | None = None) -> str:
         out = [
-            '<!DOCTYPE html><meta charset="utf-8"><link rel="stylesheet" href="/static/inert.css">'
+            '<!DOCTYPE html><meta charset="utf-8">',
+            '<link rel="stylesheet" href="/static/sanitized.css">',
         ]
         walk, tables = etree.iterwalk(self._root, ("start", "end")), 0
         for event, element in walk:

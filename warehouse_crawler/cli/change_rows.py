@@ -23,7 +23,7 @@ def flat_row(change: Record) -> Record:
     return row | {key: change.get(key) for key in ("paired_by", "ordered_by", "crawl")}
 
 
-def brief_row(change: Record) -> Record:
+def terminal_row(change: Record) -> Record:
     """Choose the columns for a terminal; the documents are named once, above them."""
     old, new = change["old"], change["new"]
     if "fields" in (new or old):

@@ -1,0 +1,143 @@
+"""Read what a warehouse holds: by SQL, by view, by file or by id."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from warehouse_crawler.api import exporting
+from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, moment, warn
+from warehouse_crawler.api.records import Figure, R, Record, Source, Tuple
+from warehouse_crawler.api.results import QueryResults, Results
+from warehouse_crawler.core.errors import UnreadableError, UsageError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from warehouse_crawler.store.queries import Queries
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+
+class Row(Record):
+    """A row of a query, with a key for each column."""
+
+
+class File(Record):
+    """The latest version of a data file. *saved_as* is its name in the folder it was saved to."""
+
+    source: Source
+    name: str
+    type: str
+    bytes: int
+    vanished_at: str | None
+    saved_as: str | None
+
+
+class Trace(Figure, Tuple):
+    """A figure or a tuple, with the way back to its bytes and to the start page."""
+
+    places: Record
+    decoded: Record
+    dictionaries: list[Record]
+    links: list[Record]
+    archive: Record
+    current: bool
+    vanished_at: str | None
+
+
+class Querying(Methods):
+    """The methods that read stored records. With *as_of*, they read that day's warehouse."""
+
+    def sql(
+        self, query: str, parameters: Parameters = None, *, as_of: Moment = None
+    ) -> Results[Row]:
+        """Run one SELECT. *parameters* is a list for ``?``, or a dictionary for ``$name``."""
+        if isinstance(parameters, str | bytes):
+            raise UsageError(f"give the parameters as a list: [{parameters!r}].")
+        return self._select(Row, lambda _: query, as_of, parameters)
+
+    def figures(self, relation: str | None = None, *, as_of: Moment = None) -> Results[Figure]:
+        """Return every figure, or those of one relation, in the order of the documents."""
+        return self._select(Figure, lambda queries: queries.listing(True, relation), as_of)
+
+    def tuples(self, *, as_of: Moment = None) -> Results[Tuple]:
+        """Return every tuple, in the order of the documents."""
+        return self._select(Tuple, lambda queries: queries.listing(), as_of)
+
+    def relation(self, name: str, *, as_of: Moment = None) -> Results[Row]:
+        """Return the tuples of one table or wrapper, with a column for each field."""
+        return self._select(Row, lambda queries: queries.listing(False, name), as_of)
+
+    def _select(
+        self,
+        kind: type[R],
+        query: Callable[[Queries], str],
+        as_of: Moment,
+        given: Parameters = None,
+    ) -> QueryResults[R]:
+        from warehouse_crawler.store.queries import Queries
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            with Queries(self._store, moment(as_of)) as queries:
+                yield from queries.batches(query(queries), parameters=given)
+
+        return QueryResults(kind, batches())
+
+    def export(
+        self,
+        output: PathLike | BinaryIO | None = None,
+        query: str | None = None,
+        parameters: Parameters = None,
+        *,
+        figures: bool = False,
+        relation: str | None = None,
+        format: str | None = None,
+        as_of: Moment = None,
+    ) -> Results[Any] | None:
+        """Write all tuples, all *figures*, one *relation* or a query's rows, however many.
+
+        *format* is csv, jsonl, parquet or xlsx, by default from the file's extension. Without an
+        *output*, the records are returned.
+        """
+        if query and (relation or figures):
+            raise UsageError("give a query, or --relation and --as, but not both.")
+        format = exporting.format_of(output, format) if output else None
+        results: Results[Any]
+        if query:
+            results = self.sql(query, parameters, as_of=as_of)
+        elif figures:
+            results = self.figures(relation, as_of=as_of)
+        else:
+            results = self.relation(relation, as_of=as_of) if relation else self.tuples(as_of=as_of)
+        if not (output and format):
+            return results
+        assert isinstance(results, QueryResults)
+        return exporting.write(results, output, format)
+
+    def files(
+        self, *, save: PathLike | None = None, as_of: Moment = None, tell: Tell = warn
+    ) -> Results[File]:
+        """List the data files, and *save* them in a folder if asked. *tell* gets each loss."""
+        from warehouse_crawler.store import listings
+        from warehouse_crawler.store.saving import save_file
+
+        rows = self._store.catalogue.rows(listings.files(moment(as_of)))
+        files = [listings.file_record(row) for row in rows]
+        if save:
+            folder, taken = Path(save), set[str]()
+            folder.mkdir(parents=True, exist_ok=True)
+            for file in files:
+                try:
+                    file["saved_as"] = save_file(self._store, file, folder, taken).name
+                except UnreadableError as error:
+                    file["saved_as"] = None
+                    tell(f"{file['source']['url']}: {error}")
+        return Results(File, files)
+
+    def trace(self, id: str) -> Trace:
+        """Say where a tuple or a figure came from. An id of an earlier edition still resolves."""
+        from warehouse_crawler.store.trace import trace
+
+        return Trace(trace(self._store, id.strip()))

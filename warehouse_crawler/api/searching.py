@@ -1,0 +1,44 @@
+"""Find figures by words, and check a sentence against them."""
+
+from __future__ import annotations
+
+from warehouse_crawler.api.base import Methods
+from warehouse_crawler.api.records import Figure, Record, Tuple
+from warehouse_crawler.api.results import Results
+
+
+class SearchResult(Figure, Tuple):
+    """A figure or a tuple, with a *match* that says which words of the question it lacks."""
+
+    match: Record
+
+
+class Verdict(Record):
+    """Whether the figures support a claim: supported, contradicted or no-evidence."""
+
+    claim: str
+    verdict: str
+    reason: str
+    explanation: str
+    claimed: Record | None
+    found: float | None
+    evidence: list[Figure]
+    revised: Record | None
+    unmatched: list[str]
+    nearest: list[Figure]
+
+
+class Searching(Methods):
+    """The methods that take a question or a claim in words."""
+
+    def search(self, question: str, n: int = 10) -> Results[SearchResult]:
+        """Return up to *n* figures and tuples, best first."""
+        from warehouse_crawler.analysis.search import Searcher
+
+        return Results(SearchResult, Searcher(self._store).search(question, n))
+
+    def check(self, claim: str) -> Verdict:
+        """Return the verdict on a sentence that has a number."""
+        from warehouse_crawler.analysis import answers
+
+        return Verdict(answers.check(self._store, claim))
