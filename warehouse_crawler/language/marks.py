@@ -7,6 +7,8 @@ from collections.abc import Container
 
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.language.superscripts import RAISED, level_text
+from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.words import plain
 
 # Raised, but part of the word: m², 1ᵉʳ, XXᵉ, 2ⁿᵈ, n°.
 _NO_MARK = re.compile(
@@ -16,15 +18,17 @@ _NO_MARK = re.compile(
 _RAISED_RUN = re.compile(rf"[{RAISED}](?:[,/ ]{{0,2}}[{RAISED}])*(?:/(?!\w))?")
 _SYMBOLS = re.compile(r"(?<=\S) ?\(?(\*{1,4}|[†‡]{1,2}|※\d?)\)?(?=$| [(\[]|[,:)])")
 _TRAILING = re.compile(
-    r"""(?:[(\[（] \ ? (?P<a>(?:\d\d?|[A-Za-z]{1,2}|prov\.?|rév\.?)(?:,\ ?\w\w?)*) \ ? [)\]）]
-    | \[note\ (?P<b>\d\d?)\] | [\\/](?P<c>\d\d?(?:,\d\d?)*)[\\/] | (?<!\S)(?P<d>\d\d?|[a-z])[/)]
+    r"""(?:[(\[（] \ ? (?P<a>(?:\d\d?|[A-Za-z]{1,2}|[^\W\d]{3,5}\.?)
+        (?:,\ ?\w\w?)*) \ ? [)\]）]
+    | \[(?P<word>[^\W\d]{4,9})\ (?P<b>\d\d?)\]
+    | [\\/](?P<c>\d\d?(?:,\d\d?)*)[\\/] | (?<!\S)(?P<d>\d\d?|[a-z])[/)]
     | (?<=[12]\d{3})\ ?(?P<e>[pre]|sd) | (?<=[a-z]{3}[a-z)])(?P<f>\d)),?$""",
     re.VERBOSE,
 )
-_STATUS = frozenset(("p", "r", "e", "sd", "prov", "prov.", "rév", "rév."))
 _LEADERS = re.compile(r"^\.+(?=[^\W\d])|(?: ?[.…]){2,}$| ?…$")
 _NOTE_MARK = re.compile(
-    rf"""(?: [(\[（]\ ?(?:注|note\ )?(?P<a>\d\d?|[A-Za-z]{{1,2}}|[*†‡]{{1,4}})\ ?[)\]）]
+    rf"""(?: [(\[（]\ ?(?:[\u4e00-\u9fff]|[^\W\d]{4}\ (?=\d))?
+        (?P<a>\d\d?|[A-Za-z]{{1,2}}|[*†‡]{{1,4}})\ ?[)\]）]
     | (?P<b>\*{{1,4}}|[†‡]{{1,2}}|※\d?) | (?P<c>[{RAISED}]{{1,4}})/? | [\\/](?P<d>\d\d?)[\\/]
     | (?P<e>\d\d?|[a-z])(?:[/)]|\.(?!\d)|\ ?[:=]|\ (?=[A-ZÀ-Ý])) | (?P<f>\d\d?)(?=[A-Z][a-z])
     ) \ ?[:=–-]?\ ?(?=\S)""",
@@ -50,10 +54,13 @@ def split_marks(text: str, explained: Container[str] = ()) -> tuple[str, tuple[s
         label = _SYMBOLS.sub("", label)
     label = squeeze(label)
     while (found := _TRAILING.search(label, max(0, len(label) - 16))) and found.start():
-        keys = re.split(", ?", next(filter(None, found.groups())))
+        keys = re.split(", ?", found[found.lastgroup or 0])
         rest = label[: found.start()].rstrip()
-        dated = re.search(r"[12]\d{3}\b", rest[-10:]) and keys[0].lower() in _STATUS
-        if not (dated or found["b"] or found["c"] or all(key in explained for key in keys)):
+        dated = re.search(r"[12]\d{3}\b", rest[-10:]) and ANY.equals(
+            "numbers.status", plain(keys[0])
+        )
+        named = found["b"] and ANY.equals("notes.note", plain(found["word"]))
+        if not (dated or named or found["c"] or all(key in explained for key in keys)):
             break
         label, marks = rest, keys + marks
     return (label, tuple(marks)) if label else (squeeze(text), ())

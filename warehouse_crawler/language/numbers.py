@@ -10,7 +10,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.language.cldr import WORLD_CURRENCIES
 from warehouse_crawler.language.superscripts import RAISED, level_text
+from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.words import plain
+
+_LONGEST_NUMBER, _LONGEST_FLAG = 64, 24  # characters; a longer text is words
+_MOSTLY_BRACKETED = 0.45  # of a column: so many are more likely errors or shares than losses
 
 # Arabic, Persian and full-width digits and signs, and the many minus signs.
 _PLAIN_FORMS = str.maketrans(
@@ -18,7 +24,8 @@ _PLAIN_FORMS = str.maketrans(
     "0123456789" * 3 + ".,%,.%()+--------''",
     "\u200b\u200e\u200f\u202a\u202b\u202c\ufeff",
 )
-_CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩]|EUR|USD|GBP|CHF)"
+CURRENCY_SIGNS = "$€£¥₹₩"
+_CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}]|{'|'.join(WORLD_CURRENCIES)})"
 _MARK = rf"(?:[*†‡#!]{{1,4}}|[{RAISED}][{RAISED},/ ]{{0,8}}|[(\[](?:[A-Za-z]{{1,3}}|\d\d?)[)\]])"
 # A share, a margin or an interval that is printed in the cell of its figure.
 ASIDE = r"(?:[(\[][-+±]?\d[-–;,.%\d\ to]{1,24}[)\]]|(?:±|\+/-)\ ?\d[\d.,]*%?)"
@@ -45,9 +52,8 @@ _FLAG = re.compile(
     | -[A-Za-z]- | \[[a-z]{1,4}\] | :\ ?[a-z]{1,3} | [<>≤≥]=?\ ?-?[\d.,\ ]+%?\ ?[a-z*]?
     | ε | [sScCeEFuUzZ]
     | (?i: \(?n[./]?\ ?[acdprsef]\.?\)? | n\.?[ye]\.?[aps]\.? | s[./]?\ ?[ods]\.?
-        | nan | null | k\.\ ?a\.
-        | not\ (?:available|applicable|published) | no\ data | missing | suppressed | secret | nil )
-    | \#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|VALEUR!) | 皆増 | 皆減""",
+        | nan | null )
+    | \#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|VALEUR!)""",
     re.VERBOSE,
 )
 _USUAL_NUMBER = re.compile(r"-?(?:\d{1,40}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d+)?%?", re.ASCII)
@@ -84,7 +90,11 @@ class _Parts(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def _parts(text: str) -> _Parts | None:
-    found = _NUMBER.fullmatch(squeeze(text.translate(_PLAIN_FORMS))) if len(text) < 64 else None
+    found = (
+        _NUMBER.fullmatch(squeeze(text.translate(_PLAIN_FORMS)))
+        if len(text) < _LONGEST_NUMBER
+        else None
+    )
     if not found:
         return None
     opened = found["open"] or found["late_sign"] == "("
@@ -113,7 +123,10 @@ def is_number(text: str) -> bool:
 
 def is_flag(text: str) -> bool:
     """Whether this is one of the usual signs for a figure that is missing or withheld."""
-    return len(text) < 24 and _FLAG.fullmatch(squeeze(text.translate(_PLAIN_FORMS))) is not None
+    if len(text) >= _LONGEST_FLAG:
+        return False
+    text = squeeze(text.translate(_PLAIN_FORMS))
+    return _FLAG.fullmatch(text) is not None or ANY.equals("numbers.missing", plain(text))
 
 
 def infer_convention(texts: Iterable[str], decimal: str | None = None) -> Convention:
@@ -125,7 +138,9 @@ def infer_convention(texts: Iterable[str], decimal: str | None = None) -> Conven
     bracketed = sum(each.bracketed for each in numbers)
     if bracketed == len(numbers) > 1:
         brackets = "aside"
-    elif any(each.negative for each in numbers) or bracketed >= max(3, 0.45 * len(numbers)):
+    elif any(each.negative for each in numbers) or bracketed >= max(
+        3, _MOSTLY_BRACKETED * len(numbers)
+    ):
         brackets = "unclear"
     else:
         brackets = "negative"

@@ -1,4 +1,8 @@
-"""Normalise periods: 2023, 2023-Q3, 2023-07, 2023-07-14, 2023-S1, 2023-W05, 2022/23, 2010/2015."""
+"""Normalise periods: 2023, 2023-Q3, 2023-07, 2023-07-14, 2023-S1, 2023-W05, 2022/23, 2010/2015.
+
+A text is read in two steps. The words of its language become signs, so that ``3e trimestre 2023``
+and ``third quarter of 2023`` both read ``3 Q 2023``. One grammar then serves every language.
+"""
 
 from __future__ import annotations
 
@@ -6,54 +10,23 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from warehouse_crawler.core.text import fold
 from warehouse_crawler.language.marks import split_marks
+from warehouse_crawler.language.vocabulary import ANY, LETTER, Language, any_of
+from warehouse_crawler.language.words import UNSPACED, plain
 
-# English, French, German, Spanish, Italian, Portuguese, Dutch and Arabic, without accents.
-_MONTH_NAMES = (
-    "january janvier januar enero gennaio janeiro januari jan janv ene يناير",
-    "february fevrier februar febrero febbraio fevereiro februari feb fev fevr فبراير",
-    "march mars marz marzo marco maart mar مارس",
-    "april avril abril aprile apr avr abr ابريل",
-    "may mai mayo maggio maio mei مايو",
-    "june juin juni junio giugno junho jun يونيو",
-    "july juillet juli julio luglio julho jul juil juill يوليو",
-    "august aout agosto augustus aug اغسطس",
-    "september septembre septiembre settembre setembro sep sept سبتمبر",
-    "october octobre oktober octubre ottobre outubro oct okt اكتوبر",
-    "november novembre noviembre novembro nov نوفمبر",
-    "december decembre dezember diciembre dicembre dezembro dec dez dic ديسمبر",
-)
-_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_ORDINALS = {
-    word: at
-    for at, words in enumerate(
-        (
-            "1 i first premier primer",
-            "2 ii second deuxieme segundo",
-            "3 iii third troisieme tercer",
-            "4 iv fourth quatrieme cuarto",
-        ),
-        1,
-    )
-    for word in words.split()
-}
-_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}
+YEAR = r"(?:1[789]\d\d|20\d\d|2100)"  # the one pattern for a year
 
-_YEAR = r"(?:1[789]\d\d|20\d\d|2100)"
-_Y = rf"(?P<y>{_YEAR})"
-_MONTH = rf"(?P<m>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b\.?"
-_NTH = rf"(?P<n>{'|'.join(_ORDINALS)})(?:st|nd|rd|th|er|e|eme|o|\.)?"
-_DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th|er|\.)?"
-_GAP = r"[-,/ .:]{0,3}(?:(?:of|de|del) )?"
-_QUARTERS = (
-    r"(?:q|t|qtr\.? ?|quarter |trim\.? ?|trimestre )(?P<n>[1-4])",
-    rf"{_NTH} ?(?:quarter|qtr|trimestre|trim|quartal|q|t)\.?",
-)
-_HALVES = (r"(?:s|h|semestre )(?P<n>[12])", rf"{_NTH} ?(?:half|semestre|semester|halbjahr)")
+# Plain text has no capitals and no Roman numerals, so these signs cannot be mistaken for it.
+_MONTH_SIGNS = "ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫ"
+_NOUN_SIGNS = {"to": "X", "of": "F", "year": "Y", "half": "H", "quarter": "Q", "month": "M",
+               "week": "W", "day": "D"}  # fmt: skip
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+_CENTURY_PIVOT = 50  # a year of two digits below this is in the 2000s
+_LONGEST_LABEL = 40  # characters; a longer text says more than a period
+_LONGEST_TEXT = 400  # characters that are searched
 
 
 class Period(NamedTuple):
@@ -74,11 +47,11 @@ _Found = re.Match[str]
 
 def _year(found: _Found) -> str:
     year = found.groupdict().get("y") or ""
-    return ("20" if int(year) < 50 else "19") + year if len(year) == 2 else year
+    return ("20" if int(year) < _CENTURY_PIVOT else "19") + year if len(year) == 2 else year
 
 
 def _month_number(found: _Found) -> int:
-    return _MONTHS.get(found["m"]) or int(found["m"])
+    return _MONTH_SIGNS.find(found["m"]) + 1 or int(found["m"])
 
 
 def _month(found: _Found) -> Period:
@@ -91,11 +64,15 @@ def _day(found: _Found) -> Period:
 
 
 def _quarter(found: _Found) -> Period:
-    return Period(_year(found), f"Q{_ORDINALS[found['n']]}")
+    return Period(_year(found), f"Q{_ROMAN.get(found['n'], found['n'])}")
 
 
 def _half(found: _Found) -> Period:
-    return Period(_year(found), f"S{_ORDINALS[found['n']]}")
+    return Period(_year(found), f"S{_ROMAN.get(found['n'], found['n'])}")
+
+
+def _week(found: _Found) -> Period:
+    return Period(_year(found), f"W{int(found['n']):02}")
 
 
 def _quarter_ending(found: _Found) -> Period:
@@ -112,118 +89,159 @@ def _span(found: _Found) -> Period:
     return Period(f"{first}/{last % 100:02}" if last == first + 1 else f"{first}/{last}")
 
 
+_Y = rf"(?P<y>{YEAR})"
+_MONTH = rf"(?P<m>[{_MONTH_SIGNS}])\.?"
 _M2 = r"(?P<m>0[1-9]|1[0-2])"
 _M1 = r"(?P<m>0?[1-9]|1[0-2])"
-_SHORT = rf"(?P<y>{_YEAR}|\d\d)"
+_DAY = r"(?P<d>[0-3]?\d)\.?"
+_GAP = r"[-,/ .:YF]{0,6}"
+_QUARTERS = (r"(?:Q\.? ?|[qtk])(?P<n>[1-4])", r"(?P<n>[1-4]|iv|i{1,3})\.? ?[Qqt]\.?")
+_HALVES = (r"(?:H ?|[sh])(?P<n>[12])", r"(?P<n>[12]|ii?)\.? ?H")
+_WEEK = r"(?:W\.? ?|w)(?P<n>0?[1-9]|[1-4]\d|5[0-3])"
 _Form = tuple[str, Callable[[_Found], Period]]
-_SPAN: _Form = (rf"{_Y} ?(?:[-/]|to|a|au|bis) ?(?P<z>{_YEAR}|\d\d)", _span)
-_YEAR_MONTH: _Form = (rf"{_Y}(?:-|/|[- ]?m){_M2}", _month)
+_YEAR_MONTH = rf"{_Y}(?:-|/|[- ]?m){_M2}"
+_OF_A_YEAR: tuple[_Form, ...] = (
+    *((form, _quarter) for form in _QUARTERS),
+    *((form, _half) for form in _HALVES),
+    (_WEEK, _week),
+)
 # The longest forms come first.
 _FORMS: tuple[_Form, ...] = (
-    (rf"{_Y}[-/.]{_M1}[-/.](?P<d>\d\d?)(?:[t ]\d\d:[\d:.+z-]+)?", _day),
-    (rf"{_DAY}[- ](?:de )?{_MONTH}{_GAP}{_Y}", _day),
+    (rf"{_Y}[-/.]{_M1}[-/.](?P<d>\d\d?)(?:[tQ ]\d\d:[\d:.+z-]+)?", _day),
+    (rf"{_DAY}[- ](?:F )?{_MONTH}{_GAP}{_Y}", _day),
     (rf"(?P<d>\d\d?)-{_MONTH}-(?P<y>\d\d)", _day),
     (rf"{_MONTH} {_DAY},? {_Y}", _day),
     (rf"(?P<d>\d\d?)\.{_M1}\.{_Y}", _day),
-    (rf"{_Y}年{_M1}月(?P<d>\d\d?)日", _day),
-    (rf"{_MONTH}[- ](?:quarter|qtr)\.?{_GAP}{_SHORT}", _quarter_ending),
-    *((rf"{_Y}{_GAP}{form}", _quarter) for form in _QUARTERS),
-    *((rf"{form}{_GAP}{_Y}", _quarter) for form in _QUARTERS),
+    (rf"{_Y}Y{_M1}M{_DAY}D", _day),
+    (rf"{_Y}m{_M2}d(?P<d>\d\d)", _day),
+    (rf"{_MONTH}[- ]Q\.?{_GAP}(?P<y>{YEAR}|\d\d)", _quarter_ending),
+    *((f"{_Y}{_GAP}{form}", make) for form, make in _OF_A_YEAR),
+    *((f"{form}{_GAP}{_Y}", make) for form, make in _OF_A_YEAR),
     (rf"{_Y}[-: ](?P<n>iv|i{{1,3}})", _quarter),
-    (r"[qt](?P<n>[1-4])[-' ](?P<y>\d\d)", _quarter),
-    *((rf"{_Y}{_GAP}{form}", _half) for form in _HALVES),
-    *((rf"{form}{_GAP}{_Y}", _half) for form in _HALVES),
-    (rf"{_Y}[- ]?w(?P<n>[0-5]\d)", lambda found: Period(found["y"], f"W{found['n']}")),
+    (r"[Qqt](?P<n>[1-4])[-' ](?P<y>\d\d)", _quarter),
     (rf"{_MONTH}{_GAP}{_Y}", _month),
     (rf"{_MONTH}(?:-| ?')(?P<y>\d\d)", _month),
     (rf"{_Y}[- ]{{1,3}}{_MONTH}", _month),
-    (rf"{_Y}(?:年|m){_M1}月?", _month),
+    (rf"{_Y}[Ym]{_M1}M?", _month),
     (rf"{_M2}[-/.]{_Y}", _month),
-    _SPAN,
-    _YEAR_MONTH,
+    (rf"{_Y}Y? ?[-/X] ?(?P<z>{YEAR}|\d\d)", _span),
+    (_YEAR_MONTH, _month),
     (r"fy ?(?P<y>\d\d)", lambda found: Period(_year(found))),
-    (rf"(?:fy|cy|yr|y|x)?{_Y}(?:\.0)?", lambda found: Period(found["y"])),
+    (rf"(?:fy|cy|y|x)?{_Y}(?:\.0|-a1)?", lambda found: Period(found["y"])),
 )
 _PARTS: tuple[_Form, ...] = (
-    (rf"{_MONTH} (?:quarter|qtr)\.?", _quarter_ending),
+    (rf"{_MONTH} Q\.?", _quarter_ending),
     (_MONTH, _month),
     (rf"m{_M2}", _month),
-    (rf"{_M1}月", _month),
-    *((form, _quarter) for form in _QUARTERS),
-    *((form, _half) for form in _HALVES[1:]),
+    (rf"{_M1}M", _month),
+    *((f"F?{form}", _quarter) for form in _QUARTERS),
+    (_HALVES[1], _half),
 )
-_PART_PATTERNS = [(re.compile(form), make) for form, make in _PARTS]
 _DIGIT = re.compile(r"[\d元]")
-_HAS_YEAR = re.compile(rf"{_YEAR}|(?:fy ?|[a-z]{{3}}\.?[-' ]|[qt][1-4][-' ])\d\d(?!\d)")
-_SLASHED = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]({_YEAR})(?!\d)")
-_ERA = re.compile(rf"({'|'.join(_ERAS)})(\d{{1,3}}|元)(?=年)")
-# Years that date something else: a price base, a classification, the publication.
-_NOT_THE_PERIOD = re.compile(
-    rf"""(?:base(?:\ 100)?|base\ year|constants?|chained|prices?\ of|prix(?:\ de)?|euros|ppp|ppa
-        |(?:isic|naics|sitc|nace|naf|sna|esa|sec|coicop|anzsic|iso)|table(?:au)?|figure|©|copyright
-        |edition|revision|rev\.|since|depuis|before|avant|after|apres)
-        \ ?(?:en\ |de\ |of\ |in\ )?[:(]?\ ?{_YEAR}(?:[-/]\d+)?
-    | (?:\w+\ )?{_YEAR}(?:[-/]\d+)?\)?\ ?
-        (?:=\ ?100|(?:constant\ )?(?:prices|dollars|us\$|usd|ppp)|edition)
-    | (?:released?|published|updated?|revised\ on|publie|paru|mise?\ a\ jour
-        |extracted|stand:).{{0,40}}
-    | (?:[<>$€£]|than|under|over|moins\ de|plus\ de)\ ?{_YEAR}
-    | {_YEAR}(?:\ ?(?:-|to|a)\ ?\d+)?\ ?(?:€|\$|euros|kg|cc|m2|habitants|hours|employees|salaries
-        |or\ more|and\ over|ou\ plus|et\ plus|\+)""",
-    re.VERBOSE,
+_YEAR = re.compile(YEAR)
+_MAY_HAVE_YEAR = re.compile(rf"{YEAR}|(?:fy ?|(?:[^\W\d]\.?|[Qqt][1-4])[-' ])\d\d(?!\d)")
+_SLASHED = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]({YEAR})(?!\d)")
+_NOTHING_ELSE = re.compile(r"[\WYFX]*(?:fy)?\W*")
+# Years that date something else: a price base, a classification, the publication; and amounts.
+_NOT_THE_PERIOD = (
+    rf"(?:<periods.base>|<notes.title>|©) ?(?:<periods.of> )?[:(]? ?{YEAR}(?:[-/]\d+)?"
+    rf"|(?:\w+ )?{YEAR}(?:[-/]\d+)?\)? ?(?:= ?100|<periods.base_after>|<units.currency>)"
+    r"|<periods.published>.{0,40}"
+    rf"|(?:[<>$€£]|<numbers.bound_before>) ?{YEAR}"
+    rf"|{YEAR}(?: ?(?:-|<periods.to>) ?\d+)? ?(?:[€$+]|<numbers.bound_after>|<units.counted>)"
 )
 
 
-@lru_cache(maxsize=1)
-def _patterns() -> list[tuple[re.Pattern[str], Callable[[_Found], Period]]]:
+@cache
+def _compiled(forms: tuple[_Form, ...]) -> list[tuple[re.Pattern[str], Callable[[_Found], Period]]]:
     edge = r"(?<![a-z\d])(?<!\d[.,]){}(?![a-z\d])(?![.,]\d)"
-    return [(re.compile(edge.format(form)), make) for form, make in _FORMS]
+    return [(re.compile(edge.format(form)), make) for form, make in forms]
 
 
-def _part(plain: str) -> Period | None:
-    matches = ((pattern.fullmatch(plain), make) for pattern, make in _PART_PATTERNS)
+class _Signs:
+    """Rewrites the words of one language that speak of time as the signs of the grammar."""
+
+    def __init__(self, language: Language) -> None:
+        signs = {
+            word: _MONTH_SIGNS[at - 1] for word, at in language.numbered("periods.months").items()
+        }
+        for name, sign in _NOUN_SIGNS.items():
+            signs = dict.fromkeys(language.phrases(f"periods.{name}"), sign) | signs
+        for key, form in (("periods.ordinals", "{}"), ("periods.quarters", "Q{}")):
+            signs = {word: form.format(at) for word, at in language.numbered(key).items()} | signs
+        # Names with a digit at an end, as "T3", are left to the grammar, which sees what follows.
+        signs = {word: sign for word, sign in signs.items() if not re.search(r"^\d|\d$", word)}
+        self._signs = {self._key(word): sign for word, sign in signs.items()}
+        endings = "|".join(map(re.escape, language.phrases("periods.endings")))
+        self._words = re.compile(rf"{any_of(signs)}|(?<=\d)\.?(?:{endings})(?!{LETTER}|\d)")
+        self._eras = {k: v for eras in ANY.values("periods.eras") for k, v in eras.items()}
+        self._era = re.compile(rf"({any_of(self._eras)})(\d{{1,3}}|元)(?=年)")
+
+    @staticmethod
+    def _key(word: str) -> str:
+        return word.rstrip(".").replace("-", " ")
+
+    def years_of_eras(self, text: str) -> str:
+        return self._era.sub(lambda m: str(self._eras[m[1]] + int(m[2].replace("元", "1"))), text)
+
+    def rewrite(self, text: str) -> str:
+        return self._words.sub(lambda found: self._signs.get(self._key(found[0]), ""), text)
+
+
+_signs_of = cache(_Signs)
+
+
+def _plain(text: str, language: Language) -> str:
+    text = plain(unicodedata.normalize("NFKC", split_marks(text)[0])).replace("_", " ")
+    if text.isascii():
+        return text.replace("~", "-")
+    text = re.sub(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])", "", re.sub("[–—−‑‐~〜]", "-", text))
+    return _signs_of(language).years_of_eras(text)
+
+
+def _part(text: str) -> Period | None:
+    matches = ((pattern.fullmatch(text), make) for pattern, make in _compiled(_PARTS))
     return next((make(found) for found, make in matches if found), None)
 
 
-def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", split_marks(text)[0])
-    if not text.isascii():
-        text = re.sub(r"(?<=[\u3000-\u9fff]) | (?=[\u3000-\u9fff])", "", text)
-        text = _ERA.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
-    return re.sub("[–—−‑~]", "-", fold(text)).replace("_", " ")
-
-
 @lru_cache(maxsize=50_000)
-def find_periods(text: str, hint: str = "") -> tuple[tuple[Period, ...], bool]:
+def find_periods(
+    text: str, hint: str = "", language: Language = ANY
+) -> tuple[tuple[Period, ...], bool]:
     """Return the periods in a text, and whether it says nothing else.
 
     *hint* settles what one text cannot: see :func:`period_hint`.
     """
-    if len(text) > 40 and not _DIGIT.search(text):
+    if is_year(text):
+        return (Period(text),), True
+    if len(text) > _LONGEST_LABEL and not _DIGIT.search(text):
         return (), False
-    plain = _plain(text[:400])
-    if not _HAS_YEAR.search(plain):
+    rest = _plain(text[:_LONGEST_TEXT], language)
+    if not _MAY_HAVE_YEAR.search(rest):
+        if len(rest) >= _LONGEST_LABEL:
+            return (), False
         # A bilingual label says it twice: "Oct / Okt".
-        parts = {_part(each.strip()) for each in plain.split("/")} if len(plain) < 40 else {None}
+        parts = {_part(each.strip()) for each in _signs_of(language).rewrite(rest).split("/")}
         part = parts.pop()
         return ((part,), True) if part and not parts else ((), False)
-    periods: list[Period] = []
-    rest = _NOT_THE_PERIOD.sub(" other ", plain)
-    rest = _SLASHED.sub(lambda found: _ordered(found, hint), rest)
-    if hint == "months" and (found := re.fullmatch(_YEAR_MONTH[0], rest)):
+    if hint == "months" and (found := re.fullmatch(_YEAR_MONTH, rest)):
         return (_month(found),), True
-    for pattern, make in _patterns():
+    if re.search(r"[^\d/ .:-]", rest):
+        rest = language.pattern(_NOT_THE_PERIOD).sub(" other ", rest)
+        rest = _signs_of(language).rewrite(rest)
+    rest = _SLASHED.sub(lambda found: _ordered(found, hint), rest)
+    periods: list[Period] = []
+    for pattern, make in _compiled(_FORMS):
         for found in list(pattern.finditer(rest)):
             try:
                 periods.append(make(found))
             except ValueError:
                 continue
             rest = rest.replace(found[0], " ", 1)
-        if not _HAS_YEAR.search(rest):
+        if not _MAY_HAVE_YEAR.search(rest):
             break
-    return tuple(dict.fromkeys(periods)), re.fullmatch(
-        r"[\W年度末]*(?:fy|year|annee|en)?\W*", rest
-    ) is not None
+    alone = bool(periods) and _NOTHING_ELSE.fullmatch(rest) is not None
+    return tuple(dict.fromkeys(periods)), alone
 
 
 def _ordered(found: _Found, hint: str) -> str:
@@ -239,7 +257,7 @@ def _ordered(found: _Found, hint: str) -> str:
 def period_hint(texts: Iterable[str]) -> str:
     """Learn from the labels of one axis whether 2011-12 is a month, and the order of 03/04/2023."""
     for text in texts:
-        if found := re.fullmatch(rf"({_YEAR})[-/](0[1-9]|1[0-2])", text):
+        if found := re.fullmatch(rf"({YEAR})[-/](0[1-9]|1[0-2])", text):
             if (int(found[1]) + 1) % 100 != int(found[2]):
                 return "months"
         elif (found := _SLASHED.search(text)) and max(int(found[1]), int(found[2])) > 12:
@@ -247,9 +265,9 @@ def period_hint(texts: Iterable[str]) -> str:
     return ""
 
 
-def period_in(text: str, hint: str = "") -> Period:
+def period_in(text: str, hint: str = "", language: Language = ANY) -> Period:
     """Return the one period that a text names. Two, as in a change from one to another, span."""
-    periods = find_periods(text, hint)[0]
+    periods = find_periods(text, hint, language)[0]
     if len(periods) < 2:
         return periods[0] if periods else NO_PERIOD
     years = sorted({period.year for period in periods})
@@ -258,8 +276,14 @@ def period_in(text: str, hint: str = "") -> Period:
     return NO_PERIOD if "/" in "".join(years) else Period(f"{years[0]}/{years[-1]}")
 
 
-def is_period(text: str) -> bool:
-    periods, alone = find_periods(text) if len(text) < 40 else ((), False)
+def is_year(text: str) -> bool:
+    """Whether a text is four digits that may be a year."""
+    return _YEAR.fullmatch(text) is not None
+
+
+def is_period(text: str, language: Language = ANY) -> bool:
+    """Whether a text names one period, and says nothing else."""
+    periods, alone = find_periods(text, "", language) if len(text) < _LONGEST_LABEL else ((), False)
     return alone and len(periods) == 1
 
 
@@ -273,6 +297,15 @@ def combine(periods: Iterable[Period]) -> Period:
     return Period(year, part)
 
 
-def normalise_period(text: str, hint: str = "") -> str | None:
+def normalise_period(text: str, hint: str = "", language: Language = ANY) -> str | None:
     """``T3 2023`` gives ``2023-Q3``; a text that names no period gives None."""
-    return str(period_in(text, hint)) or None
+    return str(period_in(text, hint, language)) or None
+
+
+def names_time(name: str, language: Language = ANY, whole: bool = False) -> bool:
+    """Whether the plain name of a column speaks of time; with *whole*, of nothing else."""
+    nouns = "|".join(
+        f"<periods.{key}>" for key in ("time", "year", "quarter", "month", "week", "day")
+    )
+    pattern = language.pattern(nouns)
+    return (pattern.fullmatch(name) if whole else pattern.search(name)) is not None

@@ -16,16 +16,22 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.cube import Component, Cube
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.support.columns import notes_of, strings, whole
+from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.numbers import Convention
-from warehouse_crawler.language.periods import Period, combine, find_periods, period_hint, period_in
+from warehouse_crawler.language.periods import (
+    Period,
+    combine,
+    find_periods,
+    names_time,
+    period_hint,
+    period_in,
+)
 from warehouse_crawler.language.units import Unit, scale_of, unit_in
-from warehouse_crawler.language.words import aggregate_of
+from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.figures.context import MAX_NOTES
 from warehouse_crawler.tables.figures.flat import read_column
 from warehouse_crawler.tables.plain_numbers import plain_numbers
 from warehouse_crawler.tables.structure.columns import (
-    NAMES_TIME,
-    header_words,
     holds_figures,
     sampled,
 )
@@ -63,11 +69,11 @@ def _find_time(dimensions: Sequence[Component]) -> None:
     years: list[tuple[bool, Component]] = []
     parts: list[Component] = []
     for each in dimensions:
-        name = header_words(each.name or each.id)
+        name = name_words(each.name or each.id)
         if each.meaning or _OTHER_DATE.search(name):
             continue
         labels = [_label(each, code) for code in sampled(each.codes or (), _SAMPLED_LABELS)]
-        named = bool(NAMES_TIME.search(name))
+        named = names_time(name)
         found = [read[0] for read, alone in map(find_periods, labels) if read and (alone or named)]
         if len(found) > len(labels) / 2:
             years.append((named, each)) if found[0].year else parts.append(each)

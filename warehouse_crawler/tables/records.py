@@ -21,6 +21,7 @@ from warehouse_crawler.formats.delimited.grids import (
 )
 from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address, column_letters
+from warehouse_crawler.language import detect_language
 from warehouse_crawler.tables.figures import arrays
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
@@ -52,7 +53,8 @@ class RecordFile:
         self._document, self._dialect, self._top = document, dialect, top
         self._kept = list(blocks_of(head, top.start)) if whole else None
         self._first = top.start - top.has_header
-        self.notes = notes_in(enumerate(head[: self._first]), above=True)
+        self._language = detect_language(text for row in head[:FOOT] for text in row)
+        self.notes = notes_in(enumerate(head[: self._first]), True, self._language)
         self.irregular = 0  # records with more fields than the header
         self._lost: Problem | None = None
         sample, self._end = self._survey()
@@ -60,7 +62,7 @@ class RecordFile:
         self._left, self._right = (used[0], used[-1] + 1) if used else (0, 1)
         headers = [*top.headers, *[""] * len(sample)][self._left : self._right]
         self.range = Range(self._first, self._left, self._end - 1, self._right - 1)
-        self.context = Context(self.notes)
+        self.context = Context(self.notes, language=self._language)
         self.flat = FlatTable(
             headers, sample[self._left : self._right], self.context, decimal=decimal_of(dialect)
         )
@@ -88,7 +90,7 @@ class RecordFile:
                 _draw(last.pop(0), quota, sample)
         foot = [row for block in last for row in block.last_rows(FOOT)][-FOOT:]
         count = foot_length(foot, len(self._top.headers))
-        self.notes += notes_in(foot[len(foot) - count :], above=False)
+        self.notes += notes_in(foot[len(foot) - count :], False, self._language)
         end = (
             foot[-count - 1][0] + 1
             if len(foot) > count

@@ -8,7 +8,7 @@ from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted, squeeze
 from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address
-from warehouse_crawler.tables.figures.context import kind_of_note
+from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.structure.detect import Detector, Found
 from warehouse_crawler.tables.structure.layout import lay_out
@@ -90,12 +90,12 @@ def _without_remarks(sheet: Sheet) -> Range:
 
     while top < bottom - 1 and lone_text(top):
         spans = sheet.spread[top, right] == sheet.own[top, 0]
-        if not (spans or kind_of_note(lone_text(top), above=True)):
+        if not (spans or kind_of_note(lone_text(top), True, sheet.language)):
             break
         top += 1
     while bottom > top + 1 and (text := lone_text(bottom)):
         spans = sheet.spread[bottom, 1] == sheet.own[bottom, 0]
-        if not (spans or kind_of_note(text, above=True) or len(text) > 60):
+        if not (spans or kind_of_note(text, True, sheet.language) or len(text) > 60):
             break
         bottom -= 1
     return Range(top, 0, bottom, right)

@@ -26,8 +26,9 @@ from warehouse_crawler.formats.support.columns import (
 )
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import listed, text_of
+from warehouse_crawler.language import ANY
 from warehouse_crawler.language.units import Unit, scale_of
-from warehouse_crawler.language.words import UNIT_HEADER, plain
+from warehouse_crawler.language.words import name_words
 
 Node = dict[str, Any]
 
@@ -106,7 +107,7 @@ def _component(id: str, node: Node, pointer: str, is_time: bool) -> Component:
     category, name = node["category"], text_of(node.get("label"))
     labels = {code: text_of(label) or "" for code, label in (category.get("label") or {}).items()}
     units = {code: _unit(each) for code, each in (category.get("unit") or {}).items()}
-    is_unit = UNIT_HEADER.fullmatch(plain(id).replace("_", " ")) and not any(units.values())
+    is_unit = ANY.equals("units.stated", name_words(id)) and not any(units.values())
     return Component(
         id,
         meaning="time" if is_time else "unit" if is_unit else None,

@@ -8,8 +8,8 @@ from warehouse_crawler.core.relations import Note
 from warehouse_crawler.formats.pdf.geometry import Box, around
 from warehouse_crawler.formats.pdf.lines import Line, Phrase, lines_of
 from warehouse_crawler.formats.pdf.prose import is_caption, is_figure_caption, is_note
+from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.units import is_unit
-from warehouse_crawler.tables.figures.context import kind_of_note
 
 _MAX_TITLE = 5  # lines
 _MAX_NOTES = 40  # lines

@@ -9,7 +9,8 @@ from itertools import groupby, pairwise
 
 from warehouse_crawler.formats.pdf.geometry import Box, around
 from warehouse_crawler.formats.pdf.lines import Line, Phrase, is_value, levels
-from warehouse_crawler.language import words
+from warehouse_crawler.language import ANY, words
+from warehouse_crawler.language.notes import NOTE, SCOPE, SOURCE, TITLE
 
 _NUMBERED = re.compile(r"\W*(?:[a-z]{0,4}[-. ]?\d|[ivx]+\b|[a-z]\b)|\s*:")
 _FIGURE = re.compile(r"fig|chart|graph|grafi|carte|map\b|abbildung|diagram")
@@ -20,7 +21,7 @@ _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 def is_caption(text: str) -> bool:
     """Whether a text starts like "Table 3" or "Figure A.1"."""
     plain = words.plain(text[:60])
-    found = words.TITLE.match(plain)
+    found = ANY.pattern(TITLE).match(plain)
     if not found or plain.startswith("panel"):
         return False
     return (
@@ -37,7 +38,7 @@ def is_figure_caption(text: str) -> bool:
 def is_note(text: str) -> bool:
     """Whether a text starts like "Source:" or "Note:"."""
     plain = words.plain(text[:60])
-    named = words.SOURCE.match(plain) or words.NOTE.match(plain) or words.SCOPE.match(plain)
+    named = ANY.pattern(f"{SOURCE}|{NOTE}|{SCOPE}").match(plain)
     return bool(named and _LABELLED.match(plain))
 
 

@@ -9,8 +9,8 @@ from itertools import groupby
 import numpy as np
 
 from warehouse_crawler.core.relations import Note
-from warehouse_crawler.language import words
 from warehouse_crawler.language.units import as_unit
+from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.figures.cells import DataCells
 from warehouse_crawler.tables.figures.column_paths import ColumnPaths
 from warehouse_crawler.tables.figures.context import Context
@@ -18,7 +18,6 @@ from warehouse_crawler.tables.figures.headings import Heading, Label, heading, r
 from warehouse_crawler.tables.figures.outline import Entry
 from warehouse_crawler.tables.figures.row_paths import row_entries
 from warehouse_crawler.tables.figures.totals import row_aggregates
-from warehouse_crawler.tables.structure.columns import header_words
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Integers
 from warehouse_crawler.tables.structure.surroundings import note_place
@@ -49,7 +48,7 @@ class Axes:
         self._units = [
             col
             for col, name in zip(layout.labels, names, strict=True)
-            if words.UNIT_HEADER.fullmatch(header_words(name))
+            if context.language.equals("units.stated", name_words(name))
         ]
         self._marks = [beside for col, beside in layout.marks.items() if col not in layout.measures]
 
@@ -138,7 +137,10 @@ class Axes:
             label = read_label(text, self._context)
             dated = any(each.period.year for each in path)
             path.append(Label(label.text, label.marks) if dated else label)
-        path += [Label("", unit=as_unit(layout.text(cell))) for cell in filled(self._units)]
+        path += [
+            Label("", unit=as_unit(layout.text(cell), self._context.language))
+            for cell in filled(self._units)
+        ]
         marks = " ".join(map(layout.text, filled(self._marks))).replace(",", " ").split()
         own = heading(path, self._context, aggregate, [mark.strip("()[]/\\") for mark in marks])
         return own._replace(notes=own.notes + tuple(notes)) if notes else own

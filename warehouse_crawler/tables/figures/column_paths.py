@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.core.relations import Note
-from warehouse_crawler.language import words
 from warehouse_crawler.language.periods import period_hint
-from warehouse_crawler.language.units import as_unit
+from warehouse_crawler.language.units import as_unit, unit_in
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
 from warehouse_crawler.tables.figures.totals import sums_neighbours
@@ -22,10 +22,8 @@ from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
 
 Path = list[Label]
-_UNFINISHED = re.compile(
-    r"(?:\b(?:of|and|or|in|by|for|to|per|the|de|des|du|et|en|par|à)|[-,&/]|\bd['’])$"
-)
-_NAMED_TOTAL = re.compile(r"total,? (?!g[eé]n[eé]ral)[^\W\d]", re.IGNORECASE)
+_UNFINISHED = r"(?:<labels.unfinished>|[-,&/])$"
+_NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
 _STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
 
 
@@ -114,14 +112,14 @@ class ColumnPaths:
         if cell in sheet.merges or "r" in sheet.style(cell).borders or not below or not below[at]:
             return False
         recurs = below.count(below[at]) > 1
-        wrapped = _UNFINISHED.search(text) or (below[at][0].islower() and not recurs and at > 0)
+        wrapped = self._is_unfinished(text) or (below[at][0].islower() and not recurs and at > 0)
         return not wrapped and (recurs or density <= 0.5 or sheet.kinds[cell] == YEAR)
 
     def _add(self, line: list[int], above: list[int], key: str, outer: bool) -> None:
         layout, sheet = self._layout, self._layout.sheet
         texts = {cell: layout.text(cell) for cell in line if cell >= 0}
         hint = period_hint(texts.values())
-        is_unit = bool(words.UNIT_HEADER.fullmatch(words.plain(key).rstrip(" :")))
+        is_unit = sheet.language.equals("units.stated", plain(key).rstrip(" :"))
         describes = (
             self._is_keyed
             and key
@@ -136,11 +134,7 @@ class ColumnPaths:
                 self.notes[at].append(
                     Note(kind="note", text=f"{key}: {text}", place=note_place(sheet, cell))
                 )
-            elif (
-                path
-                and (mark := _STATUS.fullmatch(text))
-                and text not in ("(t)", "(g)", "(m)", "(kg)", "(ha)", "(km)")
-            ):
+            elif path and (mark := _STATUS.fullmatch(text)) and not unit_in(text, sheet.language):
                 path[-1] = path[-1]._replace(marks=(*path[-1].marks, mark[1] or mark[2]))
             elif path and self._is_wrapped(at, line, above, path[-1].text):
                 glue = "" if path[-1].text.endswith("-") else " "
@@ -150,7 +144,9 @@ class ColumnPaths:
                 label = read_label(
                     text, self._context, hint, sheet.grid.dates.get(sheet.position(cell))
                 )
-                path.append(label._replace(unit=as_unit(label.text)) if is_unit else label)
+                path.append(
+                    label._replace(unit=as_unit(label.text, sheet.language)) if is_unit else label
+                )
 
     def _is_wrapped(self, at: int, line: list[int], above: list[int], before: str) -> bool:
         """Whether a cell only goes on with the words of the one above it."""
@@ -162,7 +158,12 @@ class ColumnPaths:
         text = self._layout.text(line[at])
         spans = line.count(line[at]) > 1
         goes_on = text[0].islower() and not spans and not read_label(text, self._context).unit
-        return goes_on or _UNFINISHED.search(before) is not None
+        return goes_on or self._is_unfinished(before)
+
+    def _is_unfinished(self, text: str) -> bool:
+        # A capital at the end, as in "Group A", is no small word.
+        ends = self._context.language.pattern(_UNFINISHED).search(plain(text))
+        return ends is not None and not text[-1].isupper()
 
     def under(self, outer: ColumnPaths) -> None:
         """Headers met inside the body replace the last of those above, or add to them."""
@@ -197,7 +198,7 @@ class ColumnPaths:
             # "Total assets" beside "Sales" is a measure like any other.
             if (
                 kinds == ["total"]
-                and _NAMED_TOTAL.match(path[-1].text)
+                and self._context.language.pattern(_NAMED_TOTAL).match(plain(path[-1].text))
                 and not sums_neighbours(values, at)
             ):
                 kinds = []

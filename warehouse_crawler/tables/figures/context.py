@@ -7,50 +7,28 @@ from collections.abc import Iterable, Sequence
 
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.language import words
+from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.marks import note_mark, split_marks
-from warehouse_crawler.language.numbers import is_flag
+from warehouse_crawler.language.notes import (
+    opens_as,
+    without_key,
+)
 from warehouse_crawler.language.periods import NO_PERIOD, Period, is_period, period_in
 from warehouse_crawler.language.superscripts import level_text
-from warehouse_crawler.language.units import Unit, is_unit, unit_in
+from warehouse_crawler.language.units import Unit, unit_in
 
 MAX_NOTES = 60
 _LONGEST_FLAG = 8
-_LEGEND_START = re.compile(r"(\S{1,8}?)(?: ?[:=] ?| [-–] | )(?=[^\W\d]{2})")
-_NOTE_LABEL = re.compile(r"^(?:foot)?notes? ?: ?", re.IGNORECASE)
 _NEXT_ENTRY = re.compile(r"(?:[;,.] | ; )(?=\S{1,6} ?[:=] )|; ")
-_STATES_PERIOD = re.compile(
-    r"(?:reference )?(?:period|periode|year|annee|时间)(?: de reference)? ?:"
-)
-
-
-def kind_of_note(text: str, above: bool) -> str | None:
-    """Name a note by its wording. None: only its place and look can tell a title from a note."""
-    plain = words.plain(text[:300])
-    if words.SOURCE.match(plain):
-        return "source"
-    if words.SCOPE.match(plain):
-        return "scope"
-    if is_unit(text):
-        return "unit"
-    if words.TITLE.match(plain) and above and not re.match(r"\w+ ?: ?[\d-]+\b", plain):
-        return "title"
-    entry = _LEGEND_START.match(_NOTE_LABEL.sub("", text))
-    if entry and is_flag(entry[1]) and not re.fullmatch(r"[*†‡]+|\([a-z]\)|[-•·]", entry[1]):
-        return "legend"
-    if note_mark(text) and not (above and text[0].isalnum()):
-        return "footnote"
-    return "note" if words.NOTE.match(plain) or not above else None
-
-
-def _unkeyed(title: str) -> str:
-    return re.sub(r"^(?:sub)?(?:title|titre) ?: ", "", title, flags=re.IGNORECASE)
 
 
 class Context:
     """Footnotes go only to the figures that bear their mark; other notes go to all."""
 
-    def __init__(self, notes: Sequence[Note] = (), sheet: str | None = None) -> None:
+    def __init__(
+        self, notes: Sequence[Note] = (), sheet: str | None = None, language: Language = ANY
+    ) -> None:
+        self.language = language
         self._notes = list(notes)
         self.footnotes: dict[str, Note] = {}
         for note in self._notes:
@@ -58,7 +36,8 @@ class Context:
                 self.footnotes.setdefault(mark, note)
         self.marks = frozenset(self.footnotes)
         self._claimed: set[str] = set()
-        titles = [split_marks(text, self.footnotes) for text in map(_unkeyed, self._texts("title"))]
+        written = (without_key("notes.title_key", t, language) for t in self._texts("title"))
+        titles = [split_marks(text, self.footnotes) for text in written]
         self._in_title = {mark for _, marks in titles for mark in marks}
         self.title = " — ".join(dict.fromkeys(text for text, _ in titles)) or None
         self.unit = self._unit()
@@ -69,16 +48,22 @@ class Context:
 
     def _unit(self) -> Unit | None:
         stated = [
-            text for text in self._texts("note") if re.match(r"\W*(unit[eé]?s?) ?:", text, re.I)
+            text
+            for text in self._texts("note")
+            if opens_as(r"\W*<units.stated> ?:", text, self.language)
         ]
         texts = (*reversed(self._texts("unit")), *stated, *reversed(self._texts("title")))
-        return next(filter(None, (unit_in(split_marks(text)[0]) for text in texts)), None)
+        return next(
+            filter(None, (unit_in(split_marks(text)[0], self.language) for text in texts)), None
+        )
 
     def _period(self, titles: list[str], sheet: str | None) -> Period:
         """Source lines and release dates never date a figure."""
-        stated = [t for t in self._texts("note") if _STATES_PERIOD.match(words.plain(t))]
-        named = [sheet] if sheet and is_period(sheet) else []
-        periods = map(period_in, (*reversed(titles), *stated, *named))
+        stated = [
+            t for t in self._texts("note") if opens_as("<periods.stated> ?:", t, self.language)
+        ]
+        named = [sheet] if sheet and is_period(sheet, self.language) else []
+        periods = (period_in(t, "", self.language) for t in (*reversed(titles), *stated, *named))
         return next((period for period in periods if period.year), NO_PERIOD)
 
     def notes_for(self, marks: Iterable[str]) -> tuple[Note, ...]:
@@ -124,7 +109,7 @@ class Context:
         else:
             sign = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
         sign = rf"[(\[\"“«'「]? ?(?:{sign}) ?[)\]\"”»'」]?"
-        verb = r"(?:indicates?|means?|denotes?|signifie|indique|stands for)\b"
+        verb = self.language.pattern("<notes.means>").pattern
         forms = (
             rf"^{sign}(?: ?[:=]| [-–]| |(?<=\W)|(?=[A-Z][a-z])) ?(?=[^\W\d]|[(\"“])(.+)",
             rf"(?<!\S){sign} ?(?:[:=]|{verb}) ?(\w.+)",
@@ -132,6 +117,8 @@ class Context:
         )
         for form in forms:
             for note in notes:
-                if found := re.search(form, _NOTE_LABEL.sub("", level_text(note["text"]))):
+                if found := re.search(
+                    form, without_key("notes.note", level_text(note["text"]), self.language)
+                ):
                     return squeeze(_NEXT_ENTRY.split(found[1])[0]).rstrip(" ."), note
         return None

@@ -18,7 +18,7 @@ from warehouse_crawler.tables.figures.axes import Axis
 from warehouse_crawler.tables.figures.cells import DataCells
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.flat import with_sign
-from warehouse_crawler.tables.figures.headings import aggregate_of, period_of, unit_of
+from warehouse_crawler.tables.figures.headings import crossed_aggregate, period_of, unit_of
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Cells, Integers, Sheet
 
@@ -90,10 +90,10 @@ def _crossed(
     when, what, kinds = ([side.facet(name, chunk) for side in sides] for name in _FACETS)
     periods, period_at = _for_each(lambda row, col: period_of(row, col, context.period), when)
     units, unit_at = _for_each(
-        lambda row, col, sign: with_sign(unit_of(row, col, context.unit), sign) or Unit(""),
+        lambda row, col, sign: with_sign(unit_of(row, col, context), sign) or Unit(""),
         [*what, (data.signs, data.sign_at.ravel()[chunk])],
     )
-    aggregates, aggregate_at = _for_each(aggregate_of, kinds)
+    aggregates, aggregate_at = _for_each(crossed_aggregate, kinds)
     return {
         "unit": pa.array([unit.text or None for unit in units], pa.string()).take(unit_at),
         "scale": pa.array([unit.scale for unit in units], pa.float64()).take(unit_at),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -22,6 +21,7 @@ from warehouse_crawler.core.relations import (
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.ranges import column_letters
+from warehouse_crawler.language import Language
 from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
     Convention,
@@ -29,7 +29,7 @@ from warehouse_crawler.language.numbers import (
     read_number,
 )
 from warehouse_crawler.language.periods import NO_PERIOD, period_hint
-from warehouse_crawler.language.units import Unit, as_unit, scale_of
+from warehouse_crawler.language.units import Unit, as_unit, is_percent, scale_of
 from warehouse_crawler.tables.figures import arrays
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import heading, period_of, read_label, unit_of
@@ -63,7 +63,9 @@ class FlatTable:
         dates: Mapping[str, str] | None = None,
     ) -> None:
         self.headers, self.context = [squeeze(each) for each in headers], context or Context()
-        self.measured = sorted(_measures(self.headers, sample) if measures is None else measures)
+        self.measured = sorted(
+            _measures(self.headers, sample, self.context.language) if measures is None else measures
+        )
         signs = signs or {}
         written = {
             at: [text for text in sample[at] if not text.isdigit()]
@@ -115,7 +117,7 @@ class FlatTable:
     def _measure(self, at: int) -> Measure:
         label = self._labels[at]
         path = heading([label], self.context)
-        unit = unit_of((None, ""), path.what, self.context.unit)
+        unit = unit_of((None, ""), path.what, self.context)
         unit = with_sign(unit, self._signs[at])
         return Measure(
             at,
@@ -166,13 +168,19 @@ def _by_row(numbers: list[np.ndarray]) -> tuple[np.ndarray, pa.Array]:
     )
 
 
-def _measures(headers: Sequence[str], sample: Sequence[Sequence[str]]) -> list[int]:
+def _measures(
+    headers: Sequence[str], sample: Sequence[Sequence[str]], language: Language
+) -> list[int]:
     found: list[int] = []
     for at, (header, texts) in enumerate(zip(headers, sample, strict=True)):
-        if holds_figures(header, texts, leading=not found):
+        if holds_figures(header, texts, not found, None, language):
             found.append(at)
     # Were every column a code, nothing would be measured: the last is given a second chance.
-    if not found and len(headers) > 1 and holds_figures(headers[-1], sample[-1], leading=False):
+    if (
+        not found
+        and len(headers) > 1
+        and holds_figures(headers[-1], sample[-1], False, None, language)
+    ):
         found.append(len(headers) - 1)
     return found
 
@@ -200,9 +208,7 @@ def with_sign(unit: Unit | None, sign: Unit | None) -> Unit | None:
     if sign is None or unit is None:
         return sign or unit
     if sign.text in ("%", "‰"):
-        return Unit(
-            unit.text if re.search("%|per ?cent", unit.text, re.I) else sign.text, sign.scale
-        )
+        return Unit(unit.text if is_percent(unit.text) else sign.text, sign.scale)
     if sign.scale and sign.scale > 1:  # $2.88M
         return sign
     return Unit(unit.text, (unit.scale or 1) * sign.scale) if sign.scale else unit

@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.language import words
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.labels import aggregate_of, quantity_of
 from warehouse_crawler.language.marks import split_marks
 from warehouse_crawler.language.periods import NO_PERIOD, Period, combine, find_periods, period_in
-from warehouse_crawler.language.units import Unit, scale_of, unit_in
+from warehouse_crawler.language.units import Unit, is_money, is_percent, scale_of, unit_in
 from warehouse_crawler.tables.figures.context import Context
-
-_RATE = re.compile(
-    r"\b(?:rates?|ratios?|shares? of|taux|part d|proportion|index|indice|per capita"
-    r"|par habitant|growth)\b"
-    r"|^(?:share|part)\b|率|構成比|割合"
-)
-_COUNT = re.compile(r"^(?:number|no\.|nombre|nb) (?:of|d)|^(?:weights?|ponderations?)$")
-_MONEY = re.compile(r"[$€£¥円]|dollar|euro|pound|riyal|usd")
 
 
 class Label(NamedTuple):
@@ -41,18 +33,17 @@ class Label(NamedTuple):
 def read_label(text: str, context: Context, hint: str = "", date: str | None = None) -> Label:
     if date:
         return Label(squeeze(text), (), Period(date[:4], date[5:]), True)
-    return _read_label(text, context.marks, hint)
+    return _read_label(text, context.marks, hint, context.language)
 
 
 @lru_cache(maxsize=50_000)
-def _read_label(text: str, explained: frozenset[str], hint: str) -> Label:
+def _read_label(text: str, explained: frozenset[str], hint: str, language: Language) -> Label:
     text, marks = split_marks(text, explained)
-    period = period_in(text, hint)
-    if find_periods(text, hint)[1]:
+    period = period_in(text, hint, language)
+    if find_periods(text, hint, language)[1]:
         return Label(text, marks, period, True)
-    plain = words.plain(text[:200])
-    quantity = "rate" if _RATE.search(plain) else "count" if _COUNT.match(plain) else ""
-    return Label(text, marks, period, False, unit_in(text), words.aggregate_of(text), quantity)
+    wording = aggregate_of(text, language), quantity_of(text, language)
+    return Label(text, marks, period, False, unit_in(text, language), *wording)
 
 
 class Heading(NamedTuple):
@@ -93,22 +84,23 @@ def period_of(row: tuple[Period, bool], column: tuple[Period, bool], table: Peri
 
 
 def unit_of(
-    row: tuple[Unit | None, str], column: tuple[Unit | None, str], table: Unit | None
+    row: tuple[Unit | None, str], column: tuple[Unit | None, str], context: Context
 ) -> Unit | None:
+    table, language = context.unit, context.language
     own = [unit for unit in (column[0], row[0]) if unit]
     if own:  # a percentage of, or a change in, something that has a unit is still a percentage
-        return next((unit for unit in own if _is_percent(unit)), own[0])
+        return next((unit for unit in own if is_percent(unit.text, language)), own[0])
     if table is None:
         return None
     quantities = row[1], column[1]
-    parts = re.split(r" ?[・、;] ?| (?:and|et) (?:en |in )?", table.text)
-    percent = [_is_percent(Unit(part)) for part in parts]
+    parts = language.pattern(r" ?[・、;] ?| <labels.and> (?:<units.in> )?").split(table.text)
+    percent = [is_percent(part, language) for part in parts]
     if (
         len(parts) == 2 and sum(percent) == 1
     ):  # "millions of yen, %": each figure has one of the two
         text = parts[percent.index("rate" in quantities)]
-        return Unit(text, scale_of(text))
-    money = _MONEY.search(table.text.lower())
+        return Unit(text, scale_of(text, language))
+    money = is_money(table.text, language)
     if ("rate" in quantities and table.scale) or (
         "count" in quantities and (money or "100" in table.text)
     ):
@@ -116,9 +108,5 @@ def unit_of(
     return table
 
 
-def _is_percent(unit: Unit) -> bool:
-    return re.search(r"%|per ?cent|pourcent", unit.text, re.IGNORECASE) is not None
-
-
-def aggregate_of(row: str | None, column: str | None) -> str | None:
+def crossed_aggregate(row: str | None, column: str | None) -> str | None:
     return "of which" if "of which" in (row, column) else row or column

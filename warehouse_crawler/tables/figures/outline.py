@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from warehouse_crawler.language import words
+from warehouse_crawler.language.labels import is_bare_of_which
 from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.figures.headings import Label
@@ -38,9 +38,7 @@ class Entry:
     @property
     def path(self) -> list[Label]:
         labels = (each for row in (*self.parents, self) for each in (*row.inherited, *row.labels))
-        return [
-            each for each in labels if not (each.aggregate and words.is_bare_of_which(each.text))
-        ]
+        return [each for each in labels if not (each.aggregate and is_bare_of_which(each.text))]
 
     @property
     def aggregate(self) -> str | None:

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from warehouse_crawler.language.periods import NO_PERIOD, period_hint
+from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Label, read_label
 from warehouse_crawler.tables.figures.outline import BOLD, Entry, outline
@@ -41,9 +41,7 @@ class _Stub:
     def _has_false_years(texts: list[str]) -> bool:
         """Among the codes 1811, 2011 and 3312, none is a year."""
         numbers = [found[0] for text in texts if (found := re.match(r"\d{3,}", text))]
-        return (
-            sum(not re.fullmatch(r"(1[789]|20)\d\d", each) for each in numbers) > len(numbers) / 4
-        )
+        return sum(not is_year(each) for each in numbers) > len(numbers) / 4
 
     def _grouping_columns(self, filled: np.ndarray) -> set[int]:
         """Return the columns whose label stands for the blank cells below it too."""

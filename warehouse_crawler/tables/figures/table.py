@@ -37,7 +37,7 @@ class Table:
         self.range = layout.sheet.to_grid(layout.area)
         self._around = notes
         self.notes = [*(note for note, _ in notes), *self.grid.notes]
-        self.context = Context(self.notes, self.grid.sheet)
+        self.context = Context(self.notes, self.grid.sheet, layout.sheet.language)
 
     @property
     def place(self) -> Place:

@@ -8,7 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.language import words
+from warehouse_crawler.language.notes import (
+    SOURCE,
+    TITLE,
+    opens_as,
+)
 from warehouse_crawler.tables.structure.features import Features, Floats
 from warehouse_crawler.tables.structure.model import Model, logistic, shipped_model
 from warehouse_crawler.tables.structure.search import search
@@ -75,8 +79,8 @@ class Detector:
         headers = (kinds[: first + 1, columns] >= DATE) | (kinds[: first + 1, columns] == YEAR)
         if not len(columns) or (headers.sum(1) >= min(2, len(columns))).any():
             return False
-        texts = (words.plain(self.sheet.text(cell)) for cell in rows[:first].ravel().tolist())
-        if any(words.TITLE.match(text) or words.SOURCE.match(text) for text in texts):
+        texts = (self.sheet.text(cell) for cell in rows[:first].ravel().tolist())
+        if any(opens_as(f"{TITLE}|{SOURCE}", text, self.sheet.language) for text in texts):
             return False
         over = self.sheet.kind[upper.slices][:, columns]
         return bool((over >= YEAR).any() and first <= _MAX_BETWEEN)

@@ -14,9 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.formats.grid import Style
-from warehouse_crawler.language import words
+from warehouse_crawler.language import Language, periods
+from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.marks import note_mark
+from warehouse_crawler.language.notes import (
+    NAVIGATION,
+    NOTE,
+    SCOPE,
+    SOURCE,
+    TITLE,
+)
 from warehouse_crawler.language.units import is_unit
+from warehouse_crawler.language.words import UNSPACED, plain
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR
 from warehouse_crawler.tables.structure.sketch import Sketch
 
@@ -26,29 +35,29 @@ Floats = NDArray[np.float32]
 FILLED, FIGURE, WORDS, DATED, LONG, REMARK, BOLD, SHADED, RULED, WIDE = range(10)
 _SHARED = 10
 _TEXT_TRAITS = 14
-_DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|[a-z]{3}-\d\d$|\d ?年")
-_CJK = re.compile(r"[\u3040-\u9fff]")
+_DATED = re.compile(rf"(?<!\d){periods.YEAR}(?!\d)|[a-z]{{3}}-\d\d$|\d ?年")
+_CJK = re.compile(f"[{UNSPACED}]")
 
 
 @lru_cache(maxsize=50_000)
-def _text_traits(text: str) -> tuple[float, ...]:
-    plain = words.plain(text[:200])
-    length = len(plain) + len(_CJK.findall(plain))
+def _text_traits(text: str, language: Language) -> tuple[float, ...]:
+    bare = plain(text[:200])
+    length = len(bare) + len(_CJK.findall(bare))
     return (
         length > 50,
-        bool(words.SOURCE.match(plain) or words.NOTE.match(plain) or words.SCOPE.match(plain)),
-        bool(words.TITLE.match(plain)),
+        bool(language.pattern(f"{SOURCE}|{NOTE}|{SCOPE}").match(bare)),
+        bool(language.pattern(TITLE).match(bare)),
         note_mark(text.strip()) is not None and length > 12,
-        length < 24 and _DATED.search(plain) is not None,
+        length < 24 and _DATED.search(bare) is not None,
         math.log1p(length) / 4,
-        is_unit(text),
-        words.aggregate_of(text) is not None,
-        plain[:1] in "([" and plain[-1:] in ")]",
-        plain.endswith((".", "。")) and not plain.endswith(".."),
-        ":" in plain[:-1],
-        plain.endswith(":"),
+        is_unit(text, language),
+        aggregate_of(text, language) is not None,
+        bare[:1] in "([" and bare[-1:] in ")]",
+        bare.endswith((".", "。")) and not bare.endswith(".."),
+        ":" in bare[:-1],
+        bare.endswith(":"),
         text[0].isspace(),
-        words.NAVIGATION.fullmatch(plain) is not None,
+        language.pattern(NAVIGATION).match(bare) is not None,
     )
 
 
@@ -83,7 +92,9 @@ def channels(sketch: Sketch) -> tuple[Floats, Floats]:
     wordy, numeric = kind == TEXT, kind == NUMBER
     text = np.zeros((len(ids), _TEXT_TRAITS), np.float32)
     if wordy.any():
-        text[wordy] = [_text_traits(sheet.text(cell)) for cell in cells[wordy].tolist()]
+        text[wordy] = [
+            _text_traits(sheet.text(cell), sheet.language) for cell in cells[wordy].tolist()
+        ]
     number = np.zeros((len(ids), 3), np.float32)
     if numeric.any():
         number[numeric] = [_number_traits(sheet.text(cell)) for cell in cells[numeric].tolist()]

@@ -96,7 +96,9 @@ def _is_worded_record(sheet: Sheet, own: Cells, row: int, texts: set[str]) -> bo
     name, above = int(own[row, 0]), int(own[row - 1, 0])
     if min(name, above) < 0 or sheet.position(name)[0] != sheet.position(above)[0] + 1:
         return False
-    heading = any(is_unit(text) or is_period(text) for text in texts)
+    heading = any(
+        is_unit(text, sheet.language) or is_period(text, sheet.language) for text in texts
+    )
     return not heading and len(texts) <= 2 and sheet.style(name).bold == sheet.style(above).bold
 
 

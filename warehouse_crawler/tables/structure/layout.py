@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language.notes import (
+    NOTE,
+    opens_as,
+)
 from warehouse_crawler.language.numbers import ASIDE, is_number
 from warehouse_crawler.language.superscripts import RAISED
 from warehouse_crawler.tables.structure.columns import holds_figures, sampled
@@ -69,7 +73,7 @@ def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout
         texts = [squeeze(sheet.text(cell)) for cell in sampled(cells.tolist(), _SAMPLE)]
         above = [cell for cell in spread[:depth, col].tolist() if cell >= 0]
         header = squeeze(sheet.text(above[-1])) if above else ""
-        headed = depth and own[depth - 1, col] >= 0 and not header.lower().startswith("note")
+        headed = depth and own[depth - 1, col] >= 0 and not opens_as(NOTE, header, sheet.language)
         intervals = measures[-1:] == [col - 1] and _are_intervals(texts)
         if intervals or (col and not headed and _are_marks(texts, len(cells) < len(body))):
             marks[col - 1] = col
@@ -81,7 +85,9 @@ def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout
         if measures and labels[-1:] == [col - 1] and _counts_rows(sheet, cells):
             likely = False
         dated = (sheet.kinds[cells] == DATE).sum() > len(cells) / 2
-        is_measure = not dated and holds_figures(header, texts, not measures, bool(likely))
+        is_measure = not dated and holds_figures(
+            header, texts, not measures, bool(likely), sheet.language
+        )
         (measures if is_measure or (measures and not texts) else labels).append(col)
     has_data = data_rows(sheet, own, depth, measures)
     return Layout(sheet, area, depth, measures, labels, marks, has_data, own, spread)

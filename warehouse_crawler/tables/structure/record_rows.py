@@ -10,8 +10,9 @@ from itertools import pairwise
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import address
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.periods import is_period
-from warehouse_crawler.tables.figures.context import kind_of_note
 from warehouse_crawler.tables.structure.columns import holds_figures
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import split_note
@@ -148,7 +149,7 @@ def foot_length(rows: list[NumberedRow], width: int) -> int:
     return 0
 
 
-def notes_in(rows: Iterable[NumberedRow], above: bool) -> list[Note]:
+def notes_in(rows: Iterable[NumberedRow], above: bool, language: Language) -> list[Note]:
     notes: list[Note] = []
     for number, row in rows:
         cols = [col for col, text in enumerate(row) if text.strip()]
@@ -159,6 +160,6 @@ def notes_in(rows: Iterable[NumberedRow], above: bool) -> list[Note]:
         text = (": " if is_pair else " ").join(texts)
         untitled = not any(note["kind"] == "title" for note in notes)
         plain = "title" if len(texts) == 1 and (untitled or ":" not in text) else "note"
-        kind = kind_of_note(squeeze(text), above) or plain
-        notes += split_note(text, kind, address(number, cols[0]))
+        kind = kind_of_note(squeeze(text), above, language) or plain
+        notes += split_note(text, kind, address(number, cols[0]), language)
     return notes

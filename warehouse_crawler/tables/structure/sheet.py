@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,14 @@ from numpy.typing import NDArray
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
 from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language import Language, detect_language
 from warehouse_crawler.language.numbers import is_flag, is_number
+from warehouse_crawler.language.periods import is_year
 
 BLANK, NUMBER, YEAR, FLAG, DATE, TEXT = range(6)
+_TELLING_CELLS = 5000
+_USUAL_YEARS = range(1900, 2100)  # an earlier "year" in a cell is more often a figure
 MAX_AREA = 60_000_000  # rows in use times columns in use
-_YEAR = re.compile(r"\s*(?:19|20)\d\d\s*")
 
 Integers = NDArray[np.intp]
 Cells = NDArray[np.int32]  # indexes in the lists of a grid; -1 for none
@@ -24,8 +28,9 @@ Cells = NDArray[np.int32]  # indexes in the lists of a grid; -1 for none
 class Sheet:
     """Positions here are those of the matrices; :meth:`to_grid` gives those of the file."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, language: Language | None = None) -> None:
         self.grid = grid
+        self.language = language or detect_language(grid_texts(grid))
         rows, cols = np.array(grid.rows, np.intp), np.array(grid.cols, np.intp)
         self.rows, self.row_at = np.unique(rows, return_inverse=True)
         self.cols, self.col_at = np.unique(cols, return_inverse=True)
@@ -47,7 +52,9 @@ class Sheet:
     def _kinds(self) -> NDArray[np.int8]:
         texts, numbers = self.grid.texts, self.numbers
         kinds = np.full(len(numbers), NUMBER, np.int8)
-        doubtful = np.isnan(numbers) | ((numbers >= 1900) & (numbers < 2100) & (numbers % 1 == 0))
+        doubtful = np.isnan(numbers) | (
+            (numbers >= _USUAL_YEARS.start) & (numbers < _USUAL_YEARS.stop) & (numbers % 1 == 0)
+        )
         indexes = np.flatnonzero(doubtful[:-1]).tolist()
         known = {text: kind_of(text) for text in {texts[index] for index in indexes}}
         kinds[indexes] = [known[texts[index]] for index in indexes]
@@ -126,7 +133,13 @@ class Sheet:
         return Range(top + rows[0], left + cols[0], top + rows[-1], left + cols[-1])
 
 
+def grid_texts(grid: Grid) -> Iterator[str]:
+    """Yield the texts by which a grid's language is told: its notes, then its cells."""
+    yield from (note["text"] for note in grid.notes)
+    yield from islice(grid.texts, _TELLING_CELLS)
+
+
 def kind_of(text: str) -> int:
-    if _YEAR.fullmatch(text):
+    if is_year(text.strip()) and int(text) in _USUAL_YEARS:
         return YEAR
     return NUMBER if is_number(text) else FLAG if is_flag(text) else TEXT

@@ -11,16 +11,24 @@ import numpy as np
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import Range, address
-from warehouse_crawler.language import words
+from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.marks import note_mark
-from warehouse_crawler.tables.figures.context import kind_of_note
+from warehouse_crawler.language.notes import (
+    NAVIGATION,
+    NOTE,
+    kind_of_note,
+    opens_as,
+)
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.model import TITLE
 from warehouse_crawler.tables.structure.sheet import Sheet
 
 MAX_LINES = 2000
-_LEAD = re.compile(
-    r"\W{0,2}\w{0,2}\W{0,2}|[^\W\d]{1,12}(?: \w+)? ?:|(?i:sources?|notes?|units?|title|champ)"
+# A mark or a key, which makes one line with the cell after it.
+_LEAD = (
+    r"\W{0,2}\w{0,2}\W{0,2}|[^\W\d]{1,12}(?: \w+)? ?:"
+    r"|<notes.source>|<notes.note>|<notes.scope>|<notes.title_key>|<units.stated>"
 )
 
 
@@ -45,7 +53,7 @@ def surroundings(detector: Detector, areas: list[Range]) -> list[list[tuple[Note
     """Return, for each table, its notes with the cells that they were read from."""
     found: list[list[tuple[Line, bool]]] = [[] for _ in areas]
     for line in _lines(detector, areas):
-        for index in _owners(line, areas):
+        for index in _owners(line, areas, detector.sheet.language):
             found[index].append((line, line.row <= areas[index].top))
     return [list(_notes(detector.sheet, lines)) for lines in found]
 
@@ -59,31 +67,34 @@ def _lines(detector: Detector, areas: list[Range]) -> Iterator[Line]:
     for row, col in np.argwhere(outside)[:MAX_LINES].tolist():
         cell = int(sheet.own[row, col])
         text = sheet.text(cell).strip()
-        if line and line.row == row and len(line.cells) == 1 and _LEAD.fullmatch(line.text):
+        if (
+            line
+            and line.row == row
+            and len(line.cells) == 1
+            and sheet.language.pattern(_LEAD).fullmatch(plain(line.text))
+        ):
             colon = ":" if len(line.text) > 3 and line.text[-1].isalpha() else ""
             line.text, line.cells = f"{line.text}{colon} {text}", [*line.cells, cell]
             continue
-        if line and _says_something(line.text):
+        if line and _says_something(line.text, sheet.language):
             yield line
         title = float(detector.beliefs_in(Range(row, col, row, col))[0, 0, TITLE])
         line = Line(row, col, [cell], text, title)
-    if line and _says_something(line.text):
+    if line and _says_something(line.text, sheet.language):
         yield line
 
 
-def _says_something(text: str) -> bool:
-    return bool(re.search(r"[^\W\d]|%|^\d{4}$", text)) and not words.NAVIGATION.fullmatch(
-        words.plain(text[:99])
-    )
+def _says_something(text: str, language: Language) -> bool:
+    return bool(re.search(r"[^\W\d]|%|^\d{4}$", text)) and not opens_as(NAVIGATION, text, language)
 
 
-def _owners(line: Line, areas: list[Range]) -> list[int]:
+def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
     if len(areas) == 1:
         return [0]
     every = range(len(areas))
     above = [at for at in every if areas[at].bottom < line.row]
     below = [at for at in every if areas[at].top >= line.row]
-    kind = kind_of_note(squeeze(line.text), above=True)
+    kind = kind_of_note(squeeze(line.text), True, language)
     heads = kind in ("title", "unit") or (kind is None and line.title > 0.3)
     if below and (heads or not above):
         top = min(areas[at].top for at in below)
@@ -111,7 +122,7 @@ def _nearest(line: Line, areas: list[Range], among: list[int]) -> int:
 
 
 def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note, list[int]]]:
-    kinds = [kind_of_note(squeeze(line.text), above) for line, above in lines]
+    kinds = [kind_of_note(squeeze(line.text), above, sheet.language) for line, above in lines]
     open_ = [at for at, kind in enumerate(kinds) if kind is None and len(lines[at][0].text) < 400]
     titles = {at for at in open_ if lines[at][0].title > 0.4}
     if not titles and "title" not in kinds and open_:
@@ -124,14 +135,14 @@ def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note,
             last[0]["text"] += " " + squeeze(line.text)
             last[1].extend(line.cells)
             continue
-        for note in split_note(line.text, kind, place):
+        for note in split_note(line.text, kind, place, sheet.language):
             last = note, list(line.cells)
             yield last
 
 
 def _continues(note: Note, line: Line, before: Line) -> bool:
     """Whether a line is the rest of a note that was broken to fit the page."""
-    if line.row != before.row + 1 or words.NOTE.match(words.plain(line.text[:40])):
+    if line.row != before.row + 1 or opens_as(NOTE, line.text):
         return False
     bare_heading = note["kind"] == "source" and note["text"].endswith(":")
     return bare_heading or (
@@ -139,12 +150,12 @@ def _continues(note: Note, line: Line, before: Line) -> bool:
     )
 
 
-def split_note(text: str, kind: str, place: str | None) -> list[Note]:
+def split_note(text: str, kind: str, place: str | None, language: Language = ANY) -> list[Note]:
     """One cell often holds several notes, a line each."""
     notes: list[Note] = []
     for part in filter(None, map(squeeze, text.splitlines())):
-        own = kind_of_note(part, above=kind == "title") if notes else kind
-        starts = own not in (None, "note", "title") or words.NOTE.match(words.plain(part[:40]))
+        own = kind_of_note(part, kind == "title", language) if notes else kind
+        starts = own not in (None, "note", "title") or opens_as(NOTE, part, language)
         if not notes or (starts and (own != "footnote" or note_mark(part))):
             notes.append(Note(kind=own or "note", text=part, place=place))
         else:

@@ -1,0 +1,62 @@
+"""Settle the language of a document, from what it declares or from its text."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+from warehouse_crawler.language.vocabulary import (
+    Language,
+    known_codes,
+    language_of,
+    split_phrases,
+    written,
+)
+from warehouse_crawler.language.words import UNSPACED, name_words
+
+_TEXTS = 150  # distinct texts that are looked at
+_REPEATS = 10  # how often a label may recur among them
+_LEAST_EVIDENCE = 2  # words that belong to one language alone; a single one may be chance
+_SECOND_LANGUAGE = 0.4  # of the first one's evidence: a bilingual table has about as much of each
+_MOST_LANGUAGES = 2
+_TELLING = (
+    "language.common", "columns.amount", "columns.classes", "labels.total", "notes.source",
+    "notes.title", "periods.year", "periods.month", "periods.quarter", "units.counts",
+)  # fmt: skip
+_PIECE = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]{{2,}}")
+_LETTERS = re.compile(r"[^\W\d_]")
+
+
+@cache
+def _owners() -> dict[str, list[str]]:
+    """Return, for each telling word, the languages that have it."""
+    owners = defaultdict(list)
+    for code in known_codes():
+        values = (written(code).get(s, {}).get(n, "") for s, n in (k.split(".") for k in _TELLING))
+        phrases = (each for value in values for each in split_phrases(value) if " " not in each)
+        for word in {word for phrase in phrases for word in _PIECE.findall(phrase)}:
+            owners[word].append(code)
+    return owners
+
+
+def detect_language(texts: Iterable[str], declared: str | None = None) -> Language:
+    """Judge by the first texts that hold letters. Give ``ANY`` when they tell too little.
+
+    What a document declares counts as evidence, but does not overrule its text: pages often keep
+    the language of their template.
+    """
+    worded = islice(filter(_LETTERS.search, texts), _TEXTS * _REPEATS)
+    distinct = list(dict.fromkeys(worded))[:_TEXTS]
+    words = {word for text in distinct for word in _PIECE.findall(name_words(text))}
+    evidence = defaultdict(
+        float, dict.fromkeys(language_of(declared).codes, float(_LEAST_EVIDENCE))
+    )
+    for codes in filter(None, map(_owners().get, sorted(words))):
+        for code in codes:
+            evidence[code] += 1 / len(codes) ** 2
+    best = sorted(evidence, key=evidence.__getitem__, reverse=True)[:_MOST_LANGUAGES]
+    least = max(_LEAST_EVIDENCE, _SECOND_LANGUAGE * max(evidence.values(), default=0))
+    return language_of(*(code for code in best if evidence[code] >= least))
