@@ -17,8 +17,8 @@ from warehouse_crawler.core.xpaths import Element, XPaths, child_paths, local
 from warehouse_crawler.formats.grid import Cell, Grid, Style
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.office import ENCRYPTED, Package
+from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.superscripts import join_runs
-from warehouse_crawler.tables.figures.context import kind_of_note
 
 _MAX_SPAN = 1000
 _INDENT = 140  # twentieths of a point, for one step

@@ -14,7 +14,7 @@ from warehouse_crawler.language.words import UNSPACED, plain
 
 FOLDER = files(__package__) / "data"
 FALLBACK = "en"  # English words turn up in the files of every country
-LETTER = "[a-z\u00df-\u06ff]"  # of plain text, in the scripts that put spaces between words
+LETTER = "[a-z]"  # of plain text in the Latin script
 
 # A word this short often means something else in another language: "mil", "set", "an", "md".
 _SHORT = re.compile(r"[a-z.' ]{1,4}\.?\*?|\W+")
@@ -176,20 +176,23 @@ def any_of(phrases: Iterable[str]) -> str:
     ``*`` stands for any letters, a last ``.`` may be missing, and a space may be a hyphen. The
     phrases are arranged as a tree, which is matched in one pass however many there are.
     """
-    trees: dict[bool, dict[str, Any]] = {True: {}, False: {}}
+    trees: dict[str, dict[str, Any]] = {}
     for phrase in phrases:
         core = phrase.removesuffix(".") or phrase
         steps = [{"*": f"{LETTER}*", " ": "[- ]"}.get(each) or re.escape(each) for each in core]
-        steps += [f"(?!{LETTER})"] * _is_letter(core[-1]) + [r"\.?"] * (core != phrase)
-        node = trees[_is_letter(core[0])]
-        for step in (*steps, ""):
+        steps += [_edge("(?!{})", core[-1]), r"\.?" * (core != phrase)]
+        node = trees.setdefault(_edge("(?<!{})", core[0]), {})
+        for step in (*filter(None, steps), ""):
             node = node.setdefault(step, {})
-    forms = [f"(?<!{LETTER})" * edge + _branches(tree) for edge, tree in trees.items() if tree]
+    forms = [edge + _branches(tree) for edge, tree in trees.items()]
     return f"(?:{'|'.join(forms)})" if forms else _NEVER
 
 
-def _is_letter(character: str) -> bool:
-    return character == "*" or re.match(LETTER, character) is not None
+def _edge(lookaround: str, character: str) -> str:
+    """Return the test that a word ends at this character. Signs and Japanese need none."""
+    if character.isascii():
+        return lookaround.format(LETTER) if character.isalpha() or character == "*" else ""
+    return lookaround.format(r"[^\W\d]") if character.isalpha() and character < UNSPACED[0] else ""
 
 
 def _branches(tree: Mapping[str, Any]) -> str:
