@@ -25,6 +25,7 @@ def test_every_shape_of_one_table_gives_the_same_figures(shape):
     content = f"<data>{SHAPES[shape].format('Avel', 1.5)}{SHAPES[shape].format('Quay', 2.5)}</data>"
     found = read("a.xml", content)
     assert found.facts == [("Avel", "tonnes", 1.5), ("Quay", "tonnes", 2.5)]
+    assert found.places
     assert all(text_at(content, place) == text for text, place in found.places)
 
 
@@ -36,6 +37,7 @@ def test_inner_records_have_the_fields_around_them():
         ("Ambre", "QU", "Quay", "2011", "tonnes", 3.5),
     ]
     assert found.of("title", "period")[0] == ("Port traffic", "2011")
+    assert found.places
     assert all(text_at(samples.XML, place) == text for text, place in found.places)
 
 

@@ -19,6 +19,8 @@ Position = tuple[int, int]  # row and column, from 0
 
 
 class Style(NamedTuple):
+    """How a cell looks, which tells headers, totals and levels apart."""
+
     bold: bool = False
     italic: bool = False
     underline: bool = False
@@ -34,6 +36,8 @@ PLAIN = Style()
 
 
 class Cell(NamedTuple):
+    """One cell of a grid, with its position from 0."""
+
     row: int
     col: int
     text: str  # what a reader sees; superscripts are Unicode's (2012ʳ)

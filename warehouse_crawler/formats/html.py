@@ -34,6 +34,13 @@ _PADDING = re.compile(
 _INDENT_CLASS = re.compile(r"(?:indent|level|niveau|sub|ind)[-_]?(\d)\b", re.IGNORECASE)
 _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)")
 _NOTE_START = re.compile(r"(sources?|notes?|champ|lecture|quelle|fuente|fonte)\b|[*(\[¹²³]", re.I)
+_JUDGED_ROWS = 60  # enough to tell data from layout
+_BULKY = 400  # characters: a longer cell holds a part of the page
+_REGULAR = 0.7  # of the rows of a table of words have the same number of cells
+_LINKED = 0.8  # of a cell's text: with more in a link, it belongs to a menu or a list of files
+_MAX_COLSPAN = 1000  # the limit in the HTML standard
+_MAX_NOTES = 20  # every figure repeats them
+_LONGEST_NOTE = 2000  # characters: more is the text of the page
 
 
 def read_page(document: Document) -> Iterator[Grid]:
@@ -93,7 +100,7 @@ def _cells(row: Element) -> list[Element]:
 
 def _holds_data(table: Element, rows: list[Element]) -> bool:
     """Tell a table of data from one that lays out a page, a menu, a form or a calendar."""
-    sample = [[(cell, squeeze(_text(cell))) for cell in _cells(row)] for row in rows[:60]]
+    sample = [[(cell, squeeze(_text(cell))) for cell in _cells(row)] for row in rows[:_JUDGED_ROWS]]
     full = [row for row in sample if sum(bool(text) for _, text in row) > 1]
     if len(full) < 2:
         return False
@@ -105,20 +112,21 @@ def _holds_data(table: Element, rows: list[Element]) -> bool:
         if not link and _NUMBER.fullmatch(text)
     ]
     bulky = sum(
-        len(text) > 400 or next(cell.iter(*_PAGE_PARTS), None) is not None for cell, text in cells
+        len(text) > _BULKY or next(cell.iter(*_PAGE_PARTS), None) is not None
+        for cell, text in cells
     )
     if bulky > len(cells) / 5 or _is_calendar(full, [text for _, text in cells]):
         return False
     headed = all(cell.tag == "th" for cell, _ in full[0]) or table.find("thead") is not None
     if len(numbers) >= max(2 - headed, (len(full) - 1) / 2):
         return headed or sum(links) < len(cells) / 2
-    regular = Counter(map(len, full)).most_common(1)[0][1] > 0.7 * len(full)
+    regular = Counter(map(len, full)).most_common(1)[0][1] > _REGULAR * len(full)
     return headed and regular and len(full) > 2 and sum(links) < (len(full) - 1) / 2
 
 
 def _is_link(cell: Element, text: str) -> bool:
     link = cell.find(".//a[@href]")
-    return link is not None and len(squeeze(_text(link))) > 0.8 * len(text)
+    return link is not None and len(squeeze(_text(link))) > _LINKED * len(text)
 
 
 def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> bool:
@@ -134,7 +142,7 @@ def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
         for cell in _cells(element):
             while busy_until.get(col, -1) >= row:
                 col += 1
-            width = min(_span(cell, "colspan") or 1, 1000)
+            width = min(_span(cell, "colspan") or 1, _MAX_COLSPAN)
             height = min(_span(cell, "rowspan") or len(rows), len(rows) - row)
             if width > 1 or height > 1:
                 grid.merges.append(Range(row, col, row + height - 1, col + width - 1))
@@ -244,7 +252,7 @@ def _notes_around(table: Element, paths: XPaths) -> list[Note]:
     notes = [Note(kind="title", text=squeeze(_text(e)), place=paths[e]) for e in titles]
     for after in block.itersiblings():
         text = squeeze(_text(after)) if next(after.iter("table"), None) is None else ""
-        if not _NOTE_START.match(text) or len(notes) > 20:
+        if not _NOTE_START.match(text) or len(notes) > _MAX_NOTES:
             break
         notes.append(Note(kind="note", text=_text(after).strip(), place=paths[after]))
-    return [note for note in notes if 0 < len(note["text"]) < 2000]
+    return [note for note in notes if 0 < len(note["text"]) < _LONGEST_NOTE]

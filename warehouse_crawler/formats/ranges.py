@@ -28,6 +28,8 @@ def address(row: int, col: int) -> str:
 
 
 class Range(NamedTuple):
+    """A rectangle of cells, such as B4:E9."""
+
     top: int
     left: int
     bottom: int

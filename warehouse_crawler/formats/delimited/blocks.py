@@ -22,6 +22,8 @@ _MAX_CELLS = 1_000_000  # in a block
 
 @dataclass(frozen=True)
 class Block:
+    """Consecutive records of a delimited file, as columns of text."""
+
     rows: NDArray[np.intp]  # the index of each record in the file; blank rows are left out
     columns: list[pa.Array]  # null for an empty field
 

@@ -48,6 +48,10 @@ _ERROR_WORDS = re.compile(
     re.IGNORECASE,
 )
 _ERROR_KEYS = frozenset(words("error errors message errormessage detail exception fault msg"))
+_SHORT_MESSAGE = 1024  # characters: an answer this short, in the wrong syntax, is an error
+_LONGEST_ERROR = 4096  # characters of JSON; a longer text is not parsed to look for an error
+_JUDGED_LINES = 200  # enough to get past titles and notes
+_SITE_LINKS = 5  # as many links outside its tables show a site's menu around them
 
 
 def as_text(head: bytes) -> str | None:
@@ -95,7 +99,7 @@ def markup_kind(document: Document, text: str, promised: str, header: str) -> Ki
         return PAGE if is_page else None  # Turtle, or a CSV headed <DATE>,<VALUE>
     if "html" in header and not declared and promised not in _XML and "xmlns" not in text[:1024]:
         return PAGE
-    if promised and promised not in _XML and len(text) < 1024:
+    if promised and promised not in _XML and len(text) < _SHORT_MESSAGE:
         return Kind("other", "xml", f"a short XML message, not a {promised} file")
     return Kind("file", promised if promised in _XML else "rdf" if root == "rdf" else "xml", "XML")
 
@@ -136,21 +140,21 @@ def _is_table_export(document: Document) -> bool:
     stray_links = sum(next(link.iterancestors("table"), None) is None for link in links)
     numbers = sum(bool(re.fullmatch(r"[-+−]?\d[\d\s.,%]*", cell)) for row in rows for cell in row)
     is_grid = len(rows) >= 5 or (len(rows) >= 2 and numbers >= len(rows) - 1)
-    return is_grid and stray_links < 5 and len(links) < sum(map(len, rows)) / 2
+    return is_grid and stray_links < _SITE_LINKS and len(links) < sum(map(len, rows)) / 2
 
 
 def json_kind(text: str, promised: str) -> Kind | None:
     if not re.match(r'\s*(\{\s*["}]|\[\s*([\[{"\]]|-?\d[\d.]*\s*[,\]]))', text):
         return None
     value = None
-    if len(text) < 4096:
+    if len(text) < _LONGEST_ERROR:
         with suppress(ValueError, RecursionError):
             value = json.loads(text)
     if isinstance(value, dict) and _is_json_error(value):
         return Kind("other", "json", "an error message in JSON")
     if promised in _JSON:
         return Kind("file", promised, "JSON")
-    if promised and promised != "txt" and value is not None and len(text) < 1024:
+    if promised and promised != "txt" and value is not None and len(text) < _SHORT_MESSAGE:
         return Kind("other", "json", f"a short JSON message, not a {promised} file")
     if re.match(r"\s*\{.*\}\s*\n\{", text):
         return Kind("file", "jsonl", "a JSON object on each line")
@@ -188,7 +192,7 @@ def plain_kind(text: str, name: str, promised: str, header: str) -> Kind:
 
 def delimiter_of(text: str) -> str | None:
     """Return the character that splits most lines into the same number of fields."""
-    lines = text.replace("\0", "").splitlines()[:200]
+    lines = text.replace("\0", "").splitlines()[:_JUDGED_LINES]
     for delimiter in "\t;,|":
         try:
             rows = [row for row in csv.reader(lines, delimiter=delimiter) if row]

@@ -25,6 +25,8 @@ _SPREAD = 12  # a longer list of numbers in a record is a table of its own
 _MAX_INHERITED = 40
 _MAX_ENVELOPE = 200
 _TITLES = ("title", "name", "label")
+_MAX_NOTES = 20  # every figure repeats them
+_LONGEST_NOTE = 500  # characters
 
 
 class Anchor(NamedTuple):
@@ -34,6 +36,8 @@ class Anchor(NamedTuple):
 
 
 class Field(NamedTuple):
+    """A field of a JSON record, with the way to its value."""
+
     anchor: Anchor
     path: Path  # from the anchor
     name: Path | None = None  # if the path does not name it
@@ -229,14 +233,16 @@ class Tables:
 
     def _notes(self, path: Path) -> list[Note]:
         notes: list[Note] = []
-        for key, text in islice(self._around(path), 20):
+        for key, text in islice(self._around(path), _MAX_NOTES):
             name = key[-1].lower() if key else ""
             is_title = name in _TITLES and not any(note["kind"] == "title" for note in notes)
             if is_title and not (text[0].isdigit() and find_periods(text)[1]):
                 notes += notes_of("title", [text], _pointer(key))
             elif text not in ("FeatureCollection", "Topology"):
                 kind = "source" if name == "source" else "note"
-                notes += notes_of(kind, [f"{'.'.join(key[-2:])}: {text[:500]}"], _pointer(key))
+                notes += notes_of(
+                    kind, [f"{'.'.join(key[-2:])}: {text[:_LONGEST_NOTE]}"], _pointer(key)
+                )
         return notes
 
 

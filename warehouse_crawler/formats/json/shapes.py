@@ -16,6 +16,7 @@ _LOOKED_AT = 30  # items, to tell a container's shape
 _GEOMETRY = frozenset(("geometry", "geo_shape", "the_geom", "coordinates", "arcs", "bbox", "crs"))
 _NAMES_COLUMNS = re.compile(r"columns?(_?names)?|cols|fields|headers?|headings|keys", re.IGNORECASE)
 _NAME_KEYS = ("name", "label", "title", "text", "id", "fieldName", "field", "code")
+_ALIKE = 0.7  # of the records of one table share most of their keys
 
 
 def first_items(items: Iterator[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
@@ -134,4 +135,4 @@ def is_keyed(value: dict[str, Any], inside: bool) -> bool:
     if all(map(holds_series, records)):
         return True
     alike = sum(2 * len(each.keys() & records[0].keys()) > len(each) for each in records[1:])
-    return alike >= 0.7 * (len(records) - 1)
+    return alike >= _ALIKE * (len(records) - 1)

@@ -45,6 +45,8 @@ class Piece:
 
 @dataclass(eq=False)
 class Printed:
+    """The part of a table that stands on one page: its cells, columns and notes."""
+
     pieces: list[Piece]
     columns: Columns
     depth: int  # rows of headers

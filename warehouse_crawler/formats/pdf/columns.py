@@ -11,10 +11,15 @@ from warehouse_crawler.formats.pdf.geometry import Box, Rule, around
 from warehouse_crawler.formats.pdf.lines import Line, Phrase, is_value
 
 Span = tuple[int, int]  # the first and last column
+_PARTED_PER_CROSSED = 0.7  # spanning headings cross a true gap, but not much more often
+_NARROW_GAP = 8  # points: one line alone does not make a column of a gap this narrow
+_WIDE_GAP = 15  # points: more than any space between words
 
 
 @dataclass
 class Gap:
+    """The blank space or the rule between two columns."""
+
     left: float
     right: float
     rules: list[Rule]  # the vertical rules in it
@@ -37,15 +42,23 @@ class _Tally:
 
     def bears_out(self, gap: Gap, rows: int, walls: int) -> bool:
         width = gap.right - gap.left
-        if self.parted <= 0.7 * self.crossed or (self.parted < 2 and rows > 3 and width < 8):
+        if self.parted <= _PARTED_PER_CROSSED * self.crossed or (
+            self.parted < 2 and rows > 3 and width < _NARROW_GAP
+        ):
             return False
         if not walls or self.numbers >= max(2, self.parted / 2, rows / 5):
             return True
         # Where rules part the columns, words must stand well apart to make one more.
-        return self.parted >= max(3, 0.6 * rows) and (walls == 1 or width > 15) and self.crossed < 2
+        return (
+            self.parted >= max(3, 0.6 * rows)
+            and (walls == 1 or width > _WIDE_GAP)
+            and self.crossed < 2
+        )
 
 
 class Columns:
+    """The columns of a table on a page: the left and right edge of each, and the gaps between."""
+
     def __init__(self, lines: list[Line], down: list[Rule]) -> None:
         self.box = around(lines)
         rows = [line for line in lines if len(line.phrases) > 1]

@@ -29,6 +29,9 @@ from warehouse_crawler.formats.pdf.regions import Regions
 from warehouse_crawler.formats.pdf.rows import body_pieces
 
 _MARGIN = 0.1  # of the page's height, at its head and foot: where running heads and folios stand
+_SAME_HEIGHT = 20  # points: tables whose tops are this close are read from left to right
+_DOUBLE_RULE = 12  # points: two rules this close, with no text between, are one
+_INDENT = 20  # points: the deepest indent of a paragraph's first line
 
 
 @dataclass(eq=False)
@@ -148,7 +151,9 @@ class _Page:
     def finish(self) -> list[Printed]:
         free, page = self._free(), self._view.box
         text = page.grown(0, -_MARGIN * page.height)
-        tables = sorted(self._tables, key=lambda table: (round(table.box.top / 20), table.box.left))
+        tables = sorted(
+            self._tables, key=lambda table: (round(table.box.top / _SAME_HEIGHT), table.box.left)
+        )
         for table in tables:
             table.notes, whole = self._notes(table, free)
             body = [phrase for phrase in free if text.holds(phrase) and len(phrase.words) > 3]
@@ -188,7 +193,7 @@ def _worded_runs(rules: list[Rule], phrases: list[Phrase]) -> Iterator[list[Line
     for upper, lower in pairwise([*rules, rules[-1]]):
         box = Box(upper.start, upper.at, upper.end, lower.at)
         band = lines_of(filter(box.holds, phrases))
-        if not band and 0 < box.height < 12:
+        if not band and 0 < box.height < _DOUBLE_RULE:
             continue
         parted = any(len(line.phrases) > 1 for line in band)
         fits = band and not any(is_caption(line.text) or is_note(line.text) for line in band)
@@ -207,7 +212,7 @@ def _worded_runs(rules: list[Rule], phrases: list[Phrase]) -> Iterator[list[Line
 def _is_text_in_columns(bands: list[list[Line]]) -> bool:
     """Whether a band's first column is prose too, as between a page's head rule and foot rule."""
     for band in bands:
-        margin = around(band).left + 20
+        margin = around(band).left + _INDENT
         long = sum(line.left < margin and len(line.phrases[0].words) > 4 for line in band)
         if long > max(4, len(band) / 2):
             return True

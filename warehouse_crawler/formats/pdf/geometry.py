@@ -8,10 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 SNAP = 2.5  # points: rules this close are one rule, as the two strokes of a double line are
+FULL_WIDTH = 0.85  # of a table's width: a rule this long runs across it, but for its margins
 
 
 @dataclass(slots=True, eq=False)
 class Box:
+    """A rectangle on a page."""
+
     left: float
     top: float
     right: float
@@ -62,6 +65,8 @@ def around(boxes: Iterable[Box]) -> Box:
 
 @dataclass(slots=True, eq=False)
 class Word(Box):
+    """A run of characters with no space, with its box and its font's look."""
+
     text: str
     size: float
     bold: bool = False
@@ -151,6 +156,8 @@ def joined_rules(rules: Iterable[Rule]) -> list[Rule]:
 
 @dataclass
 class Drawing:
+    """The rules, shapes and pictures of a page, or of a part of one."""
+
     across: list[Rule] = field(default_factory=list)
     down: list[Rule] = field(default_factory=list)
     art: list[Box] = field(default_factory=list)  # curves and slants, of which charts are made

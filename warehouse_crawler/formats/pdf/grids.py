@@ -12,6 +12,8 @@ from warehouse_crawler.formats.pdf.geometry import Box
 from warehouse_crawler.formats.pdf.joining import CONTINUED, repeats_header, title_of
 from warehouse_crawler.formats.pdf.lines import is_value
 
+_BLANK_LINE = 0.6  # of the font's size, beyond the usual gap between rows
+
 
 def grid_of(parts: list[Printed]) -> PrintedGrid:
     first = parts[0]
@@ -63,7 +65,7 @@ def _row_numbers(part: Printed, pieces: list[Piece], top: int) -> dict[int, int]
             upper, lower = edges.get(piece.row, (box.top, box.bottom))
             edges[piece.row] = min(upper, box.top), max(lower, box.bottom)
     gaps = {row: edges[row][0] - edges[row - 1][1] for row in edges if row - 1 in edges}
-    wide = median(gaps.values()) + 0.6 * part.pieces[0].phrases[0].size if gaps else 0
+    wide = median(gaps.values()) + _BLANK_LINE * part.pieces[0].phrases[0].size if gaps else 0
     numbers = {}
     for row in range(min((piece.row for piece in pieces), default=part.height), part.height):
         top += gaps.get(row, wide) > wide

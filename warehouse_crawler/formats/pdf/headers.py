@@ -10,6 +10,8 @@ from warehouse_crawler.formats.pdf.geometry import Rule
 from warehouse_crawler.formats.pdf.lines import Line, Phrase, is_figure
 
 _MAX_LINES = 12
+_WIDE_SPACE = 0.4  # of the font's size: wider than a typed space, so it parts two headings
+_OFF_CENTRE = 1.2  # of its height: how far a heading may stand from the middle of its columns
 
 
 def is_data(line: Line, columns: Columns) -> bool:
@@ -158,7 +160,7 @@ def _is_ruled_off(y: float, phrase: Phrase, across: list[Rule]) -> bool:
 def _cut_if_tight(phrase: Phrase, is_lowest: bool, columns: Columns) -> list[Phrase]:
     """Headings of narrow columns may stand as close as the words of one that spans them."""
     parts = columns.cut(phrase)
-    wide = all(b.left - a.right > 0.4 * phrase.size for a, b in pairwise(parts))
+    wide = all(b.left - a.right > _WIDE_SPACE * phrase.size for a, b in pairwise(parts))
     slack = 1.5 if len(parts) < 3 else phrase.size / 2  # three are unlikely to fit by chance
     set_apart = (wide and not phrase.words[0].fixed) or all(columns.fits(p, slack) for p in parts)
     return parts if is_lowest or set_apart else [phrase]
@@ -194,7 +196,7 @@ def _spread(row: list[Piece], below: list[Piece], columns: Columns) -> None:
             (first, last)
             for first in range(low, piece.first + 1)
             for last in range(piece.last, high + 1)
-            if abs(columns.centre((first, last)) - box.x) < max(off, 1.2 * box.height)
+            if abs(columns.centre((first, last)) - box.x) < max(off, _OFF_CENTRE * box.height)
             and not any(gap.is_ruled_at(box.y) for gap in columns.gaps[first:last])
             and _keeps_whole((first, last), below)
             and all(_is_nearest(piece, row, columns.centre((c, c))) for c in (first, last))

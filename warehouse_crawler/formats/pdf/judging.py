@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from statistics import median
 
 from warehouse_crawler.formats.pdf.cells import Piece, Printed
-from warehouse_crawler.formats.pdf.geometry import Box, Drawing
+from warehouse_crawler.formats.pdf.geometry import FULL_WIDTH, Box, Drawing
 from warehouse_crawler.formats.pdf.lines import is_value
 from warehouse_crawler.formats.pdf.prose import is_caption, is_figure_caption
 
@@ -17,6 +17,19 @@ _MAX_BARS = 300
 _PAGE = re.compile(r"\d{1,4}|[ivxl]+")
 _INDEX = re.compile(r"(?!table \d)[\w ]{0,25}\b(?:index|contents|sommaire|mati[eè]res)", re.I)
 _CONTENTS = re.compile(r"contents|sommaire|mati[eè]res|inhalt|[ií]ndice|^list of|\bpage$", re.I)
+_MOST = 0.7  # of a table's rows or columns: a few are always irregular
+_SHORT_CELL = 25  # characters: longer cells with no figures are prose set in columns
+_ALIGNED_WITHIN = 1.1  # of the font's size, which allows for an indent or a decimal place
+_ALIGNED_SHARE = 0.6  # of a column's cells; headings of sections stand out of line
+_DENSE = 0.8  # of its cells filled: tables mostly are, while the labels of a chart leave gaps
+_SPARSE = 0.6  # below this, an axis or a figure's caption is enough to call it a chart
+_SPARSE_SCAN = 0.5  # the same for a scan, with no other sign
+_TOO_SPARSE = 0.4  # below this, words with no frame are scattered labels
+_TOO_SPARSE_FRAMED = 0.25  # a frame vouches for more empty cells
+_BAR_HEIGHTS = 4  # shaded rows come in a few heights, and bars in more
+_EVEN_STEPS = 0.65  # of an axis's steps are equal; a tick may be missed or stray in
+_PAGE_NUMBERS = 0.8  # of the last column of a table of contents; headings have none
+_RISING = 0.9  # of its page numbers do not fall; annexes may start again
 
 
 def is_table(table: Printed, drawing: Drawing) -> bool:
@@ -30,10 +43,12 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
     named = _is_named(table)
     if table.framed:
         return named or len(full) > 2 or len(columns) > 2 or any(map(_is_numeric, columns))
-    if sum(map(_is_aligned, columns)) < 0.7 * len(columns):
+    if sum(map(_is_aligned, columns)) < _MOST * len(columns):
         return False
     box = table.box
-    rules = sum(rule.shared(box.left, box.right) > 0.85 * box.width for rule in drawing.across)
+    rules = sum(
+        rule.shared(box.left, box.right) > FULL_WIDTH * box.width for rule in drawing.across
+    )
     if figures := [len(column) for column in columns[1:] if _is_numeric(column)]:
         return (
             sum(figures) >= 2
@@ -44,7 +59,7 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
         return named
     if named or rules > 2:
         return len(full) > 2
-    short = median(len(piece.text) for piece in table.body) < 25
+    short = median(len(piece.text) for piece in table.body) < _SHORT_CELL
     return short and sum(count > 2 for count in full) > 3 and (rules > 0 or _is_headed(table))
 
 
@@ -90,10 +105,10 @@ def _is_aligned(column: list[Piece]) -> bool:
     boxes = [piece.box for piece in column if piece.first == piece.last]
     if len(boxes) < 2:
         return bool(column)
-    reach = 1.1 * column[0].phrases[0].size
+    reach = _ALIGNED_WITHIN * column[0].phrases[0].size
     for xs in ([b.left for b in boxes], [b.right for b in boxes], [b.x for b in boxes]):
         middle = median(xs)
-        if sum(abs(x - middle) < reach for x in xs) >= 0.6 * len(xs):
+        if sum(abs(x - middle) < reach for x in xs) >= _ALIGNED_SHARE * len(xs):
             return True
     return False
 
@@ -108,36 +123,38 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
     drawn = bool(art) or _has_bars(fills, table)
     figure = any(is_figure_caption(note["text"]) for note in table.notes)
     axes, numeric = sum(map(_is_axis, columns)), sum(map(_is_numeric, columns))
-    if axes and (drawn or figure or axes == numeric or density < 0.6):
+    if axes and (drawn or figure or axes == numeric or density < _SPARSE):
         return True
-    if not axes and density > 0.4 and (_is_named(table) or _is_lattice(table, drawing)):
+    if not axes and density > _TOO_SPARSE and (_is_named(table) or _is_lattice(table, drawing)):
         return False  # whatever is drawn in it is shading, or the icons of its cells
     wordless = all(is_value(piece.text) for piece in table.pieces)
-    if density < 0.8 and (
+    if density < _DENSE and (
         (fills and wordless) or _are_staggered(fills) or _has_loose_rules(table, drawing)
     ):
         return True
-    if table.recognised and density < 0.5:  # the bars and curves of a picture are not known
+    if (
+        table.recognised and density < _SPARSE_SCAN
+    ):  # the bars and curves of a picture are not known
         return True
     if drawn:
         return (
             figure
-            or density < 0.8
+            or density < _DENSE
             or (len(columns) < 3 and not table.framed)
             or len(art) > table.height
         )
-    return density < (0.6 if figure else 0.25 if table.framed else 0.4)
+    return density < (_SPARSE if figure else _TOO_SPARSE_FRAMED if table.framed else _TOO_SPARSE)
 
 
 def _is_lattice(table: Printed, drawing: Drawing) -> bool:
     """Whether rules part the columns and most rows, and the rows have labels, as no plot's do."""
     labels = sum(not piece.first and not is_value(piece.text) for piece in table.body)
-    if labels < max(3, 0.7 * (table.height - table.depth)):
+    if labels < max(3, _MOST * (table.height - table.depth)):
         return False
     box = table.box
     inner = (rule for rule in drawing.across if box.top < rule.at < box.bottom)
-    full = sum(rule.shared(box.left, box.right) > 0.85 * box.width for rule in inner)
-    return table.framed and full >= max(2, 0.7 * (table.height - 1))
+    full = sum(rule.shared(box.left, box.right) > FULL_WIDTH * box.width for rule in inner)
+    return table.framed and full >= max(2, _MOST * (table.height - 1))
 
 
 def _has_loose_rules(table: Printed, drawing: Drawing) -> bool:
@@ -156,7 +173,7 @@ def _has_bars(fills: list[Box], table: Printed) -> bool:
     bare = [box for box in fills if not any(map(box.overlaps, words))]
     widths, heights = {round(b.width) for b in bare}, {round(b.height) for b in bare}
     cuts = [table.columns.span(box) for box in bare]
-    return len(heights) > 4 or len(widths) > len(set(cuts)) + 2
+    return len(heights) > _BAR_HEIGHTS or len(widths) > len(set(cuts)) + 2
 
 
 def _are_staggered(fills: list[Box]) -> bool:
@@ -177,20 +194,20 @@ def _is_axis(column: list[Piece]) -> bool:
     if len(numbers) < max(4, 0.6 * len(column)) or all(1900 < n < 2100 for n in numbers):
         return False
     step, count = steps.most_common(1)[0]
-    return step > 0 and count >= max(3, 0.65 * (len(numbers) - 1))
+    return step > 0 and count >= max(3, _EVEN_STEPS * (len(numbers) - 1))
 
 
 def _is_contents(table: Printed, columns: list[list[Piece]]) -> bool:
     """Whether titles are followed by page numbers, as in a table of contents or an index."""
     last = [piece.text for piece in columns[-1]]
-    if sum(bool(_PAGE.fullmatch(text)) for text in last) < 0.8 * len(last):
+    if sum(bool(_PAGE.fullmatch(text)) for text in last) < _PAGE_NUMBERS * len(last):
         return False
     around = [piece.text for piece in table.header] + [note["text"] for note in table.notes]
     led = sum(phrase.led for piece in table.pieces for phrase in piece.phrases) > len(last) / 2
     if led and any(map(_INDEX.fullmatch, around)):
         return True
     pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
-    if len(pages) < 2 or sum(a <= b for a, b in pairwise(pages)) < 0.9 * (len(pages) - 1):
+    if len(pages) < 2 or sum(a <= b for a, b in pairwise(pages)) < _RISING * (len(pages) - 1):
         return False
     if any(_is_numeric(column) and not _is_numbering(column) for column in columns[1:-1]):
         return False

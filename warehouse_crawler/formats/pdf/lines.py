@@ -31,6 +31,12 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 BULLET = re.compile(r"[•●○◦▪■□◆♦►▸➢✓\ue000-\uf8ff]")
 
 Boxed = TypeVar("Boxed", bound=Box)
+_SMALL = 0.85  # of the size of the text beside it: smaller type may be a footnote's mark
+_RAISED = 0.25  # of the font's size: how far such a mark stands above the line
+_SAME_LINE = 0.4  # of the height of two boxes: how far their middles differ on one line
+_TALLEST_LINE = 14  # points: a large heading must not draw in the lines beside it
+_BULLET_GAP = 3  # of the font's size: a hanging indent after a bullet
+_CURRENCY_GAP = 8  # of the font's size: the widest cell of accounts
 
 
 @lru_cache(maxsize=20_000)
@@ -46,6 +52,8 @@ def is_figure(text: str) -> bool:
 
 @dataclass(slots=True, eq=False)
 class Phrase(Box):
+    """Words on one line that no wide gap or rule parts: a cell, or a line of one."""
+
     words: list[Word]
     text: str
     size: float
@@ -64,6 +72,8 @@ class Phrase(Box):
 
 @dataclass(slots=True, eq=False)
 class Line(Box):
+    """The phrases that stand side by side at one height."""
+
     phrases: list[Phrase]  # from left to right
     size: float
 
@@ -77,7 +87,7 @@ class Line(Box):
 
 
 def _as_seen(word: Word, main: Word) -> str:
-    raised = word.size < 0.85 * main.size and word.bottom < main.bottom - 0.25 * main.size
+    raised = word.size < _SMALL * main.size and word.bottom < main.bottom - _RAISED * main.size
     return raise_text(word.text) if raised else word.text
 
 
@@ -86,7 +96,9 @@ def levels(boxes: Iterable[Boxed]) -> list[list[Boxed]]:
     groups: list[list[Boxed]] = []
     guide = None
     for box in sorted(boxes, key=lambda box: box.y):
-        if guide and box.y - guide.y <= 0.4 * min(max(box.height, guide.height), 14):
+        if guide and box.y - guide.y <= _SAME_LINE * min(
+            max(box.height, guide.height), _TALLEST_LINE
+        ):
             groups[-1].append(box)
             guide = box if box.height > 1.15 * guide.height else guide
         else:
@@ -169,12 +181,12 @@ def _parted(words: list[Word], word: Word, walls: list[float]) -> bool:
         return True
     gap = (word.left - last.right) / max(last.size, word.size)
     if len(words) == 1 and BULLET.fullmatch(last.text):
-        return gap > 3 or is_value(word.text)
+        return gap > _BULLET_GAP or is_value(word.text)
     if len(words) == 1 and _BEFORE_NUMBER.fullmatch(last.text) and is_number(word.text):
-        return gap > 8  # accounts set the currency sign at the far side of the cell
+        return gap > _CURRENCY_GAP  # accounts set the currency sign at the far side of the cell
     if gap > (_FIXED_GAP if last.fixed else _GAP):
         return gap > 1.5 or word.text != "%" or not is_number(last.text)
-    if min(word.size, last.size) < 0.85 * max(word.size, last.size):
+    if min(word.size, last.size) < _SMALL * max(word.size, last.size):
         return False  # a footnote's mark
     if not (word.text[-1].isdigit() and last.text[-1] in "0123456789%" and is_number(word.text)):
         return _BEFORE_NUMBER.fullmatch(word.text) is not None and is_number(words[0].text)

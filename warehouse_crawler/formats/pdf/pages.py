@@ -24,10 +24,16 @@ _OUTLINES = 300  # curves: as many on a page without words are letters, drawn as
 _SCAN_SCALE = 200 / 72
 _MAX_SIDE = 4000  # pixels
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+_MAX_UNMAPPED = 0.3  # of a page's characters; a few are only symbols or bullets
+_MAX_WHITE = 0.9  # of a page's words; more cannot be meant to be unseen
+_SCANNED = 0.5  # of a page's area: a picture this large is the page itself
+_LOGO = 0.05  # of a page's area: a smaller picture is not worth OCR
 
 
 @dataclass
 class Page:
+    """A page's text, and a view for each direction in which its words run."""
+
     text: str
     views: list[View] = field(default_factory=list)
     needs_ocr: bool = False
@@ -43,7 +49,7 @@ def _display_matrix(page: pdfium.PdfPage) -> Matrix:
 def read_page(page: pdfium.PdfPage, number: int) -> Page:
     to_display, size = _display_matrix(page), page.get_size()
     text = PageText(page, to_display)
-    if len(_UNMAPPED.findall(text.text)) > 0.3 * len(text.text) > 10:
+    if len(_UNMAPPED.findall(text.text)) > _MAX_UNMAPPED * len(text.text) > 10:
         return Page("", needs_ocr=True)  # its fonts do not say which letters they draw
     ways = sorted(text.words, key=lambda turns: -len(text.words[turns])) or [0]
     views = []
@@ -57,17 +63,17 @@ def read_page(page: pdfium.PdfPage, number: int) -> Page:
     main = views[0]
     pictured = sum(box.width * box.height for box in main.drawing.images) / (size[0] * size[1])
     if len(main.words) <= _STAMP and not text.hidden:
-        drawn = pictured > (0.5 if main.words else 0.05) or len(main.drawing.art) > _OUTLINES
+        drawn = pictured > (_SCANNED if main.words else _LOGO) or len(main.drawing.art) > _OUTLINES
         if drawn and not any(map(is_figure_caption, text.text.splitlines())):
             return Page(text.text, views, needs_ocr=True)
-    if text.hidden and pictured > 0.5:  # a scan that its publisher has put through OCR
+    if text.hidden and pictured > _SCANNED:  # a scan that its publisher has put through OCR
         return Page(text.text, [_over_scan(main, _scan(page).turned(ways[0]))])
     return Page(text.text, views, needs_ocr=_has_pictured_table(main))
 
 
 def _visible(words: list[Word], drawing: Drawing) -> list[Word]:
     """White on white is a typist's way to line things up: a reader sees no such digit or word."""
-    if sum(word.white for word in words) > 0.9 * len(words):
+    if sum(word.white for word in words) > _MAX_WHITE * len(words):
         return words  # more likely a colour that was misread
     return [w for w in words if not w.white or any(box.holds(w) for box in drawing.tinted)]
 

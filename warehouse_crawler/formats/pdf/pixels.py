@@ -29,6 +29,8 @@ _THICKEST = 4  # points
 
 @dataclass
 class Scan:
+    """A page as a grey picture, with the way from its pixels back to the page."""
+
     image: Image.Image  # in greys
     scale: float  # pixels to the point
     to_display: Matrix  # from points of this picture

@@ -6,16 +6,25 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from warehouse_crawler.formats.pdf.geometry import Box, Rule, View, around
+from warehouse_crawler.formats.pdf.geometry import FULL_WIDTH, Box, Rule, View, around
 from warehouse_crawler.formats.pdf.lines import BULLET, Line, Phrase, is_figure, is_value, lines_of
 from warehouse_crawler.formats.pdf.prose import is_caption, is_justified, is_note, paragraphs
 
 _MARKER = re.compile(r"[-–—*†‡o§]{1,3}|\(?[a-zA-Z][.)]|\(?[ivx]+[.)]|\(?\d\d?[.)]|[^\x00-\x7f]")
 _MAX_GAP = 3.2  # of the font's size, between two lines of a table
 _MAX_LONE = 5  # lines of one phrase between two rows
+_HEAD_ROOM = 60  # points above a run of rows, in which its header may stand
+_FOOT_ROOM = 40  # points below it, in which its last row may wrap
+_PROSE_WIDTH = 0.7  # of a table's width: two unbroken lines this long are a paragraph
+_BLANK_LINE = 0.8  # of the font's size: a gap after which another table may start
+_HEADER_GAP = 1.6  # of the font's size: a line further above is a title, not a heading
+_WRAP_GAP = 0.5  # of the font's size: the lines of one cell stand closer than this
+_SHARED_GAPS = 0.6  # of the gaps of two rows of one table; spanning cells cover the rest
 
 
 class Regions:
+    """Iterates over the runs of lines on a page that may be tables with no frame."""
+
     def __init__(self, view: View, phrases: list[Phrase]) -> None:
         self._rules = view.drawing.across
         blocks = paragraphs(phrases, view.box)
@@ -34,7 +43,7 @@ class Regions:
         for at, (first, last) in enumerate(runs):
             box = around(lines[first : last + 1])
             if (gutter := self._gutter(lines[first : last + 1], box)) is not None:
-                near = [p for p in phrases if box.top - 60 < p.y < box.bottom + 40]
+                near = [p for p in phrases if box.top - _HEAD_ROOM < p.y < box.bottom + _FOOT_ROOM]
                 for side in ([p for p in near if p.x < gutter], [p for p in near if p.x >= gutter]):
                     if len(side) < len(phrases):
                         yield from (
@@ -76,9 +85,9 @@ class Regions:
             return False
         if any(_is_apart(each) for each in between):
             return False
-        if sum(each.width > 0.7 * span.width for each in between) > 1:
+        if sum(each.width > _PROSE_WIDTH * span.width for each in between) > 1:
             return False
-        if len(rows) > 2 and max(gaps) > 0.8 * line.size and _starts_again(rows, line):
+        if len(rows) > 2 and max(gaps) > _BLANK_LINE * line.size and _starts_again(rows, line):
             return False
         return any(_agree(row, line) for row in rows[-3:])
 
@@ -118,7 +127,7 @@ class Regions:
         return [
             rule
             for rule in self._rules
-            if top < rule.at < bottom and rule.shared(box.left, box.right) > 0.85 * box.width
+            if top < rule.at < bottom and rule.shared(box.left, box.right) > FULL_WIDTH * box.width
         ]
 
     def _head(self, above: list[Line], rows: list[Line], box: Box) -> list[Line]:
@@ -127,7 +136,7 @@ class Regions:
         taken: list[Line] = []
         lower = rows[0]
         for line in reversed(above[-4:]):
-            if lower.top - line.bottom > 1.6 * line.size or _is_apart(line):
+            if lower.top - line.bottom > _HEADER_GAP * line.size or _is_apart(line):
                 break
             under_rule = self._long_rules(box, line.top - 2.5 * line.size, line.y)
             over_rule = self._long_rules(box, line.y, lower.y)
@@ -147,7 +156,9 @@ class Regions:
         taken: list[Line] = []
         for line in below[:3]:
             upper = taken[-1] if taken else last
-            if line.top - upper.bottom > 0.5 * line.size or self._long_rules(box, upper.y, line.y):
+            if line.top - upper.bottom > _WRAP_GAP * line.size or self._long_rules(
+                box, upper.y, line.y
+            ):
                 break
             closed = self._long_rules(box, line.y, line.bottom + 2 * line.size)
             crosses = sum(line.shared_width(phrase) > 0 for phrase in last.phrases) > 1
@@ -185,7 +196,7 @@ def _agree(upper: Line, lower: Line) -> bool:
     spans = (upper, lower) if few is gaps[1] else (lower, upper)
     many = [(float("-inf"), spans[0].left), *many, (spans[0].right, float("inf"))]
     met = sum(any(min(b, d) > max(a, c) for c, d in many) for a, b in few)
-    return met >= 0.6 * len(few)
+    return met >= _SHARED_GAPS * len(few)
 
 
 def _starts_again(rows: list[Line], line: Line) -> bool:

@@ -17,6 +17,11 @@ _UNFINISHED = re.compile(
     r"(?:[,&/]|[^\W\d]-|\b(?:and|or|of|the|in|for|to|with|by|from|on|de|des|du|et|la|en|y|und))$"
 )
 _OWN_ROW = re.compile(r"of wh|dont\b|darunter|davon|[a-z][.)] |\([a-z]\) ")
+_OVERLAP = 0.8  # of the font's size: lines closer than this overlap, and are one row
+_BLANK_LINE = 1.9  # of the font's size, from line to line: there is a blank one between
+_MAX_LEADING = 1.7  # of the font's size: the lines of one cell are never set further apart
+_TIGHTER = 0.85  # of the usual step between rows: wrapped lines are set closer
+_WRAP_GAP = 0.6  # of the font's size: the most blank space between the lines of a cell
 
 
 @dataclass(eq=False)
@@ -128,7 +133,7 @@ def _interlocked(band: list[_Row]) -> list[_Row]:
     """Join the lines that overlap, as figures do when set midway between those of their label."""
     rows = band[:1]
     for row in band[1:]:
-        if row.top - rows[-1].y < 0.8 * row.size and not _clash(rows[-1], row):
+        if row.top - rows[-1].y < _OVERLAP * row.size and not _clash(rows[-1], row):
             rows[-1].take(row)
         else:
             rows.append(row)
@@ -150,7 +155,7 @@ def _ruled_rows(band: list[_Row]) -> list[_Row]:
     for row in band[1:]:
         upper = rows[-1]
         starts = row.label and len(row.pieces) > 1 and all(_starts(p.text) for p in row.pieces)
-        if starts and upper.label and row.top - upper.y > 1.9 * row.size:
+        if starts and upper.label and row.top - upper.y > _BLANK_LINE * row.size:
             rows.append(row)
         else:
             upper.take(row)
@@ -184,7 +189,7 @@ class _Wrapping:
 
     def _goes_on(self, upper: _Row, row: _Row, after: _Row | None) -> bool:
         step = row.top - upper.y
-        if step > 1.7 * row.size or _clash(upper, row):
+        if step > _MAX_LEADING * row.size or _clash(upper, row):
             return False
         if not row.label:
             spanning = any(piece.last > piece.first for piece in row.pieces)
@@ -199,7 +204,9 @@ class _Wrapping:
         if _UNFINISHED.search(last.text) or (self._cased and not _starts(first.text)):
             return True
         nearer = not after or step < after.top - row.y - 0.5
-        if step < 0.85 * self._pitch and (upper.is_label_only or (row.is_label_only and nearer)):
+        if step < _TIGHTER * self._pitch and (
+            upper.is_label_only or (row.is_label_only and nearer)
+        ):
             return True
         # A full line, then one that hangs further in than the next row does.
         full = last.right + first.words[0].width > self._margin and len(last.words) > 2
@@ -249,5 +256,5 @@ def _is_one_cell(own: list[Piece], run: list[_Row]) -> bool:
         return True
     if any(is_value(piece.text) for piece in own):
         return False
-    close = all(b.box.top - a.box.bottom < 0.6 * run[0].size for a, b in pairwise(own))
+    close = all(b.box.top - a.box.bottom < _WRAP_GAP * run[0].size for a, b in pairwise(own))
     return close and (len(own) < len(run) or not all(_starts(piece.text) for piece in own))

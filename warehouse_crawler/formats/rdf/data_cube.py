@@ -31,6 +31,8 @@ _ROLES: tuple[Role, ...] = ("dimension", "attribute", "measure")
 
 
 class Triple(NamedTuple):
+    """One RDF statement, with its terms as text."""
+
     subject: str
     predicate: str
     object: str
@@ -50,6 +52,8 @@ def _last_step(iri: str) -> str:
 
 
 class Graph:
+    """The triples of a file, indexed to gather the observations of each data set."""
+
     def __init__(self, triples: Iterable[Triple]) -> None:
         self._about: dict[str, list[Triple]] = defaultdict(list)
         self._roles: dict[str, Role] = {}

@@ -42,6 +42,8 @@ def listed(value: Any) -> list[Any]:
 
 
 class Cursor:
+    """A position in a JSON text, of which only a window is held in memory."""
+
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._text, self._at = stream, "", 0
         self._ended, self._lines = False, 0

@@ -1,4 +1,4 @@
-"""What the zipped workbook formats share: members, streamed XML, and the list of sheets."""
+"""What the zipped office formats share: members, streamed XML, and the list of sheets."""
 
 from __future__ import annotations
 

@@ -24,11 +24,10 @@ BUILT_IN = {
 _TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]|[\\_*].|General|Standard|E[+-]0+|AM/PM|.', re.I | re.S)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+(?:\.\d+)?)\]")
 _DIGITS = ("0", "#", "?")
-_MONTHS = "January February March April May June July August September October November December"
-_MONTH_NAMES = tuple(_MONTHS.split())
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
-Shower = Callable[[float], str]
+Formatter = Callable[[float], str]
+_LAST_DAY = 2_950_000  # about the year 9999, after which Excel shows no date
 
 
 def general(number: float) -> str:
@@ -61,14 +60,14 @@ def text_prefix(code: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def shower(code: str) -> Shower | None:
+def shower(code: str) -> Formatter | None:
     """Compile a format. None stands for that of a date or a time."""
     sections = [tokens for tokens in _sections(code[:255])[:3] if "@" not in tokens]
     if not code or not sections:
         return general
     if _date_letters(code):
         return None
-    shows = [_section_shower(tokens) for tokens in sections]
+    shows = [_section_formatter(tokens) for tokens in sections]
     if _CONDITION.search(code):  # such sections choose a layout or a scale; the plain one is safe
         return general
     positive = shows[0]
@@ -100,7 +99,7 @@ def _literal(token: str) -> str:
     return token[1:] if token[0] == "\\" else token.strip('"')
 
 
-def _section_shower(tokens: list[str]) -> Shower:
+def _section_formatter(tokens: list[str]) -> Formatter:
     slots = [at for at, token in enumerate(tokens) if token in _DIGITS]
     named = [at for at, token in enumerate(tokens) if token.lower() in ("general", "standard")]
     if not named and not any(tokens[at] != "?" for at in slots) and '"-"' in tokens:
@@ -118,13 +117,13 @@ def _section_shower(tokens: list[str]) -> Shower:
     body = tokens[first : last + 1]
     if named or "/" in body or any(token[:2].upper() in ("E+", "E-") for token in tokens):
         return general if not named else lambda number: before + general(number) + after
-    digits = _digit_shower(body)
+    digits = _digit_formatter(body)
     if scale == 1 and not before.strip() and not after.strip():
         return digits
     return lambda number: before + digits(number * scale) + after
 
 
-def _digit_shower(body: list[str]) -> Shower:
+def _digit_formatter(body: list[str]) -> Formatter:
     point = body.index(".") if "." in body else len(body)
     whole, fraction = body[:point], [token for token in body[point:] if token in _DIGITS]
     spaced = any(_literal(token).isspace() for token in whole)
@@ -162,7 +161,7 @@ def _date_letters(code: str) -> str:
 def _show_date(serial: float, code: str, from_1904: bool) -> tuple[str, str | None] | None:
     """Return the text, and the date in ISO 8601 to the precision shown."""
     letters = _date_letters(code)
-    if not 0 <= serial < 2_950_000:
+    if not 0 <= serial < _LAST_DAY:
         return None
     if "y" not in letters and "d" not in letters and ("h" in letters or "s" in letters):
         minutes, seconds = divmod(round(serial * 86_400), 60)
@@ -181,7 +180,7 @@ def show_moment(moment: datetime, code: str) -> tuple[str, str]:
     period = day if "d" in letters else day[:7] if "m" in letters else day[:4]
     if "mmm" not in letters or "d" in letters:
         return period, period
-    name = _MONTH_NAMES[moment.month - 1]
+    name = f"{moment:%B}"
     year = str(moment.year)[0 if "yyy" in letters else 2 :] if "y" in letters else ""
     separator = "-" if re.search(r"m\\?-", code, re.IGNORECASE) else " "
     return separator.join(filter(None, (name if "mmmm" in letters else name[:3], year))), period

@@ -30,6 +30,8 @@ _NAMING = ("name", "Name", "NAME", "field", "column", "concept", "Category")
 _GEOMETRY = frozenset(("posList", "coordinates", "LinearRing"))
 _IGNORED = ("{http://www.w3.org/2001/XMLSchema-instance}", "{http://schemas.microsoft.com/ado/")
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema}schema"
+_MAX_NOTES = 20  # every figure repeats them
+_LONGEST_NOTE = 500  # characters
 
 
 @dataclass(eq=False)
@@ -217,11 +219,13 @@ def _inheriting(record: _Record) -> list[_Record]:
 
 def _notes(outside: dict[Any, str | None]) -> list[Note]:
     notes: list[Note] = []
-    for where, text in list(outside.items())[:20]:
+    for where, text in list(outside.items())[:_MAX_NOTES]:
         if text and text.strip():
             name = where.names[-1]
             is_title = name.lower() == "title" and not any(n["kind"] == "title" for n in notes)
-            kind, said = ("title", text) if is_title else ("note", f"{name}: {text[:500]}")
+            kind, said = (
+                ("title", text) if is_title else ("note", f"{name}: {text[:_LONGEST_NOTE]}")
+            )
             notes += notes_of(kind, [said], where.suffix)
     return notes
 
