@@ -10,6 +10,7 @@ from warehouse_crawler.language.superscripts import RAISED, level_text
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
 
+_LONGEST_LABEL = 2000  # characters; a longer text is prose, and keeps its marks
 # Raised, but part of the word: m², 1ᵉʳ, XXᵉ, 2ⁿᵈ, n°.
 _NO_MARK = re.compile(
     r"(?:(?<=\b[kcdh]m)|(?<=\bm)|(?<=\bft)|(?<=\bR))[²³]"
@@ -42,7 +43,7 @@ def split_marks(text: str, explained: Container[str] = ()) -> tuple[str, tuple[s
     What could belong to the label, as in ``Vitamin (a)``, is a mark only if a note explains it.
     """
     label = squeeze(text)
-    if len(label) > 2000:
+    if len(label) > _LONGEST_LABEL:
         return label, ()
     if label.startswith(".") or label.endswith((".", "…")):
         label = _LEADERS.sub("", label) or label

@@ -17,6 +17,8 @@ from warehouse_crawler.language.marks import split_marks
 from warehouse_crawler.language.vocabulary import ANY, LETTER, Language, any_of
 from warehouse_crawler.language.words import UNSPACED, plain
 
+_CENTURY = 100  # years
+_MONTHS = 12  # in a year
 YEAR = r"(?:1[789]\d\d|20\d\d|2100)"  # the one pattern for a year
 
 # Plain text has no capitals and no Roman numerals, so these signs cannot be mistaken for it.
@@ -82,8 +84,8 @@ def _quarter_ending(found: _Found) -> Period:
 
 def _span(found: _Found) -> Period:
     first, last = int(found["y"]), int(found["z"])
-    if last < 100:
-        last += first // 100 * 100 + (100 if last == 0 and first % 100 == 99 else 0)
+    if last < _CENTURY:
+        last += (first + (last == 0)) // _CENTURY * _CENTURY  # 1999-00 ends in 2000
     if last <= first:
         raise ValueError
     return Period(f"{first}/{last % 100:02}" if last == first + 1 else f"{first}/{last}")
@@ -247,9 +249,9 @@ def find_periods(
 def _ordered(found: _Found, hint: str) -> str:
     """Rewrite 03/04/2023 in ISO order; if the order is unknown, only its year is kept."""
     day, month = int(found[1]), int(found[2])
-    if month > 12 or (day <= 12 and hint == "month first"):
+    if month > _MONTHS or (day <= _MONTHS and hint == "month first"):
         day, month = month, day
-    elif day <= 12 and day != month and hint != "day first":
+    elif day <= _MONTHS and day != month and hint != "day first":
         return found[3]
     return f"{found[3]}-{month:02}-{day:02}"
 
@@ -260,8 +262,8 @@ def period_hint(texts: Iterable[str]) -> str:
         if found := re.fullmatch(rf"({YEAR})[-/](0[1-9]|1[0-2])", text):
             if (int(found[1]) + 1) % 100 != int(found[2]):
                 return "months"
-        elif (found := _SLASHED.search(text)) and max(int(found[1]), int(found[2])) > 12:
-            return "day first" if int(found[1]) > 12 else "month first"
+        elif (found := _SLASHED.search(text)) and max(int(found[1]), int(found[2])) > _MONTHS:
+            return "day first" if int(found[1]) > _MONTHS else "month first"
     return ""
 
 

@@ -15,6 +15,11 @@ from warehouse_crawler.tables.structure.layout import lay_out
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, Sheet
 from warehouse_crawler.tables.structure.surroundings import surroundings
 
+_DENSE_ROW = 0.6  # of its cells; a title or a note fills less
+_FULL = 0.9  # of a list's first two columns
+_FEW_NUMBERS = 0.1  # of a list's cells
+_SENTENCE = 60  # characters; a lone text this long is a note
+_BLOCK_CONFIDENCE = 0.9  # in a range that was taken against the model's choice
 _STRAY_NUMBERS = 10  # more than this outside every table are worth a word to the user
 
 
@@ -38,7 +43,7 @@ def tables_in(grid: Grid, known: Range | None = None, decimal: str | None = None
         if _is_list(sheet) and len(found) < 2:
             found, depth = [Found(sheet.whole, 1.0)], 1
         elif _is_one_block(sheet) and [each.area for each in found] != [sheet.whole]:
-            found = [Found(sheet.whole, 0.9)]
+            found = [Found(sheet.whole, _BLOCK_CONFIDENCE)]
     notes = surroundings(detector, [each.area for each in found]) if found else []
     return [
         Table(lay_out(detector, each.area, depth), own, each.confidence, decimal)
@@ -67,7 +72,7 @@ def _is_one_block(sheet: Sheet) -> bool:
         or len(sheet.cols) <= sheet.cols[-1] - sheet.cols[0]
     ):
         return False
-    return bool(filled.mean(1).min() > 0.6 and (sheet.kind == NUMBER).any())
+    return bool(filled.mean(1).min() > _DENSE_ROW and (sheet.kind == NUMBER).any())
 
 
 def _is_list(sheet: Sheet) -> bool:
@@ -75,8 +80,8 @@ def _is_list(sheet: Sheet) -> bool:
     kind = sheet.kind
     if min(kind.shape) < 2 or sheet.merges or sheet.rows[-1] - sheet.rows[0] >= len(kind):
         return False
-    is_full = (kind[0] == TEXT).all() and (kind[:, :2] != BLANK).mean() > 0.9
-    return bool(is_full and (kind[1:, 1:] == NUMBER).mean() < 0.1)
+    is_full = (kind[0] == TEXT).all() and (kind[:, :2] != BLANK).mean() > _FULL
+    return bool(is_full and (kind[1:, 1:] == NUMBER).mean() < _FEW_NUMBERS)
 
 
 def _without_remarks(sheet: Sheet) -> Range:
@@ -95,7 +100,7 @@ def _without_remarks(sheet: Sheet) -> Range:
         top += 1
     while bottom > top + 1 and (text := lone_text(bottom)):
         spans = sheet.spread[bottom, 1] == sheet.own[bottom, 0]
-        if not (spans or kind_of_note(text, True, sheet.language) or len(text) > 60):
+        if not (spans or kind_of_note(text, True, sheet.language) or len(text) > _SENTENCE):
             break
         bottom -= 1
     return Range(top, 0, bottom, right)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from warehouse_crawler.core.relations import PLACE, ROW
 from warehouse_crawler.core.text import squeeze
 
+_SPACE = 32  # the last of ASCII's white space and controls
 Key = TypeVar("Key", bound=Hashable)
 _LOOSE_SPACE = (
     r"^ | $|  |[\t-\r\x1c-\x1f\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}-\x{205f}\x{3000}]"
@@ -78,7 +79,7 @@ def squeezed(texts: pa.Array) -> pa.Array:
     """Squeeze white space, and make empty text null."""
     data = texts.buffers()[2]
     content = np.frombuffer(data, np.int8) if data else np.empty(0, np.int8)
-    if (content <= 32).any():  # as signed bytes, all that is not ASCII is negative
+    if (content <= _SPACE).any():  # as signed bytes, all that is not ASCII is negative
         distinct = pc.unique(texts)
         if pc.any(pc.match_substring_regex(distinct, _LOOSE_SPACE)).as_py():
             texts = mapped(texts, squeeze, pa.string())

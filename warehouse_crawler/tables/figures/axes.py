@@ -22,6 +22,7 @@ from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Integers
 from warehouse_crawler.tables.structure.surroundings import note_place
 
+_WIDEST_HEADING = 0.5  # of the columns of figures; a merged cell over more opens a section
 _LONG = 150  # characters: a longer text beside the figures is a remark, not a label
 _RECORDS = 3000  # rows: under one header row, so many are records whatever their look
 
@@ -36,6 +37,8 @@ class Axis:
 
 
 class Axes:
+    """Reads the row paths and the column paths of a table, and tells whether it needs them."""
+
     def __init__(self, layout: Layout, data: DataCells, context: Context) -> None:
         self._layout, self._data, self._context = layout, data, context
         self._bands, self._headers = self._inner_headings()
@@ -61,7 +64,9 @@ class Axes:
             if row < layout.depth or not cells & set(layout.own[row].tolist()):
                 continue
             cell, name = max(cells), layout.own[row, : layout.measures[0]].max(initial=-1)
-            if len(cells) > 1 or (cell in layout.sheet.merges and (over[row] >= 0).mean() <= 0.5):
+            if len(cells) > 1 or (
+                cell in layout.sheet.merges and (over[row] >= 0).mean() <= _WIDEST_HEADING
+            ):
                 headers.append(row)
             elif name in (-1, cell) or read_label(layout.text(cell), self._context).unit:
                 bands[row] = cell

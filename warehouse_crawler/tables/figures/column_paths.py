@@ -21,6 +21,8 @@ from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
 
+_KEYED_ROWS = 4  # named header rows; so many describe each series, and do not only label it
+_SPARSE = 0.5  # of a header row's cells; in a row no fuller, each heading spans its blanks
 Path = list[Label]
 _UNFINISHED = r"(?:<labels.unfinished>|[-,&/])$"
 _NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
@@ -38,7 +40,7 @@ class ColumnPaths:
         lines = [layout.cells[row, layout.measures].tolist() for row in rows]
         keys = [self._key(row) for row in rows]
         # A header of many named rows describes each series: its unit, first date, length.
-        self._is_keyed = sum(map(bool, keys)) >= 4
+        self._is_keyed = sum(map(bool, keys)) >= _KEYED_ROWS
         self._spread(lines)
         for at, (line, key) in enumerate(zip(lines, keys, strict=True)):
             self._add(
@@ -113,7 +115,7 @@ class ColumnPaths:
             return False
         recurs = below.count(below[at]) > 1
         wrapped = self._is_unfinished(text) or (below[at][0].islower() and not recurs and at > 0)
-        return not wrapped and (recurs or density <= 0.5 or sheet.kinds[cell] == YEAR)
+        return not wrapped and (recurs or density <= _SPARSE or sheet.kinds[cell] == YEAR)
 
     def _add(self, line: list[int], above: list[int], key: str, outer: bool) -> None:
         layout, sheet = self._layout, self._layout.sheet

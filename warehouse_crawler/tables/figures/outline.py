@@ -11,6 +11,8 @@ from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.figures.headings import Label
 
+_LONGEST_CLASS = 16  # characters of a class such as "100 to 249"
+_MOSTLY = 0.7  # of the names that stand once must open a recurring group
 BOLD = 4  # in an entry's emphasis; capitals, underlining and italics move it by one
 _MAX_DEPTH = 12
 
@@ -83,7 +85,7 @@ def _drop_stray_spaces(entries: list[Entry]) -> None:
             entry.level -= 1
     # Figures are often padded on the left, to line up: " 5-9" above "10-14".
     counted = [entry for entry in entries if entry.has_data and entry.name[:1].isdigit()]
-    if counted and all(len(entry.name) < 16 and not entry.code for entry in counted):
+    if counted and all(len(entry.name) < _LONGEST_CLASS and not entry.code for entry in counted):
         usual = Counter(entry.level for entry in counted).most_common(1)[0][0]
         for entry in counted:
             entry.level = usual if abs(entry.level - usual) <= 2 else entry.level
@@ -142,7 +144,7 @@ def _indent_recurring(entries: list[Entry]) -> None:
     counts = Counter(entry.name for entry in entries)
     heads = [(a, b) for a, b in pairwise(entries) if counts[a.name] == 1]
     followed = sum(counts[b.name] > 1 and a.rank == b.rank for a, b in heads)
-    if followed > max(1, 0.7 * len(heads)) and heads[0][0] is entries[0]:
+    if followed > max(1, _MOSTLY * len(heads)) and heads[0][0] is entries[0]:
         for entry in entries:
             entry.level += 2 * (counts[entry.name] > 1)
 

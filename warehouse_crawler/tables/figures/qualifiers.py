@@ -28,12 +28,17 @@ from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.headings import Label
 from warehouse_crawler.tables.structure.columns import sampled
 
+_LONGEST_FLAG = 4  # characters
+_REMARK = 25  # characters; shorter texts under "Notes" tell rows apart, as labels do
+_SHORTEST_TIMESTAMP = 14  # characters, as in "1/2/2020 10:00"
 _NOTE = r"(?:.* )?<columns.note>|<notes.source>"
 _PARTS = {"periods.month": ("{:02}", 12), "periods.quarter": ("Q{}", 4)}
 _LONG = 150  # characters: a longer text describes, and is no label
 
 
 class Qualifiers:
+    """The roles of a flat table's columns that are no measures, and what they say of each row."""
+
     def __init__(
         self,
         headers: Sequence[str],
@@ -93,7 +98,7 @@ class Qualifiers:
         """Map a measure to the column of its flags: the one beside it, or the table's only one."""
         found: dict[int, int] = {}
         for at, texts in self._distinct.items():
-            if not texts or max(map(len, texts)) > 4:
+            if not texts or max(map(len, texts)) > _LONGEST_FLAG:
                 continue
             name = self._names[at]
             if len(measures) == 1 and self._language.equals("columns.flag", name):
@@ -108,7 +113,8 @@ class Qualifiers:
             return False
         length = median(map(len, texts))
         return length > _LONG or (
-            length > 25 and self._language.pattern(_NOTE).fullmatch(self._names[at]) is not None
+            length > _REMARK
+            and self._language.pattern(_NOTE).fullmatch(self._names[at]) is not None
         )
 
     def _with_units(self) -> list[int]:
@@ -134,7 +140,7 @@ class Qualifiers:
             for key, (form, last) in _PARTS.items():
                 if (
                     self._language.equals(key, self._names[at])
-                    and len(text) < 3
+                    and len(text) <= 2
                     and 0 < int(text) <= last
                 ):
                     return Period("", form.format(int(text)))
@@ -220,7 +226,7 @@ class Qualifiers:
 
 
 def _without_time(texts: pa.Array) -> pa.Array:
-    if (pc.max(pc.binary_length(texts)).as_py() or 0) < 14:
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) < _SHORTEST_TIMESTAMP:
         return texts
     return pc.replace_substring_regex(texts, r"(\d)[T ]\d\d?:\d\d.*", r"\1")
 

@@ -12,6 +12,10 @@ from warehouse_crawler.tables.figures.headings import Label, read_label
 from warehouse_crawler.tables.figures.outline import BOLD, Entry, outline
 from warehouse_crawler.tables.structure.layout import Layout
 
+_FULL = 0.9  # of the rows; a column this full names each of them
+_LONGEST_ACRONYM = 5  # letters; a longer word in capitals is emphasised
+_MOSTLY_CODES = 0.7  # of a column's labels
+_GROUPED = 0.3  # of the rows; so many blanks mean that a label stands for those below it
 _LEAD = re.compile(r"(\s*)(\.+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
 _CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]{0,20}|[A-Z]")
 _COLUMN_STEP = 100  # a label further right is deeper than any indentation
@@ -35,7 +39,7 @@ class _Stub:
 
     @staticmethod
     def _is_coded(texts: list[str]) -> bool:
-        return sum(bool(_CODE.fullmatch(text)) for text in texts) > 0.7 * len(texts)
+        return sum(bool(_CODE.fullmatch(text)) for text in texts) > _MOSTLY_CODES * len(texts)
 
     @staticmethod
     def _has_false_years(texts: list[str]) -> bool:
@@ -52,9 +56,9 @@ class _Stub:
             blank = (~own[:, col] & further).sum()
             staircase = blank and not (own[:, col] & further).any()
             is_code = self._coded[col] and col in self._undated
-            if staircase or (blank >= 0.3 * len(own) and not is_code):
+            if staircase or (blank >= _GROUPED * len(own) and not is_code):
                 found.add(col)
-            elif not self._coded[col] and own[:, col].mean() > 0.9:
+            elif not self._coded[col] and own[:, col].mean() > _FULL:
                 break  # each row has its name: blanks further right are only blanks
         return found
 
@@ -143,7 +147,7 @@ def _indentation(layout: Layout, cell: int) -> int:
 
 def _emphasis(layout: Layout, cell: int) -> int:
     style, text = layout.sheet.style(cell), layout.sheet.text(cell)
-    capitals = text.isupper() and len(text.strip()) > 5
+    capitals = text.isupper() and len(text.strip()) > _LONGEST_ACRONYM
     return BOLD * style.bold + capitals + style.underline - style.italic
 
 

@@ -9,6 +9,12 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.tables.figures.outline import Entry
 
+_NEARLY_ALL = 0.9  # of a parent; children that add up to less are only some of its parts
+_LEAST_TELLING = 20  # smaller numbers add up by chance
+_FEW_PARTS = 3  # so few add up by chance in one column
+_ROW_TOLERANCE = 0.001  # of the total, for rounding
+_COLUMN_TOLERANCE = 0.005  # looser, since the column's name already says that it is a total
+
 
 def row_aggregates(entries: list[Entry], values: NDArray[np.float64]) -> list[str | None]:
     """*values* has a row for each row of the table, and NaN where there is no number."""
@@ -58,7 +64,7 @@ def _mark_family(
         return
     whole, parts = values[parent.row], values[rows].sum(0)
     known = (whole > 0) & ~np.isnan(parts)
-    short = known.any() and np.median(parts[known] / whole[known]) < 0.9
+    short = known.any() and np.median(parts[known] / whole[known]) < _NEARLY_ALL
     if children[0].aggregate == "of which" or (short and marks[parent.row] is None):
         marks.update(dict.fromkeys(rows, "of which"))
     elif any(marks[row] != "of which" for row in rows):
@@ -75,10 +81,10 @@ def _under_total_section(entry: Entry, shared: set[str]) -> bool:
 
 def _adds_up(total: NDArray[np.float64], parts: NDArray[np.float64]) -> bool:
     """Whether a row that does not say so is the sum of its neighbours, beyond coincidence."""
-    telling = (np.abs(total) > 20) & ((np.nan_to_num(parts) != 0).sum(0) > 1)
-    equal = np.abs(np.nansum(parts, 0) - total) <= 0.001 * np.abs(total)
+    telling = (np.abs(total) > _LEAST_TELLING) & ((np.nan_to_num(parts) != 0).sum(0) > 1)
+    equal = np.abs(np.nansum(parts, 0) - total) <= _ROW_TOLERANCE * np.abs(total)
     agreeing = int((equal & telling).sum())
-    return agreeing > telling.sum() / 2 and (agreeing > 1 or len(parts) > 3)
+    return agreeing > telling.sum() / 2 and (agreeing > 1 or len(parts) > _FEW_PARTS)
 
 
 def sums_neighbours(values: NDArray[np.float64], col: int) -> bool:
@@ -88,6 +94,8 @@ def sums_neighbours(values: NDArray[np.float64], col: int) -> bool:
     for side in (values[rows, col + 1 :], values[rows, :col][:, ::-1]):
         for step in (1, 2, 3):  # a share or a margin of error may follow each figure
             sums = np.nancumsum(side[:, step - 1 :: step][:, :60], 1)[:, 1:]
-            if (2 * (np.abs(sums - total) <= 0.005 * np.abs(total)).sum(0) > len(rows)).any():
+            if (
+                2 * (np.abs(sums - total) <= _COLUMN_TOLERANCE * np.abs(total)).sum(0) > len(rows)
+            ).any():
                 return True
     return False

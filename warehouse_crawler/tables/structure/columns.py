@@ -12,6 +12,10 @@ from warehouse_crawler.language.numbers import is_flag, is_number
 from warehouse_crawler.language.periods import YEAR, is_period, names_time
 from warehouse_crawler.language.words import name_words
 
+_ENOUGH_YEARS = 8  # among so many, values that repeat are years and not amounts near 2000
+_SAMPLED = 100  # a longer list may be a sample, in which row numbers go up in wider steps
+_ENOUGH_CLASSES = 20  # rows, before a few repeated numbers can be taken for classes
+_HIGHEST_CLASS = 100  # classes are numbered with one or two digits
 Item = TypeVar("Item")
 _YEAR = re.compile(YEAR + r"(?:\.0)?(?:\W.*|[^\d\s])?")
 _CODE_LIKE = re.compile(r"\d+(?:\.0)?")
@@ -77,7 +81,7 @@ def _are_codes(
         _NAMES_AMOUNT
     ).fullmatch(name):
         if names_time(name, language) or (
-            len(numbers) >= 8 and len(set(numbers)) < len(numbers) / 2
+            len(numbers) >= _ENOUGH_YEARS and len(set(numbers)) < len(numbers) / 2
         ):
             return True
         if leading and not amount and not likely:
@@ -114,10 +118,10 @@ def _look_like_codes(numbers: list[str], others: list[str]) -> bool:
     """Row numbers, a few classes numbered from 1, or 2A among 21 and 22."""
     values = list(map(float, numbers))
     steps = {b - a for a, b in pairwise(values)}  # of more than 1, in a sample of a long column
-    counting = len(values) > 2 and (steps == {1} or (len(values) > 100 and len(steps) == 1))
+    counting = len(values) > 2 and (steps == {1} or (len(values) > _SAMPLED and len(steps) == 1))
     classes = (
-        len(values) > 20
+        len(values) > _ENOUGH_CLASSES
         and len(set(values)) <= len(values) / 8
-        and 0 < min(values) <= max(values) < 100
+        and 0 < min(values) <= max(values) < _HIGHEST_CLASS
     )
     return counting or classes or any(re.fullmatch(r"\d+[A-Z]\d*", text) for text in others)

@@ -24,6 +24,8 @@ _MAX_BETWEEN = 3  # rows of section headings between two parts of one table
 
 @dataclass(frozen=True)
 class Found:
+    """The range of a table, and how sure the model is of it."""
+
     area: Range  # in the sheet's matrices
     confidence: float
 

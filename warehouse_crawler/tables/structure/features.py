@@ -29,6 +29,10 @@ from warehouse_crawler.language.words import UNSPACED, plain
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR
 from warehouse_crawler.tables.structure.sketch import Sketch
 
+_LONG_TEXT = 50  # characters. These four sizes are those that the model was trained with
+_SHORTEST_NOTE = 12  # characters
+_LONGEST_DATE = 24  # characters
+_OTHER_SIZE = 0.4  # points from the sheet's usual font
 Floats = NDArray[np.float32]
 
 # The first channels are those that a cell also sees of its neighbours and of whole lines.
@@ -44,11 +48,11 @@ def _text_traits(text: str, language: Language) -> tuple[float, ...]:
     bare = plain(text[:200])
     length = len(bare) + len(_CJK.findall(bare))
     return (
-        length > 50,
+        length > _LONG_TEXT,
         bool(language.pattern(f"{SOURCE}|{NOTE}|{SCOPE}").match(bare)),
         bool(language.pattern(TITLE).match(bare)),
-        note_mark(text.strip()) is not None and length > 12,
-        length < 24 and _DATED.search(bare) is not None,
+        note_mark(text.strip()) is not None and length > _SHORTEST_NOTE,
+        length < _LONGEST_DATE and _DATED.search(bare) is not None,
         math.log1p(length) / 4,
         is_unit(text, language),
         aggregate_of(text, language) is not None,
@@ -116,8 +120,8 @@ def channels(sketch: Sketch) -> tuple[Floats, Floats]:
             style[:, 5:],
             kind == FLAG,
             kind == YEAR,
-            size > 0.4,
-            size < -0.4,
+            size > _OTHER_SIZE,
+            size < -_OTHER_SIZE,
             spans[:, 0] > 1,
             np.minimum(spans[:, 1] / len(sketch.cols), 1) * (spans[:, 1] > 1),
         ]

@@ -13,6 +13,8 @@ from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.model import COLUMN_HEADER
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Cells, Sheet
 
+_LIKE_YEARS_FROM = 1000  # figures between these two can be mistaken for years
+_LIKE_YEARS_TO = 4000
 _MAX_DEPTH = 16
 _COLUMN_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3})[)\]]?\s*", re.ASCII)
 
@@ -107,6 +109,6 @@ def _is_row_of_years(sheet: Sheet, cells: Cells, row: int, labelled: bool) -> bo
     years = [float(sheet.text(cell)) for cell in cells[row] if sheet.kinds[cell] == YEAR]
     steps = set(np.diff(years).tolist())
     near = sheet.numbers[cells[max(0, row - 2) : row + 3]]
-    among_its_like = ((near > 1000) & (near < 4000)).sum() > len(years)
+    among_its_like = ((near > _LIKE_YEARS_FROM) & (near < _LIKE_YEARS_TO)).sum() > len(years)
     steady = len(years) > 2 and len(steps) <= 2 and steps != {0} and not among_its_like
     return steady or (len(years) > 2 and steps in ({1}, {-1})) or not (labelled or among_its_like)

@@ -22,6 +22,8 @@ from warehouse_crawler.tables.structure.headers import data_rows, header_depth
 from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
 
+_WORDY = 0.5  # of a column's cells
+_AFTER_FIGURES = 0.25  # weight of the belief in a label, to the right of a column of figures
 _MARK = re.compile(
     rf"(?:(?:[a-z]{{1,2}}/?|[A-Z]|[*†‡#!]{{1,3}}|[{RAISED}]+|[(\[]\w\w?[)\]]|\d\d?/"
     rf"|\\\d[\d,]*\\)[, ]{{0,2}}){{1,4}}"
@@ -64,7 +66,7 @@ def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout
     records = records if len(records) else np.arange(depth, len(own))
     body = own[records]
     believed = (beliefs[records] * (body >= 0)[:, :, None]).sum(0)
-    wordy = (sheet.kinds[body] == TEXT).mean(0) > 0.5
+    wordy = (sheet.kinds[body] == TEXT).mean(0) > _WORDY
     measures: list[int] = []
     labels: list[int] = []
     marks: dict[int, int] = {}
@@ -78,7 +80,9 @@ def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout
         if intervals or (col and not headed and _are_marks(texts, len(cells) < len(body))):
             marks[col - 1] = col
             continue
-        likely = believed[col, DATA] >= believed[col, ROW_HEADER] * (0.25 if measures else 1)
+        likely = believed[col, DATA] >= believed[col, ROW_HEADER] * (
+            _AFTER_FIGURES if measures else 1
+        )
         # Varied numbers are labels only as codes: first in their row, or before a name.
         if not likely and col and not wordy[col + 1 : col + 2].any():
             likely = _are_varied([text for text in texts if is_number(text)])
@@ -98,7 +102,7 @@ def _without_rules(sheet: Sheet, area: Range) -> tuple[Cells, Cells]:
     own, spread = sheet.own[area.slices], sheet.spread[area.slices]
     worded = own[np.isin(sheet.kinds[own], (TEXT, FLAG))].tolist()
     drawn = {text for text in set(map(sheet.text, worded)) if _DRAWN.fullmatch(text)}
-    if not drawn or len(own) < 3:
+    if not drawn or len(own) <= 2:
         return own, spread
     own, spread = own.copy(), spread.copy()
     for row, col in np.argwhere(np.isin(spread, [c for c in worded if sheet.text(c) in drawn])):

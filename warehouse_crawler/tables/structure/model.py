@@ -73,6 +73,8 @@ def logistic(logits: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Model:
+    """The network that gives each cell a role, and the one that chooses among ranges."""
+
     cells: list[Network]  # averaged
     ranges: list[Network]  # averaged too; they score a candidate for a table's range
 

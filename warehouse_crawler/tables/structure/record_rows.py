@@ -17,6 +17,10 @@ from warehouse_crawler.tables.structure.columns import holds_figures
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import split_note
 
+_CLASS_DIGITS = 5  # an age or a class at the head of a column has fewer
+_WIDE = 5  # columns of figures; among more, one may lack its header
+_NARROW = 4  # columns; in a narrower file, a row of two cells is a record and no note
+_SENTENCE = 80  # characters; a lone text this long is a note
 HEAD, FOOT = 1000, 200  # rows looked at
 _PREAMBLE = 40
 
@@ -26,6 +30,8 @@ NumberedRow = tuple[int, Row]  # with its index in the file
 
 @dataclass(frozen=True)
 class Top:
+    """The head of a delimited file: its header, and where its records start."""
+
     start: int  # the index of the first record
     headers: list[str]  # as wide as the records; empty texts if the file has no header
     has_header: bool
@@ -70,7 +76,7 @@ def _is_header(texts: Row, below: list[Row]) -> bool:
     # "2022 (p)" and "2022*" read as numbers, but in a first row they are years.
     kinds = [YEAR if is_period(text) else _kind(texts, col) for col, text in enumerate(texts)]
     if NUMBER not in kinds:
-        return not (YEAR in kinds and TEXT not in kinds and len(kinds) < 3)
+        return not (YEAR in kinds and TEXT not in kinds and len(kinds) <= 2)
     # Ages or classes may head columns: then they count up, or a word heads a column of numbers.
     if _counts_up(texts) and not any(map(_counts_up, below[:3])):
         return True
@@ -81,7 +87,7 @@ def _is_header(texts: Row, below: list[Row]) -> bool:
 
 
 def _counts_up(row: Row) -> bool:
-    numbers = [int(text) for text in row if text.isdecimal() and len(text) < 5]
+    numbers = [int(text) for text in row if text.isdecimal() and len(text) < _CLASS_DIGITS]
     return len(numbers) > max(2, len(row) / 2) and all(a < b for a, b in pairwise(numbers))
 
 
@@ -96,7 +102,7 @@ def are_records(rows: list[Row], top: Top) -> bool:
     figures = _figure_columns(top.headers, [row for _, row in body[:60]])
     if not figures:
         return True
-    if top.has_header and sum(not top.headers[col] for col in figures) > (len(figures) > 5):
+    if top.has_header and sum(not top.headers[col] for col in figures) > (len(figures) > _WIDE):
         return False
     second = [kind for col in figures if (kind := _kind(body[0][1], col))]
     if len(body) > 1 and (set(second) == {TEXT} or (set(second) == {YEAR} and len(second) > 2)):
@@ -135,7 +141,7 @@ def _has_outline(rows: list[Row], first_figure: int) -> bool:
 def foot_length(rows: list[NumberedRow], width: int) -> int:
     """Count the last rows that are notes: lone texts, from the first that is set apart."""
     start = len(rows)
-    while start and _filled(rows[start - 1][1]) <= (1 if width < 4 else 2):
+    while start and _filled(rows[start - 1][1]) <= (1 if width < _NARROW else 2):
         start -= 1
     for at in range(max(start, 1), len(rows) if width > 1 else 0):
         number, row = rows[at]
@@ -144,7 +150,7 @@ def foot_length(rows: list[NumberedRow], width: int) -> int:
         if not text or kind_of(text) != TEXT or (_filled(row) > 1 and not after_gap):
             continue
         worded = kind_of_note(text, above=True) not in (None, "unit") or set(text) <= set("_-=")
-        if after_gap or worded or len(text) > 80:
+        if after_gap or worded or len(text) > _SENTENCE:
             return len(rows) - at
     return 0
 

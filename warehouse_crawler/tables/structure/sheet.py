@@ -30,7 +30,7 @@ class Sheet:
 
     def __init__(self, grid: Grid, language: Language | None = None) -> None:
         self.grid = grid
-        self.language = language or detect_language(grid_texts(grid))
+        self.language = language or detect_language(grid_texts(grid), grid.language)
         rows, cols = np.array(grid.rows, np.intp), np.array(grid.cols, np.intp)
         self.rows, self.row_at = np.unique(rows, return_inverse=True)
         self.cols, self.col_at = np.unique(cols, return_inverse=True)

@@ -16,6 +16,8 @@ _MANY_ROWS, _MANY_COLS = 90, 30
 
 
 class Sketch:
+    """The rows and columns of a sheet that the model looks at."""
+
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         kind = sheet.kind

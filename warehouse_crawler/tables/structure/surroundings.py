@@ -24,6 +24,11 @@ from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.model import TITLE
 from warehouse_crawler.tables.structure.sheet import Sheet
 
+_LONGEST_MARK = 3  # characters; a longer lead is a key, and takes a colon
+_MAY_BE_TITLE = 0.3  # the model's belief, above which a line goes with the table below it
+_LONGEST_TITLE = 400  # characters
+_IS_TITLE = 0.4  # the belief above which a line is a title
+_FULL_LINE = 50  # characters; a shorter note was not broken to fit the page
 MAX_LINES = 2000
 # A mark or a key, which makes one line with the cell after it.
 _LEAD = (
@@ -73,7 +78,7 @@ def _lines(detector: Detector, areas: list[Range]) -> Iterator[Line]:
             and len(line.cells) == 1
             and sheet.language.pattern(_LEAD).fullmatch(plain(line.text))
         ):
-            colon = ":" if len(line.text) > 3 and line.text[-1].isalpha() else ""
+            colon = ":" if len(line.text) > _LONGEST_MARK and line.text[-1].isalpha() else ""
             line.text, line.cells = f"{line.text}{colon} {text}", [*line.cells, cell]
             continue
         if line and _says_something(line.text, sheet.language):
@@ -95,7 +100,7 @@ def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
     above = [at for at in every if areas[at].bottom < line.row]
     below = [at for at in every if areas[at].top >= line.row]
     kind = kind_of_note(squeeze(line.text), True, language)
-    heads = kind in ("title", "unit") or (kind is None and line.title > 0.3)
+    heads = kind in ("title", "unit") or (kind is None and line.title > _MAY_BE_TITLE)
     if below and (heads or not above):
         top = min(areas[at].top for at in below)
         beside = [at for at in below if areas[at].top <= top + 1]
@@ -123,8 +128,12 @@ def _nearest(line: Line, areas: list[Range], among: list[int]) -> int:
 
 def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note, list[int]]]:
     kinds = [kind_of_note(squeeze(line.text), above, sheet.language) for line, above in lines]
-    open_ = [at for at, kind in enumerate(kinds) if kind is None and len(lines[at][0].text) < 400]
-    titles = {at for at in open_ if lines[at][0].title > 0.4}
+    open_ = [
+        at
+        for at, kind in enumerate(kinds)
+        if kind is None and len(lines[at][0].text) < _LONGEST_TITLE
+    ]
+    titles = {at for at in open_ if lines[at][0].title > _IS_TITLE}
     if not titles and "title" not in kinds and open_:
         titles = {max(open_, key=lambda at: lines[at][0].title)}
     last: tuple[Note, list[int]] | None = None
@@ -146,7 +155,7 @@ def _continues(note: Note, line: Line, before: Line) -> bool:
         return False
     bare_heading = note["kind"] == "source" and note["text"].endswith(":")
     return bare_heading or (
-        line.text[0].islower() and note["text"][-1] not in ".;" and len(note["text"]) > 50
+        line.text[0].islower() and note["text"][-1] not in ".;" and len(note["text"]) > _FULL_LINE
     )
 
 
