@@ -16,7 +16,8 @@ from wrappers_tasks import read_tasks
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html, parse_xml
 from warehouse_crawler.core.relations import Extracted
-from warehouse_crawler.wrappers import WrapperSet, span_features, text_features
+from warehouse_crawler.language import text_shapes
+from warehouse_crawler.wrappers import WrapperSet, span_features
 from warehouse_crawler.wrappers.training import Example, train
 
 
@@ -70,7 +71,7 @@ def median_time(pages, function):
     """Take each page's best of three passes, each of which starts with empty feature caches."""
     passes = []
     for _ in range(3):
-        for cached in (*vars(span_features).values(), *vars(text_features).values()):
+        for cached in (*vars(span_features).values(), *vars(text_shapes).values()):
             getattr(cached, "cache_clear", bool)()
         passes.append([timed(function, *page)[0] for page in pages])
     return median(map(min, *passes))

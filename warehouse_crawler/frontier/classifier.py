@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.shapes import address, without_digits
 from warehouse_crawler.frontier.urls import file_name, split
+from warehouse_crawler.language.links import says_download, stated_size
 
 MOST_WEIGHTS = 5000  # they are saved at each checkpoint
 LEARNING_RATE = 0.8  # high, so that one or two responses can overturn the prior
@@ -31,10 +32,7 @@ ARM_LENGTH = 120  # of the end of its arm's name
 
 _TYPES = r"(?:csv|tsv|xlsx?|ods|pdf|zip|json|parquet|docx?)"
 _TYPE_IN_URL = re.compile(rf"[.=]{_TYPES}(?:$|[&/;])|/{_TYPES}$")
-_TYPE_IN_TEXT = re.compile(rf"\b{_TYPES}\b|\d\s?[kmg]i?[bo]\b", re.IGNORECASE)
-_DOWNLOAD = re.compile(
-    r"download(?!s)|t[eé]l[eé]charger|descargar|getfile|attachment(?![_s])|bitstream|/export\b"
-)
+_TYPE_IN_TEXT = re.compile(rf"\b{_TYPES}\b", re.IGNORECASE)
 _STATIC_PAGE = re.compile(r"\.s?html?$", re.IGNORECASE)
 
 
@@ -80,7 +78,8 @@ def _prior(url: str, text: str, marked: bool) -> float:
     guess = PRIOR["static page" if not query and _STATIC_PAGE.search(name) else "other URL"]
     guess += PRIOR["marked as a download"] * marked
     guess += PRIOR["type in the URL"] * bool(_TYPE_IN_URL.search(written))
-    weak_cues = bool(_DOWNLOAD.search(written)) + bool(_TYPE_IN_TEXT.search(text))
+    describes_file = bool(_TYPE_IN_TEXT.search(text)) or stated_size(text) is not None
+    weak_cues = says_download(written) + describes_file
     return guess + PRIOR["weak cue"] * weak_cues
 
 

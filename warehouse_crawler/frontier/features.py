@@ -13,7 +13,8 @@ from functools import lru_cache
 from zlib import crc32
 
 from warehouse_crawler.frontier.entries import Entry
-from warehouse_crawler.frontier.shapes import ARROW, address, stems, without_digits
+from warehouse_crawler.frontier.shapes import ARROW, address, without_digits
+from warehouse_crawler.language.links import cues_in, has_page_number, stems
 
 BUCKETS = 2**18  # that features are hashed into
 UNIT = 200  # the low byte of a feature of strength 1
@@ -60,33 +61,8 @@ PAGER_REACH = 100  # characters at the end of a DOM path in which a pager's clas
 TOP_FOLDERS = 3  # from the root, whose shapes become features
 
 
-# English, French, Spanish, Portuguese, Italian, German, Dutch and the Nordic languages.
-_PROMISING = frozenset(
-    stems(
-        "data dataset données datos dados dati daten gegevens opendata download télécharger "
-        "descargas baixar scarica herunterladen document dokument publication publikation "
-        "pubblicazioni report rapport relatório bericht informes statistics estadísticas "
-        "estatísticas tilastot cijfers chiffres table tables tableau tablas tabelas tabelle "
-        "file files fichiers archivos arquivos dateien bestanden resources ressources recursos "
-        "library bibliothèque form forms formulaire blanketter minutes protokoll actas agendas "
-        "budget presupuesto orçamento bilancio haushalt annual annuel anual attachment annexes "
-        "anexos allegati anlagen bijlagen bilagor indicators indikatoren survey enquête encuesta "
-        "papers guides pdf csv xls xlsx excel"
-    )
-)
-_UNPROMISING = frozenset(
-    stems(
-        "login logout signin signup register connexion anmelden user users account contact "
-        "kontakt contatti contato tag tags author auteur autor share sharer partager print "
-        "imprimer imprimir drucken comment reply feed rss search buscar suche privacy datenschutz "
-        "impressum cookies terms cart subscribe news noticias notizie actualités aktuelles nieuws "
-        "nyheter blog event events eventos événements veranstaltungen calendar kalender gallery "
-        "galerie photo photos foto fotos video videos"
-    )
-)
 _MENU = re.compile(r"nav|menu|header|footer|breadcrumb|sidebar|aside", re.IGNORECASE)
 _PAGER_PATH = re.compile(r"pager|pagina|paging|page-numbers", re.IGNORECASE)
-_PAGER_URL = re.compile(r"\b(?:paged?|pagina|seite)[=/]\d")
 _NUMBER = re.compile(r"\d{2,9}")
 
 
@@ -128,12 +104,8 @@ def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
     if page := entry.source:
         features += _of_page(page.id, page.arm, min(MOST_YIELD, round(page.found)), path)
 
-    words = [*text_words, *url_words, *folder_words]
-    if not _PROMISING.isdisjoint(words):
-        cues += ("promising",)
-    if not _UNPROMISING.isdisjoint(words):
-        cues += ("unpromising",)
-    if "pager" not in cues and _PAGER_URL.search(f"{'/'.join(segments[-2:])}?{query}"):
+    cues += cues_in([*text_words, *url_words, *folder_words], entry.text)
+    if "pager" not in cues and has_page_number(f"{'/'.join(segments[-2:])}?{query}"):
         cues += ("pager",)
     guess = GUESS["any link"] + GUESS["segment"] * len(segments) + GUESS["rank"] * math.log(rank)
     guess += sum(GUESS[cue] for cue in cues) + GUESS["sitemap"] * entry.is_sitemap

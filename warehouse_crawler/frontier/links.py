@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 
 from lxml import etree
@@ -18,6 +18,7 @@ from warehouse_crawler.core.markup import decode_html, parse_html
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.filetypes import is_media_name
 from warehouse_crawler.frontier.urls import file_name, resolve
+from warehouse_crawler.language.links import date_stamp, tokens
 
 MAX_LINKS = 50_000  # of one page, so that one page cannot fill the frontier
 LONGEST_TEXT = 120  # characters kept of a link's text, which is stored for each link
@@ -51,14 +52,10 @@ _VISIBLE_TEXT = etree.XPath(
     "//text()[not(parent::script or parent::style or parent::noscript)]", smart_strings=False
 )
 _CELL_TEXT = etree.XPath("//tr[td[2]]/td//text()", smart_strings=False)
-_MONTH = r"[^\W\d]{3,10}\.?"
-_VOLATILE = re.compile(
-    r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
-    rf"|\b\d\d?(?:st|nd|rd|th|er|\.| de)? {_MONTH}(?: de|,)? \d{{4}}|\b{_MONTH} \d\d?, \d{{4}}"
-    r"|\b(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16,}\b|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+_RANDOM_ID = (
+    r"\b(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16,}\b|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 )
 _VOLATILE_PARAMETER = re.compile(r"[?&][^=&?]*=(?:(?=[\w-]*\d)[\w-]{16,}|1\d{9}(?:\d{3})?)(?=&|$)")
-_WORD = re.compile(r"\w+(?:[.,]\d+)*")
 
 
 class Link:
@@ -112,11 +109,11 @@ class Page:
 
     @cached_property
     def _steady_text(self) -> str:
-        return _VOLATILE.sub("", squeeze(" ".join(_VISIBLE_TEXT(self._root))))  # type: ignore[arg-type]
+        return _volatile().sub("", squeeze(" ".join(_VISIBLE_TEXT(self._root))))  # type: ignore[arg-type]
 
     def words(self) -> set[str]:
         """The words and numbers that a reader sees, without date stamps and tokens."""
-        words = _WORD.findall(self._steady_text.lower())
+        words = tokens(self._steady_text)
         # Small numbers soon stop being new to a site, so each is joined to the two words before.
         figures = (
             f"{first}|{second}|{word}"
@@ -131,7 +128,7 @@ class Page:
         urls = (_VOLATILE_PARAMETER.sub("", link.url) for link in self.links)
         # A date or a code that fills a cell of a table is data, not a stamp.
         cells = (squeeze(text) for text in _CELL_TEXT(self._root))  # type: ignore[union-attr,arg-type]
-        content = " ".join([self._steady_text, *urls, *filter(_VOLATILE.fullmatch, cells)])
+        content = " ".join([self._steady_text, *urls, *filter(_volatile().fullmatch, cells)])
         return hashlib.blake2b(content.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
@@ -154,6 +151,12 @@ def read_page(url: str, body: bytes, content_type: str = "", max_links: int = MA
         link._element = element
         links.append(link)
     return Page(root, links, cut=False)
+
+
+@cache
+def _volatile() -> re.Pattern[str]:
+    """What may differ each time that a page is served, while its content stays the same."""
+    return re.compile(f"{date_stamp()}|{_RANDOM_ID}")
 
 
 def _parse(body: bytes, content_type: str, text: str) -> etree._Element:

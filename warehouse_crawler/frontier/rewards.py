@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,8 +13,8 @@ from warehouse_crawler.formats.filetypes import type_in_name
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.records import Strategy
-from warehouse_crawler.frontier.shapes import stems
 from warehouse_crawler.frontier.urls import file_name, split
+from warehouse_crawler.language.links import is_same_word, stated_size, stems
 
 OFF_SUBJECT = 0.1  # the worth of a file that has none of the words asked for
 USUAL_BYTES = 100_000  # the size assumed of a response until more is known
@@ -29,7 +28,6 @@ ROW_BYTES = 100  # the usual size of a row, to guess the rows of a file not yet 
 EMPTY_DIVISOR = 4
 SPARE_ARMS = 256  # room added at once, so that the array of costs seldom grows
 PAGE_MATCH = 0.8  # words of the subject count a little less on a file's page than on its link
-SHORTEST_PREFIX = 4  # a shorter word starts too many unrelated ones
 USUAL_ROWS = 1000  # a file of this many rows is worth 1
 
 
@@ -44,7 +42,6 @@ _STRUCTURE = {
     }.items()
     for kind in kinds.split()
 }
-_STATED_SIZE = re.compile(r"(\d{1,4}(?:[.,]\d{1,3})?)\s?([kmg])i?[bo]\b", re.IGNORECASE)
 
 
 def compressed(gain: float) -> float:
@@ -115,8 +112,8 @@ class Rewards:
     def _expected_size(self, entry: Entry) -> float:
         if self._reward == "files" and not self._per_byte:
             return USUAL_BYTES
-        if stated := _STATED_SIZE.search(entry.text):
-            return float(stated[1].replace(",", ".")) * 1000 ** " kmg".index(stated[2].lower())
+        if (stated := stated_size(entry.text)) is not None:
+            return stated
         arm = self._table.arms[entry.arm]
         return arm.bytes / arm.pulls if arm.pulls else USUAL_BYTES
 
@@ -132,17 +129,8 @@ class Rewards:
         """From 0 to 1: one word of the subject gives much, and each further word less."""
         _, _, path, query = split(entry.url)
         words = stems(f"{entry.text} {unquote(path)} {unquote(query)}")
-        met = sum(any(_alike(word, wanted) for word in words) for wanted in self._subject)
+        met = sum(any(is_same_word(word, wanted) for word in words) for wanted in self._subject)
         return math.sqrt(met / len(self._subject))
-
-
-def _alike(word: str, other: str) -> bool:
-    short, long = sorted((word, other), key=len)
-    return (
-        long.startswith(short)
-        if len(short) >= SHORTEST_PREFIX
-        else long in (short, f"{short}s", f"{short}es")
-    )
 
 
 def _amount(rows: float) -> float:

@@ -1,4 +1,4 @@
-"""Reduce DOM paths, URLs and texts to what links of one kind have in common."""
+"""Reduce DOM paths and URLs to what links of one kind have in common."""
 
 from __future__ import annotations
 
@@ -7,11 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from warehouse_crawler.core.text import fold
 from warehouse_crawler.frontier.urls import split
 
 ARROW = " → "  # in an arm's name, between the DOM path and the URL shape
-STEM = 6  # letters kept of a word: a stemmer for every language
 
 MOST_STEPS = 12  # of a URL's shape; deeper URLs share one
 SECTION_LENGTH = 40  # characters kept of the first folder, since arms' names are stored and shown
@@ -25,8 +23,6 @@ _STATE_CLASS = re.compile(
     r"|ancestor|^is-|^has-|^js-|clearfix|\d"
 )
 _PAGE_ENDING = re.compile(r"(?:/(?:index|default))?\.(?:s?html?|php|aspx?|jsp|cfm)$")
-_WORD = re.compile(r"[^\W\d_]{2,}|\d+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -81,12 +77,3 @@ def _plain_step(step: str) -> str:
     return ".".join(
         [tag, *[name for name in classes if not _STATE_CLASS.search(name)][:MOST_CLASSES]]
     )
-
-
-def stems(text: str) -> list[str]:
-    """Return the distinct words of a text, folded and cut short; a number gives its length."""
-    found = [
-        word[:STEM] if not word.isdigit() or _YEAR.fullmatch(word) else f"#{len(word)}"
-        for word in _WORD.findall(fold(text))
-    ]
-    return list(dict.fromkeys(found))

@@ -16,7 +16,7 @@ from warehouse_crawler.frontier import url_patterns
 from warehouse_crawler.frontier.entries import NO_REWARD, Entry
 from warehouse_crawler.frontier.records import Outcome, Trap
 from warehouse_crawler.frontier.session_ids import SessionIds, without_tokens
-from warehouse_crawler.frontier.shapes import stems
+from warehouse_crawler.language.links import is_dated, stems
 
 ALLOWANCE = 50  # stale pages in a row, in one family
 COUNTER_ALLOWANCE = 200  # the same for a plain page number, since a pager usually ends
@@ -93,7 +93,7 @@ class Traps:
         for entry in pages:
             if name := _family_of(entry, outcome.url, pattern, original):
                 derived[entry] = name
-            elif has_news := not url_patterns.is_dated(entry.url):
+            elif has_news := not is_dated(entry.url):
                 break
         if not page.depth or not (derived or page.family):
             return
@@ -171,8 +171,8 @@ def _family_of(entry: Entry, url: str, pattern: str, original: Entry | None) -> 
     """Name the family of a link that was derived from its page at *url*; else return ""."""
     page = entry.source
     assert page
-    is_dated = url_patterns.is_dated(url) and url_patterns.is_dated(entry.url)
-    if is_dated or url_patterns.pattern(entry.url) == pattern:
+    are_dated = is_dated(url) and is_dated(entry.url)
+    if are_dated or url_patterns.pattern(entry.url) == pattern:
         return page.family or pattern
     # A copy of another page has new links only because relative ones resolve differently.
     if not original and not url_patterns.grows_into(url, entry.url):

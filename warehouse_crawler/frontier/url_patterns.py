@@ -9,16 +9,11 @@ from functools import lru_cache
 from warehouse_crawler.frontier.session_ids import without_tokens
 from warehouse_crawler.frontier.shapes import without_digits
 from warehouse_crawler.frontier.urls import split
+from warehouse_crawler.language.links import is_dated
 
 PATTERN_LENGTH = 200  # patterns are saved and shown to the user, so they are kept short
 
 
-_DATED = re.compile(
-    r"(?<![\d.])(?:1[89]|2\d)\d\d(?:[-/_.]?[01]\d(?!\d)|[-/_.]\d(?!\d)|[01]\d[0-3]\d(?!\d))"
-    r"|\d\d?[-.]\d\d?[-.]\d{4}|[=/]1\d{9}(?!\d)"
-    r"|[?&_](?:year|month|week|day|date|annee|mois|ano|anno|mes|fecha|jahr|monat|datum)(?:%5D|])?=",
-    re.IGNORECASE,
-)
 _NUMBERED = re.compile(r"/?\d+(?:/|\.html?)?")
 
 
@@ -29,10 +24,6 @@ def pattern(url: str) -> str:
     return without_digits(path.partition(";")[0])[:PATTERN_LENGTH] + (
         "?*" if query or ";" in path else ""
     )
-
-
-def is_dated(url: str) -> bool:
-    return bool(_DATED.search(url))
 
 
 def grows_into(url: str, other: str) -> bool:

@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from itertools import chain, combinations, islice
 from statistics import fmean
 
+from warehouse_crawler.language.text_shapes import label, shape, words
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.pair_features import Neighbours
-from warehouse_crawler.wrappers.text_features import label, shape, words
 from warehouse_crawler.wrappers.tree import Span, common_ancestor
 
 ROUNDS = 2  # on a sample, before the round that places everything

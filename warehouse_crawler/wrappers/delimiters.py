@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from warehouse_crawler.language.text_shapes import CURRENCY_PADDING, TOKEN, TOKEN_KINDS
+
 MOST_MATCHES = 200  # of a delimiter in one text, to bound the work on a long one
 FIRST_SAMPLES = 150  # on which each rule is tried, to bound the time of training
 LAST_SAMPLES = 50  # and these from the end, where the whole texts are
@@ -18,15 +20,6 @@ COUNTS = (0, -1, 1, -2, 2, -3, *range(3, 16))  # which match to take, those near
 MOST_SKIPPED = 5  # occurrences of a mark before the one that delimits
 CONTEXT_LENGTH = 60  # characters beside a value, which hold more tokens than the longest mark
 
-
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|\s|.")
-_PATTERNS = {
-    "word": re.compile(r"\S+"),
-    "number": re.compile(r"(?:(?<!\w)[-+−–])?(?:\d+(?:[.,]\d+| \d{3}(?!\d))*|(?<!\w)\.\d+)"),
-    "digits": re.compile(r"\d+"),
-    "letters": re.compile(r"[^\W\d_]+"),
-}
-_CURRENCIES = "$€£¥ "
 
 Sample = tuple[str, int, int]  # a text, and where the value starts and ends in it
 
@@ -38,7 +31,7 @@ class Delimiter:
     ``whole``: the text's own end. ``strip``: past one of *marks*, if the text has it there.
     ``first``, ``last``: at that occurrence of one of *marks*, skipping *count* others.
     ``figure``: at the end of the number that starts the value; with none, as ``first``.
-    A name in ``_PATTERNS``: at match number *count*, from the end if negative.
+    A name in ``TOKEN_KINDS``: at match number *count*, from the end if negative.
     """
 
     rule: str = "whole"
@@ -47,20 +40,20 @@ class Delimiter:
     required: bool = False  # without the mark there is no value
 
     def __post_init__(self) -> None:
-        if self.rule not in ("whole", "strip", "first", "last", "figure", *_PATTERNS):
+        if self.rule not in ("whole", "strip", "first", "last", "figure", *TOKEN_KINDS):
             raise ValueError(f"unknown rule {self.rule!r}")
 
     def start(self, text: str) -> int | None:
         if self.rule == "whole":
             return 0
         if self.rule == "strip":
-            if all(not mark.strip(_CURRENCIES) for mark in self.marks):
-                return len(text) - len(text.lstrip(_CURRENCIES))
+            if all(not mark.strip(CURRENCY_PADDING) for mark in self.marks):
+                return len(text) - len(text.lstrip(CURRENCY_PADDING))
             return max((len(mark) for mark in self.marks if text.startswith(mark)), default=0)
         found = self._locate(text, 0)
         if found is None:
             return None if self.required else 0
-        return found[0] if self.rule in _PATTERNS else found[1]
+        return found[0] if self.rule in TOKEN_KINDS else found[1]
 
     def end(self, text: str, start: int) -> int:
         if self.rule == "whole":
@@ -68,17 +61,17 @@ class Delimiter:
         if self.rule == "strip":
             ends = (len(text) - len(mark) for mark in self.marks if text.endswith(mark))
             return min(ends, default=len(text))
-        if self.rule == "figure" and (figure := _PATTERNS["number"].match(text, start)):
+        if self.rule == "figure" and (figure := TOKEN_KINDS["number"].match(text, start)):
             return figure.end()
-        found = self._locate(text, start if self.rule in _PATTERNS else start + 1)
+        found = self._locate(text, start if self.rule in TOKEN_KINDS else start + 1)
         if found is None:
             return len(text)
-        return found[1] if self.rule in _PATTERNS else found[0]
+        return found[1] if self.rule in TOKEN_KINDS else found[0]
 
     def _locate(self, text: str, offset: int) -> tuple[int, int] | None:
-        if not self.marks and self.rule not in _PATTERNS:
+        if not self.marks and self.rule not in TOKEN_KINDS:
             return None
-        pattern = _PATTERNS.get(self.rule) or _any_of(self.marks)
+        pattern = TOKEN_KINDS.get(self.rule) or _any_of(self.marks)
         matches = [match.span() for match in islice(pattern.finditer(text, offset), MOST_MATCHES)]
         index = -1 - self.count if self.rule == "last" else self.count
         return matches[index] if -len(matches) <= index < len(matches) else None
@@ -160,7 +153,7 @@ def _proposals(contexts: Sequence[str], left: bool) -> Iterator[Delimiter]:
     present = [context for context in contexts if context]
     always = len(present) == len(contexts)
     whole = tuple(sorted(set(present)))
-    if left and all(not context.strip(_CURRENCIES) for context in whole):
+    if left and all(not context.strip(CURRENCY_PADDING) for context in whole):
         yield Delimiter("strip", whole)
     marks = [_marks(present, size, left) for size in range(1, LONGEST_MARK + 1)]
     shared: list[tuple[str, ...]] = [each for each in marks if len(each) == 1 and each[0].strip()]
@@ -190,7 +183,7 @@ def _proposals(contexts: Sequence[str], left: bool) -> Iterator[Delimiter]:
         if 0 < count <= MOST_SKIPPED:
             for each in shared:
                 yield from (Delimiter("first", each, count), Delimiter("last", each, count))
-        for name in _PATTERNS:
+        for name in TOKEN_KINDS:
             yield Delimiter(name, count=count)
 
 
@@ -203,7 +196,7 @@ def _marks(contexts: Sequence[str], size: int, left: bool) -> tuple[str, ...]:
     """Return the distinct runs of *size* tokens that touch the values, unless figures vary."""
     runs: Counter[str] = Counter()
     for context in contexts:
-        tokens = _TOKEN.findall(context[-CONTEXT_LENGTH:] if left else context[:CONTEXT_LENGTH])
+        tokens = TOKEN.findall(context[-CONTEXT_LENGTH:] if left else context[:CONTEXT_LENGTH])
         runs["".join(tokens[-size:] if left else tokens[:size])] += 1
     if any(character.isdigit() for run in runs for character in run):
         return ()

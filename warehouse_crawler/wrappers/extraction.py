@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from warehouse_crawler.language.text_shapes import is_placeholder
 from warehouse_crawler.wrappers.labelled import Value, Values
 from warehouse_crawler.wrappers.model import Chain, FieldModel, Step, Wrapper
 from warehouse_crawler.wrappers.page import Page, Scorer, Scores
 from warehouse_crawler.wrappers.pair_features import REACH, Neighbours, pair_features
 from warehouse_crawler.wrappers.scored_tuples import BLANK, ScoredTuple
 from warehouse_crawler.wrappers.selection import select
-from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span
 
 # Classifiers put their examples at 1 and the hardest counter-examples at -1. A change of markup

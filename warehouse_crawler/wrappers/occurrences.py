@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import difflib
-import re
 import unicodedata
 from collections import defaultdict
 from functools import cached_property
 
 from warehouse_crawler.core.text import fold
+from warehouse_crawler.language.numbers import Convention, read_number
 from warehouse_crawler.wrappers.labelled import Value
 from warehouse_crawler.wrappers.tree import Span, Tree
 
@@ -21,7 +21,6 @@ NEAREST_LIKENESS = 0.3  # low, since even a poor hint shows what the page holds
 ACROSS_BLOCKS = 3  # a value may cross blocks if it is at least one part in so many of their span
 
 _LOOK_ALIKES = str.maketrans("−–—‐‑’‘“”\u200b\u00ad", "-----''\"\"  ")
-_FIGURE = re.compile(r"[-+]?\d[\d ,.']*%?")
 
 
 def _loosely(text: str) -> str:
@@ -32,17 +31,9 @@ def _loosely(text: str) -> str:
 
 def _numbers(text: str) -> set[float]:
     """Return what a figure may mean, with a decimal point or with a decimal comma."""
-    text = _loosely(text)
-    if not _FIGURE.fullmatch(text):
-        return set()
-    found = set()
-    for point, group in (".,", ",."):
-        whole, _, fraction = text.rstrip("% ").partition(point)
-        if re.fullmatch(rf"[-+]?(\d+|\d{{1,3}}([{group} ']\d{{3}})+)", whole) and (
-            not fraction or fraction.isdecimal()
-        ):
-            found.add(float(re.sub(r"[^-\d]", "", whole) + "." + fraction))
-    return found
+    readings = (read_number(text, Convention(sign, brackets="aside")) for sign in ".,")
+    bare = (each.value for each in readings if not each.flag and each.unit in (None, "%"))
+    return {value for value in bare if value is not None}
 
 
 class TextIndex:

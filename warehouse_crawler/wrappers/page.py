@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from warehouse_crawler.language.text_shapes import LONGEST_PLACEHOLDER, is_placeholder
 from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.sources import Source
 from warehouse_crawler.wrappers.span_features import Group, SpanFeatures
-from warehouse_crawler.wrappers.text_features import LONGEST_PLACEHOLDER, is_placeholder
 from warehouse_crawler.wrappers.tree import Span, Tree
 
 Scores = NDArray[np.float64]

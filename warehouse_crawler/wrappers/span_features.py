@@ -10,8 +10,9 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from warehouse_crawler.language.text_shapes import kind, label, mask_digits, shape, words
+from warehouse_crawler.wrappers.element_marks import marks
 from warehouse_crawler.wrappers.nodes import LABEL_LENGTH, Cell, Node, Table
-from warehouse_crawler.wrappers.text_features import kind, label, marks, mask_digits, shape, words
 from warehouse_crawler.wrappers.tree import Span, Tree
 
 Group = tuple[str, ...]

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from warehouse_crawler.language.text_shapes import is_placeholder
 from warehouse_crawler.wrappers.classifiers import Vocabulary
 from warehouse_crawler.wrappers.extraction import Candidates, describe_step, rank_options
 from warehouse_crawler.wrappers.labelled import Labelled, Values
 from warehouse_crawler.wrappers.model import Chain, Classifier, Step
 from warehouse_crawler.wrappers.pair_features import PAIR_TRUST, REQUIRED, TIE_BREAKERS
-from warehouse_crawler.wrappers.text_features import is_placeholder
 from warehouse_crawler.wrappers.tree import Span
 
 PAIR_SAMPLE = 120  # partial tuples of one page that are learned from, to bound the time

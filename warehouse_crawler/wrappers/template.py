@@ -10,7 +10,7 @@ from typing import cast
 
 from lxml import etree
 
-from warehouse_crawler.wrappers.text_features import label, mask_digits
+from warehouse_crawler.language.text_shapes import label, mask_digits
 
 MAX_LABEL = 60  # characters; a longer text is content
 

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from warehouse_crawler.language.text_shapes import label, words
 from warehouse_crawler.wrappers.labelled import Labelled
 from warehouse_crawler.wrappers.nodes import Node
 from warehouse_crawler.wrappers.page import Page
 from warehouse_crawler.wrappers.template import MAX_LABEL, Fingerprint, Template
-from warehouse_crawler.wrappers.text_features import label, words
 from warehouse_crawler.wrappers.tree import Span
 
 SAMPLE = 24  # marks or labels of one kind that are kept: enough to measure a share
