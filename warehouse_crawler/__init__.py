@@ -5,12 +5,9 @@ The public Python names are listed in docs/python.md. All others may change in a
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 __version__ = "0.1.0"
-
-if TYPE_CHECKING:
-    from warehouse_crawler.api import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:

@@ -2,15 +2,17 @@ import csv
 import io
 import json
 import pkgutil
+import re
 
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
+import typer
 
 from fixtures.demo import build
 from tests.helpers import MODELS, ROOT, warehouse
 from tests.web import table
-from warehouse_crawler.cli import commands
+from warehouse_crawler.cli import app, commands
 from warehouse_crawler.frontier.options import OPTIONS
 
 RISKY = ["=1+1", "@SUM(A1)", "+cmd", "\x1b[2Jred", "001"]
@@ -46,7 +48,7 @@ def test_one_bad_input_is_reported_and_the_rest_are_processed(command, files):
     done = warehouse(command, *given, status=1)
     assert "lost.csv: No such file" in done.err
     assert "photo.png: not a page or a data file" in done.err
-    assert "2 new tuples" in done.err or "North" in done.out
+    assert "2 new tuples" in done.err if command == "add" else "North" in done.out
 
 
 def test_exported_text_never_becomes_a_formula_or_a_terminal_order(store, files, tmp_path):
@@ -106,13 +108,20 @@ def test_sums_are_numbers_in_json(demo):
     assert json.loads(demo("sql", "select sum(2) as n", "--format", "jsonl").out) == {"n": 2}
 
 
-def test_every_command_and_option_has_help_and_is_in_the_manual():
-    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    listed = warehouse("--help").out
-    for module in pkgutil.iter_modules(commands.__path__):
-        assert module.name in listed
-        assert f"warehouse {module.name}" in manual
+@pytest.mark.parametrize("name", [each.name for each in pkgutil.iter_modules(commands.__path__)])
+def test_a_command_and_its_options_have_help_and_it_is_in_the_manual(name):
+    command = typer.main.get_command(app.build(name)).commands[name]
+    assert command.help
+    assert [each.name for each in command.params if not each.help] == []
+    assert re.search(rf"warehouse {name}\b", manual())
+
+
+def test_every_option_of_the_spider_is_a_flag_and_is_in_the_manual():
     flags = warehouse("crawl", "--help", env={"COLUMNS": "200"}).out
     for name in OPTIONS.keys() - {"url"}:
         assert f"--{name.replace('_', '-')}" in flags
-        assert f"`{name}`" in manual
+        assert f"`{name}`" in manual()
+
+
+def manual():
+    return "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))

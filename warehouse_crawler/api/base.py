@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Callable
 from datetime import date
@@ -31,6 +32,12 @@ def ignore(message: str) -> None:
 def warn(message: str) -> None:
     """The default for losses and doubts, which must not pass in silence."""
     warnings.warn(message, stacklevel=2)
+
+
+def local(path: PathLike) -> str:
+    """Expand a leading ``~/``, as a shell does for a command."""
+    text = os.fspath(path)
+    return f"{Path.home()}{text[1:]}" if text.startswith("~/") else text
 
 
 def moment(given: Moment, day_ends: bool = True) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from typing import TYPE_CHECKING
 
 from warehouse_crawler.api.base import Methods, Moment, PathLike, moment
@@ -20,10 +21,11 @@ class DictionaryLink(Record):
     relation: str
     column: str
     dictionary: Source
+    list: str | None
     codes: dict[str, str]
     kind: str
     confidence: float
-    evidence: list[str]
+    evidence: builtins.list[str]
 
 
 class Dictionaries(Methods):

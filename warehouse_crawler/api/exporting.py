@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from warehouse_crawler.api.base import PathLike
+from warehouse_crawler.api.base import PathLike, local
 from warehouse_crawler.api.results import QueryResults
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.writers import write_csv, write_jsonl, write_xlsx
@@ -29,7 +29,11 @@ def write(results: QueryResults[Any], output: PathLike | BinaryIO, format: str) 
     """A named file is written whole or not at all."""
     from warehouse_crawler.store.saving import replacing
 
-    with replacing(Path(output)) if isinstance(output, PathLike) else nullcontext(output) as out:
+    with (
+        replacing(Path(local(output)))
+        if isinstance(output, PathLike)
+        else nullcontext(output) as out
+    ):
         if format == "parquet":
             import pyarrow.parquet as pq
 

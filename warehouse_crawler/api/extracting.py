@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from warehouse_crawler.api.base import PathLike, warn
+from warehouse_crawler.api.base import PathLike, local, warn
 from warehouse_crawler.api.records import Figure, Record, Table, Tuple
 from warehouse_crawler.api.results import Results
 
@@ -42,7 +42,7 @@ class Extraction:
         from warehouse_crawler.extraction.toolkit import Toolkit
 
         self._toolkit = Toolkit.for_files(wrapper, extractors)
-        self._name, self._file = str(file), LocalFile(str(file))
+        self._name, self._file = str(file), LocalFile(local(file))
         self._on_problem = on_problem or self._warn
         self._problems: list[Problem] | None = None  # known once the file was read to its end
 

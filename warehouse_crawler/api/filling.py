@@ -8,11 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse_crawler.api.base import Methods, PathLike, Tell, ignore
+from warehouse_crawler.api.base import Methods, PathLike, Tell, ignore, local, warn
 from warehouse_crawler.api.records import Record
 from warehouse_crawler.core.text import counted
 
 if TYPE_CHECKING:
+    from warehouse_crawler.extraction import offline
     from warehouse_crawler.extraction.intake import Intake
     from warehouse_crawler.extraction.toolkit import Names, Toolkit
 
@@ -39,18 +40,19 @@ class Filling(Methods):
         extract: bool = True,
         max_seconds: float | None = None,
         max_memory: int | None = None,
+        on_failure: Tell = warn,
     ) -> Report:
         """Store local files, folders or ``FILE#sheet=NAME``, under ``file:`` URLs.
 
         *wrappers* is a wrapper's file or a folder of them, by default ./models. *max_seconds* and
         *max_memory* (in MB) limit each extractor on one document. *extractors* names those to
-        run, by default ``tables`` and ``wrappers``.
+        run, by default ``tables`` and ``wrappers``. *on_failure* is told of each loss of data.
         """
         from warehouse_crawler.extraction import offline
 
         with self._workers(_toolkit(wrappers, extractors), max_seconds, max_memory) as intake:
-            report = offline.add(self._store, intake if extract else None, list(map(str, paths)))
-        return Report(asdict(report))
+            report = offline.add(self._store, intake if extract else None, list(map(local, paths)))
+        return _reported(report, on_failure)
 
     def reextract(
         self,
@@ -62,6 +64,7 @@ class Filling(Methods):
         max_memory: int | None = None,
         cluster: str | None = None,
         tell: Tell = ignore,
+        on_failure: Tell = warn,
     ) -> Report:
         """Run today's extractors over the archived documents that they have not read.
 
@@ -80,7 +83,7 @@ class Filling(Methods):
                 report = spread.reextract(cluster, store, toolkit, intake.limits, stale)
             else:
                 report = offline.reextract(store, intake, stale)
-        return Report(asdict(report))
+        return _reported(report, on_failure)
 
     @contextmanager
     def _workers(
@@ -96,7 +99,13 @@ class Filling(Methods):
         derived.finish(self._store)
 
 
+def _reported(report: offline.Report, on_failure: Tell) -> Report:
+    for failure in report.failures:
+        on_failure(failure)
+    return Report(asdict(report))
+
+
 def _toolkit(wrappers: PathLike | None, extractors: Names) -> Toolkit:
     from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 
-    return Toolkit(wrappers_in(Path(wrappers) if wrappers else None), extractors)
+    return Toolkit(wrappers_in(Path(local(wrappers)) if wrappers else None), extractors)

@@ -20,11 +20,11 @@ from warehouse_crawler.analysis import derived
 from warehouse_crawler.api.warehouse import Warehouse
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import NotFoundError, UsageError
+from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.extraction import offline
 from warehouse_crawler.extraction.intake import Intake, usual_workers
 from warehouse_crawler.extraction.toolkit import Toolkit
-from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.store import schema, versions
 from warehouse_crawler.store.parts import select_current
 from warehouse_crawler.store.saving import replacing

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from warehouse_crawler.api import exporting
-from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, moment, warn
+from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, local, moment, warn
 from warehouse_crawler.api.records import Figure, R, Record, Source, Tuple
 from warehouse_crawler.api.results import QueryResults, Results
 from warehouse_crawler.core.errors import UnreadableError, UsageError
@@ -114,7 +114,8 @@ class Querying(Methods):
         if not (output and format):
             return results
         assert isinstance(results, QueryResults)
-        return exporting.write(results, output, format)
+        exporting.write(results, output, format)
+        return None
 
     def files(
         self, *, save: PathLike | None = None, as_of: Moment = None, tell: Tell = warn
@@ -126,7 +127,7 @@ class Querying(Methods):
         rows = self._store.catalogue.rows(listings.files(moment(as_of)))
         files = [listings.file_record(row) for row in rows]
         if save:
-            folder, taken = Path(save), set[str]()
+            folder, taken = Path(local(save)), set[str]()
             folder.mkdir(parents=True, exist_ok=True)
             for file in files:
                 try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, moment, warn
+from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, local, moment, warn
 from warehouse_crawler.api.records import Figure, Record
 from warehouse_crawler.api.results import Results
 from warehouse_crawler.core.errors import UsageError
@@ -33,7 +33,7 @@ class Diff(Results[Change]):
         kinds = _kinds(only)
 
         def changes() -> Iterator[dict[str, Any]]:
-            with compare_files(str(old), str(new), tell) as compared:
+            with compare_files(local(old), local(new), tell) as compared:
                 self.old_figures, self.new_figures, self.paired = compared.sizes()
                 yield from compared.changes(kinds)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse_crawler.api.base import PathLike, Tell, ignore, warn
+from warehouse_crawler.api.base import PathLike, Tell, ignore, local, warn
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.text import counted
@@ -31,7 +31,7 @@ def train(
     """
     from warehouse_crawler.wrappers import training
 
-    examples, saved = Path(folder), _wrapper_path(output) if output else None
+    examples, saved = Path(local(folder)), _wrapper_path(local(output)) if output else None
     if saved and saved.resolve().parent == examples.resolve():
         raise UsageError(f"{output}: it would be taken for an example. Save it in another folder.")
     name = saved.stem if saved else "_".join(examples.resolve().name.replace(".", " ").split())

@@ -28,9 +28,11 @@ class Warehouse(Crawling, Filling, Querying, Searching, Revisions, Dictionaries,
 
     @property
     def folder(self) -> Path:
+        """The warehouse's folder, as an absolute path."""
         return self._store.folder
 
     def close(self) -> None:
+        """Let go of the catalogue."""
         self._store.close()
 
     def __enter__(self) -> Self:

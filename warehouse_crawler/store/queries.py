@@ -229,7 +229,7 @@ class Queries:
             if seconds:
                 timer.start()
             try:
-                run = self._duck.execute(sql, parameters) if parameters else self._relation(sql)
+                run = self._duck.sql(sql, params=parameters) if parameters else self._relation(sql)
                 reader: Any = run.to_arrow_reader(10_000)
                 yield pa.RecordBatch.from_pylist([], reader.schema)
                 yield from reader

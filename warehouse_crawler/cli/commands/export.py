@@ -40,7 +40,8 @@ def command(
     query: Annotated[str | None, typer.Argument(help="A SELECT, in place of all tuples.")] = None,
     output: Annotated[Path | None, typer.Option("-o", "-O", "--output", help="A file.")] = None,
     format: Annotated[
-        FileFormat | None, typer.Option(show_default="by the file's extension, or csv")
+        FileFormat | None,
+        typer.Option(help="How to write them.", show_default="by the file's extension, or csv"),
     ] = None,
     shape: Annotated[Shape, typer.Option("--as", help="What a record is.")] = Shape.tuples,
     relation: Annotated[str | None, typer.Option(help="Only this one, a column a field.")] = None,

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler import api
+from warehouse_crawler.api.base import ignore
 from warehouse_crawler.cli import extracting
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
 from warehouse_crawler.core.terminal import say
@@ -26,6 +27,7 @@ def command(
             repair=repair,
             max_seconds=max_seconds,
             max_memory=max_memory,
+            on_failure=ignore,  # they are printed last, after the notes
             cluster=cluster,
             tell=say,
         )
