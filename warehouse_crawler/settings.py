@@ -8,6 +8,7 @@ COMMANDS_MODULE = "warehouse_crawler.crawl.commands"
 LOG_LEVEL = "WARNING"
 
 SCHEDULER = "warehouse_crawler.crawl.scheduler.BanditScheduler"
+DOWNLOADER = "warehouse_crawler.crawl.download.TaskDownloader"
 ITEM_PIPELINES = {
     "warehouse_crawler.pipelines.ExtractionPipeline": 100,
     "warehouse_crawler.pipelines.ProvenancePipeline": 200,
@@ -24,7 +25,7 @@ FEED_EXPORTERS = {
 }
 FEED_EXPORT_ENCODING = "utf-8"
 
-# Polite. The scheduler keeps the delay and robots.txt itself, so as to choose after the wait.
+# The scheduler keeps the delay and robots.txt itself, so as to choose after the wait.
 USER_AGENT = f"warehouse-crawler/{__version__} (collects published statistics; obeys robots.txt)"
 ROBOTSTXT_OBEY = True
 DOWNLOAD_DELAY = 1
@@ -34,7 +35,7 @@ DEFAULT_REQUEST_HEADERS = {
     "Accept-Encoding": "gzip, deflate",
 }
 
-# Closed.
+# Nothing listens on a port, and only the web is fetched.
 DOWNLOAD_VERIFY_CERTIFICATES = True
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
@@ -63,6 +64,7 @@ DOWNLOADER_MIDDLEWARES = {
     "warehouse_crawler.crawl.download.ReplayMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = {
+    "warehouse_crawler.crawl.sources.SourceMiddleware": 10,
     "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
     "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
     "scrapy.spidermiddlewares.referer.RefererMiddleware": None,

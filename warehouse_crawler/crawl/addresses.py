@@ -15,11 +15,11 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class AddressRefusedError(Exception):
-    pass
+    """A request was not sent, because its address is nearer than the start URL's."""
 
 
 class UnknownHostError(Exception):
-    pass
+    """A host name has no address."""
 
 
 def zone_of(text: str) -> str:

@@ -28,8 +28,10 @@ _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Content:
-    kind: str  # page, file, sitemap or other
-    location: archive.Location
+    """What a response turned out to hold, and where it is archived."""
+
+    kind: str  # page, file, sitemap, own (for a spider's own request) or other
+    location: archive.Location | None
     sha256: str | None = None
     body: bytes | None = None
     version: Version | None = None
@@ -50,6 +52,8 @@ def cited_url(task: Task) -> str:
 
 
 class Contents:
+    """Archives whole responses, and tells pages, data files and sitemaps from the rest."""
+
     def __init__(
         self,
         warehouse: Warehouse,
@@ -109,6 +113,14 @@ class Contents:
                 return replace(content, body=body, version=self._journal.confirm(before, seen))
         version, is_new = self._journal.keep(seen, history)
         return replace(content, kind=kind.role, body=body, version=version, is_new=is_new)
+
+    def for_spider(self, task: Task, response: archive.Response) -> Content:
+        """Take in the answer to a spider's own request. It is archived, but is no version."""
+        body = self.decoded(response) if response.body else b""
+        sha256, location = hashlib.sha256(body).hexdigest(), None
+        if task.is_get:
+            location = self._journal.write(response, sha256 if response.status == 200 else None)
+        return Content("own", location, sha256, body)
 
     def unchanged(self, task: Task, response: archive.Response, known: Version) -> Content:
         """Take in a 304 response. A page still gives its links, from the archive."""

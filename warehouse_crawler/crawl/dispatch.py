@@ -7,33 +7,49 @@ robots.txt that is still on its way.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import time
+from typing import NamedTuple
 
 from warehouse_crawler.crawl.hosts import DOWN_AFTER, SUSPECT_AFTER, Host, Task, host_of, robots_url
 from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.robots import LIFETIME, Rules
 from warehouse_crawler.frontier import Frontier
 
-Decline = Callable[[Task, str, str], None]  # a task that is not sent: "refused" or "failed", why
+
+class Declined(NamedTuple):
+    """A task that will not be sent."""
+
+    task: Task
+    outcome: str  # refused or failed
+    why: str
 
 
 class Dispatcher:
+    """Keeps a queue, a delay and the robots.txt rules for each host, and fills the queues from
+    the frontier. The site's own host is `home`."""
+
+    now = staticmethod(time.monotonic)
+
     def __init__(
         self,
         frontier: Frontier,
         limits: CrawlLimits,
-        decline: Decline,
         *,
         delay: float,
         live: bool,
         obey_robots: bool,
+        may_lack_cookies: bool,
     ) -> None:
-        self._frontier, self._limits, self._decline = frontier, limits, decline
+        self._frontier, self._limits, self._may_lack_cookies = frontier, limits, may_lack_cookies
         self._delay, self._live, self._obey_robots = delay if live else 0.0, live, obey_robots
         self._hosts: dict[str, Host] = {}
         self._busy: dict[str, Host] = {}  # those with a queue
         self._rules: dict[str, Rules | None] = {}  # by robots.txt URL; None while on its way
         self.home = self.host(frontier.scope.start_url)
+        self.moved_to: str | None = None  # where the start URL redirects
+
+    def move_home(self, url: str) -> None:
+        self.moved_to, self.home = url, self.host(url)
 
     def host(self, url: str) -> Host:
         name = host_of(url)
@@ -47,11 +63,21 @@ class Dispatcher:
         (host.queue.appendleft if first else host.queue.append)(task)
 
     @property
-    def queued_links(self) -> int:
-        return sum(len(host.queue) for host in self._busy.values())
+    def waiting(self) -> int:
+        """The number of links in the frontier and of tasks in the queues."""
+        return len(self._frontier) + sum(len(host.queue) for host in self._busy.values())
 
-    def next(self, now: float, *, choose: bool = True) -> Task | float | None:
-        """Return the task to send, or the time to ask again, or None when there is no more."""
+    def take_own(self) -> Task | None:
+        """Take one of the spider's own requests out of the queues, once the crawl has ended."""
+        for host in self._busy.values():
+            if task := next((each for each in host.queue if each.purpose == "own"), None):
+                host.queue.remove(task)
+                return task
+        return None
+
+    def next(self, *, choose: bool = True) -> Task | Declined | float | None:
+        """Return what is due, or the seconds to wait for it, or None when there is no more."""
+        now = self.now()
         while not self.home.down:
             if task := self._queued(now):
                 return task
@@ -65,15 +91,15 @@ class Dispatcher:
         waited_for = list(self._busy.values())
         if len(self._frontier) and not self._frontier.dried_up:
             waited_for.append(self.home)
-        return min((host.ready_at for host in waited_for if host.ready_at > now), default=None)
+        return min((h.ready_at - now for h in waited_for if h.ready_at > now), default=None)
 
-    def _queued(self, now: float) -> Task | None:
+    def _queued(self, now: float) -> Task | Declined | None:
         while ready := next((h for h in self._busy.values() if self._can_go(h, now)), None):
             task = ready.queue.popleft()
             if not ready.queue:
                 del self._busy[ready.name]
-            if self._cleared(ready, task, now):
-                return task
+            if found := self._cleared(ready, task, now):
+                return found
         return None
 
     def _can_go(self, host: Host, now: float) -> bool:
@@ -84,55 +110,72 @@ class Dispatcher:
         awaited = task.purpose != "robots" and self._rules.get(robots_url(task.url), 0) is None
         return host.ready_at <= now and not awaited
 
-    def _cleared(self, host: Host, task: Task, now: float) -> bool:
-        """Tell whether a task may be sent now; if not, deal with it."""
+    def _cleared(self, host: Host, task: Task, now: float) -> Task | Declined | None:
+        """Judge a task by its host's rules. If they are not known yet, queue it behind them."""
         if host.down:
-            self._decline(task, "failed", host.down)
-            return False
+            return Declined(task, "failed", host.down)
         if task.purpose == "robots" or not self._obey_robots or task.url.startswith("file:"):
-            return True
+            return task
         url = robots_url(task.url)
         rules = self._rules.get(url)
         if rules is None or rules.expires < now:
             self._rules[url] = None
             self.queue(task, first=True)
             self.queue(Task(url, "robots"), first=True)
-        elif rules.unreachable:
-            self._decline(task, "failed", rules.unreachable)
-        elif not rules.allows(task.url):
-            self._decline(task, "refused", "robots.txt forbids it")
-        else:
-            return True
-        return False
+            return None
+        if rules.unreachable:
+            return Declined(task, "failed", rules.unreachable)
+        if not rules.allows(task.url):
+            return Declined(task, "refused", "robots.txt forbids it")
+        return task
 
-    def learn(self, url: str, rules: Rules, now: float) -> None:
-        """Take in the robots.txt at *url*."""
+    def learn(self, url: str, rules: Rules) -> bool:
+        """Take in the robots.txt at *url*. Return whether it lengthens the delay."""
         self._rules[url] = rules
         host = self.host(url)
-        if self._live and rules.delay > host.delay:
+        if slowed := self._live and rules.delay > host.delay:
             host.delay = rules.delay
-            host.rest(now)
+            host.rest(self.now())
         if host.delay > max(self._limits.max_wait, self._delay):
             host.down = (
                 f"{url} asks for {host.delay:g} s between requests, more than WAREHOUSE_MAX_WAIT"
             )
+        return slowed
 
-    def rules_lost(self, url: str, why: str, now: float) -> None:
+    def rules_lost(self, url: str, why: str) -> None:
         """Without its robots.txt, a whole host is out of bounds."""
-        self._rules[url] = Rules(now + LIFETIME, unreachable=why)
+        self._rules[url] = Rules(self.now() + LIFETIME, unreachable=why)
         if self.host(url) is self.home:
             self.home.down = self.home.down or why
 
-    def answered(self, task: Task, now: float, *, good_page: bool = False) -> None:
+    def rest(self, task: Task) -> None:
+        """Start the delay of a task's host."""
+        self.host(task.url).rest(self.now())
+
+    def answered(self, task: Task, *, good_page: bool = False) -> None:
         """Note that a host answered as a working host does."""
         host = self.host(task.url)
-        host.rest(now)
+        host.rest(self.now())
         if task.purpose != "robots":
             host.failures, host.probing = 0, False
         if good_page:
             host.last_good = task.url
 
-    def troubled(self, task: Task, now: float, why: str, wait: float, *, passing: bool) -> bool:
+    def retry_with_cookies(self, task: Task) -> bool:
+        """Once, answer a refusal by visiting the start page and trying again.
+
+        A resumed crawl has not seen that page, which may set a cookie that the site wants.
+        """
+        host = self.host(task.url)
+        if host is not self.home or not self._may_lack_cookies or host.last_good:
+            return False
+        self._may_lack_cookies = False
+        host.rest(self.now())
+        self.queue(task, first=True)
+        self._probe(host)
+        return True
+
+    def troubled(self, task: Task, why: str, wait: float, *, passing: bool) -> bool:
         """Note a failure, which may be *passing*. Return whether the task will be tried again."""
         if not self._live:
             return False
@@ -140,22 +183,26 @@ class Dispatcher:
         host.failures += 1
         probe = task.purpose == "probe"
         backoff = min(host.backoff, self._limits.max_backoff) if passing or probe else 0.0
-        host.rest(now, max(wait, backoff))
+        host.rest(self.now(), max(wait, backoff))
         if wait > self._limits.max_wait:
             host.down = f"{host.name} asks for a pause of {wait:,.0f} s ({why})"
         elif host.failures >= max(DOWN_AFTER, self._limits.retries + 2):
             host.down = (
                 f"{host.name} is down or blocks us: {host.failures} failures in a row ({why})"
             )
-        again = probe or bool(host.down) or (passing and task.retries < self._limits.retries)
+        again = probe or bool(host.down) or (passing and task.retries < self._retries(task))
         if again:
             task.retries += 1
             self.queue(task, first=True)
-        if host.failures >= SUSPECT_AFTER and task.purpose == "link":
-            self.probe(host)
+        if host.failures >= SUSPECT_AFTER and task.purpose in ("link", "own"):
+            self._probe(host)
         return again
 
-    def probe(self, host: Host) -> None:
+    def _retries(self, task: Task) -> int:
+        meta = task.request.meta if task.request else {}
+        return 0 if meta.get("dont_retry") else meta.get("max_retry_times", self._limits.retries)
+
+    def _probe(self, host: Host) -> None:
         url = host.last_good
         if url is None and host is self.home:
             url = self._frontier.scope.start_url

@@ -1,4 +1,4 @@
-"""The two ways to get a response: from the network, or from a mirror."""
+"""The downloader, and the two ways to get a response: from the network, or from a mirror."""
 
 from __future__ import annotations
 
@@ -7,18 +7,22 @@ from datetime import UTC, datetime
 from typing import Any, Self, cast
 
 from scrapy import Request, signals
+from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadTimeoutError, NotConfigured, StopDownload
+from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest, NotConfigured, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
+from twisted.internet import defer
 
 from warehouse_crawler import archive
 from warehouse_crawler.crawl.addresses import AddressGuard, resolve_and_cache
-from warehouse_crawler.crawl.run import run_of
+from warehouse_crawler.crawl.assembly import assembly_of
+from warehouse_crawler.crawl.requests import REFUSED_KEY, ReplacedError
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
 
-_NEVER = 10 * 365 * 86_400
+_NEVER = 10 * 365 * 86_400  # seconds, for Scrapy's timeout on a whole transfer
+_TIMER_SLACK = 0.02  # of the timeout: a new timer for each chunk is dear
 
 
 def as_archived(url: str, status: int, headers: Headers, body: bytes) -> archive.Response:
@@ -30,20 +34,52 @@ def as_archived(url: str, status: int, headers: Headers, body: bytes) -> archive
     return archive.Response(url, status, pairs, body, datetime.now(UTC).replace(microsecond=0))
 
 
-class GuardedDownloadHandler(HTTP11DownloadHandler):
-    """Scrapy's HTTP handler, with a check of the address, and a timeout on silence only."""
+class TaskDownloader(Downloader):
+    """Scrapy's downloader, but every task's request ends in its callback or errback.
+
+    Scrapy would hand a request that a middleware returns to the scheduler, with nothing to say
+    which request it replaces. Here it reaches the errback, as a `ReplacedError`.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        crawler.signals.connect(self._on_sent, signals.request_reached_downloader)
+
+    def fetch(self, request: Request) -> defer.Deferred[Response | Request]:  # type: ignore[override]
+        if why := request.meta.pop(REFUSED_KEY, None):
+            return defer.fail(IgnoreRequest(why))
+        fetched = super().fetch(request)
+        return fetched.addCallback(_answer, request) if META_KEY in request.meta else fetched
+
+    def _on_sent(self, request: Request) -> None:
+        if transfer := request.meta.get(META_KEY):
+            transfer.sent = True
+
+
+def _answer(result: Response | Request, request: Request) -> Response:
+    if isinstance(result, Request):
+        raise ReplacedError(result)
+    result.request = request
+    return result
+
+
+class GuardedDownloadHandler(HTTP11DownloadHandler):
+    """Scrapy's HTTP handler, with a check of the address, and a timeout on silence only."""
+
+    def __init__(self, crawler: Crawler, guard: AddressGuard, silence: float) -> None:
+        super().__init__(crawler)
         # Twisted would repeat a request that lost its connection, unseen by the budget.
         self._pool.retryAutomatically = False
-        run = run_of(crawler)
-        start = urlparse_cached(Request(run.frontier.scope.start_url)).hostname or ""
-        self._guard = AddressGuard(start, resolve_and_cache)
-        self._silence = run.limits.silence
+        self._guard, self._silence = guard, silence
         self._timeouts: dict[Request, asyncio.Timeout] = {}
         crawler.signals.connect(self._on_headers, signals.headers_received)
         crawler.signals.connect(self._on_bytes, signals.bytes_received)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        assembly = assembly_of(crawler)
+        start = urlparse_cached(Request(assembly.scope.start_url)).hostname or ""
+        return cls(crawler, AddressGuard(start, resolve_and_cache), assembly.limits.silence)
 
     async def download_request(self, request: Request) -> Response:
         host = urlparse_cached(request).hostname or ""
@@ -65,7 +101,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
         if timeout is None or timeout.expired():  # the other scheme's handler has it
             return None
         due = asyncio.get_event_loop().time() + self._silence
-        if due - (timeout.when() or 0) > self._silence / 50:  # a new timer for each chunk is dear
+        if due - (timeout.when() or 0) > self._silence * _TIMER_SLACK:
             timeout.reschedule(due)
         return cast("Transfer | None", request.meta.get(META_KEY))
 
@@ -90,17 +126,19 @@ class ReplayMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if (mirror := run_of(crawler).mirror) is None:
+        if (mirror := assembly_of(crawler).mirror) is None:
             raise NotConfigured
         return cls(mirror)
 
     def process_request(self, request: Request) -> Response:
+        if request.method != "GET":
+            raise IgnoreRequest(f"a mirror has no answer to a {request.method} request")
         transfer: Transfer | None = request.meta.get(META_KEY)
         url = transfer.task.url if transfer else request.url
         found = self._mirror.get(url, transfer.limits.max_file_bytes + 1 if transfer else None)
         body = found.body
         if transfer:
-            transfer.replayed = found
+            transfer.sent, transfer.replayed = True, found
             if transfer.on_headers(found, len(body)):
                 body = b""
             else:

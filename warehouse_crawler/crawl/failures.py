@@ -11,7 +11,6 @@ from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.crawl.addresses import UnknownHostError
 from warehouse_crawler.frontier.options import without_credentials
 
-PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 BLOCKING_STATUSES = frozenset({401, 403, 407, 451})
 _WORDS: dict[type[BaseException], str] = {
     exceptions.DownloadConnectionRefusedError: "the connection was refused",

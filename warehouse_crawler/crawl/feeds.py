@@ -18,7 +18,9 @@ from scrapy.settings import BaseSettings
 
 from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
 from warehouse_crawler.core.writers import flatten, inert
-from warehouse_crawler.crawl.run import Run, run_of
+from warehouse_crawler.crawl.assembly import assembly_of
+from warehouse_crawler.crawl.report import Report
+from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.items import DocumentItem
 
 
@@ -41,41 +43,41 @@ def _writable(path: Path) -> bool:
     return nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)
 
 
-def fail_on_lost_feed(run: Run) -> None:
+def fail_on_lost_feed(state: CrawlState, report: Report) -> None:
     """Scrapy only logs a feed that it cannot close, with a traceback."""
 
     def explain(record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
         if not isinstance(error, OSError):
             return True
-        if not run.error:
-            run.fail(str(explained(error, "the feed")))
-            run.report.tell(f"error: {run.error}")
+        if not state.error:
+            state.fail(str(explained(error, "the feed")))
+            report.tell(f"error: {state.error}")
         return False
 
     logging.getLogger("scrapy.extensions.feedexport").addFilter(explain)
 
 
 class _Unfolding(BaseItemExporter):
-    _run: Run
+    _state: CrawlState
     _file: IO[bytes]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: Any, **options: Any) -> Self:
         exporter = cls(file, **options)  # type: ignore[call-arg]
-        exporter._run, exporter._file = run_of(crawler), file
+        exporter._state, exporter._file = assembly_of(crawler).state, file
         return exporter
 
     def export_item(self, item: Any) -> None:
-        if self._run.error:
+        if self._state.error:
             return
         try:
             for record in self._records(item):
                 self._write(record)
         except OSError as error:
-            self._run.fail(str(explained(error, getattr(self._file, "name", "the feed"))))
+            self._state.fail(str(explained(error, getattr(self._file, "name", "the feed"))))
         except WarehouseError as error:
-            self._run.fail(str(error))
+            self._state.fail(str(error))
 
     def _records(self, item: Any) -> Iterator[Mapping[str, Any]]:
         if isinstance(item, DocumentItem):
@@ -87,6 +89,8 @@ class _Unfolding(BaseItemExporter):
 
 
 class JsonLinesExporter(_Unfolding, JsonLinesItemExporter):
+    """Writes a line of JSON for each tuple."""
+
     def _write(self, record: Mapping[str, Any]) -> None:
         if self.fields_to_export or self.encoding != "utf-8":
             JsonLinesItemExporter.export_item(self, record)
@@ -96,11 +100,15 @@ class JsonLinesExporter(_Unfolding, JsonLinesItemExporter):
 
 
 class JsonExporter(_Unfolding, JsonItemExporter):
+    """Writes one JSON array of all the tuples."""
+
     def _write(self, record: Mapping[str, Any]) -> None:
         JsonItemExporter.export_item(self, record)
 
 
 class CsvExporter(_Unfolding):
+    """Writes a row for each tuple, with no cell that a spreadsheet would run as a formula."""
+
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._writer = csv.writer(codecs.getwriter(self.encoding or "utf-8")(file, "replace"))

@@ -9,13 +9,16 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
+from scrapy import Request
+
 from warehouse_crawler.archive import Response
 from warehouse_crawler.frontier import Entry
 from warehouse_crawler.frontier.urls import split
 
 SUSPECT_AFTER = 4  # failures in a row before we ask whether the whole host is out
-DOWN_AFTER = 8
-LEAST_BACKOFF = 0.1
+DOWN_AFTER = 8  # as many again, so that the probe has had its retries
+LEAST_BACKOFF = 0.1  # seconds, so that a delay of 0 still backs off
+MOST_DOUBLINGS = 16  # far past any WAREHOUSE_MAX_BACKOFF; it only keeps the power small
 
 
 @dataclass(eq=False)
@@ -25,20 +28,31 @@ class Task:
     url: str
     # A probe asks for a page that is known to work, to tell a broken link from a broken host.
     # An asset is a script or its data, for a page that is being rendered.
-    purpose: Literal["link", "robots", "probe", "asset"] = "link"
+    # An own request is one that a project's spider or middleware made.
+    purpose: Literal["link", "robots", "probe", "asset", "own"] = "link"
     entry: Entry | None = None
     reply: Future[Response | None] | None = None  # where an asset is awaited
+    request: Request | None = None  # the spider's own, or the one that a middleware returned
+    failure: str | None = None  # why an own request has ended without an answer
     first_url: str = ""  # before any redirect
     redirects: int = 0
     retries: int = 0
+    replacements: int = 0  # by downloader middlewares
     requests: int = 0
 
     def __post_init__(self) -> None:
         self.first_url = self.first_url or self.url
 
+    @property
+    def is_get(self) -> bool:
+        """Only the answer to a GET is archived, since a replay finds answers by their URL."""
+        return self.request is None or self.request.method == "GET"
+
 
 @dataclass(eq=False)
 class Host:
+    """One server: the tasks that wait for it, when it is next ready, and its recent failures."""
+
     name: str
     delay: float
     queue: deque[Task] = field(default_factory=deque)
@@ -53,7 +67,7 @@ class Host:
 
     @property
     def backoff(self) -> float:
-        return max(self.delay, LEAST_BACKOFF) * 2 ** min(self.failures, 16)
+        return max(self.delay, LEAST_BACKOFF) * 2 ** min(self.failures, MOST_DOUBLINGS)
 
 
 def host_of(url: str) -> str:

@@ -18,11 +18,12 @@ from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.markup import decode_html
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.crawl.hosts import Task
+from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.frontier import Link, Scope, read_page, resolve
 
 MOST_ASSETS = 100  # for one page
 KEPT_BYTES = 100_000_000  # of scripts and their data, so that a site's bundle is fetched once
-QUIET_SECONDS = 0.5
+QUIET_SECONDS = 0.5  # without a request, after which the page counts as loaded
 BUSY_SECONDS = 30  # for the page's own scripts; time spent waiting for our requests is free
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _FLAGS = (
@@ -34,37 +35,50 @@ _FLAGS = (
 Rendered = Callable[[list[Link], str | None], None]  # the links, and what went wrong
 
 
+def require_playwright() -> None:
+    if find_spec("playwright") is None:
+        raise UsageError('render needs an extra. In a checkout: pip install ".[render]"')
+
+
 class Renderer:
-    def __init__(self, scope: Scope, max_links: int) -> None:
-        if find_spec("playwright") is None:
-            raise UsageError('render needs an extra. In a checkout: pip install ".[render]"')
+    """Renders one page at a time. It gives the page's requests to *queue*, then calls *wake*."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        max_links: int,
+        queue: Callable[[Task], None],
+        wake: Callable[[], None],
+        state: CrawlState,
+    ) -> None:
         self._scope, self._max_links = scope, max_links
+        self._queue, self._wake, self._state = queue, wake, state
         self._playwright: Any = None
         self._browser: Any = None
         self._assets: dict[str, archive.Response | None] = {}
         self._job: asyncio.Future[None] | None = None
         self._waiting = self._asked = 0
         self.busy = False
-        # The scheduler sets these three.
-        self.queue: Callable[[Task], None]
-        self.wake: Callable[[], None]
-        self.fail: Callable[[str], None]
 
     def render(self, url: str, body: bytes, content_type: str, then: Rendered) -> None:
         async def job() -> None:
             from playwright.async_api import Error
 
+            links, problem = [], None
             try:
                 html = await self._html(url, decode_html(body, content_type)[0])
                 page = read_page(url, html.encode(), "text/html; charset=utf-8", self._max_links)
-                then(list(page.links), None)
+                links = page.links
             except (Error, TimeoutError) as error:
                 cause = shorten(str(error).partition("\n")[0]) or "its scripts did not end"
-                then([], f"not rendered: {cause}")
+                problem = f"not rendered: {cause}"
             except WarehouseError as error:
-                self.fail(str(error))
+                self._state.fail(str(error))
+            if not self._state.error:
+                with self._state.guarded():
+                    then(links, problem)
             self.busy = False
-            self.wake()
+            self._wake()
 
         self.busy, self._job = True, asyncio.ensure_future(job())
 
@@ -104,8 +118,8 @@ class Renderer:
         if url not in self._assets and self._scope.admits_redirect(url):
             reply: asyncio.Future[archive.Response | None] = asyncio.Future()
             self._waiting += 1
-            self.queue(Task(url, "asset", reply=reply))
-            self.wake()
+            self._queue(Task(url, "asset", reply=reply))
+            self._wake()
             try:
                 found = await reply
             finally:

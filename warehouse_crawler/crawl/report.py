@@ -7,7 +7,7 @@ import shutil
 import sys
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 from warehouse_crawler.core.terminal import printable, say
 from warehouse_crawler.core.text import counted, sized
@@ -15,7 +15,7 @@ from warehouse_crawler.frontier import Trap
 from warehouse_crawler.store.readings import Reading
 
 logger = logging.getLogger(__name__)
-EXAMPLES = 3
+EXAMPLES = 3  # under each heading of the summary; `warehouse status` has them all
 ENDINGS = {
     "finished": "Finished",
     "budget": "The budget is spent",
@@ -27,6 +27,8 @@ ENDINGS = {
 
 @dataclass
 class Tally:
+    """The totals of one run. Each is also the Scrapy stat ``warehouse/NAME``."""
+
     requests: int = 0
     bytes: int = 0
     pages: int = 0
@@ -41,7 +43,7 @@ class Tally:
     waiting: int = 0
 
     def to_json(self) -> dict[str, int]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return dict(vars(self))
 
     def line(self) -> str:
         return (
@@ -52,16 +54,18 @@ class Tally:
 
 
 @dataclass
-class _Kind:
+class _Notes:
     count: int = 0
     examples: list[str] = field(default_factory=list)
 
 
 class Report:
+    """The messages of a run on standard error: a progress line, and a summary at the end."""
+
     def __init__(self, logs_elsewhere: bool) -> None:
         self.tally = Tally()
         self._logs_elsewhere = logs_elsewhere
-        self._notes: defaultdict[str, _Kind] = defaultdict(_Kind)
+        self._notes: defaultdict[str, _Notes] = defaultdict(_Notes)
         self._started = time.monotonic()
         self._live = sys.stderr.isatty()
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import logging
-import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
@@ -13,51 +11,122 @@ from w3lib.http import basic_auth_header
 
 from warehouse_crawler.crawl.contents import cited_url
 from warehouse_crawler.crawl.hosts import Task, host_of
-from warehouse_crawler.crawl.run import Run
+from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
+from warehouse_crawler.frontier import Scope
+from warehouse_crawler.frontier.options import CrawlOptions
 from warehouse_crawler.frontier.urls import split
+from warehouse_crawler.store.journal import Journal
+
+REFUSED_KEY = "warehouse_refused"  # in `Request.meta`: why the request goes straight to its errback
+_FIXED_META = {
+    "download_maxsize": 0,  # the transfer has its own limits, with their reasons
+    "download_warnsize": 0,
+    "download_fail_on_dataloss": False,  # so that the cut response can be archived
+}
+_SET_ON_SENDING = {META_KEY, *_FIXED_META, "verbatim_url", "cookiejar", "download_slot"}
 
 
-def transfer_for(run: Run, task: Task) -> Transfer:
-    budget = run.options.budget_bytes
-    return Transfer(
-        task,
-        run.limits,
-        run.journal.history(cited_url(task)) if task.entry else [],
-        None if budget is None else budget - run.report.tally.bytes,
-        budget,
+class Callbacks(NamedTuple):
+    """The spider's methods that take the response, or the failure, of every request."""
+
+    callback: Callable[..., Any]
+    errback: Callable[..., Any]
+
+
+class ReplacedError(Exception):
+    """A downloader middleware returned this request in place of a response."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+
+
+class RequestBuilder:
+    """Gives a task the headers and meta that the crawl needs, over those of its own request."""
+
+    def __init__(
+        self,
+        options: CrawlOptions,
+        limits: CrawlLimits,
+        scope: Scope,
+        journal: Journal,
+        callbacks: Callbacks,
+        *,
+        referer: bool,
+    ) -> None:
+        self._options, self._limits, self._scope = options, limits, scope
+        self._journal, self._callbacks, self._referer = journal, callbacks, referer
+
+    def transfer(self, task: Task, bytes_spent: int = 0) -> Transfer:
+        budget = self._options.budget_bytes
+        history = self._journal.history(cited_url(task)) if task.entry else []
+        left = None if budget is None else budget - bytes_spent
+        return Transfer(task, self._limits, history, left, budget)
+
+    def request(self, transfer: Transfer) -> Request:
+        task, given = transfer.task, transfer.task.request
+        jar = host_of(task.url)  # a cookie goes back to its own host only
+        meta = {META_KEY: transfer, "cookiejar": jar, **_FIXED_META}
+        if task.purpose != "own":
+            meta["verbatim_url"] = True  # the frontier has spelt it as a browser would
+        if task.entry:
+            meta["depth"] = task.entry.depth
+        headers = {} if self._options.mirror else self._headers(transfer)
+        callback, errback = self._callbacks
+        if given is None:
+            request = Request(
+                task.url, callback, headers=headers, meta=meta, dont_filter=True, errback=errback
+            )
+        else:
+            if "cookiejar" in given.meta:
+                meta["cookiejar"] = jar, given.meta["cookiejar"]
+            meta = given.meta | meta
+            request = given.replace(callback=callback, errback=errback, cb_kwargs={}, meta=meta)
+            headers = {name: value for name, value in headers.items() if name not in given.headers}
+            request.headers.update(headers)
+        transfer.request_url, transfer.callback = request.url, callback
+        transfer.added_headers = headers
+        return request
+
+    def has_built(self, request: Request) -> bool:
+        return request.callback == self._callbacks.callback
+
+    def _headers(self, transfer: Transfer) -> dict[str, bytes]:
+        referer = _referer(transfer.task) if self._referer else {}
+        return _conditions(transfer) | referer | self._credentials(transfer.task)
+
+    def _credentials(self, task: Task) -> dict[str, bytes]:
+        """Send the start URL's password to that host and port only, and never downgraded."""
+        given = self._options.url or ""
+        if "@" not in given or (typed := urlsplit(given)).username is None:
+            return {}
+        start, target = split(self._scope.start_url), split(task.url)
+        if target.host != start.host or target.scheme not in (start.scheme, "https"):
+            return {}
+        user, password = unquote(typed.username), unquote(typed.password or "")
+        return {"Authorization": basic_auth_header(user, password, "utf-8")}
+
+
+def as_given(request: Request, transfer: Transfer) -> Request:
+    """Undo `RequestBuilder.request` on a request that was sent, or on a middleware's copy of it.
+
+    What middlewares changed stays. Our headers go, since they hold for one URL only.
+    """
+    given = transfer.task.request or Request(request.url)
+    meta = given.meta | {k: v for k, v in request.meta.items() if k not in _SET_ON_SENDING}
+    restored = request.replace(
+        callback=given.callback, errback=given.errback, cb_kwargs=given.cb_kwargs, meta=meta
     )
+    for name, value in transfer.added_headers.items():
+        if restored.headers.get(name) == value:
+            del restored.headers[name]
+    return restored
 
 
-def request_for(
-    run: Run, transfer: Transfer, callback: Callable[..., Any], errback: Callable[..., Any]
-) -> Request:
-    task = transfer.task
-    meta = {
-        META_KEY: transfer,
-        "verbatim_url": True,  # the frontier has spelt it as a browser would
-        "cookiejar": host_of(task.url),  # a cookie goes back to its own host only
-        "download_maxsize": 0,  # the transfer has its own limits, with their reasons
-        "download_warnsize": 0,
-        "download_fail_on_dataloss": False,  # so that the cut response can be archived
-    }
-    headers = {} if run.mirror else _conditions(transfer) | _referer(task) | _credentials(run, task)
-    return Request(
-        task.url, callback, headers=headers, meta=meta, dont_filter=True, errback=errback
-    )
-
-
-def keep_password_out_of_log() -> None:
-    """Scrapy lists the overridden settings as it starts, HTTPAUTH_PASS among them."""
-
-    def hide(record: logging.LogRecord) -> bool:
-        if "HTTPAUTH_PASS" in (message := record.getMessage()):
-            # Up to the next setting: a long value is wrapped over several lines.
-            hidden = re.sub(r"(?s)(?<='HTTPAUTH_PASS': ).*?(?=,\n '[A-Z]|}\Z)", "...", message)
-            record.msg, record.args = hidden, None
-        return True
-
-    logging.getLogger("scrapy.crawler").addFilter(hide)
+def refusal(task: Task, why: str) -> Request:
+    """Return a spider's own request, marked so that the downloader fails it unsent."""
+    assert task.request
+    return task.request.replace(meta=task.request.meta | {REFUSED_KEY: why})
 
 
 def _conditions(transfer: Transfer) -> dict[str, bytes]:
@@ -72,15 +141,3 @@ def _referer(task: Task) -> dict[str, bytes]:
     """Some sites serve a file only to those who come from their own pages."""
     parent = task.entry and task.entry.parent
     return {"Referer": parent.encode()} if parent and host_of(parent) == host_of(task.url) else {}
-
-
-def _credentials(run: Run, task: Task) -> dict[str, bytes]:
-    """Send a password given in the start URL to that host and port only, and never downgraded."""
-    given = run.options.url or ""
-    if "@" not in given or (typed := urlsplit(given)).username is None:
-        return {}
-    start, target = split(run.frontier.scope.start_url), split(task.url)
-    if target.host != start.host or target.scheme not in (start.scheme, "https"):
-        return {}
-    user, password = unquote(typed.username), unquote(typed.password or "")
-    return {"Authorization": basic_auth_header(user, password, "utf-8")}

@@ -11,11 +11,13 @@ from protego import Protego
 from warehouse_crawler.core.encoding import decode
 
 MAX_BYTES = 1 << 20  # the RFC asks for at least 500 KiB to be read
-LIFETIME = 86_400.0
+LIFETIME = 86_400.0  # seconds; the RFC allows a copy to be kept for a day
 
 
 @dataclass(frozen=True)
 class Rules:
+    """One origin's robots.txt, as it applies to our user agent."""
+
     expires: float
     agent: str = ""
     parsed: Protego | None = None  # None allows everything, unless there is an `unreachable`

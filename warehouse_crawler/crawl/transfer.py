@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
+
+from scrapy import Request
 
 from warehouse_crawler import archive
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits, setting_of
 from warehouse_crawler.formats.filetypes import download_name, is_media_type, sniff, type_in_name
+from warehouse_crawler.items import Source
 from warehouse_crawler.store.versions import Version
 
-META_KEY = "warehouse_transfer"  # the one key that we keep in `Request.meta`
-_HEAD_BYTES = 65_536
+META_KEY = "warehouse_transfer"  # in `Request.meta`
+_HEAD_BYTES = 65_536  # enough to tell a data file from a page
 
 
 def past(limit: str, value: float, unit: str = "bytes") -> str:
@@ -32,14 +37,20 @@ class Stop:
 
 @dataclass(eq=False)
 class Transfer:
-    """One request under way."""
+    """One attempt at a task: the request, the body as it arrives, and then the response."""
 
     task: Task
     limits: CrawlLimits
     history: list[Version]  # what its URL held before, newest first
     bytes_left: int | None = None  # of the budget
     budget_bytes: int | None = None
+    request_url: str = ""  # this and the next two: the request as it was built
+    callback: Callable[..., Any] | None = None
+    added_headers: dict[str, bytes] = field(default_factory=dict)
+    sent: bool = False  # it got past the downloader middlewares
     received: int = 0
+    response: archive.Response | None = None  # as it is archived
+    source: Source | None = None  # of the items that a subclass makes of it
     stop: Stop | None = None
     replayed: archive.Response | None = None
     timeout: asyncio.Timeout | None = None
@@ -49,6 +60,12 @@ class Transfer:
     _head: bytearray = field(default_factory=bytearray)
     _is_file: bool | None = None
     _started: float = field(default_factory=time.monotonic)
+
+    def is_continued_by(self, request: Request) -> bool:
+        """Tell whether a middleware's request is meant to answer the same task."""
+        if request.callback is None:
+            return request.url == self.request_url
+        return request.callback == self.callback
 
     def interrupt(self) -> None:
         """Hang up now, and leave the link for the next run."""
@@ -61,7 +78,7 @@ class Transfer:
         self._content_type = response.header("Content-Type")
         self._name = download_name(response.url, response.header("Content-Disposition"))
         self._encoded = bool(response.header("Content-Encoding"))
-        media = self.task.purpose != "asset" and is_media_type(self._content_type)
+        media = self.task.purpose not in ("asset", "own") and is_media_type(self._content_type)
         if media and not self._may_be_mislabelled(length):
             self.stop = Stop("other", f"media ({self._content_type.partition(';')[0]})")
         elif length:

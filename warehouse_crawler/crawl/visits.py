@@ -1,302 +1,315 @@
-"""Act on the outcome of each request: record it, then retry it, follow it, or close its link."""
+"""Decide what follows each request: retry it, follow its redirect, or close its link."""
 
 from __future__ import annotations
 
 import re
-import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
+from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 
 from warehouse_crawler import archive
-from warehouse_crawler.core import clock
 from warehouse_crawler.core.errors import UnreadableError, WarehouseError
 from warehouse_crawler.crawl.addresses import AddressRefusedError
-from warehouse_crawler.crawl.contents import Content, cited_url
-from warehouse_crawler.crawl.failures import (
-    BLOCKING_STATUSES,
-    PASSING_STATUSES,
-    error_words,
-    status_words,
-)
+from warehouse_crawler.crawl.contents import Content, Contents
+from warehouse_crawler.crawl.dispatch import Dispatcher
+from warehouse_crawler.crawl.failures import BLOCKING_STATUSES, error_words, status_words
+from warehouse_crawler.crawl.fetch_log import FetchLog
 from warehouse_crawler.crawl.hosts import Task, retry_after
+from warehouse_crawler.crawl.own_requests import OwnRequests
+from warehouse_crawler.crawl.render import Renderer
+from warehouse_crawler.crawl.report import Report
+from warehouse_crawler.crawl.requests import ReplacedError, as_given
 from warehouse_crawler.crawl.robots import Rules
 from warehouse_crawler.crawl.transfer import Transfer, past
 from warehouse_crawler.extraction.toolkit import problem_from
-from warehouse_crawler.frontier import Link, Outcome, resolve
-from warehouse_crawler.store.journal import Fetch
-from warehouse_crawler.store.versions import Version
+from warehouse_crawler.frontier import Frontier, Link, resolve
 
-if TYPE_CHECKING:
-    from warehouse_crawler.crawl.run import Run
-
+KEPT_OF_REFUSED = 65_536  # bytes archived of a body that we hung up on: enough to see what it was
+# Proxy rotation gives up after about five tries, so a middleware that goes on is in a loop.
+MAX_REPLACEMENTS = 20
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
-_KEPT_OF_REFUSED = 65_536  # bytes archived of a body that we hung up on
-_HEADINGS = {"failed": "Failed, to be tried again by the next run", "refused": "Not requested"}
+_PARTIAL_PAGES = "Pages not taken in full"
 
 
-class Visit:
-    """One task, from its answer to the frontier's reward."""
+class Visits:
+    """Takes each transfer from its end to its task's next step. It holds nothing between calls,
+    so transfers may end in any order."""
 
-    def __init__(self, run: Run, task: Task) -> None:
-        self._run, self._task = run, task
-        self._response: archive.Response | None = None
-        self._received = 0
-        self._now = time.monotonic()
+    def __init__(
+        self,
+        frontier: Frontier,
+        dispatcher: Dispatcher,
+        contents: Contents,
+        log: FetchLog,
+        renderer: Renderer | None,
+        own_requests: OwnRequests,
+        report: Report,
+        *,
+        user_agent: str,
+    ) -> None:
+        self._frontier, self._dispatcher, self._contents = frontier, dispatcher, contents
+        self._log, self._renderer, self._own_requests = log, renderer, own_requests
+        self._report, self._user_agent = report, user_agent
 
     def answered(self, transfer: Transfer, response: archive.Response) -> Content | None:
-        """Deal with a response. Return its content, if it is a page or a file that we keep."""
-        self._response, self._received = response, transfer.received
-        status, stop = response.status, transfer.stop
+        """Deal with a response. Return its content, if the spider has a use for it."""
+        task, status, stop = transfer.task, response.status, transfer.stop
+        transfer.response = response
         if stop:
-            head = response.body[:_KEPT_OF_REFUSED]
-            self._response = replace(response, body=head, truncated="length")
+            head = response.body[:KEPT_OF_REFUSED]
+            transfer.response = replace(response, body=head, truncated="length")
+        may_pass = status in transfer.limits.retry_statuses
         if stop and stop.outcome == "postponed":
-            self._record("postponed", stop.reason)
-            self._run.stop("budget")
-        elif status in _REDIRECTS and response.header("Location"):
-            self._redirected(response.header("Location"))
-        elif status in PASSING_STATUSES or (status >= 500 and self._task.purpose == "robots"):
+            self._postponed(transfer, stop.reason)
+        elif may_pass or (status >= 500 and task.purpose == "robots"):
             wait = retry_after(response.header("Retry-After"), response.header("Date"))
-            self._troubled(status_words(status), wait=wait)
+            if task.purpose != "own":
+                self._troubled(transfer, status_words(status), wait=wait)
+            elif not self._retried(transfer, status_words(status), wait):
+                return self._own(transfer, response)  # the spider gets the last answer
         elif response.truncated and not stop and status < 300:
-            self._troubled("the transfer was cut short")
-        elif self._task.purpose == "robots":
-            self._robots(self._response)
-        elif self._task.reply:
-            self._asset(response if status == 200 and not stop else None)
+            self._troubled(transfer, "the transfer was cut short")
+        elif task.purpose == "own":
+            self._dispatcher.answered(task)
+            return self._own(transfer, response)
+        elif status in _REDIRECTS and response.header("Location"):
+            self._redirected(transfer, _location(task.url, response.header("Location")))
+        elif task.purpose == "robots":
+            self._robots(transfer, transfer.response)
+        elif task.reply:
+            self._asset(transfer, response if status == 200 and not stop else None)
         elif status in BLOCKING_STATUSES:
-            self._blocked(status_words(status))
-        elif self._task.purpose == "probe":
-            self._close("probe")
+            self._blocked(transfer, status_words(status))
+        elif task.purpose == "probe":
+            self._close(transfer, "probe")
         elif status in (404, 410):
-            self._vanish(transfer.history)
-            self._left_first_url()
-            self._close("gone", status_words(status))
+            self._log.vanished(transfer, transfer.history)
+            self._log.redirected_away(transfer)
+            self._close(transfer, "gone", status_words(status))
         elif stop and status == 200:
-            self._close(stop.outcome, stop.reason)
+            self._close(transfer, stop.outcome, stop.reason)
         else:
-            return self._content(response, transfer.history)
+            return self._content(transfer, response)
         return None
 
     def lost(self, transfer: Transfer, error: BaseException) -> None:
         """Deal with a request that got no response."""
-        self._received = transfer.received
+        if not transfer.sent and isinstance(error, ReplacedError | IgnoreRequest):
+            self._report.tally.requests -= 1
         if transfer.stop and transfer.stop.outcome == "postponed":
-            self._record("postponed", transfer.stop.reason)
-        elif isinstance(error, AddressRefusedError | IgnoreRequest):
-            self._run.report.tally.requests -= 1  # it never left
-            self.declined("refused", str(error) or "a downloader middleware dropped it")
+            self._postponed(transfer, transfer.stop.reason)
+        elif isinstance(error, ReplacedError):
+            self._replaced(transfer, error.request)
+        elif isinstance(error, IgnoreRequest):
+            if transfer.sent:
+                self._dispatcher.rest(transfer.task)
+            self.declined(transfer, "refused", str(error) or "a downloader middleware dropped it")
+        elif isinstance(error, AddressRefusedError):
+            self._report.tally.requests -= 1  # it never left
+            self.declined(transfer, "refused", str(error))
         elif isinstance(error, UnreadableError):  # a mirror's record is damaged
-            self.declined("failed", str(error))
+            self.declined(transfer, "failed", str(error))
         else:
             cause, passing = error_words(error)
-            self._troubled(cause, passing=passing)
+            self._troubled(transfer, cause, passing=passing)
 
-    def declined(self, outcome: str, why: str) -> None:
-        self._record(outcome, why)
-        if self._task.purpose == "robots":
-            self._no_robots(why)
-        elif self._task.purpose == "probe":
-            self._run.dispatcher.host(self._task.url).probing = False
+    def declined(self, transfer: Transfer, outcome: str, why: str) -> None:
+        """End a task that has no answer, and will not be tried again in this run."""
+        task = transfer.task
+        self._log.record(transfer, outcome, why)
+        if task.purpose == "robots":
+            url = task.first_url
+            cause = f"{url} cannot be fetched ({why}), and without it no page may be requested"
+            self._dispatcher.rules_lost(url, cause)
+        elif task.purpose == "probe":
+            self._dispatcher.host(task.url).probing = False
         else:
-            self._done(outcome, why)
+            self._log.finish(transfer, outcome, why)
 
-    def _content(self, response: archive.Response, history: list[Version]) -> Content | None:
-        contents, status = self._run.contents, response.status
+    def _postponed(self, transfer: Transfer, why: str) -> None:
+        """A link stays in the frontier for the next run. A spider's own request is not kept."""
+        if transfer.task.purpose == "own":
+            self.declined(transfer, "postponed", why)
+        else:
+            self._log.record(transfer, "postponed", why)
+
+    def _replaced(self, transfer: Transfer, request: Request) -> None:
+        """Send the request that a downloader middleware returned, under the same rules."""
+        task, why = transfer.task, "a downloader middleware replaced the request"
+        if transfer.sent:
+            self._dispatcher.rest(task)
+        task.replacements += 1
+        if task.replacements > MAX_REPLACEMENTS:
+            return self.declined(transfer, "failed", f"{why} {MAX_REPLACEMENTS} times")
+        if not transfer.is_continued_by(request):
+            # Another errand, such as a login: the task is tried again after it.
+            if not self._own_requests.is_new(request):
+                return self.declined(transfer, "failed", why)
+            self._dispatcher.queue(task, first=True)
+            self._own_requests.queue(request, first=task.purpose != "robots")
+        elif request.url != transfer.request_url and task.purpose != "own":
+            url = resolve(request.url, request.url, tidy=False)
+            return self._redirected(transfer, url, as_given(request, transfer))
+        else:
+            task.request = as_given(request, transfer)
+            if task.purpose == "own":
+                self._own_requests.queue(task.request, first=True, after=task)
+            else:
+                self._dispatcher.queue(task, first=True)
+        if transfer.sent:
+            self._log.record(transfer, "retried", why)
+
+    def _own(self, transfer: Transfer, response: archive.Response) -> Content | None:
+        if transfer.stop:
+            self.declined(transfer, "failed", transfer.stop.reason)
+            return None
+        try:
+            content = self._contents.for_spider(transfer.task, response)
+        except UnreadableError as error:
+            self.declined(transfer, "failed", str(error))
+            return None
+        self._log.record(transfer, "own", None, content)
+        return content
+
+    def _content(self, transfer: Transfer, response: archive.Response) -> Content | None:
+        task, status, history = transfer.task, response.status, transfer.history
         try:
             if status in (200, 203):
-                content = contents.take(self._task, response, history)
+                content = self._contents.take(task, response, history)
             elif status == 304 and history:
-                content = contents.unchanged(self._task, response, history[0])
+                content = self._contents.unchanged(task, response, history[0])
             else:
-                self._close("other" if status == 204 else "failed", status_words(status))
+                self._close(transfer, "other" if status == 204 else "failed", status_words(status))
                 return None
         except archive.CutShortError:
-            self._response = replace(response, truncated="disconnect")
-            self._troubled("the compressed transfer was cut short")
+            transfer.response = replace(response, truncated="disconnect")
+            self._troubled(transfer, "the compressed transfer was cut short")
             return None
         except UnreadableError as error:
-            self._close("failed", str(error))
+            self._close(transfer, "failed", str(error))
             return None
         except (WarehouseError, OSError):
             raise
         except Exception as error:  # one odd document must not stop every run at the same link
-            self._close("failed", problem_from(error).message)
+            self._close(transfer, "failed", problem_from(error).message)
             return None
-        self._run.dispatcher.answered(self._task, self._now, good_page=content.kind == "page")
-        self._record(content.kind, content.remark, content)
-        self._count(content)
-        renderer, version = self._run.renderer, content.version
-        if renderer and content.page and version and _SCRIPT.search(content.body or b""):
-            then = partial(self._rendered, content)
-            renderer.render(self._task.url, content.body or b"", version.content_type, then)
+        self._dispatcher.answered(task, good_page=content.kind == "page")
+        self._log.record(transfer, content.kind, content.remark, content)
+        self._log.count(transfer, content)
+        if content.kind == "page":
+            self._page(transfer, content)
         else:
-            self._done(content.kind, content.remark, content)
-        return content if version else None
+            self._log.finish(transfer, content.kind, content.remark, content)
+        return content if content.version else None
 
-    def _rendered(self, content: Content, links: list[Link], problem: str | None) -> None:
+    def _page(self, transfer: Transfer, content: Content) -> None:
+        url, version, body = transfer.task.url, content.version, content.body or b""
+        if content.remark:
+            self._report.note(_PARTIAL_PAGES, f"{url}: {content.remark}")
+        if self._renderer and content.page and version and _SCRIPT.search(body):
+            then = partial(self._rendered, transfer, content)
+            return self._renderer.render(url, body, version.content_type, then)
+        if content.page and content.page.script_shell and not self._renderer:
+            advice = "try --render, which needs the `render` extra"
+            self._report.note(f"Pages with scripts but no links; {advice}", url)
+        self._log.finish(transfer, "page", content.remark, content)
+
+    def _rendered(
+        self, transfer: Transfer, content: Content, links: list[Link], problem: str | None
+    ) -> None:
         if problem:
-            self._run.report.note("Pages not taken in full", f"{self._task.url}: {problem}")
-        with self._run.guarded():
-            self._done("page", None, replace(content, links=[*content.links, *links]))
+            self._report.note(_PARTIAL_PAGES, f"{transfer.task.url}: {problem}")
+        self._log.finish(transfer, "page", None, replace(content, links=[*content.links, *links]))
 
-    def _asset(self, response: archive.Response | None) -> None:
-        assert self._task.reply
+    def _asset(self, transfer: Transfer, response: archive.Response | None) -> None:
+        reply = transfer.task.reply
         with suppress(UnreadableError):
-            if response and not self._task.reply.done():
-                body = self._run.contents.decoded(response)
-                self._task.reply.set_result(replace(response, body=body))
-        self._close("asset")
+            if response and reply and not reply.done():
+                reply.set_result(replace(response, body=self._contents.decoded(response)))
+        self._close(transfer, "asset")
 
-    def _count(self, content: Content) -> None:
-        run, task, tally = self._run, self._task, self._run.report.tally
-        if content.version is None:
-            self._vanish([content.before] if content.before else [])
-        self._left_first_url()
-        if content.kind == "file":
-            tally.files += 1
-            tally.new_files += content.before is None
-            tally.changed_files += content.is_new and content.before is not None
-        elif content.kind == "page":
-            tally.pages += 1
-            if content.remark:
-                run.report.note("Pages not taken in full", f"{task.url}: {content.remark}")
-            if content.page and content.page.script_shell and not run.options.render:
-                advice = "try --render, which needs the `render` extra"
-                run.report.note(f"Pages with scripts but no links; {advice}", task.url)
-
-    def _left_first_url(self) -> None:
-        if self._task.entry and cited_url(self._task) != self._task.first_url:
-            self._vanish(self._run.journal.history(self._task.first_url))
-
-    def _vanish(self, history: list[Version]) -> None:
-        assert self._response
-        at = clock.stamp(self._response.fetched_at)
-        if history and self._run.journal.vanished(history[0], at):
-            self._run.report.tally.vanished += history[0].role == "file"
-
-    def _redirected(self, location: str) -> None:
-        run, task = self._run, self._task
-        raw = location.encode("latin-1", "replace")
-        try:
-            url = resolve(task.url, raw.decode(), tidy=False)
-        except UnicodeDecodeError:  # browsers send such bytes on as they are
-            escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in raw)
-            url = resolve(task.url, escaped, tidy=False)
-        if url is None or task.redirects >= run.limits.max_redirects:
-            many = past("max_redirects", run.limits.max_redirects, "redirects")
+    def _redirected(
+        self, transfer: Transfer, url: str | None, request: Request | None = None
+    ) -> None:
+        task, most = transfer.task, transfer.limits.max_redirects
+        if url is None or task.redirects >= most:
+            if task.purpose == "robots":
+                return self._robots(transfer, None)
+            many = past("max_redirects", most, "redirects")
             why = many if url else "it redirects to something that is not a web address"
-            self._robots(None) if task.purpose == "robots" else self._close("failed", why)
-        elif not run.follows(task, url):
-            if task.entry and url != task.first_url:
-                self._vanish(run.journal.history(task.first_url))
-            self._close("other", None if run.frontier.scope.admits_redirect(url) else _away(url))
+            self._close(transfer, "failed", why)
+        elif not self._follows(task, url):
+            self._log.redirected_away(transfer, url)
+            in_scope = self._frontier.scope.admits_redirect(url)
+            away = f"it redirects out of the crawl's scope, to {url}"
+            self._close(transfer, "other", None if in_scope else away)
         else:
-            self._record("redirect")
-            run.dispatcher.host(task.url).rest(self._now)
-            onward = replace(task, url=url, redirects=task.redirects + 1)
-            run.dispatcher.queue(onward, first=True)
+            self._log.record(transfer, "redirect", None)
+            self._dispatcher.rest(task)
+            onward = replace(task, url=url, redirects=task.redirects + 1, request=request)
+            self._dispatcher.queue(onward, first=True)
 
-    def _robots(self, response: archive.Response | None) -> None:
+    def _follows(self, task: Task, url: str) -> bool:
+        """Tell whether to follow a redirect. That of the start URL carries the scope with it."""
+        scope = self._frontier.scope
+        if task.entry is None:
+            return task.purpose == "robots" or scope.admits_redirect(url)
+        if not self._frontier.follow(task.entry, url):
+            return False
+        if task.first_url == scope.start_url and scope.on_site(url):
+            self._dispatcher.move_home(url)
+        return True
+
+    def _robots(self, transfer: Transfer, response: archive.Response | None) -> None:
         """Learn the rules. A file that is absent, or lost in redirects, allows everything."""
-        run, body = self._run, b""
+        task, body = transfer.task, b""
         if response and response.status == 200:
             try:
-                body = run.contents.decoded(response)
+                body = self._contents.decoded(response)
             except UnreadableError as error:
-                return self._troubled(str(error))
-        self._record("robots")
-        rules = Rules.parse(body, run.user_agent, self._now)
-        run.dispatcher.answered(self._task, self._now)
-        run.dispatcher.learn(self._task.first_url, rules, self._now)
-        if run.frontier.scope.on_site(self._task.first_url):
-            found = (resolve(self._task.url, url) for url in rules.sitemaps)
-            run.frontier.add_sitemaps(filter(None, found))
-            if rules.delay > run.delay and not run.mirror:
-                run.report.tell(f"robots.txt asks for {rules.delay:g} s between requests.")
+                return self._troubled(transfer, str(error))
+        self._log.record(transfer, "robots", None)
+        rules = Rules.parse(body, self._user_agent, self._dispatcher.now())
+        self._dispatcher.answered(task)
+        slowed = self._dispatcher.learn(task.first_url, rules)
+        if self._frontier.scope.on_site(task.first_url):
+            found = (resolve(task.url, url) for url in rules.sitemaps)
+            self._frontier.add_sitemaps(filter(None, found))
+            if slowed:
+                self._report.tell(f"robots.txt asks for {rules.delay:g} s between requests.")
 
-    def _no_robots(self, why: str) -> None:
-        url = self._task.first_url
-        cause = f"{url} cannot be fetched ({why}), and without it no page may be requested"
-        self._run.dispatcher.rules_lost(url, cause, self._now)
-
-    def _blocked(self, why: str) -> None:
-        dispatcher, task = self._run.dispatcher, self._task
-        host = dispatcher.host(task.url)
-        # A resumed crawl has not seen the start page, which may set a cookie that the site wants.
-        if host is dispatcher.home and self._run.may_lack_cookies and not host.last_good:
-            self._run.may_lack_cookies = False
-            self._record("retried", why)
-            host.rest(self._now)
-            dispatcher.queue(task, first=True)
-            dispatcher.probe(host)
+    def _blocked(self, transfer: Transfer, why: str) -> None:
+        if self._dispatcher.retry_with_cookies(transfer.task):
+            self._log.record(transfer, "retried", why)
         else:
-            self._troubled(why, passing=False)
+            self._troubled(transfer, why, passing=False)
 
-    def _troubled(self, why: str, *, wait: float = 0.0, passing: bool = True) -> None:
-        if self._run.dispatcher.troubled(self._task, self._now, why, wait, passing=passing):
-            self._record("retried", why)
-        else:
-            self.declined("failed", why)
+    def _troubled(
+        self, transfer: Transfer, why: str, *, wait: float = 0.0, passing: bool = True
+    ) -> None:
+        if not self._retried(transfer, why, wait, passing=passing):
+            self.declined(transfer, "failed", why)
 
-    def _close(self, outcome: str, why: str | None = None) -> None:
+    def _retried(self, transfer: Transfer, why: str, wait: float, *, passing: bool = True) -> bool:
+        if again := self._dispatcher.troubled(transfer.task, why, wait, passing=passing):
+            self._log.record(transfer, "retried", why)
+        return again
+
+    def _close(self, transfer: Transfer, outcome: str, why: str | None = None) -> None:
         """End a task whose host answered properly, though with nothing to keep."""
-        self._run.dispatcher.answered(self._task, self._now)
-        self._record(outcome, why)
-        self._done(outcome, why)
-
-    def _record(self, outcome: str, why: str | None = None, content: Content | None = None) -> None:
-        task, response, journal = self._task, self._response, self._run.journal
-        location = content.location if content else journal.write(response) if response else None
-        fetch = Fetch(
-            task.url,
-            clock.stamp(response.fetched_at) if response else clock.now(),
-            outcome,
-            response.status if response else None,
-            self._received,
-            why,
-            task.entry.parent if task.entry else None,
-            task.entry.text if task.entry else None,
-            task.first_url if task.redirects else None,
-        )
-        journal.record(fetch, location, content.version if content else None)
-
-    def _done(self, kind: str, why: str | None, content: Content | None = None) -> None:
-        run, task, tally = self._run, self._task, self._run.report.tally
-        if task.reply and not task.reply.done():
-            task.reply.set_result(None)
-        if task.entry is None:
-            return
-        version = content and content.version
-        outcome = Outcome(
-            kind,
-            task.url,
-            content.links if content else (),
-            version.bytes if version else self._received,
-            version.type if version and kind == "file" else None,
-            content.sha256 if content else None,
-            task.requests,
-            content.is_new if content and version and content.before else None,
-            words=content.page.words if content and content.page else None,
-            at=time.time(),
-        )
-        run.frontier.done(task.entry, outcome)
-        if kind in ("failed", "gone", "refused"):
-            setattr(tally, kind, getattr(tally, kind) + 1)
-        if kind in _HEADINGS:
-            run.report.note(_HEADINGS[kind], f"{task.url}: {why}")
-        if task.first_url == run.frontier.scope.start_url and kind not in (
-            "page",
-            "file",
-            "sitemap",
-        ):
-            run.start_problem = why or "it redirects in a loop"
+        self._dispatcher.answered(transfer.task)
+        self._log.record(transfer, outcome, why)
+        self._log.finish(transfer, outcome, why)
 
 
-def _away(url: str) -> str:
-    return f"it redirects out of the crawl's scope, to {url}"
+def _location(base: str, header: str) -> str | None:
+    raw = header.encode("latin-1", "replace")
+    try:
+        return resolve(base, raw.decode(), tidy=False)
+    except UnicodeDecodeError:  # browsers send such bytes on as they are
+        escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in raw)
+        return resolve(base, escaped, tidy=False)

@@ -129,6 +129,8 @@ def _option(default: Any, read: Callable[[str], Any], help: str) -> Any:
 
 @dataclass(frozen=True, repr=False)  # `url` and `catalogue` may hold a password
 class CrawlOptions:
+    """What to crawl, how far and into which warehouse. `read` builds one from typed text."""
+
     url: str | None = _option(None, _url, "Start page; with a mirror, the address it stands for.")
     mirror: Path | None = _option(None, _path, "Replay a folder, WARC, WACZ or warehouse.")
     mirror_as_of: str | None = _option(None, str, "Replay a warehouse as of this date or crawl.")

@@ -32,8 +32,9 @@ def crawl(job: dict[str, Any]) -> dict[str, Any]:
     except SystemExit as refusal:  # the spider's, before any request
         busy = isinstance(refusal.__cause__, BusyError)
         return {"outcome": "busy" if busy else "failed", "error": str(refusal.__cause__)}
-    run = crawler.spider.run  # type: ignore[union-attr]
-    return {"outcome": run.outcome, "error": run.error, "site": run.site.id}
+    assembly = crawler.spider.assembly  # type: ignore[union-attr]
+    state = assembly.state
+    return {"outcome": state.outcome, "error": state.error, "site": assembly.site.id}
 
 
 if __name__ == "__main__":

@@ -11,10 +11,13 @@ from scrapy.utils.conf import arglist_to_dict
 
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.terminal import report, say
+from warehouse_crawler.crawl.assembly import Assembly
 from warehouse_crawler.frontier.options import CONFIG
 
 
 class Command(crawl.Command):
+    """Exits with 1 after a failed or interrupted crawl, where Scrapy's own command gives 0."""
+
     def _create_crawler(self, *args: Any) -> Crawler:
         self._crawler = super()._create_crawler(*args)
         return self._crawler
@@ -24,11 +27,11 @@ class Command(crawl.Command):
             self.exitcode = self._every_site(opts)
             return
         super().run(args, opts)
-        run = getattr(self._crawler.spider, "run", None)
+        assembly = getattr(self._crawler.spider, "assembly", None)
         lost_feed = any(
             name.startswith("feedexport/failed_count") for name in self._crawler.stats.get_stats()
         )
-        if lost_feed or (run and not run.succeeded):
+        if lost_feed or (isinstance(assembly, Assembly) and not assembly.state.succeeded):
             self.exitcode = 1
 
     def _every_site(self, opts: argparse.Namespace) -> int:

@@ -1,0 +1,228 @@
+"""Build the parts of one run of the site spider, give each what it needs, and close them."""
+
+from __future__ import annotations
+
+import time
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from warehouse_crawler import archive
+from warehouse_crawler.core.errors import BusyError, UsageError, WarehouseError
+from warehouse_crawler.crawl.checkpoints import Checkpoints
+from warehouse_crawler.crawl.contents import Contents
+from warehouse_crawler.crawl.dispatch import Dispatcher
+from warehouse_crawler.crawl.fetch_log import FetchLog
+from warehouse_crawler.crawl.limits import CrawlLimits
+from warehouse_crawler.crawl.own_requests import OwnRequests
+from warehouse_crawler.crawl.render import Renderer, require_playwright
+from warehouse_crawler.crawl.report import Report
+from warehouse_crawler.crawl.requests import Callbacks, RequestBuilder
+from warehouse_crawler.crawl.site_scheduler import SiteScheduler, Waker
+from warehouse_crawler.crawl.state import CrawlState
+from warehouse_crawler.crawl.visits import Visits
+from warehouse_crawler.extraction.intake import Intake
+from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
+from warehouse_crawler.extraction.worker import Limits
+from warehouse_crawler.frontier import Frontier, Scope, Strategy
+from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
+from warehouse_crawler.store.journal import Journal, drop_uncommitted
+from warehouse_crawler.store.locks import try_lock
+from warehouse_crawler.store.replay import open_any_mirror
+from warehouse_crawler.store.sites import Site
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+
+
+def assembly_of(crawler: Crawler) -> Assembly:
+    """Return the site spider's parts, for a `from_crawler` to pass on those that its class needs.
+
+    With any other spider it raises NotConfigured, so that Scrapy leaves the component out.
+    """
+    assembly = getattr(crawler.spider, "assembly", None)
+    if not isinstance(assembly, Assembly):
+        raise NotConfigured
+    return assembly
+
+
+class Assembly:
+    """The one place where the parts of a run are made and joined. No part refers back to it.
+
+    Building it checks everything that can be checked before the first request.
+    """
+
+    def __init__(self, options: CrawlOptions, crawler: Crawler, callbacks: Callbacks) -> None:
+        settings = crawler.settings
+        self.options, self.limits = options, CrawlLimits.from_settings(settings)
+        self.state = CrawlState(options.warehouse)
+        self.report = Report(logs_elsewhere=bool(settings["LOG_FILE"]))
+        self._delay = options.delay
+        if self._delay is None:
+            self._delay = settings.getfloat("DOWNLOAD_DELAY")
+        toolkit = Toolkit(wrappers_in(options.wrappers) if options.extract else [])
+        if options.reward == "tuples" and not toolkit.wrappers:
+            raise UsageError("reward=tuples needs a wrapper. Name one with the option wrappers.")
+        if options.render:
+            require_playwright()
+        with ExitStack() as resources:
+            self._open_scope(resources)
+            self._open_store(resources)
+            per_document = Limits(self.limits.extract_seconds, self.limits.extract_megabytes)
+            self.intake = Intake(self._warehouse, toolkit, per_document, self.limits.workers)
+            resources.callback(self.intake.close)
+            self._join(crawler, callbacks)
+            self._resources = resources.pop_all()
+
+    def _open_scope(self, resources: ExitStack) -> None:
+        options = self.options
+        url = options.url and without_credentials(options.url)
+        self.mirror: archive.Mirror | None = None
+        if options.mirror:
+            self.mirror = open_any_mirror(options.mirror, url, options.mirror_as_of)
+            resources.callback(self.mirror.close)
+            url = self.mirror.start_url
+        assert url
+        self.scope = Scope(
+            url,
+            options.allow,
+            options.deny,
+            options.offsite_files,
+            options.types,
+            self.limits.max_url_length,
+        )
+
+    def _open_store(self, resources: ExitStack) -> None:
+        options = self.options
+        self._warehouse = warehouse = resources.enter_context(
+            Warehouse(options.warehouse, create=True, catalogue=options.catalogue)
+        )
+        self.mirror_name = mirror = str(options.mirror.resolve()) if options.mirror else None
+        self.site = Site(warehouse, self.scope.start_url, mirror)
+        if (lock := try_lock(warehouse, self.site.lock_name)) is None:
+            raise BusyError(
+                f"{self.site.lock_name} is already being crawled into {options.warehouse}. "
+                "Wait for that crawl to end, or stop it."
+            )
+        resources.callback(lock.release)
+        self._open_frontier()
+        self._journal = Journal(warehouse, options.to_json(), self.site.id, self._round, mirror)
+        resources.callback(self._journal.close)
+        self.checkpoints = Checkpoints(
+            warehouse,
+            self._journal,
+            lock,
+            self._save_frontier,
+            self.report.tally,
+            self.state,
+            live=not mirror,
+        )
+
+    def _open_frontier(self) -> None:
+        options = self.options
+        self._moved_to = self.site.register()
+        if self._moved_to:
+            self.scope.move_to(self._moved_to)
+        if last := self.site.last_crawl():
+            drop_uncommitted(self._warehouse, last.id)
+        strategy = Strategy(
+            options.policy,
+            options.reward,
+            options.about,
+            options.seed,
+            per_byte=options.budget_bytes is not None,
+            patience=options.patience,
+        )
+        saved = self.site.saved()
+        self.frontier = Frontier(self.scope, strategy, saved)
+        self.frontier.begin(time.time())
+        self._is_known = saved is not None
+        self._round = last.round + self.frontier.is_recrawl if last else 1
+
+    def _join(self, crawler: Crawler, callbacks: Callbacks) -> None:
+        options, settings, limits, state = self.options, crawler.settings, self.limits, self.state
+        self._dispatcher = dispatcher = Dispatcher(
+            self.frontier,
+            limits,
+            delay=self._delay or 0.0,
+            live=not self.mirror,
+            obey_robots=settings.getbool("ROBOTSTXT_OBEY"),
+            may_lack_cookies=self._is_known and not self.mirror,
+        )
+        if self._moved_to:
+            dispatcher.move_home(self._moved_to)
+        wake, renderer = Waker(crawler), None
+        if options.render:
+            renderer = Renderer(self.scope, limits.max_links, dispatcher.queue, wake, state)
+        self._log = FetchLog(self._journal, self.frontier, self.report, limits.max_depth)
+        self.own_requests = OwnRequests(crawler, dispatcher, self.scope)
+        self.visits = Visits(
+            self.frontier,
+            dispatcher,
+            Contents(self._warehouse, self._journal, self.scope, limits, self.mirror_name),
+            self._log,
+            renderer,
+            self.own_requests,
+            self.report,
+            user_agent=settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"],
+        )
+        referer = settings.getbool("REFERER_ENABLED")
+        self.scheduler = SiteScheduler(
+            crawler,
+            options,
+            dispatcher,
+            RequestBuilder(options, limits, self.scope, self._journal, callbacks, referer=referer),
+            self.visits,
+            self.own_requests,
+            renderer,
+            self.checkpoints,
+            self.report,
+            state,
+        )
+
+    def _save_frontier(self, connection: Any) -> None:
+        changes, traps = self.frontier.changes(), self.frontier.traps()
+        self.site.save(connection, changes=changes, traps=traps, moved_to=self._dispatcher.moved_to)
+
+    def visited_earlier(self) -> list[Version]:
+        """Return the documents that the interrupted runs of this round had visited."""
+        self.checkpoints.commit(tuples=False)
+        return list(self.site.visited_earlier(self._journal.crawl, self._round))
+
+    def announce(self) -> None:
+        options, url = self.options, self.scope.start_url
+        verb = "Recrawling" if self._round > 1 else "Crawling"
+        if self._is_known and not self.frontier.is_recrawl:
+            verb = "Going on with"
+        pace = f"the mirror {options.mirror}" if self.mirror else f"a delay of {self._delay:g} s"
+        self.report.tell(f"{verb} {url} into {options.warehouse}, with {pace}.")
+        if not options.allow and not url.startswith("file:"):
+            self.report.tell(
+                f"Pages are followed over all of {self._dispatcher.home.name}. "
+                "Narrow that with --allow PATTERN; limit the requests with --budget N."
+            )
+        for warning in self.mirror.warnings if self.mirror else ():
+            self.report.tell(warning)
+
+    def close(self, reason: str) -> None:
+        """Commit what is left, release the warehouse, and sum up. *reason* is Scrapy's."""
+        state, tally = self.state, self.report.tally
+        if reason == "shutdown" and not state.error:
+            state.outcome = "interrupted"
+        state.stop(reason)
+        self.checkpoints.commit(tuples=True)
+        if self._log.start_problem and not tally.pages and not tally.files:
+            advice = "Check that the mirror holds it." if self.mirror else "Check the address."
+            state.fail(f"{self.site.url}: {self._log.start_problem}. {advice}")
+        if self.options.extract and state.outcome != "interrupted":
+            self.checkpoints.finish_indexes()
+        outcome = state.outcome or reason
+        with suppress(WarehouseError):  # a full disk may not even take this
+            self._journal.end(outcome, state.error, tally.to_json())
+        with suppress(OSError):
+            self._resources.close()
+        if tally.pages or tally.files or not state.error:
+            self.report.summary(outcome, self._round > 1, self.frontier.traps())
+        if state.error:
+            self.report.tell(f"error: {state.error}")
