@@ -28,7 +28,7 @@ from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.frontier import Frontier, Scope, Strategy
 from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
-from warehouse_crawler.store.journal import Journal, drop_uncommitted
+from warehouse_crawler.store.journal import Journal
 from warehouse_crawler.store.locks import try_lock
 from warehouse_crawler.store.replay import open_any_mirror
 from warehouse_crawler.store.sites import Site
@@ -61,8 +61,10 @@ class Assembly:
         self._delay = options.delay
         if self._delay is None:
             self._delay = settings.getfloat("DOWNLOAD_DELAY")
-        toolkit = Toolkit(wrappers_in(options.wrappers) if options.extract else [])
-        if options.reward == "tuples" and not toolkit.wrappers:
+        toolkit = Toolkit(
+            wrappers_in(options.wrappers) if options.extract else [], options.extractors
+        )
+        if options.reward == "tuples" and not toolkit.may_give_records:
             raise UsageError("reward=tuples needs a wrapper. Name one with the option wrappers.")
         if options.render:
             require_playwright()
@@ -124,8 +126,7 @@ class Assembly:
         self._moved_to = self.site.register()
         if self._moved_to:
             self.scope.move_to(self._moved_to)
-        if last := self.site.last_crawl():
-            drop_uncommitted(self._warehouse, last.id)
+        last = self.site.last_crawl()
         strategy = Strategy(
             options.policy,
             options.reward,

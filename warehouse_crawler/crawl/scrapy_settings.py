@@ -44,7 +44,7 @@ IGNORED_BY_SITE = {
     "FTP_.*|HTTP2_.*|HTTPX_.*": "only HTTP/1.1 is spoken. `warehouse add` takes other files",
 }
 IGNORED_BY_BANDIT = {
-    "DEPTH_PRIORITY": "it gives every request a priority, which overrides the bandit. Leave it at 0",
+    "DEPTH_PRIORITY": "the priorities that it gives override the bandit. Leave it at 0",
     "SCHEDULER_(START_)?MEMORY_QUEUE": "the bandit orders the requests. Use Request.priority",
 }
 UNSCHEDULED = {

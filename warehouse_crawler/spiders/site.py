@@ -179,5 +179,5 @@ class SiteSpider(Spider):
         task = self._scheduler.left_pipelines(item) if isinstance(item, DocumentItem) else None
         if task and task.entry and item.reading and self.assembly.options.reward != "files":
             parts = item.reading.current
-            wrapped = sum(part.count for part in parts if part.relation.kind == "wrapper")
+            wrapped = sum(part.count for part in parts if part.relation.has_view)
             self.assembly.frontier.extracted(task.entry, sum(part.count for part in parts), wrapped)
