@@ -8,6 +8,7 @@ from tests.tables.helpers import document, fields, figures, problems, ranges, tu
 from warehouse_crawler import tables
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.delimited import blocks
+from warehouse_crawler.formats.delimited.grids import detect_dialect
 from warehouse_crawler.tables import records
 
 FRENCH = [
@@ -194,3 +195,8 @@ def test_a_marked_year_heads_a_column():
     text = "Region,2020,2021,2022 (p)\nNorth,10412,10733,11051\nSouth,9100,9050,9200\n"
     figure = figures(text, "csv")["D2"]
     assert (figure["labels"], figure["period"]) == (["North", "2022"], "2022")
+
+
+def test_the_separator_is_found_below_a_long_preamble():
+    text = "# A remark on the method\n" * 60 + "port;tonnes\n" + "Brest;1,5\nSète;2,5\n" * 50
+    assert detect_dialect(document(text)).separator == ";"

@@ -16,6 +16,7 @@ from lxml import etree
 
 Element = etree._Element
 
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _PLAIN_NAME = re.compile(r"[^\W\d][\w.-]*")
 
 

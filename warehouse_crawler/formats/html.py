@@ -18,6 +18,7 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths
 from warehouse_crawler.formats.grid import Grid, Style
 from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language.notes import SCOPE, opens_as
 from warehouse_crawler.language.superscripts import raise_text
 
 _TABLE_TAG = re.compile(rb"<\0?[tT]\0?[aA]\0?[bB]\0?[lL]\0?[eE]")
@@ -33,7 +34,8 @@ _PADDING = re.compile(
 )
 _INDENT_CLASS = re.compile(r"(?:indent|level|niveau|sub|ind)[-_]?(\d)\b", re.IGNORECASE)
 _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)")
-_NOTE_START = re.compile(r"(sources?|notes?|champ|lecture|quelle|fuente|fonte)\b|[*(\[¹²³]", re.I)
+_NOTE_START = rf"<notes.source>|<notes.note>|{SCOPE}|[*(\[]"
+_CAPTION_START = "(?!<notes.figure>|<notes.panel>)<notes.title>"
 _JUDGED_ROWS = 60  # enough to tell data from layout
 _BULKY = 400  # characters: a longer cell holds a part of the page
 _REGULAR = 0.7  # of the rows of a table of words have the same number of cells
@@ -247,12 +249,15 @@ def _notes_around(table: Element, paths: XPaths) -> list[Note]:
     for steps, before in enumerate(block.itersiblings(preceding=True)):
         if titles or steps > 2 or next(before.iter("table"), None) is not None:
             break
-        if before.tag in (*_HEADINGS, "figcaption") or re.match(r"\s*Tab(le|ell)", _text(before)):
+        if before.tag in (*_HEADINGS, "figcaption") or opens_as(_CAPTION_START, _text(before)):
             titles = [before]
     notes = [Note(kind="title", text=squeeze(_text(e)), place=paths[e]) for e in titles]
     for after in block.itersiblings():
         text = squeeze(_text(after)) if next(after.iter("table"), None) is None else ""
-        if not _NOTE_START.match(text) or len(notes) > _MAX_NOTES:
+        if (
+            not (opens_as(_NOTE_START, text) or text.startswith(("¹", "²", "³")))
+            or len(notes) > _MAX_NOTES
+        ):
             break
         notes.append(Note(kind="note", text=_text(after).strip(), place=paths[after]))
     return [note for note in notes if 0 < len(note["text"]) < _LONGEST_NOTE]

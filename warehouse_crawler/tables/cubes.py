@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +18,7 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.cube import Component, Cube
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.support.columns import notes_of, strings, whole
+from warehouse_crawler.language import ANY, Language, detect_language
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.numbers import Convention
 from warehouse_crawler.language.periods import (
@@ -31,18 +34,16 @@ from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.figures.context import MAX_NOTES
 from warehouse_crawler.tables.figures.flat import read_column
 from warehouse_crawler.tables.plain_numbers import plain_numbers
-from warehouse_crawler.tables.structure.columns import (
-    holds_figures,
-    sampled,
-)
+from warehouse_crawler.tables.structure.columns import holds_figures, sampled
 
+# What the standards call a measure that has no name of its own.
 _UNNAMED = ("value", "obs_value", "obsvalue")
+# Eurostat's unit codes, such as MIO_EUR.
 _CODED_SCALES = (
     (1e9, re.compile(r"^BN_")),
     (1e6, re.compile(r"^MIO(_|$)|(^|_)M(EUR|NAC|PPS)$")),
     (1e3, re.compile(r"^THS(_|$)")),
 )
-_OTHER_DATE = re.compile(r"birth|naissance|geburt|nacimiento|cohort|\bbase\b|built|construction")
 
 
 # Unless a file says otherwise, a code such as 2011-12 is December, not two years.
@@ -50,73 +51,96 @@ _IN_CODES = "months"
 _SAMPLED_LABELS = 40  # enough to tell whether most of a dimension's labels are periods
 
 
+_SAMPLED_TEXTS = 20  # labels of each component, by which the cube's language is told
+
+
+@dataclass
+class _Field(Component):
+    """A component, with what was learnt of how to read its codes and labels."""
+
+    language: Language = ANY
+    hint: str = _IN_CODES  # see period_hint
+
+
 def cube_relation(cube: Cube) -> Extracted:
     """Give a tuple for each observation, and a figure for each of its measures."""
-    for each in cube.components:
+    language = detect_language(_wording(cube), cube.language)
+    fields = [_Field(**vars(each), language=language) for each in cube.components]
+    for each in fields:
         if each.role == "undeclared":
-            is_measure = holds_figures(each.id, each.codes or (), leading=False)
+            is_measure = holds_figures(each.id, each.codes or (), False, None, language)
             each.role, each.meaning = (
                 ("measure", None) if is_measure else ("dimension", each.meaning)
             )
-    _find_time([each for each in cube.components if each.role == "dimension" and each.codes])
-    hints = [_hint(each) for each in cube.components if each.meaning == "time"]
-    batches = (_batch(cube, hints, *block) for block in cube.blocks if len(block[0][0]))
-    return Extracted(_relation(cube), batches)
+    _find_time([each for each in fields if each.role == "dimension" and each.codes])
+    batches = (_batch(cube, fields, *block) for block in cube.blocks if len(block[0][0]))
+    return Extracted(_relation(cube, fields), batches)
 
 
-def _find_time(dimensions: Sequence[Component]) -> None:
+def _wording(cube: Cube) -> Iterator[str]:
+    yield cube.title or ""
+    for each in cube.components:
+        yield each.name or each.id
+        yield from islice(each.labels.values() or each.codes or (), _SAMPLED_TEXTS)
+
+
+def _find_time(dimensions: Sequence[_Field]) -> None:
     """Mark the dimension that dates the figures, unless one is marked, and one of its months."""
-    years: list[tuple[bool, Component]] = []
-    parts: list[Component] = []
+    years: list[tuple[bool, _Field]] = []
+    parts: list[_Field] = []
     for each in dimensions:
         name = name_words(each.name or each.id)
-        if each.meaning or _OTHER_DATE.search(name):
+        if each.meaning or each.language.has("periods.other", name):
             continue
         labels = [_label(each, code) for code in sampled(each.codes or (), _SAMPLED_LABELS)]
-        named = names_time(name)
-        found = [read[0] for read, alone in map(find_periods, labels) if read and (alone or named)]
+        named = names_time(name, each.language)
+        readings = (find_periods(label, language=each.language) for label in labels)
+        found = [read[0] for read, alone in readings if read and (alone or named)]
         if len(found) > len(labels) / 2:
             years.append((named, each)) if found[0].year else parts.append(each)
     if years and not any(each.meaning == "time" for each in dimensions):
         max(reversed(years), key=lambda pair: pair[0])[1].meaning = "time"
     if parts:
         parts[-1].meaning = "time"
+    for each in dimensions:
+        if each.meaning == "time" and each.codes and not each.periods:
+            each.hint = period_hint(_label(each, code) for code in each.codes) or period_hint(
+                each.codes
+            )
 
 
-def _hint(time: Component) -> str:
-    if time.periods or not time.codes or time.role != "dimension":
-        return _IN_CODES
-    return period_hint(_label(time, code) for code in time.codes) or period_hint(time.codes)
-
-
-def _label(component: Component, code: str) -> str:
+def _label(component: _Field, code: str) -> str:
     return squeeze(whole(component.labels.get(code) or code))
 
 
-def _shown(component: Component, code: str) -> str:
+def _shown(component: _Field, code: str) -> str:
     label = _label(component, code)
     return label if label == code else f"{label} ({code})"
 
 
-def _period(component: Component, hint: str, code: str) -> Period:
-    code = re.sub(r"^(\d{4})M(\d\d)D(\d\d)$", r"\1-\2-\3", component.periods.get(code, code))
-    code = re.sub(r"^(\d{4})-A1$", r"\1", code)
-    code = re.sub(r"^(\d{4})[Kk]([1-4])$", r"\1-Q\2", code)  # Nordic and Dutch quarters
-    found = [period_in(text, hint) for text in (code, _label(component, code))]
+def _period(component: _Field, code: str) -> Period:
+    code = component.periods.get(code, code)
+    found = [
+        period_in(text, component.hint, component.language)
+        for text in (code, _label(component, code))
+    ]
     return max(found, key=lambda each: (bool(each.year), bool(each.part), len(each.year)))
 
 
-def _unit(component: Component, code: str) -> Unit | None:
+def _unit(component: _Field, code: str) -> Unit | None:
     if component.meaning != "unit":
         return component.units.get(code)
     coded = (scale for scale, form in _CODED_SCALES if form.search(code))
-    return Unit(_label(component, code), scale_of(_label(component, code)) or next(coded, None))
+    return Unit(
+        _label(component, code),
+        scale_of(_label(component, code), component.language) or next(coded, None),
+    )
 
 
-def _relation(cube: Cube) -> Relation:
+def _relation(cube: Cube, fields: list[_Field]) -> Relation:
     headers: list[str] = []
     measures = []
-    for each in cube.components:
+    for each in fields:
         if each.role == "measure":
             measures.append(_measure(cube, each, len(headers)))
         headers += [each.id, f"{each.id} label"] if each.labels else [each.id]
@@ -133,17 +157,17 @@ def _relation(cube: Cube) -> Relation:
     )
 
 
-def _measure(cube: Cube, component: Component, at: int) -> Measure:
-    named = Component("", labels={component.id: component.name or ""})
+def _measure(cube: Cube, component: _Field, at: int) -> Measure:
+    named = _Field("", labels={component.id: component.name or ""})
     labels = () if component.id.lower() in _UNNAMED else (_shown(named, whole(component.id)),)
-    unit = cube.unit or unit_in(component.name or "")
+    unit = cube.unit or unit_in(component.name or "", component.language)
     return Measure(at, labels, whole(unit.text) if unit else None, unit.scale if unit else None)
 
 
 def _batch(
-    cube: Cube, hints: list[str], columns: Sequence[pa.Array], more: Mapping[str, pa.Array]
+    cube: Cube, fields: list[_Field], columns: Sequence[pa.Array], more: Mapping[str, pa.Array]
 ) -> pa.RecordBatch:
-    pairs = list(zip(cube.components, map(arrays.squeezed, columns), strict=True))
+    pairs = list(zip(fields, map(arrays.squeezed, columns), strict=True))
     values = []
     for each, column in pairs:
         values += [column, _texts(column, partial(_label, each))] if each.labels else [column]
@@ -158,14 +182,14 @@ def _batch(
         **more,
         "values": arrays.zipped(values),
         "labels": _without_nulls(labels) if labels else None,
-        "period": _periods([pair for pair in pairs if pair[0].meaning == "time"], hints),
+        "period": _periods([pair for pair in pairs if pair[0].meaning == "time"]),
         "aggregate": _first(totals),
         "notes": _notes(pairs, more.get("notes")),
     }
     return arrays.batch(parts | _units(cube, pairs) | _figures(cube, pairs))
 
 
-def _figures(cube: Cube, pairs: list[tuple[Component, pa.Array]]) -> dict[str, pa.Array | None]:
+def _figures(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.Array | None]:
     statuses = [
         _texts(column, partial(_flag, each)) for each, column in pairs if each.meaning == "status"
     ]
@@ -194,7 +218,7 @@ def _figures(cube: Cube, pairs: list[tuple[Component, pa.Array]]) -> dict[str, p
     }
 
 
-def _units(cube: Cube, pairs: list[tuple[Component, pa.Array]]) -> dict[str, pa.Array | None]:
+def _units(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.Array | None]:
     sources: list[tuple[pa.Array, Callable[[str], Unit | None]]] = [
         (column, partial(_unit, each))
         for each, column in pairs
@@ -242,16 +266,20 @@ def _without_nulls(columns: list[pa.Array]) -> pa.Array:
     return pa.ListArray.from_arrays(offsets, lists.values.drop_null())
 
 
-def _aggregate(component: Component, code: str) -> str | None:
-    return aggregate_of(_label(component, code)) or aggregate_of(code)
+def _aggregate(component: _Field, code: str) -> str | None:
+    return aggregate_of(_label(component, code), component.language) or aggregate_of(
+        code, component.language
+    )
 
 
-def _flag(component: Component, code: str) -> str | None:
+def _flag(component: _Field, code: str) -> str | None:
     return None if code == component.normal else code
 
 
-def _unit_in_label(component: Component, code: str) -> Unit | None:
-    return unit_in(_label(component, code)) if code in component.labels else None
+def _unit_in_label(component: _Field, code: str) -> Unit | None:
+    return (
+        unit_in(_label(component, code), component.language) if code in component.labels else None
+    )
 
 
 def _power(code: str) -> float | None:
@@ -262,12 +290,12 @@ def _factor(code: str) -> float | None:
     return float(code) if re.fullmatch(r"10{3,15}", code) else None
 
 
-def _periods(pairs: list[tuple[Component, pa.Array]], hints: list[str]) -> pa.Array | None:
+def _periods(pairs: list[tuple[_Field, pa.Array]]) -> pa.Array | None:
     """A year and a month may be two dimensions."""
 
     def period(codes: str) -> str | None:
-        parts = zip(pairs, hints, codes.split("\n"), strict=True)
-        return str(combine(_period(each, hint, code) for (each, _), hint, code in parts)) or None
+        parts = zip(pairs, codes.split("\n"), strict=True)
+        return str(combine(_period(each, code) for (each, _), code in parts)) or None
 
     if not pairs:
         return None
@@ -275,8 +303,8 @@ def _periods(pairs: list[tuple[Component, pa.Array]], hints: list[str]) -> pa.Ar
     return _texts(codes, period)
 
 
-def _notes(pairs: list[tuple[Component, pa.Array]], given: pa.Array | None) -> pa.Array | None:
-    def notes(component: Component, code: str) -> Sequence[Note] | None:
+def _notes(pairs: list[tuple[_Field, pa.Array]], given: pa.Array | None) -> pa.Array | None:
+    def notes(component: _Field, code: str) -> Sequence[Note] | None:
         if component.meaning in ("title", "note"):
             return notes_of(component.meaning, [_label(component, code)])
         return component.notes.get(code)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,11 +14,16 @@ from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.formats.records import Block, Column, Records
 from warehouse_crawler.formats.support.columns import places, whole
+from warehouse_crawler.language import Language, detect_language
+from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.figures.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.plain_numbers import plain_numbers
 from warehouse_crawler.tables.structure.columns import holds_figures
 
+_SAMPLED_TEXTS = 20  # of each field, by which the records' language is told
+# "country", "countryCode" and "unit_label"; the endings are programmers' English.
+_NAMES_LABEL = r"(?:<columns.label>|<periods.year>|<units.stated>)(?: (?:id|code|name|label))?"
 # Steps that only hold the fields of a record, and say nothing of them.
 _HOLDERS = frozenset(("properties", "attributes", "fields", "content", "record", "_source"))
 
@@ -27,28 +33,27 @@ _BOOKKEEPING = re.compile(
     r":?(decimal|sid|timestamp|(created|updated|modified)(_?(at|on))?|fk_\w+|objectid|fid)",
     re.IGNORECASE,
 )
-_SAYS_WHAT = re.compile(
-    r"(country|area|region|geo|location|indicator|variable|series|measure|unit|currency|sex|year"
-    r"|period)[ _-]?(id|code|name|label|s)?",
-    re.IGNORECASE,
-)
 
 
 def records_relation(records: Records) -> Extracted:
     """Choose the fields that hold figures, as in a CSV file."""
+    names = (each.steps[-1] for each in records.columns)
+    texts = (text for each in records.columns for text in each.sample[:_SAMPLED_TEXTS])
+    language = detect_language(chain(names, texts), records.language)
+    names_label = language.pattern(_NAMES_LABEL).fullmatch
     columns = [
         each
         for each in records.columns
-        if not each.if_label or _SAYS_WHAT.fullmatch(each.steps[-1])
+        if not each.if_label or names_label(name_words(each.steps[-1]))
     ]
     anchor, kind = records.anchor, records.place_key
     headers = _headers(columns)
-    measures = _measures(headers, columns)
+    measures = _measures(headers, columns, language)
     stored = [at for at in measures if columns[at].numeric]
     table = FlatTable(
         headers,
         [column.sample for column in columns],
-        Context(records.notes),
+        Context(records.notes, language=language),
         measures=measures,
         signs=dict.fromkeys(stored),
     )
@@ -94,7 +99,7 @@ def _headers(columns: Sequence[Column]) -> list[str]:
     ]
 
 
-def _measures(headers: Sequence[str], columns: Sequence[Column]) -> list[int]:
+def _measures(headers: Sequence[str], columns: Sequence[Column], language: Language) -> list[int]:
     own = [
         at
         for at, each in enumerate(columns)
@@ -102,10 +107,12 @@ def _measures(headers: Sequence[str], columns: Sequence[Column]) -> list[int]:
     ]
     found: list[int] = []
     for at in own:
-        if holds_figures(headers[at], columns[at].sample, leading=not found):
+        if holds_figures(headers[at], columns[at].sample, not found, None, language):
             found.append(at)
     last = own[-1] if own and len(columns) > 1 and not found else None
-    if last is not None and holds_figures(headers[last], columns[last].sample, leading=False):
+    if last is not None and holds_figures(
+        headers[last], columns[last].sample, False, None, language
+    ):
         return [last]
     # A file that stores its figures as numbers has a reason to write other digits as text.
     first = next((at for at in found if columns[at].numeric), 0)

@@ -7,7 +7,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import TextIO
 
 from warehouse_crawler.core.documents import Document
@@ -23,7 +22,7 @@ MAX_FIELD = 1 << 24
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"  # for a file of one column
 _SAMPLE = 1 << 16  # characters
-_SNIFFED_LINES = 40  # enough to get past titles and notes; clevercsv's time grows with each
+_SNIFFED_LINES = 15  # at the start, and again further on; clevercsv's time grows with each
 _STATED = re.compile(r""""?sep=([^"'\\\r\n])"?[,;\t]*\r?\n""", re.IGNORECASE)
 # clevercsv cuts a single column at its decimal commas, which would give wrong figures.
 _DECIMAL_COMMAS = re.compile(r"[^,;|\t\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*")
@@ -68,7 +67,7 @@ def detect_dialect(document: Document) -> Dialect:
     with open_text(document, encoding) as stream:
         lines = io.StringIO(stream.read(_SAMPLE).replace("\0", "")).readlines()
     stated = _STATED.match(lines[0]) if lines else None
-    sample = "".join(islice(filter(str.strip, lines), bool(stated), _SNIFFED_LINES))
+    sample = _sample(lines[bool(stated) :])
     found = None
     if sample and not _DECIMAL_COMMAS.fullmatch(sample):
         found = Detector().detect(sample, delimiters=list(stated[1] if stated else _SEPARATORS))
@@ -81,6 +80,15 @@ def detect_dialect(document: Document) -> Dialect:
         padded=f'{separator} "' in sample and f'{separator}"' not in sample,
         stated=bool(stated),
     )
+
+
+def _sample(lines: list[str]) -> str:
+    """Take the first lines, and some from the middle, since the first may all be notes."""
+    lines = [line for line in lines if line.strip()]
+    later = lines[max(_SNIFFED_LINES, len(lines) // 2) :][:_SNIFFED_LINES]
+    chosen = lines[:_SNIFFED_LINES] + later
+    # A line with an odd quote is part of a longer field, of which the rest may be left out.
+    return "".join([line for line in chosen if not line.count('"') % 2] or chosen)
 
 
 def checked_rows(dialect: Dialect, lines: Iterable[str], index: int = 0) -> Iterator[list[str]]:

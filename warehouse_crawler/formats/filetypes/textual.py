@@ -17,6 +17,8 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.formats.filetypes.kind import PAGE, Kind
 from warehouse_crawler.formats.filetypes.names import TYPE_OF_HEADER, words
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.words import plain
 
 _SPREADSHEETS = frozenset(words("xls xlsx xlsm xlsb ods xlt xltx"))
 _JSON = frozenset(words("json jsonl ndjson geojson jsonld topojson"))
@@ -40,12 +42,6 @@ _NOT_DATA_ROOTS = frozenset(
         "error errors fault exception exceptionreport serviceexceptionreport svg rsd oembed "
         "opensearchdescription browserconfig stylesheet"
     )
-)
-_ERROR_WORDS = re.compile(
-    r"\b(error|erreur|fehler|errore|erro|exception|traceback|not found|no such|denied|forbidden"
-    r"|unauthori[sz]ed|unavailable|not available|does not exist|expired|sorry|invalid|introuvable"
-    r"|nicht gefunden|no encontrad[oa]|too many requests)\b",
-    re.IGNORECASE,
 )
 _ERROR_KEYS = frozenset(words("error errors message errormessage detail exception fault msg"))
 _SHORT_MESSAGE = 1024  # characters: an answer this short, in the wrong syntax, is an error
@@ -217,7 +213,8 @@ def _is_message(text: str) -> bool:
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if re.search(r"\t|[,;|]\S", lines[0]):
         return False
-    if _ERROR_WORDS.search(lines[0]) and not any(line[0].isdigit() for line in lines[1:]):
+    names_error = ANY.has("notes.error", plain(lines[0]))
+    if names_error and not any(line[0].isdigit() for line in lines[1:]):
         return True
     is_sentence = len(lines[0].split()) > 1 and lines[-1].endswith((".", "!"))
     return (len(lines) == 1 and lines[0].count(",") < 2) or (len(lines) <= 3 and is_sentence)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import io
 import threading
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ _REFUSALS = {
     raw.FPDF_ERR_SECURITY: "the PDF is encrypted for certain readers only (a certificate or DRM). "
     "Ask its publisher for an open copy.",
 }
+_LONGEST_TAG = 64  # characters of a language tag
 
 
 @contextmanager
@@ -70,3 +72,10 @@ def page_image(document: Document, page: int, scale: float = 2) -> tuple[bytes, 
     png = io.BytesIO()
     image.save(png, "PNG", compress_level=3)
     return png.getvalue(), width, height
+
+
+def declared_language(pdf: pdfium.PdfDocument) -> str | None:
+    """Return the catalogue's ``Lang``, such as ``fr-CA``."""
+    buffer = (ctypes.c_ushort * _LONGEST_TAG)()
+    pdfium.raw.FPDFCatalog_GetLanguage(pdf, buffer, ctypes.sizeof(buffer))
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0") or None

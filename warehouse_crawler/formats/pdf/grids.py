@@ -9,7 +9,7 @@ from warehouse_crawler.core.relations import Note, Place
 from warehouse_crawler.formats.grid import Cell, PrintedGrid, Style
 from warehouse_crawler.formats.pdf.cells import Piece, Printed
 from warehouse_crawler.formats.pdf.geometry import Box
-from warehouse_crawler.formats.pdf.joining import CONTINUED, repeats_header, title_of
+from warehouse_crawler.formats.pdf.joining import repeats_header, title_of, without_continued
 from warehouse_crawler.formats.pdf.lines import is_value
 
 _BLANK_LINE = 0.6  # of the font's size, beyond the usual gap between rows
@@ -95,6 +95,6 @@ def _notes(parts: list[Printed]) -> list[Note]:
         for note in part.notes:
             if note["kind"] == "title" and part is not parts[0] and title_of(parts[0]):
                 continue
-            if text := CONTINUED.sub("", note["text"]) if len(parts) > 1 else note["text"]:
+            if text := without_continued(note["text"]) if len(parts) > 1 else note["text"]:
                 notes.setdefault(text, Note(kind=note["kind"], text=text, place=note["place"]))
     return list(notes.values())

@@ -7,15 +7,25 @@ import re
 from warehouse_crawler.formats.pdf.cells import Printed
 from warehouse_crawler.formats.pdf.lines import is_value
 from warehouse_crawler.formats.pdf.prose import is_caption
-from warehouse_crawler.language import words
+from warehouse_crawler.language import ANY, words
 
-CONTINUED = re.compile(
-    r"[\s,:—–-]*[(\[]?\b(?:continued|cont(?:['’]?d)?\.?|concluded|suite(?: et fin)?|fortsetzung"
-    r"|continuaci[oó]n|continua(?:ção)?|segue|vervolg)(?: (?:on|from) [\w ]+)?[)\]]?\.?(?=\s*$)"
-    r"|\s*\((?:continued|cont(?:['’]?d)?\.?|suite)\)",
-    re.IGNORECASE,
-)
+_CONTINUED = r"[(\[]?(?:<notes.continued_at> [\w ]+|<notes.continued>)[)\]]?\.?"
+_BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
+_BREAK = re.compile(r"[\s,:—–-]+|^|(?=\[)")
 _TABLE_NUMBER = re.compile(r"\D{1,24}\d[\w.-]*?(?=\W*(?:\s|$))")
+
+
+def without_continued(text: str) -> str:
+    """Drop "(continued)" anywhere in a caption, and "continued from page 3" at its end."""
+    if not ANY.has("notes.continued", words.plain(text)):
+        return text
+
+    def says_so(part: str) -> bool:
+        return ANY.pattern(_CONTINUED).fullmatch(words.plain(part)) is not None
+
+    text = _BRACKETS.sub(lambda found: "" if says_so(found[0]) else found[0], text)
+    cuts = (each.start() for each in _BREAK.finditer(text) if says_so(text[each.end() :]))
+    return text[: next(cuts, None)]
 
 
 def title_of(table: Printed) -> str:
@@ -28,7 +38,7 @@ def continues(parts: list[Printed], table: Printed) -> bool:
     if table.page != last.page + 1 or len(table.columns) != len(last.columns):
         return False
     own, titled = title_of(table), title_of(first)
-    said = bool(CONTINUED.search(own))
+    said = without_continued(own) != own
     if not said and not (last.closes_page and table.opens_page):
         return False
     if not said and own and not _same_title(own, titled):
@@ -46,7 +56,7 @@ def _number(title: str) -> str | None:
 
 
 def _same_title(own: str, other: str) -> bool:
-    own, other = (re.sub(r"\W", "", words.plain(CONTINUED.sub("", each))) for each in (own, other))
+    own, other = (re.sub(r"\W", "", words.plain(without_continued(each))) for each in (own, other))
     return other.startswith(own)
 
 

@@ -11,12 +11,14 @@ from warehouse_crawler.formats.pdf.cells import Piece, Printed
 from warehouse_crawler.formats.pdf.geometry import FULL_WIDTH, Box, Drawing
 from warehouse_crawler.formats.pdf.lines import is_value
 from warehouse_crawler.formats.pdf.prose import is_caption, is_figure_caption
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.words import plain
 
 _ITEM = re.compile(r"\W{1,3}|\(?(?:\d\d?(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.)]?|\[\w+\]")
 _MAX_BARS = 300
 _PAGE = re.compile(r"\d{1,4}|[ivxl]+")
-_INDEX = re.compile(r"(?!table \d)[\w ]{0,25}\b(?:index|contents|sommaire|mati[eè]res)", re.I)
-_CONTENTS = re.compile(r"contents|sommaire|mati[eè]res|inhalt|[ií]ndice|^list of|\bpage$", re.I)
+_INDEX = r"(?!<notes.title> \d)[\w ]{0,25}<notes.contents>"
+_CONTENTS = r"<notes.contents>|^<notes.list_of>|<notes.page>$"
 _MOST = 0.7  # of a table's rows or columns: a few are always irregular
 _SHORT_CELL = 25  # characters: longer cells with no figures are prose set in columns
 _ALIGNED_WITHIN = 1.1  # of the font's size, which allows for an indent or a decimal place
@@ -203,8 +205,9 @@ def _is_contents(table: Printed, columns: list[list[Piece]]) -> bool:
     if sum(bool(_PAGE.fullmatch(text)) for text in last) < _PAGE_NUMBERS * len(last):
         return False
     around = [piece.text for piece in table.header] + [note["text"] for note in table.notes]
+    around = list(map(plain, around))
     led = sum(phrase.led for piece in table.pieces for phrase in piece.phrases) > len(last) / 2
-    if led and any(map(_INDEX.fullmatch, around)):
+    if led and any(map(ANY.pattern(_INDEX).fullmatch, around)):
         return True
     pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
     if len(pages) < 2 or sum(a <= b for a, b in pairwise(pages)) < _RISING * (len(pages) - 1):
@@ -214,7 +217,11 @@ def _is_contents(table: Printed, columns: list[list[Piece]]) -> bool:
     headed = any(
         p.last == len(columns) - 1 and not re.fullmatch(r"\d{1,3}", p.text) for p in table.header
     )
-    return any(map(_CONTENTS.search, around)) or not (headed or table.framed)
+    # An index of prices is no index of pages, so that word counts only with rows of dots.
+    named = any(
+        ANY.pattern(_CONTENTS).search(text) and not ANY.has("units.index", text) for text in around
+    )
+    return named or not (headed or table.framed)
 
 
 def _is_numbering(column: list[Piece]) -> bool:

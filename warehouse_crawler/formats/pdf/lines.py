@@ -10,7 +10,9 @@ from typing import TypeVar
 
 from warehouse_crawler.formats.pdf.geometry import Box, Rule, Word, around
 from warehouse_crawler.language.numbers import is_flag, is_number
+from warehouse_crawler.language.periods import YEAR
 from warehouse_crawler.language.superscripts import raise_text
+from warehouse_crawler.language.units import scale_of
 
 _GAP = 0.7  # of the font's size: the widest space between the words of a phrase
 _FIXED_GAP = 0.9
@@ -21,12 +23,10 @@ _TYPED_RULE = re.compile(r"[-_=─━═+|]{8,}")
 _TYPED_BAR = re.compile(r"[|│┃║]")
 _THOUSANDS = re.compile(r"[^\w.,]{0,3}\d{1,3} \d{3}(?:[.,]\d+)?(?![\d.,])\D{0,4}")
 _BEFORE_NUMBER = re.compile(r"[A-Z]{0,2}\$|[€£¥<>≤≥±]")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?(?:\D{0,4}| ?\(\d\))")
-# (1.2-3.4), 63 (18.5%), 4.1 ± 0.2 and $2.8M
-_COMPOUND = re.compile(
-    r"(?:[-–−]?\d[\d.,]*%? ?)?[(\[][-–−+\d.,;%\s]+[)\]]|\d[\d.,]* ?± ?\d[\d.,]*"
-    r"|[$€£]\d[\d.,]* ?(?:[kKmMB]|bn|[mb]illion)\*{0,3}"
-)
+_YEAR = re.compile(YEAR + r"(?:[-–/]\d\d(?:\d\d)?)?(?:\D{0,4}| ?\(\d\))")
+# (1.2-3.4), 63 (18.5%) and 4.1 ± 0.2
+_COMPOUND = re.compile(r"(?:[-–−]?\d[\d.,]*%? ?)?[(\[][-–−+\d.,;%\s]+[)\]]|\d[\d.,]* ?± ?\d[\d.,]*")
+_SCALED = re.compile(r"([$€£])\d[\d.,]* ?([^\W\d]+)\*{0,3}")  # $2.8M
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 BULLET = re.compile(r"[•●○◦▪■□◆♦►▸➢✓\ue000-\uf8ff]")
 
@@ -42,7 +42,10 @@ _CURRENCY_GAP = 8  # of the font's size: the widest cell of accounts
 @lru_cache(maxsize=20_000)
 def is_value(text: str) -> bool:
     """Whether a text is what stands in a data cell: a number, an interval, or a sign for none."""
-    return is_number(text) or is_flag(text) or bool(_COMPOUND.fullmatch(text))
+    if is_number(text) or is_flag(text) or _COMPOUND.fullmatch(text):
+        return True
+    scaled = _SCALED.fullmatch(text)
+    return bool(scaled and scale_of(scaled[1] + scaled[2]))
 
 
 def is_figure(text: str) -> bool:

@@ -13,31 +13,31 @@ from warehouse_crawler.language import ANY, words
 from warehouse_crawler.language.notes import NOTE, SCOPE, SOURCE, TITLE
 
 _NUMBERED = re.compile(r"\W*(?:[a-z]{0,4}[-. ]?\d|[ivx]+\b|[a-z]\b)|\s*:")
-_FIGURE = re.compile(r"fig|chart|graph|grafi|carte|map\b|abbildung|diagram")
+_OPENING = 60  # characters, which hold the word and number that start a caption or a note
 _LABELLED = re.compile(r"[^:]{0,25}:|\w+\.\s")
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
 def is_caption(text: str) -> bool:
     """Whether a text starts like "Table 3" or "Figure A.1"."""
-    plain = words.plain(text[:60])
+    plain = words.plain(text[:_OPENING])
     found = ANY.pattern(TITLE).match(plain)
-    if not found or plain.startswith("panel"):
+    if not found or ANY.starts("notes.panel", plain):
         return False
     return (
         not plain[0].isascii()
-        or text.startswith("TABLE.")
+        or (text[: found.end()].isupper() and plain[found.end() :].startswith("."))
         or bool(_NUMBERED.match(plain, found.end()))
     )
 
 
 def is_figure_caption(text: str) -> bool:
-    return is_caption(text) and bool(_FIGURE.match(words.plain(text[:20])))
+    return is_caption(text) and ANY.starts("notes.figure", words.plain(text[:_OPENING]))
 
 
 def is_note(text: str) -> bool:
     """Whether a text starts like "Source:" or "Note:"."""
-    plain = words.plain(text[:60])
+    plain = words.plain(text[:_OPENING])
     named = ANY.pattern(f"{SOURCE}|{NOTE}|{SCOPE}").match(plain)
     return bool(named and _LABELLED.match(plain))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
@@ -18,21 +17,22 @@ from warehouse_crawler.formats.grid import PrintedGrid
 from warehouse_crawler.formats.listing import Entry, Listing
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.pdf.cells import Printed
-from warehouse_crawler.formats.pdf.files import PDFIUM, opened
+from warehouse_crawler.formats.pdf.files import PDFIUM, declared_language, opened
 from warehouse_crawler.formats.pdf.finding import tables_on
 from warehouse_crawler.formats.pdf.grids import grid_of
 from warehouse_crawler.formats.pdf.joining import continues
 from warehouse_crawler.formats.pdf.pages import Page, read_page, recognise_page
+from warehouse_crawler.language import ANY
 
 MAX_PAGES = 5000
 MAX_OCR_PAGES = 30  # in one file, so that it is read within a worker's time limit
 
 # Only amounts count: section 3.1 has a point in every language.
-_AMOUNT = r"\d{0}\d\d? ?(?:%|per ?cent|[mb]illi)|\d{1}\d{{3}}(?:{1}\d{{3}}|{0}\d)"
-_DECIMALS = {
-    ".": re.compile(_AMOUNT.format(r"\.", ",")),
-    ",": re.compile(_AMOUNT.format(",", r"\.")),
-}
+_AMOUNT = (
+    r"\d{0}\d\d? ?(?:%|<units.percent>|<scales.6>|<scales.9>)|\d{1}\d{{3}}(?:{1}\d{{3}}|{0}\d)"
+)
+_DECIMALS = {".": _AMOUNT.format(r"\.", ","), ",": _AMOUNT.format(",", r"\.")}
+_CLEAR_MAJORITY = 10  # amounts with one decimal sign, for each with the other
 _NO_OCR = Problem(
     "unsupported",
     "OCR is needed, as the text is only a picture. "
@@ -61,6 +61,7 @@ class _Reading:
         self.texts: dict[int, str] = {}
         self._troubles: dict[Problem, list[int]] = {}  # the pages that have each
         self._recognised = 0
+        self._language: str | None = None
         self._signs = dict.fromkeys(_DECIMALS, 0)
 
     def tables(self) -> Iterator[PrintedGrid | Problem]:
@@ -71,6 +72,7 @@ class _Reading:
             except Exception as error:
                 self._lose(parts[0].page, error)
                 continue
+            grid.language = self._language
             grid.decimal, seen = self._decimal(), True
             yield grid
         for problem, pages in self._troubles.items():
@@ -81,7 +83,7 @@ class _Reading:
     def _decimal(self) -> str | None:
         """Return the decimal sign of the pages read so far, if they leave no doubt of it."""
         (sign, most), (_, least) = sorted(self._signs.items(), key=lambda pair: -pair[1])
-        return sign if most > 1 + 10 * least else None
+        return sign if most > 1 + _CLEAR_MAJORITY * least else None
 
     def _joined(self) -> Iterator[list[Printed]]:
         parts: list[Printed] = []
@@ -99,7 +101,7 @@ class _Reading:
     def _pages(self) -> Iterator[list[Printed]]:
         with opened(self._document) as pdf:
             with PDFIUM:
-                count = len(pdf)
+                count, self._language = len(pdf), declared_language(pdf)
             if count > MAX_PAGES:
                 raise UnreadableError(
                     f"the PDF has {count:,} pages, and the limit is {MAX_PAGES:,}. "
@@ -121,7 +123,7 @@ class _Reading:
         if text:
             self.texts[number] = text
         for sign, pattern in _DECIMALS.items():
-            self._signs[sign] += len(pattern.findall(text))
+            self._signs[sign] += len(ANY.pattern(pattern).findall(text.lower()))
         tables: list[Printed] = []
         for view in page.views + (scanned.views if scanned else []):
             taken = [table.shown for table in tables if not table.fragment]

@@ -12,11 +12,11 @@ from warehouse_crawler.formats.pdf.cells import Piece
 from warehouse_crawler.formats.pdf.columns import Columns
 from warehouse_crawler.formats.pdf.geometry import Rule
 from warehouse_crawler.formats.pdf.lines import BULLET, Line, is_value
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.words import plain
 
-_UNFINISHED = re.compile(
-    r"(?:[,&/]|[^\W\d]-|\b(?:and|or|of|the|in|for|to|with|by|from|on|de|des|du|et|la|en|y|und))$"
-)
-_OWN_ROW = re.compile(r"of wh|dont\b|darunter|davon|[a-z][.)] |\([a-z]\) ")
+_OPEN_ENDED = re.compile(r"(?:[,&/]|[^\W\d]-)$")
+_OWN_ROW = r"<labels.of_which>|<labels.parts>|[a-z][.)] |\([a-z]\) "
 _OVERLAP = 0.8  # of the font's size: lines closer than this overlap, and are one row
 _BLANK_LINE = 1.9  # of the font's size, from line to line: there is a blank one between
 _MAX_LEADING = 1.7  # of the font's size: the lines of one cell are never set further apart
@@ -129,6 +129,19 @@ def _starts(text: str) -> bool:
     return not (text[0].islower() or text[0] in "(&" or BULLET.match(text))
 
 
+def _opens_row(text: str) -> bool:
+    """Whether a label starts a row although it is in lower case, as "of which" and "a)" do."""
+    return not _starts(text) and ANY.pattern(_OWN_ROW).match(plain(text)) is not None
+
+
+def _is_unfinished(text: str) -> bool:
+    last = text.rpartition(" ")[2]
+    is_word = last.islower() and len(last) > 1  # a single letter is rather a class: "Vitamin a"
+    return bool(_OPEN_ENDED.search(text)) or (
+        is_word and ANY.equals("labels.unfinished", plain(last))
+    )
+
+
 def _interlocked(band: list[_Row]) -> list[_Row]:
     """Join the lines that overlap, as figures do when set midway between those of their label."""
     rows = band[:1]
@@ -199,9 +212,9 @@ class _Wrapping:
         last, first = upper.label.phrases[-1], row.label.phrases[0]
         if last.text.endswith(":") or last.led or last.bold != first.bold:
             return False
-        if _OWN_ROW.match(first.text) or BULLET.match(first.text):
+        if _opens_row(first.text) or BULLET.match(first.text):
             return False
-        if _UNFINISHED.search(last.text) or (self._cased and not _starts(first.text)):
+        if _is_unfinished(last.text) or (self._cased and not _starts(first.text)):
             return True
         nearer = not after or step < after.top - row.y - 0.5
         if step < _TIGHTER * self._pitch and (

@@ -51,7 +51,19 @@ def read(root: Node, name: str) -> Contents:
             yield Problem("empty", f"data set {index + 1} only deletes figures, so it was not read")
         elif data.get("series") or data.get("observations"):
             structure = _Structure(structures[_index(data.get("structure") or "0")])
-            yield structure.cube(own, data, f"{pointer}/dataSets/{index}")
+            cube = structure.cube(own, data, f"{pointer}/dataSets/{index}")
+            cube.language = _language(root)
+            yield cube
+
+
+def _language(root: Node) -> str | None:
+    meta = root.get("meta")
+    said = (
+        meta.get("contentLanguages") or meta.get("content-languages")
+        if isinstance(meta, dict)
+        else None
+    )
+    return text_of(listed(said)[:1])
 
 
 def _index(text: str) -> int:

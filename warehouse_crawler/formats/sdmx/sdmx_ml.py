@@ -10,7 +10,7 @@ from typing import Any
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, squeeze
-from warehouse_crawler.core.xpaths import Element, local, path_of, step
+from warehouse_crawler.core.xpaths import XML_LANG, Element, local, path_of, step
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Cube, Role
 from warehouse_crawler.formats.names import relation_name
@@ -86,6 +86,7 @@ class _Message:
         self.structures: dict[str, str | None] = {}
         self.at_observation = "TIME_PERIOD"
         self.title: str | None = None
+        self.language: str | None = None
         self.problems: list[Problem] = []
         self.deletes, self.deleted = False, 0
         self._groups = _Groups()
@@ -127,6 +128,7 @@ class _Message:
 
     def _read_header(self, header: Element) -> None:
         self.title = text_in(header, "Name")
+        self.language = next((each.get(XML_LANG) for each in header.iterfind("{*}Name")), None)
         self.deletes = text_in(header, "DataSetAction") == "Delete"
         self.structures[""] = text_in(header, "KeyFamilyRef")
         for structure in header.iterfind("{*}Structure"):
@@ -224,7 +226,14 @@ class _Message:
             for block in spool.blocks()
         )
         return Cube(
-            name, components, blocks, {"xpath": self.paths[structure]}, self.title, notes, legend
+            name,
+            components,
+            blocks,
+            {"xpath": self.paths[structure]},
+            self.title,
+            notes,
+            legend,
+            language=self.language,
         )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Place, Problem
-from warehouse_crawler.core.xpaths import Element, XPaths, local
+from warehouse_crawler.core.xpaths import XML_LANG, Element, XPaths, local
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.filetypes.textual import root_tag
 from warehouse_crawler.formats.listing import Entry, Listing, listing
@@ -24,7 +24,6 @@ from warehouse_crawler.formats.support.xml_stream import children, head_of, text
 _CODE_FIELDS = ("code", "label", "parent", "description")
 _COMPONENT_FIELDS = ("structure", "dataflows", "column", "role", "label", "codelist")
 _MAX_LANGUAGES = 30
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _SCHEMES = {
     "Codelist": ("Code list", "Code"),
     "CodeList": ("Code list", "Code"),
@@ -142,7 +141,7 @@ def _name(element: Element) -> str | None:
 
 def _names(element: Element) -> dict[str, str | None]:
     found = element.findall("{*}Name") or element.findall("{*}Description")
-    return {each.get(_LANGUAGE, ""): each.text for each in found}
+    return {each.get(XML_LANG, ""): each.text for each in found}
 
 
 def _own(element: Element) -> str | None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note, Problem
-from warehouse_crawler.core.xpaths import Element, local, step
+from warehouse_crawler.core.xpaths import XML_LANG, Element, local, step
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.names import field_names, relation_name
 from warehouse_crawler.formats.records import Column, Records
@@ -253,6 +253,7 @@ def read(document: Document) -> Contents:
     reader.read(document)
     outside, tables = reader.records[0].values, []
     notes = _notes(outside)
+    language = next(events(document, ["start"]))[1].get(XML_LANG)
     for kind in (each for each in top.everything() if each in reader.spools):
         spool = reader.spools[kind]
         spool.finish()
@@ -273,7 +274,9 @@ def read(document: Document) -> Contents:
     names = [relation_name(document, local(kind.tag)) for kind, _, _ in tables]
     for (kind, spool, columns), name in zip(tables, field_names(names, names), strict=True):
         path = _path_of(kind)
-        yield Records(name, columns, spool.blocks(), kind, "xpath", {"xpath": path}, notes)
+        yield Records(
+            name, columns, spool.blocks(), kind, "xpath", {"xpath": path}, notes, language
+        )
     if not tables:
         yield Problem("empty", "the file holds no records")
 
