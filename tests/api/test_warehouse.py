@@ -39,7 +39,7 @@ def test_parameters_are_values_and_never_sql(w):
     with pytest.raises(wc.UsageError, match="no other file"):
         w.sql("from read_text(?)", [str(w.folder / "catalogue.sqlite")])
     for wrong in ([], [1, 2], "a"):
-        with pytest.raises(wc.UsageError, match="parameter"):
+        with pytest.raises(wc.WarehouseError, match="parameter"):
             w.sql("select ?", wrong)
 
 
@@ -48,6 +48,11 @@ def test_a_query_can_be_read_again_and_after_the_warehouse_is_closed(demo):
         rows = opened.sql("select range as n from range(25000)")
         assert not opened.tuples(as_of=date(1990, 1, 1))
     assert rows.to_arrow()["n"].to_pylist() == [row.n for row in rows] == list(range(25000))
+
+
+def test_columns_of_one_name_are_told_apart_in_records_and_in_tables(w):
+    rows = w.sql("select 1 as a, 2 as a")
+    assert rows.to_arrow().to_pylist() == rows.to_dicts() == [{"a": 1, "a_2": 2}]
 
 
 def test_what_a_file_loses_is_a_warning_and_a_problem(tmp_path):

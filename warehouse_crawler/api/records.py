@@ -127,4 +127,5 @@ class Table(Record):
     range: str | None
     title: str | None
     notes: list[Note]
+    confidence: float
     cells: list[Record] | None

@@ -106,8 +106,15 @@ class Results(Sequence[R]):
 
     def to_pandas(self) -> Any:
         """Return a pandas DataFrame, if pandas is installed."""
+        import pyarrow as pa
+
         _optional("pandas")
-        return self.to_arrow().to_pandas(maps_as_pydicts="strict")
+        table = self.to_arrow()
+        # SQL's `sum` gives decimals, which pandas would hold as objects and could not plot.
+        for index, column in enumerate(table.schema):
+            if pa.types.is_decimal(column.type):
+                table = table.set_column(index, column.name, table[index].cast(pa.float64()))
+        return table.to_pandas(maps_as_pydicts="strict")
 
     def to_polars(self) -> Any:
         """Return a Polars DataFrame, if Polars is installed."""
@@ -144,7 +151,10 @@ class QueryResults(Results[R]):
     def to_arrow(self) -> pa.Table:
         import pyarrow as pa
 
-        return pa.Table.from_batches(self._batches.read())
+        from warehouse_crawler.store.queries import distinct_names
+
+        table = pa.Table.from_batches(self._batches.read())
+        return table.rename_columns(distinct_names(table.column_names))
 
 
 def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:

@@ -270,7 +270,7 @@ def _explains_more(sql: str) -> bool:
 
 
 def records_of(batch: pa.RecordBatch) -> list[dict[str, Any]]:
-    records = batch.rename_columns(_distinct(batch.schema.names)).to_pylist(
+    records = batch.rename_columns(distinct_names(batch.schema.names)).to_pylist(
         maps_as_pydicts="strict"
     )
     if any(pa.types.is_decimal(column.type) for column in batch.schema):  # as `sum` gives
@@ -284,5 +284,5 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def distinct_names(names: Sequence[str]) -> list[str]:
     return [f"{name}_{n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
