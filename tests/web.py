@@ -52,8 +52,8 @@ def fill(web, sections):
 class Web(ThreadingHTTPServer):
     """``routes`` maps a path to a Reply, or to a function from the Hit to one."""
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/"
