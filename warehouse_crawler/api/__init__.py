@@ -11,6 +11,7 @@ from warehouse_crawler.api.extracting import Extraction, Problem, extract
 from warehouse_crawler.api.filling import Report
 from warehouse_crawler.api.querying import File, Row, Trace
 from warehouse_crawler.api.records import Figure, Note, Record, Source, Table, Tuple
+from warehouse_crawler.api.repairing import Repair, repair
 from warehouse_crawler.api.results import Results
 from warehouse_crawler.api.revisions import Change, Diff, diff
 from warehouse_crawler.api.searching import SearchResult, Verdict
@@ -39,6 +40,7 @@ __all__ = [
     "Note",
     "Problem",
     "Record",
+    "Repair",
     "Report",
     "Results",
     "Row",
@@ -58,5 +60,6 @@ __all__ = [
     "evaluate",
     "extract",
     "open",
+    "repair",
     "train",
 ]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from warehouse_crawler.api.base import Methods, Tell, ignore
+from warehouse_crawler.api.base import Methods, PathLike, Tell, ignore
 from warehouse_crawler.api.records import Record
+from warehouse_crawler.api.repairing import Repair, repair
 
 
 class Status(Record):
@@ -52,6 +53,17 @@ class Upkeep(Methods):
         from warehouse_crawler.store import listings
 
         return Record(listings.totals(self._store))
+
+    def repair(
+        self,
+        *,
+        wrappers: PathLike | None = None,
+        extractors: str | None = None,
+        tell: Tell = ignore,
+    ) -> Repair:
+        """Do as :func:`repair`, which also takes a warehouse that is too damaged to open."""
+        self._store.close()  # the catalogue may be replaced; the next call connects again
+        return repair(self._store.folder, wrappers=wrappers, extractors=extractors, tell=tell)
 
     def verify(self, *, tell: Tell = ignore) -> Verification:
         """Check every hash, and that each tuple's source is in the archive."""

@@ -12,8 +12,8 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -27,7 +27,7 @@ from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
 
 JOURNAL_URI = "metadata://warehouse-crawler/journal"
-_WARC_NAME = re.compile(r"(crawl-(\d+)-(\d{14})-\w+)-\d+\.warc\.gz")
+_WARC_NAME = re.compile(r"(crawl-(\d+)-(\d{8})(\d{6})-\w+)-\d+\.warc\.gz")
 _TAIL_NAME = re.compile(r"(.+\.warc\.gz)\.from-(\d+)")
 _UNFINISHED = (None, "failed", "interrupted")
 
@@ -37,16 +37,16 @@ def warc_prefix(crawl: int) -> str:
 
 
 @dataclass(frozen=True, order=True)
-class Unlisted:
-    """A WARC file that is longer than the catalogue says, or that it does not name at all."""
+class WarcFile:
+    """A file of the archive, with what its name says."""
 
     opened_at: str
     crawl: int  # as the catalogue of the time numbered it
     path: Path
     run: str  # the same for all the files of one run
-    listed: int  # bytes
+    listed: int = 0  # how many of its bytes the catalogue lists
 
-    def __str__(self) -> str:
+    def complaint(self) -> str:
         return (
             f"{self.path} holds {sized(self.path.stat().st_size - self.listed)} that the catalogue "
             "does not list, so the catalogue is incomplete. Run `warehouse repair`."
@@ -91,28 +91,34 @@ def no_run_starting(folder: Path) -> FileLock:
     return FileLock(folder / "locks" / "starting.lock")
 
 
-def unlisted(warehouse: Warehouse) -> list[Unlisted]:
-    """List the files with unlisted bytes, oldest first, but not those of runs under way."""
-    lengths = dict(map(tuple, warehouse.catalogue.rows(sa.select(schema.warcs))))
-    found = []
+def warc_files(warehouse: Warehouse) -> Iterator[WarcFile]:
     for path in warehouse.archive.glob("crawl-*"):
-        name = _WARC_NAME.fullmatch(path.name)
-        if not name or path.stat().st_size <= lengths.get(path.name, -1):
-            continue
-        if not _is_held(_lock_path(warehouse, int(name[2]))):
-            opened = datetime.strptime(name[3], "%Y%m%d%H%M%S").replace(tzinfo=UTC)
-            listed = lengths.get(path.name, 0)
-            found.append(Unlisted(clock.stamp(opened), int(name[2]), path, name[1], listed))
-    # A run that ended in the meantime has committed more.
-    lengths_after = dict(map(tuple, warehouse.catalogue.rows(sa.select(schema.warcs))))
-    return sorted(e for e in found if lengths_after.get(e.path.name, 0) == e.listed)
+        if name := _WARC_NAME.fullmatch(path.name):
+            yield WarcFile(
+                clock.stamp(datetime.fromisoformat(f"{name[3]}T{name[4]}Z")),
+                int(name[2]),
+                path,
+                name[1],
+            )
+
+
+def unlisted(warehouse: Warehouse) -> list[WarcFile]:
+    """List the files with unlisted bytes, oldest first, but not those of runs under way."""
+    # The lengths are read afterwards, so that they hold the last commit of a run that just ended.
+    ended = [f for f in warc_files(warehouse) if not _is_held(_lock_path(warehouse, f.crawl))]
+    lengths = {row.name: row.length for row in warehouse.catalogue.rows(sa.select(schema.warcs))}
+    return [
+        replace(file, listed=lengths.get(file.path.name, 0))
+        for file in sorted(ended)
+        if file.path.stat().st_size > lengths.get(file.path.name, -1)
+    ]
 
 
 def is_entry(record: archive.Record) -> bool:
     return record.type == "metadata" and record.uri() == JOURNAL_URI
 
 
-def is_crash_remnant(warehouse: Warehouse, file: Unlisted) -> bool:
+def is_crash_remnant(warehouse: Warehouse, file: WarcFile) -> bool:
     """Tell whether the unlisted bytes are just what a run leaves that dies before a commit."""
     crawls, catalogue = schema.crawls.c, warehouse.catalogue
     crawl = catalogue.first(sa.select(schema.crawls).where(crawls.id == file.crawl))
@@ -129,11 +135,13 @@ def is_crash_remnant(warehouse: Warehouse, file: Unlisted) -> bool:
 
 def clear_up(warehouse: Warehouse) -> Iterator[str]:
     """Set aside what dead runs left, so that any tool can read the WARCs. Say what was found."""
+    unexplained = []
     for file in unlisted(warehouse):
         if is_crash_remnant(warehouse, file):
             yield set_aside(warehouse, file.path, file.listed)
         else:
-            yield str(file)
+            unexplained.append(file.complaint())
+    yield from unexplained[:1]  # `verify` lists them all
 
 
 def set_aside(warehouse: Warehouse, path: Path, offset: int) -> str:
@@ -149,7 +157,7 @@ def set_aside(warehouse: Warehouse, path: Path, offset: int) -> str:
     else:
         path.rename(target)
         sync_folder(target.parent)
-    return f"an unfinished run left {sized(size)} in the archive, which is set aside as {target}."
+    return f"the unfinished end of a WARC file ({sized(size)}) is set aside as {target}."
 
 
 def put_back(warehouse: Warehouse) -> None:

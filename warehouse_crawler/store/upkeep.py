@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from warehouse_crawler.store import manifests, schema
 from warehouse_crawler.store.catalogue import Row, insert
 from warehouse_crawler.store.locks import try_lock
+from warehouse_crawler.store.readings import APPLIED, mark_read
 from warehouse_crawler.store.segments import SegmentWriter, is_sound, read_rows
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -93,13 +94,17 @@ def forget_damaged(warehouse: Warehouse) -> int:
     damaged = [
         each.name for each in live_segments(warehouse) if not is_sound(warehouse.segments, each)
     ]
-    extractions = schema.extractions.c
+    extractions, problems = schema.extractions.c, schema.problems.c
+    current = sa.select(extractions.subject, extractions.extractor).where(~extractions.superseded)
     with warehouse.catalogue.writing() as connection:
         for name in damaged:
             lost = extractions.key.in_(sa.select(_parts.extraction).where(_parts.segment == name))
-            subjects = sa.select(extractions.subject).where(lost)
-            for table in (schema.readings, schema.problems):
-                connection.execute(table.delete().where(table.c.subject.in_(subjects)))
+            for subject, extractor in connection.execute(current.where(lost)).all():
+                applied = dict(connection.scalar(APPLIED, {"subject": subject}) or {})
+                applied.pop(extractor, None)
+                mark_read(connection, {subject: applied})
+                its = (problems.subject == subject) & (problems.extractor == extractor)
+                connection.execute(schema.problems.delete().where(its))
             connection.execute(schema.extractions.delete().where(lost))
             connection.execute(schema.parts.delete().where(_parts.segment == name))
             connection.execute(schema.segments.delete().where(_segments.name == name))

@@ -26,7 +26,7 @@ def verify(warehouse: Warehouse, checked: Counter[str]) -> Iterator[str]:
         return
     for file in recovery.unlisted(warehouse):
         if not recovery.is_crash_remnant(warehouse, file):
-            yield str(file)
+            yield file.complaint()
     yield from _warcs(warehouse)
     yield from _documents(warehouse, checked)
     yield from _segments(warehouse, checked)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse
 
 IN_MEMORY = 32 << 20  # a larger document is unpacked to a temporary file
+# Object stores hand out a new signed address at each visit. The one to cite is the one before.
+_SIGNED = re.compile(r"[?&](?:x-(?:amz|goog)-)?sig(?:nature)?=", re.IGNORECASE)
 _versions, _documents = schema.versions.c, schema.documents.c
 
 
@@ -75,6 +78,11 @@ _HISTORY = sa.select(schema.versions).where(_versions.url == sa.bindparam("url")
 _HISTORY = _HISTORY.order_by(*NEWEST_FIRST)
 _LOCATION = sa.select(_documents.warc, _documents.offset, _documents.length)
 _LOCATION = _LOCATION.where(_documents.sha256 == sa.bindparam("sha256"))
+
+
+def cited_url(asked: str, reached: str) -> str:
+    """Return the URL that a document is known by, given the two ends of its redirects."""
+    return asked if _SIGNED.search(reached) else reached
 
 
 def history(warehouse: Warehouse, url: str) -> list[Version]:

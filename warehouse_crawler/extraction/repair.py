@@ -1,0 +1,26 @@
+"""Extract again what a repair could not recover from the segments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import closing
+
+from warehouse_crawler.core.processes import Limits
+from warehouse_crawler.extraction import offline
+from warehouse_crawler.extraction.intake import Intake, usual_workers
+from warehouse_crawler.extraction.toolkit import Toolkit
+from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
+
+
+class _GapsOnly(Intake):
+    """Leaves alone what any version of an extractor has read, so that its tuples keep their ids."""
+
+    def _wanted(self, version: Version, applied: Mapping[str, str], again: bool) -> dict[str, str]:
+        wanted = super()._wanted(version, applied, again)
+        return {name: release for name, release in wanted.items() if again or name not in applied}
+
+
+def extract_lost(warehouse: Warehouse, toolkit: Toolkit) -> offline.Report:
+    with closing(_GapsOnly(warehouse, toolkit, Limits(), usual_workers())) as intake:
+        return offline.reextract(warehouse, intake, offline.stale_versions(warehouse, intake))
