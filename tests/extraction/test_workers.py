@@ -7,6 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from tests.extraction.conftest import PLUGIN
 from tests.helpers import wait_for
 from tests.store.filling import fetched
 from tests.web import table
@@ -67,3 +68,20 @@ def test_reextract_tries_a_lost_document_again(store, tmp_path):
     store("reextract")
     assert store.column("select count(*) from tuples") == [2]
     assert store.sql("select * from problems") == []
+
+
+def test_a_worker_ends_when_its_parent_is_killed(store, tmp_path):
+    (tmp_path / "hangs.csv").write_bytes(table().body)
+    environment = os.environ | {"PYTHONPATH": str(PLUGIN)}
+    with store.start("add", "hangs.csv", "--extractors=unruly", env=environment) as parent:
+        (worker,) = wait_for(psutil.Process(parent.pid).children)
+        wait_for(lambda: worker.num_threads() > 1)
+        parent.kill()
+
+    def has_ended():
+        try:
+            return worker.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert wait_for(has_ended, 20)

@@ -20,6 +20,8 @@ SITE = '[sites.a]\nurl = "https://stats.example/"\n'
         (SITE + "schedule = 6", "sites.a.schedule: write it as text"),
         (SITE + 'timezone = "Europe/Pariss"', "Did you mean Europe/Paris?"),
         (SITE + 'wrappers = "lost.json"', "sites.a.wrappers"),
+        (SITE + 'extractors = ["tabels"]', "sites.a.extractors: there is no extractor tabels"),
+        (SITE + 'extractors = "lost.py:Rules"', "lost.py: no such file"),
         (SITE + 'webhook = "https://x.example/"', "Move it above"),
         (SITE + "settings = { retry_times = 1 }", "sites.a.settings"),
         (SITE + 'allow = "\\d+"', "single quotes"),

@@ -146,6 +146,11 @@ class Extracted:
     relation: Relation
     batches: Iterable[pa.RecordBatch]
 
+    @classmethod
+    def of(cls, relation: Relation, rows: Iterable[Row]) -> Extracted:
+        """Take plain rows. They may come from a generator, and are never all held at once."""
+        return cls(relation, batched(rows))
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -157,6 +162,10 @@ class Problem:
     kind: Literal["unreadable", "unsupported", "empty", "doubt", "template", "crashed"]
     message: str  # the cause and what to try; the caller adds the file's name
     extractor: str | None = None  # its name; filled in by the code that runs it
+
+    def __post_init__(self) -> None:
+        # An exception may quote bytes that are no text, and the catalogue would refuse those.
+        object.__setattr__(self, "message", str(self.message).encode(errors="replace").decode())
 
     @property
     def loses_data(self) -> bool:

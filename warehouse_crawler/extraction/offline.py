@@ -16,6 +16,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, explained
 from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.extraction.intake import Intake
+from warehouse_crawler.extraction.worker import NOT_LOADED
 from warehouse_crawler.formats.filetypes import sniff
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.journal import Fetch, Journal
@@ -45,7 +46,10 @@ class Report:
         self.tuples += sum(part.count for part in reading.parts)
         for problem in reading.problems:
             told = self.failures if problem.loses_data else self.remarks
-            told.append(f"{reading.version.url}: {problem.message}")
+            if NOT_LOADED not in problem.message:
+                told.append(f"{reading.version.url}: {problem.message}")
+            elif problem.message not in told:  # the same for every document
+                told.append(problem.message)
 
 
 def _store(

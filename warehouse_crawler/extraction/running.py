@@ -9,6 +9,8 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
+from traceback import extract_tb
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
@@ -17,13 +19,24 @@ import pyarrow as pa
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.extractors import Extractor
-from warehouse_crawler.core.relations import ROW, Extracted, Problem, Relation
+from warehouse_crawler.core.relations import NOTES, PLACE, ROW, Extracted, Problem, Relation
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.wrappers.model import RESERVED_NAMES
 
 Result = tuple[str, Extracted | Problem]  # with the name of the extractor that gave it
 CAUSE_LENGTH = 200  # an exception may quote a whole document
 _NAME = re.compile(r"[^\W_][\w-]{0,62}")  # as a wrapper's: it can name a SQL view
+_TEXT, _TEXTS, _NUMBER = pa.string(), pa.list_(pa.string()), pa.float64()
+_MEASURE = pa.struct(
+    {"field": pa.int32(), "labels": _TEXTS, "scale": _NUMBER, "notes": NOTES}
+    | dict.fromkeys(("unit", "period", "aggregate", "doubt"), _TEXT)
+)
+# The types that the SQL views expect of a stored relation.
+_RELATION = pa.struct(
+    {"fields": _TEXTS, "columns": _TEXTS, "place": PLACE, "confidence": _NUMBER, "notes": NOTES}
+    | {"measures": pa.list_(_MEASURE), "legend": pa.map_(_TEXT, _TEXT)}
+    | dict.fromkeys(("name", "member", "sheet", "title"), _TEXT)
+)
 
 
 class ContractError(Exception):
@@ -38,8 +51,12 @@ class CutShortError(Exception):
 
 
 def cause_of(error: BaseException) -> str:
-    kind = "" if isinstance(error, ContractError) else f"{type(error).__name__}: "
-    return shorten(f"{kind}{error}", CAUSE_LENGTH)
+    """Say in one line what went wrong, and where: the traceback stays in the worker."""
+    if isinstance(error, ContractError):
+        return shorten(str(error), CAUSE_LENGTH)
+    cause = shorten(f"{type(error).__name__}: {error}", CAUSE_LENGTH)
+    lines = [each for each in extract_tb(error.__traceback__) if each.filename.endswith(".py")]
+    return f"{cause}, at {Path(lines[-1].filename).name}:{lines[-1].lineno}" if lines else cause
 
 
 def problem_from(error: BaseException, extractor: str | None = None) -> Problem:
@@ -67,7 +84,7 @@ def run(extractor: Extractor, document: Document) -> Iterator[Result]:
             raise CutShortError(problem_from(error, name)) from error
 
     try:
-        for found in checked(extractor, document):
+        for found in _checked(extractor, document):
             if isinstance(found, Problem):
                 yield name, replace(found, extractor=name)
             else:
@@ -80,7 +97,7 @@ def run(extractor: Extractor, document: Document) -> Iterator[Result]:
         yield name, problem_from(error, name)
 
 
-def checked(extractor: Extractor, document: Document) -> Iterator[Extracted | Problem]:
+def _checked(extractor: Extractor, document: Document) -> Iterator[Extracted | Problem]:
     types = types_of(extractor)
     if (types is not None and document.type not in types) or not extractor.accepts(document):
         return
@@ -89,8 +106,8 @@ def checked(extractor: Extractor, document: Document) -> Iterator[Extracted | Pr
             _check_relation(found.relation)
         elif not isinstance(found, Problem):
             raise ContractError(f"extract gave a {type(found).__name__}, not an Extracted")
-        elif found.kind not in _kinds(Problem) or not isinstance(found.message, str):
-            raise ContractError(f"a Problem has a message, and a kind among {_kinds(Problem)}")
+        elif found.kind not in _kinds(Problem):
+            raise ContractError(f"the kind of a Problem is among {_kinds(Problem)}")
         yield found
 
 
@@ -119,9 +136,16 @@ def _check_relation(relation: Relation) -> None:
     name, fields = relation.name, relation.fields
     if relation.kind not in _kinds(Relation) or not isinstance(name, str):
         raise ContractError(f"a Relation has a name, and a kind among {_kinds(Relation)}")
+    about = {"measures": list(map(vars, relation.measures)), "legend": [*relation.legend.items()]}
+    try:
+        pa.scalar(vars(relation) | about, _RELATION)
+    except (pa.ArrowException, UnicodeError) as error:
+        raise ContractError(
+            f"the Relation {name!r} has a value of the wrong type: {error}"
+        ) from None
     if relation.has_view and (not _NAME.fullmatch(name) or name.lower() in RESERVED_NAMES):
         raise ContractError(f"{name!r} cannot name a SQL view: choose another name")
-    if not all(isinstance(field, str) and field for field in fields):
+    if (relation.has_view and not fields) or not all(fields):
         raise ContractError(f"the fields of {name} need names")
     # SQL does not tell Price from price.
     distinct = {field.lower() for field in fields} if relation.kind == "records" else set(fields)
@@ -149,7 +173,19 @@ def _checked_batch(batch: pa.RecordBatch, relation: Relation) -> pa.RecordBatch:
             raise ContractError(f"each tuple of {relation.name} needs {key}, one for each {each}")
     if "row" in names and batch["row"].null_count < len(batch) and len(relation.columns) != fields:
         raise ContractError(f"tuples of {relation.name} have a row, so it needs its columns")
+    if not _all_placed(batch):
+        raise ContractError(f"a tuple of {relation.name} has no place, so it could not be cited")
     return batch
+
+
+def _all_placed(batch: pa.RecordBatch) -> bool:
+    columns = [batch["row"]] if "row" in batch.schema.names else []
+    if "place" in batch.schema.names:
+        parts = zip(PLACE.names, batch["place"].flatten(), strict=True)
+        columns += [column for name, column in parts if name != "box"]  # a box needs its page
+    if not len(batch) or any(column.null_count == 0 for column in columns):
+        return True
+    return bool(columns) and np.logical_or.reduce([c.is_valid().tolist() for c in columns]).all()
 
 
 def _all_of_length(lists: pa.ListArray, length: int, is_needed: bool) -> bool:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import pkgutil
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Self
 
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.extractors import Extractor
+from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.running import check_extractor, problem_from
 from warehouse_crawler.wrappers import Wrapper, load_wrappers
@@ -52,7 +56,10 @@ class Plugin:
     def extractors(self) -> list[Extractor]:
         """Import the plug-in into this process."""
         sys.path += [folder for folder in self.folders if folder not in sys.path]
-        found = pkgutil.resolve_name(self.target)
+        if file := _file_in(self.target):
+            found = getattr(_import_file(file), self.target.rpartition(":")[2])
+        else:
+            found = pkgutil.resolve_name(self.target)
         if isinstance(found, type) or not hasattr(found, "extract"):
             found = found(*self.arguments)
         extractors = list(found) if isinstance(found, Iterable) else [found]
@@ -100,13 +107,18 @@ def _listed(names: str | Iterable[str | type]) -> Iterable[str | type]:
 def extractor_names(given: Names) -> tuple[str, ...]:
     if given is None:
         return DEFAULT_EXTRACTORS
-    names = [
-        f"{each.__module__}:{each.__qualname__}" if isinstance(each, type) else each.strip()
-        for each in _listed(given)
-    ]
+    names = [_name_of(each) if isinstance(each, type) else each.strip() for each in _listed(given)]
     if not any(names):
         raise UsageError("name at least one extractor, as in tables,wrappers.")
     return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _name_of(extractor: type) -> str:
+    """Name a class so that a worker, which is another process, can import it."""
+    module, name = extractor.__module__, extractor.__qualname__
+    if module == "__main__" or "<locals>" in name:
+        raise UsageError(f"a worker cannot import {name}. Put it at the top level of a module.")
+    return f"{module}:{name}"
 
 
 def _find(name: str, arguments: Sequence[Any]) -> Plugin:
@@ -117,18 +129,39 @@ def _find(name: str, arguments: Sequence[Any]) -> Plugin:
     if name in installed.names:
         point = installed[name]
         return Plugin(name, f"{point.module}:{point.attr or ''}", arguments, folders[:-1])
-    file, _, attribute = name.rpartition(":")
-    if file.endswith(".py"):
-        path = Path(file).expanduser().absolute()
-        if not path.is_file():
-            raise UsageError(f"{path}: no such file, so there is no extractor {attribute} in it.")
-        return Plugin(name, f"{path.stem}:{attribute}", arguments, [str(path.parent), *folders])
-    if (file or "." in name) and not name.endswith(".py"):
+    if file := _file_in(name):
+        if not file.is_file():
+            raise UsageError(f"{file}: no such file. Check the path of the extractor.")
+        (target,) = with_files_moved([name], Path.absolute)
+        return Plugin(name, target, arguments, [str(file.absolute().parent), *folders])
+    if re.fullmatch(r"\w+([.:]\w+)+", name) and not name.endswith(".py"):
         return Plugin(name, name, arguments, folders)
     raise UsageError(
         f"there is no extractor {name}. {suggestion(name, [*_BUILT_IN, *sorted(installed.names)])} "
         "For one that is not installed, write module.Class or file.py:Class."
     )
+
+
+def _file_in(name: str) -> Path | None:
+    file = name.rpartition(":")[0]
+    return Path(file).expanduser() if file.endswith(".py") else None
+
+
+def with_files_moved(names: Iterable[str], move: Callable[[Path], Path]) -> list[str]:
+    """Change the path in each name of the form ``file.py:Class``."""
+    return [
+        f"{move(file).as_posix()}:{name.rpartition(':')[2]}" if (file := _file_in(name)) else name
+        for name in names
+    ]
+
+
+def _import_file(path: Path) -> ModuleType:
+    # Under a name of its own, since the file may well be called statistics.py.
+    spec = spec_from_file_location(f"_extractor_{key_of(path)}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def wrappers_in(path: Path | None) -> list[Wrapper]:

@@ -23,6 +23,8 @@ from warehouse_crawler.extraction.toolkit import Plugin
 
 __all__ = ["Limits"]
 
+NOT_LOADED = "could not be loaded"
+
 
 class Declaration(NamedTuple):
     """What an extractor says of itself."""
@@ -73,7 +75,7 @@ class Worker:
                 loaded.append(Loaded(plugin, found))
             except WarehouseError as error:
                 failure = (
-                    f"the extractor {plugin.name} could not be loaded ({error}). Mend or reinstall "
+                    f"the extractor {plugin.name} {NOT_LOADED} ({error}). Mend or reinstall "
                     f"it, then run `warehouse reextract --extractors {plugin.name}`."
                 )
                 loaded.append(Loaded(plugin, failure=failure))

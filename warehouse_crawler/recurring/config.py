@@ -11,7 +11,13 @@ from typing import Any
 
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.text import suggestion
-from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS, wrappers_in
+from warehouse_crawler.extraction.toolkit import (
+    DEFAULT_WRAPPERS,
+    Toolkit,
+    extractor_names,
+    with_files_moved,
+    wrappers_in,
+)
 from warehouse_crawler.frontier import Scope
 from warehouse_crawler.frontier.options import OPTIONS, CrawlOptions, read_toml
 from warehouse_crawler.recurring.jobs import Job
@@ -120,6 +126,10 @@ class _Reader:
             raise UsageError("write it as text, in quotes.")
         if key in _PATHS:
             value = str(self._folder / Path(value).expanduser())
+        if key == "extractors":
+            texts = value if isinstance(value, list) else [value]
+            names = extractor_names(",".join(map(str, texts)))
+            value = ",".join(with_files_moved(names, self._folder.joinpath))
         if key in OPTIONS and key != "mirror_as_of":
             CrawlOptions.read({key: value})
         _check_meaning(key, value)
@@ -133,6 +143,8 @@ def _check_meaning(key: str, value: Any) -> None:
         raise UsageError(f"{value} does not exist.")
     elif key == "wrappers":
         wrappers_in(Path(value))
+    elif key == "extractors":
+        Toolkit(extractors=value)
     elif key == "schedule":
         Timetable(value, "UTC")
     elif key == "timezone":

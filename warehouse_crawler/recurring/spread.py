@@ -8,10 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction import offline
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit
-from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.recurring.runners import cluster_at
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
