@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from warehouse_crawler.core.relations import Note, Place
-from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.formats.support.columns import whole
 
 Entry = tuple[Place, Sequence[str | None]]
 
@@ -23,20 +21,3 @@ class Listing:
     title: str | None = None
     notes: Sequence[Note] = ()
     is_table: bool = True  # the running text of a PDF is not
-
-
-def listing(
-    name: str,
-    fields: tuple[str, ...],
-    entries: Iterable[Entry],
-    place: Place,
-    title: str | None = None,
-    notes: Sequence[Note] = (),
-) -> Listing:
-    """Make a listing whose texts have their white space squeezed."""
-    tidy = ((where, list(map(_text, values))) for where, values in entries)
-    return Listing(whole(name), fields, tidy, place, _text(title), notes)
-
-
-def _text(text: str | None) -> str | None:
-    return squeeze(whole(text or "")) or None

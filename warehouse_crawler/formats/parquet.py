@@ -16,9 +16,9 @@ from warehouse_crawler.core.relations import BATCH_ROWS, Problem
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.records import Block, Column, Records
-from warehouse_crawler.formats.support.columns import escaped, numbered, strings
+from warehouse_crawler.formats.support.columns import numbered, pointer_step, strings
 from warehouse_crawler.formats.support.failures import guarded
-from warehouse_crawler.formats.support.spool import draw
+from warehouse_crawler.formats.support.spool import add_to_sample
 
 MAX_CELLS = 2_000_000_000
 _BLOCK_CELLS = 400_000
@@ -92,8 +92,8 @@ def _describe(file: pq.ParquetFile, step: int) -> list[Column]:
     for number, group in enumerate(groups):
         batch = next(_batches(file, step, [group]), None)
         for at, (path, values) in enumerate(_columns(batch) if batch else ()):
-            draw(_texts(values), samples.setdefault(at, []), number)
-            suffix = "".join(f"/{escaped(name)}" for name in path)
+            add_to_sample(_texts(values), samples.setdefault(at, []), number)
+            suffix = "".join(f"/{pointer_step(name)}" for name in path)
             is_index = path[0].startswith("__index_level_")
             columns[at] = Column(
                 at, path, _ROW, suffix, samples[at], _is_number(values.type), is_index

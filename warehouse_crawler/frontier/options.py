@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from warehouse_crawler.core.encoding import decode
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.formats.filetypes import DEFAULT_TYPES, KNOWN_TYPES
@@ -21,13 +22,9 @@ _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 
 def read_toml_text(path: Path) -> str:
     try:
-        data = path.read_bytes()
-        # Notepad saves with a byte-order mark, and PowerShell as UTF-16.
-        return data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig")
+        return decode(path.read_bytes())
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}. `warehouse init` writes one.") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not in UTF-8. Save it again with that encoding.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:

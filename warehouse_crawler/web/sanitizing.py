@@ -13,6 +13,7 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html
+from warehouse_crawler.core.xpaths import XPaths
 
 POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'self'; frame-ancestors 'self'; "
@@ -43,7 +44,7 @@ class NumberedPage:
         self._numbers = {element: number for number, element in enumerate(self._elements)}
 
     def xpath_of(self, number: int) -> str:
-        return self._root.getroottree().getpath(self._elements[number])
+        return XPaths(short=True)[self._elements[number]]
 
     def number_of(self, xpath: str) -> int | None:
         try:

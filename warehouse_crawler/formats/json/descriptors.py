@@ -7,7 +7,8 @@ from typing import Any
 
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.json.records import Tables
-from warehouse_crawler.formats.listing import Entry, listing
+from warehouse_crawler.formats.listing import Entry
+from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import listed, text_of

@@ -12,15 +12,16 @@ from warehouse_crawler.core.relations import Note, Problem
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations
-from warehouse_crawler.formats.listing import Entry, Listing, listing
+from warehouse_crawler.formats.listing import Entry, Listing
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.support import flags
+from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.columns import (
     batch_slices,
-    escaped,
     notes_of,
     numbered,
     places,
+    pointer_step,
     positions,
     strings,
 )
@@ -46,7 +47,7 @@ def _nodes(node: Any, pointer: str = "", depth: int = 0) -> Iterator[tuple[str, 
             yield from _nodes(item, f"{pointer}/link/item/{index}", depth + 1)
     else:
         for key, value in node.items():
-            yield from _nodes(value, f"{pointer}/{escaped(key)}", depth + 1)
+            yield from _nodes(value, f"{pointer}/{pointer_step(key)}", depth + 1)
 
 
 def holds_json_stat(root: Node) -> bool:
@@ -85,7 +86,7 @@ def _code_list(node: Node, pointer: str, name: str) -> Listing:
     }
     entries: list[Entry] = [
         (
-            {"pointer": f"{pointer}/category" + f"/label/{escaped(code)}" * (code in labels)},
+            {"pointer": f"{pointer}/category" + f"/label/{pointer_step(code)}" * (code in labels)},
             (code, text_of(labels.get(code)), parents.get(code)),
         )
         for code in _codes(category)
@@ -115,7 +116,7 @@ def _component(id: str, node: Node, pointer: str, is_time: bool) -> Component:
         labels={squeeze(code): label for code, label in labels.items() if label != code},
         units={squeeze(code): unit for code, unit in units.items() if unit},
         notes={
-            squeeze(code): _notes(each, f"{pointer}/category/note/{escaped(code)}")
+            squeeze(code): _notes(each, f"{pointer}/category/note/{pointer_step(code)}")
             for code, each in (category.get("note") or {}).items()
         },
     )
@@ -137,7 +138,7 @@ def _dataset(node: Node, pointer: str, name: str) -> Cube:
     notes += _notes(node.get("note"), f"{pointer}/note")
     components = []
     for id, own in zip(ids, codes, strict=True):
-        where = f"{pointer}/dimension/{escaped(id)}"
+        where = f"{pointer}/dimension/{pointer_step(id)}"
         components.append(_component(id, described[id], where, id in times))
         components[-1].codes, components[-1].varies = own, len(own) > 1
         notes += _notes(described[id].get("note"), f"{where}/note")

@@ -13,7 +13,7 @@ from warehouse_crawler.core.relations import Note
 from warehouse_crawler.formats.json import shapes
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.records import Column, Records
-from warehouse_crawler.formats.support.columns import escaped, notes_of
+from warehouse_crawler.formats.support.columns import notes_of, pointer_step
 from warehouse_crawler.formats.support.json_stream import Large, text_of
 from warehouse_crawler.formats.support.spool import Number, Spool, Spools, constant
 from warehouse_crawler.language.periods import find_periods, is_period
@@ -136,14 +136,18 @@ class Tables:
         spool, anchor = self._spool(path, pointer, depth), Anchor(depth)
         for key, item in items:
             name = "period" if key[:1].isdigit() and is_period(key) else "key"
-            record = {**outer, anchor: f"{pointer}/{escaped(key)}", Field(anchor, (), (name,)): key}
+            record = {
+                **outer,
+                anchor: f"{pointer}/{pointer_step(key)}",
+                Field(anchor, (), (name,)): key,
+            }
             self._record(item, record, path, depth, spool, None)
 
     def _columns(
         self, columns: dict[str, Any], path: Path, pointer: str, outer: Record, depth: int
     ) -> None:
         spool, first = self._spool(path, pointer, depth), next(iter(columns.values()))
-        starts = {key: f"{pointer}/{escaped(key)}/" for key in columns}
+        starts = {key: f"{pointer}/{pointer_step(key)}/" for key in columns}
         for index in first if isinstance(first, dict) else range(len(first)):
             record = {**outer, Anchor(depth): f"{next(iter(starts.values()))}{index}"}
             for key, column in columns.items():
@@ -247,7 +251,7 @@ class Tables:
 
 
 def _pointer(path: Iterable[str]) -> str:
-    return "".join(f"/{escaped(step)}" for step in path)
+    return "".join(f"/{pointer_step(step)}" for step in path)
 
 
 def _flatten(

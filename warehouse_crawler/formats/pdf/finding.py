@@ -14,7 +14,6 @@ from warehouse_crawler.formats.pdf.columns import Columns
 from warehouse_crawler.formats.pdf.frames import frames_in, stacks_in
 from warehouse_crawler.formats.pdf.geometry import Box, Drawing, Rule, View, around, joined_rules
 from warehouse_crawler.formats.pdf.headers import header_length, header_pieces, is_data
-from warehouse_crawler.formats.pdf.judging import is_fragment, is_table
 from warehouse_crawler.formats.pdf.lines import (
     Line,
     Phrase,
@@ -26,6 +25,7 @@ from warehouse_crawler.formats.pdf.lines import (
 )
 from warehouse_crawler.formats.pdf.prose import is_caption, is_note
 from warehouse_crawler.formats.pdf.regions import Regions
+from warehouse_crawler.formats.pdf.rejection import is_fragment, is_table
 from warehouse_crawler.formats.pdf.rows import body_pieces
 
 _MARGIN = 0.1  # of the page's height, at its head and foot: where running heads and folios stand

@@ -15,9 +15,10 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.formats.content import Contents
-from warehouse_crawler.formats.listing import Entry, Listing, listing
+from warehouse_crawler.formats.listing import Entry, Listing
 from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.rdf.data_cube import Graph, Triple, place_of
+from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.text import (
     check_loadable,

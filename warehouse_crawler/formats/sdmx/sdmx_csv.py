@@ -22,7 +22,7 @@ from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.ranges import Range, column_letters
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support.failures import guarded
-from warehouse_crawler.formats.support.spool import draw
+from warehouse_crawler.formats.support.spool import add_to_sample
 from warehouse_crawler.formats.support.text import detect_encoding
 from warehouse_crawler.language.numbers import infer_convention
 
@@ -52,7 +52,9 @@ class _Column:
 
     def survey(self, texts: list[pa.Array], block: int) -> None:
         own = arrays.squeezed(texts[self.at])
-        draw(own if self.component.role == "measure" else pc.unique(own), self.sample, block)
+        add_to_sample(
+            own if self.component.role == "measure" else pc.unique(own), self.sample, block
+        )
         if self.component.role == "measure" or len(self.labels) > _MAX_LABELS:
             return
         if self.label_at is not None:

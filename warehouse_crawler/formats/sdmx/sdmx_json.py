@@ -14,9 +14,9 @@ from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations, Role
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support.columns import (
-    escaped,
     notes_of,
     places,
+    pointer_step,
     strings,
 )
 from warehouse_crawler.formats.support.failures import guarded
@@ -178,7 +178,7 @@ class _Structure:
             if series is not data:
                 self._set_key(cells, "series", key)
                 _set(cells, self._attributes["series"], series.get("attributes") or [])
-                where = f"{pointer}/series/{escaped(key)}"
+                where = f"{pointer}/series/{pointer_step(key)}"
                 notes = self._notes(series.get("annotations"))
             for own, values in (series.get("observations") or {}).items():
                 row = cells.copy()

@@ -11,10 +11,11 @@ from warehouse_crawler.core.relations import Place, Problem
 from warehouse_crawler.core.xpaths import XML_LANG, Element, XPaths, local
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.filetypes.textual import root_tag
-from warehouse_crawler.formats.listing import Entry, Listing, listing
+from warehouse_crawler.formats.listing import Entry, Listing
 from warehouse_crawler.formats.names import field_names, relation_name
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.sdmx.sdmx_json import name_of
+from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.columns import notes_of, whole
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import listed, text_of

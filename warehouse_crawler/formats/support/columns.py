@@ -27,7 +27,7 @@ def strings(texts: Sequence[str | None]) -> pa.Array:
         return pa.array([text and whole(text) for text in texts], pa.string())
 
 
-def escaped(key: str) -> str:
+def pointer_step(key: str) -> str:
     """Write a key as a step of a JSON pointer."""
     return whole(key).replace("~", "~0").replace("/", "~1")
 

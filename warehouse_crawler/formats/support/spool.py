@@ -68,7 +68,7 @@ class Spool:
             if key not in self.numeric and Number in map(type, texts):
                 self.numeric.add(key)
             columns.append(strings(texts))
-            draw(columns[-1], self.samples[key], len(self._stored))
+            add_to_sample(columns[-1], self.samples[key], len(self._stored))
         data = pa.record_batch(columns, names=[""] * len(keys)).serialize()
         self._file.write(data)
         self._stored.append((keys, data.size))
@@ -89,7 +89,7 @@ class Spool:
         self._file.close()
 
 
-def draw(column: pa.Array, sample: list[str], block: int) -> None:
+def add_to_sample(column: pa.Array, sample: list[str], block: int) -> None:
     """Add some of a block's texts to a sample: fewer from each later block, but never none."""
     filled = arrays.squeezed(column).drop_null()
     quota = max(2, _SAMPLE // (block + 1) ** 2)

@@ -38,7 +38,7 @@ def add_number(
     grid: Grid, row: int, col: int, number: float, style: Style, from_1904: bool
 ) -> None:
     """Add a numeric cell, which its format may turn into a date or a time."""
-    show = shower(style.number_format)
+    show = formatter(style.number_format)
     if not math.isfinite(number):
         grid.add(row, col, "#NUM!", style=style)
     elif show:
@@ -60,7 +60,7 @@ def text_prefix(code: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def shower(code: str) -> Formatter | None:
+def formatter(code: str) -> Formatter | None:
     """Compile a format. None stands for that of a date or a time."""
     sections = [tokens for tokens in _sections(code[:255])[:3] if "@" not in tokens]
     if not code or not sections:
