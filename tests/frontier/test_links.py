@@ -116,4 +116,4 @@ def test_a_sitemap_expands_no_entity_and_is_unpacked_within_a_limit(monkeypatch)
     assert [link.url for link in read_sitemap(HOME, body.encode())] == [HOME + "&e;"]
     monkeypatch.setattr(sitemaps, "MAX_BYTES", 10_000)
     long = gzip.compress(b"<urlset>" + b"<url><loc>/page</loc></url>" * 10_000)
-    assert len(read_sitemap(HOME, long)) < 400
+    assert 300 < len(read_sitemap(HOME, long)) < 400

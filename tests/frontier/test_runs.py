@@ -6,7 +6,7 @@ import pytest
 
 from tests.frontier.sites import DAY, HOME, NOW, Crawler, Site, office, page, redirect
 from warehouse_crawler.core.errors import WarehouseError
-from warehouse_crawler.frontier import POLICIES, Outcome
+from warehouse_crawler.frontier import POLICIES, Entry, LinkRow, Outcome
 
 
 def test_runs_cut_anywhere_add_up_to_one_crawl():
@@ -22,7 +22,7 @@ def test_runs_cut_anywhere_add_up_to_one_crawl():
 def test_what_was_learned_is_kept():
     crawler = Crawler(Site(office(studies=60)))
     crawler.run(budget=60)
-    assert not [path for path in crawler.run(budget=30) if "alpha" in path]
+    assert ["alpha" in path for path in crawler.run(budget=30)] == [False] * 30
 
 
 def test_a_link_in_mid_redirect_still_waits():
@@ -47,6 +47,13 @@ def test_options_may_change_between_runs():
     crawler.run(budget=1)
     assert crawler.run(scope={"deny": "/[bc]$"}) == ["/a"]
     assert crawler.run(scope={"deny": "/c$"}) == ["/b"]
+
+
+def test_a_stored_link_has_the_keys_of_version_1():
+    row = LinkRow(1, HOME, "page", None, "", 0, 1, '{"spare":"/x","barren":2,"quiet":3}')
+    entry = Entry.from_row(row)
+    assert (entry.other_spelling, entry.pages_since_reward, entry.unchanged) == ("/x", 2, 3)
+    assert entry.row() == row
 
 
 def test_a_later_format_is_refused():
@@ -75,7 +82,7 @@ def test_revisits_join_an_unfinished_crawl_only_when_due():
     crawler = Crawler(Site(routes))
     done = set(crawler.run(budget=100))
     routes["/omega/"] = page("/new.csv")
-    assert done.isdisjoint(crawler.run(budget=20, now=NOW + 60))
+    assert len(set(crawler.run(budget=20, now=NOW + 60)) - done) == 20
     assert "/new.csv" in crawler.run(budget=20, now=NOW + DAY)
     assert not crawler.frontier.is_recrawl
 

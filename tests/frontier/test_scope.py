@@ -16,8 +16,9 @@ def test_other_hosts_give_files_and_never_pages():
 
 def test_the_sitemap_of_another_site_is_not_ours():
     sitemap = f"<urlset><url><loc>{OTHER}/b.csv</loc></url></urlset>".encode()
-    routes = {"/": page("/a.csv", f"{OTHER}/sitemap.xml"), f"{OTHER}/sitemap.xml": sitemap}
-    assert f"{OTHER}/b.csv" not in crawl(routes)
+    routes = {"/": page("/a.csv", "/go"), "/go": redirect(f"{OTHER}/map.xml")}
+    requests = crawl(routes | {f"{OTHER}/map.xml": sitemap})
+    assert requests == ["/", "/a.csv", "/go", f"{OTHER}/map.xml"]
 
 
 def test_a_site_that_gives_nothing_is_asked_for_its_sitemap():

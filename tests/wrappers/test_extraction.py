@@ -67,8 +67,8 @@ def test_a_lost_column_is_reported_and_lowers_confidence(wrapper):
     assert not problems
     bad, (problem,) = results(wrapper, re.sub(r"<t[dh]>[^<]*</t[dh]></tr>", "</tr>", text))
     assert problem.kind == "template"
-    assert all(row["values"][2] is None for row in bad)
-    assert max((row["confidence"] for row in bad), default=0) < min(r["confidence"] for r in good)
+    assert [row["values"] for row in bad] == [[*row["values"][:2], None] for row in good]
+    assert max(row["confidence"] for row in bad) < min(r["confidence"] for r in good)
 
 
 def test_a_reworded_header_is_never_read_in_silence(wrapper):
@@ -142,7 +142,9 @@ def test_every_value_of_any_markup_is_at_its_place(wrapper, soup, offset):
     text = plain_table(Data(2))[0]
     text = text[:offset] + "".join(soup) + text[offset:]
     root = parse_html(text.encode())
-    for row in results(wrapper, text)[0]:
+    rows = results(wrapper, text)[0]
+    assert rows or soup
+    for row in rows:
         assert 0 < row["confidence"] < 1
         for value, place in zip(row["values"], row["places"], strict=True):
             if value is not None:

@@ -116,6 +116,12 @@ def test_bad_files_are_refused(wrapper, tmp_path, change, message):
         load_wrappers(tmp_path)
 
 
+def test_the_file_has_the_keys_of_format_1(wrapper):
+    data = wrapper.to_json()
+    assert "cut" in data["models"][0] and "delimiters" not in data["models"][0]
+    assert data["chains"][0]["steps"][0].keys() == {"field", "pair", "habits", "after", "many"}
+
+
 def test_a_cut_file_and_a_repeated_name_are_refused(wrapper, tmp_path):
     for name in ("a.json", "b.json"):
         wrapper.save(tmp_path / name)

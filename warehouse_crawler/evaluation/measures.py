@@ -19,6 +19,9 @@ from warehouse_crawler.frontier import Frontier, Strategy
 
 OMNISCIENT = "omniscient"
 SHARES = (50, 90)  # percentages of the files at which the cost is reported
+
+DECIMALS = 4  # of each measure that is reported
+
 _WITHOUT_CHANCE = ("bfs", "dfs", "dom")
 
 
@@ -87,7 +90,7 @@ class Comparison:
         for policy, runs in self.runs.items():
             figures = [self._measure(run) for run in runs]
             means = {name: fmean(each[name] for each in figures) for name in figures[0]}
-            known = {k: round(v, 4) if math.isfinite(v) else None for k, v in means.items()}
+            known = {k: round(v, DECIMALS) if math.isfinite(v) else None for k, v in means.items()}
             records.append({"policy": policy, "runs": len(runs), **known})
         return records
 

@@ -20,6 +20,10 @@ from warehouse_crawler.frontier import Link, Scope, read_page, read_sitemap, res
 # As in a crawl with the default limits.
 MAX_BYTES = 1 << 30
 MAX_REDIRECTS = 10
+
+_WHOLE = (200, 203)  # statuses whose body is the document
+_GONE = (404, 410)  # statuses that are not worth a retry
+
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -81,8 +85,8 @@ class Snapshot:
             written = location.encode("latin-1", "replace").decode("utf-8", "replace")
             target = resolve(url, written, tidy=False)
             return Answer("redirect", size, target) if target else Answer("failed", size)
-        if response.status not in (200, 203) or response.truncated:
-            return Answer("gone" if response.status in (404, 410) else "failed", size)
+        if response.status not in _WHOLE or response.truncated:
+            return Answer("gone" if response.status in _GONE else "failed", size)
         body, content_type = _decoded(response), response.header("Content-Type")
         name = download_name(url, response.header("Content-Disposition"))
         kind = sniff(Document(body, url, name, content_type))

@@ -48,6 +48,8 @@ RESUME_FITS = 8  # a resumed crawl starts from no weights, and one fit is one Ne
 TIE_NOISE = 0.003  # breaks ties between equal links at random, and is too small to do more
 RECENT_PART = 3  # on resuming, the latest visits fill one part in so many of the window
 
+LARGEST_BATCH = 4 * SHORTLIST  # links described at once, to bound the memory of a resumed crawl
+
 
 Ids = NDArray[np.intp]
 _NONE: Ids = np.zeros(0, np.intp)
@@ -173,8 +175,8 @@ class Auer(Policy):
             return
         added, self._added = list(dict.fromkeys(self._added)), []
         self._make_room()
-        for start in range(0, len(added), 4 * SHORTLIST):
-            batch = added[start : start + 4 * SHORTLIST]
+        for start in range(0, len(added), LARGEST_BATCH):
+            batch = added[start : start + LARGEST_BATCH]
             ids = self._enter(batch)
             if revisits := [entry for entry in batch if entry.visits]:
                 self._enter_revisits(revisits)

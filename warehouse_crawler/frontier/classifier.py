@@ -30,6 +30,9 @@ NAME_LENGTH = 40
 FOLDER_LENGTH = 80  # of its folder
 ARM_LENGTH = 120  # of the end of its arm's name
 
+DECIMALS = 3  # of a weight, which keeps the saved state short
+
+
 _TYPES = r"(?:csv|tsv|xlsx?|ods|pdf|zip|json|parquet|docx?)"
 _TYPE_IN_URL = re.compile(rf"[.=]{_TYPES}(?:$|[&/;])|/{_TYPES}$")
 _TYPE_IN_TEXT = re.compile(rf"\b{_TYPES}\b", re.IGNORECASE)
@@ -57,7 +60,8 @@ class Classifier:
         if abs(error) < SURPRISE:
             return False
         for name in _features(url, arm):
-            self.weights[name] = round(self.weights.pop(name, 0) + LEARNING_RATE * error, 3)
+            weight = self.weights.pop(name, 0) + LEARNING_RATE * error
+            self.weights[name] = round(weight, DECIMALS)
         while len(self.weights) > MOST_WEIGHTS:
             del self.weights[next(iter(self.weights))]  # the longest unused
         return True

@@ -17,6 +17,7 @@ from warehouse_crawler.frontier.shapes import ARROW, address, without_digits
 from warehouse_crawler.language.links import cues_in, has_page_number, stems
 
 BUCKETS = 2**18  # that features are hashed into
+BITS = 8  # of a feature's strength, below those of its bucket
 UNIT = 200  # the low byte of a feature of strength 1
 SIGHTINGS = 5  # other linking pages that a link remembers
 WIDTH = 39 + SIGHTINGS  # the most features that `describe` gives, then the sightings
@@ -71,7 +72,7 @@ def feature(kind: str, name: object = "") -> int:
 
 
 def _bucket(name: str) -> int:
-    return crc32(name.encode("utf-8", "replace")) % BUCKETS << 8
+    return crc32(name.encode("utf-8", "replace")) % BUCKETS << BITS
 
 
 def _group(kind: str, names: Sequence[str]) -> list[int]:
@@ -79,7 +80,7 @@ def _group(kind: str, names: Sequence[str]) -> list[int]:
     strength = round(STRENGTH[kind] * UNIT / math.sqrt(len(names) or 1))
     start = crc32(f"{kind}:".encode())
     return [
-        crc32(name.encode("utf-8", "replace"), start) % BUCKETS << 8 | strength for name in names
+        crc32(name.encode("utf-8", "replace"), start) % BUCKETS << BITS | strength for name in names
     ]
 
 

@@ -32,6 +32,7 @@ from warehouse_crawler.frontier.traps import Traps
 from warehouse_crawler.frontier.urls import resolve, split, url_key
 
 VERSION = 1  # of the saved state
+_REDIRECTS_KEY = "habits"  # in that state
 LARGE_SITE = 2000  # visits, after which one request for /sitemap.xml costs next to nothing
 
 MOST_RETURNS = 2  # of one URL in a chain of redirects: a server may send us back once with a cookie
@@ -51,7 +52,7 @@ class Frontier:
         self._table = table = LinkTable(saved)
         self._classifier = Classifier(state.get("classifier", {}))
         self._traps = Traps(state.get("traps", {}))
-        self._redirects = RedirectRules(state.get("habits", {}))
+        self._redirects = RedirectRules(state.get(_REDIRECTS_KEY, {}))
         self._rewards = Rewards(strategy, table)
         self._revisits = Revisits(table.entries)
         self._policy = self._make_policy()
@@ -94,7 +95,7 @@ class Frontier:
 
     def changes(self) -> Changes:
         """Return what has changed since the last call."""
-        learned = {"classifier": self._classifier.weights, "habits": self._redirects.seen}
+        learned = {"classifier": self._classifier.weights, _REDIRECTS_KEY: self._redirects.seen}
         state = json.dumps({"version": VERSION, **learned, "traps": self._traps.state()}).encode()
         is_same, self._saved_state = state == self._saved_state, state
         return Changes(*self._table.take_changes(), None if is_same else state)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from warehouse_crawler.frontier.features import BUCKETS, UNIT, WIDTH
+from warehouse_crawler.frontier.features import BITS, BUCKETS, UNIT, WIDTH
 
 WINDOW = 3000  # the latest observations that are kept
 RIDGE = 0.4  # the penalty on weights; tuned with the constants of auer.py
@@ -24,6 +24,8 @@ ROW_NORM = 0.5  # stands for the squared length of a row, in the preconditioner
 CONVERGED = 1e-9  # the squared residual under which a step changes nothing
 
 
+_STRENGTH = 2**BITS - 1  # the mask of a packed feature's strength
+
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int32]
 
@@ -36,7 +38,7 @@ def _matrix(rows: Rows) -> csr_array:
     packed = rows.ravel()
     strengths = packed.astype(np.uint8) * np.float32(1 / UNIT)
     starts = np.arange(0, len(packed) + 1, WIDTH, dtype=np.int32)
-    return csr_array((strengths, packed >> 8, starts), shape=(len(rows), BUCKETS))
+    return csr_array((strengths, packed >> BITS, starts), shape=(len(rows), BUCKETS))
 
 
 class Regression:
@@ -62,14 +64,17 @@ class Regression:
         place = self.observed % WINDOW
         self._rows[place], self._guesses[place], self._duals[place] = row, guess, 0
         self.observed += 1
-        buckets, strengths = row >> 8, (row & 255) / UNIT
+        buckets, strengths = row >> BITS, (row & _STRENGTH) / UNIT
         self._variance[buckets] = 1 / (1 / self._variance[buckets] + EVIDENCE * strengths**2)
         return place
 
     def predict(self, rows: Rows) -> tuple[Floats, Floats]:
         """Return what to add to each link's first guess, and its standard deviation."""
         if len(rows) < FEWEST_SPARSE:
-            buckets, strengths = rows >> 8, (rows & 255).astype(np.float32) / np.float32(UNIT)
+            buckets, strengths = (
+                rows >> BITS,
+                (rows & _STRENGTH).astype(np.float32) / np.float32(UNIT),
+            )
             variances = (self._variance[buckets] * strengths**2).sum(1)
             return (self._weights[buckets] * strengths).sum(1), np.sqrt(variances)
         matrix = _matrix(rows)

@@ -27,6 +27,8 @@ NEWER_FACTOR = 20  # for a page whose lastmod is after its last visit
 NEWER_FLOOR = 0.1  # and the least that such a page is expected to give
 OLDER_DIVISOR = 10  # for a link whose lastmod is before its last visit, which may be wrong
 
+PRIOR_CHANGES = 0.5  # assumed of a page after one visit, until its own history takes over
+
 
 class Revisits:
     """The schedule of revisits, from each link's history of rewards and changes."""
@@ -64,8 +66,8 @@ class Revisits:
             expected = REVISED + entry.changes / entry.visits
         else:
             weight = math.sqrt(self._yield_of(entry)) + usual + LEAST_WEIGHT
-            # Half a change in one visit is assumed, then the page's own history takes over.
-            expected = GROWTH * weight * 2 * (entry.changes + 0.5) / max(1, entry.visits)
+            changes = (entry.changes + PRIOR_CHANGES) / PRIOR_CHANGES
+            expected = GROWTH * weight * changes / max(1, entry.visits)
         if entry.lastmod > entry.visited_at:
             return (
                 1.0

@@ -16,7 +16,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from warehouse_crawler.wrappers.model import Classifier
+from warehouse_crawler.wrappers.model import DECIMALS, Classifier
 from warehouse_crawler.wrappers.span_features import family
 
 MAX_WEIGHTS = 120  # of one classifier, so that a wrapper's file stays small and quick to apply
@@ -86,8 +86,12 @@ class Vocabulary:
         kept = kept[np.abs(weights[kept]) > LEAST_WEIGHT]
         if len(kept):
             weights, bias, _ = _solve(matrix[:, kept], labels, scale[kept], hard)
-        rounded = {names[at]: round(float(w), 3) for at, w in zip(kept, weights, strict=False)}
-        return Classifier(round(bias, 3), {name: w for name, w in sorted(rounded.items()) if w})
+        rounded = {
+            names[at]: round(float(w), DECIMALS) for at, w in zip(kept, weights, strict=False)
+        }
+        return Classifier(
+            round(bias, DECIMALS), {name: w for name, w in sorted(rounded.items()) if w}
+        )
 
 
 def _steadiness(positives: Sequence[sparse.csr_matrix]) -> NDArray:

@@ -13,7 +13,7 @@ from scipy import sparse
 from warehouse_crawler.wrappers.classifiers import Vocabulary
 from warehouse_crawler.wrappers.extraction import find_candidates
 from warehouse_crawler.wrappers.labelled import Labelled, Value, Values
-from warehouse_crawler.wrappers.model import Classifier, FieldModel, Wrapper
+from warehouse_crawler.wrappers.model import DECIMALS, Classifier, FieldModel, Wrapper
 from warehouse_crawler.wrappers.negatives import are_guesses_sound, guesses, undecided, with_lines
 from warehouse_crawler.wrappers.page import FeatureTable, Page, Scorer
 from warehouse_crawler.wrappers.reading import Reading
@@ -183,7 +183,7 @@ def _unfitted(
 def _headroom(examples: Sequence[Labelled], field: int, leaf: Classifier) -> float:
     details = (each.page.features.details(s) for each in examples for s in each.spans(field))
     most = max(leaf.score(chain.from_iterable(groups)) for groups in details)
-    return round(most - leaf.bias, 3)
+    return round(most - leaf.bias, DECIMALS)
 
 
 def _positives_and_negatives(

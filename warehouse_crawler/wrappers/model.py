@@ -22,6 +22,7 @@ from warehouse_crawler.wrappers.template import Template
 
 FORMAT = "warehouse-wrapper"
 FORMAT_VERSION = 1
+DECIMALS = 3  # of each weight, which keeps the file short
 CODE_VERSION = 1  # raise it when the same wrapper may give other tuples, so that crawls redo them
 RESERVED_NAMES = frozenset(
     "tuples figures relations files fetches tables documents crawls problems "  # noqa: SIM905

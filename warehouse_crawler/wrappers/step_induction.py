@@ -82,14 +82,14 @@ def _fit_step(
     always = {feature for feature, count in counts.items() if count >= NEARLY_ALL * len(seen)}
     pair = vocabulary.fit(positives, negatives)
     # Examples with one column of values have no counter-example in another, so add the rule.
-    weights, bias = dict(pair.weights), pair.bias
+    weights = dict(pair.weights)
     for feature, opposite in REQUIRED.items():
         if feature in always:
-            weights[opposite] = round(min(weights.get(opposite, 0.0), RULED_OUT), 3)
+            weights[opposite] = min(weights.get(opposite, 0.0), RULED_OUT)
     tie_breakers = {
         feature: weight for feature, weight in TIE_BREAKERS.items() if feature in always
     }
-    return replace(step, pair=Classifier(bias, weights), tie_breakers=tie_breakers)
+    return replace(step, pair=Classifier(pair.bias, weights), tie_breakers=tie_breakers)
 
 
 def _errors(

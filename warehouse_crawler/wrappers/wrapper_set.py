@@ -88,7 +88,7 @@ def _apply(
         if extracted:
             silent.pop(wrapper.name, None)
             yield extracted
-            if misfit := misfit_of(wrapper, found):
+            if misfit := _misfit_of(wrapper, found):
                 yield Problem(
                     "template", f"the wrapper {wrapper.name} {misfit}. {_REMEDY}", wrapper.name
                 )
@@ -108,7 +108,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def misfit_of(wrapper: Wrapper, found: Sequence[ScoredTuple]) -> str | None:
+def _misfit_of(wrapper: Wrapper, found: Sequence[ScoredTuple]) -> str | None:
     """Say why a page's tuples, as a whole, are unlike the examples."""
     for field, name in enumerate(wrapper.fields):
         weak = [each for each in found if (each.evidence[field] or 0) <= BLANK]
@@ -121,7 +121,7 @@ def misfit_of(wrapper: Wrapper, found: Sequence[ScoredTuple]) -> str | None:
     return None
 
 
-def place_of(page: Page, value: Value) -> Place:
+def _place_of(page: Page, value: Value) -> Place:
     return page.source.place(page.tree.element_around(value.start, value.end))
 
 
@@ -129,7 +129,7 @@ def _extracted(wrapper: Wrapper, page: Page, found: Sequence[ScoredTuple]) -> Ex
     text = page.tree.text
     rows = []
     for each in found:
-        places = [value and place_of(page, value) for value in each.values]
+        places = [value and _place_of(page, value) for value in each.values]
         rows.append(
             Row(
                 values=[value and text[value.start : value.end] for value in each.values],
