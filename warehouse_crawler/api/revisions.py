@@ -22,6 +22,10 @@ class Change(Record):
     change: str
     old: Figure | None
     new: Figure | None
+    fields: list[str] | None
+    paired_by: str | None
+    ordered_by: str | None
+    crawl: int | None
 
 
 class Diff(Results[Change]):
