@@ -72,6 +72,8 @@ class Dispatcher:
         for host in self._busy.values():
             if task := next((each for each in host.queue if each.purpose == "own"), None):
                 host.queue.remove(task)
+                if not host.queue:
+                    del self._busy[host.name]
                 return task
         return None
 

@@ -13,6 +13,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from scrapy.spidermiddlewares.httperror import HttpErrorMiddleware
+from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.url import url_is_from_any_domain
 from twisted.python.failure import Failure
 
@@ -61,7 +62,7 @@ class OwnRequests:
     def _is_allowed(self, request: Request) -> bool:
         domains = getattr(self._crawler.spider, "allowed_domains", None)
         exempt = request.dont_filter or request.meta.get("allow_offsite")
-        host = request.url.split("/")[2].rpartition("@")[2].rsplit(":", 1)[0]
+        host = urlparse_cached(request).hostname  # as in Scrapy, the port does not count
         return bool(exempt or not domains or url_is_from_any_domain(f"//{host}", domains))
 
     def deliver(

@@ -24,7 +24,8 @@ _FIXED_META = {
     "download_warnsize": 0,
     "download_fail_on_dataloss": False,  # so that the cut response can be archived
 }
-_SET_ON_SENDING = {META_KEY, *_FIXED_META, "verbatim_url", "cookiejar", "download_slot"}
+_SET_ON_SENDING = {META_KEY, *_FIXED_META, "verbatim_url", "cookiejar"}
+_SET_ON_SENDING |= {"download_slot", "download_timeout"}  # by the downloader
 
 
 class Callbacks(NamedTuple):

@@ -11,6 +11,8 @@ from protego import Protego
 from warehouse_crawler.core.encoding import decode
 
 MAX_BYTES = 1 << 20  # the RFC asks for at least 500 KiB to be read
+LEAST_REDIRECTS = 5  # that the RFC asks to be followed, whatever the crawl's own limit
+NOT_NOW = frozenset({408, 425, 429, *range(500, 600)})  # statuses that do not mean "no rules"
 LIFETIME = 86_400.0  # seconds; the RFC allows a copy to be kept for a day
 
 

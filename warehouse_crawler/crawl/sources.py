@@ -14,7 +14,7 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from warehouse_crawler.core import clock
 from warehouse_crawler.crawl.limits import SOURCE_FIELD
-from warehouse_crawler.crawl.transfer import META_KEY
+from warehouse_crawler.crawl.transfer import META_KEY, Transfer
 from warehouse_crawler.items import DocumentItem, Source
 
 
@@ -47,9 +47,9 @@ class SourceMiddleware(BaseSpiderMiddleware):
 
 
 def _source_of(response: Response) -> Source:
-    transfer = response.meta.get(META_KEY)
+    transfer: Transfer | None = response.meta.get(META_KEY)
     if transfer and transfer.source:  # the site spider has archived it under this hash
-        return Source(**transfer.source)
+        return transfer.source
     cached = response.meta.get("cache_timestamp") if "cached" in response.flags else None
     at = clock.stamp(datetime.fromtimestamp(int(cached), UTC)) if cached else clock.now()
     sha256 = hashlib.sha256(response.body).hexdigest()

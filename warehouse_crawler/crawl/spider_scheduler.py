@@ -60,7 +60,7 @@ class SpiderScheduler(Scheduler):
 
     def close(self, reason: str) -> Any:
         for request in (*self._waiting.values(), *(each[-1] for each in self._by_priority)):
-            del request.meta[META_KEY]
+            request.meta.pop(META_KEY, None)
             self._dqpush(request)
         return super().close(reason)
 

@@ -12,6 +12,7 @@ from scrapy.exceptions import IgnoreRequest
 
 from warehouse_crawler import archive
 from warehouse_crawler.core.errors import UnreadableError, WarehouseError
+from warehouse_crawler.crawl import robots
 from warehouse_crawler.crawl.addresses import AddressRefusedError
 from warehouse_crawler.crawl.contents import Content, Contents
 from warehouse_crawler.crawl.dispatch import Dispatcher
@@ -22,7 +23,6 @@ from warehouse_crawler.crawl.own_requests import OwnRequests
 from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.requests import ReplacedError, as_given
-from warehouse_crawler.crawl.robots import Rules
 from warehouse_crawler.crawl.transfer import Transfer, past
 from warehouse_crawler.extraction.toolkit import problem_from
 from warehouse_crawler.frontier import Frontier, Link, resolve
@@ -62,10 +62,10 @@ class Visits:
         if stop:
             head = response.body[:KEPT_OF_REFUSED]
             transfer.response = replace(response, body=head, truncated="length")
-        may_pass = status in transfer.limits.retry_statuses
+        retried = robots.NOT_NOW if task.purpose == "robots" else transfer.limits.retry_statuses
         if stop and stop.outcome == "postponed":
             self._postponed(transfer, stop.reason)
-        elif may_pass or (status >= 500 and task.purpose == "robots"):
+        elif status in retried:
             wait = retry_after(response.header("Retry-After"), response.header("Date"))
             if task.purpose != "own":
                 self._troubled(transfer, status_words(status), wait=wait)
@@ -236,6 +236,8 @@ class Visits:
         self, transfer: Transfer, url: str | None, request: Request | None = None
     ) -> None:
         task, most = transfer.task, transfer.limits.max_redirects
+        if task.purpose == "robots":
+            most = max(most, robots.LEAST_REDIRECTS)
         if url is None or task.redirects >= most:
             if task.purpose == "robots":
                 return self._robots(transfer, None)
@@ -273,7 +275,7 @@ class Visits:
             except UnreadableError as error:
                 return self._troubled(transfer, str(error))
         self._log.record(transfer, "robots", None)
-        rules = Rules.parse(body, self._user_agent, self._dispatcher.now())
+        rules = robots.Rules.parse(body, self._user_agent, self._dispatcher.now())
         self._dispatcher.answered(task)
         slowed = self._dispatcher.learn(task.first_url, rules)
         if self._frontier.scope.on_site(task.first_url):
