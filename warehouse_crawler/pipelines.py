@@ -21,7 +21,7 @@ from warehouse_crawler.crawl.sources import SourceMiddleware
 from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.items import DocumentItem, Source
-from warehouse_crawler.store.readings import refuse_sourceless
+from warehouse_crawler.store.readings import record_sources
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class ProvenancePipeline:
         )
         if reading:
             found = sum(part.count for part in reading.current)
-            refuse_sourceless(reading)
+            record_sources(reading)
             item.tuple_count = sum(part.count for part in reading.current)
             item.problems = [problem.message for problem in reading.problems]
             self._stats.inc_value("provenance/tuples", item.tuple_count)

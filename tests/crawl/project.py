@@ -1,6 +1,7 @@
 """Another Scrapy project that uses the add-on: its settings, spiders and components."""
 
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,6 +107,13 @@ class Declared(Titles):
 class Stamp:
     def process_item(self, item):
         return item | {"stamped": True} if isinstance(item, dict) else item
+
+
+class Before:
+    def process_item(self, item):
+        urls = [each["source"]["url"] for each in item.tuples()]
+        print("sources before provenance:", item.source, urls, file=sys.stderr)
+        return item
 
 
 class Inspect:

@@ -30,9 +30,12 @@ def test_in_another_project(cafe, tmp_path, spider, tuples, items):
 
 
 def test_a_pipeline_sees_plain_fields_and_live_stats(cafe, tmp_path):
-    done = crawl(tmp_path, "site", cafe, ITEM_PIPELINES={f"{project.__name__}.Inspect": 900})
+    pipelines = {f"{project.__name__}.Before": 150, f"{project.__name__}.Inspect": 900}
+    done = crawl(tmp_path, "site", cafe, ITEM_PIPELINES=pipelines)
+    assert "sources before provenance: None ['', '']" in done.err
     (seen,) = [each for each in done.records if each["item"]["role"] == "file"]
     source = done.tuples[0]["source"]
+    assert source["url"] == cafe.url + "a.csv"
     assert seen["item"] == {
         "url": cafe.url + "a.csv",
         "name": "a.csv",

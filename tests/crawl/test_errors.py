@@ -10,22 +10,36 @@ import pytest
 
 from tests.helpers import run
 from tests.web import Reply, page
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.frontier.options import CrawlOptions
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [
+        ("budget", "many", "whole number"),
+        ("budget_bytes", "5 pints", "500MB"),
+        ("policy", "aeur", "Did you mean auer?"),
+        ("types", "csv,xslx", "Did you mean"),
+        ("allow", "(", "regular expression"),
+        ("delay", "-1", "seconds"),
+        ("extract", "maybe", "true or false"),
+        ("url", "file:///etc/", "https://"),
+    ],
+)
+def test_a_bad_value_is_named_with_what_to_write(name, value, said):
+    with pytest.raises(UsageError) as refusal:
+        CrawlOptions.read({name: value})
+    assert str(refusal.value).startswith(f"{name}=")
+    assert said in str(refusal.value)
 
 
 @pytest.mark.parametrize(
     ("argument", "said"),
     [
         ("-abugdet=5", "Did you mean budget?"),
-        ("-abudget=many", "whole number"),
-        ("-abudget_bytes=5 pints", "500MB"),
-        ("-apolicy=aeur", "Did you mean auer?"),
-        ("-atypes=csv,xslx", "Did you mean"),
-        ("-aallow=(", "regular expression"),
-        ("-adelay=-1", "seconds"),
-        ("-aextract=maybe", "true or false"),
         ("-awrappers=nowhere.json", "no wrapper"),
         ("-amirror=nowhere", "nowhere"),
-        ("-aurl=file:///etc/", "https://"),
         ("-sWAREHOUSE_MAX_PAGE_BYTE=1", "Did you mean WAREHOUSE_MAX_PAGE_BYTES?"),
         ("-Otuples.pickle", "cannot be written as pickle"),
     ],

@@ -16,7 +16,18 @@ def asking(*paths):
 
 
 def test_each_request_reaches_its_callback_or_its_errback(web, tmp_path):
-    paths = ["plain", "plain", "packed", "moved", "flaky", "missing", "broken", "secret", "sneak", "file:///none"]
+    paths = [
+        "plain",
+        "plain",
+        "packed",
+        "moved",
+        "flaky",
+        "missing",
+        "broken",
+        "secret",
+        "sneak",
+        "file:///none",
+    ]
     web.routes |= {
         "/robots.txt": ROBOTS,
         "/": Reply(b"<i>form</i>" + asking(*paths).body),

@@ -76,7 +76,9 @@ def test_scrapys_names_for_our_limits(given, limit, value):
 
 def test_retry_codes_and_the_redirect_switch(web, store):
     web.routes |= {"/": page("a", "b", "c", "e"), "/c": redirect("/d")}
-    web.routes["/robots.txt"] = lambda hit: Reply(status=429) if len(web.log) == 1 else redirect("/r")
+    web.routes["/robots.txt"] = lambda hit: (
+        Reply(status=429) if len(web.log) == 1 else redirect("/r")
+    )
     web.routes["/r"] = Reply(b"User-agent: *\nDisallow: /e", "text/plain")
     web.routes |= {"/a": Reply(status=418), "/b": Reply(status=503)}
     store.crawl(web.url, "--no-extract", "-sRETRY_HTTP_CODES=418,419", "-sREDIRECT_ENABLED=0")

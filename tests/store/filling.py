@@ -7,7 +7,7 @@ from warehouse_crawler.archive import Response
 from warehouse_crawler.core.relations import Extracted, Relation, batched
 from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.queries import Queries
-from warehouse_crawler.store.readings import Gatherer, refuse_sourceless
+from warehouse_crawler.store.readings import Gatherer, record_sources
 from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
 
@@ -33,7 +33,7 @@ def read(warehouse, version, *found, extractor="tables", release="1"):
     for each in found:
         gatherer.add(extractor, each)
     reading = gatherer.finish()
-    refuse_sourceless(reading)
+    record_sources(reading)
     return reading
 
 

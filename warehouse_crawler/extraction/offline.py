@@ -20,7 +20,7 @@ from warehouse_crawler.extraction.worker import NOT_LOADED
 from warehouse_crawler.formats.filetypes import sniff
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.journal import Fetch, Journal
-from warehouse_crawler.store.readings import Reading, refuse_sourceless
+from warehouse_crawler.store.readings import Reading, record_sources
 from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse, is_warehouse
@@ -68,7 +68,7 @@ def _store(
 
     def take() -> None:
         reading = under_way.popleft().result()
-        refuse_sourceless(reading)
+        record_sources(reading)
         report.count(reading)
         writer.add(reading)
         if writer.due:

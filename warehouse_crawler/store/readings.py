@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 from warehouse_crawler.core.keys import extraction_key, key_of
 from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.core.unfold import Origin
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import insert, upsert
 from warehouse_crawler.store.parts import Part, origin_of
@@ -46,7 +47,7 @@ class Reading:
 
 
 class Gatherer:
-    """Builds a :class:`Reading` in bounded memory."""
+    """Builds a :class:`Reading` in bounded memory. `record_sources` then gives it its source."""
 
     def __init__(self, version: Version, extractors: Mapping[str, str], folder: Path) -> None:
         self._reading = Reading(version, extractors)
@@ -63,7 +64,7 @@ class Gatherer:
         part_id, first = secrets.randbits(63), self._ordinals[extractor]
         version, release = self._reading.version, self._reading.extractors[extractor]
         key = extraction_key(version.subject, extractor, release)
-        origin = origin_of(version, key, f"{extractor}@{release}", first)
+        origin = Origin(key, "", "", "", f"{extractor}@{release}", None, first)
         part = self._fill(Part(part_id, origin, found.relation, 0), found.batches)
         if part.count:
             self._ordinals[extractor] += part.count
@@ -127,11 +128,15 @@ def _all_placed(batch: pa.RecordBatch) -> bool:
     return not placed.false_count
 
 
-def refuse_sourceless(reading: Reading) -> None:
-    """Take out each relation that has a tuple without a whole source, and say so."""
+def record_sources(reading: Reading) -> None:
+    """Give the new tuples their source. Take out, and report, each relation that has a tuple
+    whose source is not whole."""
     version = reading.version
     cited = version.url and version.sha256 and version.fetched_at
     for part in [part for part in reading.parts if not cited or part.id in reading.placeless]:
         reading.parts.remove(part)
         message = f"relation {part.relation.name} was refused: a tuple has no source."
         reading.problems.append(Problem("unreadable", message, part.origin.extractor_name))
+    for index, part in enumerate(reading.parts):
+        origin = origin_of(version, part.origin.key, part.origin.extractor, part.origin.first)
+        reading.parts[index] = replace(part, origin=origin)

@@ -13,7 +13,7 @@ from warehouse_crawler.extraction.builtin import TableReader
 from warehouse_crawler.extraction.direct import LocalFile
 from warehouse_crawler.extraction.running import CutShortError, run
 from warehouse_crawler.store.parts import Part
-from warehouse_crawler.store.readings import Gatherer
+from warehouse_crawler.store.readings import Gatherer, record_sources
 from warehouse_crawler.store.versions import Version
 
 
@@ -37,6 +37,7 @@ def _read(argument: str, folder: Path, tell: Callable[[str], None]) -> list[Part
         gatherer.abandon()
         raise UnreadableError(f"{argument}: {cut.problem.message}") from cut
     reading = gatherer.finish()
+    record_sources(reading)
     for problem in reading.problems:
         # What could not be read would pass for removed or added.
         if problem.loses_data or problem.kind == "unsupported":
