@@ -25,11 +25,11 @@ import pyarrow.parquet as pq
 from dictionaries_warehouse import fill, small_table
 
 from warehouse_crawler.analysis.dictionaries import link
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import Extracted, Measure, Relation
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.store.queries import Queries
 from warehouse_crawler.store.warehouse import Warehouse
-from warehouse_crawler.tables.figures import arrays
 
 SITE = "https://statistics.example"
 SUBJECTS = [

@@ -9,7 +9,7 @@ from warehouse_crawler import tables
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.delimited import blocks
 from warehouse_crawler.formats.delimited.grids import detect_dialect
-from warehouse_crawler.tables import records
+from warehouse_crawler.tables import delimited as records
 
 FRENCH = [
     ["code", "région", "valeur"],

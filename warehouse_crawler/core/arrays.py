@@ -74,11 +74,26 @@ def coded(values: Sequence[Key]) -> tuple[list[Key], NDArray[np.intp]]:
     return list(distinct), np.array(indexes, np.intp)
 
 
+def for_each(
+    function: Callable[..., Any], arguments: Sequence[tuple[list[Any], NDArray[np.intp]]]
+) -> tuple[list[Any], NDArray[np.intp]]:
+    """Call *function* once for each combination that occurs; return the results, and indexes."""
+    shape = [len(values) for values, _ in arguments]
+    keys, at = np.unique(
+        np.ravel_multi_index([each for _, each in arguments], shape), return_inverse=True
+    )
+    chosen = (
+        [values[index] for index in indexes.tolist()]
+        for (values, _), indexes in zip(arguments, np.unravel_index(keys, shape), strict=True)
+    )
+    return list(map(function, *chosen)), at
+
+
 def squeezed(texts: pa.Array) -> pa.Array:
     """Squeeze white space, and make empty text null."""
     data = texts.buffers()[2]
     content = np.frombuffer(data, np.int8) if data else np.empty(0, np.int8)
-    if (content <= 32).any():  # as signed bytes, all that is not ASCII is negative
+    if (content <= ord(" ")).any():  # as signed bytes, all that is not ASCII is negative
         distinct = pc.unique(texts)
         if pc.any(pc.match_substring_regex(distinct, _LOOSE_SPACE)).as_py():
             texts = mapped(texts, squeeze, pa.string())

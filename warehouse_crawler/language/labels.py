@@ -36,6 +36,7 @@ def is_bare_of_which(label: str, language: Language = ANY) -> bool:
     return language.pattern(_OF_WHICH + r"[ :.,-]*").fullmatch(plain(label)) is not None
 
 
+@lru_cache(maxsize=50_000)
 def quantity_of(label: str, language: Language = ANY) -> str:
     """Return "rate" or "count" where the wording shows which it is, and else an empty text."""
     text = plain(label[:_LONGEST])

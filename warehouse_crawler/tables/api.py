@@ -88,9 +88,9 @@ def _tables_of(content: Content, quiet: bool) -> Iterator[Found | Extracted | Pr
     # Most pages have no table, so a worker may never need these modules, which are slow to load.
     from warehouse_crawler.tables.archives import archive_relations
     from warehouse_crawler.tables.cubes import cube_relation
+    from warehouse_crawler.tables.delimited import find_tables as delimited_tables
     from warehouse_crawler.tables.printed import printed_tables
     from warehouse_crawler.tables.record_tables import records_relation
-    from warehouse_crawler.tables.records import find_tables as delimited_tables
     from warehouse_crawler.tables.sheets import problems_in, tables_in
 
     match content:

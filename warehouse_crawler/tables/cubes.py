@@ -31,9 +31,8 @@ from warehouse_crawler.language.periods import (
 )
 from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.language.words import name_words
-from warehouse_crawler.tables.figures.context import MAX_NOTES
-from warehouse_crawler.tables.figures.flat import read_column
-from warehouse_crawler.tables.plain_numbers import plain_numbers
+from warehouse_crawler.tables.context import MAX_NOTES
+from warehouse_crawler.tables.numbers.columns import plain_numbers, read_column
 from warehouse_crawler.tables.structure.columns import holds_figures, sampled
 
 # What the standards call a measure that has no name of its own.

@@ -16,9 +16,9 @@ from warehouse_crawler.formats.records import Block, Column, Records
 from warehouse_crawler.formats.support.columns import places, whole
 from warehouse_crawler.language import Language, detect_language
 from warehouse_crawler.language.words import name_words
-from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
-from warehouse_crawler.tables.plain_numbers import plain_numbers
+from warehouse_crawler.tables.numbers.columns import plain_numbers
 from warehouse_crawler.tables.structure.columns import holds_figures
 
 _SAMPLED_TEXTS = 20  # of each field, by which the records' language is told

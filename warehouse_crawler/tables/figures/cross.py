@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, PLACE, Extracted, Measure, Relation
 from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.ranges import column_letters
-from warehouse_crawler.language.units import Unit
-from warehouse_crawler.tables.figures import arrays
-from warehouse_crawler.tables.figures.axes import Axis
-from warehouse_crawler.tables.figures.cells import DataCells
-from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.figures.flat import with_sign
-from warehouse_crawler.tables.figures.headings import crossed_aggregate, period_of, unit_of
+from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.dating.cross import cross_periods
+from warehouse_crawler.tables.labels import Axis
+from warehouse_crawler.tables.measuring.cross import cross_units
+from warehouse_crawler.tables.numbers.cells import DataCells
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Cells, Integers, Sheet
-
-_FACETS = ("when", "what", "aggregate")  # fields of a Heading
 
 
 def cross_relation(
@@ -56,6 +53,11 @@ def _batches(
 ) -> Iterator[pa.RecordBatch]:
     sides = _Side(sheet, rows), _Side(sheet, columns)
     positions = np.flatnonzero(data.cells.ravel() >= 0)
+    described = {
+        **cross_periods(rows, columns, positions, context),
+        **cross_units(rows, columns, data, positions, context),
+        "aggregate": _aggregates(rows, columns, positions),
+    }
     for start in range(0, len(positions), BATCH_ROWS):
         chunk = positions[start : start + BATCH_ROWS]
         cells, values = data.cells.ravel()[chunk], data.values.ravel()[chunk]
@@ -74,7 +76,7 @@ def _batches(
                 "labels": arrays.joined(row["labels"], col["labels"]),
                 "doubt": pa.array(data.doubts.ravel()[chunk], pa.string()),
                 "notes": _notes([each["notes"] for each in (row, col) if "notes" in each]),
-                **_crossed(sides, chunk, data, context),
+                **{name: each.slice(start, BATCH_ROWS) for name, each in described.items()},
             }
         )
 
@@ -83,23 +85,12 @@ def _notes(sides: list[pa.Array]) -> pa.Array | None:
     return arrays.joined(*sides) if len(sides) > 1 else next(iter(sides), None)
 
 
-def _crossed(
-    sides: tuple[_Side, _Side], chunk: Integers, data: DataCells, context: Context
-) -> dict[str, pa.Array]:
-    """Return what a figure has from its row and its column together."""
-    when, what, kinds = ([side.facet(name, chunk) for side in sides] for name in _FACETS)
-    periods, period_at = _for_each(lambda row, col: period_of(row, col, context.period), when)
-    units, unit_at = _for_each(
-        lambda row, col, sign: with_sign(unit_of(row, col, context), sign) or Unit(""),
-        [*what, (data.signs, data.sign_at.ravel()[chunk])],
+def _aggregates(rows: Axis, columns: Axis, positions: Integers) -> pa.Array:
+    sides = [a.facet([each.aggregate for each in a.headings], positions) for a in (rows, columns)]
+    kinds, at = arrays.for_each(
+        lambda *both: "of which" if "of which" in both else both[0] or both[1], sides
     )
-    aggregates, aggregate_at = _for_each(crossed_aggregate, kinds)
-    return {
-        "unit": pa.array([unit.text or None for unit in units], pa.string()).take(unit_at),
-        "scale": pa.array([unit.scale for unit in units], pa.float64()).take(unit_at),
-        "period": pa.array(periods, pa.string()).take(period_at),
-        "aggregate": pa.array(aggregates, pa.string()).take(aggregate_at),
-    }
+    return pa.array(kinds, pa.string()).take(at)
 
 
 class _Side:
@@ -114,32 +105,10 @@ class _Side:
         }
         if any(each.notes for each in headings):
             self._columns["notes"] = pa.array([each.notes for each in headings], NOTES)
-        self._facets = {
-            name: arrays.coded([getattr(each, name) for each in headings]) for name in _FACETS
-        }
 
     def take(self, chunk: Integers) -> dict[str, pa.Array]:
         indexes = pa.array(self._at[chunk])
         return {name: column.take(indexes) for name, column in self._columns.items()}
-
-    def facet(self, name: str, chunk: Integers) -> tuple[list[Any], Integers]:
-        distinct, indexes = self._facets[name]
-        return distinct, indexes[self._at[chunk]]
-
-
-def _for_each(
-    function: Callable[..., Any], arguments: Sequence[tuple[list[Any], Integers]]
-) -> tuple[list[Any], Integers]:
-    """Call *function* once for each combination that occurs; return the results, and indexes."""
-    shape = [len(values) for values, _ in arguments]
-    keys, at = np.unique(
-        np.ravel_multi_index([each for _, each in arguments], shape), return_inverse=True
-    )
-    chosen = (
-        [values[index] for index in indexes.tolist()]
-        for (values, _), indexes in zip(arguments, np.unravel_index(keys, shape), strict=True)
-    )
-    return list(map(function, *chosen)), at
 
 
 def places_of(sheet: Sheet, cells: Cells) -> pa.Array:

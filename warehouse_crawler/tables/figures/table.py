@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import BATCH_ROWS, PLACE, Extracted, Note, Place
 from warehouse_crawler.formats.ranges import column_letters
-from warehouse_crawler.tables.figures import arrays
-from warehouse_crawler.tables.figures.axes import Axes
-from warehouse_crawler.tables.figures.cells import DataCells, read_cells
-from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.cross import cross_relation, places_of
 from warehouse_crawler.tables.figures.flat import FlatTable
+from warehouse_crawler.tables.numbers.cells import DataCells, read_cells
+from warehouse_crawler.tables.paths.axes import Axes
 from warehouse_crawler.tables.structure.columns import sampled
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE

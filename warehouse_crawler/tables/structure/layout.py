@@ -50,6 +50,11 @@ class Layout:
     def text(self, cell: int) -> str:
         return squeeze(self.sheet.text(cell))
 
+    def heading(self, col: int) -> str:
+        """Return the nearest heading over a column."""
+        cells = self.cells[: self.depth, col]
+        return self.text(int(cells[cells >= 0][-1])) if (cells >= 0).any() else ""
+
     def role(self, row: int, col: int) -> str:
         return "data" if self.has_data[row] and col not in self.labels else "header"
 

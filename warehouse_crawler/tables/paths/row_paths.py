@@ -7,9 +7,9 @@ import re
 import numpy as np
 
 from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
-from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.figures.headings import Label, read_label
-from warehouse_crawler.tables.figures.outline import BOLD, Entry, outline
+from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.labels import Label, read_label
+from warehouse_crawler.tables.paths.outline import BOLD, Entry, outline
 from warehouse_crawler.tables.structure.layout import Layout
 
 _FULL = 0.9  # of the rows; a column this full names each of them
@@ -32,6 +32,7 @@ class _Stub:
             col: [layout.text(c) for c in np.unique(body[:, col]).tolist() if c >= 0]
             for col in columns
         }
+        self._names = {col: layout.heading(col) for col in columns}
         self._hints = {col: period_hint(texts[col]) for col in columns}
         self._coded = {col: self._is_coded(texts[col]) for col in columns}
         self._undated = {col for col in columns if self._has_false_years(texts[col])}
@@ -69,7 +70,7 @@ class _Stub:
             label = read_label(sheet.text(cell), self.context, self._hints.get(col, ""), date)
             if col in self._undated and label.text[:1].isdigit():
                 label = label._replace(period=NO_PERIOD, only_period=False)
-            self._known[cell] = label
+            self._known[cell] = label._replace(line=col, name=self._names.get(col, ""))
         return self._known[cell]
 
     def entries(self, bands: dict[int, int], headers: set[int]) -> list[Entry]:

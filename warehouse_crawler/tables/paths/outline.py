@@ -9,7 +9,7 @@ from itertools import pairwise
 from warehouse_crawler.language.labels import is_bare_of_which
 from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
-from warehouse_crawler.tables.figures.headings import Label
+from warehouse_crawler.tables.labels import Label
 
 _LONGEST_CLASS = 16  # characters of a class such as "100 to 249"
 _MOSTLY = 0.7  # of the names that stand once must open a recurring group

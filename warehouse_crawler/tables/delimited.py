@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.core.text import counted, squeeze
@@ -22,8 +23,7 @@ from warehouse_crawler.formats.delimited.grids import (
 from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address, column_letters
 from warehouse_crawler.language import detect_language
-from warehouse_crawler.tables.figures import arrays
-from warehouse_crawler.tables.figures.context import Context
+from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.sheets import problems_in, tables_in

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
@@ -11,29 +10,19 @@ import numpy as np
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language.units import as_unit
 from warehouse_crawler.language.words import name_words
-from warehouse_crawler.tables.figures.cells import DataCells
-from warehouse_crawler.tables.figures.column_paths import ColumnPaths
-from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
-from warehouse_crawler.tables.figures.outline import Entry
-from warehouse_crawler.tables.figures.row_paths import row_entries
-from warehouse_crawler.tables.figures.totals import row_aggregates
+from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.labels import Axis, Heading, Label, heading, read_label
+from warehouse_crawler.tables.numbers.cells import DataCells
+from warehouse_crawler.tables.paths.column_paths import ColumnPaths
+from warehouse_crawler.tables.paths.outline import Entry
+from warehouse_crawler.tables.paths.row_paths import row_entries
+from warehouse_crawler.tables.paths.totals import row_aggregates
 from warehouse_crawler.tables.structure.layout import Layout
-from warehouse_crawler.tables.structure.sheet import Integers
 from warehouse_crawler.tables.structure.surroundings import note_place
 
 _WIDEST_HEADING = 0.5  # of the columns of figures; a merged cell over more opens a section
 _LONG = 150  # characters: a longer text beside the figures is a remark, not a label
 _RECORDS = 3000  # rows: under one header row, so many are records whatever their look
-
-
-@dataclass
-class Axis:
-    """The paths along one side of a table, and the cell that ends each."""
-
-    headings: list[Heading]
-    cells: list[int]
-    at: Integers  # for each position in the matrices of DataCells, the index of its path
 
 
 class Axes:
@@ -45,14 +34,8 @@ class Axes:
         self._stubs = self._find_stubs()
         in_stubs = {col for stub in self._stubs for col in stub}
         self._extras = [col for col in layout.labels if col not in in_stubs]
-        names = (
-            layout.text(layout.cells[: layout.depth, col].max(initial=-1)) for col in layout.labels
-        )
-        self._units = [
-            col
-            for col, name in zip(layout.labels, names, strict=True)
-            if context.language.equals("units.stated", name_words(name))
-        ]
+        names = {col: name_words(layout.heading(col)) for col in layout.labels}
+        self._units = [col for col in names if context.language.equals("units.stated", names[col])]
         self._marks = [beside for col, beside in layout.marks.items() if col not in layout.measures]
 
     def _inner_headings(self) -> tuple[dict[int, int], list[int]]:
@@ -134,14 +117,20 @@ class Axes:
         def filled(columns: list[int]) -> list[int]:
             return [cell for col in columns if (cell := int(layout.cells[entry.row, col])) >= 0]
 
-        for cell in filled(self._extras):
+        for col in self._extras:
+            if (cell := int(layout.cells[entry.row, col])) < 0:
+                continue
             text = layout.text(cell)
             if len(text) > _LONG:
                 notes.append(Note(kind="note", text=text, place=note_place(layout.sheet, cell)))
                 continue
             label = read_label(text, self._context)
             dated = any(each.period.year for each in path)
-            path.append(Label(label.text, label.marks) if dated else label)
+            path.append(
+                (Label(label.text, label.marks) if dated else label)._replace(
+                    line=col, name=layout.heading(col)
+                )
+            )
         path += [
             Label("", unit=as_unit(layout.text(cell), self._context.language))
             for cell in filled(self._units)

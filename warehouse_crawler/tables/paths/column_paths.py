@@ -13,9 +13,9 @@ from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language.periods import period_hint
 from warehouse_crawler.language.units import as_unit, unit_in
 from warehouse_crawler.language.words import plain
-from warehouse_crawler.tables.figures.context import Context
-from warehouse_crawler.tables.figures.headings import Heading, Label, heading, read_label
-from warehouse_crawler.tables.figures.totals import sums_neighbours
+from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.labels import Heading, Label, heading, read_label
+from warehouse_crawler.tables.paths.totals import sums_neighbours
 from warehouse_crawler.tables.structure.headers import is_numbering
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
@@ -42,9 +42,9 @@ class ColumnPaths:
         # A header of many named rows describes each series: its unit, first date, length.
         self._is_keyed = sum(map(bool, keys)) >= _KEYED_ROWS
         self._spread(lines)
-        for at, (line, key) in enumerate(zip(lines, keys, strict=True)):
+        for at, (row, line, key) in enumerate(zip(rows, lines, keys, strict=True)):
             self._add(
-                line, lines[at - 1] if at else [-1] * len(line), key, at in (0, len(lines) - 1)
+                row, line, lines[at - 1] if at else [-1] * len(line), key, at in (0, len(lines) - 1)
             )
 
     def _only_numbers_columns(self, row: int, rows: Sequence[int]) -> bool:
@@ -117,7 +117,7 @@ class ColumnPaths:
         wrapped = self._is_unfinished(text) or (below[at][0].islower() and not recurs and at > 0)
         return not wrapped and (recurs or density <= _SPARSE or sheet.kinds[cell] == YEAR)
 
-    def _add(self, line: list[int], above: list[int], key: str, outer: bool) -> None:
+    def _add(self, row: int, line: list[int], above: list[int], key: str, outer: bool) -> None:
         layout, sheet = self._layout, self._layout.sheet
         texts = {cell: layout.text(cell) for cell in line if cell >= 0}
         hint = period_hint(texts.values())
@@ -141,11 +141,12 @@ class ColumnPaths:
             elif path and self._is_wrapped(at, line, above, path[-1].text):
                 glue = "" if path[-1].text.endswith("-") else " "
                 whole = read_label(path[-1].text + glue + text, self._context, hint)
-                path[-1] = whole._replace(marks=path[-1].marks + whole.marks)
+                path[-1] = whole._replace(marks=path[-1].marks + whole.marks, line=path[-1].line)
             else:
                 label = read_label(
                     text, self._context, hint, sheet.grid.dates.get(sheet.position(cell))
                 )
+                label = label._replace(line=row, name=key)
                 path.append(
                     label._replace(unit=as_unit(label.text, sheet.language)) if is_unit else label
                 )

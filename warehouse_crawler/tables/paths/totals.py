@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.figures.outline import Entry
+from warehouse_crawler.tables.paths.outline import Entry
 
 _NEARLY_ALL = 0.9  # of a parent; children that add up to less are only some of its parts
 _LEAST_TELLING = 20  # smaller numbers add up by chance
