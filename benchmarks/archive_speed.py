@@ -1,4 +1,4 @@
-"""Write and index a WARC of a folder's pages, beside warcio.
+"""Write and index a WARC of a folder's pages, beside warcio with its own defaults.
 
 python benchmarks/archive_speed.py FOLDER
 """

@@ -17,8 +17,8 @@ from warehouse_crawler.archive import (
     WarcWriter,
     copy_body,
     read_original,
-    read_response,
 )
+from warehouse_crawler.archive.reading import load, open_record
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.keys import hash_of
 
@@ -27,6 +27,11 @@ from warehouse_crawler.core.keys import hash_of
 def writer(tmp_path):
     with closing(WarcWriter(tmp_path, "site")) as writer:
         yield writer
+
+
+def read_response(folder, location):
+    with open_record(folder / location.file, location.offset, location.length) as record:
+        return load(record)
 
 
 def body_at(folder, location):
@@ -46,9 +51,12 @@ def test_any_response_comes_back_as_it_was(tmp_path, writer):
     values = st.text(st.characters(min_codepoint=33, max_codepoint=255, exclude_characters="@"))
 
     @settings(derandomize=True, deadline=None)
-    @given(st.binary(), st.integers(200, 599), values, st.sampled_from([None, "time"]))
-    def check(body, status, value, truncated):
+    @given(
+        st.binary(), st.integers(200, 599), values, st.sampled_from([None, "time"]), st.booleans()
+    )
+    def check(body, status, value, truncated, is_local):
         sent = response("a", body, status, truncated=truncated, ETag=value)
+        sent = replace(sent, url="file:///a") if is_local else sent
         assert read_response(tmp_path, writer.write(sent)) == sent
 
     check()
@@ -65,9 +73,10 @@ def test_warcio_reads_every_kind_of_record(tmp_path, writer):
     (tmp_path / "b.csv").write_bytes(CSV)
     writer.write_file("file:///b.csv", tmp_path / "b.csv", day(3), hashlib.sha256(CSV).hexdigest())
 
-    info, first, same, unmodified, _, local = records_in(tmp_path / location.file)
+    info, first, same, unmodified, replayed, local = records_in(tmp_path / location.file)
     assert info[0]["WARC-Type"] == "warcinfo"
     assert first[1] == local[1] == body_at(tmp_path, location) == CSV
+    assert replayed[1] == response().body
     assert first[0]["Warehouse-Mirror"] == "copies/site"
     assert first[0]["WARC-Payload-Digest"] == same[0]["WARC-Payload-Digest"]
     assert same[0]["WARC-Profile"].endswith("/identical-payload-digest") and same[1] == b""
@@ -134,8 +143,7 @@ def test_a_revisit_has_the_digest_and_the_coding_of_its_original(tmp_path, write
     again = read_response(tmp_path, plain)
     assert (again.header("Content-Encoding"), again.header("Content-Length")) == ("gzip", "")
     assert records[2][0]["Content-Length"] == "0"
-    assert "ETag" in records[2][0]["Warehouse-Headers"]
-    assert read_response(tmp_path, unmodified).status == 304
+    assert read_response(tmp_path, unmodified) == response("a.csv", b"", 304, on=2, ETag='"1"')
 
 
 def test_a_failed_write_leaves_whole_records(tmp_path, writer):

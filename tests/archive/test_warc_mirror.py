@@ -85,13 +85,15 @@ def test_records_after_damage_are_found(mirror_of):
 
 
 def test_no_damage_gives_a_wrong_body_or_a_traceback(mirror_of):
-    chance = random.Random(0)
+    chance, statuses = random.Random(0), set()
     for _ in range(300):
         damaged = bytearray(PACKED[: chance.randint(1, len(PACKED) * 2)])
         damaged[chance.randrange(len(damaged))] = chance.randrange(256)
         with suppress(UsageError, UnreadableError):
             answer = mirror_of(bytes(damaged)).get(SITE + "a.csv")
             assert answer.body == CSV or answer.status == 404
+            statuses.add(answer.status)
+    assert statuses == {200, 404}
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])

@@ -2,7 +2,7 @@
 
 from warehouse_crawler.archive.decoding import CutShortError, TooLargeError, decode_body
 from warehouse_crawler.archive.mirrors import open_mirror
-from warehouse_crawler.archive.reading import Record, copy_body, read_original, read_response, scan
+from warehouse_crawler.archive.reading import Record, copy_body, read_original, scan
 from warehouse_crawler.archive.responses import Location, Mirror, Original, Response
 from warehouse_crawler.archive.warc_mirror import IndexedMirror
 from warehouse_crawler.archive.writing import WarcWriter
@@ -21,6 +21,5 @@ __all__ = [
     "decode_body",
     "open_mirror",
     "read_original",
-    "read_response",
     "scan",
 ]

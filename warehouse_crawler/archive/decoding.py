@@ -18,12 +18,15 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-PIECE = 1 << 18
+PIECE = 1 << 18  # bytes handled at a time: this bounds memory, whatever a body expands to
 GZIP_MARK = b"\x1f\x8b"
 _ZSTD_MARK = b"\x28\xb5\x2f\xfd"
 _DAMAGE = cast(tuple[type[Exception], ...], (igzip_lib.IsalError, zstd.ZstdError))
-_MOST_CODINGS = 5
-_TRIAL = 1 << 16
+_MOST_CODINGS = 5  # servers apply one, or two by mistake
+_TRIAL = 1 << 16  # a coding without a signature is tried on this many bytes
+_TRIAL_OUTPUT = 16 * _TRIAL  # bytes that were not encoded fail long before they give this much
+_LONGEST_LINE = 1 << 17
+_LONGEST_CHUNK_HEAD = 256
 _PLAINLY_NOT_ENCODED = re.compile(
     rb"PK\x03\x04|%PDF-|\xd0\xcf\x11\xe0|\x1f\x8b|\xff\xfe|\xfe\xff|[\t\n\r\x20-\xff]+\Z"
 )
@@ -104,7 +107,7 @@ def _fits(decode: Callable[[Pieces], Pieces], head: bytes) -> bool:
     try:
         for piece in decode(iter([head])):
             size += len(piece)
-            if size > 16 * _TRIAL:
+            if size > _TRIAL_OUTPUT:
                 return True
     except CutShortError:
         return not _PLAINLY_NOT_ENCODED.match(head)
@@ -195,7 +198,7 @@ class Reader:
             pass
         return self._buffer[self._at : self._at + size]
 
-    def line(self, longest: int = 1 << 17) -> bytes:
+    def line(self, longest: int = _LONGEST_LINE) -> bytes:
         """Read a line with its ending; b"" at the end of the stream."""
         while (end := self._buffer.find(b"\n", self._at, self._at + longest)) < 0:
             if len(self._buffer) - self._at >= longest or not self._fill():
@@ -220,7 +223,7 @@ _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(;[^\n]*)?\r?\n")
 
 def dechunked(body: Reader) -> Pieces:
     """Join chunks. Some archivers have done so already, and kept the header all the same."""
-    first = _CHUNK_SIZE.match(body.peek(256))
+    first = _CHUNK_SIZE.match(body.peek(_LONGEST_CHUNK_HEAD))
     if first:
         end = first.end() + int(first[1], 16)
         after = body.peek(end + 1)[end:] if end < PIECE else b""

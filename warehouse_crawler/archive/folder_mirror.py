@@ -34,8 +34,10 @@ from warehouse_crawler.core.errors import UnreadableError, UsageError, explained
 
 _LOOKS_LIKE_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body)", re.I)
 _RELATIVE_LINK = re.compile(rb"""href=["']?(?![a-z]+:|/|\.\./)([^"'#?\s>]+)""", re.IGNORECASE)
-_WAREHOUSE_MARKS = ("catalogue.sqlite", "catalogue.url")
+_CATALOGUE_NAMES = ("catalogue.sqlite", "catalogue.url")
+# A site's links all use one address, so a sample of pages, and the start of each, will show it.
 _PAGES_SEARCHED = 200
+_BYTES_SEARCHED = 1 << 20
 _ANY_FOLDER = "http://mirror.invalid/"
 
 
@@ -50,7 +52,7 @@ class FolderMirror:
         self._by_host = False
         self._lists_folders = False
         self._served_as: dict[Path, str] = {}
-        self._tidied: dict[Path, dict[str, str]] = {}
+        self._names_by_key: dict[Path, dict[str, str]] = {}
         log = httrack_log(self._folder) if url else []
         self._logged_file = {
             key(each.url): self._folder / each.file for key in (tidy_key, exact_key) for each in log
@@ -102,7 +104,7 @@ class FolderMirror:
         )
         for page in islice(self._site_root.rglob("*.htm*"), _PAGES_SEARCHED):
             if self._inside(page) and page.is_file():
-                for origin, path in absolute.findall(_read(page, 1 << 20)):
+                for origin, path in absolute.findall(_read(page, _BYTES_SEARCHED)):
                     if self._locate("file:///" + html.unescape(path.decode("utf-8", "replace"))):
                         return origin.decode() + "/"
         return None
@@ -157,7 +159,7 @@ class FolderMirror:
             for each in folder.iterdir()
             if not each.name.startswith(".")
             and self._inside(each)
-            and not any(self._inside(each / name) for name in _WAREHOUSE_MARKS)
+            and not any(self._inside(each / name) for name in _CATALOGUE_NAMES)
         )
 
     def _places(self, parts: SplitResult) -> Iterator[tuple[Path, str]]:
@@ -228,7 +230,7 @@ class FolderMirror:
             stems = [index] if is_folder else [name, index]
             saved = [each for stem in stems for each in names_with_query(stem, parts.query)]
             found = self._first_file(root, [*saved, *(each + ".html" for each in saved)])
-            if found := found or self._untidy_twin(root, name, parts):
+            if found := found or self._saved_with_tracking(root, name, parts):
                 return found
         names = [] if is_folder else [name]
         names += [index, index.removesuffix("l")]
@@ -236,23 +238,25 @@ class FolderMirror:
         # that a folder has taken.
         if name:
             names += [name + ".html", name + ".1", name + ".1.html"]
-        found = self._first_file(root, names) or self._untidy_twin(root, name, parts)
+        found = self._first_file(root, names) or self._saved_with_tracking(root, name, parts)
         if found or not self._lists_folders:
             return found
         folder = self._inside(root / name)
         return folder if folder and folder.is_dir() else None
 
-    def _untidy_twin(self, root: Path, name: str, parts: SplitResult) -> Path | None:
+    def _saved_with_tracking(self, root: Path, name: str, parts: SplitResult) -> Path | None:
         """A crawl drops session ids and tracking parameters from links; wget keeps them."""
         above, _, last = (name + "/" * parts.path.endswith("/")).rpartition("/")
         folder = self._inside(root / above)
         if not folder or not folder.is_dir():
             return None
-        if folder not in self._tidied:
+        if folder not in self._names_by_key:
             names = sorted(each.name for each in folder.iterdir() if "=" in each.name)
-            self._tidied[folder] = {tidy_key(_ANY_FOLDER + url_part_of(e)): e for e in names}
-        twin = self._tidied[folder].get(tidy_key(f"{_ANY_FOLDER}{to_url_path(last)}?{parts.query}"))
-        return self._first_file(folder, [twin]) if twin else None
+            self._names_by_key[folder] = {tidy_key(_ANY_FOLDER + url_part_of(e)): e for e in names}
+        saved = self._names_by_key[folder].get(
+            tidy_key(f"{_ANY_FOLDER}{to_url_path(last)}?{parts.query}")
+        )
+        return self._first_file(folder, [saved]) if saved else None
 
     def _own_url(self, path: Path, asked: str) -> str:
         """Return the one URL at which a file is served."""
@@ -280,7 +284,7 @@ class FolderMirror:
         folder = page.parent / stem
         if stem in ("", page.name) or not folder.is_dir() or self._index_of(folder):
             return None
-        links = _RELATIVE_LINK.findall(_read(page, 1 << 20))
+        links = _RELATIVE_LINK.findall(_read(page, _BYTES_SEARCHED))
         names = [to_name(link.decode("utf-8", "replace")) for link in links]
         below, beside = (
             sum(bool(self._inside(base / name)) for name in names) for base in (folder, page.parent)

@@ -6,6 +6,7 @@ figure given in silence, so the framing is read by this module.
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,6 +53,7 @@ class Record:
     @property
     def digest(self) -> str:
         """The digest of the body, which a revisit record shares with its original."""
+        # A response record under a file: URL has it in a field of our own.
         return self.uri("warehouse-payload-digest") or self.uri("warc-payload-digest")
 
     def date(self, name: str = "warc-date") -> datetime:
@@ -64,11 +66,11 @@ class Record:
     def head(self) -> Response:
         """Read the status and headers, which leaves ``block`` at the body."""
         status, headers = 200, Headers()
-        if self.type == "resource":
+        if "warehouse-response" in self.fields:
+            status, headers = _head_in_field(self.fields["warehouse-response"])
+        elif self.type == "resource":
             headers = (("Content-Type", self.fields.get("content-type", "")),)
         else:
-            if self.fields.get("warc-profile", "").endswith("/server-not-modified"):
-                status = 304  # such a record may have no block
             while found := _STATUS_LINE.match(self.block.peek(32)):
                 self.block.line()
                 status, headers = int(found[1]), _read_headers(self.block, "latin-1")
@@ -81,6 +83,14 @@ class Record:
     def body(self, head: Response) -> Pieces:
         is_chunked = "chunked" in head.header("Transfer-Encoding").lower()
         return dechunked(self.block) if is_chunked else self.block.rest()
+
+
+def _head_in_field(text: str) -> tuple[int, Headers]:
+    try:
+        status, headers = json.loads(text)
+        return int(status), tuple((str(name), str(value)) for name, value in headers)
+    except (ValueError, TypeError):
+        raise UnreadableError("the record's field Warehouse-Response is damaged") from None
 
 
 def _read_headers(source: Reader, encoding: str) -> Headers:
@@ -245,12 +255,6 @@ def load(record: Record, limit: int | None = None) -> Response:
         dropped = ("transfer-encoding", "content-length")
         headers = tuple(pair for pair in headers if pair[0].lower() not in dropped)
     return replace(head, headers=headers, body=b"".join(pieces), truncated=truncated)
-
-
-def read_response(folder: Path | str, location: Location) -> Response:
-    """Read an archived response. That of a revisit record has no body."""
-    with open_record(Path(folder, location.file), location.offset, location.length) as record:
-        return load(record)
 
 
 def read_original(folder: Path | str, location: Location) -> Original:

@@ -16,6 +16,7 @@ INDEX_NAMES = ("index.html", "index.htm")
 _HOST_FOLDER = re.compile(
     r"(localhost|\d+(\.\d+){3}|([a-z\d-]+\.)+[a-z]{2,}|\[?::1\]?)([:+_]\d{1,5})?", re.IGNORECASE
 )
+_LOG_COLUMNS = ("time", "size", "flags", "status", "message", "type", "etag", "url", "file")
 _SCRIPT = re.compile(r"\.(php\d?|aspx?|jspx?|cfm|cgi|do|action|pl)$", re.IGNORECASE)
 
 
@@ -69,7 +70,7 @@ def url_part_of(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Logged:
+class Transfer:
     """A line of HTTrack's log of transfers."""
 
     url: str
@@ -77,27 +78,27 @@ class Logged:
     content_type: str
 
 
-def httrack_log(folder: Path) -> list[Logged]:
+def httrack_log(folder: Path) -> list[Transfer]:
     """Read what an HTTrack project saved where. Its file names hold a hash, not the query."""
     log = folder / "hts-cache" / "new.txt"
     if not (log.is_file() and log.resolve().is_relative_to(folder)):
         return []
     entries = []
     for line in os.fsdecode(log.read_bytes()).split("\n")[1:]:
-        columns = line.split("\t")
-        if len(columns) < 9 or columns[3].strip() not in ("200", "304"):
+        columns = dict(zip(_LOG_COLUMNS, line.split("\t"), strict=False))
+        if "file" not in columns or columns["status"].strip() not in ("200", "304"):
             continue
-        url = columns[7] if "://" in columns[7] else "http://" + columns[7]
+        url = columns["url"] if "://" in columns["url"] else "http://" + columns["url"]
         try:
             hosts = host_folder_names(urlsplit(url).netloc)
         except ValueError:
             continue
         # The log has the path that the project had when it was made, which may have changed.
-        segments = to_name(columns[8]).replace("\\", "/").split("/")
+        segments = to_name(columns["file"]).replace("\\", "/").split("/")
         starts = [at for at, segment in enumerate(segments) if segment.lower() in hosts]
         names = ("/".join(segments[at:]) for at in starts)
         if name := next((each for each in names if os.path.lexists(folder / each)), None):
             entries.append(
-                Logged(quote(os.fsencode(url), safe="%/?!$&'()*+,;=:@[]|"), name, columns[5])
+                Transfer(quote(os.fsencode(url), safe="%/?!$&'()*+,;=:@[]|"), name, columns["type"])
             )
     return entries

@@ -95,9 +95,9 @@ class WarcMirror:
         self._index = WarcIndex(files)
         self.warnings: Sequence[str] = self._index.warnings
         self._exact: dict[str, Capture] = {}
-        for capture in sorted(self._index.captures, key=self._merit):
+        for capture in sorted(self._index.captures, key=self._preference):
             self._exact[exact_key(capture.url)] = capture
-        self._loose = {
+        self._by_tidy_key = {
             loose: capture
             for key, capture in self._exact.items()
             if (loose := tidy_key(capture.url)) != key
@@ -112,7 +112,7 @@ class WarcMirror:
     def _originals(self) -> _Originals:
         return _Originals(self._index.captures)
 
-    def _merit(self, capture: Capture) -> tuple[bool, bool, bool, datetime]:
+    def _preference(self, capture: Capture) -> tuple[bool, bool, bool, datetime]:
         has_body = not capture.refers_to or self._originals.of(capture) is not None
         return capture.is_useful, capture.is_whole, has_body, capture.date
 
@@ -120,7 +120,7 @@ class WarcMirror:
         key = exact_key(url)
         if key in self._exact:
             return self._exact[key]
-        return self._exact.get(tidy_key(url)) or self._loose.get(tidy_key(url))
+        return self._exact.get(tidy_key(url)) or self._by_tidy_key.get(tidy_key(url))
 
     def _choose_start(self, name: Path, url: str | None) -> str:
         captures = self._index.captures

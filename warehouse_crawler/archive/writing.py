@@ -29,6 +29,7 @@ from warehouse_crawler.core.errors import UnreadableError
 
 FILE_SIZE = 1_000_000_000  # the size that the WARC standard recommends
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/"
+_ANY_TYPE = "application/octet-stream"
 _SECRET_HEADER = re.compile(
     r"cookie|authorization|authentication|(api|access)-?key|(^|-)token$|session-?id", re.I
 )
@@ -61,44 +62,40 @@ class WarcWriter:
     ) -> Location:
         """Archive a response: as a revisit record, if *same_as* already holds its body."""
         fields: Fields = {"WARC-Truncated": response.truncated, "Warehouse-Mirror": mirror}
+        kind, headers, body = "response", _public(response.headers), response.body
+        fields["WARC-Payload-Digest"] = digest = _label(hashlib.sha256(body))
+        is_unmodified = same_as and response.status == 304
         if same_as:
-            return self._write_revisit(response, same_as, fields)
-        head, body = _HttpHead(response.status, _public(response.headers)), response.body
-        block = hashlib.sha256(head.headers_buff)
+            kind, body = "revisit", b""
+            profile = "server-not-modified" if is_unmodified else "identical-payload-digest"
+            fields["WARC-Profile"] = _PROFILE + profile
+            fields["WARC-Payload-Digest"] = same_as.digest
+            fields["WARC-Refers-To-Target-URI"] = _uri(same_as.url)
+            fields["WARC-Refers-To-Date"] = _date(same_as.date)
+            if digest != same_as.digest and not is_unmodified:
+                # The same document, compressed differently: replay needs the original's coding.
+                headers = _renamed(headers, BODY_HEADERS) + same_as.body_headers
+        head = None
+        if response.url.startswith("http") and not is_unmodified:
+            head = _HttpHead(response.status, headers)
+        else:
+            # Other tools would take a head for the body of a file: URL, and replay a 304 as empty.
+            fields["Warehouse-Response"] = json.dumps([response.status, headers])
+            if not same_as:
+                kind = "resource"
+                fields["Content-Type"] = response.header("Content-Type") or _ANY_TYPE
+        block = hashlib.sha256(head.headers_buff if head else b"")
         block.update(body)
         fields["WARC-Block-Digest"] = _label(block)
-        fields["WARC-Payload-Digest"] = _label(hashlib.sha256(body))
-        if not response.url.startswith("http"):  # other readers then take the headers for payload
-            fields["Warehouse-Payload-Digest"] = fields["WARC-Payload-Digest"]
-            fields["WARC-Payload-Digest"] = fields["WARC-Block-Digest"]
         url, when = response.url, response.fetched_at
-        return self._append(self._record("response", url, when, fields, head, BytesIO(body)))
-
-    def _write_revisit(self, response: Response, original: Original, fields: Fields) -> Location:
-        headers, head = _public(response.headers), None
-        if response.status == 304:
-            # With a 304 in the block, pywb replays no body. With none, it replays the original.
-            fields["WARC-Profile"] = _PROFILE + "server-not-modified"
-            fields["Warehouse-Headers"] = json.dumps(headers)
-        else:
-            fields["WARC-Profile"] = _PROFILE + "identical-payload-digest"
-            if _label(hashlib.sha256(response.body)) != original.digest:
-                # The same document, compressed differently: replay needs the original's coding.
-                headers = _renamed(headers, BODY_HEADERS) + original.body_headers
-            head = _HttpHead(response.status, headers)
-        fields["WARC-Block-Digest"] = _label(hashlib.sha256(head.headers_buff if head else b""))
-        fields["WARC-Payload-Digest"] = original.digest
-        fields["WARC-Refers-To-Target-URI"] = _uri(original.url)
-        fields["WARC-Refers-To-Date"] = _date(original.date)
-        url, when = response.url, response.fetched_at
-        return self._append(self._record("revisit", url, when, fields, head))
+        return self._append(self._record(kind, url, when, fields, head, BytesIO(body)))
 
     def write_file(self, url: str, path: Path | str, fetched_at: datetime, sha256: str) -> Location:
         """Archive a local file as a resource record, if its bytes still have the hash *sha256*."""
         path = Path(path)
         digest = "sha256:" + b32encode(bytes.fromhex(sha256)).decode()
         fields: Fields = dict.fromkeys(("WARC-Block-Digest", "WARC-Payload-Digest"), digest)
-        fields["Content-Type"] = media_type_of(path.name) or "application/octet-stream"
+        fields["Content-Type"] = media_type_of(path.name) or _ANY_TYPE
         with path.open("rb") as stream:
             record = self._record("resource", url, fetched_at, fields, None, stream)
             record.raw_stream = _HashChecked(stream, path, sha256)
@@ -131,15 +128,19 @@ class WarcWriter:
         when: datetime,
         fields: Fields,
         head: _HttpHead | None,
-        body: BinaryIO | None = None,
+        body: BinaryIO,
     ) -> Any:
-        length = body.seek(0, os.SEEK_END) if body else 0
-        if body:
-            body.seek(0)
+        length = body.seek(0, os.SEEK_END)
+        body.seek(0)
         given = {"WARC-Type": kind, "WARC-Date": _date(when)}
         given |= {name: _one_line(value) for name, value in fields.items() if value}
         return self._warcio.create_warc_record(
-            _uri(url), kind, body, length, warc_headers_dict=given, http_headers=head
+            _uri(url),
+            kind,
+            body if length else None,
+            length,
+            warc_headers_dict=given,
+            http_headers=head,
         )
 
     def _finish_file(self) -> None:

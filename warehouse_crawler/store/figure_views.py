@@ -14,6 +14,8 @@ FEW = 4  # coded columns
 
 @dataclass(frozen=True)
 class Branch:
+    """The SQL of the `figures` view for the parts with few coded fields, or with many."""
+
     where: str  # which parts, by the number of their coded columns: ``slots``
     slots: int
     packed: bool  # a field of one of them packs several columns

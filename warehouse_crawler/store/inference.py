@@ -37,7 +37,7 @@ class Archived:
     """The head of a record that holds a response or a local file."""
 
     response: archive.Response
-    type: str
+    is_added: bool  # by `warehouse add`, so it had no response
     digest: str
     mirror: str | None
     refers_to: tuple[str, str] | None  # of a revisit: the URL and the time of its original
@@ -50,8 +50,9 @@ class Archived:
         if record.type == "revisit":
             date = clock.stamp(record.date("warc-refers-to-date"))
             refers_to = record.uri("warc-refers-to-target-uri"), date
+        is_added = record.type == "resource" and "warehouse-response" not in record.fields
         mirror = record.fields.get("warehouse-mirror")
-        return cls(record.head(), record.type, record.digest, mirror, refers_to)
+        return cls(record.head(), is_added, record.digest, mirror, refers_to)
 
 
 class Inference:
@@ -120,7 +121,7 @@ class Inference:
             head.url,
             clock.stamp(head.fetched_at),
             outcome,
-            None if record.type == "resource" else head.status,
+            None if record.is_added else head.status,
             version.bytes if version and head.status != 304 else 0,
             error,
             *self._links.get(first_url, (None, None if outcome == "robots" else "")),
@@ -140,7 +141,7 @@ class Inference:
             self._hashes.add(sha256)
             self._entry["documents"].append(journal.document_row(sha256, head.url, at, body))
         name, content_type = name_in(url), ""
-        if record.type != "resource":
+        if not record.is_added:
             name = download_name(head.url, head.header("Content-Disposition"))
             content_type = head.header("Content-Type")
         document = Document(self._scratch, head.url, name, content_type)
@@ -152,7 +153,7 @@ class Inference:
                 self._links.setdefault(link.url, (head.url, ""))
         if kind.role not in ("page", "file"):
             return "sitemap" if kind.role == "sitemap" else "other", None
-        if kind.role == "page" and record.type != "resource":
+        if kind.role == "page" and not record.is_added:
             page = read_page(head.url, document.read(), content_type)
             fingerprint = page.fingerprint
             self._links.setdefault(head.url, (None, ""))  # a start page has no link to it

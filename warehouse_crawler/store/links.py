@@ -14,6 +14,7 @@ from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Catalogue, Row, insert, upsert
 
+_KEYS_PER_QUERY = 5000  # well under either database's limit on parameters
 Codes = Mapping[str, str]
 _links, _codes = schema.dictionary_links, schema.dictionary_codes
 _CODES = sa.select(_codes.c.codes).where(_codes.c.key == sa.bindparam("key"))
@@ -21,6 +22,8 @@ _CODES = sa.select(_codes.c.codes).where(_codes.c.key == sa.bindparam("key"))
 
 @dataclass(frozen=True)
 class Link:
+    """The dictionary that gives the labels of one coded column, and the evidence for it."""
+
     column: str  # "*" where the codes are the column names
     field: int | None  # the index of the field that holds the codes; None for the fields' names
     dictionary: Mapping[str, Any]  # a source
@@ -75,8 +78,8 @@ NO_LINKS = Links()
 def code_maps(catalogue: Catalogue, stored: Iterable[str]) -> Iterator[Row]:
     """Yield the ``key`` and the ``codes``, as JSON, of the links of some parts."""
     keys = sorted({link["codes"] for links in stored for link in json.loads(links)})
-    for start in range(0, len(keys), 5000):
-        chosen = _codes.c.key.in_(keys[start : start + 5000])
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        chosen = _codes.c.key.in_(keys[start : start + _KEYS_PER_QUERY])
         yield from catalogue.rows(sa.select(_codes).where(chosen))
 
 

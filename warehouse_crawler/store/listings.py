@@ -16,6 +16,7 @@ from warehouse_crawler.store.sites import Site
 from warehouse_crawler.store.warehouse import Warehouse
 
 Record = dict[str, Any]
+CURVE_POINTS = 200  # a chart shows no more detail than this
 _fetches, _crawls, _problems = schema.fetches.c, schema.crawls.c, schema.problems.c
 
 
@@ -95,7 +96,7 @@ def problems_of(warehouse: Warehouse, crawls: list[int]) -> list[Record]:
 
 
 def discovery_curve(warehouse: Warehouse, crawls: list[int]) -> list[tuple[int, int]]:
-    """Count the data files after each number of requests, in at most about 200 points."""
+    """Count the data files after each number of requests, in at most about CURVE_POINTS points."""
     made = sa.select(_fetches.outcome).where(
         _fetches.crawl.in_(crawls), _fetches.outcome != "refused"
     )
@@ -103,7 +104,7 @@ def discovery_curve(warehouse: Warehouse, crawls: list[int]) -> list[tuple[int, 
         row.outcome == "file" for row in warehouse.catalogue.stream(made.order_by(_fetches.id))
     )
     curve = list(enumerate(accumulate(found, initial=0)))
-    return [*curve[: -1 : len(curve) // 200 + 1], curve[-1]]
+    return [*curve[: -1 : len(curve) // CURVE_POINTS + 1], curve[-1]]
 
 
 def failed_urls(warehouse: Warehouse, crawls: list[int] | None = None) -> list[Record]:

@@ -11,8 +11,12 @@ from sqlalchemy.exc import DBAPIError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store.warehouse import Warehouse
 
+_WAIT_SECONDS = 0.2  # long enough for an `is_locked` elsewhere to let go
+
 
 class Lock(Protocol):
+    """A named lock that this process has taken."""
+
     def is_held(self) -> bool:
         """Tell whether the lock is still ours; a database can drop its connection."""
 
@@ -24,13 +28,13 @@ def try_lock(warehouse: Warehouse, name: str) -> Lock | None:
     key = key_of(name)
     if warehouse.catalogue.on_sqlite:
         try:
-            return _OnFile(FileLock(warehouse.locks / f"{key}.lock", thread_local=False))
+            return _FileLock(FileLock(warehouse.locks / f"{key}.lock", thread_local=False))
         except Timeout:
             return None
     connection = warehouse.catalogue.engine.connect()
     connection = connection.execution_options(isolation_level="AUTOCOMMIT")
     if connection.scalar(sa.select(sa.func.pg_try_advisory_lock(int(key[:15], 16)))):
-        return _Advisory(connection)
+        return _AdvisoryLock(connection)
     connection.close()
     return None
 
@@ -41,10 +45,10 @@ def is_locked(warehouse: Warehouse, name: str) -> bool:
     return lock is None
 
 
-class _OnFile:
+class _FileLock:
     def __init__(self, lock: FileLock) -> None:
         self._lock = lock
-        lock.acquire(timeout=0.2)  # long enough for an `is_locked` elsewhere to let go
+        lock.acquire(timeout=_WAIT_SECONDS)
 
     def is_held(self) -> bool:
         return self._lock.is_locked
@@ -53,7 +57,7 @@ class _OnFile:
         self._lock.release()
 
 
-class _Advisory:
+class _AdvisoryLock:
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 

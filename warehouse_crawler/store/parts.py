@@ -82,10 +82,10 @@ def _select(*columns: Any) -> sa.Select[Any]:
 
 def select_current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
     """Select the parts that the views show, each with the columns of its version."""
-    fruitful = sa.select(_versions.url).where(
+    with_tuples = sa.select(_versions.url).where(
         _versions.subject.in_(sa.select(_extractions.subject))
     )
-    shown = versions.current(as_of, _versions.url.in_(fruitful))
+    shown = versions.current(as_of, _versions.url.in_(with_tuples))
     return (
         _select(*(shown.c[name] for name in versions.FIELDS))
         .join(shown, shown.c.subject == _extractions.subject)

@@ -28,6 +28,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
 SORTED_ROWS = 2_000_000  # a larger export keeps the order of the segments, to save a huge sort
+_BATCH_ROWS = 10_000  # of a result, in memory at a time
 _LOADED = pa.schema(
     [(name, pa.int64()) for name in ("part", "tuples")]
     + [(name, pa.string()) for name in ("key", "extractor", "relation", "segment", "links")]
@@ -173,7 +174,7 @@ class Queries:
         )
 
     def listing(self, figures: bool = False, relation: str | None = None) -> str:
-        """Return the query behind `export`: in the documents' order, unless that is too dear."""
+        """Return the query behind `export`: in the documents' order, unless that is too slow."""
         where = f"WHERE relation = {literal(relation)}" if relation else ""
         by_field = self._by_field(relation) if relation else None
         counted = self._duck.execute(
@@ -230,7 +231,7 @@ class Queries:
                 timer.start()
             try:
                 run = self._duck.sql(sql, params=parameters) if parameters else self._relation(sql)
-                reader: Any = run.to_arrow_reader(10_000)
+                reader: Any = run.to_arrow_reader(_BATCH_ROWS)
                 yield pa.RecordBatch.from_pylist([], reader.schema)
                 yield from reader
             finally:

@@ -69,23 +69,23 @@ def _narrow(duck: duckdb.DuckDBPyConnection, select: Node) -> bool:
     bare = view == "figures" and not _may_see_labels(select, alias)
     moved = [term for term in terms if _is_of_part(term, alias)]
     kept = [term for term in terms if not _is_of_part(term, alias)]
-    sieves = _label_sieves(duck, kept, alias) if view == "figures" else []
+    prefilters = _label_prefilters(duck, kept, alias) if view == "figures" else []
     by_value = [term for term in kept if _is_of_value(term, alias)]
     two_passes = view == "figures" and by_value and _reads_everything(select)
-    if not (moved or bare or sieves or two_passes):
+    if not (moved or bare or prefilters or two_passes):
         return False
     for node in _nodes(moved):
         if node.get("class") == "COLUMN_REF":
             node["column_names"] = ["_origin", node["column_names"][-1]]
     if two_passes:
-        sieves.append(_part_sieve(duck, [*moved, *by_value], alias))
+        prefilters.append(_part_prefilter(duck, [*moved, *by_value], alias))
     rows = "_bare_figures" if bare else f"_{view}"
     model = f"FROM (SELECT * EXCLUDE ({HIDDEN[view]}) FROM {rows} WHERE true AND true) t"
     subquery = _parsed(duck, model)["statements"][0]["node"]["from_table"]
     inner = subquery["subquery"]["node"]
     both = inner["where_clause"]
     select["where_clause"] = both | {"children": [*both["children"], *kept]}
-    inner["where_clause"] = both | {"children": [*both["children"], *moved, *sieves]}
+    inner["where_clause"] = both | {"children": [*both["children"], *moved, *prefilters]}
     select["from_table"] = subquery | {"alias": alias}
     return True
 
@@ -127,9 +127,9 @@ def _condition(duck: duckdb.DuckDBPyConnection, sql: str) -> Node:
     return dict(_parsed(duck, f"SELECT 1 WHERE {sql}")["statements"][0]["node"]["where_clause"])
 
 
-def _label_sieves(duck: duckdb.DuckDBPyConnection, terms: list[Node], alias: str) -> list[Node]:
+def _label_prefilters(duck: duckdb.DuckDBPyConnection, terms: list[Node], alias: str) -> list[Node]:
     """For each label asked for, select the rows that have it as a text, or have a code for it."""
-    sieves = []
+    prefilters = []
     for label in filter(None, (_label_in(term, alias) for term in terms)):
         found = duck.execute("SELECT DISTINCT code FROM _codes WHERE label = ?", [label]).fetchall()
         texts = [label, *(code for (code,) in found)]
@@ -143,8 +143,8 @@ def _label_sieves(duck: duckdb.DuckDBPyConnection, terms: list[Node], alias: str
             *(f"_raw.slots > 0 AND list_contains(_raw.texts, {code})" for code in codes),
             *(["_raw.packed"] if codes else []),  # there, a code is only a piece of a text
         ]
-        sieves.append(_condition(duck, " OR ".join(ways)))
-    return sieves
+        prefilters.append(_condition(duck, " OR ".join(ways)))
+    return prefilters
 
 
 def _label_in(term: Node, alias: str) -> str | None:
@@ -170,12 +170,12 @@ def _reads_everything(select: Node) -> bool:
     return not stops and any(each["class"] == "STAR" for each in select["select_list"])
 
 
-def _part_sieve(duck: duckdb.DuckDBPyConnection, terms: list[Node], alias: str) -> Node:
-    sieve = _condition(duck, "_part IN (SELECT _part FROM _bare_figures WHERE true AND true)")
-    inner = sieve["subquery"]["node"]
+def _part_prefilter(duck: duckdb.DuckDBPyConnection, terms: list[Node], alias: str) -> Node:
+    prefilter = _condition(duck, "_part IN (SELECT _part FROM _bare_figures WHERE true AND true)")
+    inner = prefilter["subquery"]["node"]
     inner["from_table"]["alias"] = alias
     inner["where_clause"]["children"] += terms
-    return sieve
+    return prefilter
 
 
 def literal(text: str) -> str:

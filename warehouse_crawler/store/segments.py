@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -106,28 +107,33 @@ class SegmentWriter:
 
 
 @lru_cache(maxsize=256)
-def _layout(path: Path) -> tuple[pq.FileMetaData, list[int]]:
+def _layout(path: Path) -> tuple[pq.FileMetaData, list[tuple[int, int]]]:
     about = pq.read_metadata(path)
-    return about, [about.row_group(index).num_rows for index in range(about.num_row_groups)]
+    sizes = (about.row_group(index).num_rows for index in range(about.num_row_groups))
+    return about, list(pairwise(accumulate(sizes, initial=0)))
 
 
-@lru_cache(maxsize=6)
-def _row_group(path: Path, index: int) -> pa.Table:
+@lru_cache(maxsize=8)
+def _row_group(path: Path, index: int, column: str | None) -> pa.Table:
     with pq.ParquetFile(path, metadata=_layout(path)[0]) as file:
-        return file.read_row_group(index, use_threads=False)
+        return file.read_row_group(index, [column] if column else None, use_threads=False)
 
 
-def read_rows(path: Path, position: int, count: int) -> Iterator[pa.RecordBatch]:
-    """Read *count* rows from *position*, touching only the row groups that hold them."""
-    start, end = 0, position + count
+def read_tables(
+    path: Path, first: int, count: int, column: str | None = None
+) -> Iterator[pa.Table]:
+    """Read *count* rows from the position *first*, touching only the row groups that hold them."""
+    last = first + count
     try:
-        for index, size in enumerate(_layout(path)[1]):
-            if start < end and position < start + size:
-                offset = max(0, position - start)
-                rows = _row_group(path, index).slice(offset, min(size, end - start) - offset)
-                yield from rows.to_batches(max_chunksize=_READ_ROWS)
-            start += size
+        for index, (start, end) in enumerate(_layout(path)[1]):
+            if start < last and first < end:
+                yield _row_group(path, index, column)[max(first - start, 0) : last - start]
     except (OSError, pa.ArrowInvalid) as error:
         raise WarehouseError(
             f"{path}: this segment cannot be read ({error}). Run `warehouse reextract --repair`."
         ) from error
+
+
+def read_rows(path: Path, first: int, count: int) -> Iterator[pa.RecordBatch]:
+    for table in read_tables(path, first, count):
+        yield from table.to_batches(max_chunksize=_READ_ROWS)

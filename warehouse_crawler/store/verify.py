@@ -92,7 +92,7 @@ def _sources(warehouse: Warehouse) -> Iterator[str]:
     )
     for (key,) in warehouse.catalogue.rows(sourceless):
         yield f"the source of the tuples {key}-* is not in the archive."
-    homeless = sa.select(parts.segment).distinct()
-    homeless = homeless.where(parts.segment.not_in(sa.select(schema.segments.c.name)))
-    for (name,) in warehouse.catalogue.rows(homeless):
+    unlisted = sa.select(parts.segment).distinct()
+    unlisted = unlisted.where(parts.segment.not_in(sa.select(schema.segments.c.name)))
+    for (name,) in warehouse.catalogue.rows(unlisted):
         yield f"the catalogue has tuples in {name}, a segment that it does not list."

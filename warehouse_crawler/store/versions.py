@@ -141,6 +141,8 @@ def location_of(warehouse: Warehouse, sha256: str) -> archive.Location:
 
 
 class _Hashing(io.RawIOBase):
+    """Hashes what is written to it, and passes it on."""
+
     def __init__(self, out: BinaryIO | None) -> None:
         self.out, self.hash = out, hashlib.sha256()
 
