@@ -75,7 +75,8 @@ class Intake:
     @property
     def names(self) -> set[str]:
         """Every name under which this run may record a problem."""
-        return {one.name for each in self.plugins for one in (each.plugin, *each.extractors)}
+        names = {extractor.name for each in self.plugins for extractor in each.extractors}
+        return names | {plugin.name for plugin in self.toolkit.plugins}
 
     def submit(
         self,

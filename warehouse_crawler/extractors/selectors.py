@@ -70,7 +70,7 @@ def _read(value: Any, paths: XPaths) -> tuple[str | None, Place | None]:
         return None if value is None else str(value), None
     nodes = [value.root] if isinstance(value, parsel.Selector) else [each.root for each in value]
     texts = (node.itertext() if etree.iselement(node) else [str(node)] for node in nodes)
-    text = " ".join(" ".join("".join(pieces) for pieces in texts).split())
+    text = " ".join(" ".join("".join(map(str, pieces)) for pieces in texts).split())
     return text or None, _place(nodes, paths)
 
 

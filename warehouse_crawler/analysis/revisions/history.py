@@ -8,7 +8,6 @@ from itertools import groupby, pairwise
 
 import sqlalchemy as sa
 
-from warehouse_crawler.extraction.toolkit import TABLES
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.tuples import applied_to
@@ -53,7 +52,9 @@ class State:
     def was_read(self, warehouse: Warehouse, extractor: str) -> bool:
         """Whether there is anything to compare: a notice in place of a table removes nothing."""
         parts = self.parts(warehouse, extractor)
-        return any(part.count and (part.relation.measures or extractor != TABLES) for part in parts)
+        return any(
+            part.count and (part.relation.measures or part.relation.has_view) for part in parts
+        )
 
 
 def states(warehouse: Warehouse, url: str, until: int) -> list[State]:

@@ -14,7 +14,6 @@ from warehouse_crawler.analysis.revisions.linking import EditionIndex, entry_of
 from warehouse_crawler.analysis.revisions.records import KINDS, Comparison, Record
 from warehouse_crawler.analysis.revisions.tuples import tuple_changes
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.extraction.toolkit import TABLES
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.warehouse import Warehouse
@@ -100,9 +99,11 @@ def _tell_unread(warehouse: Warehouse, known: list[State], extractor: str, wante
     """Say so if the last of a URL's documents gave less than all, where an earlier gave some."""
     state = known[-1]
     trouble, read = state.trouble(warehouse, extractor), state.was_read(warehouse, extractor)
-    if (trouble or not read) and history.last_read(warehouse, known[:-1], extractor):
-        by = "" if extractor == TABLES else f" by wrapper {extractor}"
-        cause = trouble or ("no figures" if extractor == TABLES else "no tuples")
+    if (trouble or not read) and (last := history.last_read(warehouse, known[:-1], extractor)):
+        relation = last.parts(warehouse, extractor)[0].relation
+        who = "wrapper" if relation.kind == "wrapper" else "extractor"
+        by = f" by {who} {extractor}" if relation.has_view else ""
+        cause = trouble or ("no tuples" if relation.has_view else "no figures")
         wanted.tell(
             f"{state.versions[0].url} changed, but {'not all' if read else 'nothing'} was read{by} "
             f"({cause.rstrip('.')}). Nothing of it is listed as removed."
@@ -138,7 +139,7 @@ def _step(
     for state, unsure in ((old, "added"), (new, "removed")):
         if state.trouble(warehouse, extractor):
             kinds = [kind for kind in kinds if kind != unsure]
-    if extractor == TABLES:
+    if not any(part.relation.has_view for part in (*before, *after)):
         yield from Comparison(before, after).changes(kinds, old.whole and new.whole)
         return
     found = tuple_changes(_tuples(before), _tuples(after))
