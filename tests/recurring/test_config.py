@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.helpers import warehouse
+from tests.helpers import ROOT, warehouse
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.recurring.config import load
 
@@ -58,3 +58,12 @@ def test_init_writes_a_file_whose_examples_are_valid_and_never_overwrites_it(tmp
     (tmp_path / "models").mkdir()
     assert "exists" in warehouse("init", cwd=tmp_path, status=1).err
     assert load(path).sites["statistics-office"].job.settings == {"DOWNLOAD_TIMEOUT": 120}
+
+
+def test_the_example_of_the_manual_is_valid(tmp_path):
+    manual = (ROOT / "docs" / "recurring.md").read_text("utf-8")
+    (tmp_path / "warehouse.toml").write_text(re.search(r"```toml(.*?)```", manual, re.DOTALL)[1])
+    (tmp_path / "models").mkdir()
+    site = load(tmp_path / "warehouse.toml").sites["statistics-office"]
+    assert (site.timetable.cron, site.timetable.timezone) == ("0 6 * * MON", "Europe/Paris")
+    assert site.job.options["extractors"] == "tables,wrappers"

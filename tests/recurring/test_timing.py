@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from warehouse_crawler.recurring.timing import Standing, Timetable
+from warehouse_crawler.recurring.timing import SiteState, Timetable
 
 NIGHTLY = Timetable("30 2 * * *", "Europe/Paris")
 
@@ -12,15 +12,15 @@ def at(text):
     return datetime.fromisoformat(text).replace(tzinfo=UTC)
 
 
-def runs(timetable, start, hours, standing=None):
+def runs(timetable, start, hours, state=None):
     """Play a scheduler that looks every minute, and return when it starts a run."""
-    standing, started = standing or Standing(last_run=f"{start}:00Z"), []
+    state, started = state or SiteState(last_run=f"{start}:00Z"), []
     for minute in range(hours * 60):
         now = at(start) + timedelta(minutes=minute)
-        standing = standing.planned(timetable, now)
-        if standing.is_due(now):
+        state = state.planned(timetable, now)
+        if state.is_due(now):
             started.append(f"{now:%d %H:%M}")
-            standing = standing.ended(now, now, "finished", None)
+            state = state.ended(now, now, "finished", None)
     return started
 
 
@@ -34,30 +34,28 @@ def test_an_hour_that_never_comes_still_gives_its_run():
 
 
 def test_missed_runs_are_made_up_once():
-    late = Standing(last_run="2024-01-01T01:30:00Z")
+    late = SiteState(last_run="2024-01-01T01:30:00Z")
     assert runs(NIGHTLY, "2024-01-20T12:00", 24, late) == ["20 12:00", "21 01:30"]
 
 
 def test_a_new_site_is_due_at_once():
-    assert runs(NIGHTLY, "2024-01-20T12:00", 2, Standing()) == ["20 12:00"]
+    assert runs(NIGHTLY, "2024-01-20T12:00", 2, SiteState()) == ["20 12:00"]
 
 
 def test_a_clock_set_back_neither_repeats_a_run_nor_stops_them():
-    just_run = Standing(last_run="2024-01-20T01:30:00Z")
+    just_run = SiteState(last_run="2024-01-20T01:30:00Z")
     assert runs(NIGHTLY, "2024-01-20T01:00", 25, just_run) == ["21 01:30"]
-    years_ahead = Standing(last_run="2031-01-01T00:00:00Z")
+    years_ahead = SiteState(last_run="2031-01-01T00:00:00Z")
     assert runs(NIGHTLY, "2024-01-20T12:00", 24, years_ahead) == ["21 01:30"]
 
 
 def test_failures_are_retried_further_and_further_apart():
-    standing, now, waits = Standing(), at("2024-01-02T00:00"), []
+    state, now, waits = SiteState(), at("2024-01-02T00:00"), []
     for _ in range(9):
-        standing = standing.ended(now, now, "failed", "down").planned(
-            Timetable("@yearly", "UTC"), now
-        )
-        waits.append((datetime.fromisoformat(standing.next_run) - now).seconds // 60)
+        state = state.ended(now, now, "failed", "down").planned(Timetable("@yearly", "UTC"), now)
+        waits.append((datetime.fromisoformat(state.next_run) - now).seconds // 60)
     assert waits == [5, 10, 20, 40, 80, 160, 320, 360, 360]
-    assert standing.ended(now, now, "finished", None).failures == 0
+    assert state.ended(now, now, "finished", None).failures == 0
 
 
 @pytest.mark.parametrize("zone", ["America/Santiago", "Australia/Lord_Howe", "Europe/London"])

@@ -25,11 +25,13 @@ from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse, is_warehouse
 
-AHEAD = 8  # documents under way at once
+AHEAD = 8  # documents under way: two for each worker, so that none waits and few are in memory
 
 
 @dataclass
 class Report:
+    """What `add` or `reextract` did."""
+
     documents: int = 0
     extracted: int = 0
     tuples: int = 0

@@ -23,6 +23,7 @@ from warehouse_crawler.frontier.options import OPTIONS, CrawlOptions, read_toml
 from warehouse_crawler.recurring.jobs import Job
 from warehouse_crawler.recurring.timing import Timetable, zone_named
 
+DEFAULT_JOBS = 4  # a site may take 1 GB of memory, and four fit on a laptop
 _WAREHOUSE_KEYS = ("warehouse", "catalogue", "webhook", "jobs", "sites")
 _SITE_KEYS = ("schedule", "timezone", "settings", *(o for o in OPTIONS if o not in _WAREHOUSE_KEYS))
 _OWN_KEYS = ("url", "mirror", "mirror_as_of")  # of one site; the others may be set for all
@@ -32,12 +33,16 @@ _PATHS = ("warehouse", "mirror", "wrappers")
 
 @dataclass(frozen=True)
 class Site:
+    """One table of ``[sites]``: what to crawl and, if it has a schedule, when."""
+
     job: Job
     timetable: Timetable | None
 
 
 @dataclass(frozen=True, repr=False)  # the URLs may hold secrets
 class Config:
+    """The checked contents of warehouse.toml, with absolute paths."""
+
     warehouse: Path
     catalogue: str
     webhook: str | None
@@ -82,7 +87,7 @@ class _Reader:
             Path(shared["warehouse"]),
             top.get("catalogue", ""),
             top.get("webhook"),
-            top.get("jobs", 4),
+            top.get("jobs", DEFAULT_JOBS),
             sites,
             Path(shared["wrappers"]) if "wrappers" in shared else None,
         )

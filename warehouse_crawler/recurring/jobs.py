@@ -15,6 +15,8 @@ LOCK_WAITS, LOCK_WAIT_SECONDS = 6, 3.0  # a dead worker's crawl takes a moment t
 
 @dataclass(frozen=True)
 class Job:
+    """One site's crawl: its name in warehouse.toml, its options and its Scrapy settings."""
+
     name: str
     options: dict[str, Any] = field(repr=False)
     settings: dict[str, Any] = field(repr=False)
@@ -26,6 +28,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Result:
+    """How a job ended."""
+
     outcome: str  # the crawl's own, or "busy" if another process has the site, or "killed"
     error: str | None = None
     site: str | None = None  # its id in the catalogue

@@ -1,4 +1,4 @@
-"""Start each site when it is due, and keep its standing in the catalogue."""
+"""Start each site when it is due, and keep its state in the catalogue."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from warehouse_crawler.recurring import webhook
 from warehouse_crawler.recurring.config import Config
 from warehouse_crawler.recurring.jobs import Job, Result
 from warehouse_crawler.recurring.runners import Start
-from warehouse_crawler.recurring.timing import Standing, Timetable
+from warehouse_crawler.recurring.timing import SiteState, Timetable
 from warehouse_crawler.store import schedules
 from warehouse_crawler.store.locks import Lock, try_lock
 from warehouse_crawler.store.warehouse import Warehouse
 
 Tell = Callable[[str], None]
 TICK_SECONDS = 1.0  # the wall clock is read afresh each time, since it can be set
-REDELIVERY_SECONDS = 300
+REDELIVERY_SECONDS = 300  # a webhook that is down is not asked at every tick
 
 
 class Runs:
@@ -70,18 +70,21 @@ def crawl_now(jobs: Iterable[Job], runs: Runs) -> bool:
 
 
 class Schedule:
-    """A run that is cut short stays due."""
+    """Starts the sites of a Config when they are due, and tells the webhook how each run ended.
+
+    A run that is cut short stays due.
+    """
 
     def __init__(self, config: Config, warehouse: Warehouse, runs: Runs, tell: Tell) -> None:
         self._config, self._warehouse, self._runs, self._tell = config, warehouse, runs, tell
         self._timetables: dict[str, Timetable] = {}
-        self._standings: dict[str, Standing] = {}
+        self._states: dict[str, SiteState] = {}
         self._deliver_at = 0.0
         self.went_well = True
 
     def once(self) -> None:
         """Run what is due now."""
-        with self._alone() as lock:
+        with self._locked() as lock:
             waiting = self._due()
             while waiting or self._runs:
                 waiting = self._step(lock, waiting)
@@ -89,7 +92,7 @@ class Schedule:
 
     def follow(self, latest: Callable[[], Config | None]) -> None:
         """Run each site whenever it is due, for as long as *latest* gives a list of sites."""
-        with self._alone() as lock:
+        with self._locked() as lock:
             while config := latest():
                 if config is not self._config:
                     self._config = config
@@ -97,13 +100,13 @@ class Schedule:
                 self._step(lock, self._due())
 
     @contextmanager
-    def _alone(self) -> Iterator[Lock]:
+    def _locked(self) -> Iterator[Lock]:
         if (lock := try_lock(self._warehouse, schedules.LOCK)) is None:
             raise BusyError(f"another schedule is running on {self._warehouse.folder}.")
         try:
             self._load()
-            for name in self._standings.keys() - self._due():
-                self._tell(f"{name}: next run {self._standings[name].next_run}")
+            for name in self._states.keys() - self._due():
+                self._tell(f"{name}: next run {self._states[name].next_run}")
             yield lock
         finally:
             lock.release()
@@ -114,49 +117,49 @@ class Schedule:
             raise BusyError("the schedule lost its lock. Start it again.")
         waiting = [name for name in due if not self._start(name)]
         for job, started, result in self._runs.ended():
-            if job.name in self._standings:
+            if job.name in self._states:
                 self._end(job.name, started, result)
         self._deliver()
         return waiting
 
     def _load(self) -> None:
         sites, stored = self._config.sites, schedules.load(self._warehouse)
-        running = {name for name, standing in self._standings.items() if standing.running}
+        running = {name for name, state in self._states.items() if state.running}
         self._timetables = {name: site.timetable for name, site in sites.items() if site.timetable}
-        self._standings = {}
+        self._states = {}
         schedules.forget(self._warehouse, stored.keys() - self._timetables.keys())
         for name in self._timetables:
-            self._save(name, replace(Standing(**stored.get(name, {})), running=name in running))
+            self._save(name, replace(SiteState(**stored.get(name, {})), running=name in running))
 
-    def _save(self, name: str, standing: Standing) -> None:
-        standing = standing.planned(self._timetables[name], datetime.now(UTC))
-        if standing != self._standings.get(name):
-            self._standings[name] = standing
-            schedules.save(self._warehouse, name, asdict(standing))
+    def _save(self, name: str, state: SiteState) -> None:
+        state = state.planned(self._timetables[name], datetime.now(UTC))
+        if state != self._states.get(name):
+            self._states[name] = state
+            schedules.save(self._warehouse, name, asdict(state))
 
     def _due(self) -> list[str]:
         """List the sites that are due, the longest overdue first."""
-        for name, standing in self._standings.items():
-            self._save(name, standing)
-        now, standings = datetime.now(UTC), self._standings
-        due = [name for name, each in standings.items() if each.is_due(now) and not each.running]
-        return sorted(due, key=lambda name: standings[name].next_run or "")
+        for name, state in self._states.items():
+            self._save(name, state)
+        now, states = datetime.now(UTC), self._states
+        due = [name for name, each in states.items() if each.is_due(now) and not each.running]
+        return sorted(due, key=lambda name: states[name].next_run or "")
 
     def _start(self, name: str) -> bool:
         if started := self._runs.try_start(self._config.sites[name].job):
-            self._save(name, replace(self._standings[name], running=True))
+            self._save(name, replace(self._states[name], running=True))
         return started
 
     def _end(self, name: str, started: datetime, result: Result) -> None:
         error = result.error or ("it was interrupted" if result.outcome == "interrupted" else None)
-        standing = self._standings[name].ended(started, datetime.now(UTC), result.outcome, error)
+        state = self._states[name].ended(started, datetime.now(UTC), result.outcome, error)
         self.went_well &= not error
         if self._config.webhook:
-            events, announced = webhook.events_of(self._warehouse, name, standing, result.site)
-            outbox = [*standing.outbox, *events][-webhook.KEPT_EVENTS :]
-            standing = replace(standing, outbox=outbox, announced=announced)
+            events, announced = webhook.events_of(self._warehouse, name, state, result.site)
+            outbox = [*state.outbox, *events][-webhook.KEPT_EVENTS :]
+            state = replace(state, outbox=outbox, announced=announced)
             self._deliver_at = 0.0
-        self._save(name, standing)
+        self._save(name, state)
 
     def _deliver(self) -> None:
         """Send the webhook what it has not had yet. What it refuses is kept for later."""
@@ -164,11 +167,11 @@ class Schedule:
         if not url or now < self._deliver_at:
             return
         self._deliver_at = now + REDELIVERY_SECONDS
-        for name in self._standings:
-            while outbox := self._standings[name].outbox:
+        for name in self._states:
+            while outbox := self._states[name].outbox:
                 if trouble := webhook.post(url, outbox[0]):
                     self.went_well = False
                     return self._tell(
                         f"error: the webhook was not told ({trouble}). It will be later."
                     )
-                self._save(name, replace(self._standings[name], outbox=outbox[1:]))
+                self._save(name, replace(self._states[name], outbox=outbox[1:]))

@@ -17,7 +17,7 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 Stale = Sequence[tuple[Version, bool]]
-TASK_DOCUMENTS = 200
+TASK_DOCUMENTS = 200  # enough to be worth starting a worker process, and writing a segment
 
 
 def _task(folder: Path, toolkit: Toolkit, limits: Limits, stale: Stale) -> offline.Report:

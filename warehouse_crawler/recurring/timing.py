@@ -13,7 +13,10 @@ from warehouse_crawler.core.clock import stamp
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import suggestion
 
+# The wait after a failure doubles: a short outage costs little, and a dead site is left in peace.
 FIRST_RETRY, LAST_RETRY = timedelta(minutes=5), timedelta(hours=6)
+MAX_DOUBLINGS = 16  # far past LAST_RETRY, and far from overflowing a timedelta
+MAX_HINT_LENGTH = 80  # a longer suggestion is the list of all the zones
 CLOCK_ERROR = timedelta(hours=2)  # a last run this far in the future was timed by a wrong clock
 _SHORTHANDS = {
     "@hourly": "0 * * * *",
@@ -29,12 +32,14 @@ def zone_named(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         hint = suggestion(name, available_timezones())
-        hint = hint if len(hint) < 80 else "Write a name such as Europe/Paris."
+        hint = hint if len(hint) < MAX_HINT_LENGTH else "Write a name such as Europe/Paris."
         raise UsageError(f"{name!r} is not a time zone. {hint}") from None
 
 
 @dataclass(frozen=True)
 class Timetable:
+    """A cron expression, and the time zone in which it is read."""
+
     cron: str
     timezone: str
 
@@ -56,8 +61,8 @@ class Timetable:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where a site stands, as the catalogue keeps it. Times are ISO 8601 in UTC."""
+class SiteState:
+    """A site's last and next runs, as the catalogue keeps them. Times are ISO 8601 in UTC."""
 
     last_run: str | None = None  # when the last run that came to an end was started
     outcome: str | None = None
@@ -67,9 +72,9 @@ class Standing:
     next_run: str | None = None
     running: bool = False
     announced: int = 0  # the last crawl that the webhook was told of
-    outbox: list[dict[str, Any]] = field(default_factory=list)
+    outbox: list[dict[str, Any]] = field(default_factory=list)  # events yet to be delivered
 
-    def planned(self, timetable: Timetable, now: datetime) -> Standing:
+    def planned(self, timetable: Timetable, now: datetime) -> SiteState:
         """Set the next run. However many times were missed, they give one run."""
         if self.last_run is None:
             return replace(self, next_run=min(self.next_run or stamp(now), stamp(now)))
@@ -81,9 +86,9 @@ class Standing:
     def is_due(self, now: datetime) -> bool:
         return self.next_run is not None and self.next_run <= stamp(now)
 
-    def ended(self, started: datetime, now: datetime, outcome: str, error: str | None) -> Standing:
+    def ended(self, started: datetime, now: datetime, outcome: str, error: str | None) -> SiteState:
         failures = self.failures + 1 if error else 0
-        wait = min(FIRST_RETRY * 2 ** min(failures - 1, 16), LAST_RETRY)
+        wait = min(FIRST_RETRY * 2 ** min(failures - 1, MAX_DOUBLINGS), LAST_RETRY)
         return replace(
             self,
             last_run=stamp(started),

@@ -15,34 +15,33 @@ import sqlalchemy as sa
 from warehouse_crawler.analysis import revisions
 from warehouse_crawler.core import clock
 from warehouse_crawler.core.text import counted
-from warehouse_crawler.recurring.timing import Standing
+from warehouse_crawler.recurring.timing import SiteState
 from warehouse_crawler.settings import USER_AGENT
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
 
 Event = dict[str, Any]
 KEPT_EVENTS = 100  # for each site, while the webhook is out of reach
-EXAMPLES = 10
+EXAMPLES = 10  # chat services refuse long messages
+TIMEOUT_SECONDS = 15  # the schedule starts nothing while it waits
 _crawls, _versions, _problems = schema.crawls.c, schema.versions.c, schema.problems.c
 
 
 def events_of(
-    warehouse: Warehouse, name: str, standing: Standing, site: str | None
+    warehouse: Warehouse, name: str, state: SiteState, site: str | None
 ) -> tuple[list[Event], int]:
     """Describe the site's crawls since the last announced one, and return the latest of them."""
-    query = sa.select(_crawls.id).where(_crawls.site == site, _crawls.id > standing.announced)
+    query = sa.select(_crawls.id).where(_crawls.site == site, _crawls.id > state.announced)
     crawls = [row.id for row in warehouse.catalogue.rows(query)] if site else []
     events = [*_data(warehouse, crawls), *_wrappers(warehouse, crawls)]
-    if standing.message and standing.outcome != "busy":
-        failure = {"error": standing.message, "failures": standing.failures}
-        events.append(
-            {"event": "failed", "text": f"the crawl failed: {standing.message}"} | failure
-        )
+    if state.message and state.outcome != "busy":
+        failure = {"error": state.message, "failures": state.failures}
+        events.append({"event": "failed", "text": f"the crawl failed: {state.message}"} | failure)
     for event in events:
         # Chat services read <...> in `text` as links and mentions.
         event |= {"site": name, "at": clock.now()}
         event["text"] = html.escape(f"{name}: {event['text']}", quote=False)
-    return events, max(crawls, default=standing.announced)
+    return events, max(crawls, default=state.announced)
 
 
 def _data(warehouse: Warehouse, crawls: list[int]) -> Iterator[Event]:
@@ -98,7 +97,7 @@ def post(url: str, event: Mapping[str, Any]) -> str | None:
     headers = {"Content-Type": "application/json", "User-Agent": USER_AGENT}
     try:
         request = urllib.request.Request(url, json.dumps(event).encode(), headers)
-        urllib.request.build_opener(_NoRedirects).open(request, timeout=15).close()
+        urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
     except OSError as error:
         return str(error)
     except (ValueError, http.client.HTTPException) as error:
