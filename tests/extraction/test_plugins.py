@@ -9,11 +9,25 @@ import pytest
 import warehouse_crawler as wc
 from tests.extraction.conftest import PLUGIN
 from tests.extraction.samples import SAILINGS, notices
-from tests.helpers import warehouse
+from tests.helpers import run, warehouse
 from tests.web import Reply, page, table
 from warehouse_crawler.core.errors import UsageError
 
 BY_EXTRACTOR = "select extractor, count(*) n from tuples group by all"
+PROJECT_SPIDER = """
+from warehouse_crawler.extractors.selectors import SelectorExtractor
+from warehouse_crawler.spiders.site import SiteSpider
+
+class Ports(SelectorExtractor):
+    name = "ports"
+
+    def parse(self, page):
+        return [{"name": link} for link in page.css("li a")]
+
+class PortsSpider(SiteSpider):
+    name = "ports"
+    extractors = ["tables", Ports]
+"""
 
 
 def counts(store):
@@ -126,6 +140,19 @@ def test_a_crawl_takes_extractors_from_warehouse_toml(web, store, tmp_path):
     assert "not extracted by unruly" in done.err
     assert of_plugins(store) == {"sailings": 2, "unruly": 2}
     assert len(table_ids(store)) == 4
+
+
+def test_a_scrapy_project_names_a_class_of_its_own(web, store, tmp_path):
+    web.routes = {"/": Reply(SAILINGS)}
+    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = harbour.settings")
+    (tmp_path / "harbour").mkdir()
+    (tmp_path / "harbour" / "settings.py").write_text(
+        'ADDONS = {"warehouse_crawler.addon.Addon": 100}\nSPIDER_MODULES = ["harbour.ports"]'
+    )
+    (tmp_path / "harbour" / "ports.py").write_text(PROJECT_SPIDER)
+    run("scrapy", "crawl", "ports", f"-aurl={web.url}", "-adelay=0", cwd=tmp_path)
+    assert store.column("select name from ports order by name") == ["Holm", "Skerry Point"]
+    assert len(table_ids(store)) == 2
 
 
 def test_extract_outlives_a_plugin(tmp_path):

@@ -7,7 +7,7 @@ here import the other packages inside their functions, so that a call loads only
 from warehouse_crawler.api.crawling import Crawl
 from warehouse_crawler.api.dictionaries import DictionaryLink
 from warehouse_crawler.api.evaluating import Evaluation, evaluate
-from warehouse_crawler.api.extracting import Extraction, Problem, extract
+from warehouse_crawler.api.extracting import Extraction, Problem, case, extract
 from warehouse_crawler.api.filling import Report
 from warehouse_crawler.api.querying import File, Row, Trace
 from warehouse_crawler.api.records import Figure, Note, Record, Source, Table, Tuple
@@ -56,6 +56,7 @@ __all__ = [
     "Verification",
     "Warehouse",
     "WarehouseError",
+    "case",
     "diff",
     "evaluate",
     "extract",

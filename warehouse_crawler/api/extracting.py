@@ -110,3 +110,18 @@ def extract(
     Each loss or doubt is a Python warning, unless *on_problem* takes it.
     """
     return Extraction(file, wrapper, on_problem, extractors)
+
+
+def case(
+    file: PathLike,
+    folder: PathLike,
+    *,
+    extractors: Names = None,
+    wrapper: PathLike | None = None,
+    shape: Shape = "tuples",
+    url: str | None = None,
+) -> int:
+    """Write a test folder: a copy of *file*, and its tuples or figures. Return their number."""
+    from warehouse_crawler.extractors.testing import write_case
+
+    return write_case(file, folder, extractors=extractors, wrapper=wrapper, shape=shape, url=url)

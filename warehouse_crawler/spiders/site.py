@@ -27,6 +27,7 @@ from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.requests import Callbacks, ReplacedError, as_given
 from warehouse_crawler.crawl.scrapy_settings import check_for_site, keep_password_out_of_log
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
+from warehouse_crawler.extraction.toolkit import Names, extractor_names
 from warehouse_crawler.frontier.options import CrawlOptions, default_warehouse
 from warehouse_crawler.items import DocumentItem, Source
 
@@ -41,6 +42,7 @@ class SiteSpider(Spider):
     """Crawls one site into a warehouse. A subclass may add items and requests in `parse_page`."""
 
     name = "site"
+    extractors: Names = None  # a subclass may list names and classes; `-a extractors` overrides it
     assembly: Assembly
 
     @classmethod
@@ -60,6 +62,8 @@ class SiteSpider(Spider):
 
     def _prepare(self, given: dict[str, Any]) -> None:
         given["warehouse"] = given.get("warehouse") or default_warehouse()
+        if named := given.get("extractors") or self.extractors:
+            given["extractors"] = extractor_names(named)
         options, settings = CrawlOptions.read(given), self.crawler.settings
         if not options.url and not options.mirror:
             raise UsageError(NOTHING_TO_CRAWL)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from warehouse_crawler import api
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.text import counted
 
@@ -24,9 +25,8 @@ def command(
     url: Annotated[str | None, typer.Option(help="The address that the file came from.")] = None,
 ) -> None:
     """Write a test folder: a file, and the records that are read from it."""
-    from warehouse_crawler.extractors.testing import EXPECTED, write_case
-
-    count = write_case(
+    count = api.case(
         file, folder, extractors=extractors, wrapper=wrapper, shape=shape.value, url=url
     )
-    say(f"Wrote {counted(count, 'record')} to {folder / EXPECTED}. Correct any that is wrong.")
+    expected = folder / "expected.json"
+    say(f"Wrote {counted(count, 'record')} to {expected}. Correct any that is wrong.")
