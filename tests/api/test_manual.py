@@ -51,6 +51,7 @@ def test_the_names_listed_by_their_paths_exist():
         found = pkgutil.resolve_name(path)
         known = {*dir(found), *inspect.get_annotations(found)}
         assert set(members) <= known, path
+        assert set(getattr(found, "__all__", ())) <= set(members), path
 
 
 def test_each_command_has_a_function_or_a_method_of_its_name():
