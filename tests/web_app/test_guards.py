@@ -50,12 +50,12 @@ def test_another_address_needs_a_password_which_is_then_asked_of_all(store):
     [
         ("select * from read_text('warehouse/catalogue.sqlite')", "no other file"),
         ("copy (select 1) to 'out.csv'", "read-only"),
-        ("select repeat(repeat('x', 50000), 60000 + range) from range(9)", "MB"),
+        ("select repeat(repeat('x', 50000), 60000 + range) from range(9)", "MB|[Mm]emory"),
     ],
 )
 def test_sql_reads_no_file_writes_none_and_has_limits(app, query, said):
     answer = json.load(app.ask(f"/api/sql?q={quote(query)}"))
-    assert re.search(f"{said}|[Mm]emory", answer["error"])
+    assert re.search(said, answer["error"])
 
 
 def test_large_results_are_paged(app):
