@@ -15,6 +15,7 @@ from warehouse_crawler.analysis.answers import check
         ("Australia ran a current account deficit of 4.6% of GDP in 2015.", -4.6),
         ("Brazil's real GDP fell by 3.5% in 2015.", -3.5),
         ("Le taux de chômage est de 6,9 %.", 6.9),
+        ("La tasa de paro de las mujeres fue del 7,8 % en 2021.", 7.8),
     ],
 )
 def test_supported(published, claim, value):

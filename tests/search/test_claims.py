@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warehouse_crawler.analysis.answers.claims import read_claims
+from warehouse_crawler.analysis.answers.amounts import Amount
+from warehouse_crawler.language.quantities import read_claims
 
 
 def amount(sentence):
     (claim,) = read_claims(sentence)
-    return claim.amount
+    return Amount(**vars(claim.quantity))
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,12 @@ def amount(sentence):
         ("Life expectancy at age 65 was 21.4 years in 2019.", 21.4),
         ("The balance was −3.1% in 2014.", -3.1),
         ("In 2019, the county had 2015 farms.", 2015),
+        ("Die Stadt hatte am 31. Dezember 2020 rund 12.345 Einwohner.", 12_345),
+        ("Die Schulden lagen bei 2,3 Billionen Euro.", 2.3e12),
+        ("The debt was 2.3 billion euros.", 2.3e9),
+        ("La deuda fue de 1,5 mil millones de euros en 2020.", 1.5e9),
+        ("Uno de cada cuatro hogares vive de alquiler.", 25),
+        ("The catch was 40 t in 2019.", 40),
         ("One in five pupils walks to school.", 20),
         ("Un ménage sur quatre est locataire.", 25),
         ("Deux tiers des ménages ont un jardin.", 200 / 3),
@@ -57,6 +64,7 @@ def test_a_date_is_no_claim(sentence):
         ("près d'un million de gens", 960_000, 1_100_000),
         ("more than 400 people", 401, 399),
         ("no more than 400 people", 399, 402),
+        ("weniger als 5 Prozent", 4.2, 5.3),
         ("moins de 5 %", 4.2, 5.3),
     ],
 )
@@ -84,7 +92,7 @@ PIECES = [*"0179 ,.-%$/'ß", "000", "million", "sur ", " in ", "half", " of ", "
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_text_can_be_read(text):
     for claim in read_claims(text):
-        assert claim.amount.text in text
-        assert claim.amount.admits(claim.amount.value)
-        assert claim.amount.step > 0
-        assert len(claim.subject) < len(text) + len(" change ; ")  # the number is taken out
+        claimed = Amount(**vars(claim.quantity))
+        assert claimed.text in text
+        assert claimed.admits(claimed.value)
+        assert not claimed.admits(3 * abs(claimed.value) + 2 * claimed.step)

@@ -6,7 +6,7 @@ from tests.pdf.printing import PROSE
 from tests.search import office
 from tests.store.filling import extracted, fetched
 from warehouse_crawler.analysis import dictionaries
-from warehouse_crawler.analysis.search import Searcher, building
+from warehouse_crawler.analysis.search import Searcher, building, times
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.relations import Extracted, Relation, batched
 
@@ -23,6 +23,8 @@ from warehouse_crawler.core.relations import Extracted, Relation, batched
         ("passagers des ferries en Tasmanie au T3 2019", 268.9),
         ("ferry pasengers Victoria second quarter of 2019", 871.0),
         ("solde du compte courant de l'Allemagne en 2014", 7.2),
+        ("Wie hoch war die Arbeitslosigkeit der Frauen im Jahr 2020?", 8.0),
+        ("¿Cuál fue el saldo de la cuenta corriente de Alemania en 2014?", 7.2),
         ("Austrian current account 2015", 1.7),
         ("current account of Niger in 2015", -15.3),
     ],
@@ -140,3 +142,9 @@ def test_the_latest_edition_comes_first(warehouse):
 def test_the_demo_answers_from_wrappers(demo):
     found = demo.records("search", "ferry passengers at Lantern Rock in Q2 2016", "-n", 3)
     assert "110,647" in [each.get("fields", {}).get("passengers") for each in found]
+
+
+def test_a_month_stands_for_its_quarter_only_in_a_quarterly_table():
+    assert times.fits(["2019-Q3"], ["2019-06", "2019-09"]) == [0, times.EQUIVALENT]
+    assert max(times.fits(["2019-Q3"], ["2019-07", "2019-08", "2019-09"])) < 0.5
+    assert max(times.fits(["2019"], ["2019-03", "2019-06", "2019-09"])) < 0.5

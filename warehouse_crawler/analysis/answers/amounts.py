@@ -3,44 +3,25 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass
-from typing import Literal
 
-from warehouse_crawler.core.text import fold
 from warehouse_crawler.core.unfold import Record
-from warehouse_crawler.language.units import is_unit, scale_of
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.quantities import Quantity, currency_in
+from warehouse_crawler.language.units import is_percent, is_unit, scale_of
+from warehouse_crawler.language.words import plain
 
-Bound = Literal["exactly", "about", "nearly", "more-than", "less-than"]
 # A round number may be this far off: 100,000 does not stand for 140,000.
 ROUND, HEDGED = 0.05, 0.10
 ABOUT = 0.03  # and "about" allows this much, however many digits follow
 TRUNCATED = 0.015  # a writer may cut digits off in place of rounding
 PRECISE = 3  # significant digits, from which two numbers seldom agree by chance
-CURRENCIES = {
-    "EUR": r"€|\beur(?:os?)?\b(?![- ](?:area|zone))",
-    "dollar": r"\$|\bdollars?\b|\b[uac][sua]d\b",
-    "GBP": r"£|\bgbp\b|\bsterling\b",
-    "SAR": r"\briyals?\b|\bsar\b",
-    "JPY": r"¥|\byens?\b|円",
-}
-_PERCENT = re.compile(r"%|\bper ?cent|\bpour ?cent|\bpct\b")
-_RATIO = re.compile(
-    r"\b(?:rates?|taux|shares?|parts?|proportions?|ratios?|growth|croissance|evolution|change"
-    r"|variation|gap|ecart|repartition|distribution|structure|inflation|densite)\b"
-)
+LARGEST_PERCENT = 1000  # a figure above this, with no stated unit, is no percentage
+_RATIO = "%|<units.percent>|<labels.rate>|<words.ratio>"
 
 
-@dataclass(frozen=True)
-class Amount:
-    """A number as a claim gives it, with its precision, its hedge and its unit."""
-
-    text: str  # as written
-    value: float  # in plain units; 12 for 12%
-    step: float  # what its last written digit is worth
-    bound: Bound = "exactly"
-    percent: bool = False
-    currency: str = ""
+class Amount(Quantity):
+    """A claimed quantity, with the rules by which a figure agrees with it."""
 
     @property
     def digits(self) -> int:
@@ -92,11 +73,6 @@ class Measured:
     sure: bool  # the table states the unit or scale that was used
 
 
-def currency_in(text: str) -> str:
-    found = [name for name, signs in CURRENCIES.items() if re.search(signs, text)]
-    return found[0] if len(found) == 1 else ""
-
-
 def _step(value: float) -> float:
     decimals = f"{value:.12g}".partition(".")[2]
     return 0 if "e" in decimals else 10.0 ** -len(decimals)
@@ -106,24 +82,24 @@ def measure(figure: Record, claimed: Amount) -> Measured | None:
     """Return None if the figure is another kind of quantity: a count for a share, say."""
     if (value := figure["value"]) is None:
         return None
-    unit, labels = fold(figure["unit"] or ""), fold(" ; ".join(figure["labels"]))
-    stated = [note["text"] for note in figure["notes"] if note["text"].lower().startswith("unit")]
-    unit = unit or fold(" ; ".join(each.partition(":")[2].strip() for each in stated))
-    title = fold(figure["title"] or "")
+    unit, labels = plain(figure["unit"] or ""), plain(" ; ".join(figure["labels"]))
+    stated = (ANY.pattern("<units.stated> ?:(.*)").match(plain(n["text"])) for n in figure["notes"])
+    unit = unit or " ; ".join(found[1].strip() for found in stated if found)
+    title = plain(figure["title"] or "")
     stating = [unit, *filter(is_unit, figure["labels"])]
     scale = figure["scale"] or next(filter(None, map(scale_of, stating)), None)
-    in_percent = bool(_PERCENT.search(unit or labels))
+    in_percent = is_percent(unit or labels)
     if claimed.percent:
         telling = labels if unit else f"{labels} ; {title}"
-        likely = _PERCENT.search(telling) or _RATIO.search(telling)
-        if not in_percent and (not likely or currency_in(unit) or abs(value) > 1000):
+        likely = ANY.pattern(_RATIO).search(telling)
+        if not in_percent and (not likely or currency_in(unit) or abs(value) > LARGEST_PERCENT):
             return None if unit or abs(value) > 100 else Measured(value, _step(value), False)
         scale = scale if scale == 100 else 1
         if scale == 1 and abs(value) <= 2 and not in_percent and claimed.is_near(value * 100, 5):
             scale = 100  # a share written as a fraction
         return Measured(value * scale, _step(value) * scale, True)
     # A unit said once for the table, such as "number and %", may not be this column's.
-    if in_percent and (scale == 100 or not re.search(r"\b(?:et|and|ou|or)\b|,", unit)):
+    if in_percent and (scale == 100 or not ANY.pattern("<labels.and>|<words.or>|,").search(unit)):
         return None
     if claimed.currency and currency_in(unit or labels) not in ("", claimed.currency):
         return None

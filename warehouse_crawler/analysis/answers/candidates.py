@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from warehouse_crawler.analysis.search import countries, lexicon, times
+from warehouse_crawler.analysis.search import countries, times
 from warehouse_crawler.analysis.search.questions import Question, Term
 from warehouse_crawler.analysis.search.ranking import IN_NAMES, IN_NOTES, NEARBY, Hit
 from warehouse_crawler.analysis.search.records import RecordLoader
-from warehouse_crawler.analysis.search.words import Word, pieces_of, words_of
-from warehouse_crawler.core.text import fold
 from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.language import Language, sentences
+from warehouse_crawler.language.places import country_of, is_region
+from warehouse_crawler.language.spans import span_of
+from warehouse_crawler.language.terms import (
+    Word,
+    pieces_of,
+    place_of,
+    words_of,
+)
 
 TIED = 0.015  # in score
 VERB = 0.2  # the weight of a verb that the table lacks: tables speak in nouns
-_VERB = re.compile(r"[a-z]{3,}ed|\w{3,}(?:ait|aient|ient|ont|èrent)")
-_AUXILIARY = r"\b(?:a|ont|avait|avaient|été|sont|est|was|were|had|has|have|been) {}\b"
 _DATED = times.STRADDLING - 0.15
 
 
@@ -29,18 +33,14 @@ class Subject:
     """A claim without its number."""
 
     text: str
+    language: Language
     question: Question
 
     def is_name(self, word: Word) -> bool:
-        """A capital letter within a sentence marks a town, a firm or the like."""
-        titled = word.text[0].isupper() and not word.text.isupper()
-        first = re.match(rf"\W*{re.escape(word.text)}(?!['’]s)", self.text)
-        return titled and not word.kind and not first
+        return sentences.is_name(word, self.text, self.language)
 
     def is_verb(self, word: Word) -> bool:
-        after_auxiliary = re.search(_AUXILIARY.format(re.escape(word.text)), self.text)
-        participle = after_auxiliary and re.search(r"(?:[éiu]e?s?|en|t|d)$", word.text)
-        return bool(participle or _VERB.fullmatch(word.text))
+        return sentences.is_verb(word, self.text, self.language)
 
     @cached_property
     def telling(self) -> list[tuple[int, Term, float]]:
@@ -61,9 +61,9 @@ class Subject:
 
 def _picks_out(word: Word, wholly_unasked: bool) -> bool:
     """In a label that is partly asked for, most other words only complete its name."""
-    if word.kind or word.key.isdigit() or fold(word.text) in lexicon.kind("group"):
+    if word.kind or word.key.isdigit() or word.is_among("words.group"):
         return True
-    return wholly_unasked and fold(word.text) not in lexicon.kind("variant")
+    return wholly_unasked and not word.is_among("words.variant")
 
 
 class Candidate:
@@ -130,9 +130,9 @@ class Candidate:
         return tied or (other.hit.period >= self.hit.period and self._is_one_choice_and(other))
 
     def is_headed(self, key: str) -> bool:
-        """Whether the labels or the title have a word, and not just a footnote."""
+        """Whether the labels or the title have a word of this key, and not just a footnote."""
         terms = zip(self.subject.question.terms, self.hit.found, strict=True)
-        return any(each.word.key == key and found > IN_NOTES for each, found in terms)
+        return any(each.word.is_among(key) and found > IN_NOTES for each, found in terms)
 
     @cached_property
     def named(self) -> frozenset[int]:
@@ -148,7 +148,7 @@ class Candidate:
         for label in self.figure["labels"]:
             words, unasked = words_of(label), self._unasked(label)
             for word, following in pairwise(words):
-                if word.key in ("non", "not") and word in unasked and following not in unasked:
+                if word in unasked and following not in unasked and word.is_among("words.negating"):
                     return True
         return False
 
@@ -173,7 +173,7 @@ class Candidate:
         )
 
     def _has_the_month(self) -> bool:
-        spans = [times.span_of(period) for period in self.subject.question.periods]
+        spans = [span_of(period) for period in self.subject.question.periods]
         if any(span and (span.days == 1 or span.days > 300) for span in spans):
             return True
         terms = zip(self.subject.question.terms, self.hit.found, strict=True)
@@ -184,7 +184,9 @@ class Candidate:
         if any(self.subject.is_name(word) and not word.phrase for word in self.missing):
             return False
         terms = zip(self.subject.question.terms, self.hit.found, strict=True)
-        asked = {each.word.key: found for each, found in terms if each.word.kind == "place"}
+        asked = {
+            place_of(each.word.key): found for each, found in terms if each.word.kind == "place"
+        }
         chunk = self.hit.entry.chunk
         if not all(
             found > NEARBY or countries.is_implied(key, chunk) for key, found in asked.items()
@@ -193,10 +195,10 @@ class Candidate:
         if any(found == 1 for found in asked.values()):  # its own labels name the place
             return True
         # A national claim is not judged on a region, nor on a row of another country.
-        wider = {countries.country_of(key) for key in asked}
+        wider = {country_of(key) for key in asked}
         in_labels = [w.key for label in self.figure["labels"] for w in self._unasked(label)]
-        in_title = [w.key for w in self._unasked(self.figure["title"] or "") if "-" in w.key]
-        others = {key for key in in_labels + in_title if key.startswith("@")} - wider
+        in_title = [w.key for w in self._unasked(self.figure["title"] or "") if is_region(w.key)]
+        others = set(filter(None, map(place_of, in_labels + in_title))) - wider
         return not others or (not asked and len(chunk.places) < countries.PARTNERS)
 
     @property

@@ -7,20 +7,20 @@ figure that accounts for the whole claim, with no rival.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from warehouse_crawler.analysis.answers.amounts import Measured, measure
+from warehouse_crawler.analysis.answers.amounts import Amount, Measured, measure
 from warehouse_crawler.analysis.answers.candidates import TIED, Candidate, Subject
-from warehouse_crawler.analysis.answers.claims import Claim, read_claims
 from warehouse_crawler.analysis.search.index import Index
 from warehouse_crawler.analysis.search.questions import read_question
 from warehouse_crawler.analysis.search.ranking import LATEST, PERIOD, rank
 from warehouse_crawler.analysis.search.records import RecordLoader
 from warehouse_crawler.analysis.search.searcher import accepted, using_index
-from warehouse_crawler.core.text import fold
 from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.quantities import Claim, read_claims
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.store.warehouse import Warehouse
 
 REASONS = {
@@ -47,8 +47,6 @@ ALIKE = 0.05  # in value: it matters little which of two such figures was meant
 # Factors between a figure and the claimed amount. A claim that is further off than these is more
 # likely about something else, or in another scale, than false.
 NEAR, SAME_SUBJECT, SAME_PERCENT, SAME_SCALE = 1.2, 4, 3, 30
-_FALLS = re.compile(r"deficit|\bloss|\bperte|decrease|decline|baisse")
-_BALANCES = re.compile(r"surplus|excedent|solde|balance|profit|benefice|increase|hausse")
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ def _record(text: str, claim: Claim | None, finding: Finding) -> Record:
         "verdict": finding.verdict,
         "reason": finding.reason,
         "explanation": REASONS[finding.reason],
-        "claimed": claim and {name: getattr(claim.amount, name) for name in shown},
+        "claimed": claim and {name: getattr(claim.quantity, name) for name in shown},
         "found": None if finding.value is None else float(f"{finding.value:.12g}"),
         "evidence": list(finding.evidence),
         "revised": finding.revised,
@@ -108,9 +106,9 @@ def _record(text: str, claim: Claim | None, finding: Finding) -> Record:
 
 class _Case:
     def __init__(self, claim: Claim, index: Index, loader: RecordLoader) -> None:
-        self.claim, self.amount, self.loader = claim, claim.amount, loader
-        text = claim.subject + " %" * claim.amount.percent
-        self.subject = Subject(text, read_question(text, index))
+        self.claim, self.amount, self.loader = claim, Amount(**vars(claim.quantity)), loader
+        text = claim.subject + " %" * self.amount.percent
+        self.subject = Subject(text, claim.language, read_question(text, index))
         hits = rank(
             self.subject.question, index, CANDIDATES, loader.outdated, "figures", OF_A_CHUNK
         )
@@ -140,7 +138,7 @@ class _Case:
         )
 
     def _is_on_the_subject(self, candidate: Candidate) -> bool:
-        unmoved = self.claim.moved and not candidate.is_headed("change")
+        unmoved = self.claim.moved and not candidate.is_headed("claims.change")
         return candidate.coverage >= TO_SUPPORT_PRECISELY and not unmoved
 
     def _is_in_the_period(self, candidate: Candidate) -> bool:
@@ -158,8 +156,9 @@ class _Case:
         found = measure(figure, self.amount)
         if found and self.claim.negative and self.amount.value > 0:
             # A table of deficits or falls gives them without a sign; one of balances, with it.
-            said = fold(" ".join([*figure["labels"], figure["title"] or ""]))
-            unsigned = _FALLS.search(said) and not _BALANCES.search(said)
+            said = plain(" ".join([*figure["labels"], figure["title"] or ""]))
+            unsigned = ANY.pattern("<claims.deficit>|<claims.fall>").search(said)
+            unsigned = None if ANY.has("words.balance", said) else unsigned
             return replace(found, value=abs(found.value) if unsigned else -found.value)
         return found
 

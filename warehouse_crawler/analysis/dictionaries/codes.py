@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from warehouse_crawler.analysis.dictionaries.names import word_set
+from warehouse_crawler.language import ANY, numbers
+from warehouse_crawler.language.periods import is_year
 
 MAX_LENGTH = 64  # characters: a longer text is a label
 MAX_ODD = 0.3  # of a column of codes may be long or have spaces, as "Not stated" does
 SMALL_NUMBER = 20  # codes up to this are in almost every numbered list, and prove nothing
 MAX_SURPRISAL = 60  # bits: beyond any chance, so the count stops there
-_NUMBER = re.compile(r"[-+−]?[\d ,.]*\d(?:[eE][-+]?\d+)? ?%?")
-_FRACTION = re.compile(r"[-+−]?\d*[.,]\d+(?:[eE][-+]?\d+)?")
-_WHOLE = re.compile(r"-?[0-9]{1,18}")
-_YEAR = re.compile(r"(?:1[89]|20)\d\d")
-_FILLERS = word_set("- -- . .. ... : -1 -9 na n/a nan null none #n/a")
 
 
 def bare(code: str) -> str:
@@ -35,31 +30,37 @@ def loose(code: str) -> str:
 
 def is_filler(text: str) -> bool:
     """Tell whether a text stands for no value, so that no list need hold it."""
-    return text.casefold() in _FILLERS
+    return text.casefold() in ANY.phrases("codelists.missing")
 
 
 def is_number(text: str) -> bool:
-    return _NUMBER.fullmatch(text) is not None
+    """In a table of figures ``12b`` and ``r2`` are numbers with a mark. Here they are codes."""
+    return not (text[:1].isalpha() or text[-1:].isalpha()) and numbers.is_number(text)
 
 
 def is_whole(code: str) -> bool:
-    return _WHOLE.fullmatch(loose(code)) is not None
+    digits = loose(code).removeprefix("-")
+    return digits.isascii() and digits.isdigit() and len(digits) <= MAX_LENGTH
 
 
-def is_year(text: str) -> bool:
-    return _YEAR.fullmatch(text) is not None
+def _has_decimals(text: str) -> bool:
+    return (
+        text.count(".") + text.count(",") == 1
+        and not text.endswith(("%", ".", ".0"))
+        and is_number(text)
+    )
 
 
 def are_fractions(texts: Collection[str]) -> bool:
     """Tell amounts from codes such as 01.11, which have one width or a leading zero."""
-    found = [t for t in texts if _FRACTION.fullmatch(t) and not t.endswith(".0")]
+    found = [t for t in texts if _has_decimals(t)]
     padded = any(text[0] == "0" and text[1].isdigit() for text in found)
     return len(found) > len(texts) / 2 and not padded and len(set(map(len, found))) > 1
 
 
 def are_amounts(texts: Collection[str]) -> bool:
     """Of a column that was read as figures, only whole numbers may yet be codes."""
-    return any(_FRACTION.fullmatch(text) and not text.endswith(".0") for text in texts)
+    return any(map(_has_decimals, texts))
 
 
 def look_like_codes(texts: Collection[str]) -> bool:

@@ -16,6 +16,7 @@ from warehouse_crawler.analysis.dictionaries.inference import Candidate, Match, 
 from warehouse_crawler.analysis.dictionaries.lists import CodeList, list_keyed_by
 from warehouse_crawler.analysis.dictionaries.locations import Location, Nearness
 from warehouse_crawler.analysis.dictionaries.table import NAMES, Column, Table
+from warehouse_crawler.language.words import split_words
 
 _STRUCTURE = {"structure", "dataflows", "column", "label", "codelist"}
 _PACKAGE = {"file", "column", "label", "dictionary_file", "dictionary_column"}
@@ -177,4 +178,4 @@ class Declared:
 
 
 def _adds(label: str, column: str) -> bool:
-    return re.sub(r"[\W_]", "", label).casefold() != re.sub(r"[\W_]", "", column).casefold()
+    return "".join(split_words(label)).casefold() != "".join(split_words(column)).casefold()

@@ -2,35 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from warehouse_crawler.analysis.dictionaries import codes, names
 from warehouse_crawler.analysis.dictionaries.table import SAMPLE, Cells
+from warehouse_crawler.language.periods import is_year
+from warehouse_crawler.language.vocabulary import FALLBACK
 
-_CODE = re.compile(r"\w+code|\w+\dcd|iso\w{0,5}|alpha\d?|fips|m49|geoid")
-_LABEL = re.compile(
-    r"\w*(?:labels?|names?|title|naam|bezeichnung|namn|navn)|lbl|lib|libelles?|lib[a-z]{3}|intitule"
-    r"|nom|nome|nombre|nm|titre|titel|titulo|text|texte|txt|meaning|signification|etiqueta|display"
-    r"|denominazione|denominacion|nazwa|nazev|nimi|\w+\dnm|wording|caption|名称|名前"
-)
-_DESCRIPTION = re.compile(
-    r"\w*(?:description|desc)|descr|descripcion|descrizione|descricao|definitions?|omschrijving"
-    r"|beschreibung|beskrivelse|explanation"
-)
-_NO_LABEL = re.compile(
-    r"\w*notes?|comments?|remarks?|sources?|url|uri|link|parent|broader|format|abbr\w*|symbol"
-    r"|universe|date|updated?|order|sort|length|width"
-)
-_PROPERTY = re.compile(r"status|level|type|units?|group|currency|capital")
-_VARIABLE = re.compile(
-    r"var|vars|variables?|varname|fields?|columns?|col|colonne|champ|dimensions?|codelist|list"
-    r"|attribute|concept|question|element|item|indicator|series|campo|merkmal"
-)
-_VALUE = re.compile(r"values?|valeurs?|val|mod|modalites?|modality|codevalue|valor|wert|category")
-_VARIANT = frozenset(("long", "short", "full", "official", "pref", "preferred", "table"))
 MOSTLY = 0.8  # the share of a column's cells that overrules what its header says
 LONGEST_LABEL = 150  # characters: a longer text is a description
 SAME_SUBJECT = 0.8  # the likeness of two headers that name one thing, as codes and as labels
@@ -61,30 +41,35 @@ class Field:
     def words(self) -> names.Words:
         return names.words_of(self.header)
 
-    def _says(self, pattern: re.Pattern[str]) -> bool:
-        return any(map(pattern.fullmatch, self.words))
+    def says(self, *keys: str) -> bool:
+        """Whether the header has a word that is listed under one of these keys of ``codelists``."""
+        return any(names.says(key, word) for key in keys for word in self.words)
+
+    def _says_only(self, key: str) -> bool:
+        return len(self.words) == 1 and self.says(key)
 
     @cached_property
     def says_code(self) -> bool:
-        return self._says(_CODE) or not names.CODE_WORDS.isdisjoint(self.words)
+        return self.says("code", "scheme")
 
     @cached_property
     def says_label(self) -> bool:
-        return self._says(_LABEL) or self._says(_DESCRIPTION) or self.words == ("long",)
+        return self.says("label", "description") or self._says_only("long")
 
     @cached_property
     def says_variable(self) -> bool:
-        return self._says(_VARIABLE)
+        return self.says("variable")
 
     @cached_property
     def says_value(self) -> bool:
-        return self._says(_VALUE)
+        return self.says("value")
 
     @cached_property
     def subject(self) -> names.Words:
         """What the header is about, apart from saying that these are codes or labels."""
-        words = names.without(names.subject_of(self.header), [*_VARIANT, *names.LANGUAGES])
-        return tuple(w for w in words if not _LABEL.fullmatch(w) and not _DESCRIPTION.fullmatch(w))
+        keys = ("label", "description", "variant", "long")
+        words = (w for w in names.subject_of(self.header) if not names.languages_in((w,)))
+        return tuple(w for w in words if not any(names.says(key, w) for key in keys))
 
     @cached_property
     def word_share(self) -> float:
@@ -101,7 +86,7 @@ class Field:
             return False
         if self.says_label and not self.says_variable:  # `name` may name variables, though
             capitalised = _share([text.istitle() and text.isalpha() for text in self.sample])
-            named = self.at == 0 or self.words == ("name",)
+            named = self.at == 0 or self._says_only("name")
             return named and codes.look_like_codes(self.sample) and capitalised < 0.5
         spaced = not codes.look_like_codes(self.sample)
         if self.says_variable and self.at == 0:
@@ -118,18 +103,18 @@ class Field:
         lettered = _share([any(map(str.isalpha, text)) for text in self.sample])
         numeric = _share([codes.is_number(text) for text in self.sample])
         # The title of a period is a year; `nombre` and `n_names`, though, may be counts.
-        if numeric > MOSTLY and not (self.says_label and all(map(codes.is_year, self.sample))):
+        if numeric > MOSTLY and not (self.says_label and all(map(is_year, self.sample))):
             return None
-        if not self.says_label and (lettered < 0.5 or (self._says(_NO_LABEL) and self.at > 1)):
+        if not self.says_label and (lettered < 0.5 or (self.says("not_label") and self.at > 1)):
             return None
         if _share([text.startswith(("http:", "https:")) for text in self.sample]) > 0.5:
             return None
-        merit = 3.0 if self._says(_LABEL) else 2.0 if self.says_label else 0.0
-        merit += 2 * self.word_share - 4 * self._says(_NO_LABEL) - 2 * self._says(_PROPERTY)
+        merit = 3.0 if self.says("label") else 2.0 if self.says_label else 0.0
+        merit += 2 * self.word_share - 4 * self.says("not_label") - 2 * self.says("property")
         merit -= 2 * _share([len(text) > LONGEST_LABEL for text in self.sample])
         merit -= 0.5 * _share([text.isupper() for text in self.sample])
-        spoken = names.LANGUAGES.intersection(self.words)
-        return merit - 0.5 * bool(spoken - names.ENGLISH) - 0.1 * ("long" in self.words)
+        spoken = names.languages_in(self.words)
+        return merit - 0.5 * bool(spoken - {FALLBACK}) - 0.1 * self.says("long")
 
     def pairing(self, code: Field) -> float:
         """How well the headers pair: ``Area`` with ``Area Code``, ``LIB_MOD`` with ``COD_MOD``."""

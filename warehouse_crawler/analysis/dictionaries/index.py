@@ -22,6 +22,7 @@ from warehouse_crawler.analysis.dictionaries.codes import SMALL_NUMBER
 from warehouse_crawler.analysis.dictionaries.declared import file_name, identifier
 from warehouse_crawler.analysis.dictionaries.matching import ScannedTable
 from warehouse_crawler.analysis.dictionaries.table import NAMES, columns_of
+from warehouse_crawler.language.stems import singular
 
 MAX_TABLES_PER_KEY = 24  # a key that more tables offer does not narrow the search
 _SAMPLED = 8  # codes of a column: a list that holds half of them is missed once in 256 times
@@ -69,7 +70,7 @@ def _is_telling(form: str) -> bool:
 
 def _name_terms(subject: names.Words) -> Iterator[str]:
     if subject:
-        yield f"\0name {names.singular(''.join(subject))}"
+        yield f"\0name {singular(''.join(subject))}"
     yield from (f"\0word {word[:3]}" for word in subject[:8])
 
 

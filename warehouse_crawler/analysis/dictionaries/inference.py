@@ -10,7 +10,8 @@ from warehouse_crawler.analysis.dictionaries import codes, names
 from warehouse_crawler.analysis.dictionaries.lists import CodeList
 from warehouse_crawler.analysis.dictionaries.locations import Nearness
 from warehouse_crawler.analysis.dictionaries.table import NAMES, SAMPLE, Column, Table
-from warehouse_crawler.core.text import counted, fold
+from warehouse_crawler.core.text import counted
+from warehouse_crawler.language.vocabulary import FALLBACK
 
 MARGIN = 0.4  # of score: lists that are closer than this must agree
 # Shares of a column's codes that a list holds. Lists omit totals and retired codes, so none is 1.
@@ -26,9 +27,6 @@ SAME_ROWS = 0.8  # of sampled rows must carry the list's label, for the table to
 MAX_DISPUTED = 0.2  # of the codes: two lists that differ on no more are editions of one
 SIMILAR_FILES = 0.5  # of their words, which the names of two files of one publication share
 _NEARNESS_SCORE = dict(zip(Nearness, (0, 0, 1, 2.5, 3, 4), strict=True))
-_AMOUNT_WORDS = names.word_set(
-    "number num nb nbr n count total sum nombre rate share percent pct mean average amount"
-)
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ class Candidate:
         if self.column.name.casefold() in map(str.casefold, self.listed.aliases):
             best = max(best, 1.0 if subject or self.listed.stacked else 0.5)  # both are just `id`
         # `number of vehicles` counts what the list `vehicles` names.
-        if best < 1 and self._whole and _AMOUNT_WORDS.intersection(subject):
+        if best < 1 and self._whole and any(names.says("amount", w) for w in subject):
             return min(best, names.WITHIN - 0.1)
         return best
 
@@ -190,7 +188,7 @@ class Candidate:
     def score(self) -> float:
         """Rank sound lists. Coverage and name outweigh nearness, and that the rest."""
         listed, theirs = self.listed, self.listed.table.location.languages
-        spoken = self.table.location.languages or names.ENGLISH
+        spoken = self.table.location.languages or {FALLBACK}
         return (
             5 * self.coverage
             + 4 * self.likeness
@@ -264,7 +262,7 @@ def infer(table: Table, column: Column, lists: Iterable[CodeList]) -> Match | No
 
 def _differences(best: Candidate, rival: Candidate) -> set[str]:
     def differ(first: str, second: str) -> bool:
-        words = [set(names.words_of(fold(label))) for label in (first, second)]
+        words = [set(names.words_of(label.lower())) for label in (first, second)]
         return not (words[0] <= words[1] or words[1] <= words[0])
 
     pairs = ((code, label, rival.codes.get(code, label)) for code, label in best.codes.items())

@@ -12,7 +12,7 @@ from warehouse_crawler.analysis.dictionaries import codes, names
 from warehouse_crawler.analysis.dictionaries.fields import Field
 from warehouse_crawler.analysis.dictionaries.table import Cells, Table
 from warehouse_crawler.core.relations import Relation
-from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.language.periods import is_period, is_year
 
 MAX_FIELDS = 80  # a wider table is data, not a dictionary
 MAX_MEASURES = 12  # a gazetteer has a few columns of figures; a table of data has more
@@ -72,7 +72,7 @@ class CodeList:
             Field(at, self.table.relation.fields[at], ()) for at in (self.key, self.label)
         )
         codebook = key.says_value and (self.stacked or not self.among_figures)
-        return key.says_code or codebook or "label" in label.words or self.key == self.label
+        return key.says_code or codebook or label.says("label_only") or self.key == self.label
 
 
 def may_hold_lists(relation: Relation) -> bool:
@@ -184,9 +184,7 @@ def _single(
     _, label, mapping = best
     # Names, years, amounts and a lone row are data, unless the headers say otherwise.
     unlikely = key.says_label or (key.measured and key.at > 0) or len(mapping) < 2
-    if (unlikely or all(map(codes.is_year, key.sample))) and not (
-        key.says_code or label.says_label
-    ):
+    if (unlikely or all(map(is_year, key.sample))) and not (key.says_code or label.says_label):
         return None
     if first and not _is_another_key(key, label):
         return None

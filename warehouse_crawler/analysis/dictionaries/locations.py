@@ -11,13 +11,6 @@ from urllib.parse import unquote, urlsplit
 from warehouse_crawler.analysis.dictionaries import names
 from warehouse_crawler.analysis.dictionaries.names import Words
 
-# Folders that sort one publication's files by their kind: data/ and dic/en/ are neighbours.
-_BY_KIND = (
-    names.KIND_WORDS
-    | names.LANGUAGES
-    | names.word_set("doc docs documentation raw ref reference structure structures schema")
-)
-
 
 class Nearness(IntEnum):
     """How near two tables were published. A further dictionary needs more evidence."""
@@ -76,7 +69,7 @@ class Location:
     @cached_property
     def languages(self) -> frozenset[str]:
         marks = names.words_of(" ".join([*self.path.split("/")[-2:], self.sheet or ""]))
-        return names.LANGUAGES.intersection(marks)
+        return names.languages_in(marks)
 
     def nearness(self, other: Location) -> tuple[Nearness, str]:
         if self.url == other.url and self.member == other.member:
@@ -109,5 +102,6 @@ class Location:
 
 
 def _sorts_by_kind(folder: str) -> bool:
+    """Such folders hold parts of one publication: data/ and dic/en/ are neighbours."""
     words = names.words_of(folder)
-    return bool(words) and _BY_KIND.issuperset(words)
+    return bool(words) and all(names.is_generic(w) or names.says("folder", w) for w in words)

@@ -4,68 +4,91 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from string import ascii_lowercase, digits
 
-from warehouse_crawler.core.text import fold
+from warehouse_crawler.language.stems import singular
+from warehouse_crawler.language.vocabulary import ANY, known_codes, split_phrases, written
+from warehouse_crawler.language.words import name_words, split_words
 
 Words = tuple[str, ...]
 # The least likeness when a column's name contains a list's, and when it is within the list's.
 CONTAINS, WITHIN = 0.7, 0.5
+SHORTEST_WORD = 3  # letters: a shorter abbreviation starts too many words
 
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-CODE_WORDS = word_set(
-    "code codes cod cd codigo codigos codice kod kode koodi id ids identifier identifiant key keys "
-    "clave schluessel schlussel sleutel notation mnemonic"
-)
-# What a file or a sheet is, rather than what it is about.
-KIND_WORDS = CODE_WORDS | word_set(
-    "list lists liste listes lista codelist codelists cl lookup lookups lut lkp dic dict "
-    "dictionary dictionaries dictionnaire diccionario datadict codebook meta metadata "
-    "metadonnees varmod label labels libelles data donnees datos daten sheet feuil table tables "
-    "tbl dim dimension dimensions entities nomenclature nomenclatures classification "
-    "classifications mapping csv tsv txt xls xlsx ods json xml zip gz "
-)
-LANGUAGES = word_set("en eng english fr fra fre de deu ger es spa it nl pt")
-ENGLISH = frozenset(("en", "eng", "english"))
-_LINKING = word_set("of the or and at in on to by for du des la le les l d et del der")
-_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _R_PREFIX = re.compile(r"^X(?=\d)")  # R writes the column 1st_class as X1st_class
 
 
 @lru_cache(maxsize=50_000)
+def says(key: str, word: str) -> bool:
+    """Whether the language files list a word of a name under ``codelists.KEY``.
+
+    Digits only number a column or date it: ``ISO3`` says "iso", and ``LAD21CD`` says "cd".
+    """
+    bare = word.rstrip(digits).rstrip(ascii_lowercase)
+    forms = word, word.rstrip(digits), word[len(bare) :] if bare[-1:].isdigit() else ""
+    return any(ANY.equals(f"codelists.{key}", form) for form in forms if form)
+
+
+def is_generic(word: str) -> bool:
+    """Whether a word says what a file or a sheet is, and not what it is about."""
+    return word in _language_marks() or word in _listed("file") or word in _listed("code")
+
+
+@cache
+def _listed(key: str) -> frozenset[str]:
+    return frozenset(ANY.phrases(f"codelists.{key}"))
+
+
+@cache
+def _language_marks() -> dict[str, str]:
+    marks = {code: written(code).get("codelists", {}).get("language", "") for code in known_codes()}
+    return {mark: code for code, value in marks.items() for mark in split_phrases(value)}
+
+
+def languages_in(words: Words) -> frozenset[str]:
+    """Return the languages that a name says it is in: ``fr`` for ``libelle_fra``."""
+    return frozenset(filter(None, map(_language_marks().get, words)))
+
+
+@lru_cache(maxsize=50_000)
 def words_of(name: str) -> Words:
-    spaced = _BREAKS.sub(" ", _R_PREFIX.sub("", name[:200]))
-    return tuple(re.findall(r"[^\W_]+", fold(spaced)))
+    return tuple(split_words(name_words(_R_PREFIX.sub("", name))))
 
 
 @lru_cache(maxsize=50_000)
 def subject_of(name: str) -> Words:
     """Keep the words that say what is coded: ``region`` of ``REGION_CODE`` and of ``CL_REGION``."""
-    words = [word for word in words_of(name) if word not in CODE_WORDS and word not in _LINKING]
-    if words[:1] == ["cl"]:
+    linking = ANY.phrases("words.linking")
+    words = [w for w in words_of(name) if w not in _listed("code") and w not in linking]
+    if words and words[0] in _listed("prefix"):
         del words[0]
-    return tuple(re.sub(r"(?<=\w{3})codes?$|(?<=\d)(?:cd|nm)$", "", word) for word in words)
+    return tuple(map(_without_suffix, words))
+
+
+def _without_suffix(word: str) -> str:
+    """``areacode`` and ``lad21nm`` are about ``area`` and ``lad21``."""
+    stem = word.rstrip(ascii_lowercase)
+    if stem[-1:].isdigit() and any(word[len(stem) :] in _listed(key) for key in ("code", "label")):
+        return stem
+    stems = (word.removesuffix(suffix) for suffix in _listed("suffix"))
+    return min((each for each in stems if len(each) >= SHORTEST_WORD), key=len, default=word)
 
 
 def topic_of(name: str) -> Words:
     """Do as :func:`subject_of` for a file's or a sheet's name."""
-    words = subject_of(name)
-    return tuple(word for word in words if word not in KIND_WORDS and word not in LANGUAGES)
-
-
-def singular(word: str) -> str:
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    return re.sub(r"(?<=\w\w[xh])es$|(?<=\wss)es$|(?<=\w\w[^s\W])s$", "", word)
+    return tuple(word for word in subject_of(name) if not is_generic(word))
 
 
 def _alike(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
-    abridged = len(short) >= 3 and short.isalpha() and long.isalpha() and long.startswith(short)
+    abridged = (
+        len(short) >= SHORTEST_WORD
+        and short.isalpha()
+        and long.isalpha()
+        and long.startswith(short)
+    )
     return abridged or singular(short) == singular(long)
 
 

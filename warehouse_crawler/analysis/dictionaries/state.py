@@ -8,7 +8,7 @@ from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
 
-METHOD = "1"  # raised whenever the same tables would give other links
+METHOD = "2"  # raised whenever the same tables would give other links
 _state = schema.dictionary_state
 
 

@@ -11,13 +11,14 @@ from typing import Any
 from warehouse_crawler.analysis.dictionaries import codes, names
 from warehouse_crawler.analysis.dictionaries.locations import Location
 from warehouse_crawler.core.relations import Relation
+from warehouse_crawler.language.periods import YEAR
 
 Cells = Sequence[str | None]
 NAMES = "*"  # stands for a table's column names, as a column of codes
 SAMPLE = 200  # rows that are enough to tell what a column holds
 MIN_PACKED = 0.9  # of its cells must have the header's separators, for a column to be split
 _SEPARATORS = (" / ", ",", ";", "|")
-_NAMES_PERIOD = re.compile(r"\D{0,2}(?:1[89]|20)\d\d\b.{0,12}")
+_NAMES_PERIOD = re.compile(rf"\D{{0,2}}{YEAR}\b.{{0,12}}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ def may_hold_codes(header: str, texts: Collection[str]) -> bool:
     """Judge from a sample. Amounts that are whole numbers pass: only a list can tell."""
     if _NAMES_PERIOD.fullmatch(header):
         return False
-    if _separator(header, texts) or names.CODE_WORDS.intersection(names.words_of(header)):
+    if _separator(header, texts) or any(names.says("code", w) for w in names.words_of(header)):
         return True
     return not texts or (codes.look_like_codes(texts) and not codes.are_fractions(texts))
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from warehouse_crawler.analysis.revisions.captions import Caption, end_of
+from warehouse_crawler.analysis.revisions.captions import Caption
 from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairs import Pairs
+from warehouse_crawler.language.spans import end_of
 
 _DAY = 86_400
 MIN_COVERAGE = 0.6  # of the figures of the shared periods must be paired

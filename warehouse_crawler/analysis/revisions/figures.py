@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.analysis.revisions import keys
 from warehouse_crawler.analysis.revisions.keys import Floats, Indexes, Keys, Mask
-from warehouse_crawler.analysis.revisions.labels import hash_of, plain_unit, read_label
+from warehouse_crawler.analysis.revisions.labels import hash_of, read_label
 from warehouse_crawler.core.relations import Relation
+from warehouse_crawler.language.editions import plain_unit
 
 EXACT, UNMARKED, LOOSE, YEARS = range(4)  # the fields of a Label
 KEPT_TEXTS = 5000  # labels whose wording is kept, to look for new spellings

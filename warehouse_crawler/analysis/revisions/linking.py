@@ -31,7 +31,7 @@ from warehouse_crawler.store.parts import Part, find_part
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = "3"  # raised whenever the same tables would be linked or paired otherwise
+FORMAT = "4"  # raised whenever the same tables would be linked or paired otherwise
 # These bound the work for one new table, however many tables the warehouse has.
 TABLES_PER_MARK = 500
 CANDIDATES = 30

@@ -6,8 +6,6 @@ must bear the pairing out. Whatever is left was removed or added.
 
 from __future__ import annotations
 
-import re
-
 import numpy as np
 
 from warehouse_crawler.analysis.revisions import keys, values
@@ -15,6 +13,7 @@ from warehouse_crawler.analysis.revisions.figures import EXACT, LOOSE, UNMARKED,
 from warehouse_crawler.analysis.revisions.keys import Indexes, Keys, Mask
 from warehouse_crawler.analysis.revisions.pairs import Basis, Pairs
 from warehouse_crawler.analysis.revisions.renames import pair_renamed
+from warehouse_crawler.language.editions import years_in
 
 MOST_REPEATS = 12  # more figures under one key are records, whose order means nothing
 
@@ -156,7 +155,7 @@ def _part_other_units(pairs: Pairs) -> None:
 
 
 def _base_years(side: Figures) -> Indexes:
-    years = (re.search(r"(?:19|20)\d\d", unit) for unit in side.units)
+    years = (years_in(unit) for unit in side.units)
     return np.array([int(year[0]) if year else 0 for year in years])[side.unit]
 
 

@@ -8,7 +8,6 @@ explains the same figures about as well.
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -20,8 +19,8 @@ import numpy as np
 from warehouse_crawler.analysis.revisions import keys, values
 from warehouse_crawler.analysis.revisions.figures import LOOSE, Figures
 from warehouse_crawler.analysis.revisions.keys import Indexes, Mask
-from warehouse_crawler.analysis.revisions.labels import loose_words
 from warehouse_crawler.analysis.revisions.pairs import Basis, Pairs
+from warehouse_crawler.language.editions import changes_scope, loose_words
 
 VOTERS = 5000  # equal values that are looked at
 MOST_RENAMES = 1000
@@ -29,11 +28,6 @@ WORK = 300_000_000  # renames tried, times the figures of the table
 LEAD = 3  # equal values by which a rename must beat a rival, to claim a revision
 SIMILAR = 0.6  # the likeness in spelling from which one label may be another reworded
 SPELLINGS = 60  # labels of each side whose spelling is compared
-# Words and numbers that change what a series covers, however little its values move.
-_SCOPE = re.compile(
-    r"\d.*|[<>≤≥+%]|(?:ex|in)cl.*|except|without|with|non?|not|hor|san|compri|ohne|only|other|autre"
-    r"|net|gros|brut|adjusted|unadjusted|trend"
-)
 
 
 class Rename(NamedTuple):
@@ -203,7 +197,7 @@ def _likeness(old: Figures, new: Figures, rename: Rename) -> float:
         [word for label in labels for word in loose_words(side.texts.get(label, ""))]
         for side, labels in ((old, rename.gone), (new, rename.come))
     )
-    if not before or not after or any(map(_SCOPE.fullmatch, set(before) ^ set(after))):
+    if not before or not after or any(map(changes_scope, set(before) ^ set(after))):
         return 0.0
     matcher = SequenceMatcher(None, " ".join(before)[:200], " ".join(after)[:200], autojunk=False)
     return (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,17 +13,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.analysis.search import chunks, countries, times
-from warehouse_crawler.analysis.search.chunks import Array, Chunk
-from warehouse_crawler.analysis.search.words import Word, is_place, number_of, pieces_of
+from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
 from warehouse_crawler.core.relations import ROW, Relation
 from warehouse_crawler.language.periods import combine, is_period, period_in
+from warehouse_crawler.language.places import country_of_host
+from warehouse_crawler.language.terms import (
+    PLACE,
+    Word,
+    pieces_of,
+    place_of,
+    spaced_name,
+)
 from warehouse_crawler.store.parts import Part
 
 CHUNK_CELLS = 100_000  # scored in a few milliseconds
 MOST_LABELS = 40  # of one row
 LONGEST_TEXT = 20_000  # characters: more than a printed page holds
 LONGEST_CACHED = 300  # characters: labels recur from chunk to chunk, and longer texts do not
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])|(?<=[A-Z]{2})(?=[a-z]{3})")
 _UNIT = " "  # put before a unit, so that it never shares its number with a label
 _USED = ("values", "numbers", "flags", "labels", "unit", "period")
 
@@ -123,8 +128,7 @@ def _names(part: Part) -> str:
     fields = [name for at, name in enumerate(relation.fields) if at not in measured]
     if relation.kind == "cross" or is_prose(relation):
         fields = [name for name in fields if name not in ("row", "column", "page", "text")]
-    spaced = _CAMEL.sub(" ", " ; ".join(filter(None, names)))
-    return " ; ".join([spaced, relation.sheet or "", *fields])
+    return " ; ".join([*map(spaced_name, filter(None, names)), relation.sheet or "", *fields])
 
 
 def _notes(relation: Relation) -> str:
@@ -224,9 +228,9 @@ def build(part: Part) -> Iterator[BuiltChunk]:
         keys = _keys(labels) | {year for period in periods for year in times.years(period)}
         chunk = Chunk(
             periods=periods,
-            places=sorted(filter(is_place, head | notes | keys)),
-            home=countries.of_address(part.origin.url),
-            language=countries.language_of(" ".join([t for t in texts.all if len(t) > 10][:60])),
+            places=sorted(filter(None, map(place_of, head | notes | keys))),
+            home=country_of_host(urlsplit(part.origin.url).hostname or ""),
+            language=countries.own_language([about[0], about[2], *texts.all[chunks.FIRST_LABEL :]]),
             kind=kind,
             text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
             key=words[:, 0],
@@ -238,4 +242,6 @@ def build(part: Part) -> Iterator[BuiltChunk]:
             measure_period=measure_period,
             cells=_cells(relation, columns),
         )
-        yield BuiltChunk(first, chunk, head, keys, notes | {chunk.home} - {""})
+        yield BuiltChunk(
+            first, chunk, head, keys, notes | ({PLACE + chunk.home} if chunk.home else set())
+        )

@@ -9,6 +9,8 @@ from __future__ import annotations
 import json
 import zlib
 from dataclasses import dataclass, fields
+from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -23,14 +25,21 @@ FREE, NARROWS, NEGATES, OTHER_SCRIPT = 0, 1, 2, 3
 ABSENT, FLAGGED, VALUED = 0, 1, 2
 
 
+@lru_cache(maxsize=200_000)
+def number_of(key: str) -> int:
+    """Return the number that stands for a word's key in the arrays."""
+    digest = blake2b(key.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "big", signed=True)
+
+
 @dataclass(frozen=True)
 class Chunk:
     """A run of one part's rows, as the arrays from which each cell is scored."""
 
     periods: list[str]  # in order; the first is empty
-    places: list[str]  # all that are named anywhere
+    places: list[str]  # the codes of all that are named anywhere
     home: str  # the place of the publisher, if the address tells
-    language: str  # "en", "fr", "ar", "ja" or empty
+    language: str  # its code, or empty
     kind: str  # "figures", "tuples" or "text"
     # For each word of each text:
     text: Array

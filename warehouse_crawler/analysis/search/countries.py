@@ -2,63 +2,33 @@
 
 from __future__ import annotations
 
-import re
-from functools import cache
-from urllib.parse import urlsplit
+from collections.abc import Sequence
 
-from warehouse_crawler.analysis.search import lexicon
 from warehouse_crawler.analysis.search.chunks import Chunk
+from warehouse_crawler.language import detect_language
+from warehouse_crawler.language.places import country_of, is_region, publishes_in
+from warehouse_crawler.language.sentences import sentence_language
+from warehouse_crawler.language.vocabulary import FALLBACK
 
 PARTNERS = 5  # a table that names this many countries compares them
-_DOMAINS = {"gov": "us", "mil": "us", "uk": "gb"}
-_NO_ONES = {"eu", "io", "co", "tv", "me", "ai"}  # used by publishers of anywhere
-_SCRIPTS = {"ar": re.compile(r"[\u0621-\u064a]{3}"), "ja": re.compile(r"[\u3040-\u30ff]")}
-_FRENCH = re.compile(r"\b(?:de|des|du|les?|la|et|en|par|selon|aux?|ensemble)\b|[éèà]", re.I)
-_ENGLISH = re.compile(r"\b(?:of|the|and|by|in|for|to|all|with|from|other|number|year)\b", re.I)
-
-
-@cache
-def _languages() -> dict[str, str]:
-    return {f"@{code}": languages for code, languages, _ in lexicon.rows("places")}
-
-
-def is_country(place: str) -> bool:
-    return "-" not in place
-
-
-def country_of(place: str) -> str:
-    """``@au-nsw`` is in ``@au``."""
-    return place.partition("-")[0]
-
-
-def _speaks(place: str, language: str) -> bool:
-    """Whether a country's own statistics are mostly published in this language."""
-    return bool(language) and language in _languages().get(place, "").split()
+SAMPLE = 40  # texts, which are enough to tell a table's language
 
 
 def is_implied(place: str, chunk: Chunk) -> bool:
     """A national office seldom names its own country. Tell whether this one may be meant."""
-    if not is_country(place) or place in chunk.places:
+    if is_region(place) or place in chunk.places:
         return False
     if chunk.home:
         return chunk.home == place
-    countries = [each for each in chunk.places if is_country(each)]
-    if regions := {country_of(each) for each in chunk.places if not is_country(each)}:
-        return place in regions
+    if countries := {country_of(each) for each in chunk.places if is_region(each)}:
+        return place in countries
     # A table that lists several countries is about its partners; one that names one, about that.
-    rivals = len(countries) < PARTNERS and any(_speaks(c, chunk.language) for c in countries)
-    return _speaks(place, chunk.language) and not rivals
+    named = any(publishes_in(each, chunk.language) for each in chunk.places)
+    return publishes_in(place, chunk.language) and not (named and len(chunk.places) < PARTNERS)
 
 
-def of_address(url: str) -> str:
-    domain = (urlsplit(url).hostname or "").rpartition(".")[2]
-    place = f"@{_DOMAINS.get(domain, domain)}"
-    return place if place in _languages() and domain not in _NO_ONES else ""
-
-
-def language_of(text: str) -> str:
-    for language, script in _SCRIPTS.items():
-        if script.search(text):
-            return language
-    french, english = (len(words.findall(text[:5000])) for words in (_FRENCH, _ENGLISH))
-    return "fr" if french > english else "en" if english else ""
+def own_language(texts: Sequence[str]) -> str:
+    """Return the code of a table's language. English beside another is a translation."""
+    sample = texts[:SAMPLE]
+    codes = detect_language(sample).codes or sentence_language(" ".join(sample)).codes
+    return min(codes, key=lambda code: code == FALLBACK, default="")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from warehouse_crawler.analysis.search.questions import Question
-from warehouse_crawler.analysis.search.words import words_of
+from warehouse_crawler.language.terms import words_of
 
 WORDS = 40  # of an excerpt: about two lines
 STEP = 10  # words between the starts of the passages that are compared

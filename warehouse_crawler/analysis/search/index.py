@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from warehouse_crawler.analysis.indexing import DamagedError, DerivedIndex, Progress
-from warehouse_crawler.analysis.search import lexicon, times
+from warehouse_crawler.analysis.search import times
 from warehouse_crawler.analysis.search.building import build
-from warehouse_crawler.analysis.search.chunks import Array, Chunk
-from warehouse_crawler.analysis.search.words import number_of, root_of
+from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.language.stems import root_of
+from warehouse_crawler.language.vocabulary import known_codes, written
 from warehouse_crawler.store import parts
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import Links
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = 2  # raised whenever the same parts would give another index
+FORMAT = 3  # raised whenever the same parts would give another index
 REMEMBERED_WORDS = 1_000_000  # a build skips words that it has stored; this bounds that memory
 
 
@@ -45,7 +47,7 @@ class SearchIndex(DerivedIndex):
     """
 
     def version(self) -> str:
-        return key_of(FORMAT, lexicon.fingerprint())
+        return _version()
 
     def covered(self) -> Iterable[Row]:
         return self.warehouse.catalogue.stream(parts.select_current())
@@ -64,6 +66,12 @@ class SearchIndex(DerivedIndex):
         of_part = "SELECT id FROM chunks WHERE part = ?"
         for table, column in (("terms", "rowid"), ("arrays", "chunk"), ("chunks", "id")):
             db.execute(f"DELETE FROM {table} WHERE {column} IN ({of_part})", (part,))
+
+
+@cache
+def _version() -> str:
+    """The index depends on the language files, and is built again when one changes."""
+    return key_of(FORMAT, *map(written, known_codes()))
 
 
 def _add_part(db: sqlite3.Connection, part: parts.Part, stored: set[str]) -> None:

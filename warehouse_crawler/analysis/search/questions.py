@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -13,15 +12,12 @@ from itertools import takewhile
 import numpy as np
 
 from warehouse_crawler.analysis.search import times
-from warehouse_crawler.analysis.search.chunks import Array
+from warehouse_crawler.analysis.search.chunks import Array, number_of
 from warehouse_crawler.analysis.search.index import Index
-from warehouse_crawler.analysis.search.words import (
-    Word,
-    number_of,
-    root_of,
-    synonym_groups,
-    words_of,
-)
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
+from warehouse_crawler.language.stems import root_of, stem_of
+from warehouse_crawler.language.terms import Word, synonym_groups
 
 LONGEST_QUESTION = 1000
 MOST_WORDS = 40  # each costs a pass over the cells
@@ -32,16 +28,6 @@ SYNONYM, INFLECTED, DERIVED = 0.85, 0.85, 0.55
 VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
 VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
 COLUMNS = ("head", "labels", "notes")
-_MONTH = "jan|f[eé][bv]|mar|a[pv]r|ma[iy]|ju[nil]|a[uo][guû]|sep|oct|nov|d[eé]c"
-# Numbers that belong to a date, and would be taken for an age or a rank.
-OF_A_DATE = re.compile(
-    rf"""\b\d\d?(?:er|st|nd|rd|th)?(?=\ (?:{_MONTH})\w*\.?,?\ \d{{4}})
-    | (?<=[a-z]\ )\d\d?(?:st|nd|rd|th)?(?=,\ \d{{4}}) | (?<=\d{{4}})(?:[-/–]\d\d){{1,2}}\b
-    | \b(?:\d\d?[/.]){{1,2}}(?=(?:19|20)\d\d\b)
-    | \b(?:\d\w{{0,3}}|first|second|third|fourth|premier|deuxi.me|troisi.me|quatri.me)
-      (?=[ -](?:quarter|trimestre|semestre|half))""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -124,6 +110,13 @@ def _derived(root: str, index: Index) -> list[str]:
     ]
 
 
+def _inflected(key: str, language: Language, index: Index) -> list[str]:
+    """Find the forms that only the question's own stemmer joins: ``Kindern`` and ``Kinder``."""
+    stem = stem_of(key, language)
+    near = index.words_from(stem) if stem != key else []
+    return [other for _, other in near if stem_of(other, language) == stem]
+
+
 def _respelt(key: str, index: Index) -> list[str]:
     if len(key) <= STEM_LETTERS or not key.isalpha():
         return []
@@ -131,11 +124,12 @@ def _respelt(key: str, index: Index) -> list[str]:
     return [other for other in near if SequenceMatcher(None, key, other).ratio() > MIN_SPELLING]
 
 
-def _forms(word: Word, index: Index) -> dict[str, float]:
+def _forms(word: Word, language: Language, index: Index) -> dict[str, float]:
     by_key, by_root = _synonyms()
     root = root_of(word.key)
     synonyms = by_key.get(word.key) or by_root.get(root, set())
     forms = dict.fromkeys(_derived(root, index), DERIVED)
+    forms |= dict.fromkeys(_inflected(word.key, language, index), INFLECTED)
     for synonym in sorted(synonyms | by_key.get(word.phrase, set())):
         for key in index.keys_with_root(root_of(synonym)):
             strength = SYNONYM if key == synonym else SYNONYM * INFLECTED
@@ -145,8 +139,8 @@ def _forms(word: Word, index: Index) -> dict[str, float]:
     return forms or dict.fromkeys([] if synonyms else _respelt(word.key, index), DERIVED)
 
 
-def _concept(word: Word, index: Index, size: int) -> Term:
-    forms = _forms(word, index)
+def _term(word: Word, language: Language, index: Index, size: int) -> Term:
+    forms = _forms(word, language, index)
     postings = tuple(index.postings(column, forms) for column in COLUMNS)
     count = len(np.unique(np.concatenate(postings)))
     weight = 1 + math.log((size + 1) / (count + 1))
@@ -160,8 +154,9 @@ def _concept(word: Word, index: Index, size: int) -> Term:
 
 
 def read_question(text: str, index: Index) -> Question:
-    periods = times.asked_in(text)
-    words = words_of(OF_A_DATE.sub(" ", text) if periods else text)
+    language = sentence_language(text)
+    periods = periods_in(text, language)
+    words = words_in(text, language, dated=bool(periods))
     words += [Word(year, year, "year") for period in periods for year in times.years(period)]
     distinct: dict[str, Word] = {}
     for word in words:
@@ -169,5 +164,5 @@ def read_question(text: str, index: Index) -> Question:
         distinct.setdefault(word.key, word._replace(kind="") if undated else word)
     size = index.size()
     return Question(
-        [_concept(w, index, size) for w in list(distinct.values())[:MOST_WORDS]], periods
+        [_term(w, language, index, size) for w in list(distinct.values())[:MOST_WORDS]], periods
     )

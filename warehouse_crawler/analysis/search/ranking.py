@@ -17,6 +17,7 @@ from warehouse_crawler.analysis.search import chunks, countries, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk
 from warehouse_crawler.analysis.search.index import Entry, Index
 from warehouse_crawler.analysis.search.questions import Question
+from warehouse_crawler.language.terms import place_of
 
 # What a word is worth where it stands, beside one in the cell's own labels.
 IN_TITLE, IN_NAMES, IN_NOTES, NEARBY = 0.9, 0.7, 0.55, 0.3
@@ -68,9 +69,10 @@ class ChunkScorer:
         worth = np.array([[0], [IN_TITLE], [IN_NAMES], [IN_NOTES]], np.float32)
         self.described = (self.by_text[: chunks.FIRST_LABEL] * worth).max(axis=0)
         for at, term in enumerate(question.terms):
-            if term.word.key == chunk.home:
+            place = place_of(term.word.key)
+            if place and place == chunk.home:
                 self.described[at] = max(self.described[at], IN_NOTES)
-            elif term.word.kind == "place" and countries.is_implied(term.word.key, chunk):
+            elif place and countries.is_implied(place, chunk):
                 self.described[at] = max(self.described[at], NEARBY)
         self.shared = np.maximum(self.described, NEARBY * self.in_labels)
 

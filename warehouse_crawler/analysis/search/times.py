@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
-from functools import lru_cache
-from typing import NamedTuple
 
-from warehouse_crawler.analysis.search import lexicon
-from warehouse_crawler.core.text import fold
-from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.spans import Span, span_of
 
 SAME = 1.0
 EQUIVALENT = 0.9  # another name for it: Sep-2019 for T3 2019, in a quarterly table
@@ -20,53 +14,6 @@ MATCHING = 0.5  # any better fit counts as the period that was asked for
 PARTLY = 0.45  # one holds the other
 UNDATED = 0.25  # an undated figure may be the one, and a figure of another period is not
 RUN_OF_YEARS = 800  # days: longer than the two years that a financial year touches
-_PERIOD = re.compile(r"(\d{4})(?:/(\d{2,4})|-([QSW])(\d+)|-(\d\d)(?:-(\d\d))?)?")
-_LETTERS = re.compile(r"\b[a-z]{2,}\b")
-_PRICE_BASE = re.compile(
-    r"\b(?:base(?: 100)?(?: en| in)?|constants?|chained|euros(?: de)?) \d{4}\b"
-    r"|\b\d{4}(?: ?= ?100| (?:constant|prices|dollars)\b)"
-)
-
-
-class Span(NamedTuple):
-    """The first and last days of a period."""
-
-    start: date
-    end: date
-    straddles: bool = False  # a financial or school year
-
-    @property
-    def days(self) -> int:
-        return (self.end - self.start).days + 1
-
-    def holds(self, other: Span) -> bool:
-        return self.start <= other.start and other.end <= self.end
-
-
-def _months(year: int, first: int, last: int) -> Span:
-    return Span(date(year, first, 1), date(year, last, monthrange(year, last)[1]))
-
-
-@lru_cache(maxsize=100_000)
-def span_of(period: str) -> Span | None:
-    if not (found := _PERIOD.fullmatch(period)):
-        return None
-    year, (last, letter, nth, month, day) = int(found[1]), found.groups()[1:]
-    try:
-        if last:
-            end = int(last) if len(last) == 4 else year + 1
-            return Span(date(year, 1, 1), date(end, 12, 31), end == year + 1)
-        if letter == "W":
-            monday, sunday = (date.fromisocalendar(year, int(nth), day) for day in (1, 7))
-            return Span(monday, sunday)
-        if letter:
-            length = 3 if letter == "Q" else 6
-            return _months(year, (int(nth) - 1) * length + 1, int(nth) * length)
-        if day:
-            return Span(date(year, int(month), int(day)), date(year, int(month), int(day)))
-        return _months(year, int(month or 1), int(month or 12))
-    except ValueError:
-        return None
 
 
 def order(period: str) -> tuple[date, int, str]:
@@ -80,23 +27,6 @@ def order(period: str) -> tuple[date, int, str]:
 def years(period: str) -> list[str]:
     span = span_of(period)
     return [str(span.start.year), str(span.end.year)] if span else []
-
-
-def _if_dating(word: re.Match[str]) -> str:
-    """Blank other words: to a table's reader, "released in 2016" dates the file, not a figure."""
-    return word[0] if word[0] in lexicon.kind("time") | lexicon.kind("dating") else "x"
-
-
-def asked_in(text: str) -> list[str]:
-    """Return the periods that a sentence names. Two years also name the run between them."""
-    dates = _LETTERS.sub(_if_dating, _PRICE_BASE.sub(" ", fold(text)))
-    dates = re.sub(r"x(?:\W+x\b)+", "x", dates)
-    periods = [str(period) for period in find_periods(dates)[0] if period.year]
-    plain = sorted(int(period) for period in periods if period.isdigit())
-    if len(plain) == 2:
-        first, last = plain
-        periods.append(f"{first}/{last % 100:02}" if last == first + 1 else f"{first}/{last}")
-    return [period for period in periods if span_of(period)]
 
 
 def fits(asked: Sequence[str], held: Sequence[str]) -> list[float]:

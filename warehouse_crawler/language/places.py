@@ -1,0 +1,112 @@
+"""Recognise a place by its name, in any of our languages.
+
+A place is a code: ISO 3166-1 for a country (``DE``), ISO 3166-2 for one of its regions (``DE-BY``),
+and UN M49 or a usual abbreviation for a group of countries (``150``, ``EU``). The names come from
+CLDR and ISO 3166, and are loaded at their first use.
+"""
+
+from __future__ import annotations
+
+import gettext
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from warehouse_crawler.language.vocabulary import ANY, known_codes, language_of, written
+from warehouse_crawler.language.words import plain, split_words
+
+Name = tuple[str, ...]  # plain words; or one word in capitals, which counts only when so written
+
+_NO_PLACES = ("ZZ", "XA", "XB", "QO", "UN")  # CLDR's placeholders, and an organisation
+# ISO 3166 lists these both as countries and as regions. Statistics treat them as regions.
+_REGIONS = {"GP": "FR-971", "MQ": "FR-972", "GF": "FR-973", "RE": "FR-974", "YT": "FR-976"}
+_DOMAINS = {"GOV": "US", "MIL": "US", "UK": "GB"}
+_OPEN_DOMAINS = ("EU", "IO", "CO", "TV", "ME", "AI")  # used by publishers of anywhere
+
+
+def _name(text: str) -> Name:
+    return (text,) if text.isupper() and text.isalnum() else tuple(split_words(plain(text)))
+
+
+def _aliases() -> Iterator[tuple[str, str]]:
+    for aliases in ANY.values("places.names"):
+        yield from (
+            (name.strip(), code) for code, names in aliases.items() for name in names.split("|")
+        )
+
+
+def _territories() -> Iterator[tuple[str, str]]:
+    import pycountry
+    from babel import Locale, localedata
+
+    for language in filter(localedata.exists, known_codes()):
+        yield from ((name, code) for code, name in Locale(language).territories.items())
+    for country in pycountry.countries:
+        names = (getattr(country, key, "") for key in ("name", "common_name"))
+        yield from ((name, country.alpha_2) for name in names if name)
+
+
+def _regions() -> Iterator[tuple[str, str]]:
+    """Yield the largest regions of the countries that the language files name."""
+    import pycountry
+
+    listed = [*ANY.values("places.countries"), *ANY.values("places.other_countries")]
+    countries = set("|".join(listed).split("|"))
+    translations = [
+        gettext.translation("iso3166-2", pycountry.LOCALES_DIR, [language], fallback=True)
+        for language in known_codes()
+    ]
+    for region in pycountry.subdivisions:
+        if region.country_code in countries and not region.parent_code:
+            translated = (each.gettext(region.name) for each in translations)
+            for name in dict.fromkeys([region.name, *translated]):
+                # ISO writes "Wales [Cymru GB-CYM]" and "Madrid, Comunidad de".
+                for form in re.sub(r" ?[A-Z]{2}-\w+\]|\]|\(.*\)", "", name).split("["):
+                    head, _, lead = form.partition(", ")
+                    yield f"{lead} {head}".strip(), region.code
+
+
+@cache
+def place_names() -> Mapping[Name, tuple[str, ...]]:
+    """Map each name to the places that bear it, a country before a region.
+
+    Names that are also everyday words, such as German ``Island`` for Iceland, are left out.
+    """
+    found: dict[Name, tuple[str, ...]] = {}
+    for text, code in dict.fromkeys([*_aliases(), *_territories(), *_regions()]):
+        name, code = _name(text), _REGIONS.get(code, code)
+        if name and code not in (*_NO_PLACES, *found.get(name, ())):
+            found[name] = (*found.get(name, ()), code)
+    for word in ANY.phrases("places.everyday"):
+        found.pop(tuple(word.split()), None)
+    return found
+
+
+def places_named(name: str) -> tuple[str, ...]:
+    """``Allemagne`` gives ``("DE",)``, ``Georgia`` a country and a state, and ``Total`` none."""
+    names = place_names()
+    return names.get(_name(name)) or names.get(tuple(split_words(plain(name))), ())
+
+
+def is_region(place: str) -> bool:
+    return "-" in place
+
+
+def country_of(place: str) -> str:
+    """``AU-NSW`` is in ``AU``."""
+    return place.partition("-")[0]
+
+
+def country_of_host(host: str) -> str:
+    """Return the country whose domain a host is in, or an empty text."""
+    import pycountry
+
+    domain = host.rpartition(".")[2].upper()
+    code = _DOMAINS.get(domain, domain)
+    return code if code not in _OPEN_DOMAINS and pycountry.countries.get(alpha_2=code) else ""
+
+
+def publishes_in(country: str, language: str) -> bool:
+    """Whether a table in this language, which names no country, may well be about this one."""
+    sections = (written(code).get("places", {}) for code in language_of(language).codes)
+    return any(country in section.get("countries", "").split("|") for section in sections)

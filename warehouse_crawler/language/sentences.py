@@ -1,0 +1,114 @@
+"""Read a question or a claim: its language, its periods, its words, and which of them are verbs."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from warehouse_crawler.language.periods import YEAR, find_periods
+from warehouse_crawler.language.spans import span_of
+from warehouse_crawler.language.terms import Word, words_of
+from warehouse_crawler.language.vocabulary import (
+    ANY,
+    Language,
+    any_of,
+    known_codes,
+    language_of,
+    split_phrases,
+    written,
+)
+from warehouse_crawler.language.words import plain, split_words
+
+_SHORTEST_VERB = 3  # letters before its ending: "bed" and "font" are nouns
+_PRICE_BASE = rf"<questions.base> {YEAR}\b|\b{YEAR} ?(?:= ?100|<questions.base_after>)"
+
+
+@cache
+def _small_words(code: str) -> frozenset[str]:
+    keys = (("words", "linking"), ("words", "stop"), ("questions", "stop"))
+    values = (written(code).get(section, {}).get(name, "") for section, name in keys)
+    return frozenset(split_phrases("|".join(values)))
+
+
+def sentence_language(text: str) -> Language:
+    """Judge by the stop words, as a sentence has too few others. Without any, give ``ANY``."""
+    words = split_words(plain(text))
+    counts = {code: sum(word in _small_words(code) for word in words) for code in known_codes()}
+    # Of equals, the language with more stop words: it is the one whose sentences can be read.
+    best = max(counts, key=lambda code: (counts[code], len(_small_words(code))))
+    return language_of(best) if counts[best] else ANY
+
+
+@cache
+def date_numbers(language: Language) -> re.Pattern[str]:
+    """Find, in plain text, the numbers of a date that would be taken for an age or an amount."""
+    month, ordinal = (any_of(language.numbered(f"periods.{k}")) for k in ("months", "ordinals"))
+    day, of = r"\d\d?(?:<periods.endings>|\.)?", "(?:<questions.dating> )?"
+    return language.pattern(
+        rf"\b{day}(?= {of}{month},? {of}{YEAR})|(?<=[a-z] ){day}(?=, {YEAR})"
+        rf"|(?<=\d{{4}})(?:[-/–]\d\d){{1,2}}\b|\b(?:\d\d?[/.]){{1,2}}(?={YEAR}\b)"
+        rf"|(?:\b{day}|{ordinal})(?=[ -](?:<periods.quarter>|<periods.half>))"
+    )
+
+
+def plain_in_place(text: str) -> str:
+    """Make a text plain without moving a letter, so that a match in it is one in the text."""
+    letters = (plain(letter.replace("−", "-")) or " " for letter in text)
+    return "".join(new[0] if new[0].isalpha() or len(new) == 1 else " " for new in letters)
+
+
+@cache
+def _dating_words(language: Language) -> frozenset[str]:
+    listed = [
+        word for key in ("months", "ordinals") for word in language.numbered(f"periods.{key}")
+    ]
+    for key in ("periods.quarter", "periods.half", "questions.dating"):
+        listed += language.phrases(key)
+    return frozenset(word.rstrip(".") for word in listed)
+
+
+def periods_in(sentence: str, language: Language) -> list[str]:
+    """Return the periods that a sentence names. Two years also name the run between them."""
+    # Other words are blanked: above a table, "released in 2016" would date the file, not a figure.
+    dating = _dating_words(language)
+    dates = language.pattern(_PRICE_BASE).sub(" ", plain(sentence))
+    dates = re.sub(r"\b[a-z]{2,}\b", lambda word: word[0] if word[0] in dating else "z", dates)
+    dates = re.sub(r"\bz(?:\W+z\b)+", "z", dates)
+    periods = [str(period) for period in find_periods(dates, "", language)[0] if period.year]
+    years = sorted(int(period) for period in periods if period.isdigit())
+    if len(years) == 2:
+        first, last = years
+        periods.append(f"{first}/{last % 100:02}" if last == first + 1 else f"{first}/{last}")
+    return [period for period in periods if span_of(period)]
+
+
+def words_in(sentence: str, language: Language, dated: bool) -> list[Word]:
+    """Return a sentence's words, without its stop words and, if *dated*, the days of its dates."""
+    for found in date_numbers(language).finditer(plain_in_place(sentence)) if dated else ():
+        sentence = sentence[: found.start()] + " " * len(found[0]) + sentence[found.end() :]
+    stop = frozenset().union(*map(_small_words, language.codes))
+    return [w for w in words_of(sentence) if w.kind or not _is_stop(w, stop)]
+
+
+def _is_stop(word: Word, stop: frozenset[str]) -> bool:
+    """Only the words that `words_of` could not drop, as they mean something in another language."""
+    bare = plain(word.text)
+    return bare in stop and not (word.is_among("words.stop") or word.is_among("words.linking"))
+
+
+def is_name(word: Word, sentence: str, language: Language) -> bool:
+    """Whether a capital letter within a sentence marks a word as a town, a firm or the like."""
+    if language.codes and any(language.values("questions.capital_nouns")):
+        return False
+    titled = word.text[0].isupper() and not word.text.isupper()
+    first = re.match(rf"\W*{re.escape(word.text)}(?!['’]s)", sentence)
+    return titled and not word.kind and not first
+
+
+def is_verb(word: Word, sentence: str, language: Language) -> bool:
+    """Judge by a word's ending, and by the auxiliary before it."""
+    bare = plain(word.text)
+    auxiliaries = language.pattern(r"<questions.auxiliary> (?=(\w+))").findall(plain(sentence))
+    keys = ["verb_endings", *["participle_endings"] * (bare in auxiliaries)]
+    endings = [e for key in keys for v in language.values(f"questions.{key}") for e in v.split("|")]
+    return any(bare.endswith(end) and len(bare) - len(end) >= _SHORTEST_VERB for end in endings)

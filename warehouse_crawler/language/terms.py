@@ -1,0 +1,209 @@
+"""Cut a label or a question into the words by which they are compared, in any of our languages.
+
+A word has a *key*, without case, accents or plural. The name of a place is one word whatever its
+language: ``Allemagne`` and ``German`` both give ``@DE``.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple, TypeVar
+
+from warehouse_crawler.language.periods import YEAR, is_period, is_year
+from warehouse_crawler.language.places import place_names
+from warehouse_crawler.language.stems import respell, singular
+from warehouse_crawler.language.units import currency_codes
+from warehouse_crawler.language.vocabulary import ANY, Language
+from warehouse_crawler.language.words import UNSPACED, plain
+
+PLACE = "@"  # starts the key of a place
+_LONGEST_PHRASE = 6  # words
+_LONGEST_WORD = 40  # letters; a longer run is an identifier
+_LONGEST_TOTAL = 3  # words: "All industries" is a total, and a longer label says more
+_SHORT_SCALE = 3  # letters: "mil" and "md" are other words too
+_WORD = re.compile(rf"[{UNSPACED}]+|\d+[.,]\d+|[^\W_{UNSPACED}]+|[%€$£<>]|(?<=\d)\+(?!\d)")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u0640]")
+_INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}|\b[A-Z]\.[A-Z]\b")
+_GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)")
+_FOOTNOTED = re.compile(rf"([a-z]{{4,}})\d\d?|({YEAR})[a-z]")
+_JOINED = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])|(?<=[A-Z]{2})(?=[a-z]{3})")
+_MARK = re.compile(r"\((?:\d\d?|[a-z])\)")
+_TOTAL = r"\W*(?:<labels.total>|<labels.all>)(?! <labels.not_total>)"
+# The keys of the language files that give each kind of word. A later kind wins.
+_KINDS = {
+    "filler": ("questions.filler",),
+    "plain": ("words.plain",),
+    "total": ("words.total",),
+    "time": ("words.time", "periods.year", "periods.quarter"),
+    "unit": ("words.unit", "units.percent", "units.currency"),
+    "negation": ("words.negation",),
+    "stop": ("words.stop", "words.linking"),
+}
+_Value = TypeVar("_Value")
+
+
+class Word(NamedTuple):
+    """A word of a label or a question, in the form in which words are compared."""
+
+    key: str
+    text: str  # as written
+    kind: str = ""  # total, plain, time, unit, filler, negation, place, year, code, or nothing
+    phrase: str = ""  # the expression with synonyms that it is part of
+
+    @property
+    def is_latin(self) -> bool:
+        return self.key[:1] < "\u0370"
+
+    def is_among(self, key: str) -> bool:
+        """Whether the language files list this word under a key."""
+        return ANY.equals(key, plain(self.text))
+
+
+def place_of(key: str) -> str:
+    """Return the code of the place that a key stands for, or an empty text."""
+    return key.removeprefix(PLACE) if key.startswith(PLACE) else ""
+
+
+def spaced_name(name: str) -> str:
+    """Part the words of a file's name, and keep their case: ``realWages2020``."""
+    return _JOINED.sub(" ", name)
+
+
+def _table(key: str, language: Language = ANY) -> dict[str, str]:
+    """Join the languages' tables for a key."""
+    return {plain(name): str(v) for table in language.values(key) for name, v in table.items()}
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    scales = ANY.keyed({f"scales.{power}": "plain" for power in (3, 6, 9, 12)})
+    kinds = {word: kind for word, kind in scales.items() if len(word) > _SHORT_SCALE}
+    kinds |= dict.fromkeys(ANY.numbered("periods.months"), "time")
+    kinds |= dict.fromkeys(map(str.lower, currency_codes()), "unit")
+    kinds |= {word: kind for kind, keys in _KINDS.items() for k in keys for word in ANY.phrases(k)}
+    return {respell(word.rstrip(".")): kind for word, kind in kinds.items()}
+
+
+@cache
+def _spelt_out() -> dict[str, str]:
+    """Map signs to their words, and the words for small numbers to their digits."""
+    return _table("words.signs") | {w: str(n) for w, n in ANY.numbered("words.numbers").items()}
+
+
+def _pieces(text: str) -> list[str]:
+    text = _INITIALS.sub(lambda found: found[0].replace(".", "") + " ", _MARK.sub(" ", text))
+    text = _GROUPED.sub(lambda found: re.sub(r"\D", "", found[0]), _ACCENTS.sub("", text))
+    return _WORD.findall(text)
+
+
+_plain = lru_cache(maxsize=200_000)(plain)
+
+
+@lru_cache(maxsize=200_000)
+def _word(piece: str) -> Word:
+    bare = re.sub(r"(?<=\d)\.0{1,2}$", "", _plain(piece).replace(",", "."))
+    if footnoted := _FOOTNOTED.fullmatch(bare):
+        bare = footnoted[1] or footnoted[2]
+    bare = _spelt_out().get(bare) or respell(bare)
+    kind = "year" if is_year(bare) else _kinds().get(bare, "")
+    if not kind and not bare.isalpha() and re.search("[a-z]", bare):
+        return Word(bare, piece, "code")
+    return Word(singular(bare), piece, kind)
+
+
+def _longest(
+    keys: Sequence[str], at: int, known: Mapping[tuple[str, ...], _Value]
+) -> tuple[_Value | None, int]:
+    for length in range(min(_LONGEST_PHRASE, len(keys) - at), 0, -1):
+        if found := known.get(tuple(keys[at : at + length])):
+            return found, length
+    return None, 1
+
+
+@cache
+def _place_starts() -> Container[str]:
+    return {name[0] for name in place_names()}
+
+
+def _with_places(pieces: list[str]) -> Iterator[Word]:
+    names, plains, at = place_names(), list(map(_plain, pieces)), 0
+    while at < len(pieces):
+        piece, word = pieces[at], _word(pieces[at][:_LONGEST_WORD])
+        places, length = _longest(plains, at, names) if plains[at] in _place_starts() else (None, 1)
+        # An abbreviation in capitals, or an adjective with a plural or a footnote mark.
+        places = places or names.get((piece,)) or names.get((word.key,))
+        if places:
+            yield Word(PLACE + places[0], " ".join(pieces[at : at + length]), "place")
+        if _IS_UNSPACED(piece):  # such text is compared by its pairs of characters
+            yield from (_word(piece[n : n + 2]) for n in range(max(1, len(piece) - 1)))
+        elif not places:
+            yield word
+        at += length
+
+
+@cache
+def _kept() -> Container[tuple[str, ...]]:
+    """Return, for each stop word that may matter: the word before, itself, and the word after."""
+    listed = (phrase for value in ANY.values("words.not_stop") for phrase in value.split("|"))
+    return {tuple(map(str.strip, re.split(r"[\[\]]", phrase))) for phrase in listed}
+
+
+def _plain_words(text: str) -> list[Word]:
+    """Drop the stop words, but not where they are nouns or make a rate: ``nord-est``, ``1 an``."""
+    words, found = list(_with_places(_pieces(text))), []
+    keys = ["", *("0" if word.key.isdigit() else word.key for word in words), ""]
+    for before, word, after in zip(keys, words, keys[2:], strict=False):
+        if word.kind != "stop":
+            found.append(word)
+        elif (before, word.key, "") in _kept() or ("", word.text, "") in _kept():
+            found.append(word._replace(kind=""))
+        elif ("", word.key, after) in _kept():
+            number = _table("questions.numbers").get(word.key)
+            found.append(Word(number, word.text) if number else word._replace(kind="plain"))
+    return found
+
+
+@cache
+def synonym_groups() -> list[list[tuple[str, ...]]]:
+    """Return the keys of the expressions that may stand for one another, across languages."""
+    groups: dict[str | int, list[str]] = defaultdict(list)
+    for table in ANY.values("words.synonyms"):
+        for idea, phrases in table.items():
+            groups[idea] += phrases.split("|")
+    for name, month in ANY.numbered("periods.months").items():
+        groups[month].append(name)
+    keyed = ([tuple(w.key for w in _plain_words(each)) for each in g] for g in groups.values())
+    return [list(dict.fromkeys(filter(None, group))) for group in keyed]
+
+
+@cache
+def _phrases() -> tuple[dict[tuple[str, ...], str], Container[str]]:
+    found = {keys: "_".join(keys) for group in synonym_groups() for keys in group if len(keys) > 1}
+    return found, {keys[0] for keys in found}
+
+
+def words_of(text: str) -> list[Word]:
+    """Return the words of a text, without its stop words."""
+    words = _plain_words(text)
+    keys, (phrases, starts), at = [word.key for word in words], _phrases(), 0
+    while at < len(words):
+        phrase, length = _longest(keys, at, phrases) if keys[at] in starts else ("", 1)
+        if phrase:
+            words[at : at + length] = [w._replace(phrase=phrase) for w in words[at : at + length]]
+        at += length
+    return words
+
+
+def pieces_of(label: str) -> Iterator[tuple[list[Word], bool]]:
+    """Yield the words of each dimension that a label packs, and whether they narrow the figure.
+
+    "All industries" and "T3 2019" do not, whatever their words.
+    """
+    for piece in label.split(" ; "):
+        words = words_of(piece)
+        total = len(words) <= _LONGEST_TOTAL and ANY.pattern(_TOTAL).match(plain(piece))
+        yield words, not (total or is_period(piece))
