@@ -10,6 +10,8 @@ asks a :class:`Language`.
     period_in("3e trimestre 2023", language=language)
 
 `words` folds and splits text. `numbers`, `periods`, `units` and `marks` each read one thing.
+For comparing texts there are `stems`, `terms`, `places`, `spans` and `editions`; `sentences` and
+`quantities` read questions and claims.
 """
 
 from warehouse_crawler.language.detection import detect_language
