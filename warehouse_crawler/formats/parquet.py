@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import BATCH_ROWS, Problem
 from warehouse_crawler.formats.content import Contents
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.records import Block, Column, Records
 from warehouse_crawler.formats.support.columns import numbered, pointer_step, strings
 from warehouse_crawler.formats.support.failures import guarded

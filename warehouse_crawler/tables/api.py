@@ -8,13 +8,13 @@ from typing import Any, Protocol
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Extracted, Problem, Relation, Row, batched
 from warehouse_crawler.formats.content import Archive, Content, DelimitedText
 from warehouse_crawler.formats.cube import Cube
 from warehouse_crawler.formats.filetypes import sniff, type_in_name
 from warehouse_crawler.formats.grid import Grid, PrintedGrid
 from warehouse_crawler.formats.listing import Listing
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.records import Records
 from warehouse_crawler.formats.registry import FORMATS, format_of, load
 

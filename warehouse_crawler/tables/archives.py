@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, WarehouseError
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.core.text import counted, shorten
 from warehouse_crawler.formats.archives import TYPES, Member, members
 from warehouse_crawler.formats.content import Archive
 from warehouse_crawler.formats.filetypes import sniff, type_in_name
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.registry import FORMATS
 
 Results = Iterator[Extracted | Problem]

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import NOTES, Extracted, Measure, Note, Relation
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.cube import Component, Cube
-from warehouse_crawler.formats.names import field_names
-from warehouse_crawler.formats.support.columns import notes_of, strings, whole
+from warehouse_crawler.formats.support.columns import notes_of, strings, well_formed
 from warehouse_crawler.language import ANY, Language, detect_language
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.numbers import Convention
@@ -109,7 +109,7 @@ def _find_time(dimensions: Sequence[_Field]) -> None:
 
 
 def _label(component: _Field, code: str) -> str:
-    return squeeze(whole(component.labels.get(code) or code))
+    return squeeze(well_formed(component.labels.get(code) or code))
 
 
 def _shown(component: _Field, code: str) -> str:
@@ -144,13 +144,13 @@ def _relation(cube: Cube, fields: list[_Field]) -> Relation:
             measures.append(_measure(cube, each, len(headers)))
         headers += [each.id, f"{each.id} label"] if each.labels else [each.id]
     return Relation(
-        whole(cube.name),
+        well_formed(cube.name),
         "flat",
-        field_names((squeeze(whole(each)) for each in headers), ["field"] * len(headers)),
-        title=squeeze(whole(cube.title or "")) or None,
+        field_names((squeeze(well_formed(each)) for each in headers), ["field"] * len(headers)),
+        title=squeeze(well_formed(cube.title or "")) or None,
         notes=tuple(cube.notes[:MAX_NOTES]),
         measures=tuple(measures),
-        legend={whole(flag): whole(text) for flag, text in cube.legend.items()},
+        legend={well_formed(flag): well_formed(text) for flag, text in cube.legend.items()},
         place=cube.place,
         columns=cube.columns,
     )
@@ -158,9 +158,11 @@ def _relation(cube: Cube, fields: list[_Field]) -> Relation:
 
 def _measure(cube: Cube, component: _Field, at: int) -> Measure:
     named = _Field("", labels={component.id: component.name or ""})
-    labels = () if component.id.lower() in _UNNAMED else (_shown(named, whole(component.id)),)
+    labels = () if component.id.lower() in _UNNAMED else (_shown(named, well_formed(component.id)),)
     unit = cube.unit or unit_in(component.name or "", component.language)
-    return Measure(at, labels, whole(unit.text) if unit else None, unit.scale if unit else None)
+    return Measure(
+        at, labels, well_formed(unit.text) if unit else None, unit.scale if unit else None
+    )
 
 
 def _batch(

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.formats.records import Block, Column, Records
-from warehouse_crawler.formats.support.columns import places, whole
+from warehouse_crawler.formats.support.columns import places, well_formed
 from warehouse_crawler.language import Language, detect_language
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.context import Context
@@ -78,7 +78,7 @@ def records_relation(records: Records) -> Extracted:
                 {at: plain_numbers(texts[at]) for at in stored},
             )
 
-    return Extracted(table.relation(whole(records.name), place=records.place), batches())
+    return Extracted(table.relation(well_formed(records.name), place=records.place), batches())
 
 
 def _field_places(column: Column, texts: pa.Array, block: Block) -> pa.Array:
@@ -94,7 +94,7 @@ def _headers(columns: Sequence[Column]) -> list[str]:
 
     uses = Counter(short(each.steps) for each in columns)
     return [
-        whole(short(each.steps) if uses[short(each.steps)] == 1 else ".".join(each.steps))
+        well_formed(short(each.steps) if uses[short(each.steps)] == 1 else ".".join(each.steps))
         for each in columns
     ]
 

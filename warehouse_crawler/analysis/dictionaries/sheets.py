@@ -7,8 +7,8 @@ from itertools import groupby
 
 from warehouse_crawler.analysis.dictionaries import codes
 from warehouse_crawler.analysis.dictionaries.table import SAMPLE, Cells
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import Measure, Relation
-from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.ranges import address, column_letters
 from warehouse_crawler.tables import Grid
 

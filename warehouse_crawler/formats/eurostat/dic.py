@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.listing import Entry
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.text import open_text

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Place
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.delimited.blocks import Block, read_blocks
 from warehouse_crawler.formats.delimited.grids import Dialect, read_rows
 from warehouse_crawler.formats.filetypes.textual import as_text
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.ranges import Range, column_letters
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support import flags

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import Note, Problem
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations
 from warehouse_crawler.formats.listing import Entry, Listing
-from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.support import flags
 from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.columns import (

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.json import descriptors, json_stat
 from warehouse_crawler.formats.json.records import Tables
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.sdmx import sdmx_json, sdmx_structures
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import DECODER, MAX_TEXT, WINDOW, Cursor

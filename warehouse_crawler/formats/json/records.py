@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.formats.json import shapes
-from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.records import Column, Records
 from warehouse_crawler.formats.support.columns import notes_of, pointer_step
 from warehouse_crawler.formats.support.json_stream import Large, text_of

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import NOTES, Note
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Component, Cube, Observations
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.pc_axis.tokens import encoding_of, keywords_in, split_header, tokens
 from warehouse_crawler.formats.support import flags
 from warehouse_crawler.formats.support.columns import (

@@ -10,12 +10,12 @@ import pypdfium2 as pdfium
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.grid import PrintedGrid
 from warehouse_crawler.formats.listing import Entry, Listing
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.pdf.cells import Printed
 from warehouse_crawler.formats.pdf.files import PDFIUM, declared_language, opened
 from warehouse_crawler.formats.pdf.finding import tables_on

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.formats.cube import Component, Cube, Observations, Role
-from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support.columns import (
     batch_slices,

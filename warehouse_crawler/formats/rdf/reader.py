@@ -13,10 +13,10 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.listing import Entry, Listing
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.rdf.data_cube import Graph, Triple, place_of
 from warehouse_crawler.formats.support.code_lists import listing
 from warehouse_crawler.formats.support.failures import guarded

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.core.xpaths import XML_LANG, Element, local, path_of, step
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Cube, Role
-from warehouse_crawler.formats.names import relation_name
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.support.columns import places
 from warehouse_crawler.formats.support.failures import guarded

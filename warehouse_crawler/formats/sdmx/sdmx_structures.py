@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relation_names import field_names, relation_name
 from warehouse_crawler.core.relations import Place, Problem
 from warehouse_crawler.core.xpaths import XML_LANG, Element, XPaths, local
 from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.filetypes.textual import root_tag
 from warehouse_crawler.formats.listing import Entry, Listing
-from warehouse_crawler.formats.names import field_names, relation_name
 from warehouse_crawler.formats.sdmx import concepts as sdmx
 from warehouse_crawler.formats.sdmx.sdmx_json import name_of
 from warehouse_crawler.formats.support.code_lists import listing
-from warehouse_crawler.formats.support.columns import notes_of, whole
+from warehouse_crawler.formats.support.columns import notes_of, well_formed
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.json_stream import listed, text_of
 from warehouse_crawler.formats.support.text import check_loadable
@@ -63,7 +63,7 @@ class _Scheme:
             if language and text != values[1]
         )
         languages = list(others)[:_MAX_LANGUAGES]
-        fields = (*_CODE_FIELDS, *(f"label ({whole(each)})" for each in languages))
+        fields = (*_CODE_FIELDS, *(f"label ({well_formed(each)})" for each in languages))
         entries = (
             (place, (*values, *map(names.get, languages))) for (place, values), names in pairs
         )

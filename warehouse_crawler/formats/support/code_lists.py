@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from warehouse_crawler.core.relations import Note, Place
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.listing import Entry, Listing
-from warehouse_crawler.formats.support.columns import whole
+from warehouse_crawler.formats.support.columns import well_formed
 
 
 def listing(
@@ -20,8 +20,8 @@ def listing(
 ) -> Listing:
     """Make a listing whose texts have their white space squeezed."""
     tidy = ((where, list(map(_text, values))) for where, values in entries)
-    return Listing(whole(name), fields, tidy, place, _text(title), notes)
+    return Listing(well_formed(name), fields, tidy, place, _text(title), notes)
 
 
 def _text(text: str | None) -> str | None:
-    return squeeze(whole(text or "")) or None
+    return squeeze(well_formed(text or "")) or None

@@ -15,7 +15,7 @@ from warehouse_crawler.core.text import squeeze
 PlaceKey = Literal["cell", "xpath", "pointer"]
 
 
-def whole(text: str) -> str:
+def well_formed(text: str) -> str:
     """Replace half a surrogate pair, which JSON can write and UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
@@ -24,12 +24,12 @@ def strings(texts: Sequence[str | None]) -> pa.Array:
     try:
         return pa.array(texts, pa.string())
     except UnicodeError:
-        return pa.array([text and whole(text) for text in texts], pa.string())
+        return pa.array([text and well_formed(text) for text in texts], pa.string())
 
 
 def pointer_step(key: str) -> str:
     """Write a key as a step of a JSON pointer."""
-    return whole(key).replace("~", "~0").replace("/", "~1")
+    return well_formed(key).replace("~", "~0").replace("/", "~1")
 
 
 def places(key: PlaceKey, texts: pa.Array) -> pa.Array:
@@ -42,7 +42,7 @@ def numbered(prefix: str, indexes: np.ndarray) -> pa.Array:
 
 
 def notes_of(kind: str, texts: Iterable[str | None], place: str | None = None) -> list[Note]:
-    kept = dict.fromkeys(squeeze(whole(text)) for text in texts if text)
+    kept = dict.fromkeys(squeeze(well_formed(text)) for text in texts if text)
     return [Note(kind=kind, text=text, place=place) for text in kept if text]
 
 

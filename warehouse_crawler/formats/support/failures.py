@@ -15,7 +15,7 @@ from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.cube import Cube
 from warehouse_crawler.formats.listing import Listing
 from warehouse_crawler.formats.records import Records
-from warehouse_crawler.formats.support.columns import whole
+from warehouse_crawler.formats.support.columns import well_formed
 
 
 def guarded(what: str) -> Callable[[Callable[..., Contents]], Callable[..., Contents]]:
@@ -58,7 +58,7 @@ def _malformed(what: str) -> Iterator[None]:
         ValueError,
         pa.ArrowException,
     ) as error:
-        cause = shorten(squeeze(whole(str(error))), 160)
+        cause = shorten(squeeze(well_formed(str(error))), 160)
         if isinstance(error, KeyError):
             cause = f"{cause} is missing"
         raise UnreadableError(

@@ -13,7 +13,7 @@ import pyarrow as pa
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.records import Block, Column
-from warehouse_crawler.formats.support.columns import strings, whole
+from warehouse_crawler.formats.support.columns import strings, well_formed
 
 MAX_TABLES = 2000
 MAX_FIELDS = 10_000
@@ -113,7 +113,7 @@ def constant(name: str, text: str, place: str, is_attribute: bool) -> list[Colum
     """Make a field of a value outside the records, unless it is prose or an address."""
     if len(text) > _LONGEST_LABEL or "://" in text:
         return []
-    text = whole(text)
+    text = well_formed(text)
     return [
         Column(
             place,

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.relation_names import field_names, relation_name
 from warehouse_crawler.core.relations import Note, Problem
 from warehouse_crawler.core.xpaths import XML_LANG, Element, local, step
 from warehouse_crawler.formats.content import Contents
-from warehouse_crawler.formats.names import field_names, relation_name
 from warehouse_crawler.formats.records import Column, Records
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.failures import guarded

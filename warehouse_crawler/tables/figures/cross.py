@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, PLACE, Extracted, Measure, Relation
-from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.cross import cross_periods

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
+from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import (
     BATCH_ROWS,
     PLACE,
@@ -20,7 +21,6 @@ from warehouse_crawler.core.relations import (
     Relation,
 )
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.formats.names import field_names
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.numbers import (
