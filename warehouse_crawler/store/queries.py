@@ -35,6 +35,7 @@ _LOADED = pa.schema(
     + [(name, pa.string()) for name in ("url", "sha256", "fetched_at", "mirror")]
 )
 _CODE_MAPS = pa.schema([("key", pa.string()), ("codes", pa.string())])
+_HAS_VIEW = "kind IN ('wrapper', 'records')"  # as Relation.has_view
 _CODED = """
     SELECT fields[field], min("column"), min(separator), component
     FROM _links JOIN _parts p USING (part) WHERE p.name = ? AND field IS NOT NULL
@@ -100,12 +101,11 @@ class Queries:
         self._duck.register("_code_maps", _table(maps, _CODE_MAPS))
         self._duck.execute(_script("views.sql"))
         self._create_figures()
-        wrappers = self._duck.sql(
-            "SELECT DISTINCT name FROM _parts WHERE kind IN ('wrapper', 'records')"
-        )
+        wrappers = self._duck.sql(f"SELECT DISTINCT name FROM _parts WHERE {_HAS_VIEW}")
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
         for name in self.wrappers:
-            self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {self._by_field(name)}")
+            select = self._by_field(name, _HAS_VIEW)  # a file's table may have the same name
+            self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {select}")
         return ", ".join(map(literal, {*paths, *map(glob.escape, paths)}))
 
     def _read_segments(self, view: str, names: Iterable[str]) -> list[str]:
@@ -143,10 +143,11 @@ class Queries:
             f"CREATE VIEW figures AS SELECT * EXCLUDE ({HIDDEN['figures']}) FROM _figures"
         )
 
-    def _by_field(self, relation: str) -> str:
+    def _by_field(self, relation: str, kinds: str = "true") -> str:
         """Select one relation with a column for each field."""
+        parts = f"FROM _parts WHERE name = {literal(relation)} AND {kinds}"
         listed = self._duck.execute(
-            "SELECT fields FROM _parts WHERE name = ? GROUP BY ALL ORDER BY min(rank)", [relation]
+            f"SELECT fields {parts} GROUP BY ALL ORDER BY min(rank)"
         ).fetchall()
         fields = list(dict.fromkeys(field for (each,) in listed for field in each))
         if not fields:
@@ -170,7 +171,8 @@ class Queries:
                 joins.append(_LABEL_JOIN.format(n=n, code=code, field=literal(field), at=component))
         return (
             f"SELECT {', '.join([own[0], *columns, *own[1:]])} "
-            f"FROM _tuples t {' '.join(joins)} WHERE t.relation = {literal(relation)}"
+            f"FROM _tuples t {' '.join(joins)} WHERE t.relation = {literal(relation)} "
+            f"AND t._part IN (SELECT part {parts})"
         )
 
     def listing(self, figures: bool = False, relation: str | None = None) -> str:
