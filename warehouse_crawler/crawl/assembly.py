@@ -11,6 +11,7 @@ from scrapy.exceptions import NotConfigured
 
 from warehouse_crawler import archive
 from warehouse_crawler.core.errors import BusyError, UsageError, WarehouseError
+from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.crawl.checkpoints import Checkpoints
 from warehouse_crawler.crawl.contents import Contents
 from warehouse_crawler.crawl.dispatch import Dispatcher
@@ -25,7 +26,6 @@ from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.crawl.visits import Visits
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
-from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.frontier import Frontier, Scope, Strategy
 from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
 from warehouse_crawler.store.journal import Journal

@@ -9,9 +9,9 @@ from scrapy.settings import BaseSettings
 
 from warehouse_crawler import frontier
 from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.intake import usual_workers
-from warehouse_crawler.extraction.worker import Limits
 from warehouse_crawler.frontier.options import read_size
 
 SOURCE_FIELD = "WAREHOUSE_SOURCE_FIELD"  # our one setting that is no limit

@@ -24,7 +24,7 @@ from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.requests import ReplacedError, as_given
 from warehouse_crawler.crawl.transfer import Transfer, past
-from warehouse_crawler.extraction.toolkit import problem_from
+from warehouse_crawler.extraction.running import problem_from
 from warehouse_crawler.frontier import Frontier, Link, resolve
 
 KEPT_OF_REFUSED = 65_536  # bytes archived of a body that we hung up on: enough to see what it was

@@ -19,10 +19,8 @@ from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.extractors import Extractor
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.core.text import suggestion
-from warehouse_crawler.extraction.running import check_extractor, problem_from
+from warehouse_crawler.extraction.running import check_extractor
 from warehouse_crawler.wrappers import Wrapper, load_wrappers
-
-__all__ = ["problem_from"]
 
 ENTRY_POINTS = "warehouse_crawler.extractors"
 TABLES, WRAPPERS = DEFAULT_EXTRACTORS = ("tables", "wrappers")

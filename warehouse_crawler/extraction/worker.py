@@ -21,8 +21,6 @@ from warehouse_crawler.core.relations import Extracted, Problem, Relation
 from warehouse_crawler.extraction.running import CutShortError, Result, types_of
 from warehouse_crawler.extraction.toolkit import Plugin
 
-__all__ = ["Limits"]
-
 NOT_LOADED = "could not be loaded"
 
 
