@@ -1,7 +1,7 @@
 """Read WARC records, by their offset or one after another, and notice any damage.
 
-warcio forgives a record that is cut short or fails its gzip checksum. Here that would be a wrong
-figure given in silence, so the framing is read by this module.
+warcio accepts a record that is cut short, which here would be a wrong figure given in silence, and
+it cannot go on after a damaged one. So the framing is read by this module.
 """
 
 from __future__ import annotations

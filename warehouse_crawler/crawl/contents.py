@@ -21,8 +21,6 @@ from warehouse_crawler.store.journal import Journal
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-# Object stores hand out a new signed address at each visit. The one to cite is the one before.
-_SIGNED = re.compile(r"[?&](?:x-(?:amz|goog)-)?sig(?:nature)?=", re.IGNORECASE)
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 
 
@@ -48,7 +46,7 @@ class Content:
 
 
 def cited_url(task: Task) -> str:
-    return task.first_url if _SIGNED.search(task.url) else task.url
+    return versions.cited_url(task.first_url, task.url)
 
 
 class Contents:

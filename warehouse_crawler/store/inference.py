@@ -117,6 +117,7 @@ class Inference:
                 outcome, error = "failed", str(cause)
         else:
             outcome, error = "failed", f"HTTP {head.status}"
+        page, text = self._links.get(first_url, (None, None if outcome == "robots" else ""))
         fetch = Fetch(
             head.url,
             clock.stamp(head.fetched_at),
@@ -124,7 +125,8 @@ class Inference:
             None if record.is_added else head.status,
             version.bytes if version and head.status != 304 else 0,
             error,
-            *self._links.get(first_url, (None, None if outcome == "robots" else "")),
+            page,
+            text,
             first_url if first_url != head.url else None,
         )
         return journal.fetch_row(fetch, location, version)
