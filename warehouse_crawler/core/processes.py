@@ -25,8 +25,8 @@ import psutil
 
 from warehouse_crawler.core.errors import WarehouseError
 
-CHECK_SECONDS = 0.05  # a process can take some hundreds of MB in this time, and no more
-DESCENDANTS_SECONDS = 1.0  # finding them reads the whole process table, so it is done less often
+CHECK_SECONDS = 0.1  # a process can take some hundreds of MB in this time, and no more
+DESCENDANTS_SECONDS = 2.0  # finding them reads the whole process table, so it is done less often
 EXIT_SECONDS = 1.0  # from closing its pipes to its exit; killed sooner, a child loses its status
 _HEADER = struct.Struct("!?Q")  # whether the message is JSON, and its length
 

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
@@ -122,6 +121,8 @@ def _name_of(extractor: type) -> str:
 def _find(name: str, arguments: Sequence[Any]) -> Plugin:
     if name in _BUILT_IN:
         return Plugin(name, _BUILT_IN[name], arguments)
+    from importlib.metadata import entry_points  # slow to import, and most runs need none
+
     folders = [str(Path(folder).absolute()) for folder in (*sys.path, ".")]
     installed = entry_points(group=ENTRY_POINTS)
     if name in installed.names:
