@@ -16,4 +16,4 @@ __all__ = [
     "reads",
 ]
 
-VERSION = "1"  # raised whenever a file would give other results
+VERSION = "2"  # raised whenever a file would give other results
