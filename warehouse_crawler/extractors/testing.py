@@ -21,7 +21,7 @@ from warehouse_crawler.extraction.direct import LocalFile, Shape
 from warehouse_crawler.extraction.running import cause_of, run
 from warehouse_crawler.extraction.toolkit import Names, Toolkit, with_files_moved
 
-__all__ = ["Check", "checks"]
+__all__ = ["Check", "checks", "write_case"]
 
 FORMAT, FORMAT_VERSION = "warehouse-case", 1
 EXPECTED, INPUT, WRAPPER = "expected.json", "input", "wrapper.json"
