@@ -87,6 +87,7 @@ def test_a_stop_word_of_one_language_is_kept_in_another():
 
     assert asked("Wie hoch war die Miete?") == ["miete"]
     assert asked("How many die in the war?") == ["die", "war"]
+    assert asked("war deaths") == ["war", "death"]
 
 
 @pytest.mark.parametrize(

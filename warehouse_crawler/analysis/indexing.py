@@ -9,6 +9,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from typing import ClassVar, TypeVar
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.language.vocabulary import known_codes, written
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse
@@ -218,6 +220,12 @@ class DerivedIndex(ABC):
             db.execute("DELETE FROM indexed WHERE part = ?", (part,))
         db.executemany("REPLACE INTO indexed VALUES (?, ?)", [(row.part, _PENDING) for row in new])
         return new
+
+
+@cache
+def language_version() -> str:
+    """Return a text that differs whenever a language file does, for what depends on their words."""
+    return key_of(*map(written, known_codes()))
 
 
 def _fingerprint(warehouse: Warehouse) -> str:

@@ -24,19 +24,24 @@ _PRICE_BASE = rf"<questions.base> {YEAR}\b|\b{YEAR} ?(?:= ?100|<questions.base_a
 
 
 @cache
-def _small_words(code: str) -> frozenset[str]:
-    keys = (("words", "linking"), ("words", "stop"), ("questions", "stop"))
-    values = (written(code).get(section, {}).get(name, "") for section, name in keys)
+def _listed(code: str, section: str, *names: str) -> frozenset[str]:
+    values = (written(code).get(section, {}).get(name, "") for name in names)
     return frozenset(split_phrases("|".join(values)))
 
 
 def sentence_language(text: str) -> Language:
     """Judge by the stop words, as a sentence has too few others. Without any, give ``ANY``."""
     words = split_words(plain(text))
-    counts = {code: sum(word in _small_words(code) for word in words) for code in known_codes()}
-    # Of equals, the language with more stop words: it is the one whose sentences can be read.
-    best = max(counts, key=lambda code: (counts[code], len(_small_words(code))))
-    return language_of(best) if counts[best] else ANY
+
+    def evidence(code: str) -> tuple[int, int]:
+        sure, shared = _listed(code, "words", "linking", "stop"), _listed(code, "questions", "stop")
+        count = sum(word in sure or word in shared for word in words)
+        # One word that other languages have too tells nothing: "war deaths" is not German.
+        # Of equals, the language with more stop words is one whose sentences can be read.
+        return 0 if count == 1 and sure.isdisjoint(words) else count, len(sure)
+
+    best = max(known_codes(), key=evidence)
+    return language_of(best) if evidence(best)[0] else ANY
 
 
 @cache
@@ -86,14 +91,8 @@ def words_in(sentence: str, language: Language, dated: bool) -> list[Word]:
     """Return a sentence's words, without its stop words and, if *dated*, the days of its dates."""
     for found in date_numbers(language).finditer(plain_in_place(sentence)) if dated else ():
         sentence = sentence[: found.start()] + " " * len(found[0]) + sentence[found.end() :]
-    stop = frozenset().union(*map(_small_words, language.codes))
-    return [w for w in words_of(sentence) if w.kind or not _is_stop(w, stop)]
-
-
-def _is_stop(word: Word, stop: frozenset[str]) -> bool:
-    """Only the words that `words_of` could not drop, as they mean something in another language."""
-    bare = plain(word.text)
-    return bare in stop and not (word.is_among("words.stop") or word.is_among("words.linking"))
+    stop = frozenset().union(*(_listed(code, "questions", "stop") for code in language.codes))
+    return [word for word in words_of(sentence) if word.kind or plain(word.text) not in stop]
 
 
 def is_name(word: Word, sentence: str, language: Language) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
+from warehouse_crawler.analysis.indexing import language_version
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
@@ -25,9 +26,13 @@ def link(warehouse: Warehouse) -> None:
             return
         with warehouse.catalogue.writing() as connection:
             connection.execute(_state.delete())
-        if linking.relink(warehouse, METHOD):
+        if linking.relink(warehouse, _method()):
             with warehouse.catalogue.writing() as connection:
                 connection.execute(_state.insert().values(fingerprint=fingerprint))
+
+
+def _method() -> str:
+    return key_of(METHOD, language_version())
 
 
 def _is_linked(warehouse: Warehouse, fingerprint: str) -> bool:
@@ -48,4 +53,6 @@ def _fingerprint(warehouse: Warehouse) -> str:
         sa.select(sa.func.max(schema.fetches.c.id)),
         sa.select(choices).order_by(choices.c.key),
     )
-    return key_of(METHOD, *(list(map(tuple, warehouse.catalogue.rows(each))) for each in queries))
+    return key_of(
+        _method(), *(list(map(tuple, warehouse.catalogue.rows(each))) for each in queries)
+    )

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from warehouse_crawler.analysis.indexing import DerivedIndex, Progress
+from warehouse_crawler.analysis.indexing import DerivedIndex, Progress, language_version
 from warehouse_crawler.analysis.revisions import editions, history, index
 from warehouse_crawler.analysis.revisions.editions import Dating
 from warehouse_crawler.analysis.revisions.matching import Table
@@ -73,7 +73,7 @@ class EditionIndex(DerivedIndex):
     tables = index.SCHEMA
 
     def version(self) -> str:
-        return FORMAT
+        return key_of(FORMAT, language_version())
 
     def covered(self) -> Iterable[Row]:
         return self.warehouse.catalogue.stream(

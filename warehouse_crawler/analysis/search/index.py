@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from warehouse_crawler.analysis.indexing import DamagedError, DerivedIndex, Progress
+from warehouse_crawler.analysis.indexing import (
+    DamagedError,
+    DerivedIndex,
+    Progress,
+    language_version,
+)
 from warehouse_crawler.analysis.search import times
 from warehouse_crawler.analysis.search.building import build
 from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.language.stems import root_of
-from warehouse_crawler.language.vocabulary import known_codes, written
 from warehouse_crawler.store import parts
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import Links
@@ -47,7 +50,7 @@ class SearchIndex(DerivedIndex):
     """
 
     def version(self) -> str:
-        return _version()
+        return key_of(FORMAT, language_version())
 
     def covered(self) -> Iterable[Row]:
         return self.warehouse.catalogue.stream(parts.select_current())
@@ -66,12 +69,6 @@ class SearchIndex(DerivedIndex):
         of_part = "SELECT id FROM chunks WHERE part = ?"
         for table, column in (("terms", "rowid"), ("arrays", "chunk"), ("chunks", "id")):
             db.execute(f"DELETE FROM {table} WHERE {column} IN ({of_part})", (part,))
-
-
-@cache
-def _version() -> str:
-    """The index depends on the language files, and is built again when one changes."""
-    return key_of(FORMAT, *map(written, known_codes()))
 
 
 def _add_part(db: sqlite3.Connection, part: parts.Part, stored: set[str]) -> None:
