@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from warehouse_crawler.analysis.search.chunks import Chunk
 from warehouse_crawler.language import detect_language
 from warehouse_crawler.language.places import country_of, is_region, publishes_in
-from warehouse_crawler.language.sentences import sentence_language
+from warehouse_crawler.language.sentences import script_language, sentence_language
 from warehouse_crawler.language.vocabulary import FALLBACK
 
 PARTNERS = 5  # a table that names this many countries compares them
@@ -30,5 +30,8 @@ def is_implied(place: str, chunk: Chunk) -> bool:
 def own_language(texts: Sequence[str]) -> str:
     """Return the code of a table's language. English beside another is a translation."""
     sample = texts[:SAMPLE]
-    codes = detect_language(sample).codes or sentence_language(" ".join(sample)).codes
+    text = " ".join(sample)
+    # The other half of a bilingual table may have few telling words, but its script shows.
+    codes = script_language(text).codes or detect_language(sample).codes
+    codes = codes or sentence_language(text).codes
     return min(codes, key=lambda code: code == FALLBACK, default="")
