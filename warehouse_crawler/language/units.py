@@ -67,7 +67,12 @@ class _UnitWords:
             rf"(?P<after>{abbreviated})(?!{LETTER}|\d)|{_THOUSANDS}"
         )
         self.scale, self.money = language.pattern(scale), language.pattern(money)
-        self.any = language.pattern(rf"{scale}|{money}|{_RATIO}|<units.measures>")
+        self._others = language.pattern(f"{_RATIO}|<units.measures>")
+
+    def first(self, text: str) -> re.Match[str] | None:
+        """Find the first word of a plain text that belongs to a unit."""
+        found = (each.search(text) for each in (self.scale, self.money, self._others))
+        return min(filter(None, found), key=re.Match.start, default=None)
 
     def power(self, found: re.Match[str]) -> int:
         word = found["named"] or found["before"] or found["after"]
@@ -130,14 +135,14 @@ def is_unit(text: str, language: Language = ANY) -> bool:
         return bare != "no"  # "No." is a number, and "No" an answer
     if language.pattern(_STATED).match(bare):
         return True
-    word = _words_of(language).any.search(bare)
+    word = _words_of(language).first(bare)
     if not word or ": " in bare or _has_amount(bare, language):
         return False
     lead = language.pattern(_LEADING).match(bare)
     opens = word.start() <= (lead.end() if lead else 0) + len("us")
     return (opens and len(bare.split()) <= _MOST_WORDS) or bool(
         language.pattern(r"<units.index>[^:]*100").match(bare)
-        or (word.start() == len("lcu ") and word["named"])
+        or (word.start() == len("lcu ") and word.lastgroup == "named")
     )
 
 
@@ -160,7 +165,7 @@ def unit_in(text: str, language: Language = ANY) -> Unit | None:
         return as_unit(unit[:-1] if closes else unit, language)
     if not (
         "(" in text
-        or words.any.search(bare)
+        or words.first(bare)
         or language.pattern(_ALONE).fullmatch(bare.rstrip("."))
     ):
         return None
@@ -168,7 +173,7 @@ def unit_in(text: str, language: Language = ANY) -> Unit | None:
         return as_unit(text, language)
     for inner in reversed(_BRACKETS.findall(text)):
         inside = _plain(inner)
-        named = words.any.search(inside) and not _has_amount(inside, language)
+        named = words.first(inside) and not _has_amount(inside, language)
         counted = language.pattern("<units.durations>|<units.bracketed>").fullmatch(inside)
         # "(M)" and "(T)" mark men and totals more often than metres and tonnes.
         if (
@@ -181,6 +186,6 @@ def unit_in(text: str, language: Language = ANY) -> Unit | None:
         tail = _plain(found[1])
         # "…, percentage who borrowed" describes some of the figures, and is no unit.
         describes = language.pattern("<units.percent> (?!<units.percent_of>)[a-z]").match(tail)
-        if is_unit(found[1], language) and not describes and words.any.search(tail):
+        if is_unit(found[1], language) and not describes and words.first(tail):
             return as_unit(found[1].rstrip(". "), language)
     return Unit("%") if re.search(r"[^\d\s] ?%$", text) or bare.startswith("%") else None

@@ -21,6 +21,8 @@ _SHORT = re.compile(r"[a-z.' ]{1,4}\.?\*?|\W+")
 _KEY = re.compile(r"<(\w+\.\w+)>")
 Meaning = TypeVar("Meaning")
 _NEVER = "(?!)"
+_STEPS = {"*": f"{LETTER}*", " ": "[- ]"}
+_OPTIONAL_STOP = r"\.?"
 _FROM_CLDR = (
     "periods.months",
     "periods.quarters",
@@ -46,6 +48,7 @@ def written(code: str) -> dict[str, dict[str, Any]]:
     return tomllib.loads((FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
 
 
+@cache
 def _values(code: str, key: str) -> list[Any]:
     """Return what the file and CLDR give for a key. CLDR is loaded only if it may know the key."""
     section, name = key.split(".")
@@ -53,6 +56,7 @@ def _values(code: str, key: str) -> list[Any]:
     return [each[section][name] for each in sources if name in each.get(section, ())]
 
 
+@cache
 def split_phrases(value: str) -> list[str]:
     return [phrase for each in value.split("|") if (phrase := plain(each))]
 
@@ -176,15 +180,15 @@ def any_of(phrases: Iterable[str]) -> str:
     ``*`` stands for any letters, a last ``.`` may be missing, and a space may be a hyphen. The
     phrases are arranged as a tree, which is matched in one pass however many there are.
     """
-    trees: dict[str, dict[str, Any]] = {}
+    # A tree for each way to begin and end, since a test at each leaf would be slow to compile.
+    trees: dict[tuple[str, str], dict[str, Any]] = {}
     for phrase in phrases:
         core = phrase.removesuffix(".") or phrase
-        steps = [{"*": f"{LETTER}*", " ": "[- ]"}.get(each) or re.escape(each) for each in core]
-        steps += [_edge("(?!{})", core[-1]), r"\.?" * (core != phrase)]
-        node = trees.setdefault(_edge("(?<!{})", core[0]), {})
-        for step in (*filter(None, steps), ""):
-            node = node.setdefault(step, {})
-    forms = [edge + _branches(tree) for edge, tree in trees.items()]
+        node = trees.setdefault((_edge("(?!{})", core[-1]), _edge("(?<!{})", core[0])), {})
+        for character in core:
+            node = node.setdefault(_STEPS.get(character) or re.escape(character), {})
+        node[_OPTIONAL_STOP * (core != phrase)] = {}
+    forms = [start + _branches(trees[end, start]) + end for end, start in sorted(trees)]
     return f"(?:{'|'.join(forms)})" if forms else _NEVER
 
 
@@ -196,6 +200,6 @@ def _edge(lookaround: str, character: str) -> str:
 
 
 def _branches(tree: Mapping[str, Any]) -> str:
-    steps = sorted(tree, key=lambda step: (not step, step.startswith(("(?!", f"{LETTER}*"))))
+    steps = sorted(tree, key=lambda step: (not step, step in (_OPTIONAL_STOP, _STEPS["*"])))
     forms = [step + _branches(tree[step]) for step in steps]
     return f"(?:{'|'.join(forms)})" if len(forms) > 1 else "".join(forms)
