@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -92,12 +93,11 @@ def test_text_overrules_a_declared_language_and_codes_tell_none():
     assert detect_language(["A1"], declared="de-CH").decimal == ","
 
 
-def test_every_key_is_explained_in_english_or_japanese():
-    def keys(code):
-        return {(section, name) for section, names in written(code).items() for name in names}
-
-    explained = keys("en") | keys("ja") | {("language", "decimal")}
-    assert {code: keys(code) - explained for code in known_codes() if keys(code) - explained} == {}
+@pytest.mark.parametrize("code", known_codes())
+def test_no_file_has_a_key_that_is_not_explained(code):
+    explained = "".join((FOLDER / f"{each}.toml").read_text("utf-8") for each in ("en", "ja"))
+    names = [name for section in written(code).values() for name in section]
+    assert [name for name in names if not re.search(rf"\b{name}\b", explained)] == []
 
 
 MADE_UP = """

@@ -164,9 +164,7 @@ def unit_in(text: str, language: Language = ANY) -> Unit | None:
         closes = unit.endswith((")", "]")) and "(" not in unit
         return as_unit(unit[:-1] if closes else unit, language)
     if not (
-        "(" in text
-        or words.first(bare)
-        or language.pattern(_ALONE).fullmatch(bare.rstrip("."))
+        "(" in text or words.first(bare) or language.pattern(_ALONE).fullmatch(bare.rstrip("."))
     ):
         return None
     if is_unit(text, language) and (text[0] in "([" or "(" not in text):
