@@ -145,7 +145,8 @@ NOT_FILES = [
 
 
 def short(value):
-    return ascii(value[:24])
+    """Leave bytes out of a test's name: those of an archive hold the time."""
+    return "bytes" if isinstance(value, bytes) else None
 
 
 @pytest.mark.parametrize(("content", "name", "header", "expected"), FILES, ids=short)
