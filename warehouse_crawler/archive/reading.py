@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from http import HTTPStatus
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
@@ -74,7 +75,8 @@ class Record:
             while found := _STATUS_LINE.match(self.block.peek(32)):
                 self.block.line()
                 status, headers = int(found[1]), _read_headers(self.block, "latin-1")
-                if status >= 200:  # "100 Continue" and "103 Early Hints" come before the answer
+                # "100 Continue" and "103 Early Hints" come before the answer
+                if status >= HTTPStatus.OK:
                     break
         is_segment = "warc-segment-number" in self.fields  # the rest is in another record
         truncated = self.fields.get("warc-truncated") or ("length" if is_segment else None)

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -25,6 +26,7 @@ WARC_SUFFIXES = (".warc", ".warc.gz", ".warc.gz.open", ".warc.open")
 _MOST_GROWTH = 200
 _ALWAYS_UNPACKED_BYTES = 1 << 26
 _PAGE_LIST_BYTES = 1 << 22  # only the first entries of a WACZ's list are wanted
+_REDIRECT_CLASS = 3  # the first digit of every status that redirects
 
 
 @dataclass(slots=True)
@@ -157,8 +159,14 @@ def _capture(record: Record, head: Response, is_whole: bool) -> Capture:
             record.date("warc-refers-to-date") if "warc-refers-to-date" in record.fields else None
         )
         refers_to = record.uri("warc-refers-to"), record.uri("warc-refers-to-target-uri"), date
-    is_failure = head.status >= 500 or head.status in (206, 401, 403, 408, 429)
-    is_bare_304 = head.status == 304 and not refers_to
+    is_failure = head.status >= HTTPStatus.INTERNAL_SERVER_ERROR or head.status in (
+        HTTPStatus.PARTIAL_CONTENT,
+        HTTPStatus.UNAUTHORIZED,
+        HTTPStatus.FORBIDDEN,
+        HTTPStatus.REQUEST_TIMEOUT,
+        HTTPStatus.TOO_MANY_REQUESTS,
+    )
+    is_bare_304 = head.status == HTTPStatus.NOT_MODIFIED and not refers_to
     return Capture(
         url=head.url,
         date=head.fetched_at,
@@ -175,7 +183,11 @@ def _capture(record: Record, head: Response, is_whole: bool) -> Capture:
 def _redirects_to_itself(head: Response) -> bool:
     with suppress(ValueError):
         target = head.header("Location")
-        return head.status // 100 == 3 and bool(target) and urljoin(head.url, target) == head.url
+        return (
+            head.status // 100 == _REDIRECT_CLASS
+            and bool(target)
+            and urljoin(head.url, target) == head.url
+        )
     return False
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
+from http import HTTPStatus
 from pathlib import Path
 
 from warehouse_crawler.archive.keys import exact_key, tidy_key
@@ -24,7 +25,7 @@ class _Originals:
         for each in captures:
             if not each.refers_to and each.is_whole:
                 self._by_name[each.record_id] = self._by_name[each.digest] = each
-            if each.is_whole and (each.refers_to or each.status != 304):
+            if each.is_whole and (each.refers_to or each.status != HTTPStatus.NOT_MODIFIED):
                 self._by_url.setdefault(exact_key(each.url), []).append(each)
         self._by_name.pop("", None)
 
@@ -46,14 +47,24 @@ class _Originals:
         others = [
             e for e in self._by_url.get(exact_key(url or revisit.url), []) if e is not revisit
         ]
-        dated = [each for each in others if each.date == date and each.status in (200, 304)]
+        dated = [
+            each
+            for each in others
+            if each.date == date and each.status in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED)
+        ]
         # Dates may be in whole seconds, and those of replayed files are often all the same.
         exact = [each for each in dated if each.digest == revisit.digest and not each.refers_to]
-        by_digest = self._by_name.get(revisit.digest) if revisit.status != 304 else None
+        by_digest = (
+            self._by_name.get(revisit.digest) if revisit.status != HTTPStatus.NOT_MODIFIED else None
+        )
         if found := next(iter(exact), None) or by_digest:
             return found
-        if not date and revisit.status == 304:
-            dated = [each for each in others if each.date <= revisit.date and each.status == 200]
+        if not date and revisit.status == HTTPStatus.NOT_MODIFIED:
+            dated = [
+                each
+                for each in others
+                if each.date <= revisit.date and each.status == HTTPStatus.OK
+            ]
         return max(dated, key=lambda each: (not each.refers_to, each.date), default=None)
 
 
@@ -65,7 +76,7 @@ def _read(capture: Capture, limit: int | None) -> Response:
 def _completed(revisit: Response, original: Response) -> Response:
     """Give a revisit the body of its original, with the headers that describe that body."""
     headers = [pair for pair in revisit.headers if pair[0].lower() not in BODY_HEADERS]
-    is_bare = revisit.status == 304 or not revisit.headers
+    is_bare = revisit.status == HTTPStatus.NOT_MODIFIED or not revisit.headers
     given = {name.lower() for name, _ in headers}
     headers += [
         (name, value)
@@ -130,7 +141,9 @@ class WarcMirror:
                 "A mirror is a folder, a WARC, a WACZ or a warehouse."
             )
         # Written order is the order of the crawl; a replay's dates are not.
-        good = [each for each in captures if each.status in (200, 304)]
+        good = [
+            each for each in captures if each.status in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED)
+        ]
         good = [each for each in good if not each.url.endswith("/robots.txt")] or captures
         first = next((each for each in good if each.is_page), good[0]).url
         first = next(filter(self._find, self._index.listed_pages), first)
@@ -153,11 +166,18 @@ class WarcMirror:
         if capture.refers_to:
             if original := self._originals.of(capture):
                 return _completed(response, _read(original, limit))
-            if response.status in (200, 304):  # a redirect or an error needs no body
+            if response.status in (
+                HTTPStatus.OK,
+                HTTPStatus.NOT_MODIFIED,
+            ):  # a redirect or an error needs no body
                 raise _no_original(url)
-        if response.status == 206 and not _is_whole_range(response):
+        if response.status == HTTPStatus.PARTIAL_CONTENT and not _is_whole_range(response):
             return replace(response, truncated=response.truncated or "unspecified")
-        return replace(response, status=200) if response.status == 206 else response
+        return (
+            replace(response, status=200)
+            if response.status == HTTPStatus.PARTIAL_CONTENT
+            else response
+        )
 
     def close(self) -> None:
         self._index.close()

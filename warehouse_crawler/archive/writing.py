@@ -12,6 +12,7 @@ import uuid
 from base64 import b32encode
 from contextlib import suppress
 from datetime import UTC, datetime
+from http import HTTPStatus
 from http.client import responses as reason_phrases
 from io import BytesIO, FileIO
 from pathlib import Path
@@ -64,7 +65,7 @@ class WarcWriter:
         fields: Fields = {"WARC-Truncated": response.truncated, "Warehouse-Mirror": mirror}
         kind, headers, body = "response", _public(response.headers), response.body
         fields["WARC-Payload-Digest"] = digest = _label(hashlib.sha256(body))
-        is_unmodified = same_as and response.status == 304
+        is_unmodified = same_as and response.status == HTTPStatus.NOT_MODIFIED
         if same_as:
             kind, body = "revisit", b""
             profile = "server-not-modified" if is_unmodified else "identical-payload-digest"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from warehouse_crawler.core.text import citation, number
+from warehouse_crawler.core.text import PERCENT, citation, number
 
 Record = Mapping[str, Any]
 _FIGURE = ("id", "value", "flag", "unit", "scale", "period", "labels", "fields")
@@ -51,8 +51,8 @@ def _listed(fields: Record, names: list[str]) -> str:
 def _value(figure: Record, scaled: bool) -> str:
     if figure["value"] is None:
         return str(figure["flag"])
-    if figure["unit"] == "%" and figure["scale"] == 100:
-        return f"{number(figure['value'] * 100)}%"
+    if figure["unit"] == "%" and figure["scale"] == PERCENT:
+        return f"{number(figure['value'] * PERCENT)}%"
     scale = f" × {number(figure['scale'])}" if scaled and figure["scale"] else ""
     return number(figure["value"]) + scale
 

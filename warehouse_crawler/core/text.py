@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+PERCENT = 100  # the whole, in per cent, and so the scale of a fraction shown as a percentage
+_UNIT_STEP = 1000  # sizes are in decimal units: a kB is 1000 bytes
+
 
 def squeeze(text: str) -> str:
     """Make each run of white space, no-break spaces included, one space; trim the ends."""
@@ -43,9 +46,9 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def sized(count: float) -> str:
     """Write a number of bytes as ``1.2 MB``."""
     for unit in ("B", "kB", "MB", "GB"):
-        if count < 1000:
+        if count < _UNIT_STEP:
             return f"{count:.0f} B" if unit == "B" else f"{count:.1f} {unit}"
-        count /= 1000
+        count /= _UNIT_STEP
     return f"{count:,.1f} TB"
 
 

@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 
 from warehouse_crawler import archive
 from warehouse_crawler.core import clock
@@ -117,7 +118,9 @@ class Contents:
         body = self.decoded(response) if response.body else b""
         sha256, location = hashlib.sha256(body).hexdigest(), None
         if task.is_get:
-            location = self._journal.write(response, sha256 if response.status == 200 else None)
+            location = self._journal.write(
+                response, sha256 if response.status == HTTPStatus.OK else None
+            )
         return Content("own", location, sha256, body)
 
     def unchanged(self, task: Task, response: archive.Response, known: Version) -> Content:

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from http import HTTPStatus
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
@@ -33,6 +34,7 @@ MAX_REPLACEMENTS = 20
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 _PARTIAL_PAGES = "Pages not taken in full"
+_FIRST_NON_ASCII = 128  # bytes from here on must be escaped in an address
 
 
 class Visits:
@@ -71,7 +73,7 @@ class Visits:
                 self._troubled(transfer, status_words(status), wait=wait)
             elif not self._retried(transfer, status_words(status), wait):
                 return self._own(transfer, response)  # the spider gets the last answer
-        elif response.truncated and not stop and status < 300:
+        elif response.truncated and not stop and status < HTTPStatus.MULTIPLE_CHOICES:
             self._troubled(transfer, "the transfer was cut short")
         elif task.purpose == "own":
             self._dispatcher.answered(task)
@@ -81,16 +83,16 @@ class Visits:
         elif task.purpose == "robots":
             self._robots(transfer, transfer.response)
         elif task.reply:
-            self._asset(transfer, response if status == 200 and not stop else None)
+            self._asset(transfer, response if status == HTTPStatus.OK and not stop else None)
         elif status in BLOCKING_STATUSES:
             self._blocked(transfer, status_words(status))
         elif task.purpose == "probe":
             self._close(transfer, "probe")
-        elif status in (404, 410):
+        elif status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             self._log.vanished(transfer, transfer.history)
             self._log.redirected_away(transfer)
             self._close(transfer, "gone", status_words(status))
-        elif stop and status == 200:
+        elif stop and status == HTTPStatus.OK:
             self._close(transfer, stop.outcome, stop.reason)
         else:
             return self._content(transfer, response)
@@ -178,12 +180,16 @@ class Visits:
     def _content(self, transfer: Transfer, response: archive.Response) -> Content | None:
         task, status, history = transfer.task, response.status, transfer.history
         try:
-            if status in (200, 203):
+            if status in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION):
                 content = self._contents.take(task, response, history)
-            elif status == 304 and history:
+            elif status == HTTPStatus.NOT_MODIFIED and history:
                 content = self._contents.unchanged(task, response, history[0])
             else:
-                self._close(transfer, "other" if status == 204 else "failed", status_words(status))
+                self._close(
+                    transfer,
+                    "other" if status == HTTPStatus.NO_CONTENT else "failed",
+                    status_words(status),
+                )
                 return None
         except archive.CutShortError:
             transfer.response = replace(response, truncated="disconnect")
@@ -269,7 +275,7 @@ class Visits:
     def _robots(self, transfer: Transfer, response: archive.Response | None) -> None:
         """Learn the rules. A file that is absent, or lost in redirects, allows everything."""
         task, body = transfer.task, b""
-        if response and response.status == 200:
+        if response and response.status == HTTPStatus.OK:
             try:
                 body = self._contents.decoded(response)
             except UnreadableError as error:
@@ -313,5 +319,5 @@ def _location(base: str, header: str) -> str | None:
     try:
         return resolve(base, raw.decode(), tidy=False)
     except UnicodeDecodeError:  # browsers send such bytes on as they are
-        escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in raw)
+        escaped = "".join(chr(byte) if byte < _FIRST_NON_ASCII else f"%{byte:02X}" for byte in raw)
         return resolve(base, escaped, tidy=False)

@@ -7,6 +7,7 @@ import hashlib
 import sys
 import zlib
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from protego import Protego
 
@@ -73,7 +74,7 @@ class Snapshot:
         if url not in self._rules:
             try:
                 response = self._mirror.get(url, MAX_BYTES)
-                body = _decoded(response) if response.status == 200 else b""
+                body = _decoded(response) if response.status == HTTPStatus.OK else b""
             except UnreadableError:
                 body = b""
             self._rules[url] = Protego.parse(decode(body, "utf-8"))

@@ -43,6 +43,8 @@ _LINKED = 0.8  # of a cell's text: with more in a link, it belongs to a menu or 
 _MAX_COLSPAN = 1000  # the limit in the HTML standard
 _MAX_NOTES = 20  # every figure repeats them
 _LONGEST_NOTE = 2000  # characters: more is the text of the page
+_CALENDAR_ROWS = 8  # at most: the month's name, the weekdays and six weeks
+_WEEKDAYS = 7  # a calendar has a column for each
 
 
 def read_page(document: Document) -> Iterator[Grid]:
@@ -133,7 +135,11 @@ def _is_link(cell: Element, text: str) -> bool:
 
 def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> bool:
     days = " ".join(text.lstrip("0") for text in texts)
-    return len(rows) <= 8 and max(map(len, rows)) == 7 and " ".join(map(str, range(2, 28))) in days
+    return (
+        len(rows) <= _CALENDAR_ROWS
+        and max(map(len, rows)) == _WEEKDAYS
+        and " ".join(map(str, range(2, 28))) in days
+    )
 
 
 def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:

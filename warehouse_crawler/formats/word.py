@@ -24,6 +24,8 @@ _MAX_SPAN = 1000
 _INDENT = 140  # twentieths of a point, for one step
 _UNSEEN = frozenset(("del", "moveFrom", "Fallback", "txbxContent", "tbl"))
 _ODT_UNSEEN = frozenset(("note", "annotation", "table", "tracked-changes"))
+_TOO_MANY_DIGITS = 9  # no real count has so many, and int() refuses a huge text
+_TOO_LONG_FOR_HEADING = 200  # characters: a paragraph of so many is prose
 
 Text = Callable[[Element], str]
 
@@ -82,7 +84,11 @@ def _attribute(element: Element | None, *names: str) -> str | None:
 
 
 def _count(text: str | None, default: int = 1) -> int:
-    return min(int(text), _MAX_SPAN) if text and text.isdecimal() and len(text) < 9 else default
+    return (
+        min(int(text), _MAX_SPAN)
+        if text and text.isdecimal() and len(text) < _TOO_MANY_DIGITS
+        else default
+    )
 
 
 def _is_on(element: Element | None) -> bool:
@@ -195,7 +201,7 @@ def _captions(table: Element, text: Text, paths: XPaths) -> list[Note]:
     notes: list[Note] = []
     for said, each in islice(_paragraphs(table, True, text), 3):
         kind = kind_of_note(said, above=True)
-        is_heading = kind is None and len(said) < 200 and not said.endswith(".")
+        is_heading = kind is None and len(said) < _TOO_LONG_FOR_HEADING and not said.endswith(".")
         if kind not in ("title", "unit") and not is_heading:
             break
         notes = notes_of(kind or "title", [said], paths[each]) + notes

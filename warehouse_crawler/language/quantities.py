@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
 
+from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.cldr import WORLD_CURRENCIES
 from warehouse_crawler.language.numbers import CURRENCY_SIGNS, Convention, read_number
 from warehouse_crawler.language.periods import is_year
@@ -131,8 +132,8 @@ class _Grammar:
             bottom = self.parts[found["part"]] if found["part"] else self._whole(found["all"])
             if found["part"] and not found["top"] and bottom != 2:  # only "half" stands alone
                 continue
-            share = 100 * self._whole(found["top"] or found["some"] or "1") / (bottom or 1)
-            if 0 < share < 100 and not re.search(f"{ordinal} $", bare[: found.start()]):
+            share = PERCENT * self._whole(found["top"] or found["some"] or "1") / (bottom or 1)
+            if 0 < share < PERCENT and not re.search(f"{ordinal} $", bare[: found.start()]):
                 step = min(_FRACTION_STEP, _SMALL_FRACTION_STEP * share)
                 yield found, Quantity(text[slice(*found.span())], share, step, percent=True)
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _PERIOD = re.compile(r"(\d{4})(?:/(\d{2,4})|-([QSW])(\d+)|-(\d\d)(?:-(\d\d))?)?")
+YEAR_DIGITS = 4  # of a year written in full, unlike the end of 2019/20
 Moment = tuple[int, int, int]  # year, month and day
 
 
@@ -38,7 +39,7 @@ def span_of(period: str) -> Span | None:
     year, (last, letter, nth, month, day) = int(found[1]), found.groups()[1:]
     try:
         if last:
-            end = int(last) if len(last) == 4 else year + 1
+            end = int(last) if len(last) == YEAR_DIGITS else year + 1
             return Span(date(year, 1, 1), date(end, 12, 31), end == year + 1)
         if letter == "W":
             monday, sunday = (date.fromisocalendar(year, int(nth), day) for day in (1, 7))

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from http import HTTPStatus
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,11 @@ class Inference:
     def notice(self, location: archive.Location, record: Archived) -> None:
         """Remember a record that a later revisit may refer to."""
         head = record.response
-        if not record.refers_to and head.status in (200, 203) and not head.truncated:
+        if (
+            not record.refers_to
+            and head.status in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
+            and not head.truncated
+        ):
             self._originals[record.digest] = location
             self._originals[head.url, clock.stamp(head.fetched_at)] = location
 
@@ -95,22 +100,24 @@ class Inference:
         head, version, error = record.response, None, None
         first_url = self._redirects.pop(head.url, head.url)
         url = versions.cited_url(first_url, head.url)
-        if 300 <= head.status < 400 and head.header("Location"):
+        if HTTPStatus.MULTIPLE_CHOICES <= head.status < HTTPStatus.BAD_REQUEST and head.header(
+            "Location"
+        ):
             outcome = "redirect"
             self._redirects[resolve(head.url, head.header("Location"), tidy=False) or ""] = (
                 first_url
             )
         elif urlsplit(head.url).path == "/robots.txt":
             outcome = "robots"
-        elif head.status in (404, 410):
+        elif head.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             outcome = "gone"
             known = self._known(url, head)
             if known and not known.vanished_at and record.mirror in (None, known.mirror):
                 self._amend(known, vanished_at=clock.stamp(head.fetched_at))
-        elif head.status == 304 and (version := self._known(url, head)):
+        elif head.status == HTTPStatus.NOT_MODIFIED and (version := self._known(url, head)):
             outcome = version.role
             self._amend(version, vanished_at=None)
-        elif head.status in (200, 203):
+        elif head.status in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION):
             try:
                 outcome, version = self._content(url, location, record)
             except UnreadableError as cause:
@@ -123,7 +130,7 @@ class Inference:
             clock.stamp(head.fetched_at),
             outcome,
             None if record.is_added else head.status,
-            version.bytes if version and head.status != 304 else 0,
+            version.bytes if version and head.status != HTTPStatus.NOT_MODIFIED else 0,
             error,
             page,
             text,

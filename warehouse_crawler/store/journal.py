@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -133,7 +134,7 @@ class Journal:
         if held and (held[1].url.startswith("http") or not response.url.startswith("http")):
             return self._writer.write(response, held[1], self._mirror)
         location = self._writer.write(response, mirror=self._mirror)
-        if sha256 and response.status != 304:
+        if sha256 and response.status != HTTPStatus.NOT_MODIFIED:
             at = clock.stamp(response.fetched_at)
             self._documents[sha256] = document_row(sha256, response.url, at, location)
         return location

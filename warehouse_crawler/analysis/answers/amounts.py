@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.language import ANY
 from warehouse_crawler.language.quantities import Quantity, currency_in
@@ -18,6 +19,7 @@ TRUNCATED = 0.015  # a writer may cut digits off in place of rounding
 PRECISE = 3  # significant digits, from which two numbers seldom agree by chance
 LARGEST_PERCENT = 1000  # a figure above this, with no stated unit, is no percentage
 _RATIO = "%|<units.percent>|<labels.rate>|<words.ratio>"
+_EXACT_BELOW = 100  # a number of two digits that ends in zero is seldom a rounded one
 
 
 class Amount(Quantity):
@@ -42,7 +44,7 @@ class Amount(Quantity):
         size, rounded = abs(self.value), self.step * 10**zeros / 2
         if self.bound in ("about", "nearly"):
             return max(self.step / 2, min(rounded, HEDGED * size), ABOUT * size)
-        exact = self.percent or size < 100  # the zero of "40%" is a digit like any other
+        exact = self.percent or size < _EXACT_BELOW  # the zero of "40%" is a digit like any other
         return max(self.step / 2, 0 if exact else min(rounded, ROUND * size))
 
     def admits(self, value: float, step: float = 0) -> bool:
@@ -93,13 +95,20 @@ def measure(figure: Record, claimed: Amount) -> Measured | None:
         telling = labels if unit else f"{labels} ; {title}"
         likely = ANY.pattern(_RATIO).search(telling)
         if not in_percent and (not likely or currency_in(unit) or abs(value) > LARGEST_PERCENT):
-            return None if unit or abs(value) > 100 else Measured(value, _step(value), False)
-        scale = scale if scale == 100 else 1
-        if scale == 1 and abs(value) <= 2 and not in_percent and claimed.is_near(value * 100, 5):
-            scale = 100  # a share written as a fraction
+            return None if unit or abs(value) > PERCENT else Measured(value, _step(value), False)
+        scale = scale if scale == PERCENT else 1
+        if (
+            scale == 1
+            and abs(value) <= 2
+            and not in_percent
+            and claimed.is_near(value * PERCENT, 5)
+        ):
+            scale = PERCENT  # a share written as a fraction
         return Measured(value * scale, _step(value) * scale, True)
     # A unit said once for the table, such as "number and %", may not be this column's.
-    if in_percent and (scale == 100 or not ANY.pattern("<labels.and>|<words.or>|,").search(unit)):
+    if in_percent and (
+        scale == PERCENT or not ANY.pattern("<labels.and>|<words.or>|,").search(unit)
+    ):
         return None
     if claimed.currency and currency_in(unit or labels) not in ("", claimed.currency):
         return None

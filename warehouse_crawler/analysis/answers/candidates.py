@@ -26,6 +26,7 @@ from warehouse_crawler.language.terms import (
 TIED = 0.015  # in score
 VERB = 0.2  # the weight of a verb that the table lacks: tables speak in nouns
 _DATED = times.STRADDLING - 0.15
+_YEARLONG_DAYS = 300  # a period of more days is a year or several, and names no month
 
 
 @dataclass(frozen=True)
@@ -174,7 +175,7 @@ class Candidate:
 
     def _has_the_month(self) -> bool:
         spans = [span_of(period) for period in self.subject.question.periods]
-        if any(span and (span.days == 1 or span.days > 300) for span in spans):
+        if any(span and (span.days == 1 or span.days > _YEARLONG_DAYS) for span in spans):
             return True
         terms = zip(self.subject.question.terms, self.hit.found, strict=True)
         return any(each.word.kind == "time" and found >= IN_NAMES for each, found in terms)

@@ -17,6 +17,7 @@ from warehouse_crawler.analysis.search.questions import read_question
 from warehouse_crawler.analysis.search.ranking import LATEST, PERIOD, rank
 from warehouse_crawler.analysis.search.records import RecordLoader
 from warehouse_crawler.analysis.search.searcher import accepted, using_index
+from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.language import ANY
 from warehouse_crawler.language.quantities import Claim, read_claims
@@ -235,9 +236,9 @@ class _Case:
                 and total["aggregate"] == "total"
                 and all(total[key] == figure[key] for key in ("period", "unit", "scale"))
                 and len(set(total["labels"]) - set(figure["labels"])) <= 1
-                and self.amount.admits(share := 100 * figure["value"] / total["value"])
+                and self.amount.admits(share := PERCENT * figure["value"] / total["value"])
                 and self.amount.is_near(share, NEAR)
-                and share < 100
+                and share < PERCENT
             ):
                 return Finding("supported", "agrees-as-share", [figure, total], part, share)
         return None

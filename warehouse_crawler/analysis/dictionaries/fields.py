@@ -14,6 +14,8 @@ from warehouse_crawler.language.vocabulary import FALLBACK
 MOSTLY = 0.8  # the share of a column's cells that overrules what its header says
 LONGEST_LABEL = 150  # characters: a longer text is a description
 SAME_SUBJECT = 0.8  # the likeness of two headers that name one thing, as codes and as labels
+_MAJORITY = 0.5  # of a field's sample: what more cells than this are like, the field is like
+_LONGEST_ABBREVIATION = 3  # letters: so few, unless written as a name, are rather a code
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ class Field:
         if self.says_label and not self.says_variable:  # `name` may name variables, though
             capitalised = _share([text.istitle() and text.isalpha() for text in self.sample])
             named = self.at == 0 or self._says_only("name")
-            return named and codes.look_like_codes(self.sample) and capitalised < 0.5
+            return named and codes.look_like_codes(self.sample) and capitalised < _MAJORITY
         spaced = not codes.look_like_codes(self.sample)
         if self.says_variable and self.at == 0:
             return True
@@ -105,9 +107,11 @@ class Field:
         # The title of a period is a year; `nombre` and `n_names`, though, may be counts.
         if numeric > MOSTLY and not (self.says_label and all(map(is_year, self.sample))):
             return None
-        if not self.says_label and (lettered < 0.5 or (self.says("not_label") and self.at > 1)):
+        if not self.says_label and (
+            lettered < _MAJORITY or (self.says("not_label") and self.at > 1)
+        ):
             return None
-        if _share([text.startswith(("http:", "https:")) for text in self.sample]) > 0.5:
+        if _share([text.startswith(("http:", "https:")) for text in self.sample]) > _MAJORITY:
             return None
         merit = 3.0 if self.says("label") else 2.0 if self.says_label else 0.0
         merit += 2 * self.word_share - 4 * self.says("not_label") - 2 * self.says("property")
@@ -140,4 +144,4 @@ def _reads_as_words(text: str) -> bool:
     if " " in text or not text.isascii():
         return any(map(str.isalpha, text))
     letters = text.replace("-", "").replace("'", "")
-    return letters.isalpha() and (letters.istitle() or len(letters) > 3)
+    return letters.isalpha() and (letters.istitle() or len(letters) > _LONGEST_ABBREVIATION)

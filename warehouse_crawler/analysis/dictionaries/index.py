@@ -27,6 +27,7 @@ from warehouse_crawler.language.stems import singular
 MAX_TABLES_PER_KEY = 24  # a key that more tables offer does not narrow the search
 _SAMPLED = 8  # codes of a column: a list that holds half of them is missed once in 256 times
 _LONG = 500  # codes: those of a longer list are offered in the wider scopes only
+_SHORT_CODE = 3  # characters: codes so short recur in many lists, so the name is sought too
 
 Keys = NDArray[np.uint64]
 
@@ -91,7 +92,9 @@ def _wanted(scan: ScannedTable) -> Iterator[str]:
         forms = filter(_is_telling, column.forms)
         sample = nsmallest(count, forms, key=lambda form: crc32(form.encode(errors="replace")))
         yield from sample
-        if column.name != NAMES and (len(sample) < _SAMPLED or len(min(sample, key=len)) <= 3):
+        if column.name != NAMES and (
+            len(sample) < _SAMPLED or len(min(sample, key=len)) <= _SHORT_CODE
+        ):
             yield from _name_terms(column.subject or (column.name.casefold(),))
 
 

@@ -27,6 +27,8 @@ MAX_CODEBOOK_ROWS = 20_000  # searched for lists in cells: no survey has more va
 _INLINE = re.compile(
     r"(?:^|(?<=[\s;,|(]))['\"]?(-?\d{1,6}|[A-Z]{1,3}\d{0,3})['\"]? ?(?:=|:| [-–] )"
 )
+_MAX_CODEBOOK_MEASURES = 3  # fields of numbers beside the codes; with more, it is a table of data
+_TOO_SHORT_FOR_LIST = 8  # characters: a cell needs more to hold two codes with their labels
 
 Pairs = Iterable[tuple[str | None, str | None]]
 
@@ -244,7 +246,7 @@ def _by_variable(
     labels = [
         each for each in labels if each.says_label or each.says_value or len(fields) <= NARROW
     ]
-    if len(table.measured - {key.at}) > 3 or not labels:
+    if len(table.measured - {key.at}) > _MAX_CODEBOOK_MEASURES or not labels:
         return
     groups = [each for each in fields if each is not key and _may_group(each, key)]
     groups.sort(key=lambda each: (not each.says_variable, not each.may_be_codes, -each.at))
@@ -310,7 +312,12 @@ def _inline(table: Table, variables: Field, fields: Sequence[Field]) -> Iterator
         if field is variables or field.measured or not any(map(inline_codes, field.sample)):
             continue
         for name, text in zip(variables.cells, field.cells, strict=True):
-            if name and text and len(text) > 8 and (mapping := inline_codes(text)):
+            if (
+                name
+                and text
+                and len(text) > _TOO_SHORT_FOR_LIST
+                and (mapping := inline_codes(text))
+            ):
                 entries = codes.Entries(mapping)
                 yield CodeList(table, name, entries, field.at, field.at, (name,), stacked=True)
 

@@ -19,6 +19,7 @@ SAMPLE = 200  # rows that are enough to tell what a column holds
 MIN_PACKED = 0.9  # of its cells must have the header's separators, for a column to be split
 _SEPARATORS = (" / ", ",", ";", "|")
 _NAMES_PERIOD = re.compile(rf"\D{{0,2}}{YEAR}\b.{{0,12}}")
+_CROSS_FIELDS = 3  # a cross table has at least a row path, a column path and a value
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,7 @@ def _separator(header: str, texts: Collection[str]) -> str:
 
 def _of_cross_table(table: Table, named: Collection[str]) -> Iterator[Column]:
     """The first two fields are the row and column paths. A text in both is left alone."""
-    if len(table.relation.fields) < 3:
+    if len(table.relation.fields) < _CROSS_FIELDS:
         return
     steps = [{step for text in table.texts(at) for step in text.split(" / ")} for at in (0, 1)]
     for column in _of_field(table, 0, table.relation.fields[0], named):

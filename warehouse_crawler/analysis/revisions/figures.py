@@ -24,6 +24,7 @@ FULL_PRECISION = 12  # decimals
 _NIL = pa.array(["-", "–", "—", "−", "--", "－"])
 _STEP = 0x9E3779B97F4A7C15  # a path's hash is a polynomial in this, so that order counts
 _POWERS = np.array([pow(_STEP, power, 1 << 64) for power in range(256)], np.uint64)
+_SHORTEST_SERIES = 3  # fewer figures do not show how many decimals are usual
 
 
 class _Codes(dict[Any, int]):
@@ -192,11 +193,11 @@ class Figures:
         for key in (self.columns(), self.path(LOOSE)):
             group, _ = keys.groups(key)
             counts = np.bincount(group[known], minlength=len(self))
-            long = counts[group] >= 3
+            long = counts[group] >= _SHORTEST_SERIES
             chosen = known & long
-            rank = np.cumsum(counts >= 3) - 1
+            rank = np.cumsum(counts >= _SHORTEST_SERIES) - 1
             found = keys.quantiles(
-                self.decimals[chosen], group[chosen], counts[counts >= 3], 0.5, 0.85
+                self.decimals[chosen], group[chosen], counts[counts >= _SHORTEST_SERIES], 0.5, 0.85
             )
             usual[long], most[long] = (each[rank[group[long]]] for each in found)
         return usual, np.where(known, np.maximum(most, self.decimals), most)

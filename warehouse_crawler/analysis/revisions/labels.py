@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from warehouse_crawler.language.editions import dating_years, loose_words, spelling, unmarked
 from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.spans import YEAR_DIGITS
 
 _MASK = (1 << 64) - 1
 
@@ -29,7 +30,7 @@ def hash_of(text: str) -> int:
 def read_label(text: str) -> Label:
     exact = hash_of(spelling(text) or text)
     # A long run of digits is a code, and tables hold millions of those.
-    if text.isdigit() and len(text) != 4:
+    if text.isdigit() and len(text) != YEAR_DIGITS:
         return Label(exact, exact, exact, 0)
     plain = unmarked(text)
     periods, alone = find_periods(plain)

@@ -15,10 +15,15 @@ from warehouse_crawler.analysis.revisions.figures import LOOSE, Figures
 from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
+from warehouse_crawler.analysis.revisions.values import TELLING
 
 SKETCH = 32
 CANDIDATES = 4  # old tables that are tried for each new one
 _COMMON = 200  # a mark that more tables share tells nothing
+_RARE_DIGITS = 5  # a value of so many significant digits marks a table without its labels
+_MOST_SORTED = 100_000  # hashes: only the lowest are wanted, and sorting millions is slow
+_LEAST_EVIDENCE = 4  # digits that agree (see Agreement.evidence); fewer may do so by chance
+_NEAR_GAP = 0.05  # a usual gap so small shows the same table, whatever its rivals
 
 
 @dataclass(frozen=True)
@@ -32,11 +37,11 @@ class Table:
     def value_marks(self) -> list[int]:
         """Sample the telling values by their hash, so that tables which share many share some."""
         side = self.figures
-        at = np.flatnonzero(side.digits() >= 3)
+        at = np.flatnonzero(side.digits() >= TELLING)
         at = at if len(at) >= SKETCH else np.flatnonzero(side.digits() >= 2)
         amounts = side.amounts(at).astype(np.float32).view(np.uint32)
         # Three digits recur in any large table, so those are taken with their labels.
-        labels = np.where(side.digits(at) >= 5, np.uint64(0), side.key(LOOSE)[at])
+        labels = np.where(side.digits(at) >= _RARE_DIGITS, np.uint64(0), side.key(LOOSE)[at])
         return _lowest(keys.combined(amounts, labels))
 
     @cached_property
@@ -45,8 +50,8 @@ class Table:
 
 
 def _lowest(hashes: keys.Keys) -> list[int]:
-    if len(hashes) > 100_000:
-        hashes = np.partition(hashes, 100_000)[:100_000]
+    if len(hashes) > _MOST_SORTED:
+        hashes = np.partition(hashes, _MOST_SORTED)[:_MOST_SORTED]
     return list(np.unique(hashes)[:SKETCH].tolist())
 
 
@@ -117,7 +122,7 @@ def _marks(table: Table) -> dict[int, int]:
 
 
 def _values_agree(pairs: Pairs, share: float) -> bool:
-    return pairs.agreement.share() >= share and pairs.agreement.evidence() >= 4
+    return pairs.agreement.share() >= share and pairs.agreement.evidence() >= _LEAST_EVIDENCE
 
 
 def _is_same_table(old: Caption, new: Caption, pairs: Pairs, alone: bool) -> bool:
@@ -150,7 +155,7 @@ def _strength(old: Caption, new: Caption, pairs: Pairs) -> tuple[float, ...]:
 
 def _has_rival(match: Match, tried: list[tuple[tuple[float, ...], Match]]) -> bool:
     """Whether only its position tells a table from another, and its values are far off too."""
-    if match.pairs.agreement.usual_gap() <= 0.05:
+    if match.pairs.agreement.usual_gap() <= _NEAR_GAP:
         return False
     own = next(strength for strength, each in tried if each is match)
     return any(

@@ -17,6 +17,15 @@ from warehouse_crawler.language.editions import years_in
 
 MOST_REPEATS = 12  # more figures under one key are records, whose order means nothing
 
+_THROUGHOUT_PAIRS = 10  # fewer pairs do not show that a whole table was reworded
+_MEASURED_DIGITS = 4  # a value so precise is a measurement, which seldom repeats in another year
+_PROOF_PAIRS = 8  # of such values are needed to overrule a date; a few may be constants
+_PROOF_EVIDENCE = 24  # digits that agree: what eight distinct values of four digits give
+_UNDATED_EVIDENCE = 5  # digits that agree; few will do, as there is no date to overrule
+_SAME_UNIT_GAP = 0.02  # values so near are in one unit, however it is worded
+_UNDATED_SHARE = 0.7  # of an undated column must agree, as nothing else shows it is of one time
+_DATED_SHARE = 0.2  # of a dated column must agree; less, as its periods match too
+
 
 def pair_figures(
     old: Figures, new: Figures, redated: bool = False, free: tuple[Mask, Mask] | None = None
@@ -52,9 +61,11 @@ def _by_words(pairs: Pairs) -> None:
     counted = found.counted
     share, _ = keys.shares(old.path(LOOSE)[here], found.close, counted)
     # A table that is transposed or reworded throughout vouches for its few large revisions.
-    throughout = counted.sum() >= 10 and found.close[counted].mean() >= 0.8
+    throughout = (
+        counted.sum() >= _THROUGHOUT_PAIRS and found.close[counted].mean() >= values.NEARLY_ALL
+    )
     throughout &= len(here) * 2 > pairs.count
-    sure = found.same | (share >= 0.5) | throughout
+    sure = found.same | (share >= values.MAJORITY) | throughout
     pairs.add(here[sure], there[sure], Basis.words)
 
 
@@ -129,12 +140,18 @@ def _under_another_date(pairs: Pairs) -> None:
     here, there = here[wide], there[wide]
     found = values.compare(old, new, here, there)
     # Rates and thresholds stay the same for years; measurements of four digits do not.
-    precise = found.counted & (found.digits >= 4)
-    proven = precise.sum() >= 8 and found.same[precise].mean() >= 0.8 and found.evidence() >= 24
+    precise = found.counted & (found.digits >= _MEASURED_DIGITS)
+    proven = (
+        precise.sum() >= _PROOF_PAIRS
+        and found.same[precise].mean() >= values.NEARLY_ALL
+        and found.evidence() >= _PROOF_EVIDENCE
+    )
     undated = (old.period[here] == 0) | (new.period[there] == 0)
-    alike = found[undated].share() >= 0.5 and found[undated].evidence() >= 5
+    alike = (
+        found[undated].share() >= values.MAJORITY and found[undated].evidence() >= _UNDATED_EVIDENCE
+    )
     share, _ = keys.shares(old.columns()[here], found.same, found.counted)
-    sure = (proven | (undated & alike)) & (found.same | (share >= 0.5))
+    sure = (proven | (undated & alike)) & (found.same | (share >= values.MAJORITY))
     pairs.add(here[sure], there[sure], Basis.values)
 
 
@@ -149,9 +166,9 @@ def _part_other_units(pairs: Pairs) -> None:
     here, there = here[other], there[other]
     found = values.compare(old, new, here, there)
     rebased = _base_years(old)[here] != _base_years(new)[there]
-    alike = found.same | (~rebased & (found.gap <= 0.02))
+    alike = found.same | (~rebased & (found.gap <= _SAME_UNIT_GAP))
     share, _ = keys.shares(keys.combined(before[other], after[other]), alike, found.counted)
-    pairs.undo(here[(share < 0.5) & ~found.same])
+    pairs.undo(here[(share < values.MAJORITY) & ~found.same])
 
 
 def _base_years(side: Figures) -> Indexes:
@@ -177,5 +194,7 @@ def _part_other_times(pairs: Pairs, redated: bool) -> None:
     found = values.compare(old, new, here, there)
     column = keys.combined(old.columns()[here], undated)
     share, agreeing = keys.shares(column, found.same, found.counted & (found.digits > 1))
-    sure = np.where(undated, (share >= 0.7) & (agreeing >= 3), share >= 0.2)
+    sure = np.where(
+        undated, (share >= _UNDATED_SHARE) & (agreeing >= values.ENOUGH), share >= _DATED_SHARE
+    )
     pairs.undo(here[~sure & ~found.same])

@@ -29,6 +29,12 @@ LEAD = 3  # equal values by which a rename must beat a rival, to claim a revisio
 SIMILAR = 0.6  # the likeness in spelling from which one label may be another reworded
 SPELLINGS = 60  # labels of each side whose spelling is compared
 
+_LEAST_CLOSE = 0.7  # of the values must be close, or the new label names another series
+_LEAST_SAME = 0.25  # of the values must agree for the values to prove a rename
+_VERY_SIMILAR = 0.75  # labels so alike need only near values, not equal ones
+_NEAR_GAP = 0.01  # the usual gap of such near values: a slight revision
+_MOST_VOTES = 9  # pairs for one value; a value that recurs more often points to no rename
+
 
 class Rename(NamedTuple):
     """Labels, as loose hashes, that an old figure has in place of those of a new one."""
@@ -129,7 +135,7 @@ class _Trials:
             return False
         # "Other" may become "Other goods" in one section and something else in the next.
         share, _ = keys.shares(old.path(LOOSE)[here], found.close, found.counted)
-        sure = found.same | (share >= 0.5) | (found.share() >= 0.8)
+        sure = found.same | (share >= values.MAJORITY) | (found.share() >= values.NEARLY_ALL)
         self.pairs.add(here[sure], there[sure], Basis.values)
         return True
 
@@ -137,12 +143,19 @@ class _Trials:
         counted, evidence = found.counted, found.evidence()
         if found.same.all():  # then no revision is claimed
             return likeness >= SIMILAR or evidence >= 1 + self.chance
-        if not counted.any() or found.close[counted].mean() < 0.7:
+        if not counted.any() or found.close[counted].mean() < _LEAST_CLOSE:
             return False
-        if evidence >= (2 if likeness >= SIMILAR else 3 + self.chance) and found.share() >= 0.25:
+        if (
+            evidence >= (2 if likeness >= SIMILAR else 3 + self.chance)
+            and found.share() >= _LEAST_SAME
+        ):
             return True
         precise = np.count_nonzero(counted & (found.digits >= values.TELLING))
-        return likeness >= 0.75 and int(precise) >= 3 and found.usual_gap() <= 0.01
+        return (
+            likeness >= _VERY_SIMILAR
+            and int(precise) >= values.ENOUGH
+            and found.usual_gap() <= _NEAR_GAP
+        )
 
 
 def _by_equal_values(pairs: Pairs, most: int) -> list[Rename]:
@@ -162,7 +175,7 @@ def _by_equal_values(pairs: Pairs, most: int) -> list[Rename]:
             postings[value][side].append(figure)
     votes: Counter[Rename] = Counter()
     for olds, news in postings.values():
-        if len(olds) * len(news) <= 9:
+        if len(olds) * len(news) <= _MOST_VOTES:
             votes.update(_difference(old.labels(a), new.labels(b)) for a in olds for b in news)
     # Of two renames with the same support, the smaller and better spelt goes first.
     ranked = votes.most_common(most)

@@ -15,6 +15,13 @@ CLOSE = 0.1  # the relative gap of an ordinary revision
 TELLING = 3  # significant digits from which two values seldom agree by chance
 _SCALE_POWERS = (2, 3, 4, 6, 8, 9)
 
+ENOUGH = 3  # pairs from which a pattern is trusted; one or two may be chance
+MAJORITY = 0.5  # of a series or column: if so many agree, they vouch for the rest
+NEARLY_ALL = 0.8  # of a table's pairs: if so many agree, they vouch for every series
+_MOST_WRITTEN_DECIMALS = 6  # a value with more was computed, and its last digits are noise
+_LEAST_POWER = 1.9  # of ten: just under the smallest change of scale, a hundredfold
+_POWER_SLACK = 0.03  # off a whole power of ten, about 7%: room for rounding and revisions
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -63,7 +70,7 @@ def compare(old: Figures, new: Figures, here: Indexes, there: Indexes) -> Agreem
         factor = _unstated_factor(old, new, here, there, after / before)
         before *= factor
         difference, size = np.abs(after - before), np.maximum(np.abs(before), np.abs(after))
-        computed = np.minimum(old.decimals[here], new.decimals[there]) > 6
+        computed = np.minimum(old.decimals[here], new.decimals[there]) > _MOST_WRITTEN_DECIMALS
         same = difference <= size * np.where(computed, 1e-7, 1e-14)
         gap = np.where(same, 0, difference / size)
     same |= np.isnan(before) & np.isnan(after)
@@ -85,7 +92,7 @@ def _unstated_factor(
     unstated = np.isnan(old.scale[here]) | np.isnan(new.scale[there])
     known = np.flatnonzero(unstated & np.isfinite(ratio) & (ratio > 0))
     powers = np.log10(ratio[known])
-    if not np.any(np.abs(powers) > 1.9):
+    if not np.any(np.abs(powers) > _LEAST_POWER):
         return factor
     scaled = not np.array_equal(old.scale[here], new.scale[there], equal_nan=True)
     if not scaled and old.wording == new.wording:
@@ -94,8 +101,10 @@ def _unstated_factor(
     group, counts = keys.groups(column[known])
     low, high = keys.quantiles(powers, group, counts, 0.2, 0.7)
     power = np.rint(high)
-    fits = np.isin(np.abs(power), _SCALE_POWERS) & (np.abs([low, high] - power) < 0.03).all(axis=0)
-    fits &= (counts >= 3) | scaled
+    fits = np.isin(np.abs(power), _SCALE_POWERS) & (np.abs([low, high] - power) < _POWER_SLACK).all(
+        axis=0
+    )
+    fits &= (counts >= ENOUGH) | scaled
     found, at = keys.Lookup(np.unique(column[known])).find(column)
     factor[found] = np.where(fits, 10.0**power, 1.0)[at]
     return factor

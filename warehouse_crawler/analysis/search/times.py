@@ -14,6 +14,7 @@ MATCHING = 0.5  # any better fit counts as the period that was asked for
 PARTLY = 0.45  # one holds the other
 UNDATED = 0.25  # an undated figure may be the one, and a figure of another period is not
 RUN_OF_YEARS = 800  # days: longer than the two years that a financial year touches
+_OVER_A_QUARTER = 100  # days: a period of fewer is at most a quarter, which has up to 92
 
 
 def order(period: str) -> tuple[date, int, str]:
@@ -63,5 +64,5 @@ def _fit(wanted: Span, held: Span, alone: bool) -> float:
     if held.days > RUN_OF_YEARS:
         return PARTLY if wanted.end.year == held.end.year else UNDATED
     on_an_edge = wanted.days == 1 and wanted.start in (held.start, held.end)
-    closes_a_quarter = held.days < 100 and wanted.end == held.end
+    closes_a_quarter = held.days < _OVER_A_QUARTER and wanted.end == held.end
     return EQUIVALENT if on_an_edge or closes_a_quarter else PARTLY

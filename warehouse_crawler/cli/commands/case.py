@@ -10,6 +10,8 @@ from warehouse_crawler.core.text import counted
 
 
 class Shape(StrEnum):
+    """What a case expects of its file: the tuples, or the figures."""
+
     tuples = "tuples"
     figures = "figures"
 

@@ -14,7 +14,7 @@ from warehouse_crawler.cli.output import (
     print_records,
 )
 from warehouse_crawler.core.terminal import say
-from warehouse_crawler.core.text import citation, number, shorten
+from warehouse_crawler.core.text import PERCENT, citation, number, shorten
 
 LINE_CHARACTERS, FIRST_LINE_CHARACTERS = 300, 400  # a few lines of a terminal each
 
@@ -44,8 +44,8 @@ def amount(figure: Record) -> str:
     """Write a figure as its table shows it."""
     if figure["value"] is None:
         return " ".join(filter(None, [figure["flag"], figure["flag_meaning"]]))
-    shown_as_percent = figure["scale"] == 100
-    value = number(figure["value"] * (100 if shown_as_percent else 1))
+    shown_as_percent = figure["scale"] == PERCENT
+    value = number(figure["value"] * (PERCENT if shown_as_percent else 1))
     flag = figure["flag"] and f"({figure['flag_meaning'] or figure['flag']})"
     return " ".join(filter(None, [value, figure["unit"], flag]))
 

@@ -31,6 +31,7 @@ show                 print all of this page's tuples
 undo                 take back the last correction
 done                 save the wrapper and leave
 quit                 leave; the same command resumes the lesson"""
+_TOO_MANY_DIGITS = 9  # no list is that long, and int() refuses a huge text
 
 
 def command(
@@ -201,7 +202,7 @@ def _split(line: str) -> list[str]:
 
 
 def _number(text: str, count: int, noun: str) -> int:
-    if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= count):
+    if not (text.isdecimal() and len(text) < _TOO_MANY_DIGITS and 1 <= int(text) <= count):
         raise UsageError(f"give the number of a {noun}: there are {count:,}.")
     return int(text) - 1
 

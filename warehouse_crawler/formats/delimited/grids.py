@@ -26,6 +26,7 @@ _SNIFFED_LINES = 15  # at the start, and again further on; clevercsv's time grow
 _STATED = re.compile(r""""?sep=([^"'\\\r\n])"?[,;\t]*\r?\n""", re.IGNORECASE)
 # clevercsv cuts a single column at its decimal commas, which would give wrong figures.
 _DECIMAL_COMMAS = re.compile(r"[^,;|\t\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*")
+_WIDE_ROW = 4  # fields: in a narrower table, one line of text may look like a row by chance
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
 
@@ -114,7 +115,7 @@ def loose_quote(fields: Iterable[tuple[int, str]], dialect: Dialect, width: int)
     for row, text in fields:
         lines = text.splitlines()[1:]
         whole = sum(line.count(dialect.separator) == width - 1 for line in lines)
-        if width > 1 and whole > max(len(lines) / 2, width < 4):
+        if width > 1 and whole > max(len(lines) / 2, width < _WIDE_ROW):
             return Problem(
                 "unreadable",
                 f"row {row + 1:,} has a quote that is not closed, so the "

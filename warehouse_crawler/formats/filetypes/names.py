@@ -8,6 +8,8 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from warehouse_crawler.core.encoding import decode
 
+_EXTENDED_PARTS = 3  # of filename*: the character set, the language and the name
+
 
 def words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
@@ -107,7 +109,7 @@ def _offered_name(header: str) -> str:
     """Read ``filename*`` (RFC 8187), or else ``filename`` (RFC 6266)."""
     values = {key.lower(): value.strip() for key, value in _PARAMETER.findall(header)}
     extended = values.get("filename*", "").strip('"').split("'", 2)
-    if len(extended) == 3 and extended[2]:
+    if len(extended) == _EXTENDED_PARTS and extended[2]:
         return decode(unquote_to_bytes(extended[2]), extended[0])
     name = values.get("filename") or (extended[0] if len(extended) == 1 else "")
     if len(name) > 1 and name[0] == name[-1] and name[0] in "\"'":

@@ -48,6 +48,8 @@ _SHORT_MESSAGE = 1024  # characters: an answer this short, in the wrong syntax, 
 _LONGEST_ERROR = 4096  # characters of JSON; a longer text is not parsed to look for an error
 _JUDGED_LINES = 200  # enough to get past titles and notes
 _SITE_LINKS = 5  # as many links outside its tables show a site's menu around them
+_GRID_ROWS = 5  # so many rows make a grid even without numbers
+_MESSAGE_LINES = 3  # a message has no more; a longer text may be a single column
 
 
 def as_text(head: bytes) -> str | None:
@@ -135,7 +137,7 @@ def _is_table_export(document: Document) -> bool:
     links = [link for link in root.iter("a") if link.get("href")]
     stray_links = sum(next(link.iterancestors("table"), None) is None for link in links)
     numbers = sum(bool(re.fullmatch(r"[-+−]?\d[\d\s.,%]*", cell)) for row in rows for cell in row)
-    is_grid = len(rows) >= 5 or (len(rows) >= 2 and numbers >= len(rows) - 1)
+    is_grid = len(rows) >= _GRID_ROWS or (len(rows) >= 2 and numbers >= len(rows) - 1)
     return is_grid and stray_links < _SITE_LINKS and len(links) < sum(map(len, rows)) / 2
 
 
@@ -217,4 +219,6 @@ def _is_message(text: str) -> bool:
     if names_error and not any(line[0].isdigit() for line in lines[1:]):
         return True
     is_sentence = len(lines[0].split()) > 1 and lines[-1].endswith((".", "!"))
-    return (len(lines) == 1 and lines[0].count(",") < 2) or (len(lines) <= 3 and is_sentence)
+    return (len(lines) == 1 and lines[0].count(",") < 2) or (
+        len(lines) <= _MESSAGE_LINES and is_sentence
+    )

@@ -31,12 +31,15 @@ from warehouse_crawler.language import ANY
 from warehouse_crawler.language.units import Unit, scale_of
 from warehouse_crawler.language.words import name_words
 
+_MAX_ENVELOPE = 4  # levels round a dataset; the limit spares a walk through other JSON
+_TOO_HIGH_POWER = 16  # of ten: no table is scaled so, and the multiplier is something else
+
 Node = dict[str, Any]
 
 
 def _nodes(node: Any, pointer: str = "", depth: int = 0) -> Iterator[tuple[str, Node]]:
     """Yield the datasets and dimensions of a response, or of the envelope around it."""
-    if not isinstance(node, dict) or depth > 4:
+    if not isinstance(node, dict) or depth > _MAX_ENVELOPE:
         return
     dimension = node.get("dimension")
     is_dataset = isinstance(dimension, dict) and "size" in (*node, *dimension)
@@ -100,7 +103,7 @@ def _unit(unit: Any) -> Unit | None:
         unit = {"label": unit}
     text = text_of(unit.get("label") or unit.get("base") or unit.get("symbol"))
     power = text_of(unit.get("multiplier")) or ""
-    stated = 10.0 ** int(power) if power.isdecimal() and 0 < int(power) < 16 else None
+    stated = 10.0 ** int(power) if power.isdecimal() and 0 < int(power) < _TOO_HIGH_POWER else None
     return Unit(text, stated or scale_of(text)) if text else None
 
 

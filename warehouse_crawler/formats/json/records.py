@@ -27,6 +27,7 @@ _MAX_ENVELOPE = 200
 _TITLES = ("title", "name", "label")
 _MAX_NOTES = 20  # every figure repeats them
 _LONGEST_NOTE = 500  # characters
+_MAX_SERIES_DEPTH = 8  # deeper objects are flattened, which bounds the nesting of records
 
 
 class Anchor(NamedTuple):
@@ -161,7 +162,7 @@ class Tables:
         anchor, size = Anchor(depth), len(record)
         pointer = record[anchor] or ""
         inner: list[tuple[Path, Any]] = []
-        if isinstance(item, dict) and not (depth < 8 and shapes.holds_series(item)):
+        if isinstance(item, dict) and not (depth < _MAX_SERIES_DEPTH and shapes.holds_series(item)):
             _flatten(item.items(), (), anchor, record, inner)
         elif isinstance(item, Large) and item.is_object:
             for pair in item.items:

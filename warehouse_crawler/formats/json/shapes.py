@@ -17,6 +17,7 @@ _GEOMETRY = frozenset(("geometry", "geo_shape", "the_geom", "coordinates", "arcs
 _NAMES_COLUMNS = re.compile(r"columns?(_?names)?|cols|fields|headers?|headings|keys", re.IGNORECASE)
 _NAME_KEYS = ("name", "label", "title", "text", "id", "fieldName", "field", "code")
 _ALIKE = 0.7  # of the records of one table share most of their keys
+_FEW_FIELDS = 5  # so few keys with numbers may be the fields of one record; more are data
 
 
 def first_items(items: Iterator[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
@@ -125,7 +126,7 @@ def is_keyed(value: dict[str, Any], inside: bool) -> bool:
     values = list(islice(value.values(), _LOOKED_AT))
     if not any(isinstance(each, dict | list | Large) for each in values):
         numbers = sum(isinstance(each, Number) or each is None for each in values)
-        return not inside and (len(value) >= _LOOKED_AT or numbers == len(values) > 5)
+        return not inside and (len(value) >= _LOOKED_AT or numbers == len(values) > _FEW_FIELDS)
     if all(is_row(each) for each in values):
         return len(value) > 2 and len(set(map(len, values))) == 1
     records = [each[0] if isinstance(each, list) and each else each for each in values]

@@ -32,6 +32,7 @@ from warehouse_crawler.language.units import as_unit
 
 _PARTS = {"H": "S", "Q": "Q", "M": "", "W": "W"}
 _SYMBOLS = {f"DATASYMBOL{count}": "." * count for count in range(1, 7)} | {"DATASYMBOLNIL": "-"}
+_LONGEST_SYMBOL = 6  # six dots; a longer text is no symbol but says what one means
 
 
 class _File:
@@ -117,7 +118,9 @@ class _File:
         if self.is_sparse:
             notes += notes_of("note", ["The file leaves out rows that hold no figure but zero."])
         said = {dots: self.text(name) for name, dots in _SYMBOLS.items()}
-        legend = flags.DOTS | {dots: text for dots, text in said.items() if len(text) > 6}
+        legend = flags.DOTS | {
+            dots: text for dots, text in said.items() if len(text) > _LONGEST_SYMBOL
+        }
         status = [Component("flag", "attribute", "status")] * ("DATANOTECELL" in self.keywords)
         unit = self.text("UNITS")
         return Cube(

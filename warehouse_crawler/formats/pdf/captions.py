@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from warehouse_crawler.core.relations import Note
-from warehouse_crawler.formats.pdf.geometry import Box, around
+from warehouse_crawler.formats.pdf.geometry import SAME_SIZE, SIMILAR_SIZE, Box, around
 from warehouse_crawler.formats.pdf.lines import Line, Phrase, lines_of
 from warehouse_crawler.formats.pdf.prose import is_caption, is_figure_caption, is_note
 from warehouse_crawler.language.notes import kind_of_note
@@ -13,6 +13,10 @@ from warehouse_crawler.language.units import is_unit
 
 _MAX_TITLE = 5  # lines
 _MAX_NOTES = 40  # lines
+_TOO_LONG_FOR_LEAD = 4  # words: "Table 3" in the margin has fewer
+_HEADING_LINES = 3  # at most, or it is a paragraph; so many must be bold or large to count
+_NOTE_LEADING = 0.6  # type sizes between the lines of one note; a wider gap ends it
+_NOTE_GAP = 1.5  # type sizes: small print further below the table is not its note
 
 
 def notes_around(
@@ -27,7 +31,8 @@ def notes_around(
     under = [line for line in near if line.y > box.bottom]
     above = _caption([line for line in near if line.y < box.top], box, size)
     lead = [p for p in others if above and abs(p.y - above[0].y) < 2 and p.right <= above[0].left]
-    if lead and is_caption(lead[-1].text) and len(lead[-1].words) < 4:  # "Table 3", in the margin
+    # "Table 3", in the margin
+    if lead and is_caption(lead[-1].text) and len(lead[-1].words) < _TOO_LONG_FOR_LEAD:
         above[0] = Line.of([lead[-1], *above[0].phrases])
     # Some houses set the caption under the table, where the next table's may stand too.
     titled = bool(above) and is_caption(above[0].text)
@@ -59,15 +64,15 @@ def _caption(lines: list[Line], box: Box, size: float) -> list[Line]:
     for line in reversed(block):
         last = title[0] if title else None
         if last and not is_unit(last.text) and not last.text.startswith("("):
-            alike = abs(line.size - last.size) < 0.5 and _is_bold(line) == _is_bold(last)
+            alike = abs(line.size - last.size) < SAME_SIZE and _is_bold(line) == _is_bold(last)
             if not alike or last.top - line.bottom > 0.6 * line.size:
                 break
         title.insert(0, line)
-    if not title or len(title) > 3:
+    if not title or len(title) > _HEADING_LINES:
         return []
     stands_out = _is_bold(title[0]) or title[0].size > size + 0.5
     sentence = title[-1].text.endswith(".") or title[0].text[0].islower()
-    return title if not sentence and (stands_out or len(title) < 3) else []
+    return title if not sentence and (stands_out or len(title) < _HEADING_LINES) else []
 
 
 def _is_bold(line: Line) -> bool:
@@ -99,9 +104,9 @@ def _foot(lines: list[Line], box: Box, size: float, may_name: bool) -> list[Line
             if gap > (3 if is_note(line.text) or not taken else 1.5):
                 break
         elif taken:
-            if gap > 0.6 or abs(line.size - taken[-1].size) > 0.6:
+            if gap > _NOTE_LEADING or abs(line.size - taken[-1].size) > SIMILAR_SIZE:
                 break
-        elif gap > 1.5 or line.size > size - 0.4:
+        elif gap > _NOTE_GAP or line.size > size - 0.4:
             break
         taken.append(line)
         edge = line.bottom

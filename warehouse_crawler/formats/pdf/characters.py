@@ -14,7 +14,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.pdf.geometry import Matrix, Word, around, quarter_turns
+from warehouse_crawler.formats.pdf.geometry import NEARLY_WHITE, Matrix, Word, around, quarter_turns
 from warehouse_crawler.language.superscripts import raise_text
 
 MAX_CHARACTERS = 200_000  # on one page
@@ -29,6 +29,8 @@ _SPELLINGS = {
     **dict.fromkeys((0xF0B7, 0xF0A7), "•"),
     **{0: "\ufffd", 0xF020: " ", 0xF0A3: "≤", 0xF0B1: "±", 0xF0B3: "≥", 0x200B: "", 0xFEFF: ""},
 }
+_CODE_POINTS = 0x110000  # Unicode has so many; a broken font may give a higher code
+_MAX_SLANT = 0.06  # of a quarter turn, about 5 degrees; text that slants more is in no row
 _text_object = ctypes.CFUNCTYPE(ctypes.c_void_p, raw.FPDF_TEXTPAGE, ctypes.c_int)(
     ctypes.cast(raw.FPDFText_GetTextObject, ctypes.c_void_p).value or 0
 )  # gives an address, which can be compared
@@ -82,7 +84,7 @@ class PageText:
         run, source, spaced = None, -1, False
         for index in range(count):
             code = code_at(text, index)
-            letter = _SPELLINGS.get(code, chr(code) if code < 0x110000 else "\ufffd")
+            letter = _SPELLINGS.get(code, chr(code) if code < _CODE_POINTS else "\ufffd")
             if not letter or letter.isspace():
                 spaced = spaced or (bool(letter) and not raw.FPDFText_IsGenerated(text, index))
                 continue
@@ -124,7 +126,7 @@ class PageText:
             size = tall
         mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
         return _Look(
-            round(quarters) % 4 if abs(quarters - round(quarters)) < 0.06 else None,
+            round(quarters) % 4 if abs(quarters - round(quarters)) < _MAX_SLANT else None,
             max(size, 0.5),
             bool(_BOLD.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
             bool(_ITALIC.search(name.value) or flags.value & 64),
@@ -171,7 +173,7 @@ class PageText:
 def _is_white(text: raw.FPDF_TEXTPAGE, index: int) -> bool:
     red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     known = raw.FPDFText_GetFillColor(text, index, red, green, blue, alpha)
-    return bool(known) and min(red.value, green.value, blue.value) > 250
+    return bool(known) and min(red.value, green.value, blue.value) > NEARLY_WHITE
 
 
 def _attach(word: Word, rest: Word) -> bool:

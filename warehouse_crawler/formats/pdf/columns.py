@@ -14,6 +14,7 @@ Span = tuple[int, int]  # the first and last column
 _PARTED_PER_CROSSED = 0.7  # spanning headings cross a true gap, but not much more often
 _NARROW_GAP = 8  # points: one line alone does not make a column of a gap this narrow
 _WIDE_GAP = 15  # points: more than any space between words
+_FEW_ROWS = 3  # in a table of more, a narrow gap that parts only one row is chance
 
 
 @dataclass
@@ -43,7 +44,7 @@ class _Tally:
     def bears_out(self, gap: Gap, rows: int, walls: int) -> bool:
         width = gap.right - gap.left
         if self.parted <= _PARTED_PER_CROSSED * self.crossed or (
-            self.parted < 2 and rows > 3 and width < _NARROW_GAP
+            self.parted < 2 and rows > _FEW_ROWS and width < _NARROW_GAP
         ):
             return False
         if not walls or self.numbers >= max(2, self.parted / 2, rows / 5):

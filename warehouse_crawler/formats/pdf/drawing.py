@@ -11,7 +11,15 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from warehouse_crawler.formats.pdf.geometry import Box, Drawing, Matrix, Rule, around, joined_rules
+from warehouse_crawler.formats.pdf.geometry import (
+    NEARLY_WHITE,
+    Box,
+    Drawing,
+    Matrix,
+    Rule,
+    around,
+    joined_rules,
+)
 
 MAX_OBJECTS = 100_000  # on one page; the rest of a map or a dense chart is not looked at
 MAX_SEGMENTS = 300_000
@@ -69,7 +77,7 @@ def _colour(read: Any, item: Any) -> int | None:
     red, green, blue, alpha = parts = [ctypes.c_uint() for _ in range(4)]
     if not read(item, *parts):
         return 0
-    if min(red.value, green.value, blue.value) > 250:
+    if min(red.value, green.value, blue.value) > NEARLY_WHITE:
         return _WHITE if alpha.value else None
     return red.value << 16 | green.value << 8 | blue.value if alpha.value else None
 

@@ -32,6 +32,9 @@ _MARGIN = 0.1  # of the page's height, at its head and foot: where running heads
 _SAME_HEIGHT = 20  # points: tables whose tops are this close are read from left to right
 _DOUBLE_RULE = 12  # points: two rules this close, with no text between, are one
 _INDENT = 20  # points: the deepest indent of a paragraph's first line
+_STRAY_WORDS = 3  # a phrase of so few may be a page number or running head, not body text
+_TOO_TALL_FOR_HEADER = 5  # lines: a band of so many is the body of something
+_LABEL_WORDS = 4  # a first column with more words to the line reads as prose
 
 
 @dataclass(eq=False)
@@ -156,7 +159,9 @@ class _Page:
         )
         for table in tables:
             table.notes, whole = self._notes(table, free)
-            body = [phrase for phrase in free if text.holds(phrase) and len(phrase.words) > 3]
+            body = [
+                phrase for phrase in free if text.holds(phrase) and len(phrase.words) > _STRAY_WORDS
+            ]
             table.opens_page = len(lines_of(p for p in body if p.y < whole.top)) < 2
             table.closes_page = len(lines_of(p for p in body if p.y > whole.bottom)) < 2
         return tables
@@ -197,7 +202,9 @@ def _worded_runs(rules: list[Rule], phrases: list[Phrase]) -> Iterator[list[Line
             continue
         parted = any(len(line.phrases) > 1 for line in band)
         fits = band and not any(is_caption(line.text) or is_note(line.text) for line in band)
-        if fits and (parted or len(band) == 1 if run else parted and len(band) < 5):
+        if fits and (
+            parted or len(band) == 1 if run else parted and len(band) < _TOO_TALL_FOR_HEADER
+        ):
             run.append(band)
             continue
         while run and len(run[-1]) == len(run[-1][0].phrases) == 1:
@@ -213,7 +220,9 @@ def _is_text_in_columns(bands: list[list[Line]]) -> bool:
     """Whether a band's first column is prose too, as between a page's head rule and foot rule."""
     for band in bands:
         margin = around(band).left + _INDENT
-        long = sum(line.left < margin and len(line.phrases[0].words) > 4 for line in band)
+        long = sum(
+            line.left < margin and len(line.phrases[0].words) > _LABEL_WORDS for line in band
+        )
         if long > max(4, len(band) / 2):
             return True
     return False

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 SNAP = 2.5  # points: rules this close are one rule, as the two strokes of a double line are
 FULL_WIDTH = 0.85  # of a table's width: a rule this long runs across it, but for its margins
+NEARLY_WHITE = 250  # of 255: paint that is brighter in every channel does not show on paper
+SAME_SIZE = 0.5  # points: type that differs by less is of one size
+SIMILAR_SIZE = 0.6  # points: the lines of one paragraph or note differ no more in size
 
 
 @dataclass(slots=True, eq=False)

@@ -12,6 +12,7 @@ from warehouse_crawler.formats.pdf.lines import Line, Phrase, is_figure
 _MAX_LINES = 12
 _WIDE_SPACE = 0.4  # of the font's size: wider than a typed space, so it parts two headings
 _OFF_CENTRE = 1.2  # of its height: how far a heading may stand from the middle of its columns
+_UNLIKELY_FIT = 3  # so many parts seldom fit the columns by chance, so they get more slack
 
 
 def is_data(line: Line, columns: Columns) -> bool:
@@ -161,7 +162,7 @@ def _cut_if_tight(phrase: Phrase, is_lowest: bool, columns: Columns) -> list[Phr
     """Headings of narrow columns may stand as close as the words of one that spans them."""
     parts = columns.cut(phrase)
     wide = all(b.left - a.right > _WIDE_SPACE * phrase.size for a, b in pairwise(parts))
-    slack = 1.5 if len(parts) < 3 else phrase.size / 2  # three are unlikely to fit by chance
+    slack = 1.5 if len(parts) < _UNLIKELY_FIT else phrase.size / 2
     set_apart = (wide and not phrase.words[0].fixed) or all(columns.fits(p, slack) for p in parts)
     return parts if is_lowest or set_apart else [phrase]
 

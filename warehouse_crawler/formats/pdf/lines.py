@@ -37,6 +37,8 @@ _SAME_LINE = 0.4  # of the height of two boxes: how far their middles differ on 
 _TALLEST_LINE = 14  # points: a large heading must not draw in the lines beside it
 _BULLET_GAP = 3  # of the font's size: a hanging indent after a bullet
 _CURRENCY_GAP = 8  # of the font's size: the widest cell of accounts
+_MISSING_DOTS = 3  # up to so many stand for a missing figure; more are a leader
+_PERCENT_GAP = 1.5  # type sizes: a per cent sign so near still belongs to its number
 
 
 @lru_cache(maxsize=20_000)
@@ -159,7 +161,9 @@ def _without_leaders(level: list[Word]) -> Iterator[Word | None]:
         if word and is_dots and (not dots or word.left - dots[-1].right < _GAP * word.size):
             dots.append(word)
             continue
-        yield from [None] if sum(len(d.text) + d.text.count("…") for d in dots) > 3 else dots
+        yield from (
+            [None] if sum(len(d.text) + d.text.count("…") for d in dots) > _MISSING_DOTS else dots
+        )
         dots = [word] if word and is_dots else []
         if word and not is_dots:
             yield from _cut_at_leader(word)
@@ -188,7 +192,7 @@ def _parted(words: list[Word], word: Word, walls: list[float]) -> bool:
     if len(words) == 1 and _BEFORE_NUMBER.fullmatch(last.text) and is_number(word.text):
         return gap > _CURRENCY_GAP  # accounts set the currency sign at the far side of the cell
     if gap > (_FIXED_GAP if last.fixed else _GAP):
-        return gap > 1.5 or word.text != "%" or not is_number(last.text)
+        return gap > _PERCENT_GAP or word.text != "%" or not is_number(last.text)
     if min(word.size, last.size) < _SMALL * max(word.size, last.size):
         return False  # a footnote's mark
     if not (word.text[-1].isdigit() and last.text[-1] in "0123456789%" and is_number(word.text)):

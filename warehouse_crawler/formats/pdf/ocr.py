@@ -22,6 +22,8 @@ _LEAST_CERTAINTY = 0.5
 _MAX_PATCHES = 4000  # on one page
 _CAPITAL = 0.72  # the height of a digit, as a share of the font's size
 _WIDE_FORMS = str.maketrans("，．：（）％－", ",.:()%-")
+_DASH_INK = 0.6  # of a flat patch: a dash fills more of it, and dots less
+_SPECK_PIXELS = 3  # a mark of so few is dust
 
 Patch = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 
@@ -100,7 +102,11 @@ def _words(scan: Scan, detected: list[Patch]) -> Iterator[Word]:
         left, top, right, bottom = patch
         base, tall = float(_baseline(ink, patch)), float(_baseline(ink, patch) - top)
         if bottom - top < usual / 3:  # a dash, or dots
-            base = (top + bottom + usual) / 2 if ink[top:bottom, left:right].mean() > 0.6 else base
+            base = (
+                (top + bottom + usual) / 2
+                if ink[top:bottom, left:right].mean() > _DASH_INK
+                else base
+            )
             text, certainty = ("-", 0.9) if base > bottom else (text, certainty)
         size = (usual if tall < 1.25 * usual else tall) / _CAPITAL
         box = Box(*(v / scan.scale for v in (left, base - 0.8 * size, right, base + 0.2 * size)))
@@ -115,7 +121,7 @@ def _phrases(ink: Mask, detected: list[Patch], ruled: Mask) -> list[Patch]:
     marks = np.array([(c.start, r.start, c.stop, r.stop) for r, c in ndimage.find_objects(labels)])
     if not len(marks):
         return []
-    marks = marks[np.bincount(labels.ravel())[1:] > 3]
+    marks = marks[np.bincount(labels.ravel())[1:] > _SPECK_PIXELS]
     x, y, heights = marks[:, ::2].mean(1), marks[:, 1::2].mean(1), marks[:, 3] - marks[:, 1]
     left_over = np.ones(len(marks), bool)
     lines = []

@@ -28,6 +28,9 @@ _MAX_UNMAPPED = 0.3  # of a page's characters; a few are only symbols or bullets
 _MAX_WHITE = 0.9  # of a page's words; more cannot be meant to be unseen
 _SCANNED = 0.5  # of a page's area: a picture this large is the page itself
 _LOGO = 0.05  # of a page's area: a smaller picture is not worth OCR
+_FEW_UNMAPPED = 10  # characters: a page that is allowed no more has too little text to judge
+_PICTURE_WIDTH = 150  # points: a picture must be wider to hold the columns of a table
+_PICTURE_HEIGHT = 40  # points: and taller, to hold a header and some rows
 
 
 @dataclass
@@ -49,7 +52,7 @@ def _display_matrix(page: pdfium.PdfPage) -> Matrix:
 def read_page(page: pdfium.PdfPage, number: int) -> Page:
     to_display, size = _display_matrix(page), page.get_size()
     text = PageText(page, to_display)
-    if len(_UNMAPPED.findall(text.text)) > _MAX_UNMAPPED * len(text.text) > 10:
+    if len(_UNMAPPED.findall(text.text)) > _MAX_UNMAPPED * len(text.text) > _FEW_UNMAPPED:
         return Page("", needs_ocr=True)  # its fonts do not say which letters they draw
     ways = sorted(text.words, key=lambda turns: -len(text.words[turns])) or [0]
     views = []
@@ -81,7 +84,11 @@ def _visible(words: list[Word], drawing: Drawing) -> list[Word]:
 def _has_pictured_table(view: View) -> bool:
     """Whether a picture without words stands right under a table's caption."""
     for image in view.drawing.images:
-        if image.width > 150 and image.height > 40 and not any(map(image.holds, view.words)):
+        if (
+            image.width > _PICTURE_WIDTH
+            and image.height > _PICTURE_HEIGHT
+            and not any(map(image.holds, view.words))
+        ):
             above = Box(image.left - 100, image.top - 50, image.right, image.top)
             for level in levels(filter(above.holds, view.words)):
                 text = " ".join(word.text for word in level)

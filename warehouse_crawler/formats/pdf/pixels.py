@@ -25,6 +25,10 @@ _CONTRAST = 48  # grey levels between ink and what is around it
 _MAX_TILT = 5.0  # degrees
 _SHORTEST = (28, 16)  # points: of a rule across and a rule down, so that no letter is one
 _THICKEST = 4  # points
+_DARK_PAPER = 140  # of 255: on a darker ground, light marks are ink too
+_LEAST_TILT = 0.05  # degrees: less is not worth the blur of turning the picture
+_LEAST_INK = 100  # pixels: fewer show no direction
+_INK_BESIDE_TYPE = 0.3  # of the pixels beside a run: letters have more ink there, rules less
 
 
 @dataclass
@@ -49,7 +53,7 @@ class Scan:
     @cached_property
     def ink(self) -> Mask:
         greys, paper = np.asarray(self.image, np.int16), self.paper
-        return (paper - greys > _CONTRAST) | ((greys - paper > _CONTRAST) & (paper < 140))
+        return (paper - greys > _CONTRAST) | ((greys - paper > _CONTRAST) & (paper < _DARK_PAPER))
 
     def turned(self, turns: int) -> Scan:
         if not turns % 4:
@@ -61,7 +65,7 @@ class Scan:
     def straightened(self) -> Scan:
         """Undo the tilt with which the sheet lay on the glass."""
         tilt = self._tilt()
-        if abs(tilt) < 0.05:
+        if abs(tilt) < _LEAST_TILT:
             return self
         cos, sin = math.cos(math.radians(tilt)), math.sin(math.radians(tilt))
         x, y = (side / 2 for side in self.size)
@@ -72,7 +76,7 @@ class Scan:
     def _tilt(self) -> float:
         """Return the clockwise angle along which the ink lines up best."""
         ys, xs = self.ink.nonzero()
-        if len(ys) < 100:
+        if len(ys) < _LEAST_INK:
             return 0.0
         chosen = np.random.default_rng(0).integers(len(ys), size=60_000)
         ys, xs, room = ys[chosen], xs[chosen], sum(self.image.size)
@@ -113,4 +117,4 @@ class Scan:
         sides = (
             ink[at, cols].mean() for at in (rows.start - 2, rows.stop + 1) if 0 <= at < len(ink)
         )
-        return cols.stop - cols.start < 80 * self.scale and max(sides, default=0) > 0.3
+        return cols.stop - cols.start < 80 * self.scale and max(sides, default=0) > _INK_BESIDE_TYPE

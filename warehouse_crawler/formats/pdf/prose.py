@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from warehouse_crawler.formats.pdf.geometry import Box, around
+from warehouse_crawler.formats.pdf.geometry import SAME_SIZE, SIMILAR_SIZE, Box, around
 from warehouse_crawler.formats.pdf.lines import Line, Phrase, is_value, levels
 from warehouse_crawler.language import ANY, words
 from warehouse_crawler.language.notes import NOTE, SCOPE, SOURCE, TITLE
@@ -16,6 +16,12 @@ _NUMBERED = re.compile(r"\W*(?:[a-z]{0,4}[-. ]?\d|[ivx]+\b|[a-z]\b)|\s*:")
 _OPENING = 60  # characters, which hold the word and number that start a caption or a note
 _LABELLED = re.compile(r"[^:]{0,25}:|\w+\.\s")
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+
+_LONG_WORDS = 4  # a line of prose has at least so many; most cells have fewer
+_LONG_IDEOGRAPHS = 14  # the same for scripts that leave no spaces between words
+_FEW_SHORT_LINES = 3  # so many may just end paragraphs; more in a row run beside something
+_SAME_LEVEL = 0.5  # points: a figure that is set in a label's row is no further off its line
+_FEWEST_GAPS = 3  # fewer may be equal by chance, in a line that is not justified
 
 
 def is_caption(text: str) -> bool:
@@ -43,9 +49,9 @@ def is_note(text: str) -> bool:
 
 
 def _is_long(phrase: Phrase) -> bool:
-    if len(phrase.words) >= 4:
+    if len(phrase.words) >= _LONG_WORDS:
         return phrase.width > 9 * phrase.size
-    return len(_IDEOGRAPHS.findall(phrase.text)) >= 14
+    return len(_IDEOGRAPHS.findall(phrase.text)) >= _LONG_IDEOGRAPHS
 
 
 def paragraphs(phrases: list[Phrase], page: Box) -> list[list[Phrase]]:
@@ -74,7 +80,7 @@ def paragraphs(phrases: list[Phrase], page: Box) -> list[list[Phrase]]:
 
 
 def _ends(stack: list[Phrase], phrase: Phrase) -> bool:
-    return abs(phrase.size - stack[-1].size) < 0.5 and not stack[-1].text.endswith((".", ":"))
+    return abs(phrase.size - stack[-1].size) < SAME_SIZE and not stack[-1].text.endswith((".", ":"))
 
 
 def _stacks(phrases: list[Phrase]) -> Iterator[list[Phrase]]:
@@ -85,7 +91,10 @@ def _stacks(phrases: list[Phrase]) -> Iterator[list[Phrase]]:
         open_ = [stack for stack in open_ if phrase.y - stack[-1].y <= 2.6 * stack[-1].size]
         for stack in open_:
             last = stack[-1]
-            if abs(last.left - phrase.left) < 3 * last.size and abs(last.size - phrase.size) < 0.6:
+            if (
+                abs(last.left - phrase.left) < 3 * last.size
+                and abs(last.size - phrase.size) < SIMILAR_SIZE
+            ):
                 stack.append(phrase)
                 break
         else:
@@ -99,7 +108,7 @@ def _by_measure(stack: list[Phrase]) -> Iterator[list[Phrase]]:
     rest: list[Phrase] = []
     for short, group in groupby(stack, lambda phrase: phrase.width < 0.7 * width):
         lines = list(group)
-        if short and len(lines) > 3:
+        if short and len(lines) > _FEW_SHORT_LINES:
             yield from filter(None, (rest, lines))
             rest = []
         else:
@@ -126,7 +135,7 @@ def _labels_rows(stack: list[Phrase], near: list[Phrase]) -> bool:
         beside = [p for p in near if p.left > phrase.right and abs(p.y - phrase.y) < p.size / 2]
         if beside:
             first = min(beside, key=lambda each: each.left)
-            figures += is_value(first.text) and abs(first.y - phrase.y) < 0.5
+            figures += is_value(first.text) and abs(first.y - phrase.y) < _SAME_LEVEL
             others += not is_value(first.text)
     return figures > others and figures >= len(stack) / 4
 
@@ -135,6 +144,6 @@ def is_justified(line: Line) -> bool:
     """Whether a line's gaps are only spaces that were stretched to fill the measure."""
     every = [word for phrase in line.phrases for word in phrase.words]
     gaps = [after.left - before.right for before, after in pairwise(every)]
-    if len(gaps) < 3 or sum(is_value(word.text) for word in every) > len(every) / 3:
+    if len(gaps) < _FEWEST_GAPS or sum(is_value(word.text) for word in every) > len(every) / 3:
         return False
     return max(gaps) < 1.6 * line.size and max(gaps) - min(gaps) < 0.25 * line.size

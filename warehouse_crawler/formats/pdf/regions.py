@@ -20,6 +20,7 @@ _BLANK_LINE = 0.8  # of the font's size: a gap after which another table may sta
 _HEADER_GAP = 1.6  # of the font's size: a line further above is a title, not a heading
 _WRAP_GAP = 0.5  # of the font's size: the lines of one cell stand closer than this
 _SHARED_GAPS = 0.6  # of the gaps of two rows of one table; spanning cells cover the rest
+_TOO_LONG_FOR_MARK = 3  # characters: a footnote's mark has one or two
 
 
 class Regions:
@@ -182,7 +183,7 @@ def _is_row(line: Line) -> bool:
     if len(line.phrases) < 2 or _is_apart(line):
         return False
     first, second = line.phrases[:2]
-    raised = len(first.text) < 3 and first.size < 0.9 * second.size
+    raised = len(first.text) < _TOO_LONG_FOR_MARK and first.size < 0.9 * second.size
     marked = raised or _MARKER.fullmatch(first.text) or BULLET.fullmatch(first.text)
     if marked and len(line.phrases) == 2 and not is_value(second.text):
         return False

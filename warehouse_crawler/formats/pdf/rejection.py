@@ -33,6 +33,15 @@ _EVEN_STEPS = 0.65  # of an axis's steps are equal; a tick may be missed or stra
 _PAGE_NUMBERS = 0.8  # of the last column of a table of contents; headings have none
 _RISING = 0.9  # of its page numbers do not fall; annexes may start again
 
+_FEWEST_FIGURES = 3  # in a column, where no caption or rules say that this is a table
+_FEW_ROWS = 3  # text without figures or a caption needs more full rows to be a table
+_FEWEST_COLUMNS = 3  # with fewer and no frame, text among drawings is a chart's labels
+_STAGGER_DOWN = 3  # points by which fills side by side must be offset to be out of line
+_STAGGER_ACROSS = 8  # points: the same for fills above one another
+_YEARS_AFTER = 1900  # numbers between this and the next are years, which step evenly in tables too
+_YEARS_BEFORE = 2100  # later than the years of most projections
+_TOO_LONG_FOR_PAGE = 5  # digits: no report has ten thousand pages
+
 
 def is_table(table: Printed, drawing: Drawing) -> bool:
     """*drawing* is what is drawn in and close around it."""
@@ -55,14 +64,16 @@ def is_table(table: Printed, drawing: Drawing) -> bool:
         return (
             sum(figures) >= 2
             if named or rules > 1
-            else max(figures) >= 3 or _is_block(figures, table)
+            else max(figures) >= _FEWEST_FIGURES or _is_block(figures, table)
         )
     if len(columns) == 2 and all(_ITEM.fullmatch(piece.text) for piece in columns[0]):
         return named
     if named or rules > 2:
         return len(full) > 2
     short = median(len(piece.text) for piece in table.body) < _SHORT_CELL
-    return short and sum(count > 2 for count in full) > 3 and (rules > 0 or _is_headed(table))
+    return (
+        short and sum(count > 2 for count in full) > _FEW_ROWS and (rules > 0 or _is_headed(table))
+    )
 
 
 def _is_named(table: Printed) -> bool:
@@ -142,7 +153,7 @@ def _is_chart(table: Printed, columns: list[list[Piece]], drawing: Drawing) -> b
         return (
             figure
             or density < _DENSE
-            or (len(columns) < 3 and not table.framed)
+            or (len(columns) < _FEWEST_COLUMNS and not table.framed)
             or len(art) > table.height
         )
     return density < (_SPARSE if figure else _TOO_SPARSE_FRAMED if table.framed else _TOO_SPARSE)
@@ -183,8 +194,8 @@ def _are_staggered(fills: list[Box]) -> bool:
     count = 0
     for a, b in combinations(fills, 2):
         across, down = a.shared_width(b), a.shared_height(b)
-        count += across < 0 and 3 < down < min(a.height, b.height) - 3
-        count += down < 0 and 8 < across < min(a.width, b.width) - 8
+        count += across < 0 and _STAGGER_DOWN < down < min(a.height, b.height) - _STAGGER_DOWN
+        count += down < 0 and _STAGGER_ACROSS < across < min(a.width, b.width) - _STAGGER_ACROSS
     return count > max(2, len(fills) / 3)
 
 
@@ -193,7 +204,9 @@ def _is_axis(column: list[Piece]) -> bool:
     digits = (re.sub(r"[\s,.%$€£]", "", piece.text).replace("−", "-") for piece in column)
     numbers = [int(text) for text in digits if re.fullmatch(r"-?\d{1,15}", text)]
     steps = Counter(a - b for a, b in pairwise(numbers))
-    if len(numbers) < max(4, 0.6 * len(column)) or all(1900 < n < 2100 for n in numbers):
+    if len(numbers) < max(4, 0.6 * len(column)) or all(
+        _YEARS_AFTER < n < _YEARS_BEFORE for n in numbers
+    ):
         return False
     step, count = steps.most_common(1)[0]
     return step > 0 and count >= max(3, _EVEN_STEPS * (len(numbers) - 1))
@@ -209,7 +222,7 @@ def _is_contents(table: Printed, columns: list[list[Piece]]) -> bool:
     led = sum(phrase.led for piece in table.pieces for phrase in piece.phrases) > len(last) / 2
     if led and any(map(ANY.pattern(_INDEX).fullmatch, around)):
         return True
-    pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
+    pages = [int(text) for text in last if text.isdecimal() and len(text) < _TOO_LONG_FOR_PAGE]
     if len(pages) < 2 or sum(a <= b for a, b in pairwise(pages)) < _RISING * (len(pages) - 1):
         return False
     if any(_is_numeric(column) and not _is_numbering(column) for column in columns[1:-1]):

@@ -22,6 +22,8 @@ _BLANK_LINE = 1.9  # of the font's size, from line to line: there is a blank one
 _MAX_LEADING = 1.7  # of the font's size: the lines of one cell are never set further apart
 _TIGHTER = 0.85  # of the usual step between rows: wrapped lines are set closer
 _WRAP_GAP = 0.6  # of the font's size: the most blank space between the lines of a cell
+_FEWEST_BANDS = 3  # with no upright rules, fewer bands are only a header and a body
+_FEW_STARTS = 3  # so many lines that look like a row's start may be one row's wrapped text
 
 
 @dataclass(eq=False)
@@ -107,7 +109,7 @@ def _row(line: Line, columns: Columns) -> _Row:
 
 def _is_ruled(bands: list[list[_Row]], columns: Columns) -> bool:
     """Whether there is a rule between every two rows, and not only around groups of them."""
-    if len(bands) < 3 and not any(gap.rules for gap in columns.gaps):
+    if len(bands) < _FEWEST_BANDS and not any(gap.rules for gap in columns.gaps):
         return False
     return sum(map(_holds_rows, bands)) <= len(bands) / 3
 
@@ -122,7 +124,7 @@ def _holds_rows(band: list[_Row]) -> bool:
         for row in band
         if row.label and len(row.pieces) > 1 and all(_starts(p.text) for p in row.pieces)
     ]
-    return len(starts) > 3 and len(starts) > 0.6 * len(band)
+    return len(starts) > _FEW_STARTS and len(starts) > 0.6 * len(band)
 
 
 def _starts(text: str) -> bool:

@@ -28,6 +28,9 @@ _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 Formatter = Callable[[float], str]
 _LAST_DAY = 2_950_000  # about the year 9999, after which Excel shows no date
+_UNDER_HALF = 0.499999  # a remainder between this and the next may be a half in decimal
+_OVER_HALF = 0.500001  # binary fractions miss a half on either side
+_FALSE_LEAP_DAY = 60  # the serial of 29 February 1900; earlier dates are a day off
 
 
 def general(number: float) -> str:
@@ -134,7 +137,7 @@ def _digit_formatter(body: list[str]) -> Formatter:
     step, factor = Decimal(1).scaleb(-places), 10.0**places
 
     def show(number: float) -> str:
-        if 0.499999 < number * factor % 1 < 0.500001:  # Excel rounds halves up, in decimal
+        if _UNDER_HALF < number * factor % 1 < _OVER_HALF:  # Excel rounds halves up, in decimal
             text = format(_ROUNDING.quantize(Decimal(general(number)), step), spec)
         else:
             text = format(number, spec)
@@ -167,7 +170,9 @@ def _show_date(serial: float, code: str, from_1904: bool) -> tuple[str, str | No
         minutes, seconds = divmod(round(serial * 86_400), 60)
         return f"{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * ("s" in letters), None
     # Excel counts a 29 February 1900, which never was.
-    start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (serial < 60))
+    start = (
+        datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (serial < _FALSE_LEAP_DAY))
+    )
     return show_moment(start + timedelta(seconds=round(serial * 86_400)), code)
 
 

@@ -34,6 +34,7 @@ _DEFAULT_STYLE, _VALUE = f"{_TABLE}default-cell-style-name", f"{_OFFICE}value"
 _MAX_COLUMNS = 16_384
 _POINTS = {"pt": 1.0, "cm": 28.35, "mm": 2.835, "in": 72.0}
 _ALIGNMENTS = {"start": "left", "left": "left", "center": "center", "end": "right"}
+_DATE_PARTS = 3  # a text with a day, a month and a year shows the whole date
 
 
 class _Styles:
@@ -167,7 +168,7 @@ def _read_row(
 def _as_shown(day: str, text: str) -> str:
     """Cut a date to the precision of its text: ``janv.-20`` is a month."""
     parts = len(re.findall(r"\d+|[^\W\d]{3,}", text))
-    return day[:10] if parts >= 3 else day[:4] if text == day[:4] else day[:7]
+    return day[:10] if parts >= _DATE_PARTS else day[:4] if text == day[:4] else day[:7]
 
 
 def _text(element: etree._Element, styles: _Styles) -> str:

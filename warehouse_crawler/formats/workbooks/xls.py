@@ -20,6 +20,8 @@ ALIGNMENTS = {1: "left", 2: "center", 3: "right", 6: "across"}
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
 _TEXT, _NUMBER, _DATE, _BOOLEAN, _ERROR = range(1, 6)  # xlrd's cell types
 _ENCRYPTED_OOXML = "EncryptedPackage".encode("utf-16-le")
+_BIFF5 = 50  # the version of Excel 5, from which built-in formats have fixed numbers
+MEDIUM_WEIGHT = 500  # a heavier font is bold: regular is 400 and bold 700
 
 
 def read_grids(document: Document) -> Iterator[Grid]:
@@ -54,13 +56,16 @@ def _style(book: Any, xf: Any) -> Style:
     font = book.font_list[xf.font_index] if xf.font_index < len(book.font_list) else None
     found = book.format_map.get(xf.format_key)
     code = found.format_str if found else None
-    if book.biff_version >= 50 and xf.format_key in (14, 22):  # whatever the reader's PC prefers
+    if book.biff_version >= _BIFF5 and xf.format_key in (
+        14,
+        22,
+    ):  # whatever the reader's PC prefers
         code = None
     colour = book.colour_map.get(xf.background.pattern_colour_index)
     filled = xf.background.fill_pattern == 1 and colour not in (None, (255, 255, 255))
     sides = ("left", "right", "top", "bottom")
     return Style(
-        bool(font and (font.bold or font.weight > 500)),
+        bool(font and (font.bold or font.weight > MEDIUM_WEIGHT)),
         bool(font and font.italic),
         bool(font and font.underline_type),
         font.height / 20 if font else 0.0,

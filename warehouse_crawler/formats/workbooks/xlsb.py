@@ -10,7 +10,7 @@ from warehouse_crawler.formats.grid import PLAIN, Grid, Style
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.formats.support.office import Package, chosen_sheets
 from warehouse_crawler.formats.workbooks.number_formats import BUILT_IN, add_number, text_prefix
-from warehouse_crawler.formats.workbooks.xls import ALIGNMENTS, ERRORS
+from warehouse_crawler.formats.workbooks.xls import ALIGNMENTS, ERRORS, MEDIUM_WEIGHT
 from warehouse_crawler.language.superscripts import join_runs
 
 WORKBOOK = "xl/workbook.bin"
@@ -18,6 +18,7 @@ _ROW, _RK, _SHARED, _STRING_ITEM, _RICH = 0, 2, 7, 19, 62
 _ERROR, _BOOLEAN, _REAL, _STRING = (3, 11), (4, 10), (5, 9), (6, 8)  # a value's, a formula's
 _FONT, _FORMAT, _FILL, _BORDER, _XF = 43, 44, 45, 46, 47
 _PROPERTIES, _SHEET, _MERGE, _BEGIN_CELL_XFS = 153, 156, 176, 617
+_MORE_BYTES = 0x80  # the high bit says that another byte of the number follows
 
 
 def read_grids(document: Document) -> Iterator[Grid]:
@@ -58,7 +59,7 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
     value = 0
     for step in range(4):
         value |= (data[at + step] & 0x7F) << 7 * step
-        if data[at + step] < 0x80:
+        if data[at + step] < _MORE_BYTES:
             break
     return value, at + step + 1
 
@@ -93,7 +94,9 @@ def _styles(data: bytes) -> tuple[list[Style], set[int]]:
             height, flags, weight, script, underline = struct.unpack_from("<4HB", body)
             if script == 1:
                 raised.add(len(fonts))
-            fonts.append(Style(weight > 500, bool(flags & 2), bool(underline), height / 20))
+            fonts.append(
+                Style(weight > MEDIUM_WEIGHT, bool(flags & 2), bool(underline), height / 20)
+            )
         elif kind == _FILL:
             fills.append(body[8:11].hex().replace("ffffff", "") if body[0] == 1 else "")
         elif kind == _BORDER:
