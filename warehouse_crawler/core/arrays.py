@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -65,6 +65,21 @@ def mapped(
             coded.indices
         )
     return pa.array(map(function, coded.dictionary.to_pylist()), type).take(coded.indices)
+
+
+def joined_doubts(*doubts: pa.Array | None) -> pa.Array | None:
+    """Join columns of doubts, row by row. A row with none stays null."""
+    given = [each for each in doubts if each is not None and each.null_count < len(each)]
+    if len(given) < 2:
+        return next(iter(given), None)
+    first, rest = given[0], joined_doubts(*given[1:])
+    return pc.coalesce(pc.binary_join_element_wise(first, rest, "; "), first, rest)
+
+
+def merged(*parts: Mapping[str, pa.Array | None]) -> dict[str, pa.Array | None]:
+    """Put the columns of a batch together. Several parts may each have a ``doubt``."""
+    doubt = joined_doubts(*(part.get("doubt") for part in parts))
+    return {name: column for part in parts for name, column in part.items()} | {"doubt": doubt}
 
 
 def coded(values: Sequence[Key]) -> tuple[list[Key], NDArray[np.intp]]:

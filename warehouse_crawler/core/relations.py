@@ -47,11 +47,16 @@ class Row(TypedDict, total=False):
     numbers: list[float | None]  # one for each measure; no figure where this and the flag are null
     flags: list[str | None]  # one for each measure
     labels: list[str]  # default: the values of Relation.label_fields
-    unit: str  # this and the next four: default, the measure's
+    unit: str  # this and those down to period_end: default, the measure's
     scale: float
     period: str
     aggregate: str
     doubt: str
+    unit_kind: str
+    period_start: str
+    period_end: str
+    doubts: list[str | None]  # one for each measure, where they differ; it overrules ``doubt``
+    confidences: list[float | None]  # the same for ``confidence``
     notes: list[Note]  # added to the measure's and the relation's
 
 
@@ -83,6 +88,11 @@ ROW = pa.schema(
         ("aggregate", pa.string()),
         ("doubt", pa.string()),
         ("notes", NOTES),
+        ("unit_kind", pa.string()),
+        ("period_start", pa.string()),
+        ("period_end", pa.string()),
+        ("doubts", _TEXTS),
+        ("confidences", pa.list_(pa.float64())),
     ]
 )
 
@@ -99,6 +109,21 @@ class Measure:
     aggregate: str | None = None  # "total" or "of which": to leave out of a sum
     doubt: str | None = None  # why the value may have been misread
     notes: tuple[Note, ...] = ()
+    unit_kind: str | None = None  # count, percent, points, currency, index, rate or other
+    period_start: str | None = None  # ISO dates, both included
+    period_end: str | None = None
+    confidence: float | None = None  # default: the relation's
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A check that the reading of a table fails."""
+
+    check: str  # its short name, such as "duplicates"
+    message: str  # in plain words, with the cells
+    figures: int  # how many it concerns
+    doubted: bool  # whether those figures have a doubt for it, or only a lower confidence
+    remedy: str = ""  # the option of `warehouse correct` that might mend it
 
 
 @dataclass(frozen=True)
@@ -120,6 +145,7 @@ class Relation:
     label_fields: tuple[int, ...] = ()
     measures: tuple[Measure, ...] = ()
     legend: Mapping[str, str] = field(default_factory=dict)  # what each flag means
+    findings: tuple[Finding, ...] = ()
 
     @property
     def has_view(self) -> bool:
@@ -132,6 +158,7 @@ class Relation:
     def from_json(cls, data: Mapping[str, Any]) -> Relation:
         values = _with_tuples(data)
         values["measures"] = tuple(Measure(**_with_tuples(each)) for each in data["measures"])
+        values["findings"] = tuple(Finding(**each) for each in data.get("findings", ()))
         return cls(**values)
 
 

@@ -69,6 +69,11 @@ def _either(first: Any, second: Any) -> Any:
     return second if first is None else first
 
 
+def _own(each: list[Any] | None, index: int, shared: Any) -> Any:
+    """Return what a tuple says of one of its figures, or else of them all."""
+    return _either(each[index] if each else None, shared)
+
+
 def tuples(
     origin: Origin, relation: Relation, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[Record]:
@@ -113,7 +118,10 @@ def figures(
                 "aggregate": _either(row.get("aggregate"), measure.aggregate),
                 "title": relation.title,
                 "notes": [*(row.get("notes") or ()), *measure.notes, *relation.notes],
-                "doubt": _either(row.get("doubt"), measure.doubt),
+                "doubt": _either(_own(row.get("doubts"), index, row.get("doubt")), measure.doubt),
                 "source": source_of(origin, relation, place),
-                "confidence": _either(row.get("confidence"), relation.confidence),
+                "confidence": _either(
+                    _own(row.get("confidences"), index, row.get("confidence")),
+                    _either(measure.confidence, relation.confidence),
+                ),
             }

@@ -17,6 +17,7 @@ from warehouse_crawler.formats.grid import Grid, PrintedGrid
 from warehouse_crawler.formats.listing import Listing
 from warehouse_crawler.formats.records import Records
 from warehouse_crawler.formats.registry import FORMATS, format_of, load
+from warehouse_crawler.tables.setting import Setting
 
 
 class Found(Protocol):
@@ -73,18 +74,20 @@ def _read(document: Document, type: str, with_text: bool) -> Iterator[Found | Ex
     if format is None:
         yield Problem("unsupported", f"no reader knows this kind of {type or 'unknown'} file")
         return
-    is_empty = True
+    is_empty, setting = True, Setting.of(document)
     for content in load(format.read)(document):
         is_empty = False
         if isinstance(content, Problem):
             yield content
         elif with_text or not isinstance(content, Listing) or content.is_table:
-            yield from _tables_of(content, format.quiet)
+            yield from _tables_of(content, setting, format.quiet)
     if is_empty and not format.quiet:
         yield Problem("empty", "the file holds no table")
 
 
-def _tables_of(content: Content, quiet: bool) -> Iterator[Found | Extracted | Problem]:
+def _tables_of(
+    content: Content, setting: Setting, quiet: bool
+) -> Iterator[Found | Extracted | Problem]:
     # Most pages have no table, so a worker may never need these modules, which are slow to load.
     from warehouse_crawler.tables.archives import archive_relations
     from warehouse_crawler.tables.cubes import cube_relation
@@ -95,17 +98,17 @@ def _tables_of(content: Content, quiet: bool) -> Iterator[Found | Extracted | Pr
 
     match content:
         case PrintedGrid():
-            yield from printed_tables(content)
+            yield from printed_tables(content, setting)
         case Grid():
-            tables = tables_in(content)
+            tables = tables_in(content, setting=setting)
             yield from tables
             yield from () if quiet else problems_in(content, tables)
         case DelimitedText():
-            yield from delimited_tables(content.document)
+            yield from delimited_tables(content.document, setting)
         case Cube():
-            yield cube_relation(content)
+            yield cube_relation(content, setting)
         case Records():
-            yield records_relation(content)
+            yield records_relation(content, setting)
         case Listing():
             yield _listing_relation(content)
         case Archive():

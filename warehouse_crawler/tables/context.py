@@ -9,6 +9,7 @@ from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.marks import note_mark, split_marks
 from warehouse_crawler.language.notes import without_key
 from warehouse_crawler.tables.legends import explain, legend_of
+from warehouse_crawler.tables.setting import Setting
 
 MAX_NOTES = 60  # every figure repeats them
 
@@ -20,9 +21,14 @@ class Context:
     """
 
     def __init__(
-        self, notes: Sequence[Note] = (), sheet: str | None = None, language: Language = ANY
+        self,
+        notes: Sequence[Note] = (),
+        sheet: str | None = None,
+        language: Language = ANY,
+        setting: Setting | None = None,
     ) -> None:
         self.notes, self.sheet, self.language = list(notes), sheet, language
+        self.setting = setting or Setting()
         self.footnotes: dict[str, Note] = {}
         for note in self.notes:
             if note["kind"] in ("footnote", "legend") and (mark := note_mark(note["text"])):

@@ -33,6 +33,7 @@ from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.context import MAX_NOTES
 from warehouse_crawler.tables.numbers.columns import plain_numbers, read_column
+from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.columns import holds_figures, sampled
 
 # What the standards call a measure that has no name of its own.
@@ -61,7 +62,7 @@ class _Field(Component):
     hint: str = _IN_CODES  # see period_hint
 
 
-def cube_relation(cube: Cube) -> Extracted:
+def cube_relation(cube: Cube, setting: Setting) -> Extracted:
     """Give a tuple for each observation, and a figure for each of its measures."""
     language = detect_language(_wording(cube), cube.language)
     fields = [_Field(**vars(each), language=language) for each in cube.components]

@@ -26,6 +26,7 @@ from warehouse_crawler.language import detect_language
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.table import Table
+from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.sheets import problems_in, tables_in
 from warehouse_crawler.tables.structure.record_rows import (
     FOOT,
@@ -48,7 +49,13 @@ class RecordFile:
     sheet: str | None = None
 
     def __init__(
-        self, document: Document, dialect: Dialect, head: list[list[str]], top: Top, whole: bool
+        self,
+        document: Document,
+        dialect: Dialect,
+        head: list[list[str]],
+        top: Top,
+        whole: bool,
+        setting: Setting,
     ) -> None:
         self._document, self._dialect, self._top = document, dialect, top
         self._kept = list(blocks_of(head, top.start)) if whole else None
@@ -62,7 +69,7 @@ class RecordFile:
         self._left, self._right = (used[0], used[-1] + 1) if used else (0, 1)
         headers = [*top.headers, *[""] * len(sample)][self._left : self._right]
         self.range = Range(self._first, self._left, self._end - 1, self._right - 1)
-        self.context = Context(self.notes, language=self._language)
+        self.context = Context(self.notes, None, self._language, setting)
         self.flat = FlatTable(
             headers, sample[self._left : self._right], self.context, decimal=decimal_of(dialect)
         )
@@ -165,14 +172,14 @@ def decimal_of(dialect: Dialect) -> str | None:
     return "." if dialect.separator == "," else None
 
 
-def find_tables(document: Document) -> Iterator[RecordFile | Table | Problem]:
+def find_tables(document: Document, setting: Setting) -> Iterator[RecordFile | Table | Problem]:
     dialect = detect_dialect(document)
-    if records := _open_records(document, dialect):
+    if records := _open_records(document, dialect, setting):
         yield records
         yield from records.problems()
         return
     grid = Grid.from_rows(read_rows(document, dialect))
-    tables = tables_in(grid, decimal=decimal_of(dialect))
+    tables = tables_in(grid, None, decimal_of(dialect), setting)
     yield from tables
     yield from problems_in(grid, tables)
     broken = ((row, text) for row, text in zip(grid.rows, grid.texts, strict=True) if "\n" in text)
@@ -180,7 +187,7 @@ def find_tables(document: Document) -> Iterator[RecordFile | Table | Problem]:
         yield lost
 
 
-def _open_records(document: Document, dialect: Dialect) -> RecordFile | None:
+def _open_records(document: Document, dialect: Dialect, setting: Setting) -> RecordFile | None:
     """Return None for a file that is laid out for the eye, or holds no record."""
     whole = document.size <= STREAMED
     head = list(islice(read_rows(document, dialect), None if whole else HEAD))
@@ -190,7 +197,7 @@ def _open_records(document: Document, dialect: Dialect) -> RecordFile | None:
     small = document.size <= MAX_LAID_OUT
     if small and not are_records(head, top):
         return None
-    records = RecordFile(document, dialect, head, top, whole)
+    records = RecordFile(document, dialect, head, top, whole, setting)
     if records.range.bottom < top.start or (whole and records.flat.is_crossed):
         return None
     return records

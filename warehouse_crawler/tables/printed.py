@@ -12,6 +12,7 @@ from warehouse_crawler.core.relations import Extracted, Place, Problem
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.formats.grid import PrintedGrid
 from warehouse_crawler.tables.figures.table import Table
+from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.sheets import tables_in
 
 OCR_DOUBT = "read by OCR from a picture: check it against the page"
@@ -64,9 +65,9 @@ def _with_ocr(doubt: str | None) -> str:
     return f"{doubt}; {OCR_DOUBT}" if doubt else OCR_DOUBT
 
 
-def printed_tables(grid: PrintedGrid) -> Sequence[PdfTable | Problem]:
+def printed_tables(grid: PrintedGrid, setting: Setting) -> Sequence[PdfTable | Problem]:
     try:
-        return [PdfTable(table, grid) for table in tables_in(grid, decimal=grid.decimal)]
+        return [PdfTable(table, grid) for table in tables_in(grid, None, grid.decimal, setting)]
     except Exception as error:  # one bad table costs one table
         cause = f"{shorten(repr(error))}. Please report this, with the file"
         return [Problem("unreadable", f"page {grid.pages[0]}: a table was not read: {cause}.")]

@@ -19,6 +19,7 @@ from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.numbers.columns import plain_numbers
+from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.columns import holds_figures
 
 _SAMPLED_TEXTS = 20  # of each field, by which the records' language is told
@@ -35,7 +36,7 @@ _BOOKKEEPING = re.compile(
 )
 
 
-def records_relation(records: Records) -> Extracted:
+def records_relation(records: Records, setting: Setting) -> Extracted:
     """Choose the fields that hold figures, as in a CSV file."""
     names = (each.steps[-1] for each in records.columns)
     texts = (text for each in records.columns for text in each.sample[:_SAMPLED_TEXTS])
@@ -53,7 +54,7 @@ def records_relation(records: Records) -> Extracted:
     table = FlatTable(
         headers,
         [column.sample for column in columns],
-        Context(records.notes, language=language),
+        Context(records.notes, None, language, setting),
         measures=measures,
         signs=dict.fromkeys(stored),
     )

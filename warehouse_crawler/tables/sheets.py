@@ -10,6 +10,7 @@ from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.tables.figures.table import Table
+from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.detect import Detector, Found
 from warehouse_crawler.tables.structure.layout import lay_out
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, Sheet
@@ -23,7 +24,12 @@ _BLOCK_CONFIDENCE = 0.9  # in a range that was taken against the model's choice
 _STRAY_NUMBERS = 10  # more than this outside every table are worth a word to the user
 
 
-def tables_in(grid: Grid, known: Range | None = None, decimal: str | None = None) -> list[Table]:
+def tables_in(
+    grid: Grid,
+    known: Range | None = None,
+    decimal: str | None = None,
+    setting: Setting | None = None,
+) -> list[Table]:
     """Find a grid's tables, or take the one at *known*; a bounded grid is one table.
 
     *decimal* is the decimal sign to assume where the numbers leave it open.
@@ -46,7 +52,7 @@ def tables_in(grid: Grid, known: Range | None = None, decimal: str | None = None
             found = [Found(sheet.whole, _BLOCK_CONFIDENCE)]
     notes = surroundings(detector, [each.area for each in found]) if found else []
     return [
-        Table(lay_out(detector, each.area, depth), own, each.confidence, decimal)
+        Table(lay_out(detector, each.area, depth), own, each.confidence, decimal, setting)
         for each, own in zip(found, notes, strict=True)
     ]
 

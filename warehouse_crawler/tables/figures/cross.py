@@ -53,11 +53,12 @@ def _batches(
 ) -> Iterator[pa.RecordBatch]:
     sides = _Side(sheet, rows), _Side(sheet, columns)
     positions = np.flatnonzero(data.cells.ravel() >= 0)
-    described = {
-        **cross_periods(rows, columns, positions, context),
-        **cross_units(rows, columns, data, positions, context),
-        "aggregate": _aggregates(rows, columns, positions),
-    }
+    described = arrays.merged(
+        {"doubt": pa.array(data.doubts.ravel()[positions], pa.string())},
+        cross_periods(rows, columns, positions, context),
+        cross_units(rows, columns, data, positions, context),
+        {"aggregate": _aggregates(rows, columns, positions)},
+    )
     for start in range(0, len(positions), BATCH_ROWS):
         chunk = positions[start : start + BATCH_ROWS]
         cells, values = data.cells.ravel()[chunk], data.values.ravel()[chunk]
@@ -74,9 +75,8 @@ def _batches(
                 "numbers": arrays.zipped([pa.array(values, mask=np.isnan(values))]),
                 "flags": arrays.zipped([flags]) if flags.null_count < len(flags) else None,
                 "labels": arrays.joined(row["labels"], col["labels"]),
-                "doubt": pa.array(data.doubts.ravel()[chunk], pa.string()),
                 "notes": _notes([each["notes"] for each in (row, col) if "notes" in each]),
-                **{name: each.slice(start, BATCH_ROWS) for name, each in described.items()},
+                **{name: each.slice(start, BATCH_ROWS) for name, each in described.items() if each},
             }
         )
 

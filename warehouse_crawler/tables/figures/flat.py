@@ -112,13 +112,14 @@ class FlatTable:
     def _measure(self, at: int) -> Measure:
         label = self._labels[at]
         path = heading([label], self.context)
+        when, what = self._periods.of_measure(at), self._units.of_measure(at)
+        doubt = "; ".join(filter(None, (when.get("doubt"), what.get("doubt"))))
         return Measure(
             at,
             path.labels,
             aggregate=label.aggregate if len(self.measured) > 1 else None,
             notes=path.notes,
-            **self._periods.of_measure(at),
-            **self._units.of_measure(at),
+            **when | what | {"doubt": doubt or None},
         )
 
     def batch(
@@ -150,7 +151,7 @@ class FlatTable:
             none = pa.nulls(len(columns[0]), pa.string())
             parts["flags"] = arrays.zipped([none if flag is None else flag for flag in flags])
         parts |= {"numbers": pa.ListArray.from_arrays(*_by_row(numbers)), "doubt": doubt}
-        parts |= self._periods.of_rows(columns) | self._units.of_rows(columns)
+        parts = arrays.merged(parts, self._periods.of_rows(columns), self._units.of_rows(columns))
         parts["aggregate"] = self._qualifiers.aggregates(
             columns, self._periods.columns + self._units.columns
         )

@@ -16,6 +16,7 @@ from warehouse_crawler.tables.figures.cross import cross_relation, places_of
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.numbers.cells import DataCells, read_cells
 from warehouse_crawler.tables.paths.axes import Axes
+from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.columns import sampled
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE
@@ -30,6 +31,7 @@ class Table:
         notes: Sequence[tuple[Note, list[int]]],
         confidence: float,
         decimal: str | None = None,
+        setting: Setting | None = None,
     ) -> None:
         self.layout, self.confidence, self._decimal = layout, confidence, decimal
         self.grid = layout.sheet.grid
@@ -37,7 +39,7 @@ class Table:
         self.range = layout.sheet.to_grid(layout.area)
         self._around = notes
         self.notes = [*(note for note, _ in notes), *self.grid.notes]
-        self.context = Context(self.notes, self.grid.sheet, layout.sheet.language)
+        self.context = Context(self.notes, self.grid.sheet, layout.sheet.language, setting)
 
     @property
     def place(self) -> Place:
