@@ -90,6 +90,7 @@ def _tables_of(
 ) -> Iterator[Found | Extracted | Problem]:
     # Most pages have no table, so a worker may never need these modules, which are slow to load.
     from warehouse_crawler.tables.archives import archive_relations
+    from warehouse_crawler.tables.checks import Reading
     from warehouse_crawler.tables.cubes import cube_relation
     from warehouse_crawler.tables.delimited import find_tables as delimited_tables
     from warehouse_crawler.tables.printed import printed_tables
@@ -106,9 +107,9 @@ def _tables_of(
         case DelimitedText():
             yield from delimited_tables(content.document, setting)
         case Cube():
-            yield cube_relation(content, setting)
+            yield Reading(cube_relation(content, setting)).extracted()
         case Records():
-            yield records_relation(content, setting)
+            yield Reading(records_relation(content, setting)).extracted()
         case Listing():
             yield _listing_relation(content)
         case Archive():

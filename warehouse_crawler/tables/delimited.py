@@ -23,6 +23,7 @@ from warehouse_crawler.formats.delimited.grids import (
 from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address, column_letters
 from warehouse_crawler.language import detect_language
+from warehouse_crawler.tables.checks import Reading
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.table import Table
@@ -147,7 +148,7 @@ class RecordFile:
         relation = self.flat.relation(
             name, place={"cell": str(self.range)}, columns=letters, **where
         )
-        return Extracted(relation, self._batches())
+        return Reading(Extracted(relation, self._batches())).extracted()
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         for block in self._blocks():

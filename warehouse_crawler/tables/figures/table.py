@@ -11,6 +11,7 @@ import pyarrow as pa
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import BATCH_ROWS, PLACE, Extracted, Note, Place
 from warehouse_crawler.formats.ranges import column_letters
+from warehouse_crawler.tables.checks import Reading
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.cross import cross_relation, places_of
 from warehouse_crawler.tables.figures.flat import FlatTable
@@ -76,6 +77,9 @@ class Table:
     def extracted(self, name: str, **where: Any) -> Extracted:
         """Give records under one header a tuple per row; anything else, a tuple per data cell."""
         where |= {"sheet": self.grid.sheet, "place": self.place, "confidence": self.confidence}
+        return Reading(self._read(name, where)).extracted()
+
+    def _read(self, name: str, where: dict[str, Any]) -> Extracted:
         layout = self.layout
         if not layout.measures or not layout.has_data.any():
             return self._flat_relation(self._flat(None), name, where)

@@ -1,0 +1,95 @@
+"""Fit the weights of `confidence`, and show how it holds on publishers left out of training.
+
+    python -m training.train_confidence SHARED [FOLDER...] [--plot FILE.png] [--save]
+
+Each FOLDER has labelled figures, as benchmarks/whole_figures.py reads them.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+from benchmarks.whole_figures import judged, rules_in
+from warehouse_crawler.tables.checks import confidence
+
+BANDS = (0, 0.5, 0.7, 0.8, 0.9, 1.0001)
+
+
+def examples(rules, folders):
+    """Return each labelled figure's signs, whether it is wholly right, and its publisher."""
+    seen = []
+
+    def numbered(figures, faults):
+        """Stand in for the model: a figure's "confidence" is the index of its signs in *seen*."""
+        signs = confidence.signs(figures, faults)
+        matrix = np.stack([np.broadcast_to(each, figures.shape).ravel() for each in signs.values()])
+        distinct, at = np.unique(matrix, axis=1, return_inverse=True)
+        seen.extend(dict(zip(signs, each, strict=True)) for each in distinct.T.tolist())
+        return (at + len(seen) - distinct.shape[1]).reshape(figures.shape).astype(float)
+
+    confidence.chances = numbered
+    for folder in folders:
+        for fact, figure in judged(rules, folder):
+            if figure and figure["value"] is not None:
+                right = not fact.get("not_a_figure") and not rules.faults(figure, fact)
+                yield seen[int(figure["confidence"])], right, fact["publisher"]
+
+
+def plot(bands, path):
+    from matplotlib.figure import Figure
+
+    axes = Figure(figsize=(4.5, 4.5), layout="constrained").subplots()
+    axes.plot([0, 1], [0, 1], color="grey", linestyle=":")
+    said, right, counts = zip(*bands, strict=True)
+    axes.plot(said, right, marker="o")
+    for x, y, count in zip(said, right, counts, strict=True):
+        axes.annotate(
+            f"{count} figures", (x, y), xytext=(-6, 6), textcoords="offset points", ha="right"
+        )
+    axes.set(xlabel="Confidence", ylabel="Share wholly right", xlim=(0, 1), ylim=(0, 1.02))
+    axes.figure.savefig(path, dpi=110)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("folders", type=Path, nargs="*")
+    parser.add_argument("--plot", type=Path)
+    parser.add_argument("--save", action="store_true")
+    args = parser.parse_args()
+    found = examples(rules_in(args.shared), [args.shared / "data", *args.folders])
+    signs, right, publishers = zip(*found, strict=True)
+    names = DictVectorizer(sparse=False)
+    x, y = names.fit_transform(signs), np.array(right)
+    model = LogisticRegression(C=0.5)
+    held_out = cross_val_predict(
+        model, x, y, groups=publishers, cv=LeaveOneGroupOut(), method="predict_proba"
+    )[:, 1]
+    print(f"{len(y)} figures of {len(set(publishers))} publishers, {y.mean():.0%} right")
+    print(f"AUC {roc_auc_score(y, held_out):.2f}, Brier score {brier_score_loss(y, held_out):.3f}")
+    band = np.digitize(held_out, BANDS)
+    bands = [
+        (held_out[band == n].mean(), y[band == n].mean(), (band == n).sum())
+        for n in np.unique(band)
+    ]
+    for said, share, count in bands:
+        print(f"confidence {said:.2f}: {share:.2f} right, of {count}")
+    model.fit(x, y)
+    weights = dict(zip(names.feature_names_, model.coef_[0].round(2).tolist(), strict=True))
+    weights["bias"] = round(weights["bias"] + float(model.intercept_[0]), 2)
+    print(weights)
+    if args.plot:
+        plot(bands, args.plot)
+    if args.save:
+        path = Path(confidence.__file__).with_name("confidence.json")
+        path.write_text(json.dumps({"weights": weights}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
