@@ -13,6 +13,7 @@ import typer
 from warehouse_crawler import __version__
 from warehouse_crawler.cli import commands
 from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.garbage import collect_less_often
 from warehouse_crawler.core.terminal import report
 
 
@@ -41,6 +42,7 @@ def build(wanted: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    collect_less_often()
     try:
         build(*sys.argv[1:2])(prog_name="warehouse")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

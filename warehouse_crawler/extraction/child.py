@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.extractors import Extractor
+from warehouse_crawler.core.garbage import collect_less_often
 from warehouse_crawler.core.processes import Parent
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.extraction.running import CutShortError, cause_of, run, types_of
@@ -44,6 +45,7 @@ def _extract(extractor: Extractor, document: Document, parent: Parent) -> None:
 
 
 def main() -> None:
+    collect_less_often()
     # A signal to the whole group is for the parent, which finishes the documents under way.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)

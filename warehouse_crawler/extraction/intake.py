@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import queue
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -28,6 +29,8 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 MAX_WORKERS = 4  # each may take its whole memory limit, and one thread stores what they all give
+# A worker spends over a second on its libraries and languages, which a short run never wins back.
+ONE_WORKER_SECONDS = 3.0
 # Listings grow and shrink, but one that keeps under this share of its tuples has a new layout.
 COLLAPSED_SHARE = 0.25
 
@@ -48,16 +51,20 @@ class Intake:
         self._warehouse, self.toolkit, self.limits = warehouse, toolkit, limits
         self._threads = ThreadPoolExecutor(workers, "extraction")
         self._workers = [Worker(limits) for _ in range(workers)]
-        # Last in, first out: a process is started only when the others are busy.
+        # Last in, first out: the worker that ran last is the likeliest to have its processes.
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._idle.put(self._workers[0])
+        self._unused = self._workers[1:]
+        self._alone_until = time.monotonic() + ONE_WORKER_SECONDS
         self._loaded: list[Loaded] | None = None
         self._loading = threading.Lock()
 
     @contextmanager
     def _worker(self) -> Iterator[Worker]:
-        worker = self._idle.get()
+        try:
+            worker = self._idle.get(timeout=max(0, self._alone_until - time.monotonic()))
+        except queue.Empty:
+            worker = self._unused.pop()  # there is one for each thread
         try:
             yield worker
         finally:

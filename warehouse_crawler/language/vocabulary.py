@@ -180,6 +180,11 @@ def any_of(phrases: Iterable[str]) -> str:
     ``*`` stands for any letters, a last ``.`` may be missing, and a space may be a hyphen. The
     phrases are arranged as a tree, which is matched in one pass however many there are.
     """
+    return _any_of(tuple(phrases))
+
+
+@cache
+def _any_of(phrases: tuple[str, ...]) -> str:
     # A tree for each way to begin and end, since a test at each leaf would be slow to compile.
     trees: dict[tuple[str, str], dict[str, Any]] = {}
     for phrase in phrases:
