@@ -1,10 +1,24 @@
+import compileall
+import gc
+import json
 import os
 
 import pytest
+from filelock import FileLock
 
 from fixtures.demo import build
-from tests.helpers import MODELS, Store, run
+from tests.helpers import MODELS, ROOT, Done, Store, run
 from tests.web import Web
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each of the many processes would compile the package anew."""
+    compileall.compile_dir(ROOT / "warehouse_crawler", quiet=2)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from searching every imported library, time after time."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -28,18 +42,31 @@ def store(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def demo_site(tmp_path_factory):
-    return build.build(tmp_path_factory.mktemp("demo") / "site")
+def run_folder(tmp_path_factory):
+    """A folder for this run, which all of xdist's workers share."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory, demo_site):
-    """The demo, crawled by `scrapy crawl site`. Tests only read it."""
-    folder = tmp_path_factory.mktemp("crawled")
-    crawled = Store(folder / "warehouse")
+def demo_site(run_folder):
+    site = run_folder / "demo" / "site"
+    with FileLock(run_folder / "demo-site.lock"):
+        return site if site.exists() else build.build(site)
+
+
+@pytest.fixture(scope="session")
+def demo(run_folder, demo_site):
+    """The demo, crawled once by `scrapy crawl site`. Tests only read it."""
+    folder = run_folder / "crawled"
+    folder.mkdir(exist_ok=True)
+    crawled, done = Store(folder / "warehouse"), folder / "done.json"
     crawled.feeds = {kind: folder / f"tuples.{kind}" for kind in ("jsonl", "json", "csv")}
     options = {"url": build.URL, "mirror": demo_site, "wrappers": MODELS}
     arguments = [f"-a{k}={v}" for k, v in (options | {"warehouse": crawled.folder}).items()]
     feeds = [f"-O{path}" for path in crawled.feeds.values()]
-    crawled.done = run("scrapy", "crawl", "site", *arguments, *feeds)
+    with FileLock(folder / "lock"):
+        if not done.exists():
+            done.write_text(json.dumps(vars(run("scrapy", "crawl", "site", *arguments, *feeds))))
+    crawled.done = Done(**json.loads(done.read_text()))
     return crawled

@@ -1,5 +1,6 @@
 """Run the real commands: in this process, unless they need one of their own."""
 
+import gc
 import io
 import json
 import multiprocessing
@@ -61,6 +62,7 @@ class Done:
 
 
 def _child(argv, cwd, environment, folder, prepare):
+    gc.freeze()  # or a collection copies every page that the fork shares
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
