@@ -9,6 +9,7 @@ from warehouse_crawler.core import unfold
 from warehouse_crawler.tables import Cell, Grid, Range
 from warehouse_crawler.tables.figures.flat import flat_relation
 from warehouse_crawler.tables.sheets import tables_in
+from warehouse_crawler.tables.structure.plan import Plan
 
 N = None
 COURTS = workbook(
@@ -282,7 +283,7 @@ def test_a_known_range_keeps_the_places_of_its_cells():
         for row, texts in enumerate(rows)
         for col, text in enumerate(texts)
     )
-    (table,) = tables_in(grid, Range.parse("A1:C3"))
+    (table,) = tables_in(grid, [Plan(Range.parse("A1:C3"))])
     extracted = table.extracted("report")
     figure = next(unfold.figures(ORIGIN, extracted.relation, extracted.batches))
     assert (figure["value"], figure["source"]["page"], figure["source"]["box"]) == (

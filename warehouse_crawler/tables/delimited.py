@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -29,6 +29,7 @@ from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.sheets import problems_in, tables_in
+from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.record_rows import (
     FOOT,
     HEAD,
@@ -37,6 +38,7 @@ from warehouse_crawler.tables.structure.record_rows import (
     find_top,
     foot_length,
     notes_in,
+    top_at,
 )
 
 STREAMED = 2 << 20  # bytes; a larger file is judged by its head, and parsed by Arrow
@@ -57,10 +59,11 @@ class RecordFile:
         top: Top,
         whole: bool,
         setting: Setting,
+        plan: Plan | None = None,
     ) -> None:
         self._document, self._dialect, self._top = document, dialect, top
         self._kept = list(blocks_of(head, top.start)) if whole else None
-        self._first = top.start - top.has_header
+        self._first = top.start - top.depth
         self._language = detect_language(text for row in head[:FOOT] for text in row)
         self.notes = notes_in(enumerate(head[: self._first]), True, self._language)
         self.irregular = 0  # records with more fields than the header
@@ -68,11 +71,23 @@ class RecordFile:
         sample, self._end = self._survey()
         used = [at for at, texts in enumerate(sample) if texts or top.headers[at : at + 1] > [""]]
         self._left, self._right = (used[0], used[-1] + 1) if used else (0, 1)
+        measures = None
+        if plan:
+            self._left = min(max(self._left, plan.range.left), self._right - 1)
+            self._right = max(min(self._right, plan.range.right + 1), self._left + 1)
+            self._end = min(self._end, plan.range.bottom + 1)
+            if plan.label_columns is not None:
+                columns = enumerate(range(self._left, self._right))
+                measures = [at for at, col in columns if col not in plan.label_columns]
         headers = [*top.headers, *[""] * len(sample)][self._left : self._right]
         self.range = Range(self._first, self._left, self._end - 1, self._right - 1)
         self.context = Context(self.notes, None, self._language, setting)
         self.flat = FlatTable(
-            headers, sample[self._left : self._right], self.context, decimal=decimal_of(dialect)
+            headers,
+            sample[self._left : self._right],
+            self.context,
+            decimal=decimal_of(dialect),
+            measures=measures,
         )
 
     def _blocks(self) -> Iterator[Block]:
@@ -173,14 +188,17 @@ def decimal_of(dialect: Dialect) -> str | None:
     return "." if dialect.separator == "," else None
 
 
-def find_tables(document: Document, setting: Setting) -> Iterator[RecordFile | Table | Problem]:
+def find_tables(
+    document: Document, setting: Setting, plans: Sequence[Plan] = ()
+) -> Iterator[RecordFile | Table | Problem]:
+    """Read a file as records if it is that, or else as a sheet. *plans* impose a layout."""
     dialect = detect_dialect(document)
-    if records := _open_records(document, dialect, setting):
+    if records := _open_records(document, dialect, setting, plans):
         yield records
         yield from records.problems()
         return
     grid = Grid.from_rows(read_rows(document, dialect))
-    tables = tables_in(grid, None, decimal_of(dialect), setting)
+    tables = tables_in(grid, plans, decimal_of(dialect), setting)
     yield from tables
     yield from problems_in(grid, tables)
     broken = ((row, text) for row, text in zip(grid.rows, grid.texts, strict=True) if "\n" in text)
@@ -188,7 +206,9 @@ def find_tables(document: Document, setting: Setting) -> Iterator[RecordFile | T
         yield lost
 
 
-def _open_records(document: Document, dialect: Dialect, setting: Setting) -> RecordFile | None:
+def _open_records(
+    document: Document, dialect: Dialect, setting: Setting, plans: Sequence[Plan]
+) -> RecordFile | None:
     """Return None for a file that is laid out for the eye, or holds no record."""
     whole = document.size <= STREAMED
     head = list(islice(read_rows(document, dialect), None if whole else HEAD))
@@ -198,7 +218,12 @@ def _open_records(document: Document, dialect: Dialect, setting: Setting) -> Rec
     small = document.size <= MAX_LAID_OUT
     if small and not are_records(head, top):
         return None
-    records = RecordFile(document, dialect, head, top, whole, setting)
+    plan = plans[0] if plans else None
+    if plan:
+        if small and (len(plans) > 1 or plan.header_rows not in (None, 1)):
+            return None
+        top = top_at(head, plan.range.top, 1 if plan.header_rows is None else plan.header_rows)
+    records = RecordFile(document, dialect, head, top, whole, setting, plan)
     if records.range.bottom < top.start or (whole and records.flat.is_crossed):
         return None
     return records

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted, squeeze
@@ -13,6 +13,7 @@ from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.detect import Detector, Found
 from warehouse_crawler.tables.structure.layout import lay_out
+from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, Sheet
 from warehouse_crawler.tables.structure.surroundings import surroundings
 
@@ -26,35 +27,51 @@ _STRAY_NUMBERS = 10  # more than this outside every table are worth a word to th
 
 def tables_in(
     grid: Grid,
-    known: Range | None = None,
+    plans: Sequence[Plan] | None = None,
     decimal: str | None = None,
     setting: Setting | None = None,
 ) -> list[Table]:
-    """Find a grid's tables, or take the one at *known*; a bounded grid is one table.
+    """Find a grid's tables, in reading order. Each of *plans* replaces those that it overlaps.
 
     *decimal* is the decimal sign to assume where the numbers leave it open.
     """
     if not len(grid):
         return []
     sheet = Sheet(grid)
-    detector, depth = Detector(sheet), None
-    if known or grid.bounded:
-        area = sheet.tighten(sheet.from_grid(known) if known else _without_remarks(sheet))
-        found = [Found(area, 1.0)] if area else []
-        if area and grid.header_rows is not None:
-            depth = int(sheet.rows.searchsorted(grid.header_rows)) - area.top
-            depth = depth if 0 < depth < area.height else None
-    else:
-        found = _widened(sheet, detector.tables())
-        if _is_list(sheet) and len(found) < 2:
-            found, depth = [Found(sheet.whole, 1.0)], 1
-        elif _is_one_block(sheet) and [each.area for each in found] != [sheet.whole]:
-            found = [Found(sheet.whole, _BLOCK_CONFIDENCE)]
-    notes = surroundings(detector, [each.area for each in found]) if found else []
-    return [
-        Table(lay_out(detector, each.area, depth), own, each.confidence, decimal, setting)
-        for each, own in zip(found, notes, strict=True)
+    detector = Detector(sheet)
+    imposed: list[tuple[Found, Plan | None]] = [
+        (Found(area, 1.0), plan)
+        for plan in plans or ()
+        if (area := sheet.tighten(sheet.from_grid(plan.range)))
     ]
+    free = [
+        (each, plan)
+        for each, plan in _find(detector)
+        if not any(each.area.overlaps(other.area) for other, _ in imposed)
+    ]
+    found = sorted(imposed + free, key=lambda each: each[0].area)
+    notes = surroundings(detector, [each.area for each, _ in found]) if found else []
+    return [
+        Table(lay_out(detector, each.area, plan), own, each.confidence, decimal, setting)
+        for (each, plan), own in zip(found, notes, strict=True)
+    ]
+
+
+def _find(detector: Detector) -> Sequence[tuple[Found, Plan | None]]:
+    """Return each table with what its format says of it. A bounded grid is one table."""
+    sheet = detector.sheet
+    if sheet.grid.bounded:
+        if not (area := sheet.tighten(_without_remarks(sheet))):
+            return []
+        where, stated = sheet.to_grid(area), sheet.grid.header_rows or 0
+        plan = Plan(where, stated - where.top) if where.top < stated <= where.bottom else None
+        return [(Found(area, 1.0), plan)]
+    found = _widened(sheet, detector.tables())
+    if _is_list(sheet) and len(found) < 2:
+        return [(Found(sheet.whole, 1.0), Plan(sheet.to_grid(sheet.whole), 1))]
+    if _is_one_block(sheet) and [each.area for each in found] != [sheet.whole]:
+        found = [Found(sheet.whole, _BLOCK_CONFIDENCE)]
+    return [(each, None) for each in found]
 
 
 def _widened(sheet: Sheet, found: list[Found]) -> list[Found]:

@@ -20,6 +20,7 @@ from warehouse_crawler.tables.structure.columns import holds_figures, sampled
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.headers import data_rows, header_depth
 from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
+from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
 
 _WORDY = 0.5  # of a column's cells
@@ -59,13 +60,17 @@ class Layout:
         return "data" if self.has_data[row] and col not in self.labels else "header"
 
 
-def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout:
-    """*depth* is the number of header rows, if the format says."""
+def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout:
+    """Lay out an area of the sheet's matrices, keeping to what *plan* says of it."""
     sheet = detector.sheet
     own, spread = _without_rules(sheet, area)
     beliefs = detector.beliefs_in(area)
-    if depth is None:
+    if plan is None or plan.header_rows is None:
         depth = header_depth(sheet, own, spread, beliefs)
+    else:
+        depth = int(sheet.rows.searchsorted(plan.range.top + plan.header_rows)) - area.top
+        depth = min(max(depth, 0), area.height - 1)
+    imposed = plan and plan.label_columns
     # Rows of headings inside the body must not count against a column of figures.
     records = depth + np.flatnonzero(np.isin(sheet.kinds[own[depth:]], (NUMBER, FLAG)).any(1))
     records = records if len(records) else np.arange(depth, len(own))
@@ -82,8 +87,14 @@ def lay_out(detector: Detector, area: Range, depth: int | None = None) -> Layout
         header = squeeze(sheet.text(above[-1])) if above else ""
         headed = depth and own[depth - 1, col] >= 0 and not opens_as(NOTE, header, sheet.language)
         intervals = measures[-1:] == [col - 1] and _are_intervals(texts)
+        if imposed is not None and sheet.cols[area.left + col] in imposed:
+            labels.append(col)
+            continue
         if intervals or (col and not headed and _are_marks(texts, len(cells) < len(body))):
             marks[col - 1] = col
+            continue
+        if imposed is not None:
+            measures.append(col)
             continue
         likely = believed[col, DATA] >= believed[col, ROW_HEADER] * (
             _AFTER_FIGURES if measures else 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
@@ -34,7 +34,7 @@ class Top:
 
     start: int  # the index of the first record
     headers: list[str]  # as wide as the records; empty texts if the file has no header
-    has_header: bool
+    depth: int  # rows of headers
 
 
 def _filled(row: Row) -> int:
@@ -50,11 +50,17 @@ def find_top(rows: list[Row]) -> Top | None:
     if not any(counts):
         return None
     first = _after_titles(counts)
-    headers = [squeeze(text) for text in rows[first]]
-    width = max(len(headers), Counter(map(len, rows[first : first + 200])).most_common(1)[0][0])
-    if _is_header(headers, [row for row in rows[first + 1 : first + 30] if _filled(row)]):
-        return Top(first + 1, headers + [""] * (width - len(headers)), True)
-    return Top(first, [""] * width, False)
+    below = [row for row in rows[first + 1 : first + 30] if _filled(row)]
+    return top_at(rows, first, int(_is_header([squeeze(text) for text in rows[first]], below)))
+
+
+def top_at(rows: list[Row], first: int, depth: int) -> Top:
+    """Return the top of records whose header has *depth* rows, from the index *first* on."""
+    columns = zip_longest(*rows[first : first + depth], fillvalue="")
+    headers = [" / ".join(filter(None, map(squeeze, column))) for column in columns]
+    widths = Counter(map(len, rows[first : first + 200] or rows))
+    width = max(widths.most_common(1)[0][0], *map(len, rows[first : first + 1]), 1)
+    return Top(first + depth, headers + [""] * (width - len(headers)), depth)
 
 
 def _after_titles(counts: list[int]) -> int:
@@ -102,7 +108,7 @@ def are_records(rows: list[Row], top: Top) -> bool:
     figures = _figure_columns(top.headers, [row for _, row in body[:60]])
     if not figures:
         return True
-    if top.has_header and sum(not top.headers[col] for col in figures) > (len(figures) > _WIDE):
+    if top.depth and sum(not top.headers[col] for col in figures) > (len(figures) > _WIDE):
         return False
     second = [kind for col in figures if (kind := _kind(body[0][1], col))]
     if len(body) > 1 and (set(second) == {TEXT} or (set(second) == {YEAR} and len(second) > 2)):
