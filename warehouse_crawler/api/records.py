@@ -118,6 +118,12 @@ class Figure(Record):
     doubt: str | None
     source: Source
     confidence: float
+    amount: float | None
+    unit_kind: str | None
+    period_start: str | None
+    period_end: str | None
+    measure: str | None
+    dimensions: dict[str, str] | None
 
 
 class Table(Record):

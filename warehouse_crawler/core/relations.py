@@ -7,6 +7,7 @@ so a cross table is a relation with one measure and a tuple for each data cell.
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import islice
@@ -47,7 +48,7 @@ class Row(TypedDict, total=False):
     numbers: list[float | None]  # one for each measure; no figure where this and the flag are null
     flags: list[str | None]  # one for each measure
     labels: list[str]  # default: the values of Relation.label_fields
-    unit: str  # this and those down to period_end: default, the measure's
+    unit: str  # this and those down to measure: default, the measure's
     scale: float
     period: str
     aggregate: str
@@ -55,6 +56,8 @@ class Row(TypedDict, total=False):
     unit_kind: str
     period_start: str
     period_end: str
+    measure: str
+    dimensions: dict[str, str]  # added to those of Relation.dimension_fields and of the measure
     doubts: list[str | None]  # one for each measure, where they differ; it overrules ``doubt``
     confidences: list[float | None]  # the same for ``confidence``
     notes: list[Note]  # added to the measure's and the relation's
@@ -71,6 +74,7 @@ PLACE = pa.struct(
     ]
 )
 NOTES = pa.list_(pa.struct([("kind", pa.string()), ("text", pa.string()), ("place", pa.string())]))
+DIMENSIONS = pa.map_(pa.string(), pa.string())
 # The columns of :class:`Row`. A batch may leave out those that it does not use.
 ROW = pa.schema(
     [
@@ -91,6 +95,8 @@ ROW = pa.schema(
         ("unit_kind", pa.string()),
         ("period_start", pa.string()),
         ("period_end", pa.string()),
+        ("measure", pa.string()),
+        ("dimensions", DIMENSIONS),
         ("doubts", _TEXTS),
         ("confidences", pa.list_(pa.float64())),
     ]
@@ -113,6 +119,8 @@ class Measure:
     period_start: str | None = None  # ISO dates, both included
     period_end: str | None = None
     confidence: float | None = None  # default: the relation's
+    measure: str | None = None  # what is counted or measured, in the file's words
+    dimensions: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -146,6 +154,9 @@ class Relation:
     measures: tuple[Measure, ...] = ()
     legend: Mapping[str, str] = field(default_factory=dict)  # what each flag means
     findings: tuple[Finding, ...] = ()
+    # The field that holds each dimension. None in what the first release stored, whose figures
+    # have none of the keys of an observation.
+    dimension_fields: Mapping[str, int] | None = field(default_factory=dict)
 
     @property
     def has_view(self) -> bool:
@@ -159,7 +170,7 @@ class Relation:
         values = _with_tuples(data)
         values["measures"] = tuple(Measure(**_with_tuples(each)) for each in data["measures"])
         values["findings"] = tuple(Finding(**each) for each in data.get("findings", ()))
-        return cls(**values)
+        return cls(**{"dimension_fields": None, **values})
 
 
 def _with_tuples(data: Mapping[str, Any]) -> dict[str, Any]:

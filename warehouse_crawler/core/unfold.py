@@ -1,6 +1,6 @@
 """Unfold batches into the tuple and figure records of docs/records.md.
 
-The SQL views in ``store/views.py`` say the same over Parquet; a test holds the two together.
+The SQL views in ``store/`` say the same over Parquet; a test holds the two together.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import pyarrow as pa
 from warehouse_crawler.core.relations import Place, Relation, Row
 
 Record = dict[str, Any]
+_OBSERVED = ("unit_kind", "period_start", "period_end", "measure")
 _NOWHERE = dict.fromkeys(("cell", "xpath", "pointer", "page", "box"))
 
 
@@ -69,6 +70,18 @@ def _either(first: Any, second: Any) -> Any:
     return second if first is None else first
 
 
+def amount_of(value: float, scale: float | None) -> float:
+    """Multiply, without the noise of binary fractions: 0.081 times 100 is 8.1."""
+    return float(f"{value * scale:.15g}") if scale else value
+
+
+def _dimensions(relation: Relation, row: Row) -> dict[str, str] | None:
+    if relation.dimension_fields is None:
+        return None
+    named = ((name, row["values"][at]) for name, at in relation.dimension_fields.items())
+    return {name: text for name, text in named if text} | dict(row.get("dimensions") or ())
+
+
 def _own(each: list[Any] | None, index: int, shared: Any) -> Any:
     """Return what a tuple says of one of its figures, or else of them all."""
     return _either(each[index] if each else None, shared)
@@ -99,11 +112,14 @@ def figures(
         labels = row.get("labels")
         if labels is None:
             labels = [text for field in relation.label_fields if (text := values[field])]
+        dimensions = _dimensions(relation, row)
         for index, measure in enumerate(relation.measures):
             flag = flags[index] if flags else None
             if numbers[index] is None and flag is None:
                 continue
             place = field_place(relation, row, measure.field) or tuple_place(relation, row)
+            scale = _either(row.get("scale"), measure.scale)
+            has_amount = dimensions is not None and numbers[index] is not None
             yield {
                 "id": f"{tuple_id}.{index + 1}",
                 "relation": relation.name,
@@ -113,7 +129,7 @@ def figures(
                 "flag_meaning": relation.legend.get(flag) if flag else None,
                 "labels": [*labels, *measure.labels],
                 "unit": _either(row.get("unit"), measure.unit),
-                "scale": _either(row.get("scale"), measure.scale),
+                "scale": scale,
                 "period": _either(row.get("period"), measure.period),
                 "aggregate": _either(row.get("aggregate"), measure.aggregate),
                 "title": relation.title,
@@ -124,4 +140,7 @@ def figures(
                     _own(row.get("confidences"), index, row.get("confidence")),
                     _either(measure.confidence, relation.confidence),
                 ),
+                "amount": amount_of(numbers[index], scale) if has_amount else None,
+                **{key: _either(row.get(key), getattr(measure, key)) for key in _OBSERVED},
+                "dimensions": None if dimensions is None else {**dimensions, **measure.dimensions},
             }

@@ -16,20 +16,38 @@ SELECT p.key || '-' || c.ordinal || '.' || c.n AS id,
         c.letters || c."row", coalesce(c.places[c.field], c.place)
     ) AS source,
     coalesce(c.confidence, p.confidence) AS confidence,
+    CASE
+        WHEN p.dimension_fields IS NULL THEN NULL
+        WHEN c.scale IS NULL THEN c.value
+        ELSE printf('%.15g', c.value * c.scale)::DOUBLE
+    END AS amount,
+    c.unit_kind, c.period_start, c.period_end, c.measure,
+    CASE WHEN p.dimension_fields IS NOT NULL THEN map_concat(
+        _members(p.dimension_fields, c.texts), c.own_dimensions, c.dimensions
+    ) END AS dimensions,
     p.rank AS _rank, c.ordinal AS _ordinal, c.n AS _measure, p.origin AS _origin,
     part AS _part,
     {own: c.own_labels, texts: c.texts, named: c.labels, slots: c.slots, packed: c.packed} AS _raw
 FROM (
-    SELECT m.* EXCLUDE (unit, scale, period, aggregate, doubt, notes), m.notes AS measure_notes,
+    SELECT m.* EXCLUDE (
+            unit, scale, period, aggregate, doubt, notes, confidence, unit_kind, period_start,
+            period_end, measure
+        ),
+        m.notes AS measure_notes,
         r.ordinal, r."values" AS texts, r.labels AS own_labels, r.notes, r."row", r.place,
-        r.places, r.confidence,
+        r.places, r.dimensions AS own_dimensions,
+        coalesce(r.confidences[m.n], r.confidence, m.confidence) AS confidence,
+        coalesce(r.unit_kind, m.unit_kind) AS unit_kind,
+        coalesce(r.period_start, m.period_start) AS period_start,
+        coalesce(r.period_end, m.period_end) AS period_end,
+        coalesce(r.measure, m.measure) AS measure,
         r.numbers[m.n] AS value,
         r.flags[m.n] AS flag,
         coalesce(r.unit, m.unit) AS unit,
         coalesce(r.scale, m.scale) AS scale,
         coalesce(r.period, m.period) AS period,
         coalesce(r.aggregate, m.aggregate) AS aggregate,
-        coalesce(r.doubt, m.doubt) AS doubt
+        coalesce(r.doubts[m.n], r.doubt, m.doubt) AS doubt
         $codes
     FROM $rows r JOIN $measures m USING (part)
     WHERE r.numbers[m.n] IS NOT NULL OR r.flags[m.n] IS NOT NULL

@@ -138,6 +138,14 @@ def totals(warehouse: Warehouse) -> Record:
     }
 
 
+def outdated(warehouse: Warehouse, extractor: str, version: str) -> int:
+    """Count the documents whose tuples another version of this extractor read."""
+    read = schema.extractions.c
+    older = (read.extractor == extractor) & (read.version != version) & ~read.superseded
+    shown = read.subject.in_(sa.select(versions.current(None).c.subject))
+    return int(warehouse.catalogue.rows(sa.select(sa.func.count()).where(older, shown))[0][0])
+
+
 def sites(warehouse: Warehouse) -> list[Record]:
     """Describe each site: its crawls, newest first, its arms, best first, and its traps."""
     columns = (schema.sites.c[name] for name in ("url", "mirror", "traps"))

@@ -39,8 +39,7 @@ class Part:
         """Yield the rows, without the columns that they leave empty."""
         stored = self.segment and segments.read_rows(self.segment, self.position, self.count)
         for batch in stored or self.held:
-            known = (name for name in batch.schema.names if name in ROW.names)
-            yield batch.select([name for name in known if batch[name].null_count < len(batch)])
+            yield batch.select([name for name in ROW.names if batch[name].null_count < len(batch)])
 
     def tuples(self) -> Iterator[unfold.Record]:
         return unfold.tuples(self.origin, self.relation, self.batches())

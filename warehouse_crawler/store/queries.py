@@ -110,13 +110,12 @@ class Queries:
 
     def _read_segments(self, view: str, names: Iterable[str]) -> list[str]:
         paths = [str(self._warehouse.segments / name) for name in names]
-        if paths:
-            listed = ", ".join(literal(glob.escape(path)) for path in paths)
-            self._duck.execute(
-                f"CREATE VIEW {view} AS FROM read_parquet([{listed}], hive_partitioning = false)"
-            )
-        else:
-            self._duck.register(view, segments.SCHEMA.empty_table())
+        self._duck.register("_no_rows", segments.SCHEMA.empty_table())
+        listed = ", ".join(literal(glob.escape(path)) for path in paths)
+        rows = f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
+        # A segment of an earlier release lacks some columns, which then are null.
+        stored = f"UNION ALL BY NAME FROM {rows}" if paths else ""
+        self._duck.execute(f"CREATE VIEW {view} AS FROM _no_rows WHERE false {stored}")
         return paths
 
     def _create_figures(self) -> None:

@@ -24,7 +24,9 @@ SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
 # Trying a dictionary on the other columns takes a third of the time to write, and gains nothing.
 _REPETITIVE = [
     *("part", "confidence", "unit", "scale", "period", "aggregate", "doubt"),
-    *(f"{name}.list.element" for name in ("values", "labels", "flags")),
+    *("unit_kind", "period_start", "period_end", "measure"),
+    *(f"dimensions.key_value.{name}" for name in ("key", "value")),
+    *(f"{name}.list.element" for name in ("values", "labels", "flags", "doubts", "confidences")),
     *(f"notes.list.element.{name}" for name in ("kind", "text", "place")),
 ]
 GROUP_ROWS = 30_000  # `trace` reads one row group, so they stay small
@@ -116,7 +118,11 @@ def _layout(path: Path) -> tuple[pq.FileMetaData, list[tuple[int, int]]]:
 @lru_cache(maxsize=8)
 def _row_group(path: Path, index: int, column: str | None) -> pa.Table:
     with pq.ParquetFile(path, metadata=_layout(path)[0]) as file:
-        return file.read_row_group(index, [column] if column else None, use_threads=False)
+        rows = file.read_row_group(index, [column] if column else None, use_threads=False)
+    # An earlier release did not write the last columns.
+    for later in [] if column else list(SCHEMA)[rows.num_columns :]:
+        rows = rows.append_column(later, pa.nulls(len(rows), later.type))
+    return rows
 
 
 def read_tables(

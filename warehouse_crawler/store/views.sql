@@ -12,9 +12,14 @@ SELECT * EXCLUDE (relation, links),
               "box": ["DOUBLE"]},
     "notes": [{"kind": "VARCHAR", "text": "VARCHAR", "place": "VARCHAR"}],
     "label_fields": ["INTEGER"], "legend": "MAP(VARCHAR, VARCHAR)",
+    "dimension_fields": "MAP(VARCHAR, INTEGER)",
+    "findings": [{"check": "VARCHAR", "message": "VARCHAR", "figures": "BIGINT",
+                  "doubted": "BOOLEAN", "remedy": "VARCHAR"}],
     "measures": [{
         "field": "INTEGER", "labels": ["VARCHAR"], "unit": "VARCHAR", "scale": "DOUBLE",
-        "period": "VARCHAR", "aggregate": "VARCHAR", "doubt": "VARCHAR",
+        "period": "VARCHAR", "aggregate": "VARCHAR", "doubt": "VARCHAR", "confidence": "DOUBLE",
+        "unit_kind": "VARCHAR", "period_start": "VARCHAR", "period_end": "VARCHAR",
+        "measure": "VARCHAR", "dimensions": "MAP(VARCHAR, VARCHAR)",
         "notes": [{"kind": "VARCHAR", "text": "VARCHAR", "place": "VARCHAR"}]
     }]
 }'))
@@ -62,6 +67,7 @@ CREATE TABLE _measures AS
 SELECT p.part, p.n, m.field + 1 AS field, letters,
     CASE WHEN named.label IS NULL THEN m.labels ELSE m.labels || [named.label] END AS labels,
     m.unit, m.scale, m.period, m.aggregate, m.doubt, m.notes, label_fields,
+    m.confidence, m.unit_kind, m.period_start, m.period_end, m.measure, m.dimensions,
     coalesce(shown, []) AS shown, coalesce(len(shown), 0) AS slots,
     coalesce([1 FOR s IN shown IF s.separator <> ''] <> [], false) AS packed
 FROM (
@@ -78,6 +84,10 @@ LEFT JOIN (
 
 CREATE MACRO _picked(texts, positions) AS
     [text FOR text IN list_select(texts, positions) IF text <> ''];
+
+CREATE MACRO _members(fields, texts) AS map_from_entries([
+    (each.key, texts[each.value + 1]) FOR each IN map_entries(fields) IF texts[each.value + 1] <> ''
+]);
 
 CREATE MACRO _beside(own, codes, decoded) AS flatten([
     [text] || [
@@ -96,7 +106,7 @@ CREATE MACRO _source(url, sha256, fetched_at, mirror, member, sheet, cell, place
 CREATE VIEW relations AS
 SELECT name, kind, fields, tuples, title, notes,
     _source(url, sha256, fetched_at, mirror, member, sheet, NULL, place) AS source,
-    extractor, confidence
+    extractor, confidence, findings
 FROM _parts;
 
 CREATE VIEW dictionaries AS

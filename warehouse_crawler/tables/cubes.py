@@ -19,6 +19,7 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.cube import Component, Cube
 from warehouse_crawler.formats.support.columns import notes_of, strings, well_formed
 from warehouse_crawler.language import ANY, Language, detect_language
+from warehouse_crawler.language.dimensions import subject_of
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.numbers import Convention
 from warehouse_crawler.language.periods import (
@@ -140,10 +141,16 @@ def _unit(component: _Field, code: str) -> Unit | None:
 def _relation(cube: Cube, fields: list[_Field]) -> Relation:
     headers: list[str] = []
     measures = []
+    dimensions: dict[str, int] = {}
     for each in fields:
         if each.role == "measure":
             measures.append(_measure(cube, each, len(headers)))
         headers += [each.id, f"{each.id} label"] if each.labels else [each.id]
+        if each.role == "dimension" and not each.meaning and not _names_measure(each):
+            name = squeeze(well_formed(each.name or each.id))
+            dimensions[f"{name} ({len(headers)})" if name in dimensions else name] = (
+                len(headers) - 1
+            )
     return Relation(
         well_formed(cube.name),
         "flat",
@@ -151,6 +158,7 @@ def _relation(cube: Cube, fields: list[_Field]) -> Relation:
         title=squeeze(well_formed(cube.title or "")) or None,
         notes=tuple(cube.notes[:MAX_NOTES]),
         measures=tuple(measures),
+        dimension_fields=dimensions,
         legend={well_formed(flag): well_formed(text) for flag, text in cube.legend.items()},
         place=cube.place,
         columns=cube.columns,
@@ -161,9 +169,21 @@ def _measure(cube: Cube, component: _Field, at: int) -> Measure:
     named = _Field("", labels={component.id: component.name or ""})
     labels = () if component.id.lower() in _UNNAMED else (_shown(named, well_formed(component.id)),)
     unit = cube.unit or unit_in(component.name or "", component.language)
+    title = subject_of(squeeze(well_formed(cube.title or "")), component.language)
+    measure = _label(named, well_formed(component.id)) if labels else title or None
     return Measure(
-        at, labels, well_formed(unit.text) if unit else None, unit.scale if unit else None
+        at,
+        labels,
+        well_formed(unit.text) if unit else None,
+        unit.scale if unit else None,
+        measure=measure,
     )
+
+
+def _names_measure(component: _Field) -> bool:
+    """Whether a dimension's members say what is measured, as those of "Indicator" do."""
+    names = map(name_words, (component.id, component.name or ""))
+    return any(component.language.equals("dimensions.measure", name) for name in names)
 
 
 def _batch(
@@ -180,12 +200,16 @@ def _batch(
         if each.varies and each.meaning not in ("time", "unit")
     ]
     labels = [_texts(column, partial(_shown, each)) for each, column in dimensions]
+    measures = [
+        _texts(column, partial(_label, each)) for each, column in dimensions if _names_measure(each)
+    ]
     parts = {
         **more,
         "values": arrays.zipped(values),
         "labels": _without_nulls(labels) if labels else None,
         "period": _periods([pair for pair in pairs if pair[0].meaning == "time"]),
         "aggregate": _first(totals),
+        "measure": pc.binary_join_element_wise(*measures, " / ") if measures else None,
         "notes": _notes(pairs, more.get("notes")),
     }
     return arrays.batch(parts | _units(cube, pairs) | _figures(cube, pairs))

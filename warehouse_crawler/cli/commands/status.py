@@ -52,6 +52,11 @@ def _lines(status: Record, most: int) -> Iterator[str]:
     )
     if status["vanished"]:
         yield f"{counted(status['vanished'], 'data file')} vanished from the web, and kept here."
+    if status["outdated"]:
+        yield (
+            f"{counted(status['outdated'], 'document was', 'documents were')} read by an earlier "
+            "release. Run `warehouse reextract` for better figures, with their checks and new keys."
+        )
     yield from _schedule(status["schedule"])
     for site in status["sites"]:
         yield from _site(site, most)

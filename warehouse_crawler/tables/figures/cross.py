@@ -15,6 +15,7 @@ from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, PLACE, Extracted
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.cross import cross_periods
+from warehouse_crawler.tables.describing import cross_description
 from warehouse_crawler.tables.labels import Axis
 from warehouse_crawler.tables.measuring.cross import cross_units
 from warehouse_crawler.tables.numbers.cells import DataCells
@@ -57,6 +58,7 @@ def _batches(
         {"doubt": pa.array(data.doubts.ravel()[positions], pa.string())},
         cross_periods(rows, columns, positions, context),
         cross_units(rows, columns, data, positions, context),
+        cross_description(rows, columns, positions, context),
         {"aggregate": _aggregates(rows, columns, positions)},
     )
     for start in range(0, len(positions), BATCH_ROWS):

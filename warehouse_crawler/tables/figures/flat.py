@@ -32,6 +32,7 @@ from warehouse_crawler.language.periods import period_hint
 from warehouse_crawler.language.units import Unit
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.flat import FlatPeriods
+from warehouse_crawler.tables.describing import FlatDescription
 from warehouse_crawler.tables.figures.qualifiers import Qualifiers
 from warehouse_crawler.tables.labels import heading, read_label
 from warehouse_crawler.tables.measuring.flat import FlatUnits
@@ -84,6 +85,9 @@ class FlatTable:
         )
         self._periods = FlatPeriods(self._qualifiers.labels, self._labels, self.context)
         self._units = FlatUnits(self._qualifiers.labels, self._labels, signs, self.context)
+        spoken_for = {*self._periods.columns, *self._units.columns}
+        rest = [each for each in self._qualifiers.labels if each.at not in spoken_for]
+        self._description = FlatDescription(rest, self._labels, self.context)
         odd = (t for at in self.measured for t in set(sample[at]) if not PLAIN_NUMBER.fullmatch(t))
         self._flags = {flag for text in odd if (flag := read_number(text).flag)}
         self._flags.update(text for at in self._qualifiers.flags.values() for text in sample[at])
@@ -105,6 +109,7 @@ class FlatTable:
             notes=self.context.shared_notes(),
             label_fields=tuple(each.at for each in self._qualifiers.labels),
             measures=measures,
+            dimension_fields=dict(self._description.fields),
             legend=self.context.legend(self._flags),
             **where,
         )
@@ -119,6 +124,7 @@ class FlatTable:
             path.labels,
             aggregate=label.aggregate if len(self.measured) > 1 else None,
             notes=path.notes,
+            **self._description.of_measure(at),
             **when | what | {"doubt": doubt or None},
         )
 
@@ -152,6 +158,7 @@ class FlatTable:
             parts["flags"] = arrays.zipped([none if flag is None else flag for flag in flags])
         parts |= {"numbers": pa.ListArray.from_arrays(*_by_row(numbers)), "doubt": doubt}
         parts = arrays.merged(parts, self._periods.of_rows(columns), self._units.of_rows(columns))
+        parts |= self._description.of_rows(columns)
         parts["aggregate"] = self._qualifiers.aggregates(
             columns, self._periods.columns + self._units.columns
         )

@@ -1,0 +1,69 @@
+"""Recognise the usual dimensions by their members, and find the subject in a title."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.units import is_unit
+from warehouse_crawler.language.vocabulary import ANY, Language
+from warehouse_crawler.language.words import plain, split_words
+
+_LONGEST_MEMBER = 60  # characters; a longer label says more than a sex or an age
+_SEX = r"(?:<dimensions.sexes>\W*)+"  # a bilingual label says it twice
+_NUMBERS = r"[<>≤≥]? ?\d{1,3}(?:\W{1,3}|\W*[a-z ]{1,14}\W*)?(?:\d{1,3})?"
+_AGE = (
+    rf"(?:[a-z]+ ){{0,3}}{_NUMBERS} ?<dimensions.years_old>(?:\W*[^\W\d]+){{0,3}}\W*"
+    rf"|<dimensions.aged>\W*(?:[a-z]+ )?{_NUMBERS}(?:\W*[^\W\d]+){{0,3}}\W*"
+)
+_NUMBERING = re.compile(r"^\W*(?:\S+ ?)??[A-Z]{0,3}[-.]?\d[\w.\-/]*\W*(?=\w)")
+_BREAKS = re.compile(r"( [-–—] |[,;:] |\s*[(\[（][^()\[\]（）]*[)\]）]\s*)")
+_WORD = re.compile(r"\S+")
+
+
+@lru_cache(maxsize=50_000)
+def dimension_of(label: str, language: Language = ANY) -> str | None:
+    """Return "sex" or "age" if the label is a member of that dimension, and says nothing else."""
+    if len(label) > _LONGEST_MEMBER:
+        return None
+    text = plain(label)
+    if language.pattern(_SEX).fullmatch(text):
+        return "sex"
+    return "age" if language.pattern(_AGE).fullmatch(text) else None
+
+
+@lru_cache(maxsize=1000)
+def subject_of(title: str, language: Language = ANY) -> str:
+    """``Table 3. Deaths registered by sex, 2020 (thousands)`` gives ``Deaths registered``."""
+    if language.pattern(r"第?<notes.title>|第\d").match(plain(title)):
+        title = _NUMBERING.sub("", title, count=1)
+    for word in list(_WORD.finditer(title))[1:]:
+        if language.starts("dimensions.by", plain(title[word.start() :])):
+            title = title[: word.start()]
+            break
+    pieces = _BREAKS.split(title)
+    kept = [
+        piece
+        for before, text in zip(["", *pieces[1::2]], pieces[::2], strict=True)
+        for piece in _worth_keeping(before, text, language)
+    ]
+    return "".join(kept).strip(" ,;:.-–—")
+
+
+def _worth_keeping(before: str, text: str, language: Language) -> tuple[str, ...]:
+    """Keep a piece of a title, and the break before it, unless it is only a period or a unit."""
+    if split_words(before) and _qualifies(before.strip(" ()[]（）"), language):
+        before = " "
+    words = text.split()
+    for at in range(len(words)):  # "Births in 2023"
+        if any(map(str.isdigit, words[-1])) and find_periods(" ".join(words[at:]), "", language)[1]:
+            text = " ".join(words[:at])
+            break
+    if not text or _qualifies(text, language):
+        return (before,) if split_words(before) else ()
+    return before, text
+
+
+def _qualifies(text: str, language: Language) -> bool:
+    return is_unit(text, language) or find_periods(text, "", language)[1]
