@@ -9,6 +9,16 @@ PERCENT = 100  # the whole, in per cent, and so the scale of a fraction shown as
 _UNIT_STEP = 1000  # sizes are in decimal units: a kB is 1000 bytes
 
 
+class _NoAccents(dict[int, int | None]):
+    """A table for str.translate that drops combining marks. It is filled as letters are met."""
+
+    def __missing__(self, code: int) -> int | None:
+        return self.setdefault(code, None if unicodedata.combining(chr(code)) else code)
+
+
+_NO_ACCENTS = _NoAccents()
+
+
 def squeeze(text: str) -> str:
     """Make each run of white space, no-break spaces included, one space; trim the ends."""
     return " ".join(text.split())
@@ -18,8 +28,7 @@ def fold(text: str) -> str:
     """Drop case and accents, for comparing words."""
     if text.isascii():
         return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unicodedata.normalize("NFKD", text.casefold()).translate(_NO_ACCENTS)
 
 
 def shorten(text: str, width: int = 80) -> str:

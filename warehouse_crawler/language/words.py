@@ -18,6 +18,7 @@ _LONGEST_HEADER = 200  # characters; the rest of a longer header does not say wh
 _BARE = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "’": "'", "ـ": ""})
 
 
+@lru_cache(maxsize=20_000)
 def plain(text: str) -> str:
     """Drop case, accents and extra spaces. Every phrase of a language is compared in this form."""
     if text.isascii():
