@@ -21,6 +21,7 @@ class Document:
     content_type: str = ""  # the whole header, charset included
     sheet: str | None = None  # read this sheet only
     type: str = ""  # as detected from the bytes: "html", "pdf", "csv"... Set for every extractor
+    link_text: str = ""  # of the link by which a crawl first reached it
 
     @classmethod
     def from_argument(cls, argument: str | Path) -> Document:

@@ -12,7 +12,8 @@ class Setting:
     """What is known of all the tables of one document, before any of them is read."""
 
     file_name: str = ""
+    link_text: str = ""
 
     @classmethod
     def of(cls, document: Document) -> Setting:
-        return cls(document.name)
+        return cls(document.name, document.link_text)

@@ -2,16 +2,108 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import opens_as
-from warehouse_crawler.language.periods import NO_PERIOD, Period, is_period, period_in
+from warehouse_crawler.language.periods import YEAR, cover_in, find_periods, is_period, period_in
+from warehouse_crawler.language.spans import NO_PERIOD, Period
 from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.dating.dated import UNDATED, Dated
+
+_LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
+_SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
+_RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{3})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
+_STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
 
 
-def table_period(context: Context) -> Period:
-    """Source lines and release dates never date a figure."""
-    language, sheet = context.language, context.sheet
-    stated = [t for t in context.texts("note") if opens_as("<periods.stated> ?:", t, language)]
-    named = [sheet] if sheet and is_period(sheet, language) else []
-    texts = (*reversed(context.titles), *stated, *named)
-    periods = (period_in(text, "", language) for text in texts)
-    return next((period for period in periods if period.year), NO_PERIOD)
+def table_period(context: Context, corner: Sequence[str] = (), has_years: bool = False) -> Dated:
+    """Weigh the sources, from the titles to the file's name. A weak one alone brings a doubt.
+
+    *corner* has the headings of the label columns. *has_years* says that the labels date some
+    figures, so that the names of the sheet and the file are likely to be those of an edition.
+    """
+    language = context.language
+    texts = (*context.titles, *corner, *context.texts("unit"), *context.texts("scope"))
+    covers = (cover_in(text, language) for text in texts)
+    end = next((month for cover, month in covers if cover == "year_ending"), NO_PERIOD)
+    stated = [each for text in _statements(context, corner) if (each := _read(text, language)).year]
+    sheet = _in_name(context.sheet or "", language)
+    if stated:
+        found = _weighed(stated, sheet, has_years)
+    else:
+        found = UNDATED if has_years else _from_afar(context, sheet)
+    return found._replace(year_end=end)
+
+
+def _read(text: str, language: Language) -> Period:
+    return period_in(text, "", language)
+
+
+def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
+    """Yield the texts that speak of this table, the nearest first. Source lines never date it."""
+    language = context.language
+    # A bare day in the corner is as often that on which the table was made.
+    corner = [
+        t for t in corner if not (is_period(t, language) and _read(t, language).grain == "day")
+    ]
+    yield from (text for text in corner if is_period(text, language))
+    yield from reversed(context.titles)
+    for note in context.notes:
+        text = note["text"]
+        if note["kind"] in ("note", "scope", "unit") and len(text) <= _SHORT_NOTE:
+            is_stated = note["kind"] != "note" or opens_as("<periods.stated> ?:", text, language)
+            periods, is_alone = find_periods(text, "", language)
+            if is_stated or (is_alone and periods[0].grain in ("year", "quarter")):
+                yield text
+    yield from corner
+
+
+def _holds(outer: Period, inner: Period) -> bool:
+    return bool(outer.span and inner.span and outer.span.holds(inner.span))
+
+
+def _weighed(stated: list[Period], sheet: Period, has_years: bool) -> Dated:
+    """Take the nearest statement, or a narrower one within it, as a sheet for each year has."""
+    period = stated[0]
+    for other in (*stated[1:], sheet):
+        if "/" in str(period) and len(period.year) != len("2022/23") and _holds(period, other):
+            period = other
+    span = period.span
+    if sheet.year and span and sheet.span and not (_holds(sheet, period) or _holds(period, sheet)):
+        return Dated(period, doubt=f"the title says {period}, but the sheet's name says {sheet}")
+    if span and span.days > _LONGEST_AVERAGE:
+        said = "its labels name none of" if has_years else "no label says which of"
+        return Dated(period, doubt=f"{said} the years {period} that the title gives")
+    return Dated(period)
+
+
+def _in_name(name: str, language: Language) -> Period:
+    """Read the name of a sheet or a file, where words and numbers run together."""
+    if find_periods(name, "", language)[1]:
+        return _read(name, language)
+    name = _STAMP.sub(" ", name)  # the day on which it was saved, or a catalogue number
+    name = _RUN_TOGETHER.sub(" ", name)
+    return _read(re.sub(rf"({YEAR})_(?={YEAR})", r"\1-", name), language)
+
+
+def _from_afar(context: Context, sheet: Period) -> Dated:
+    """Date a table that does not date itself, by the names that lead to it."""
+    language, setting = context.language, context.setting
+    names = {
+        "the sheet's name": sheet,
+        "the link's text": _read(setting.link_text, language),
+        "the file's name": _in_name(PurePosixPath(setting.file_name).stem, language),
+    }
+    found = [(source, period) for source, period in names.items() if period.year]
+    if not found:
+        return UNDATED
+    source, period = found[0]
+    if (span := period.span) is None or span.days > _LONGEST_AVERAGE:
+        return UNDATED
+    others = [each for _, each in found[1:]]
+    others += [_read(note["text"], language) for note in context.notes]
+    is_sure = period is sheet or any(each[:2] == period[:2] for each in others)
+    return Dated(period, doubt="" if is_sure else f"only {source} says {period}")

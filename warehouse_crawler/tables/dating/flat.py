@@ -2,107 +2,145 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.core import arrays
-from warehouse_crawler.language.periods import (
-    Period,
-    combine,
-    find_periods,
-    names_time,
-    period_hint,
-    period_in,
-)
+from warehouse_crawler.language.periods import find_periods, names_time, period_hint, period_in
+from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.around import table_period
-from warehouse_crawler.tables.dating.cross import PathPeriod, path_period, period_of
+from warehouse_crawler.tables.dating.axes import AxisPeriods
+from warehouse_crawler.tables.dating.dated import KEYS, UNDATED, Dated, as_columns, dated
+from warehouse_crawler.tables.dating.lines import Line, numeral, opening_part
 from warehouse_crawler.tables.labels import Label, LabelColumn
 
-_TRIED = 40  # texts of a column
+_TRIED = 60  # texts of a column: enough for the weeks of a year
 _MOST_MISSES = 0.25  # of them; a column of periods may also hold totals and notes
 _SHORTEST_TIMESTAMP = 14  # characters, as in "1/2/2020 10:00"
-_PARTS = {"periods.month": ("{:02}", 12), "periods.quarter": ("Q{}", 4)}
+
+
+class _Column:
+    """A column of labels, read as a line of periods."""
+
+    def __init__(self, column: LabelColumn, context: Context) -> None:
+        self.at, self._column, self._context = column.at, column, context
+        language = context.language
+        self.is_named = names_time(column.name, language)
+        texts = column.texts[:_TRIED]
+        self._hint = period_hint(column.texts)
+        self.periods: list[Period] = []
+        self.needs_order = False  # some labels lean on those above them
+        if not self.is_named and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
+            return
+        self._read(texts)
+        is_other = language.has("periods.other", column.name) and not self._line.cover
+        if is_other or (language.has("columns.code", column.name) and not self.is_named):
+            return
+        found = [self.period(text) for text in texts if self.is_named or self._may_date(text)]
+        found = [each for each in found if each != NO_PERIOD]
+        years = sum(bool(each.year) for each in found)
+        short = sum(numeral(text) is not None for text in texts)
+        self.needs_order = 0 < years < len(found) or bool(years and short and years < len(texts))
+        if len(found) >= (1 - _MOST_MISSES) * len(texts):
+            self.periods = found
+
+    def _may_date(self, text: str) -> bool:
+        language = self._context.language
+        return text in self._column.dates or find_periods(text, self._hint, language)[1]
+
+    def _read(self, texts: Sequence[str]) -> None:
+        alone = {text: self._alone(text) for text in texts}
+        about = plain(self._context.title or "")
+        self._line = Line(alone, [self._column.header], self._context.language, about)
+
+    def settle(self, texts: Sequence[str]) -> None:
+        """Read the line again from unbroken rows: every third month of a sample looks quarterly."""
+        self._hint = self._hint or period_hint(texts)
+        self._read(list(dict.fromkeys((*texts[:_TRIED], *self._column.texts[:_TRIED]))))
+
+    def _alone(self, text: str) -> Period:
+        if stored := self._column.dates.get(text):
+            return Period(stored[:4], stored[5:10])
+        return period_in(text, self._hint, self._context.language)
+
+    def period(self, text: str) -> Period:
+        return self._line.period(text, self._alone(text))
+
+    @property
+    def has_years(self) -> bool:
+        return 2 * sum(bool(each.year) for each in self.periods) > len(self.periods)
+
+    @property
+    def fineness(self) -> int:
+        return sorted(each.fineness for each in self.periods)[len(self.periods) // 2]
 
 
 class FlatPeriods:
-    """Which columns date the rows of a flat table, and what period each measure has."""
+    """Which columns date the rows of a flat table, and what period each measure has.
+
+    ``columns`` has every column that gives only a period or a part of one.
+    """
 
     def __init__(
         self, labels: Sequence[LabelColumn], measures: Mapping[int, Label], context: Context
     ) -> None:
-        self._language, self._table, self._measures = (
-            context.language,
-            table_period(context),
-            measures,
-        )
-        self._hints = {each.at: period_hint(each.texts) for each in labels}
-        whole = [each for each in labels if self._gives(each, "year")]
-        whole.sort(
-            key=lambda c: (not names_time(c.name, self._language), not self._gives(c, "part"))
-        )
-        parts = [each for each in labels if each not in whole and self._gives(each, "part")]
-        years = [label for label in measures.values() if label.period.year]
-        dated = any(label.only_period for label in years) or len(years) > len(measures) / 2
-        self._used = [] if dated else whole[:1] + parts[-1:]
-        self.columns = [each.at for each in whole]  # those that hold periods
-        own_parts = sum(bool(m.period.part and not m.period.year) for m in measures.values())
+        read = [_Column(each, context) for each in labels if each.texts]
+        lines = [each for each in read if each.periods]
+        self.columns = [each.at for each in lines]
+        whole = [each for each in lines if each.has_years]
+        whole.sort(key=lambda each: (not each.is_named, -each.fineness))
+        parts = list({each.fineness: each for each in lines if not each.has_years}.values())
+        axis = AxisPeriods([[label] for label in measures.values()], context)
+        self._measures = dict(zip(measures, axis.dated, strict=True))
+        years = [each for each in axis.dated if each.period.year]
+        is_wide = any(each.is_exact for each in years) or len(years) > len(measures) / 2
+        self._used = [] if is_wide else whole[:1] + sorted(parts, key=lambda each: each.fineness)
+        self._opening = opening_part(parts[0].periods) if len(parts) == 1 else ""
+        if whole and (whole[0].fineness or "/" not in whole[0].periods[0].year):
+            self._opening = ""  # each row names its own calendar year
+        self._is_settled = False
+        corner = [each.header for each in labels if each.at not in self.columns]
+        self._table = table_period(context, corner[:1], bool(years or whole))
+        own_parts = sum(bool(each.period.part and not each.period.year) for each in axis.dated)
         # Only a cross table can join a period that is split between rows and columns.
-        self.is_crossed = bool((own_parts > 1 and whole) or (years and parts and not whole))
-
-    def _gives(self, column: LabelColumn, field: str) -> bool:
-        """Whether nearly all of a column's texts give a year, or a part of one."""
-        texts, language = column.texts[:_TRIED], self._language
-        if not texts or language.pattern("<periods.other>|<columns.code>").search(column.name):
-            return False
-        named, misses = names_time(column.name, language), 0
-        for text in texts:
-            alone = named or text in column.dates or find_periods(text, "", language)[1]
-            misses += not (alone and getattr(self._period(column, text), field))
-            if misses > _MOST_MISSES * len(texts):
-                return False
-        return True
-
-    def _period(self, column: LabelColumn, text: str) -> Period:
-        if stored := column.dates.get(text):
-            return Period(stored[:4], stored[5:])
-        if text.isascii() and text.isdigit() and names_time(column.name, self._language):
-            for key, (form, last) in _PARTS.items():
-                if (
-                    self._language.equals(key, column.name)
-                    and len(text) <= 2
-                    and 0 < int(text) <= last
-                ):
-                    return Period("", form.format(int(text)))
-            if found := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", text):  # 202307 and 20230714
-                return period_in("-".join(filter(None, found.groups())), "months")
-        return period_in(text, self._hints[column.at], self._language)
+        self._is_split = bool((own_parts > 1 and whole) or (years and parts and not whole))
+        self.is_crossed = self._is_split or any(each.needs_order for each in read)
 
     def of_measure(self, at: int) -> dict[str, Any]:
         """Return the fields of a Measure that date it."""
-        return {"period": period_of(PathPeriod(), path_period([self._measures[at]]), self._table)}
+        own = self._measures[at]
+        fields = dict(zip(KEYS, dated(UNDATED, own, self._table), strict=True))
+        if self._is_split and own.period != NO_PERIOD:
+            return fields | {
+                "doubt": "period: a part of it is in the row, and a part in the header"
+            }
+        return dict.fromkeys(KEYS) if self._used and fields["doubt"] else fields
 
-    def of_rows(self, columns: Sequence[pa.Array]) -> dict[str, pa.Array | None]:
+    def of_rows(self, columns: Sequence[pa.Array]) -> dict[str, pa.Array]:
         """Return the columns of a batch that date its rows."""
         if not self._used:
             return {}
-
-        def period(text: str) -> str | None:
-            found = combine(map(self._period, self._used, text.split("\n")))
-            is_bare_part = found.part and not found.year
-            return str(found._replace(year=self._table.year) if is_bare_part else found) or None
-
         texts = [_without_time(columns[each.at]).fill_null("") for each in self._used]
-        joined = pc.binary_join_element_wise(*texts, "\n")
-        return {"period": arrays.mapped(joined, period, pa.string())}
+        if not self._is_settled:
+            for line, each in zip(self._used, texts, strict=True):
+                line.settle([text for text in pc.unique(each).to_pylist() if text])
+            self._is_settled = True
+        coded = pc.binary_join_element_wise(*texts, "\n").dictionary_encode()
+        return as_columns(list(map(self._of_row, coded.dictionary.to_pylist())), coded.indices)
+
+    def _of_row(self, joined: str) -> tuple[str | None, ...]:
+        texts = joined.split("\n")
+        period = combine(line.period(text) for line, text in zip(self._used, texts, strict=True))
+        own = Dated(period, True, opening=self._opening if period.part else "")
+        return dated(own, UNDATED, self._table)
 
 
 def _without_time(texts: pa.Array) -> pa.Array:
     """Drop the time of day, which would make every text distinct."""
     if (pc.max(pc.binary_length(texts)).as_py() or 0) < _SHORTEST_TIMESTAMP:
         return texts
-    return pc.replace_substring_regex(texts, r"(\d)[T ]\d\d?:\d\d.*", r"\1")
+    return pc.replace_substring_regex(texts, r"(\d)[T ]\d\d?:\d\d[^/]*$", r"\1")

@@ -1,0 +1,213 @@
+"""The period of each path along one side of a table, read with the paths before and after it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+from warehouse_crawler.language.periods import cover_in
+from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
+from warehouse_crawler.language.words import plain
+from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.dating.dated import UNDATED, Dated
+from warehouse_crawler.tables.dating.lines import (
+    LAST,
+    Line,
+    grains_named,
+    numeral,
+    opening_part,
+    turns_year,
+)
+from warehouse_crawler.tables.labels import Label
+
+Path = Sequence[Label]
+_NUMBERS = re.compile(r"\d+|元")
+_SHORT_YEAR = r"(\d\d?) ?<periods.year>\.? ?(?:(\d\d?) ?<periods.month>)?"
+_ANNUAL = r"<periods.year>|<periods.annual>|<labels.total>"
+_LONGEST_STEP = 10  # years, between a year in full and a short one after it
+_MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
+
+
+class AxisPeriods:
+    """The periods of the paths of an axis, in the order of the sheet.
+
+    ``paths`` has the labels again, with the ``period`` and ``only_period`` that their line gives
+    them. ``lines`` has the lines that give only the period, and ``dated`` what each path says.
+    *taken* are the names that head a line of the other axis, and so none of this one.
+    """
+
+    def __init__(
+        self, paths: Sequence[Path], context: Context, taken: Collection[str] = ()
+    ) -> None:
+        self._context, self._language = context, context.language
+        self.paths = [list(path) for path in paths]
+        self._read_lines(taken)
+        self.dated = [UNDATED] * len(paths)
+        self.lines: set[int] = set()
+        self.names: set[str] = set()
+        if any(label.period != NO_PERIOD for path in self.paths for label in path):
+            self._continue_numbers()
+            self.dated = [self._of_path(path) for path in self.paths]
+            self._carry_years()
+            self._date_the_rest()
+            self._find_lines()
+
+    def _read_lines(self, taken: Collection[str]) -> None:
+        """Read each line together; apart, where a heading such as "Quarter" spans a part of it."""
+        places: dict[tuple[int, str, str], list[tuple[list[Label], int]]] = defaultdict(list)
+        for path in self.paths:
+            above = ""
+            for at, label in enumerate(path):
+                places[label.line, "" if label.name in taken else label.name, above].append(
+                    (path, at)
+                )
+                if at + 1 < len(path) and not label.only_period:
+                    above = label.text if grains_named(label.text, self._language) else ""
+        about = plain(self._context.title or "")
+        for (_, name, above), found in places.items():
+            alone = {path[at].text: path[at].period for path, at in found}
+            years = {label.period.year for path, at in found for label in path[:at]} - {""}
+            recurs = len(years) > 1 and len(found) > len(alone) and len(name) <= 1
+            line = Line(alone, (above, name), self._language, about, recurs)
+            read = {text: line.period(text, period) for text, period in alone.items()}
+            for path, at in found if read != alone else ():
+                label = path[at]
+                if (period := read[label.text]) != label.period:
+                    is_only = label.only_period or label.period == NO_PERIOD
+                    path[at] = label._replace(period=period, only_period=is_only)
+
+    def _continue_numbers(self) -> None:
+        """Read 96 after 1995, 30 after 平成29年, and 2 after 2020年1月."""
+        latest: dict[int, tuple[Label, int]] = {}  # of each line, with its year less its number
+        known: dict[int, tuple[Label, Label]] = {}
+        for path in self.paths:
+            for at, label in enumerate(path):
+                before, era = latest.get(label.line, (None, 0))
+                if label.line in known and known[label.line][0] == label:
+                    path[at] = known[label.line][1]
+                elif label.only_period:
+                    numbers = _NUMBERS.findall(plain(label.text))
+                    if label.period.year.isdigit() and numbers:
+                        era = int(label.period.year) - int(numbers[0].replace("元", "1")) % 100
+                    latest[label.line] = label, era
+                elif before and (period := self._continued(label.text, before, era)):
+                    path[at] = label._replace(period=period, only_period=True)
+                    latest[label.line], known[label.line] = (path[at], era), (label, path[at])
+
+    def _continued(self, text: str, before: Label, era: int) -> Period | None:
+        last = before.period
+        if era and (found := self._language.pattern(_SHORT_YEAR).fullmatch(plain(text))):
+            month = f"{int(found[2]):02}" if found[2] and int(found[2]) <= LAST["month"] else ""
+            return Period(str(era + int(found[1])), month) if "ja" in self._language.own else None
+        if (number := numeral(text)) is None or last.first:
+            return None
+        if last.grain not in ("year", "day"):
+            is_next = number == last.number % LAST[last.grain] + 1
+            return Period("", part_of(last.grain, number)) if is_next else None
+        if last.part or not last.year.isdigit() or not text[-1].isdigit():
+            return None
+        step = (era + number - int(last.year)) % 100
+        is_written_short = len(text) > 1 or era % 100
+        is_next = is_written_short and (step == 1 or step in (_LONGEST_STEP // 2, _LONGEST_STEP))
+        return Period(str(int(last.year) + step)) if is_next else None
+
+    def _of_path(self, path: Path) -> Dated:
+        found = [label for label in path if label.period != NO_PERIOD]
+        exact = [label for label in found if label.only_period]
+        found = exact if any(label.period.year for label in exact) else found
+        period = combine(label.period for label in found)
+        if period.part or not period.year:
+            return Dated(period, bool(exact))
+        texts = (text for label in path for text in (label.text, label.name) if " " in text)
+        ends = (cover_in(text, self._language) for text in texts)
+        end = next((month for cover, month in ends if cover == "year_ending"), NO_PERIOD)
+        return Dated(period, bool(exact), year_end=end)
+
+    def _carry_years(self) -> None:
+        """Count the years along a run of months, from the place where each year is written.
+
+        A year may stand at its January, in the middle of its months, or only at the start.
+        """
+        runs: list[list[int]] = []
+        last_key = None
+        for at, (path, each) in enumerate(zip(self.paths, self.dated, strict=True)):
+            depth = max((n for n, label in enumerate(path) if label.period.part), default=None)
+            if depth is None or not path[depth].only_period or not each.period.part:
+                continue
+            key = each.period.grain, [a.text for a in path[:depth] if a.period == NO_PERIOD]
+            if key != last_key:
+                runs.append([])
+            runs[-1].append(at)
+            last_key = key
+        for run in runs:
+            periods = [self.dated[at].period for at in run]
+            if not any(each.year for each in periods):
+                if opening := opening_part(periods):
+                    for at in run:
+                        self.dated[at] = self.dated[at]._replace(opening=opening)
+            else:
+                self._count_years(run, periods)
+
+    def _count_years(self, run: list[int], periods: list[Period]) -> None:
+        turns = [0]
+        for before, after in pairwise(periods):
+            turns.append(turns[-1] + turns_year(before, after))
+        start = next(n for n, each in enumerate(periods) if each.year)
+        anchor, seen = start, set()
+        for n, (at, period) in enumerate(zip(run, periods, strict=True)):
+            is_own = any(a.period.year and a.period.part for a in self.paths[at])
+            is_again = period.part in seen and period.part != periods[n - 1].part
+            if period.year and (is_own or is_again or period.year != periods[anchor].year):
+                anchor, seen = n, set()
+            seen.add(period.part)
+            written = periods[anchor]
+            is_back = periods[n - 1].part > period.part and turns[n] == turns[n - 1]
+            year = int(written.year[:4]) + turns[n] - turns[anchor]
+            if (
+                "/" in written.year
+            ):  # the months of a financial year, which begins in spring or later
+                if len(written.year) > len("2022/23") or period.grain in ("quarter", "half"):
+                    continue
+                if written.number == 1:
+                    continue
+            elif not period.year and n > anchor and is_back:
+                return  # the parts are in no order
+            if not is_own and str(year) != period.year:
+                self.dated[at] = self.dated[at]._replace(period=period._replace(year=str(year)))
+
+    def _date_the_rest(self) -> None:
+        """Date a total that follows the months of a year, and a change beside what it compares."""
+        before: list[Period] = []
+        for at, (path, each) in enumerate(zip(self.paths, self.dated, strict=True)):
+            if each.period != NO_PERIOD:
+                before += [each.period] if each.is_exact or each.period.year else []
+                continue
+            if not before or not path:
+                continue
+            words = plain(" ".join(label.text for label in path))
+            if self._language.has("periods.change", words) and before[-1].year:
+                self.dated[at] = self._of_change(words, before)
+            elif before[-1].part and self._language.pattern(_ANNUAL).fullmatch(
+                plain(path[-1].text)
+            ):
+                years = {period.year for period in before}
+                year = Period(years.pop()) if len(years) == 1 else NO_PERIOD
+                self.dated[at] = Dated(year, is_annual=True)
+
+    def _of_change(self, words: str, before: list[Period]) -> Dated:
+        latest = max(before, key=lambda period: period[:2])
+        is_clear = len(set(before)) <= 2 or self._language.has("periods.previous", words)
+        doubt = f"a change is taken to be that of {latest}, the latest period beside it"
+        return Dated(latest, doubt="" if is_clear else doubt)
+
+    def _find_lines(self) -> None:
+        texts: dict[tuple[int, str], dict[str, bool]] = defaultdict(dict)
+        for path in self.paths:
+            for label in path:
+                texts[label.line, label.name][label.text] = label.only_period
+        for (line, name), each in texts.items():
+            if sum(each.values()) >= _MOSTLY * len(each):
+                self.lines.add(line)
+                self.names.add(name)

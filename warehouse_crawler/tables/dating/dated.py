@@ -1,0 +1,88 @@
+"""Join what a figure's row, its column and its table say of time, and write it into a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, covering
+
+KEYS = ("period", "period_start", "period_end", "doubt")
+_TWO_YEARS = len("2022/23")
+
+
+class Dated(NamedTuple):
+    """What one path, or the text around a table, says of time."""
+
+    period: Period = NO_PERIOD
+    is_exact: bool = False  # a label gives the period and nothing else
+    doubt: str = ""
+    opening: str = ""  # the first part of an axis whose parts run over a new year: "04"
+    is_annual: bool = False  # a whole year among its months or quarters
+    year_end: Period = NO_PERIOD  # the month in which years end, where that is stated
+
+
+UNDATED = Dated()
+
+
+def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
+    """Return a figure's KEYS.
+
+    A label that is only a period outranks one that mentions it, and both outrank the title.
+    """
+    order = (column, row) if row.is_exact > column.is_exact else (row, column)
+    period, doubt = combine(each.period for each in order), row.doubt or column.doubt
+    opening = row.opening or column.opening
+    if not period.year:
+        period, doubt = _in_table(period, table.period, opening, row, column), doubt or table.doubt
+    elif opening and period.year.isdigit():
+        doubt = doubt or _two_years(period)
+    if "/" in period.year and period.part:
+        if opening and len(period.year) == _TWO_YEARS and period.grain != "quarter":
+            period = period._replace(year=str(int(period.year[:4]) + (period.part < opening)))
+        else:
+            doubt = doubt or f"nothing says which year of {period.year} its {period.grain} is in"
+    elif opening and not (table.period.part or row.period.year or column.period.year):
+        doubt = doubt or _two_years(period)
+    if not period.year:
+        return (None,) * len(KEYS)
+    span = _days(period, max(each.year_end for each in (row, column, table)))
+    start, end = (span.start.isoformat(), span.end.isoformat()) if span else (None, None)
+    return str(period), start, end, f"period: {doubt}" if doubt else None
+
+
+def _two_years(period: Period) -> str:
+    return f"the labels run over a new year, and only {period.year} is named"
+
+
+def _in_table(own: Period, table: Period, opening: str, row: Dated, column: Dated) -> Period:
+    """Give a figure whose labels name no year that of its table."""
+    if not own.part:
+        is_annual = (row.is_annual or column.is_annual) and not table.first
+        return Period(table.year) if is_annual else table
+    if own.part.startswith("D"):
+        return combine((table, own))
+    if table.first and table.span and table.span.start.year < table.span.end.year:
+        return own._replace(year=f"{table.span.start.year}/{table.year[2:]}")
+    if opening and table.part and table.year.isdigit():  # the title names the last of the parts
+        return own._replace(year=str(int(table.year) - (own.part >= opening)))
+    return own._replace(year=table.year)
+
+
+def _days(period: Period, year_end: Period) -> Span | None:
+    span = period.span
+    if (
+        span
+        and year_end.part
+        and not (period.part or period.stated or len(period.year) > _TWO_YEARS)
+    ):
+        return covering(year_end._replace(year=str(span.end.year)), "year_ending").span
+    return span
+
+
+def as_columns(found: Sequence[tuple[str | None, ...]], at: pa.Array) -> dict[str, pa.Array]:
+    """Return the columns of a batch, given the distinct results of `dated` and each row's index."""
+    columns = {key: [each[n] for each in found] for n, key in enumerate(KEYS)}
+    return {key: pa.array(each, pa.string()).take(at) for key, each in columns.items() if any(each)}

@@ -1,0 +1,188 @@
+"""Read the labels of a row or a column together: 1 to 12 under "Month", or quarterly dates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from functools import lru_cache
+from itertools import pairwise
+
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.periods import ROMAN, cover_in, full_year, names_time, period_in
+from warehouse_crawler.language.spans import (
+    MONTHS,
+    NO_PERIOD,
+    WEEKS,
+    Period,
+    covering,
+    part_of,
+    years,
+)
+from warehouse_crawler.language.words import name_words, plain
+
+LAST = {"half": 2, "quarter": 4, "month": MONTHS, "day": 31, "week": WEEKS + 1}
+_NUMERAL = re.compile(rf"[qtsh']?(\d\d?)(?:\.0?|[ºo°])?|({'|'.join(ROMAN)})\.?")
+_ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
+_SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
+_PACKED = re.compile(r"(\d{4})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
+_LONGEST_NUMERAL = 5  # characters
+_LONGEST_NAME = 5  # words; a longer heading only mentions a month or a week
+_FEWEST_DATES = 3  # fewer show no rhythm
+_MOST_OTHERS = 0.34  # of a line's labels, which may also be totals and notes
+_OPENING_MONTHS, _CLOSING_MONTHS = {1, 4, 7, 10}, {3, 6, 9, 12}
+
+
+def numeral(text: str) -> int | None:
+    """Return the number that a bare ``3``, ``03``, ``3.`` or ``III`` stands for."""
+    found = _NUMERAL.fullmatch(plain(text)) if len(text) <= _LONGEST_NUMERAL else None
+    return int(found[1] or ROMAN[found[2]]) if found else None
+
+
+@lru_cache(maxsize=10_000)
+def grains_named(name: str, language: Language) -> tuple[str, ...]:
+    """Return the units of the calendar that a heading names, such as ``month``."""
+    words = name_words(name)
+    if words.count(" ") >= _LONGEST_NAME or language.has("periods.duration", words):
+        return ()
+    return tuple(grain for grain in (*LAST, "year") if language.has(f"periods.{grain}", words))
+
+
+class Line:
+    """What the labels of one row or column say of time, when they are read together.
+
+    *alone* maps each text, in the order of the file, to what it says by itself. *names* are the
+    headings of the line, and *about* is the table's title in plain words. *recurs* says that the
+    labels start again under each of several years.
+    """
+
+    def __init__(
+        self,
+        alone: Mapping[str, Period],
+        names: Sequence[str],
+        language: Language,
+        about: str = "",
+        recurs: bool = False,
+    ) -> None:
+        self._language, self._about = language, about
+        self._named = [grain for name in names for grain in grains_named(name, language)]
+        self._is_time = any(names_time(name_words(name), language) for name in names)
+        covers = (cover_in(name_words(name), language)[0] for name in names)
+        self.cover = next(filter(None, covers), "")
+        undated = [text for text, period in alone.items() if period == NO_PERIOD]
+        self._counted = self._grain_of_numerals(undated, len(alone), recurs)
+        self._packed = self._grain_of_packed(undated) if self._is_time else ""
+        self._rhythm = ""
+        if not self.cover:
+            self._rhythm = self._find_rhythm({t: self.period(t, p) for t, p in alone.items()})
+
+    def period(self, text: str, alone: Period) -> Period:
+        """Return the period of one of the line's labels, given what it says by itself."""
+        period = alone if alone != NO_PERIOD else self._bare(text)
+        if self.cover:
+            return covering(period, self.cover)
+        return _coarser(period, self._rhythm) if self._rhythm else period
+
+    def _mentions(self, grain: str) -> bool:
+        return grain in self._named or self._language.has(f"periods.{grain}", self._about)
+
+    def _grain_of_numerals(self, texts: list[str], count: int, recurs: bool) -> str:
+        """Tell what bare numbers count: by the line's heading, or else by their cycle."""
+        numbers = {text: number for text in texts if (number := numeral(text)) is not None}
+        others = [
+            text for text in texts if text not in numbers and not _ROMAN_RUN.match(plain(text))
+        ]
+        if not numbers or len(others) > max(2, _MOST_OTHERS * count):
+            return ""
+        found = set(numbers.values())
+        fitting = [g for g in LAST if g in self._named and min(found) and max(found) <= LAST[g]]
+        if fitting:
+            return "" if {"day", "week"} <= set(self._named) else fitting[0]
+        if self._named == ["year"] and len(texts) == count:
+            is_short = all(len(text.lstrip("'")) == len("99") for text in numbers)
+            return "year" if is_short and "ja" not in self._language.codes else ""
+        is_roman = not any(re.search(r"\d", text) for text in numbers)
+        for grain in ("half", "quarter", "month", "week"):
+            last = {LAST[grain], WEEKS} if grain == "week" else {LAST[grain]}
+            if len(found) in last and found == set(range(1, len(found) + 1)):
+                is_plain = grain != "half" and (recurs or (is_roman and grain == "month"))
+                return grain if is_plain or self._is_time or self._mentions(grain) else ""
+        return ""
+
+    def _grain_of_packed(self, texts: list[str]) -> str:
+        """Tell what follows the year in 202307 or 2023.3."""
+        ends = [found[2] for text in texts if (found := _PACKED.fullmatch(text)) and not found[3]]
+        highest = max(map(int, ends), default=0)
+        named = [grain for grain in LAST if grain in self._named and highest <= LAST[grain]]
+        if named:
+            return named[0]
+        if highest == LAST["quarter"] and all(len(each) == 1 for each in ends):
+            return "quarter"
+        return "month" if highest <= MONTHS else "week" if highest in (WEEKS, WEEKS + 1) else "day"
+
+    def _bare(self, text: str) -> Period:
+        grain = self._counted
+        if grain and (number := numeral(text)) is not None:
+            if grain == "year":
+                return Period(full_year(f"{number:02}"))
+            return Period("", part_of(grain, number)) if 0 < number <= LAST[grain] else NO_PERIOD
+        if grain == "month" and (found := _ROMAN_RUN.fullmatch(plain(text))):
+            first, last = (f"{numeral(each) or 0:02}" for each in found.groups())
+            return Period("", last, first) if "00" < first < last else NO_PERIOD
+        if self._packed and (found := _PACKED.fullmatch(text)):
+            if found[3]:
+                return period_in("-".join(found.groups()))
+            if self._packed != "day" and 0 < int(found[2]) <= LAST[self._packed]:
+                return Period(period_in(found[1]).year, part_of(self._packed, int(found[2])))
+        is_span = self._is_time and (found := _SHORT_SPAN.fullmatch(text))
+        if is_span and found and (int(found[1]) + 1) % 100 == int(found[2]):
+            return years(year := int(full_year(found[1])), year + 1)
+        return NO_PERIOD
+
+    def _find_rhythm(self, periods: Mapping[str, Period]) -> str:
+        """Tell whether dates stand for months, quarters or years, as a spreadsheet stores them."""
+        dated = {text: each for text, each in periods.items() if each.year.isdigit() and each.part}
+        grains = {each.grain for each in dated.values()}
+        if len(set(dated.values())) < _FEWEST_DATES or grains not in ({"day"}, {"month"}):
+            return ""
+        if any(each.first or _coarser(each, "month").grain == "day" for each in dated.values()):
+            return ""
+        months = {each.number for each in dated.values()}
+        in_figures = not any(re.search(r"[^\W\dTZ]", text) for text in dated)
+        if len(months) == 1:
+            is_new_year = {each.part for each in dated.values()} == {"01-01"}
+            return "year" if in_figures and (is_new_year or self._named == ["year"]) else ""
+        if len(months) >= _FEWEST_DATES and (
+            months <= _OPENING_MONTHS or months <= _CLOSING_MONTHS
+        ):
+            is_plain = in_figures and (grains == {"day"} or months <= _OPENING_MONTHS)
+            return "quarter" if is_plain or self._mentions("quarter") else ""
+        return "month" if in_figures and len(months) >= _FEWEST_DATES else ""
+
+
+def _coarser(period: Period, grain: str) -> Period:
+    """Return the month, quarter or year that a date opens or closes. Any other date is kept."""
+    span = period.span
+    if span is None or period.first or period.grain not in ("day", "month"):
+        return period
+    if span.start.day > 1 and (span.end + timedelta(1)).day > 1:
+        return period
+    if grain == "year":
+        return Period(period.year)
+    number = period.number if grain == "month" else (period.number + 2) // 3
+    return Period(period.year, part_of(grain, number))
+
+
+def turns_year(before: Period, after: Period) -> bool:
+    """Whether a new year begins between two parts: December and January, or Q4 and Q1."""
+    last = {"day": MONTHS, "week": WEEKS}.get(before.grain) or LAST.get(before.grain, 0)
+    return before.grain == after.grain and after.number == 1 and before.number >= last
+
+
+def opening_part(periods: Iterable[Period]) -> str:
+    """Return the first of some parts that run once over a new year, as April to March do."""
+    parts = list(dict.fromkeys(each for each in periods if each.part and not each.year))
+    parts = [each for each in parts if each.grain == parts[0].grain and "D" not in each.part]
+    falls = [(a, b) for a, b in pairwise(parts) if b.part < a.part]
+    is_once = len(falls) == 1 and turns_year(*falls[0]) and parts[-1].part < parts[0].part
+    return parts[0].part if is_once else ""
