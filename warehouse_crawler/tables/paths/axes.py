@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from functools import cached_property
 from itertools import groupby
 
@@ -14,8 +15,10 @@ from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Axis, Heading, Label, heading, read_label
 from warehouse_crawler.tables.numbers.cells import DataCells
 from warehouse_crawler.tables.paths.column_paths import ColumnPaths
-from warehouse_crawler.tables.paths.outline import Entry
+from warehouse_crawler.tables.paths.entries import Entry
+from warehouse_crawler.tables.paths.outline import outline
 from warehouse_crawler.tables.paths.row_paths import row_entries
+from warehouse_crawler.tables.paths.sums import Values
 from warehouse_crawler.tables.paths.totals import row_aggregates
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.surroundings import note_place
@@ -71,9 +74,18 @@ class Axes:
     def _entries(self) -> list[list[Entry]]:
         headers = set(self._headers)
         return [
-            row_entries(self._layout, stub, self._bands, headers, self._context)
+            outline(
+                row_entries(self._layout, stub, self._bands, headers, self._context),
+                self._values_beside(stub),
+            )
             for stub in self._stubs
         ]
+
+    def _values_beside(self, stub: list[int]) -> Values:
+        start, *later = (
+            bisect(self._layout.measures, s[0]) if s else 0 for s in self._stubs if s >= stub
+        )
+        return self._data.values[:, start : min(later, default=None)]
 
     def are_flat(self) -> bool:
         """Whether one header row and each row's own cells say all that the paths would."""
@@ -105,7 +117,7 @@ class Axes:
             start = int(measures.searchsorted(stub[0])) if stub else 0
             rows = [entry.row for entry in entries]
             axis.at[rows, start:] = len(axis.headings) + np.arange(len(rows))[:, None]
-            aggregates = row_aggregates(entries, self._data.values[:, start:])
+            aggregates = row_aggregates(entries, self._values_beside(stub))
             axis.headings += map(self._row_heading, entries, aggregates)
             axis.cells += self._layout.cells[rows][:, stub].max(1, initial=-1).tolist()
         return axis

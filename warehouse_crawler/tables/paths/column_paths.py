@@ -15,7 +15,9 @@ from warehouse_crawler.language.units import as_unit, unit_in
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Heading, Label, heading, read_label
-from warehouse_crawler.tables.paths.totals import sums_neighbours
+from warehouse_crawler.tables.paths.extents import extents
+from warehouse_crawler.tables.paths.sums import sums_neighbours
+from warehouse_crawler.tables.paths.wrapping import is_unfinished, joined
 from warehouse_crawler.tables.structure.headers import is_numbering
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
@@ -24,7 +26,6 @@ from warehouse_crawler.tables.structure.surroundings import note_place
 _KEYED_ROWS = 4  # named header rows; so many describe each series, and do not only label it
 _SPARSE = 0.5  # of a header row's cells; in a row no fuller, each heading spans its blanks
 Path = list[Label]
-_UNFINISHED = r"(?:<labels.unfinished>|[-,&/])$"
 _NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
 _STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
 
@@ -41,6 +42,7 @@ class ColumnPaths:
         keys = [self._key(row) for row in rows]
         # A header of many named rows describes each series: its unit, first date, length.
         self._is_keyed = sum(map(bool, keys)) >= _KEYED_ROWS
+        self._breaks = self._drawn_breaks(lines)
         self._spread(lines)
         for at, (row, line, key) in enumerate(zip(rows, lines, keys, strict=True)):
             self._add(
@@ -61,6 +63,16 @@ class ColumnPaths:
         cells = [cell for cell in layout.own[row, : layout.measures[0]].tolist() if cell >= 0]
         return layout.text(cells[-1]) if cells and cells[-1] not in layout.sheet.merges else ""
 
+    def _drawn_breaks(self, lines: list[list[int]]) -> list[list[int]]:
+        """Return the columns that follow an empty column, and those that follow a border."""
+        layout = self._layout
+        cols = layout.sheet.cols[layout.area.left + np.array(layout.measures)]
+        sides = [layout.sheet.style(cell).borders for line in lines[-1:] for cell in line]
+        return [
+            (np.flatnonzero(np.diff(cols) > 1) + 1).tolist(),
+            [at for at, (a, b) in enumerate(pairwise(sides), 1) if "r" in a or "l" in b],
+        ]
+
     def _spread(self, lines: list[list[int]]) -> None:
         """Carry a heading that is not merged over the blank cells of the columns that it heads."""
         cuts = {0, len(self._layout.measures)}
@@ -68,7 +80,10 @@ class ColumnPaths:
             under = [[self._layout.text(cell) for cell in each] for each in lines[at + 1 :]]
             for start, stop in pairwise(sorted(cuts)) if -1 in line else ():
                 below = next((each[start:stop] for each in under if any(each[start:stop])), None)
-                line[start:stop] = self._spread_part(line[start:stop], below)
+                breaks = [
+                    [col - start for col in each if start < col < stop] for each in self._breaks
+                ]
+                line[start:stop] = self._spread_part(line[start:stop], below, breaks)
             cuts |= {col for col in range(1, len(line)) if line[col] != line[col - 1]}
         for col in range(
             1, len(self.paths)
@@ -77,7 +92,9 @@ class ColumnPaths:
                 for line in lines:
                     line[col] = line[col - 1]
 
-    def _spread_part(self, cells: list[int], below: list[str] | None) -> list[int]:
+    def _spread_part(
+        self, cells: list[int], below: list[str] | None, breaks: list[list[int]]
+    ) -> list[int]:
         sheet = self._layout.sheet
         heads = [at for at, cell in enumerate(cells) if cell >= 0]
         texts = [self._layout.text(cell) for cell in cells]
@@ -89,18 +106,11 @@ class ColumnPaths:
         if not heads or len(heads) == len(cells) or repeated:
             return cells
         if below and not any(cells[at] in sheet.merges for at in heads):
-            # The same labels recur under each heading, wherever in its group that was typed.
-            starts = [
-                at for at, text in enumerate(below) if text and text == next(filter(None, below))
-            ]
-            groups = list(pairwise([*starts, len(cells)]))
-            inside = [[at for at in heads if a <= at < b] for a, b in groups]
-            if len(groups) > 1 and not starts[0] and all(len(each) == 1 for each in inside):
-                return [
-                    cells[each[0]]
-                    for each, (a, b) in zip(inside, groups, strict=True)
-                    for _ in range(a, b)
-                ]
+            if groups := extents(heads, below, breaks):
+                spread = [-1] * len(cells)
+                for head, group in zip(heads, groups, strict=True):
+                    spread[group.start : group.stop] = [cells[head]] * len(group)
+                return spread
         spread = list(cells)
         for head, stop in pairwise([*heads, len(cells)]):
             if self._may_span(cells[head], below, head, len(heads) / len(cells)):
@@ -114,7 +124,9 @@ class ColumnPaths:
         if cell in sheet.merges or "r" in sheet.style(cell).borders or not below or not below[at]:
             return False
         recurs = below.count(below[at]) > 1
-        wrapped = self._is_unfinished(text) or (below[at][0].islower() and not recurs and at > 0)
+        wrapped = is_unfinished(text, sheet.language) or (
+            below[at][0].islower() and not recurs and at > 0
+        )
         return not wrapped and (recurs or density <= _SPARSE or sheet.kinds[cell] == YEAR)
 
     def _add(self, row: int, line: list[int], above: list[int], key: str, outer: bool) -> None:
@@ -139,9 +151,7 @@ class ColumnPaths:
             elif path and (mark := _STATUS.fullmatch(text)) and not unit_in(text, sheet.language):
                 path[-1] = path[-1]._replace(marks=(*path[-1].marks, mark[1] or mark[2]))
             elif path and self._is_wrapped(at, line, above, path[-1].text):
-                glue = "" if path[-1].text.endswith("-") else " "
-                whole = read_label(path[-1].text + glue + text, self._context, hint)
-                path[-1] = whole._replace(marks=path[-1].marks + whole.marks, line=path[-1].line)
+                path[-1] = joined([path[-1], Label(text)], self._context, hint)
             else:
                 label = read_label(
                     text, self._context, hint, sheet.grid.dates.get(sheet.position(cell))
@@ -161,12 +171,7 @@ class ColumnPaths:
         text = self._layout.text(line[at])
         spans = line.count(line[at]) > 1
         goes_on = text[0].islower() and not spans and not read_label(text, self._context).unit
-        return goes_on or self._is_unfinished(before)
-
-    def _is_unfinished(self, text: str) -> bool:
-        # A capital at the end, as in "Group A", is no small word.
-        ends = self._context.language.pattern(_UNFINISHED).search(plain(text))
-        return ends is not None and not text[-1].isupper()
+        return goes_on or is_unfinished(before, self._context.language)
 
     def under(self, outer: ColumnPaths) -> None:
         """Headers met inside the body replace the last of those above, or add to them."""

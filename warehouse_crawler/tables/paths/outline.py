@@ -3,79 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
 from itertools import pairwise
 
-from warehouse_crawler.language.labels import is_bare_of_which
 from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.labels import Label
+from warehouse_crawler.tables.paths.entries import BOLD, Entry
+from warehouse_crawler.tables.paths.families import drop_false_parents, end_sections
+from warehouse_crawler.tables.paths.sums import Values
 
 _LONGEST_CLASS = 16  # characters of a class such as "100 to 249"
 _MOSTLY = 0.7  # of the names that stand once must open a recurring group
-BOLD = 4  # in an entry's emphasis; capitals, underlining and italics move it by one
 _MAX_DEPTH = 12
 
 
-@dataclass
-class Entry:
-    """A row of the body."""
-
-    row: int
-    has_data: bool
-    after_gap: bool = False
-    labels: list[Label] = field(default_factory=list)  # the row's own, left to right
-    inherited: list[Label] = field(default_factory=list)  # merged down, or left blank below
-    level: int = 0  # from its column and indentation
-    emphasis: int = 0
-    code: str = ""
-    is_band: bool = False  # a heading across the figures, or centred: it outranks indentation
-    parents: list[Entry] = field(default_factory=list)
-    holds_same_level: bool = False  # its first child is indented no further than itself
-
-    @property
-    def name(self) -> str:
-        return self.labels[0].text if self.labels else ""
-
-    @property
-    def path(self) -> list[Label]:
-        labels = (each for row in (*self.parents, self) for each in (*row.inherited, *row.labels))
-        return [each for each in labels if not (each.aggregate and is_bare_of_which(each.text))]
-
-    @property
-    def aggregate(self) -> str | None:
-        return next((label.aggregate for label in self.labels if label.aggregate), None)
-
-    @property
-    def rank(self) -> tuple[int, int]:
-        return self.level, -self.emphasis
-
-    def extends(self, parent: Entry) -> bool:
-        """F.21 extends F.2."""
-        return bool(parent.code) and self.code != parent.code and self.code.startswith(parent.code)
-
-    def is_bolder_than(self, other: Entry) -> bool:
-        return self.emphasis >= other.emphasis + BOLD - 1
-
-    def is_peer_of(self, other: Entry) -> bool:
-        """Whether two section rows are of one rank."""
-        if self.has_data or other.has_data or self.is_band != other.is_band:
-            return False
-        same_place = (
-            is_unit(self.name) == is_unit(other.name) if self.is_band else self.level == other.level
-        )
-        same_look = self.emphasis == other.emphasis and len(self.code) == len(other.code)
-        return same_place and same_look and self.inherited == other.inherited
-
-
-def outline(entries: list[Entry]) -> list[Entry]:
+def outline(entries: list[Entry], values: Values) -> list[Entry]:
     """Return the rows that hold data, each with its parents."""
     _drop_stray_spaces(entries)
     entries = _without_empty_records(entries)
     _indent_recurring(entries)
     _Nesting(entries).run()
+    rows = [entry for entry in entries if entry.has_data]
+    drop_false_parents(rows, values)
+    end_sections(rows, values)
     _carry_years(entries)
-    return [entry for entry in entries if entry.has_data]
+    return rows
 
 
 def _drop_stray_spaces(entries: list[Entry]) -> None:
@@ -117,7 +69,7 @@ class _Records:
             return True
         worded = entry.name.endswith(":") or is_unit(entry.name) or label.aggregate == "of which"
         set_apart = entry.after_gap and not self._spaced
-        return len(entry.labels) == 1 and (worded or set_apart or self._sectioned)
+        return set_apart or (len(entry.labels) == 1 and (worded or self._sectioned))
 
 
 def _without_empty_records(entries: list[Entry]) -> list[Entry]:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, read_label
-from warehouse_crawler.tables.paths.outline import BOLD, Entry, outline
+from warehouse_crawler.tables.paths.entries import BOLD, COLUMN_STEP, Entry
+from warehouse_crawler.tables.paths.extents import are_regular, cycles, extents
+from warehouse_crawler.tables.paths.wrapping import joined, unwrapped, with_whole_ranges
 from warehouse_crawler.tables.structure.layout import Layout
 
 _FULL = 0.9  # of the rows; a column this full names each of them
@@ -18,7 +21,6 @@ _MOSTLY_CODES = 0.7  # of a column's labels
 _GROUPED = 0.3  # of the rows; so many blanks mean that a label stands for those below it
 _LEAD = re.compile(r"(\s*)(\.+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
 _CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]{0,20}|[A-Z]")
-_COLUMN_STEP = 100  # a label further right is deeper than any indentation
 
 
 class _Stub:
@@ -35,6 +37,7 @@ class _Stub:
         self._names = {col: layout.heading(col) for col in columns}
         self._hints = {col: period_hint(texts[col]) for col in columns}
         self._coded = {col: self._is_coded(texts[col]) for col in columns}
+        self._recurring = {col for col in columns if len(set(texts[col])) <= len(body) / 2}
         self._undated = {col for col in columns if self._has_false_years(texts[col])}
         self.grouping = self._grouping_columns(body >= 0)
 
@@ -77,6 +80,9 @@ class _Stub:
         layout, found = self.layout, []
         lines = layout.sheet.rows[layout.area.top : layout.area.bottom + 1].tolist()
         spread, starts = (each[:, self.columns].tolist() for each in (layout.cells, layout.own))
+        for at, col in enumerate(self.columns):
+            if col in self.grouping:
+                self._move_names_up(at, spread, starts, lines)
         carried: dict[int, Label] = {}
         corner = {
             self.label(cell, -1).text
@@ -100,6 +106,44 @@ class _Stub:
                 found.append(entry)
         return found
 
+    def _move_names_up(
+        self, at: int, spread: list[list[int]], starts: list[list[int]], lines: list[int]
+    ) -> None:
+        """Put a group's name in its first row, if it stands lower or is spread over several."""
+        layout, col = self.layout, self.columns[at]
+        rows = np.flatnonzero(layout.has_data).tolist()
+        rows = [row for row in rows if max(spread[row][at + 1 :]) not in (-1, spread[row][at])]
+        names = [index for index, row in enumerate(rows) if spread[row][at] >= 0]
+        cells = [next(cell for cell in spread[row][at + 1 :] if cell >= 0) for row in rows]
+        members = [layout.text(cell) for cell in cells]
+        if len(names) < 2 or any(spread[rows[each]][at] in layout.sheet.merges for each in names):
+            return
+        if any(
+            starts[row][at] >= 0
+            for row in set(range(layout.depth, len(starts))) - set(rows)
+            if not layout.has_data[row]
+        ):
+            return  # names in rows of their own stand above their groups
+        gaps = [i for i, (a, b) in enumerate(pairwise(rows), 1) if lines[b] > lines[a] + 1]
+        styles = [layout.sheet.style(cell).borders for cell in cells]
+        borders = [i for i, (a, b) in enumerate(pairwise(styles), 1) if "b" in a or "t" in b]
+        groups = extents(names, members, (gaps, borders)) if names[0] else None
+        if groups is None:
+            groups = next((each for each in cycles(members) if are_regular(each, members)), [])
+        parts = [
+            [spread[rows[i]][at] for i in group if spread[rows[i]][at] >= 0] for group in groups
+        ]
+        labels = [[self.label(cell, col) for cell in each] for each in parts]
+        dated = any(len(each) > 1 and all(a.only_period for a in each) for each in labels)
+        distinct = len({tuple(label.text for label in each) for each in labels}) == len(labels)
+        if not all(parts) or dated or not distinct:
+            return
+        for group, own, whole in zip(groups, parts, labels, strict=True):
+            for index in group:
+                spread[rows[index]][at] = starts[rows[index]][at] = -1
+            spread[rows[group.start]][at] = starts[rows[group.start]][at] = own[0]
+            self._known[own[0]] = joined(whole, self.context) if len(whole) > 1 else whole[0]
+
     def _fill(
         self, entry: Entry, cells: list[int], starts: list[int], carried: dict[int, Label]
     ) -> None:
@@ -109,6 +153,7 @@ class _Stub:
             if cell < 0:
                 if col in carried and not entry.labels:
                     entry.inherited.append(carried[col])
+                    entry.carried.append(carried[col])
                 continue
             if at and cell == cells[at - 1]:
                 carried.pop(col, None)
@@ -127,10 +172,13 @@ class _Stub:
                 entry.code = label.text
             elif named is None and not is_group and (starts[at] >= 0 or at == last):
                 named = at, cell
+        entry.labels = with_whole_ranges(entry.labels, self.context)
         if named:
             at, cell = named
+            later = (each for each in entry.labels if each.line > self.columns[at])
+            entry.cases = [each for each in later if each.line in self._recurring]
             steps = sum(col in self.grouping for col in self.columns[:at]) - len(entry.inherited)
-            entry.level = max(steps, 0) * _COLUMN_STEP + _indentation(self.layout, cell)
+            entry.level = max(steps, 0) * COLUMN_STEP + _indentation(self.layout, cell)
             entry.emphasis = _emphasis(self.layout, cell)
             centred = self.layout.sheet.style(cell).align in ("center", "across")
             entry.is_band = centred and not entry.has_data and not entry.inherited
@@ -143,7 +191,7 @@ def _indentation(layout: Layout, cell: int) -> int:
         return 0
     spaces = len(lead[1].rpartition("\n")[2].expandtabs(4).replace("\u3000", "  "))
     typed = spaces + 2 * len((lead[2] or "").strip())
-    return min(typed + (2 * style.indent if style.align != "right" else 2), _COLUMN_STEP - 1)
+    return min(typed + (2 * style.indent if style.align != "right" else 1), COLUMN_STEP - 1)
 
 
 def _emphasis(layout: Layout, cell: int) -> int:
@@ -155,5 +203,5 @@ def _emphasis(layout: Layout, cell: int) -> int:
 def row_entries(
     layout: Layout, columns: list[int], bands: dict[int, int], headers: set[int], context: Context
 ) -> list[Entry]:
-    """Return the rows that hold data, each with its parents. *bands* maps a row to its heading."""
-    return outline(_Stub(layout, columns, context).entries(bands, headers))
+    """Return the rows of the body, not yet nested. *bands* maps a row to its heading."""
+    return unwrapped(_Stub(layout, columns, context).entries(bands, headers), context)

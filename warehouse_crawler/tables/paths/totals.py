@@ -7,13 +7,10 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.tables.paths.outline import Entry
+from warehouse_crawler.tables.paths.entries import Entry
+from warehouse_crawler.tables.paths.sums import adds_up
 
 _NEARLY_ALL = 0.9  # of a parent; children that add up to less are only some of its parts
-_LEAST_TELLING = 20  # smaller numbers add up by chance
-_FEW_PARTS = 3  # so few add up by chance in one column
-_ROW_TOLERANCE = 0.001  # of the total, for rounding
-_COLUMN_TOLERANCE = 0.005  # looser, since the column's name already says that it is a total
 
 
 def row_aggregates(entries: list[Entry], values: NDArray[np.float64]) -> list[str | None]:
@@ -50,7 +47,7 @@ def row_aggregates(entries: list[Entry], values: NDArray[np.float64]) -> list[st
             entry.row for entry in group if marks[entry.row] != "of which" and not entry.aggregate
         ]
         for total, parts in ((rows[0], rows[1:]), (rows[-1], rows[:-1])) if len(rows) > 2 else ():
-            if _adds_up(values[total], values[parts]):
+            if adds_up(values[total], values[parts]):
                 marks[total] = "total"
     return [marks[entry.row] for entry in entries]
 
@@ -77,25 +74,3 @@ def _under_total_section(entry: Entry, shared: set[str]) -> bool:
         not parent.has_data and parent.aggregate == "total" and parent.labels[0].text not in shared
         for parent in entry.parents
     )
-
-
-def _adds_up(total: NDArray[np.float64], parts: NDArray[np.float64]) -> bool:
-    """Whether a row that does not say so is the sum of its neighbours, beyond coincidence."""
-    telling = (np.abs(total) > _LEAST_TELLING) & ((np.nan_to_num(parts) != 0).sum(0) > 1)
-    equal = np.abs(np.nansum(parts, 0) - total) <= _ROW_TOLERANCE * np.abs(total)
-    agreeing = int((equal & telling).sum())
-    return agreeing > telling.sum() / 2 and (agreeing > 1 or len(parts) > _FEW_PARTS)
-
-
-def sums_neighbours(values: NDArray[np.float64], col: int) -> bool:
-    """Whether a column is the sum of some of those next to it."""
-    rows = np.flatnonzero(np.abs(values[:, col]) > 0)[:30]
-    total = values[rows, col : col + 1]
-    for side in (values[rows, col + 1 :], values[rows, :col][:, ::-1]):
-        for step in (1, 2, 3):  # a share or a margin of error may follow each figure
-            sums = np.nancumsum(side[:, step - 1 :: step][:, :60], 1)[:, 1:]
-            if (
-                2 * (np.abs(sums - total) <= _COLUMN_TOLERANCE * np.abs(total)).sum(0) > len(rows)
-            ).any():
-                return True
-    return False

@@ -1,0 +1,196 @@
+"""Test the nesting that the look of the rows suggests against their numbers and their siblings.
+
+A wrong parent misleads, while a missing one only says less. So these steps only take parents away.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from warehouse_crawler.tables.labels import Label
+from warehouse_crawler.tables.paths.entries import COLUMN_STEP, Entry
+from warehouse_crawler.tables.paths.sums import Values, is_below, is_sum
+
+_CLEAR_INDENT = 2  # spaces; one may be a slip
+_REFUTED = 0.4  # of the families that look alike; so many cannot be, and the look means nothing
+
+
+def drop_false_parents(rows: list[Entry], values: Values) -> None:
+    """A row with figures keeps its children if it is clearly their parent, or can be."""
+    families: dict[Entry, list[Entry]] = defaultdict(list)
+    for row in rows:
+        if row.parents and row.parents[-1].has_data:
+            families[row.parents[-1]].append(row)
+    before = dict(zip(rows[1:], rows, strict=False))
+    false: set[Entry] = set()
+    alike: dict[tuple[int, int], dict[Entry, bool]] = defaultdict(dict)
+    for parent, children in families.items():
+        first, whole = children[0], values[parent.row]
+        parts = values[[each.row for each in children if not each.aggregate] or [first.row]]
+        if first.extends(parent) or first.aggregate == "of which" or is_sum(whole, parts):
+            alike[parent.rank][parent] = False
+        elif _closes(parent, before, values) or _is_indented_total(parent, children, values):
+            false.add(parent)
+        elif not _CLEAR_INDENT <= first.level - parent.level < COLUMN_STEP - _CLEAR_INDENT:
+            if _is_slip(parent, first, before.get(parent), families):
+                false.add(parent)
+            alike[parent.rank][parent] = is_below(whole, parts)
+    for refuted in alike.values():
+        if sum(refuted.values()) > _REFUTED * len(refuted):
+            false.update(each for each in refuted if not _sums_family(each, families, values))
+    for row in rows if false else ():
+        row.parents = [parent for parent in row.parents if parent not in false]
+
+
+def _sums_family(parent: Entry, families: dict[Entry, list[Entry]], values: Values) -> bool:
+    first = families[parent][0]
+    told = first.extends(parent) or first.aggregate == "of which"
+    return told or is_sum(values[parent.row], values[[each.row for each in families[parent]]])
+
+
+def _closes(total: Entry, before: dict[Entry, Entry], values: Values) -> bool:
+    """Whether a total is that of the rows above it."""
+    above, row = [], total
+    while total.aggregate == "total" and row in before and not (row := before[row]).aggregate:
+        if row.parents[: len(total.parents)] != total.parents:
+            break
+        above += [row.row] if len(row.parents) == len(total.parents) else []
+    return len(above) > 1 and is_sum(values[total.row], values[above])
+
+
+def _is_indented_total(parent: Entry, children: list[Entry], values: Values) -> bool:
+    """Accounts indent a total further than its items: the last item is not its parent."""
+    total = children[0]
+    if total.aggregate != "total" or len(total.labels) != len(parent.labels):
+        return False
+    return all(each.aggregate for each in children) or is_below(
+        values[parent.row], values[[total.row]]
+    )
+
+
+def _is_slip(
+    parent: Entry, child: Entry, before: Entry | None, families: dict[Entry, list[Entry]]
+) -> bool:
+    """A row that lacks one space, among siblings that all have it."""
+    if before is None or child.level - parent.level != 1 or before.rank != child.rank:
+        return False
+    return before.parents == parent.parents and parent.emphasis <= child.emphasis
+
+
+class _Section:
+    """The rows under a heading that has no figures: a section row, or a group's name."""
+
+    def __init__(self, head: Entry | Label) -> None:
+        self.head = head
+        self.rows: list[Entry] = []
+        self.members: list[Entry] = []  # the rows that stand directly under it
+
+    def release(self, first: Entry) -> None:
+        """End the section above a row."""
+        for row in self.rows[self.rows.index(first) :]:
+            if isinstance(self.head, Entry):
+                row.parents = [each for each in row.parents if each is not self.head]
+            elif any(each is self.head for each in row.carried):
+                row.inherited = [each for each in row.inherited if each is not self.head]
+        del self.members[self.members.index(first) :]
+
+    def sum(self, values: Values) -> Values:
+        totals = [row.row for row in self.members if row.aggregate == "total"]
+        parts = [row.row for row in self.members if not row.aggregate]
+        return np.asarray(np.nansum(values[totals[-1:] or parts], 0))
+
+
+def end_sections(rows: list[Entry], values: Values) -> None:
+    """Nothing marks the end of a section but the next one, so compare it with its siblings."""
+    sets: dict[tuple[int, ...], dict[int, _Section]] = defaultdict(dict)
+    for row in rows:
+        heads = _heads(row)
+        for at, head in enumerate(heads):
+            if isinstance(head, Label) or not head.has_data:
+                siblings = sets[tuple(map(id, heads[:at]))]
+                section = siblings.get(id(head)) or siblings.setdefault(id(head), _Section(head))
+                section.rows.append(row)
+                section.members += [row] if at == len(heads) - 1 else []
+    for key in sorted(sets, key=len, reverse=True):
+        if len(sets[key]) > 1:
+            _Siblings(list(sets[key].values()), values).end()
+
+
+def _heads(row: Entry) -> list[Entry | Label]:
+    heads: list[Entry | Label] = []
+    for each in (*row.parents, row):
+        heads += (*each.inherited, each)
+    return list({id(head): head for head in heads[:-1]}.values())
+
+
+class _Siblings:
+    """Sections under one parent. What the others do shows where each of them ends."""
+
+    def __init__(self, sections: list[_Section], values: Values) -> None:
+        self._sections, self._values = sections, values
+        self._names = Counter(name for each in sections for name in {r.name for r in each.rows})
+        self._habits = Counter(habit for each in sections for habit in self._habits_of(each))
+
+    @staticmethod
+    def _habits_of(section: _Section) -> set[str]:
+        members, head = section.members, section.head
+        habits = {
+            "has a total": any(row.aggregate == "total" for row in members),
+            "ends in a total": bool(members) and members[-1].aggregate == "total",
+            "has gaps": any(row.after_gap for row in members[1:]),
+            "has rows like its head": any(_looks_like_head(row, section) for row in members),
+            "follows a gap": (head if isinstance(head, Entry) else section.rows[0]).after_gap,
+        }
+        return {habit for habit, has in habits.items() if has}
+
+    def end(self) -> None:
+        for at, section in enumerate(self._sections):
+            others = self._habits - Counter(self._habits_of(section))
+            if first := next(iter(self._outsiders(at, others)), None):
+                section.release(first)
+
+    def _outsiders(self, at: int, others: Counter[str]) -> Iterable[Entry]:
+        section, count = self._sections[at], len(self._sections) - 1
+        members, head = section.members, section.head
+        for index, row in enumerate(members[1:], 1):
+            above = members[index - 1]
+            if not row.labels or row.labels[0].only_period or row.labels[0].unit:
+                continue
+            if self._names[row.name] > 1 and row.name != above.name:
+                continue
+            closed = index > 1 and above.aggregate == "total"
+            if row.aggregate == "total":
+                if at and self._is_grand_total(at, index, closed, others):
+                    yield row
+            elif row.aggregate or (isinstance(head, Entry) and head.is_band):
+                continue
+            elif (closed and others["ends in a total"] == count) or (
+                _looks_like_head(row, section) and not others["has rows like its head"]
+            ):
+                yield row
+            elif (
+                row.after_gap and not others["has gaps"] and self._habits["follows a gap"] >= count
+            ):
+                if not isinstance(head, Entry) or row.level <= head.level:
+                    yield row
+
+    def _is_grand_total(self, at: int, index: int, closed: bool, others: Counter[str]) -> bool:
+        section, values = self._sections[at], self._values
+        row, above = section.members[index], section.members[:index]
+        own = [each.row for each in above if not each.aggregate] or [above[-1].row]
+        if is_sum(values[row.row], values[own]):
+            return False
+        sums = np.array([values[own].sum(0), *(s.sum(values) for s in self._sections[:at][::-1])])
+        if any(is_sum(values[row.row], sums[:count]) for count in {2, 3, len(sums)}):
+            return True
+        is_last = row is self._sections[-1].members[-1] if self._sections[-1].members else False
+        is_band = isinstance(section.head, Entry) and section.head.is_band
+        return is_last and not is_band and (closed or not others["has a total"])
+
+
+def _looks_like_head(row: Entry, section: _Section) -> bool:
+    head = section.head
+    return isinstance(head, Entry) and row.rank <= head.rank < section.members[0].rank
