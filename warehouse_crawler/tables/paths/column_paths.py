@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language.periods import period_hint
 from warehouse_crawler.language.units import as_unit, unit_in
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import UNSPACED, plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Heading, Label, heading, read_label
 from warehouse_crawler.tables.paths.extents import extents
@@ -85,10 +85,13 @@ class ColumnPaths:
                 ]
                 line[start:stop] = self._spread_part(line[start:stop], below, breaks)
             cuts |= {col for col in range(1, len(line)) if line[col] != line[col - 1]}
-        for col in range(
-            1, len(self.paths)
-        ):  # a column with no heading of its own shares its neighbour's
-            if all(line[col] < 0 for line in lines) and len(lines) > 1:
+        filled = self._layout.own[self._layout.has_data][:, self._layout.measures] >= 0
+        for col in range(1, len(self.paths)):
+            # The figures under one heading may be set in two columns, some in each.
+            if (
+                all(line[col] < 0 for line in lines)
+                and not filled[:, col - 1 : col + 1].all(1).any()
+            ):
                 for line in lines:
                     line[col] = line[col - 1]
 
@@ -105,12 +108,12 @@ class ColumnPaths:
         )
         if not heads or len(heads) == len(cells) or repeated:
             return cells
-        if below and not any(cells[at] in sheet.merges for at in heads):
-            if groups := extents(heads, below, breaks):
-                spread = [-1] * len(cells)
-                for head, group in zip(heads, groups, strict=True):
-                    spread[group.start : group.stop] = [cells[head]] * len(group)
-                return spread
+        merged = any(cells[at] in sheet.merges for at in heads)
+        if below and not merged and (groups := extents(heads, below, breaks)):
+            spread = [-1] * len(cells)
+            for head, group in zip(heads, groups, strict=True):
+                spread[group.start : group.stop] = [cells[head]] * len(group)
+            return spread
         spread = list(cells)
         for head, stop in pairwise([*heads, len(cells)]):
             if self._may_span(cells[head], below, head, len(heads) / len(cells)):
@@ -150,7 +153,7 @@ class ColumnPaths:
                 )
             elif path and (mark := _STATUS.fullmatch(text)) and not unit_in(text, sheet.language):
                 path[-1] = path[-1]._replace(marks=(*path[-1].marks, mark[1] or mark[2]))
-            elif path and self._is_wrapped(at, line, above, path[-1].text):
+            elif path and self._is_wrapped(at, line, above, path[-1]):
                 path[-1] = joined([path[-1], Label(text)], self._context, hint)
             else:
                 label = read_label(
@@ -161,17 +164,19 @@ class ColumnPaths:
                     label._replace(unit=as_unit(label.text, sheet.language)) if is_unit else label
                 )
 
-    def _is_wrapped(self, at: int, line: list[int], above: list[int], before: str) -> bool:
+    def _is_wrapped(self, at: int, line: list[int], above: list[int], before: Label) -> bool:
         """Whether a cell only goes on with the words of the one above it."""
         if above[at] < 0 or self._is_keyed or "b" in self._layout.sheet.style(above[at]).borders:
             return False
         for near in (at - 1, at + 1):
             if 0 <= near < len(line) and (line[near] == line[at]) != (above[near] == above[at]):
                 return False
-        text = self._layout.text(line[at])
+        lower = read_label(self._layout.text(line[at]), self._context)
+        unspaced = min(before.text[-1], lower.text[0]) >= UNSPACED[0] and lower.text[0].isalpha()
         spans = line.count(line[at]) > 1
-        goes_on = text[0].islower() and not spans and not read_label(text, self._context).unit
-        return goes_on or is_unfinished(before, self._context.language)
+        alone = lower.unit or before.only_period or ((spans or unspaced) and lower.period.year)
+        goes_on = lower.text[0].islower() or (unspaced and not (spans or lower.aggregate))
+        return (goes_on and not alone) or is_unfinished(before.text, self._context.language)
 
     def under(self, outer: ColumnPaths) -> None:
         """Headers met inside the body replace the last of those above, or add to them."""

@@ -85,6 +85,7 @@ class _Section:
 
     def __init__(self, head: Entry | Label) -> None:
         self.head = head
+        self.is_band = isinstance(head, Entry) and head.is_band
         self.rows: list[Entry] = []
         self.members: list[Entry] = []  # the rows that stand directly under it
 
@@ -165,16 +166,14 @@ class _Siblings:
             if row.aggregate == "total":
                 if at and self._is_grand_total(at, index, closed, others):
                     yield row
-            elif row.aggregate or (isinstance(head, Entry) and head.is_band):
-                continue
-            elif (closed and others["ends in a total"] == count) or (
-                _looks_like_head(row, section) and not others["has rows like its head"]
-            ):
-                yield row
-            elif (
-                row.after_gap and not others["has gaps"] and self._habits["follows a gap"] >= count
-            ):
-                if not isinstance(head, Entry) or row.level <= head.level:
+            elif not (row.aggregate or section.is_band):
+                spaced = self._habits["follows a gap"] >= count and not others["has gaps"]
+                is_level = not isinstance(head, Entry) or row.level <= head.level
+                if (
+                    (closed and others["ends in a total"] == count)
+                    or (_looks_like_head(row, section) and not others["has rows like its head"])
+                    or (row.after_gap and spaced and is_level)
+                ):
                     yield row
 
     def _is_grand_total(self, at: int, index: int, closed: bool, others: Counter[str]) -> bool:
@@ -186,9 +185,8 @@ class _Siblings:
         sums = np.array([values[own].sum(0), *(s.sum(values) for s in self._sections[:at][::-1])])
         if any(is_sum(values[row.row], sums[:count]) for count in {2, 3, len(sums)}):
             return True
-        is_last = row is self._sections[-1].members[-1] if self._sections[-1].members else False
-        is_band = isinstance(section.head, Entry) and section.head.is_band
-        return is_last and not is_band and (closed or not others["has a total"])
+        is_last = row is self._sections[-1].rows[-1] and not section.is_band
+        return is_last and (closed or not others["has a total"])
 
 
 def _looks_like_head(row: Entry, section: _Section) -> bool:

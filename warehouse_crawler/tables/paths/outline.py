@@ -135,7 +135,7 @@ class _Nesting:
     @staticmethod
     def _opens(before: Entry, entry: Entry) -> bool:
         """A section holds the row right under it, unless that is a greater section."""
-        if before.has_data:
+        if before.has_data or (before.code and len(before.code) == len(entry.code)):
             return False
         return entry.has_data or before.is_band or not (entry.is_band or entry.rank < before.rank)
 

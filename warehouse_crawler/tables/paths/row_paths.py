@@ -118,11 +118,7 @@ class _Stub:
         members = [layout.text(cell) for cell in cells]
         if len(names) < 2 or any(spread[rows[each]][at] in layout.sheet.merges for each in names):
             return
-        if any(
-            starts[row][at] >= 0
-            for row in set(range(layout.depth, len(starts))) - set(rows)
-            if not layout.has_data[row]
-        ):
+        if (layout.own[layout.depth :, col][~layout.has_data[layout.depth :]] >= 0).any():
             return  # names in rows of their own stand above their groups
         gaps = [i for i, (a, b) in enumerate(pairwise(rows), 1) if lines[b] > lines[a] + 1]
         styles = [layout.sheet.style(cell).borders for cell in cells]
