@@ -46,6 +46,18 @@ def test_every_view_gives_what_it_gave(released):
     released("verify")
 
 
+def test_the_keys_of_an_observation_come_with_reextract(released):
+    query = "select id, amount, measure, dimensions from figures order by source.url, source.cell"
+    old = released.sql(query)[0]
+    assert old | {"id": None} == dict.fromkeys(old)
+    assert released.records("status")[0]["outdated"] > 0
+    released("reextract", *WRAPPERS)
+    new = released.sql(query)[0]
+    assert None not in (new["amount"], new["dimensions"])
+    assert released.records("status")[0]["outdated"] == 0
+    assert released.records("trace", old["id"])
+
+
 def test_the_revision_and_its_earlier_figure_are_there(released):
     changes = released.records("changes", "--crawl", 2)
     assert as_released(changes, EXPECTED["changes"]) == EXPECTED["changes"] != []
