@@ -4,6 +4,7 @@
 here import the other packages inside their functions, so that a call loads only what it needs.
 """
 
+from warehouse_crawler.api.auditing import Audit, CheckSummary, Finding, audit
 from warehouse_crawler.api.crawling import Crawl
 from warehouse_crawler.api.dictionaries import DictionaryLink
 from warehouse_crawler.api.evaluating import Evaluation, evaluate
@@ -27,8 +28,10 @@ from warehouse_crawler.core.errors import (
 )
 
 __all__ = [
+    "Audit",
     "BusyError",
     "Change",
+    "CheckSummary",
     "Crawl",
     "DictionaryLink",
     "Diff",
@@ -36,6 +39,7 @@ __all__ = [
     "Extraction",
     "Figure",
     "File",
+    "Finding",
     "NotFoundError",
     "Note",
     "Problem",
@@ -56,6 +60,7 @@ __all__ = [
     "Verification",
     "Warehouse",
     "WarehouseError",
+    "audit",
     "case",
     "diff",
     "evaluate",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Self
 
+from warehouse_crawler.api.auditing import Auditing
 from warehouse_crawler.api.base import PathLike
 from warehouse_crawler.api.crawling import Crawling
 from warehouse_crawler.api.dictionaries import Dictionaries
@@ -15,7 +16,7 @@ from warehouse_crawler.api.searching import Searching
 from warehouse_crawler.api.upkeep import Upkeep
 
 
-class Warehouse(Crawling, Filling, Querying, Searching, Revisions, Dictionaries, Upkeep):
+class Warehouse(Crawling, Filling, Querying, Searching, Revisions, Dictionaries, Auditing, Upkeep):
     """An open warehouse, with a method for each command that reads or fills one.
 
     Make one with :func:`open`. Threads may share it, and each call sees the latest commit.

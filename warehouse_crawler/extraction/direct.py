@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -25,6 +26,25 @@ from warehouse_crawler.formats.filetypes import sniff
 
 Shape = Literal["tuples", "figures", "tables"]
 Tell = Callable[[Problem], None]
+
+
+def files_in(arguments: Iterable[str]) -> Iterator[tuple[str | Path, bool]]:
+    """Yield each file, and whether it was named or only found in a folder."""
+    from warehouse_crawler.store.warehouse import is_warehouse  # slow, and `extract` has no need
+
+    for argument in arguments:
+        if not Path(argument).is_dir():
+            yield argument, True
+            continue
+        for folder, folders, names in os.walk(argument):
+            folders[:] = sorted(
+                name for name in folders if name[0] != "." and not is_warehouse(Path(folder, name))
+            )
+            # `~$` marks the lock file of a workbook that is open in Excel.
+            paths = (
+                Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))
+            )
+            yield from ((path, False) for path in paths if path.is_file())
 
 
 class LocalFile:
@@ -57,6 +77,20 @@ class LocalFile:
             for extractor in plugin.extractors:
                 results = run(extractor, self.document)
                 yield from self.unfolded(results, {extractor.name: extractor.version}, shape, tell)
+
+    def relations(self) -> Iterator[tuple[unfold.Origin, Relation] | Problem]:
+        """Yield what the table reader finds, without the tuples."""
+        reader, first = TableReader(), 0
+        for _, found in run(reader, self.document):
+            if isinstance(found, Problem):
+                yield found
+                continue
+            origin = self._origin(reader.name, reader.version, first)
+            try:
+                first += sum(map(len, found.batches))
+                yield origin, found.relation
+            except CutShortError as cut:
+                yield cut.problem
 
     def _from_worker(self, plugin: Plugin, shape: Shape, tell: Tell) -> Iterator[dict[str, Any]]:
         from warehouse_crawler.core.processes import ChildLostError, Limits

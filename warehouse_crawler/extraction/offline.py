@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -15,6 +14,7 @@ from warehouse_crawler.core import clock
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, explained
 from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.extraction.direct import files_in
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.worker import NOT_LOADED
 from warehouse_crawler.formats.filetypes import sniff
@@ -23,7 +23,7 @@ from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.readings import Reading, record_sources
 from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
-from warehouse_crawler.store.warehouse import Warehouse, is_warehouse
+from warehouse_crawler.store.warehouse import Warehouse
 
 AHEAD = 8  # documents under way: two for each worker, so that none waits and few are in memory
 
@@ -90,7 +90,7 @@ def add(warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str]) -
     report, journal = Report(), Journal(warehouse, {"add": len(arguments)})
 
     def submitted() -> Iterator[Future[Reading]]:
-        for argument, named in _expanded(arguments):
+        for argument, named in files_in(arguments):
             try:
                 document = Document.from_argument(argument)
                 version = _keep(journal, document, named)
@@ -111,23 +111,6 @@ def add(warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str]) -
     finally:
         journal.close()
     return report
-
-
-def _expanded(arguments: Iterable[str]) -> Iterator[tuple[str | Path, bool]]:
-    """Yield each file, and whether it was named or only found in a folder."""
-    for argument in arguments:
-        if not Path(argument).is_dir():
-            yield argument, True
-            continue
-        for folder, folders, names in os.walk(argument):
-            folders[:] = sorted(
-                name for name in folders if name[0] != "." and not is_warehouse(Path(folder, name))
-            )
-            # `~$` marks the lock file of a workbook that is open in Excel.
-            paths = (
-                Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))
-            )
-            yield from ((path, False) for path in paths if path.is_file())
 
 
 def _keep(journal: Journal, document: Document, named: bool) -> Version | None:
