@@ -11,6 +11,8 @@ from warehouse_crawler.language.dimensions import dimension_of, subject_of
         ("Tableau 1.2 : Naissances vivantes en 2023", "Naissances vivantes"),
         ("Erwerbstätige nach Wirtschaftszweigen", "Erwerbstätige"),
         ("Exports (seasonally adjusted), in millions of euros", "Exports (seasonally adjusted)"),
+        ("L.212 Municipal securities", "Municipal securities"),
+        ("Table 2", ""),
         ("Covid-19 admissions – March 2021", "Covid-19 admissions"),
     ],
 )

@@ -17,7 +17,8 @@ _AGE = (
     rf"(?:[a-z]+ ){{0,3}}{_NUMBERS} ?<dimensions.years_old>(?:\W*[^\W\d]+){{0,3}}\W*"
     rf"|<dimensions.aged>\W*(?:[a-z]+ )?{_NUMBERS}(?:\W*[^\W\d]+){{0,3}}\W*"
 )
-_NUMBERING = re.compile(r"^\W*(?:\S+ ?)??[A-Z]{0,3}[-.]?\d[\w.\-/]*\W*(?=\w)")
+_NUMBERED = r"<notes.title>\W{0,2}[a-z]{0,3}[-.]?\d|第\d|(?:[a-z]\.)?\d{1,3}(?:\.\d*)+ |[a-z]\.\d"
+_NUMBERING = re.compile(r"^\W*(?:\S+ ?)??[A-Z]{0,3}[-.]?\d[\w.\-/]*\W*")
 _BREAKS = re.compile(r"( [-–—] |[,;:] |\s*[(\[（][^()\[\]（）]*[)\]）]\s*)")
 _WORD = re.compile(r"\S+")
 
@@ -33,12 +34,17 @@ def dimension_of(label: str, language: Language = ANY) -> str | None:
     return "age" if language.pattern(_AGE).fullmatch(text) else None
 
 
+def is_numbered(title: str, language: Language = ANY) -> bool:
+    """Whether a title opens with the number of its table: ``Table 3``, ``3.1`` or ``L.215``."""
+    return language.pattern(_NUMBERED).match(plain(title)) is not None
+
+
 @lru_cache(maxsize=1000)
 def subject_of(title: str, language: Language = ANY) -> str:
     """``Table 3. Deaths registered by sex, 2020 (thousands)`` gives ``Deaths registered``."""
-    if language.pattern(r"第?<notes.title>|第\d").match(plain(title)):
+    if is_numbered(title, language):
         title = _NUMBERING.sub("", title, count=1)
-    for word in list(_WORD.finditer(title))[1:]:
+    for word in _WORD.finditer(title):
         if language.starts("dimensions.by", plain(title[word.start() :])):
             title = title[: word.start()]
             break

@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import DIMENSIONS
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.dimensions import dimension_of, subject_of
+from warehouse_crawler.language.dimensions import dimension_of, is_numbered, subject_of
 from warehouse_crawler.language.labels import quantity_of
+from warehouse_crawler.language.notes import opens_as
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain, split_words
 from warehouse_crawler.tables.context import Context
@@ -42,9 +43,23 @@ class Description(NamedTuple):
 
 
 def subject(context: Context) -> str:
-    """Return what the title says is measured. Of several titles, the one with most to say."""
-    subjects = [subject_of(title, context.language) for title in context.titles]
-    return max(reversed(subjects), key=lambda text: len(split_words(text)), default="")
+    """Return what the title says is measured.
+
+    Of several lines, that is the one with the table's number, or the next. Else it is the first
+    that is no remark, no unit and no date of printing.
+    """
+    titles, language = context.titles, context.language
+    numbered = [at for at, title in enumerate(titles) if is_numbered(title, language)]
+    lines = titles[numbered[0] :] if numbered else titles
+    remarks = [t for t in lines if t[:1].islower() or opens_as("<periods.published>", t, language)]
+    subjects = (subject_of(title, language) for title in (*lines, *titles) if title not in remarks)
+    return next(filter(None, subjects), "") or next(iter(remarks), "")
+
+
+def _whole_measure(subject: str, label: str) -> str | None:
+    """Put the title's subject before a label, unless the label is one of the things it names."""
+    is_named = label and set(split_words(plain(label))) <= set(split_words(plain(subject)))
+    return (label if is_named else _JOINER.join(filter(None, (subject, label)))) or None
 
 
 def _lines(
@@ -98,7 +113,10 @@ def describe(
         named: dict[str, list[str]] = defaultdict(list)
         for line, label in pairs:
             own = dimension_of(label.text, language) if names[line] in (side, MEASURE) else None
-            named[own or names[line]].append(label.text)
+            texts = named[own or names[line]]
+            if label.text.isdigit() and texts and texts[-1].isdigit():
+                texts.pop()  # the number of a line says nothing of the lines under it
+            texts.append(label.text)
         joined = {name: _JOINER.join(dict.fromkeys(texts)) for name, texts in named.items()}
         measure = joined.pop(MEASURE, "")
         is_generic = language.equals("dimensions.value", name_words(measure))
@@ -110,18 +128,27 @@ def cross_description(
     rows: Axis, columns: Axis, positions: NDArray[np.intp], context: Context
 ) -> dict[str, pa.Array]:
     """Return the columns of a batch that describe the figures at these positions of the matrix."""
-    sides = [
-        describe([each.path for each in axis.headings], context, side)
-        for axis, side in ((rows, "row"), (columns, "column"))
+    # The text beside a row of headers is as often the heading of the stub, or the table's unit.
+    stub = {label.name for each in rows.headings for label in each.path}
+    paths = [
+        [
+            label._replace(name="") if label.name in stub or is_unit(label.name) else label
+            for label in each.path
+        ]
+        for each in columns.headings
     ]
+    sides = (
+        describe([h.path for h in rows.headings], context, "row"),
+        describe(paths, context, "column"),
+    )
     taken = {name for each in sides[0] for name, _ in each.dimensions}
     down, across = ([each.dimensions for each in side] for side in sides)
     across = [
         tuple((f"{n} (column)" if n in taken else n, text) for n, text in each) for each in across
     ]
-    title = subject(context) or None
+    title = subject(context)
     measures, at = arrays.for_each(
-        lambda *both: _JOINER.join(filter(None, both)) or title,
+        lambda *both: _whole_measure(title, _JOINER.join(filter(None, both))),
         [
             axis.facet([each.measure for each in side], positions)
             for axis, side in zip((rows, columns), sides, strict=True)
@@ -165,7 +192,7 @@ class FlatDescription:
     def of_measure(self, at: int) -> dict[str, Any]:
         """Return the fields of a Measure that describe it."""
         measure, dimensions = self._measures[at]
-        return {"measure": measure or self._subject or None, "dimensions": dict(dimensions)}
+        return {"measure": _whole_measure(self._subject, measure), "dimensions": dict(dimensions)}
 
     def of_rows(self, columns: Sequence[pa.Array]) -> dict[str, pa.Array | None]:
         texts = [columns[at] for at in self._naming]
