@@ -42,6 +42,7 @@ class DocumentItem:
         content: bytes | None = None,
         replaces: Version | None = None,
         reading: Reading | None = None,
+        link_text: str = "",
     ) -> None:
         self.url, self.name, self.size = version.url, version.name, version.bytes
         self.role, self.type = version.role, version.type
@@ -49,6 +50,7 @@ class DocumentItem:
         self.version = version
         self.content = content  # None: the bytes are in the archive only
         self.replaces = replaces  # what the URL held until this fetch, if it has changed
+        self.link_text = link_text  # of the link that led to this fetch
         self.reading = reading  # set by ExtractionPipeline
 
     def tuples(self) -> Iterator[dict[str, Any]]:

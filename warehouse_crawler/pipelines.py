@@ -41,7 +41,9 @@ class ExtractionPipeline:
         if not isinstance(item, DocumentItem):
             return item
         with self._state.guarded():
-            under_way = self._intake.submit(item.version, item.content, replaces=item.replaces)
+            under_way = self._intake.submit(
+                item.version, item.content, replaces=item.replaces, link_text=item.link_text
+            )
             item.reading = reading = await asyncio.wrap_future(under_way)
             self._stats.inc_value(f"extraction/{'read' if reading.extractors else 'unchanged'}")
             self._stats.inc_value("extraction/tuples", sum(part.count for part in reading.parts))

@@ -92,12 +92,14 @@ class Intake:
         *,
         replaces: Version | None = None,
         again: bool = False,
+        link_text: str = "",
     ) -> Future[Reading]:
         """Run the extractors that have not seen this version, or all of them *again*.
 
-        Without *content*, the bytes come from the archive.
+        Without *content*, the bytes come from the archive. *link_text* is that of a fetch which
+        the catalogue does not hold yet.
         """
-        return self._threads.submit(self._read, version, content, replaces, again)
+        return self._threads.submit(self._read, version, content, replaces, again, link_text)
 
     def pending(self, version: Version) -> dict[str, str]:
         """Return the name and version of each extractor that has yet to see this version."""
@@ -116,11 +118,16 @@ class Intake:
         return wanted
 
     def _read(
-        self, version: Version, content: bytes | Path | None, replaces: Version | None, again: bool
+        self,
+        version: Version,
+        content: bytes | Path | None,
+        replaces: Version | None,
+        again: bool,
+        link_text: str,
     ) -> Reading:
         applied = applied_to(self._warehouse, version)
         wanted = self._wanted(version, applied, again)
-        reading = self._extract(version, content, wanted) if wanted else Reading(version)
+        reading = self._extract(version, content, wanted, link_text) if wanted else Reading(version)
         if applied:
             rerun = {part.origin.extractor_name for part in reading.parts}
             rerun |= {name for name, release in wanted.items() if applied.get(name) != release}
@@ -131,15 +138,22 @@ class Intake:
         return reading
 
     def _extract(
-        self, version: Version, content: bytes | Path | None, wanted: Mapping[str, str]
+        self,
+        version: Version,
+        content: bytes | Path | None,
+        wanted: Mapping[str, str],
+        link_text: str,
     ) -> Reading:
+        recorded = versions.link_text(self._warehouse, version)
+        link_text = link_text if recorded is None else recorded
         try:
             with (
                 versions.opened(self._warehouse, version)
                 if content is None
                 else nullcontext(version.document(content))
             ) as document:
-                return self._gather(version, replace(document, type=version.type), wanted)
+                whole = replace(document, type=version.type, link_text=link_text)
+                return self._gather(version, whole, wanted)
         except UnreadableError as error:
             problem = Problem("crashed", f"not extracted: {error}", next(iter(wanted)))
             return Reading(version, wanted, problems=[problem])

@@ -171,7 +171,7 @@ _FORMS: tuple[_Form, ...] = (
     (r"[Qqt](?P<n>[1-4])[-'/ ](?P<y>\d\d)", _quarter),
     (r"(?P<n>[1-4])[Qqt][-' ]?(?P<y>\d\d)", _quarter),
     (rf"{_MONTH}{_GAP}{_Y}", _month),
-    (rf"{_MONTH}(?:-| ?')(?P<y>\d\d)", _month),
+    (rf"{_MONTH}(?:-| ?'|\.)(?P<y>\d\d)", _month),
     (rf"{_Y}[-,/ .:Y]{{0,3}}{_MONTH}", _month),
     (rf"{_Y}[Ym]{_M1}M?", _month),
     (rf"{_M2}[-/.]{_Y}", _month),
@@ -198,7 +198,7 @@ _PARTS: tuple[_Form, ...] = (
 _DIGIT = re.compile(r"[\d元]")
 _YEAR = re.compile(YEAR)
 _MAY_HAVE_YEAR = re.compile(
-    rf"{YEAR}|(?:fy ?|(?:[^\W\d]\.?|[Qqt][1-4])[-'/ ]|[1-4][Qqt])\d\d(?!\d)"
+    rf"{YEAR}|(?:fy ?|(?:[^\W\d]\.?|[Qqt][1-4])[-'/ .]|[1-4][Qqt])\d\d(?!\d)"
 )
 _SLASHED = re.compile(
     rf"(?<![\d/.-])(\d\d?)(?:/|-(?=\d+-\d{{4}}))(\d\d?)[/-]({YEAR}|\d\d)(?![\d/])"

@@ -141,7 +141,10 @@ class SiteSpider(Spider):
         if not content.is_new and content.version.url in self._emitted:
             return []
         replaces = content.before if content.is_new else None
-        return [self._emit(DocumentItem(content.version, content.version_body, replaces), task)]
+        # The catalogue finds a fetch by its URL, and a later extraction must get the same text.
+        text = task.entry.text if task.entry and task.url == content.version.url else ""
+        item = DocumentItem(content.version, content.version_body, replaces, link_text=text or "")
+        return [self._emit(item, task)]
 
     async def _with_own_output(
         self, items: list[DocumentItem], page: HtmlResponse

@@ -115,6 +115,15 @@ def current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Subq
     )
 
 
+def link_text(warehouse: Warehouse, version: Version) -> str | None:
+    """Return the text of the link that first led to a version; None if no fetch is recorded."""
+    fetches = schema.fetches.c
+    first = sa.select(fetches.link_text).where(fetches.version == version.id)
+    # The URL has an index. A signed download is fetched under another, and goes without.
+    row = warehouse.catalogue.first(first.where(fetches.url == version.url).order_by(fetches.id))
+    return (row.link_text or "") if row else None
+
+
 def by_id(warehouse: Warehouse, id: str) -> Version:
     row = warehouse.catalogue.first(sa.select(schema.versions).where(_versions.id == id))
     if row is None:

@@ -22,20 +22,13 @@ from warehouse_crawler.language import ANY, Language, detect_language
 from warehouse_crawler.language.dimensions import subject_of
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.numbers import Convention
-from warehouse_crawler.language.periods import (
-    Period,
-    combine,
-    find_periods,
-    names_time,
-    period_hint,
-    period_in,
-)
 from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.language.words import name_words
-from warehouse_crawler.tables.context import MAX_NOTES
+from warehouse_crawler.tables.context import MAX_NOTES, Context
+from warehouse_crawler.tables.dating.cubes import CubePeriods
 from warehouse_crawler.tables.numbers.columns import plain_numbers, read_column
 from warehouse_crawler.tables.setting import Setting
-from warehouse_crawler.tables.structure.columns import holds_figures, sampled
+from warehouse_crawler.tables.structure.columns import holds_figures
 
 # What the standards call a measure that has no name of its own.
 _UNNAMED = ("value", "obs_value", "obsvalue")
@@ -47,11 +40,6 @@ _CODED_SCALES = (
 )
 
 
-# Unless a file says otherwise, a code such as 2011-12 is December, not two years.
-_IN_CODES = "months"
-_SAMPLED_LABELS = 40  # enough to tell whether most of a dimension's labels are periods
-
-
 _SAMPLED_TEXTS = 20  # labels of each component, by which the cube's language is told
 
 
@@ -60,7 +48,6 @@ class _Field(Component):
     """A component, with what was learnt of how to read its codes and labels."""
 
     language: Language = ANY
-    hint: str = _IN_CODES  # see period_hint
 
 
 def cube_relation(cube: Cube, setting: Setting) -> Extracted:
@@ -73,8 +60,9 @@ def cube_relation(cube: Cube, setting: Setting) -> Extracted:
             each.role, each.meaning = (
                 ("measure", None) if is_measure else ("dimension", each.meaning)
             )
-    _find_time([each for each in fields if each.role == "dimension" and each.codes])
-    batches = (_batch(cube, fields, *block) for block in cube.blocks if len(block[0][0]))
+    context = Context(notes_of("title", [cube.title or ""]) or (), None, language, setting)
+    periods = CubePeriods(fields, context)
+    batches = (_batch(cube, fields, periods, *block) for block in cube.blocks if len(block[0][0]))
     return Extracted(_relation(cube, fields), batches)
 
 
@@ -85,31 +73,6 @@ def _wording(cube: Cube) -> Iterator[str]:
         yield from islice(each.labels.values() or each.codes or (), _SAMPLED_TEXTS)
 
 
-def _find_time(dimensions: Sequence[_Field]) -> None:
-    """Mark the dimension that dates the figures, unless one is marked, and one of its months."""
-    years: list[tuple[bool, _Field]] = []
-    parts: list[_Field] = []
-    for each in dimensions:
-        name = name_words(each.name or each.id)
-        if each.meaning or each.language.has("periods.other", name):
-            continue
-        labels = [_label(each, code) for code in sampled(each.codes or (), _SAMPLED_LABELS)]
-        named = names_time(name, each.language)
-        readings = (find_periods(label, language=each.language) for label in labels)
-        found = [read[0] for read, alone in readings if read and (alone or named)]
-        if len(found) > len(labels) / 2:
-            years.append((named, each)) if found[0].year else parts.append(each)
-    if years and not any(each.meaning == "time" for each in dimensions):
-        max(reversed(years), key=lambda pair: pair[0])[1].meaning = "time"
-    if parts:
-        parts[-1].meaning = "time"
-    for each in dimensions:
-        if each.meaning == "time" and each.codes and not each.periods:
-            each.hint = period_hint(_label(each, code) for code in each.codes) or period_hint(
-                each.codes
-            )
-
-
 def _label(component: _Field, code: str) -> str:
     return squeeze(well_formed(component.labels.get(code) or code))
 
@@ -117,15 +80,6 @@ def _label(component: _Field, code: str) -> str:
 def _shown(component: _Field, code: str) -> str:
     label = _label(component, code)
     return label if label == code else f"{label} ({code})"
-
-
-def _period(component: _Field, code: str) -> Period:
-    code = component.periods.get(code, code)
-    found = [
-        period_in(text, component.hint, component.language)
-        for text in (code, _label(component, code))
-    ]
-    return max(found, key=lambda each: (bool(each.year), bool(each.part), len(each.year)))
 
 
 def _unit(component: _Field, code: str) -> Unit | None:
@@ -187,7 +141,11 @@ def _names_measure(component: _Field) -> bool:
 
 
 def _batch(
-    cube: Cube, fields: list[_Field], columns: Sequence[pa.Array], more: Mapping[str, pa.Array]
+    cube: Cube,
+    fields: list[_Field],
+    periods: CubePeriods,
+    columns: Sequence[pa.Array],
+    more: Mapping[str, pa.Array],
 ) -> pa.RecordBatch:
     pairs = list(zip(fields, map(arrays.squeezed, columns), strict=True))
     values = []
@@ -207,12 +165,12 @@ def _batch(
         **more,
         "values": arrays.zipped(values),
         "labels": _without_nulls(labels) if labels else None,
-        "period": _periods([pair for pair in pairs if pair[0].meaning == "time"]),
         "aggregate": _first(totals),
         "measure": pc.binary_join_element_wise(*measures, " / ") if measures else None,
         "notes": _notes(pairs, more.get("notes")),
     }
-    return arrays.batch(parts | _units(cube, pairs) | _figures(cube, pairs))
+    when = periods.of_rows([column for _, column in pairs])
+    return arrays.batch(arrays.merged(parts | _units(cube, pairs) | _figures(cube, pairs), when))
 
 
 def _figures(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.Array | None]:
@@ -314,19 +272,6 @@ def _power(code: str) -> float | None:
 
 def _factor(code: str) -> float | None:
     return float(code) if re.fullmatch(r"10{3,15}", code) else None
-
-
-def _periods(pairs: list[tuple[_Field, pa.Array]]) -> pa.Array | None:
-    """A year and a month may be two dimensions."""
-
-    def period(codes: str) -> str | None:
-        parts = zip(pairs, codes.split("\n"), strict=True)
-        return str(combine(_period(each, code) for (each, _), code in parts)) or None
-
-    if not pairs:
-        return None
-    codes = pc.binary_join_element_wise(*(column.fill_null("") for _, column in pairs), "\n")
-    return _texts(codes, period)
 
 
 def _notes(pairs: list[tuple[_Field, pa.Array]], given: pa.Array | None) -> pa.Array | None:

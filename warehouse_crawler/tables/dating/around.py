@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from pathlib import PurePosixPath
 
+from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.notes import opens_as
+from warehouse_crawler.language.notes import NOTE, opens_as
 from warehouse_crawler.language.periods import YEAR, cover_in, find_periods, is_period, period_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period
 from warehouse_crawler.tables.context import Context
@@ -15,6 +17,8 @@ from warehouse_crawler.tables.dating.dated import UNDATED, Dated
 
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
 _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
+_SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
+_STATED = r"(?:<periods.stated>|<periods.time>) ?:"
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{3})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
 
@@ -31,6 +35,8 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     end = next((month for cover, month in covers if cover == "year_ending"), NO_PERIOD)
     stated = [each for text in _statements(context, corner) if (each := _read(text, language)).year]
     sheet = _in_name(context.sheet or "", language)
+    # A day in the midst of a month is as often that on which the table was made.
+    stated = [each for each in stated if not _is_any_day(each)] or ([] if has_years else stated)
     if stated:
         found = _weighed(stated, sheet, has_years)
     else:
@@ -42,23 +48,39 @@ def _read(text: str, language: Language) -> Period:
     return period_in(text, "", language)
 
 
+def _is_any_day(period: Period) -> bool:
+    span = period.span
+    return bool(span and span.days == 1 and 1 not in (span.end.day, (span.end + timedelta(1)).day))
+
+
 def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
     """Yield the texts that speak of this table, the nearest first. Source lines never date it."""
     language = context.language
-    # A bare day in the corner is as often that on which the table was made.
-    corner = [
-        t for t in corner if not (is_period(t, language) and _read(t, language).grain == "day")
-    ]
     yield from (text for text in corner if is_period(text, language))
     yield from reversed(context.titles)
+    titles = [_row(note) for note in context.notes if note["kind"] == "title"]
     for note in context.notes:
         text = note["text"]
-        if note["kind"] in ("note", "scope", "unit") and len(text) <= _SHORT_NOTE:
-            is_stated = note["kind"] != "note" or opens_as("<periods.stated> ?:", text, language)
-            periods, is_alone = find_periods(text, "", language)
-            if is_stated or (is_alone and periods[0].grain in ("year", "quarter")):
+        if note["kind"] in ("scope", "unit") or opens_as(_STATED, text, language):
+            yield text[:_SHORT_NOTE]
+        elif _is_remark(note, language):
+            is_subtitle = any(0 < abs(_row(note) - row) <= _SUBTITLE_ROWS for row in titles)
+            if is_subtitle or is_period(text, language):
                 yield text
     yield from corner
+
+
+def _row(note: Note) -> int:
+    found = re.fullmatch(r"[A-Z]+(\d+)(?::.*)?", note["place"] or "")
+    return int(found[1]) if found else 0
+
+
+def _is_remark(note: Note, language: Language) -> bool:
+    """Whether a note is a few words about the table, and no footnote or source."""
+    text = note["text"]
+    return (
+        note["kind"] == "note" and len(text) <= _SHORT_NOTE and not opens_as(NOTE, text, language)
+    )
 
 
 def _holds(outer: Period, inner: Period) -> bool:
@@ -92,10 +114,14 @@ def _in_name(name: str, language: Language) -> Period:
 def _from_afar(context: Context, sheet: Period) -> Dated:
     """Date a table that does not date itself, by the names that lead to it."""
     language, setting = context.language, context.setting
+    stem = PurePosixPath(setting.file_name).stem
+    remarks = [_read(n["text"], language) for n in context.notes if _is_remark(n, language)]
+    remarks = [each for each in remarks if each.year and not _is_any_day(each)]
     names = {
         "the sheet's name": sheet,
         "the link's text": _read(setting.link_text, language),
-        "the file's name": _in_name(PurePosixPath(setting.file_name).stem, language),
+        "the file's name": _in_name(stem, language),
+        "a note": remarks[0] if len(set(remarks)) == 1 else NO_PERIOD,
     }
     found = [(source, period) for source, period in names.items() if period.year]
     if not found:
@@ -103,7 +129,10 @@ def _from_afar(context: Context, sheet: Period) -> Dated:
     source, period = found[0]
     if (span := period.span) is None or span.days > _LONGEST_AVERAGE:
         return UNDATED
-    others = [each for _, each in found[1:]]
-    others += [_read(note["text"], language) for note in context.notes]
-    is_sure = period is sheet or any(each[:2] == period[:2] for each in others)
+    others = [each.year for _, each in found[1:]]
+    others += [_read(text, language).year for text in context.texts("source")]
+    is_in_short = source == "a note" and period.year[2:] in re.findall(r"\d+", stem)
+    is_sure = period is sheet or is_in_short or period.year in others
+    if period.part and period is not sheet and source != "the link's text":
+        is_sure = False  # the month of a file is often that of its edition
     return Dated(period, doubt="" if is_sure else f"only {source} says {period}")

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from warehouse_crawler.language.periods import cover_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated
 from warehouse_crawler.tables.dating.lines import (
@@ -27,6 +27,7 @@ _NUMBERS = re.compile(r"\d+|元")
 _SHORT_YEAR = r"(\d\d?) ?<periods.year>\.? ?(?:(\d\d?) ?<periods.month>)?"
 _ANNUAL = r"<periods.year>|<periods.annual>|<labels.total>"
 _LONGEST_STEP = 10  # years, between a year in full and a short one after it
+_LONGEST_NAME = 25  # characters; a longer heading, as "Births by year", only mentions a word
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
 
 
@@ -53,6 +54,8 @@ class AxisPeriods:
             self._carry_years()
             self._date_the_rest()
             self._find_lines()
+            variety = len({each.period for each in self.dated if each.period.year})
+            self.dated = [each._replace(variety=variety) for each in self.dated]
 
     def _read_lines(self, taken: Collection[str]) -> None:
         """Read each line together; apart, where a heading such as "Quarter" spans a part of it."""
@@ -72,10 +75,12 @@ class AxisPeriods:
             recurs = len(years) > 1 and len(found) > len(alone) and len(name) <= 1
             line = Line(alone, (above, name), self._language, about, recurs)
             read = {text: line.period(text, period) for text, period in alone.items()}
+            if line.is_other and len(name_words(name)) <= _LONGEST_NAME:
+                read = dict.fromkeys(alone, NO_PERIOD)
             for path, at in found if read != alone else ():
                 label = path[at]
                 if (period := read[label.text]) != label.period:
-                    is_only = label.only_period or label.period == NO_PERIOD
+                    is_only = period != NO_PERIOD and (label.only_period or not any(label.period))
                     path[at] = label._replace(period=period, only_period=is_only)
 
     def _continue_numbers(self) -> None:

@@ -22,7 +22,7 @@ class CrossPeriods:
         self.rows = AxisPeriods([each.path for each in rows.headings], context)
         paths = [each.path for each in columns.headings]
         self.columns = AxisPeriods(paths, context, self.rows.names)
-        corner = {label.name: None for path in (*self.rows.paths[:1], *paths[:1]) for label in path}
+        corner = {label.name: None for path in (*self.rows.paths[:1], *paths) for label in path}
         has_years = any(each.period.year for each in (*self.rows.dated, *self.columns.dated))
         self._table = table_period(context, list(corner), has_years)
 

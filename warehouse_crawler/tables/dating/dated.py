@@ -22,6 +22,12 @@ class Dated(NamedTuple):
     opening: str = ""  # the first part of an axis whose parts run over a new year: "04"
     is_annual: bool = False  # a whole year among its months or quarters
     year_end: Period = NO_PERIOD  # the month in which years end, where that is stated
+    variety: int = 0  # how many periods its axis has
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """Of two paths that each name a period, the one of higher rank dates the figure."""
+        return self.is_exact, self.variety
 
 
 UNDATED = Dated()
@@ -32,8 +38,12 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
 
     A label that is only a period outranks one that mentions it, and both outrank the title.
     """
-    order = (column, row) if row.is_exact > column.is_exact else (row, column)
-    period, doubt = combine(each.period for each in order), row.doubt or column.doubt
+    lesser, greater = (column, row) if row.rank > column.rank else (row, column)
+    period, doubt = combine((lesser.period, greater.period)), row.doubt or column.doubt
+    if lesser.period.year and greater.period.year and lesser.variety > 1:
+        period = greater.period if greater.period.part else period
+        if lesser.is_exact and lesser.period.year != greater.period.year:
+            doubt = doubt or "both the rows and the columns are periods"
     opening = row.opening or column.opening
     if not period.year:
         period, doubt = _in_table(period, table.period, opening, row, column), doubt or table.doubt

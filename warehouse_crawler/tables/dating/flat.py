@@ -15,11 +15,10 @@ from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.around import table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
 from warehouse_crawler.tables.dating.dated import KEYS, UNDATED, Dated, as_columns, dated
-from warehouse_crawler.tables.dating.lines import Line, numeral, opening_part
+from warehouse_crawler.tables.dating.lines import TRIED, Line, numeral, opening_part
 from warehouse_crawler.tables.labels import Label, LabelColumn
 
-_TRIED = 60  # texts of a column: enough for the weeks of a year
-_MOST_MISSES = 0.25  # of them; a column of periods may also hold totals and notes
+_MOST_MISSES = 0.25  # of a column's texts; a column of periods may also hold totals and notes
 _SHORTEST_TIMESTAMP = 14  # characters, as in "1/2/2020 10:00"
 
 
@@ -30,15 +29,14 @@ class _Column:
         self.at, self._column, self._context = column.at, column, context
         language = context.language
         self.is_named = names_time(column.name, language)
-        texts = column.texts[:_TRIED]
+        texts = column.texts[:TRIED]
         self._hint = period_hint(column.texts)
         self.periods: list[Period] = []
         self.needs_order = False  # some labels lean on those above them
         if not self.is_named and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
             return
         self._read(texts)
-        is_other = language.has("periods.other", column.name) and not self._line.cover
-        if is_other or (language.has("columns.code", column.name) and not self.is_named):
+        if self._line.is_other or (language.has("columns.code", column.name) and not self.is_named):
             return
         found = [self.period(text) for text in texts if self.is_named or self._may_date(text)]
         found = [each for each in found if each != NO_PERIOD]
@@ -60,7 +58,7 @@ class _Column:
     def settle(self, texts: Sequence[str]) -> None:
         """Read the line again from unbroken rows: every third month of a sample looks quarterly."""
         self._hint = self._hint or period_hint(texts)
-        self._read(list(dict.fromkeys((*texts[:_TRIED], *self._column.texts[:_TRIED]))))
+        self._read(list(dict.fromkeys((*texts[:TRIED], *self._column.texts[:TRIED]))))
 
     def _alone(self, text: str) -> Period:
         if stored := self._column.dates.get(text):
@@ -98,6 +96,12 @@ class FlatPeriods:
         self._measures = dict(zip(measures, axis.dated, strict=True))
         years = [each for each in axis.dated if each.period.year]
         is_wide = any(each.is_exact for each in years) or len(years) > len(measures) / 2
+        if (
+            whole
+            and years
+            and (True, len(set(whole[0].periods))) > max(each.rank for each in years)
+        ):
+            is_wide = False  # the header names forecasts or bases, and each row has its date
         self._used = [] if is_wide else whole[:1] + sorted(parts, key=lambda each: each.fineness)
         self._opening = opening_part(parts[0].periods) if len(parts) == 1 else ""
         if whole and (whole[0].fineness or "/" not in whole[0].periods[0].year):

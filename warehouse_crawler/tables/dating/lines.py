@@ -22,6 +22,7 @@ from warehouse_crawler.language.spans import (
 from warehouse_crawler.language.words import name_words, plain
 
 LAST = {"half": 2, "quarter": 4, "month": MONTHS, "day": 31, "week": WEEKS + 1}
+TRIED = 60  # labels of a long line that are read to know it: enough for the weeks of a year
 _NUMERAL = re.compile(rf"[qtsh']?(\d\d?)(?:\.0?|[ºo°])?|({'|'.join(ROMAN)})\.?")
 _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
@@ -69,6 +70,8 @@ class Line:
         self._is_time = any(names_time(name_words(name), language) for name in names)
         covers = (cover_in(name_words(name), language)[0] for name in names)
         self.cover = next(filter(None, covers), "")
+        is_other = any(language.has("periods.other", name_words(name)) for name in names)
+        self.is_other = is_other and not self.cover  # dates of birth, or of publication
         undated = [text for text, period in alone.items() if period == NO_PERIOD]
         self._counted = self._grain_of_numerals(undated, len(alone), recurs)
         self._packed = self._grain_of_packed(undated) if self._is_time else ""
