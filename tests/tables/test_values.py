@@ -1,6 +1,6 @@
 import pytest
 
-from warehouse_crawler.tables.structure.columns import holds_figures
+from warehouse_crawler.tables.structure.columns import figure_columns
 
 
 @pytest.mark.parametrize(
@@ -20,4 +20,6 @@ from warehouse_crawler.tables.structure.columns import holds_figures
     ],
 )
 def test_codes_are_not_measures(header, texts, expected):
-    assert holds_figures(header, texts, leading=True) is expected
+    names = [f"farm {at}" for at in range(len(texts))]
+    found = figure_columns(["farm", header, "cows"], [names, texts, ["4.5"] * len(texts)])
+    assert (1 in found) is expected

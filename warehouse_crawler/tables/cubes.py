@@ -56,7 +56,7 @@ def cube_relation(cube: Cube, setting: Setting) -> Extracted:
     fields = [_Field(**vars(each), language=language) for each in cube.components]
     for each in fields:
         if each.role == "undeclared":
-            is_measure = holds_figures(each.id, each.codes or (), False, None, language)
+            is_measure = holds_figures(each.id, each.codes or (), language)
             each.role, each.meaning = (
                 ("measure", None) if is_measure else ("dimension", each.meaning)
             )

@@ -20,7 +20,7 @@ from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.numbers.columns import plain_numbers
 from warehouse_crawler.tables.setting import Setting
-from warehouse_crawler.tables.structure.columns import holds_figures
+from warehouse_crawler.tables.structure.columns import figure_columns
 
 _SAMPLED_TEXTS = 20  # of each field, by which the records' language is told
 # "country", "countryCode" and "unit_label"; the endings are programmers' English.
@@ -106,15 +106,8 @@ def _measures(headers: Sequence[str], columns: Sequence[Column], language: Langu
         for at, each in enumerate(columns)
         if each.sample and not each.inherited and not _BOOKKEEPING.fullmatch(each.steps[-1])
     ]
-    found: list[int] = []
-    for at in own:
-        if holds_figures(headers[at], columns[at].sample, not found, None, language):
-            found.append(at)
-    last = own[-1] if own and len(columns) > 1 and not found else None
-    if last is not None and holds_figures(
-        headers[last], columns[last].sample, False, None, language
-    ):
-        return [last]
+    sample = [each.sample if at in own else () for at, each in enumerate(columns)]
+    found = [at for at in figure_columns(headers, sample, language) if at in own]
     # A file that stores its figures as numbers has a reason to write other digits as text.
     first = next((at for at in found if columns[at].numeric), 0)
     return [at for at in found if at >= first or not _are_classes(columns[at].sample)]

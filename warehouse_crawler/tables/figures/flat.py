@@ -22,7 +22,6 @@ from warehouse_crawler.core.relations import (
 )
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import column_letters
-from warehouse_crawler.language import Language
 from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
     infer_convention,
@@ -37,7 +36,7 @@ from warehouse_crawler.tables.figures.qualifiers import Qualifiers
 from warehouse_crawler.tables.labels import heading, read_label
 from warehouse_crawler.tables.measuring.flat import FlatUnits
 from warehouse_crawler.tables.numbers.columns import column_convention, column_sign, read_column
-from warehouse_crawler.tables.structure.columns import holds_figures, sampled
+from warehouse_crawler.tables.structure.columns import figure_columns, sampled
 
 
 class FlatTable:
@@ -62,7 +61,9 @@ class FlatTable:
     ) -> None:
         self.headers, self.context = [squeeze(each) for each in headers], context or Context()
         self.measured = sorted(
-            _measures(self.headers, sample, self.context.language) if measures is None else measures
+            figure_columns(self.headers, sample, self.context.language)
+            if measures is None
+            else measures
         )
         signs = signs or {}
         written = {
@@ -170,23 +171,6 @@ def _by_row(numbers: list[np.ndarray]) -> tuple[np.ndarray, pa.Array]:
     return np.arange(0, len(values) + 1, len(numbers), dtype=np.int32), pa.array(
         values, mask=np.isnan(values)
     )
-
-
-def _measures(
-    headers: Sequence[str], sample: Sequence[Sequence[str]], language: Language
-) -> list[int]:
-    found: list[int] = []
-    for at, (header, texts) in enumerate(zip(headers, sample, strict=True)):
-        if holds_figures(header, texts, not found, None, language):
-            found.append(at)
-    # Were every column a code, nothing would be measured: the last is given a second chance.
-    if (
-        not found
-        and len(headers) > 1
-        and holds_figures(headers[-1], sample[-1], False, None, language)
-    ):
-        found.append(len(headers) - 1)
-    return found
 
 
 def flat_relation(

@@ -1,127 +1,92 @@
-"""Tell columns of figures from columns of labels: codes, years and identifiers are labels."""
+"""Tell columns of figures from columns of labels: codes, years and identifiers are labels.
+
+``training/train_columns.py`` makes ``columns.json``, the classifier for columns of numbers.
+"""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import TypeVar
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
 
 from warehouse_crawler.language import ANY, Language
-from warehouse_crawler.language.numbers import is_flag, is_number
-from warehouse_crawler.language.periods import YEAR, is_period, names_time
-from warehouse_crawler.language.words import name_words
+from warehouse_crawler.language.numbers import is_flag
+from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.tables.structure.column_traits import Column, sampled, traits
+from warehouse_crawler.tables.structure.model import Network
 
-_ENOUGH_YEARS = 8  # among so many, values that repeat are years and not amounts near 2000
-_SAMPLED = 100  # a longer list may be a sample, in which row numbers go up in wider steps
-_ENOUGH_CLASSES = 20  # rows, before a few repeated numbers can be taken for classes
-_HIGHEST_CLASS = 100  # classes are numbered with one or two digits
-Item = TypeVar("Item")
-_YEAR = re.compile(YEAR + r"(?:\.0)?(?:\W.*|[^\d\s])?")
-_CODE_LIKE = re.compile(r"\d+(?:\.0)?")
-_PADDED = re.compile(r"0\d+(?:\.\d+)?")
-_NAMES_CODE = r"^<columns.code>|<columns.code>$|[a-z]{3}code$"
-_NAMES_POSITION = r"(?:\w+ )?<columns.position>|<columns.attribute>|<columns.scale>"
+__all__ = ["SURE", "figure_columns", "figure_odds", "holds_figures", "sampled"]
+
+SURE = 9.0  # the log-odds of what a rule decides
+_NAMES_ATTRIBUTE = (
+    r"(?:\w+ ){0,2}<columns.position>(?: \w+)?|<columns.attribute>|<columns.scale>"
+    r"|(?:<columns.position> ?)[xy]|[xy] ?<columns.position>"
+)
 _NAMES_AMOUNT = r"<columns.amount>|%"
-_FIPS_SUFFIX = re.compile(r" ?fp\d*$")  # STATEFP10
+_FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
+_SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
 
 
-def sampled(items: Sequence[Item], size: int = 400) -> Sequence[Item]:
-    """Return at most *size* items, evenly spread."""
-    return items[:: len(items) // size + 1]
+@cache
+def _networks() -> list[Network]:
+    stored = json.loads(files(__package__).joinpath("columns.json").read_bytes())
+    return list(map(Network.from_json, stored["networks"]))
 
 
-def holds_figures(
-    header: str,
-    texts: Sequence[str],
-    leading: bool,
-    likely: bool | None = None,
-    language: Language = ANY,
-) -> bool:
-    """Decide from a column's header and its cells that are not empty.
+def figure_odds(
+    columns: Sequence[Column], language: Language, looks: Sequence[float] | None = None
+) -> list[float]:
+    """Return the log-odds that each column holds figures. *looks* add what its cells' look says."""
+    odds: list[float] = []
+    lists_files = any(each.words and all(map(_FILE.fullmatch, each.sample)) for each in columns)
+    leading = True
+    for at, column in enumerate(columns):
+        look = looks[at] if looks else 0
+        if lists_files and language.has("columns.size", column.name):
+            odds.append(-SURE)
+        elif (ruled := by_rule(column, leading, look, language)) is not None:
+            odds.append(SURE if ruled else -SURE)
+        else:
+            described = np.array(traits(columns, at, leading, language), np.float32)
+            odds.append(look + sum(float(n.logits(described)[0]) for n in _networks()))
+        leading = leading and odds[-1] <= 0
+    return odds
 
-    *leading*: no column of figures lies to its left. *likely*: what its look suggests, if known.
-    """
-    texts = sampled(texts)
-    not_numbers = {text for text in set(texts) if not is_number(text)}
-    numbers = [text for text in texts if text not in not_numbers]
+
+def by_rule(column: Column, leading: bool, look: float, language: Language) -> bool | None:
+    """Decide on a column of words or of flags, and on one whose name leaves no question."""
+    numbers, words = column.numbers, column.words
     if not numbers:
-        signs = all(is_flag(text) for text in texts)
+        texts = column.sample
         lettered = any(text.isalpha() and len(text) == 1 for text in texts)
-        return signs and (is_period(header, language) or bool(texts and likely and not lettered))
-    others = [text for text in texts if text in not_numbers and not is_flag(text)]
-    name = name_words(header)
+        is_headed = not leading and column.name and not language.has("columns.flag", column.name)
+        by_look = bool(texts) and look > 0 and bool(is_headed or not lettered)
+        return all(map(is_flag, texts)) and (by_look or is_period(column.header, language))
     # A few words, each used often, are flags of the publisher's own.
-    wordy = len(set(others)) > max(2, len(numbers) / 2) or (
-        len(others) > len(numbers) and not likely
-    )
-    if wordy and not language.pattern(_NAMES_AMOUNT).fullmatch(name):
-        return is_period(header, language)
-    if is_period(header, language):
-        return True
-    return not _are_codes(name, numbers, others, leading, likely, language)
-
-
-def _are_codes(
-    name: str,
-    numbers: list[str],
-    others: list[str],
-    leading: bool,
-    likely: bool | None,
-    language: Language,
-) -> bool:
-    if language.pattern(_NAMES_POSITION).fullmatch(name):
-        return True
-    amount = language.pattern(_NAMES_AMOUNT).search(name)
-    if sum(bool(_PADDED.fullmatch(text)) for text in numbers if text[0] == "0") > (
-        len(numbers) / 2 if amount else 0
-    ):
-        return True
-    if all(_YEAR.fullmatch(text) for text in numbers) and not language.pattern(
-        _NAMES_AMOUNT
-    ).fullmatch(name):
-        if names_time(name, language) or (
-            len(numbers) >= _ENOUGH_YEARS and len(set(numbers)) < len(numbers) / 2
-        ):
-            return True
-        if leading and not amount and not likely:
-            return True
-    if amount:
+    most = len(numbers) / 2 if leading else len(numbers)
+    wordy = len(set(words)) > max(2, most) or (column.is_text and look <= 0)
+    if wordy and not language.pattern(_NAMES_AMOUNT).fullmatch(column.name):
+        return is_period(column.header, language)
+    if language.pattern(_NAMES_ATTRIBUTE).fullmatch(column.name):
         return False
-    if all(re.fullmatch(r"\d+[A-Za-z]", text) for text in numbers):  # 1E, 2b: no flagged figures
-        return True
-    whole = all(_CODE_LIKE.fullmatch(text) for text in numbers)
-    if (language.pattern(_NAMES_CODE).search(name) and (whole or "code" in name)) or (
-        whole and language.equals("periods.time", name)
-    ):
-        return True
-    widths = set(map(len, numbers))
-    if (
-        leading
-        and whole
-        and language.equals("columns.serial", name)
-        and (len(widths) == 1 or not likely)
-    ):
-        return True
-    if leading and whole and language.equals("columns.row", name) and not likely:
-        return True
-    if likely is not None:
-        return not likely and (leading or whole) and not any("%" in text for text in numbers)
-    if names_time(name, language, whole=True):
-        return whole or leading
-    if leading and language.equals("columns.classes", _FIPS_SUFFIX.sub("", name)):
-        return whole or len(widths) == 1
-    return leading and whole and _look_like_codes(numbers, others)
+    return True if not leading and is_period(column.header, language) else None
 
 
-def _look_like_codes(numbers: list[str], others: list[str]) -> bool:
-    """Row numbers, a few classes numbered from 1, or 2A among 21 and 22."""
-    values = list(map(float, numbers))
-    steps = {b - a for a, b in pairwise(values)}  # of more than 1, in a sample of a long column
-    counting = len(values) > 2 and (steps == {1} or (len(values) > _SAMPLED and len(steps) == 1))
-    classes = (
-        len(values) > _ENOUGH_CLASSES
-        and len(set(values)) <= len(values) / 8
-        and 0 < min(values) <= max(values) < _HIGHEST_CLASS
-    )
-    return counting or classes or any(re.fullmatch(r"\d+[A-Z]\d*", text) for text in others)
+def figure_columns(
+    headers: Sequence[str], sample: Sequence[Sequence[str]], language: Language = ANY
+) -> list[int]:
+    """Return the columns of figures among records, given texts of each that are not empty."""
+    odds = figure_odds(list(map(Column, headers, sample)), language)
+    if len(odds) > 1 and _SECOND_CHANCE < odds[-1] == max(odds) <= 0:
+        return [len(odds) - 1]
+    return [at for at, each in enumerate(odds) if each > 0]
+
+
+def holds_figures(header: str, texts: Sequence[str], language: Language = ANY) -> bool:
+    """Judge a column by itself, as if it stood last, beside one of names."""
+    columns = [Column("", ["name"]), Column(header, texts)]
+    return figure_odds(columns, language)[1] > 0

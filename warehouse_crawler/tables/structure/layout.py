@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,22 +18,22 @@ from warehouse_crawler.language.notes import (
 )
 from warehouse_crawler.language.numbers import ASIDE, is_number
 from warehouse_crawler.language.superscripts import RAISED
-from warehouse_crawler.tables.structure.columns import holds_figures, sampled
+from warehouse_crawler.tables.structure.column_traits import Column
+from warehouse_crawler.tables.structure.columns import SURE, figure_odds
 from warehouse_crawler.tables.structure.detect import Detector
+from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.headers import data_rows, header_depth
 from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
 from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
 
-_WORDY = 0.5  # of a column's cells
-_AFTER_FIGURES = 0.25  # weight of the belief in a label, to the right of a column of figures
+_LOOK = 1.5  # the most that a column's look adds to the log-odds of its values
 _MARK = re.compile(
     rf"(?:(?:[a-z]{{1,2}}/?|[A-Z]|[*†‡#!]{{1,3}}|[{RAISED}]+|[(\[]\w\w?[)\]]|\d\d?/"
     rf"|\\\d[\d,]*\\)[, ]{{0,2}}){{1,4}}"
 )
 _DITTO = ("〃", '"', "″", "''")
 _DRAWN = re.compile(rf"\s*(?:[-_=─━]{{5,}}|[-_=]*[|│][-_=|]*|{'|'.join(_DITTO)})\s*")
-_SAMPLE = 60  # cells of a column
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Layout:
     has_data: NDArray[np.bool_]  # for each row
     own: Cells  # the cell that starts at each position, or -1
     cells: Cells  # the same, with merges spread
+    odds: list[float]  # for each column, the log-odds that it holds figures
 
     def text(self, cell: int) -> str:
         return squeeze(self.sheet.text(cell))
@@ -70,47 +73,64 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
     else:
         depth = int(sheet.rows.searchsorted(plan.range.top + plan.header_rows)) - area.top
         depth = min(max(depth, 0), area.height - 1)
-    imposed = plan and plan.label_columns
     # Rows of headings inside the body must not count against a column of figures.
     records = depth + np.flatnonzero(np.isin(sheet.kinds[own[depth:]], (NUMBER, FLAG)).any(1))
     records = records if len(records) else np.arange(depth, len(own))
     body = own[records]
-    believed = (beliefs[records] * (body >= 0)[:, :, None]).sum(0)
-    wordy = (sheet.kinds[body] == TEXT).mean(0) > _WORDY
+    columns = columns_of(sheet, spread[:depth], body)
+    if plan and plan.label_columns is not None:
+        is_label = np.isin(sheet.cols[area.slices[1]], list(plan.label_columns))
+        odds = np.where(is_label, -SURE, SURE).tolist()
+    else:
+        is_label = np.zeros(area.width, bool)
+        odds = figure_odds(columns, sheet.language, _looks(beliefs[records], body))
+        for col in np.flatnonzero((sheet.kinds[body] == DATE).sum(0) * 2 > (body >= 0).sum(0)):
+            odds[col] = -SURE
     measures: list[int] = []
     labels: list[int] = []
     marks: dict[int, int] = {}
-    for col in range(area.width):
-        cells = body[:, col][body[:, col] >= 0]
-        texts = [squeeze(sheet.text(cell)) for cell in sampled(cells.tolist(), _SAMPLE)]
-        above = [cell for cell in spread[:depth, col].tolist() if cell >= 0]
-        header = squeeze(sheet.text(above[-1])) if above else ""
-        headed = depth and own[depth - 1, col] >= 0 and not opens_as(NOTE, header, sheet.language)
-        intervals = measures[-1:] == [col - 1] and _are_intervals(texts)
-        if imposed is not None and sheet.cols[area.left + col] in imposed:
+    for col, column in enumerate(columns):
+        headed = depth and own[depth - 1, col] >= 0 and not opens_as(NOTE, column.header)
+        intervals = measures[-1:] == [col - 1] and _are_intervals(column.sample)
+        sparse = len(column.texts) < len(body)
+        if is_label[col]:
             labels.append(col)
-            continue
-        if intervals or (col and not headed and _are_marks(texts, len(cells) < len(body))):
+        elif intervals or (col and not headed and _are_marks(column.sample, sparse)):
             marks[col - 1] = col
-            continue
-        if imposed is not None:
-            measures.append(col)
-            continue
-        likely = believed[col, DATA] >= believed[col, ROW_HEADER] * (
-            _AFTER_FIGURES if measures else 1
-        )
-        # Varied numbers are labels only as codes: first in their row, or before a name.
-        if not likely and col and not wordy[col + 1 : col + 2].any():
-            likely = _are_varied([text for text in texts if is_number(text)])
-        if measures and labels[-1:] == [col - 1] and _counts_rows(sheet, cells):
-            likely = False
-        dated = (sheet.kinds[cells] == DATE).sum() > len(cells) / 2
-        is_measure = not dated and holds_figures(
-            header, texts, not measures, bool(likely), sheet.language
-        )
-        (measures if is_measure or (measures and not texts) else labels).append(col)
+        else:
+            (measures if odds[col] > 0 or (measures and not column.texts) else labels).append(col)
     has_data = data_rows(sheet, own, depth, measures)
-    return Layout(sheet, area, depth, measures, labels, marks, has_data, own, spread)
+    return Layout(sheet, area, depth, measures, labels, marks, has_data, own, spread, odds)
+
+
+def columns_of(sheet: Sheet, header: Cells, body: Cells) -> list[Column]:
+    """Return each column of a table, from its header's cells and those of its records."""
+    columns = []
+    for over, cells in zip(header.T.tolist(), body.T, strict=True):
+        names = ["", "", *(squeeze(sheet.text(cell)) for cell in dict.fromkeys(over) if cell >= 0)]
+        columns.append(Column(names[-1], _Texts(sheet, cells[cells >= 0]), names[-2]))
+    return columns
+
+
+class _Texts(Sequence[str]):
+    """The texts of cells, made only when they are asked for."""
+
+    def __init__(self, sheet: Sheet, cells: Cells) -> None:
+        self._texts, self._cells = sheet.grid.texts, cells
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [squeeze(self._texts[cell]) for cell in self._cells[at].tolist()]
+        return squeeze(self._texts[self._cells[at]])
+
+
+def _looks(beliefs: Floats, body: Cells) -> list[float]:
+    """The log-odds of figures in each column, by the roles that its cells seem to have."""
+    believed = (beliefs * (body >= 0)[:, :, None]).sum(0) + 1e-3
+    return (np.log(believed[:, DATA] / believed[:, ROW_HEADER]) / 2).clip(-_LOOK, _LOOK).tolist()
 
 
 def _without_rules(sheet: Sheet, area: Range) -> tuple[Cells, Cells]:
@@ -127,23 +147,12 @@ def _without_rules(sheet: Sheet, area: Range) -> tuple[Cells, Cells]:
     return own, spread
 
 
-def _are_varied(numbers: list[str]) -> bool:
-    if not all(text.isdigit() for text in numbers):
-        return True
-    ordered = numbers == sorted(numbers, key=lambda text: (len(text), text))
-    return not ordered and len(set(map(len, numbers))) > 1 and len(set(numbers)) > len(numbers) / 2
-
-
-def _counts_rows(sheet: Sheet, cells: Cells) -> bool:
-    return [sheet.text(cell) for cell in cells[:4]] == ["1", "2", "3", "4"]
-
-
-def _are_intervals(texts: list[str]) -> bool:
+def _are_intervals(texts: Sequence[str]) -> bool:
     found = sum(bool(re.fullmatch(ASIDE, text)) and not is_number(text) for text in texts[:9])
     return found > len(texts[:9]) / 2
 
 
-def _are_marks(texts: list[str], sparse: bool) -> bool:
+def _are_marks(texts: Sequence[str], sparse: bool) -> bool:
     """Short words in every row, such as M and F, are labels."""
     are_signs = sparse or not any(text.isalpha() for text in texts)
     return bool(texts) and are_signs and all(_MARK.fullmatch(text) for text in texts)

@@ -13,7 +13,7 @@ from warehouse_crawler.formats.ranges import address
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.periods import is_period
-from warehouse_crawler.tables.structure.columns import holds_figures
+from warehouse_crawler.tables.structure.columns import figure_columns
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import split_note
 
@@ -120,14 +120,13 @@ def are_records(rows: list[Row], top: Top) -> bool:
 
 
 def _figure_columns(headers: Row, rows: list[Row]) -> list[int]:
-    found = []
-    for col in range(1, len(headers)):
-        texts = [squeeze(row[col]) for row in rows if col < len(row) and row[col].strip()]
-        # Words at the top may be more headers, and must not hide the figures under them.
-        lower = texts[min(len(texts) // 2, 6) :]
-        if lower and holds_figures(headers[col], lower, leading=False):
-            found.append(col)
-    return found
+    columns = [
+        [squeeze(row[col]) for row in rows if col < len(row) and row[col].strip()]
+        for col in range(len(headers))
+    ]
+    # Words at the top may be more headers, and must not hide the figures under them.
+    lower = [texts[min(len(texts) // 2, 6) :] for texts in columns]
+    return [col for col in figure_columns(headers, lower) if col]
 
 
 def _has_outline(rows: list[Row], first_figure: int) -> bool:
