@@ -27,6 +27,7 @@ _NAMES_ATTRIBUTE = (
     r"|(?:<columns.position> ?)[xy]|[xy] ?<columns.position>"
 )
 _NAMES_AMOUNT = r"<columns.amount>|%"
+_NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.classes>|<periods.time>"
 _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
 
@@ -50,6 +51,8 @@ def figure_odds(
             odds.append(-SURE)
         elif (ruled := by_rule(column, leading, look, language)) is not None:
             odds.append(SURE if ruled else -SURE)
+        elif _has_amounts(columns, at, leading, language):
+            odds.append(SURE)
         else:
             described = np.array(traits(columns, at, leading, language), np.float32)
             odds.append(look + sum(float(n.logits(described)[0]) for n in _networks()))
@@ -74,6 +77,14 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
     if language.pattern(_NAMES_ATTRIBUTE).fullmatch(column.name):
         return False
     return True if not leading and is_period(column.header, language) else None
+
+
+def _has_amounts(columns: Sequence[Column], at: int, leading: bool, language: Language) -> bool:
+    """Numbers with decimals or separators are codes only if named so, first, or before a name."""
+    column = columns[at]
+    if column.fractional <= 1 / 2 or language.pattern(_NAMES_KEY).search(column.name):
+        return False
+    return not leading or (at > 0 and not any(each.is_text for each in columns[at + 1 :]))
 
 
 def figure_columns(
