@@ -182,12 +182,16 @@ _FORMS: tuple[_Form, ...] = (
     (r"fy ?(?P<y>\d\d)", lambda found: Period(_year(found))),
     (rf"(?:fy|cy|y|x)?{_Y}(?:\.0|-a1|jj00)?", lambda found: Period(found["y"])),
 )
+_DAYS: tuple[_Form, ...] = (
+    (_DAY_MONTH, _day),
+    (rf"{_M1}M{_DAY}D", _day),
+    (rf"{_MONTH} {_DAY}", _day),  # alone, this may be a month and a year
+)
 _PARTS: tuple[_Form, ...] = (
     (rf"{_MONTH} Q\.?", _quarter_ending),
     (_MONTH, _month),
     *((form, _months) for form in _MONTH_RUNS),
-    (_DAY_MONTH, _day),
-    (rf"{_M1}M{_DAY}D", _day),
+    *_DAYS[:2],
     (rf"F?{_WEEKS[1]}", _week),
     (rf"W\.? ?(?P<n>{_W2})", _week),
     (rf"m{_M2}", _month),
@@ -208,7 +212,7 @@ _COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
 _COVER = "|".join(f"(?P<{each}><periods.{each}>)" for each in _COVERS)
 # The forms that only the neighbours of a label can justify: see period_hint.
 _HINTED: dict[str, tuple[_Form, ...]] = {
-    "months": ((_YEAR_MONTH, _month), (rf"{_Y}[-/.]{_M1}", _month)),
+    "months": ((_YEAR_MONTH, _month), (rf"{_Y}[-/.] ?{_M1}", _month)),
     "short years": ((rf"{_MONTH} (?P<y>\d\d)", _month),),
     "days": ((rf"{_MONTH}[- ]{_DAY}", _day),),
 }
@@ -346,7 +350,7 @@ def period_hint(texts: Iterable[str]) -> str:
     """
     dates, named = set(), set()
     for text in texts:
-        if found := re.fullmatch(rf"({YEAR})(?:[-/]|\.(?=0\d))(0?[1-9]|1[0-2])", text):
+        if found := re.fullmatch(rf"({YEAR})(?:[-/] ?|\.(?=0\d))(0?[1-9]|1[0-2])", text):
             if (int(found[1]) + 1) % 100 != int(found[2]) and len(found[2]) > 1:
                 return "months"
         elif found := _SLASHED.search(text):
@@ -385,14 +389,20 @@ def period_in(text: str, hint: str = "", language: Language = ANY) -> Period:
 def cover_in(text: str, language: Language = ANY) -> tuple[str, Period]:
     """Read how a heading or a title says that periods are counted, and up to which day or month.
 
-    "Week ended" gives ``week_ending``, and "Years ended 30 June" ``year_ending`` and that day.
+    "Week ended" gives ``week_ending``, "Years ended 30 June" ``year_ending`` and that day, and
+    "Population at 1 January" ``at`` and that day.
     """
     text = _plain(text[:_LONGEST_TEXT], language)
-    if not (found := language.pattern(_COVER).search(text)):
+    found = language.pattern(_COVER).search(text)
+    if not found and not _DIGIT.search(text):
         return "", NO_PERIOD
-    after = _signs_of(language).rewrite(text[found.end() :])
-    month = re.match(rf"\W*(?:\w+ )?(?:\d\d?\.? (?:F )?)?{_MONTH}", after)
-    return found.lastgroup or "", _month(month) if month else NO_PERIOD
+    signs = _signs_of(language).rewrite(text[found.end() :] if found else text)
+    days = [each for pattern, _ in _compiled(_DAYS) for each in pattern.finditer(signs)]
+    day = (_whole(days[0][0], _DAYS) if len(days) == 1 else None) or NO_PERIOD
+    if not found:
+        return ("at", day) if day.part and len(re.findall(_MONTH, signs)) == 1 else ("", NO_PERIOD)
+    month = re.match(rf"\W*(?:\w+ )?{_MONTH}", signs)
+    return found.lastgroup or "", day if day.part or not month else _month(month)
 
 
 def is_year(text: str) -> bool:

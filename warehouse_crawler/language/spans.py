@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 _PERIOD = re.compile(r"(\d{4})(?:/(\d{2,4})|-([QSW])(\d+)|-(\d\d)(?:-(\d\d))?)?")
 MONTHS = 12  # in a year
+SHORTEST_MONTH = 28  # days
 WEEKS = 52  # in most years
 YEAR_DIGITS = 4  # of a year written in full, unlike the end of 2019/20
 Moment = tuple[int, int, int]  # year, month and day

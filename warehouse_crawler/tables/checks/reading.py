@@ -24,6 +24,7 @@ _CHECKS = (
     labels.unlabelled,
     labels.amounts_as_labels,
     periods.undated,
+    periods.irregular,
     values.percentages,
     values.serial_numbers,
     values.totals,

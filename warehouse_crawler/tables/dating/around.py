@@ -10,13 +10,15 @@ from pathlib import PurePosixPath
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import NOTE, opens_as
-from warehouse_crawler.language.periods import YEAR, cover_in, find_periods, is_period, period_in
+from warehouse_crawler.language.periods import YEAR, find_periods, is_period, period_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated
+from warehouse_crawler.tables.dating.lines import year_cover
 
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
 _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
+_LONGEST_SUBTITLE = 160  # characters
 _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{3})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
@@ -31,8 +33,6 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     """
     language = context.language
     texts = (*context.titles, *corner, *context.texts("unit"), *context.texts("scope"))
-    covers = (cover_in(text, language) for text in texts)
-    end = next((month for cover, month in covers if cover == "year_ending"), NO_PERIOD)
     stated = [each for text in _statements(context, corner) if (each := _read(text, language)).year]
     sheet = _in_name(context.sheet or "", language)
     # A day in the midst of a month is as often that on which the table was made.
@@ -41,7 +41,7 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
         found = _weighed(stated, sheet, has_years)
     else:
         found = UNDATED if has_years else _from_afar(context, sheet)
-    return found._replace(year_end=end)
+    return found._replace(cover=year_cover(texts, language))
 
 
 def _read(text: str, language: Language) -> Period:
@@ -63,10 +63,10 @@ def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
         text = note["text"]
         if note["kind"] in ("scope", "unit") or opens_as(_STATED, text, language):
             yield text[:_SHORT_NOTE]
-        elif _is_remark(note, language):
-            is_subtitle = any(0 < abs(_row(note) - row) <= _SUBTITLE_ROWS for row in titles)
-            if is_subtitle or is_period(text, language):
-                yield text
+        elif _is_remark(note, language) and is_period(text, language):
+            yield text
+        elif any(0 < abs(_row(note) - row) <= _SUBTITLE_ROWS for row in titles):
+            yield from [text] if _is_remark(note, language, _LONGEST_SUBTITLE) else []
     yield from corner
 
 
@@ -75,12 +75,10 @@ def _row(note: Note) -> int:
     return int(found[1]) if found else 0
 
 
-def _is_remark(note: Note, language: Language) -> bool:
+def _is_remark(note: Note, language: Language, longest: int = _SHORT_NOTE) -> bool:
     """Whether a note is a few words about the table, and no footnote or source."""
     text = note["text"]
-    return (
-        note["kind"] == "note" and len(text) <= _SHORT_NOTE and not opens_as(NOTE, text, language)
-    )
+    return note["kind"] == "note" and len(text) <= longest and not opens_as(NOTE, text, language)
 
 
 def _holds(outer: Period, inner: Period) -> bool:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from warehouse_crawler.language.periods import cover_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
@@ -19,6 +18,7 @@ from warehouse_crawler.tables.dating.lines import (
     numeral,
     opening_part,
     turns_year,
+    year_cover,
 )
 from warehouse_crawler.tables.labels import Label
 
@@ -125,10 +125,8 @@ class AxisPeriods:
         period = combine(label.period for label in found)
         if period.part or not period.year:
             return Dated(period, bool(exact))
-        texts = (text for label in path for text in (label.text, label.name) if " " in text)
-        ends = (cover_in(text, self._language) for text in texts)
-        end = next((month for cover, month in ends if cover == "year_ending"), NO_PERIOD)
-        return Dated(period, bool(exact), year_end=end)
+        texts = (text for label in path for text in (label.text, label.name))
+        return Dated(period, bool(exact), cover=year_cover(texts, self._language))
 
     def _carry_years(self) -> None:
         """Count the years along a run of months, from the place where each year is written.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, covering
+from warehouse_crawler.tables.dating.lines import NO_COVER, Cover
 
 KEYS = ("period", "period_start", "period_end", "doubt")
 _TWO_YEARS = len("2022/23")
@@ -21,7 +22,7 @@ class Dated(NamedTuple):
     doubt: str = ""
     opening: str = ""  # the first part of an axis whose parts run over a new year: "04"
     is_annual: bool = False  # a whole year among its months or quarters
-    year_end: Period = NO_PERIOD  # the month in which years end, where that is stated
+    cover: Cover = NO_COVER  # the day on which years end or are counted, where that is stated
     variety: int = 0  # how many periods its axis has
 
     @property
@@ -58,7 +59,7 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
         doubt = doubt or _two_years(period)
     if not period.year:
         return (None,) * len(KEYS)
-    span = _days(period, max(each.year_end for each in (row, column, table)))
+    span = _days(period, next((e.cover for e in (column, row, table) if e.cover[0]), NO_COVER))
     start, end = (span.start.isoformat(), span.end.isoformat()) if span else (None, None)
     return str(period), start, end, f"period: {doubt}" if doubt else None
 
@@ -81,15 +82,14 @@ def _in_table(own: Period, table: Period, opening: str, row: Dated, column: Date
     return own._replace(year=table.year)
 
 
-def _days(period: Period, year_end: Period) -> Span | None:
-    span = period.span
-    if (
-        span
-        and year_end.part
-        and not (period.part or period.stated or len(period.year) > _TWO_YEARS)
-    ):
-        return covering(year_end._replace(year=str(span.end.year)), "year_ending").span
-    return span
+def _days(period: Period, cover: Cover) -> Span | None:
+    span, (kind, day) = period.span, cover
+    if not (span and kind) or period.part or period.stated or len(period.year) > _TWO_YEARS:
+        return span
+    last = day._replace(year=str(span.end.year))
+    if kind == "at":
+        return span if span.straddles else last.span
+    return covering(last, kind).span
 
 
 def as_columns(found: Sequence[tuple[str | None, ...]], at: pa.Array) -> dict[str, pa.Array]:

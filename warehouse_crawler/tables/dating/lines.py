@@ -9,10 +9,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import ROMAN, cover_in, full_year, names_time, period_in
+from warehouse_crawler.language.periods import (
+    ROMAN,
+    cover_in,
+    full_year,
+    is_period,
+    names_time,
+    period_in,
+)
 from warehouse_crawler.language.spans import (
     MONTHS,
     NO_PERIOD,
+    SHORTEST_MONTH,
     WEEKS,
     Period,
     covering,
@@ -23,10 +31,14 @@ from warehouse_crawler.language.words import name_words, plain
 
 LAST = {"half": 2, "quarter": 4, "month": MONTHS, "day": 31, "week": WEEKS + 1}
 TRIED = 60  # labels of a long line that are read to know it: enough for the weeks of a year
+Cover = tuple[str, Period]  # see cover_in
+NO_COVER: Cover = ("", NO_PERIOD)
+_OF_YEARS = ("year_ending", "at")
 _NUMERAL = re.compile(rf"[qtsh']?(\d\d?)(?:\.0?|[ºo°])?|({'|'.join(ROMAN)})\.?")
 _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
 _PACKED = re.compile(r"(\d{4})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
+_DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])\.?")
 _LONGEST_NUMERAL = 5  # characters
 _LONGEST_NAME = 5  # words; a longer heading only mentions a month or a week
 _FEWEST_DATES = 3  # fewer show no rhythm
@@ -65,16 +77,20 @@ class Line:
         about: str = "",
         recurs: bool = False,
     ) -> None:
-        self._language, self._about = language, about
+        self._language, self._about = language, " ".join((about, *map(name_words, names)))
         self._named = [grain for name in names for grain in grains_named(name, language)]
         self._is_time = any(names_time(name_words(name), language) for name in names)
         covers = (cover_in(name_words(name), language)[0] for name in names)
-        self.cover = next(filter(None, covers), "")
+        self.cover = next((each for each in covers if each not in ("", "at")), "")
         is_other = any(language.has("periods.other", name_words(name)) for name in names)
         self.is_other = is_other and not self.cover  # dates of birth, or of publication
         undated = [text for text, period in alone.items() if period == NO_PERIOD]
         self._counted = self._grain_of_numerals(undated, len(alone), recurs)
         self._packed = self._grain_of_packed(undated) if self._is_time else ""
+        # A few of its months tell a line whose language was misjudged, as Okt among Sep and Nov.
+        self._has_months = 2 * sum(each.grain == "month" for each in alone.values()) >= len(alone)
+        days = [int(found[1]) for text in undated if (found := _DAY_AND_MONTH.fullmatch(text))]
+        self._has_days = len(days) > len(alone) / 2 and max(days) >= SHORTEST_MONTH
         self._rhythm = ""
         if not self.cover:
             self._rhythm = self._find_rhythm({t: self.period(t, p) for t, p in alone.items()})
@@ -87,7 +103,8 @@ class Line:
         return _coarser(period, self._rhythm) if self._rhythm else period
 
     def _mentions(self, grain: str) -> bool:
-        return grain in self._named or self._language.has(f"periods.{grain}", self._about)
+        words = f"<periods.{grain}>" + f"|<periods.{grain}ly>" * (grain != "half")
+        return self._language.pattern(words).search(self._about) is not None
 
     def _grain_of_numerals(self, texts: list[str], count: int, recurs: bool) -> str:
         """Tell what bare numbers count: by the line's heading, or else by their cycle."""
@@ -137,6 +154,10 @@ class Line:
                 return period_in("-".join(found.groups()))
             if self._packed != "day" and 0 < int(found[2]) <= LAST[self._packed]:
                 return Period(period_in(found[1]).year, part_of(self._packed, int(found[2])))
+        if self._has_days and (found := _DAY_AND_MONTH.fullmatch(text)):
+            return Period("", f"{found[2]}-{found[1]}")
+        if self._has_months and is_period(text):
+            return period_in(text)
         is_span = self._is_time and (found := _SHORT_SPAN.fullmatch(text))
         if is_span and found and (int(found[1]) + 1) % 100 == int(found[2]):
             return years(year := int(full_year(found[1])), year + 1)
@@ -174,6 +195,12 @@ def _coarser(period: Period, grain: str) -> Period:
         return Period(period.year)
     number = period.number if grain == "month" else (period.number + 2) // 3
     return Period(period.year, part_of(grain, number))
+
+
+def year_cover(texts: Iterable[str], language: Language) -> Cover:
+    """Return the day or month on which some headings say that years end, or are counted."""
+    covers = (cover_in(text, language) for text in texts if " " in text or not text.isascii())
+    return next((each for each in covers if each[1].part and each[0] in _OF_YEARS), NO_COVER)
 
 
 def turns_year(before: Period, after: Period) -> bool:

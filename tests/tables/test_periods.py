@@ -1,0 +1,189 @@
+"""Periods, read by the line and from the text around a table."""
+
+import calendar
+import datetime
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.tables.helpers import ORIGIN, document, figures, workbook
+from warehouse_crawler import tables
+from warehouse_crawler.core import unfold
+from warehouse_crawler.language import language_of
+from warehouse_crawler.language.periods import period_in
+
+N = None
+MONTHS = list(calendar.month_abbr)[1:]
+
+
+def amounts(row, count=2):
+    return [1000.5 + (row * 37 + col * 101) ** 2 % 613 for col in range(count)]
+
+
+def down(title, heads, labels):
+    """Read a table whose rows have these labels, and return the figures of its last column."""
+    labels = [each if isinstance(each, tuple) else (each,) for each in labels]
+    body = [[*each, *amounts(at)] for at, each in enumerate(labels)]
+    found = figures(workbook([[f"!{title}"], [], [*heads, "Exports", "Imports"], *body]))
+    return [found[f"{'ABCDE'[len(heads) + 1]}{4 + at}"] for at in range(len(labels))]
+
+
+def across(title, headers, stubs=("North", "South", "East")):
+    """Read a table under these header rows, and return the figures of its first row."""
+    width = len(headers[-1]) - 1
+    body = [[stub, *amounts(at, width)] for at, stub in enumerate(stubs)]
+    found = figures(workbook([[f"!{title}"], [], *headers, *body]))
+    return [found[f"{chr(ord('B') + at)}{3 + len(headers)}"] for at in range(width)]
+
+
+def periods(found):
+    return [each["period"] for each in found]
+
+
+def bounds(figure):
+    return figure["period"], figure["period_start"], figure["period_end"]
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "period", "start", "end"),
+    [
+        ("en", "January to March 2023", "2023-Q1", "2023-01-01", "2023-03-31"),
+        ("en", "Feb-Apr 2020", "2020-02/2020-04", "2020-02-01", "2020-04-30"),
+        ("en", "Nov-Jan 2020", "2019-11/2020-01", "2019-11-01", "2020-01-31"),
+        ("en", "April 2019 to March 2020", "2019/20", "2019-04-01", "2020-03-31"),
+        ("en", "Year ended 30 June 2019", "2018/19", "2018-07-01", "2019-06-30"),
+        ("en", "Year to 5 April 2019", "2018/19", "2018-04-06", "2019-04-05"),
+        ("en", "Year ending December 2019", "2019", "2019-01-01", "2019-12-31"),
+        ("en", "Three months to June 2021", "2021-Q2", "2021-04-01", "2021-06-30"),
+        ("en", "Week ending 17 April 2020", "2020-04-17", "2020-04-11", "2020-04-17"),
+        ("en", "Week 1 to 27, 2020", "2020-W01/2020-W27", "2019-12-30", "2020-07-05"),
+        ("en", "2020-D045", "2020-02-14", "2020-02-14", "2020-02-14"),
+        ("en", "2015-01-01/P5Y", "2015/2019", "2015-01-01", "2019-12-31"),
+        ("en", "2015-04-01/P3M", "2015-Q2", "2015-04-01", "2015-06-30"),
+        ("en", "1Q20", "2020-Q1", "2020-01-01", "2020-03-31"),
+        ("en", "Pupils (ISCED 2011), 2023", "2023", "2023-01-01", "2023-12-31"),
+        ("de", "Januar bis Juni 2022", "2022-S1", "2022-01-01", "2022-06-30"),
+        ("de", "Umsatz 2021 gegenüber 2020", "2021", "2021-01-01", "2021-12-31"),
+        ("fr", "03/04/2023", "2023-04-03", "2023-04-03", "2023-04-03"),
+        ("nl", "2020KW02", "2020-Q2", "2020-04-01", "2020-06-30"),
+        ("nl", "2020MM02", "2020-02", "2020-02-01", "2020-02-29"),
+        ("da", "2020U16", "2020-W16", "2020-04-13", "2020-04-19"),
+        ("pl", "Stan w dniu 31 XII 2020 r.", "2020-12-31", "2020-12-31", "2020-12-31"),
+        ("ja", "令和2年4～6月", "2020-Q2", "2020-04-01", "2020-06-30"),
+        ("sv", "1 januari - 31 december 2023", "2023", "2023-01-01", "2023-12-31"),
+    ],
+)
+def test_a_text_gives_a_period_and_its_days(code, text, period, start, end):
+    found = period_in(text, "", language_of(code))
+    assert (str(found), str(found.span.start), str(found.span.end)) == (period, start, end)
+
+
+def test_year_month_and_day_in_three_columns():
+    days = [(2018, month, day) for month in (1, 2) for day in range(1, 29)]
+    assert down("Trade", ["Year", "Month", "Day"], days)[30]["period"] == "2018-02-03"
+
+
+def test_quarters_are_known_by_their_cycle_under_each_year():
+    found = across("Trade", [[N, 2020, N, N, N, 2021, N, N, N], [N, *["I", "II", "III", "IV"] * 2]])
+    assert periods(found)[3:5] == ["2020-Q4", "2021-Q1"]
+
+
+def test_classes_that_nothing_calls_quarters_are_none():
+    found = down("Trade in 2020", ["Zone"], ["I", "II", "III", "IV"])
+    assert set(periods(found)) == {"2020"}
+
+
+def test_a_year_written_amid_its_months():
+    rows = [(year if m == "Jun" else N, m) for year in (2019, 2020) for m in MONTHS]
+    wanted = [f"{year}-{month:02}" for year in (2019, 2020) for month in range(1, 13)]
+    assert periods(down("Trade", ["Year", "Month"], rows)) == wanted
+
+
+def test_a_year_written_once():
+    found = down("Trade", ["Month"], ["Nov 2019", "Dec", "Jan", "Feb"])
+    assert periods(found) == ["2019-11", "2019-12", "2020-01", "2020-02"]
+
+
+def test_the_months_of_a_financial_year():
+    found = across("Trade, 2022/23", [["Region", *MONTHS[3:], *MONTHS[:3], "Total"]])
+    assert periods(found)[8:] == ["2022-12", "2023-01", "2023-02", "2023-03", "2022/23"]
+
+
+def test_short_years_continue_those_in_full():
+    found = down("貿易の推移", ["年次"], ["平成29年", "30", "令和元年", "2", "3"])
+    assert periods(found) == ["2017", "2018", "2019", "2020", "2021"]
+
+
+@pytest.mark.parametrize(("step", "second"), [(1, "2015-02"), (3, "2015-Q2"), (12, "2016")])
+def test_dates_stand_for_the_periods_that_they_open(step, second):
+    dates = [datetime.date(2015 + n // 12, n % 12 + 1, 1) for n in range(0, 8 * step, step)]
+    assert down("Trade", ["Date"], dates)[1]["period"] == second
+
+
+def test_a_sample_of_every_third_month_is_not_quarterly():
+    dates = [datetime.date(1950 + n // 12, n % 12 + 1, 1) for n in range(900)]
+    assert periods(down("Trade", ["Date"], dates))[:2] == ["1950-01", "1950-02"]
+
+
+def test_a_week_ends_on_its_stated_day():
+    ends = [datetime.date(2020, 1, 3) + datetime.timedelta(7 * n) for n in range(5)]
+    rows = [(f"Week {n}", end) for n, end in enumerate(ends, 1)]
+    first = down("Trade", ["Week", "Week ended"], rows)[0]
+    assert bounds(first) == ("2020-W01", "2019-12-28", "2020-01-03")
+
+
+@pytest.mark.parametrize(
+    ("title", "start", "end"),
+    [
+        ("Trade, years ended 30 June", "2018-07-01", "2019-06-30"),
+        ("Stocks at 31 December", "2019-12-31", "2019-12-31"),
+    ],
+)
+def test_the_title_says_which_days_a_year_stands_for(title, start, end):
+    assert bounds(down(title, ["Year"], [2019, 2020, 2021])[0]) == ("2019", start, end)
+
+
+def test_a_change_is_of_the_latest_period_beside_it():
+    found = across("Trade", [["Region", 2019, 2020, 2021, "Change on previous year"]])
+    assert (found[-1]["period"], found[-1]["doubt"]) == ("2021", None)
+
+
+def test_a_period_out_of_step_is_doubted():
+    found = down("Trade", ["Year"], [2011, 2012, 2013, 2041, 2015, 2016])
+    assert [bool(each["doubt"]) for each in found] == [False, False, False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("title", "name", "link", "period", "is_doubted"),
+    [
+        ("Trade", "trade2019.xlsx", "", "2019", True),
+        ("Trade", "trade2019.xlsx", "Trade in 2019", "2019", False),
+        ("Trade", "trade-2020-06-29.xlsx", "", None, False),
+        ("Trade in 2018", "trade2019.xlsx", "", "2018", False),
+        ("Trade, 1990-2020", "trade.xlsx", "", "1990/2020", True),
+    ],
+)
+def test_the_names_that_lead_to_a_table_date_it_last(title, name, link, period, is_doubted):
+    rows = [[region, *amounts(at)] for at, region in enumerate(("North", "South", "East"))]
+    content = workbook([[f"!{title}"], [], ["Region", "Exports", "Imports"], *rows])
+    (found,) = tables.extract(replace(document(content), name=name, link_text=link), "xlsx")
+    figure = next(iter(unfold.figures(ORIGIN, found.relation, found.batches)))
+    assert (figure["period"], bool(figure["doubt"])) == (period, is_doubted)
+
+
+def test_a_cube_joins_a_year_and_a_bare_month():
+    cube = {
+        "version": "2.0",
+        "class": "dataset",
+        "id": ["year", "month"],
+        "size": [1, 2],
+        "dimension": {
+            "year": {"category": {"index": ["2020"]}},
+            "month": {"category": {"index": ["1", "2"]}},
+        },
+        "value": [5, 6],
+    }
+    (found,) = tables.extract(document(json.dumps(cube).encode()), "json")
+    last = list(unfold.figures(ORIGIN, found.relation, found.batches))[-1]
+    assert bounds(last) == ("2020-02", "2020-02-01", "2020-02-29")
