@@ -29,6 +29,7 @@ _NAMES_ATTRIBUTE = (
 _NAMES_AMOUNT = r"<columns.amount>|%"
 _NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.classes>|<periods.time>"
 _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
+_SOME = 0.25  # of a column's numbers; a few codes may have a decimal point by accident
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
 
 
@@ -82,7 +83,7 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
 def _has_amounts(columns: Sequence[Column], at: int, leading: bool, language: Language) -> bool:
     """Numbers with decimals or separators are codes only if named so, first, or before a name."""
     column = columns[at]
-    if column.fractional <= 1 / 2 or language.pattern(_NAMES_KEY).search(column.name):
+    if column.fractional < _SOME or language.pattern(_NAMES_KEY).search(column.name):
         return False
     return not leading or (at > 0 and not any(each.is_text for each in columns[at + 1 :]))
 
