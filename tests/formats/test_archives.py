@@ -62,7 +62,7 @@ def test_a_bad_member_costs_only_itself():
         "broken.json": '[{"a": 1',
         "short.json": samples.JSON_STAT | {"value": [1]},
         "cut.zip": NESTED[:50],
-        "model.sav": b"$FL2 and more",
+        "model.rar": b"Rar!\x1a\x07 and more",
         "__MACOSX/._a.csv": b"\0\5\26\7",
         "logo.png": b"\x89PNG",
         "a.csv": CSV,

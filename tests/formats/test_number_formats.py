@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from warehouse_crawler.formats.ranges import Range, column_index, column_letters
+from warehouse_crawler.formats.workbooks.masks import Mask
 from warehouse_crawler.formats.workbooks.number_formats import formatter
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
@@ -23,7 +24,15 @@ seeded = settings(derandomize=True, deadline=None, max_examples=200, database=No
         ("#,##0,", 1234000, "1,234"),
         ("0.0#", 2.5, "2.5"),
         ("[$€-40C] #,##0.00", 12, "€ 12.00"),
-        (";;;", 7, "7"),
+        (";;;", 7, ""),
+        ("0;-0;;@", 0, "0"),
+        ('[<5]"<5";0', 3, "<5"),
+        ('[<5]"<5";0', 5, "5"),
+        ('[=0]0;[<5]"*";0', 0, "0"),
+        ('[=0]0;[<5]"*";0', 4, "*"),
+        ('[<.01]"<1%";0%', 0.25, "25%"),
+        ('"x"', -4, "x"),
+        ("[Red]", 4, "4"),
     ],
 )
 def test_number_formats(code, number, shown):
@@ -32,9 +41,9 @@ def test_number_formats(code, number, shown):
 
 @seeded
 @given(st.text('0#?,.;%"\\_*[]@ E+-/dmy', max_size=12), st.floats(-1e300, 1e300))
-def test_any_format_shows_something(code, number):
+def test_any_format_shows_something_or_is_a_mask(code, number):
     show = formatter(code)
-    assert show is None or show(number)
+    assert show is None or show(number) or isinstance(show(number), Mask)
 
 
 @seeded

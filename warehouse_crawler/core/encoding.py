@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Sequence
 from contextlib import suppress
 
 from w3lib.encoding import resolve_encoding
@@ -12,20 +13,21 @@ _BYTE_ORDER_MARKS = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
-# Beside Western Europe's, the code pages that publishers use. On a tie the first wins.
-_CODE_PAGES = (
-    *("cp932", "gb18030", "cp949", "cp950"),
-    *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+# What publishers use. With every encoding to choose from, a short file is often given a rare one.
+_LATIN = ("cp1252", "cp1250", "cp1254", "cp1257", "cp850", "mac-roman", "iso8859-2")
+_OTHER_SCRIPTS = (
+    *("cp1251", "cp1253", "cp1255", "cp1256"),
+    *("cp932", "euc-jp", "cp949", "gb18030", "big5hkscs", "utf-16-le", "utf-16-be"),
 )
-_MAX_CHAOS = 0.5  # charset_normalizer's own limit is for prose; tables have more signs and spaces
-_HEAD_START = 0.05  # of the usual code page: a few accented names are too little to tell by
-_UTF_16 = ("utf_16_le", "utf_16_be")
 _ZEROS_IN_UTF_16 = 1 / 16  # of its bytes, at least: even a Japanese table has digits and commas
 _SOUND_PER_DAMAGED = 8  # text in a code page never passes for UTF-8 this often by chance
 
 
-def encoding_of(data: bytes, declared: str | None = None, usual: str = "cp1252") -> str:
-    """Name the codec: by byte-order mark, the *declared* charset, valid UTF-8, then detection."""
+def encoding_of(data: bytes, declared: str | None = None, latin: Sequence[str] = _LATIN) -> str:
+    """Name the codec: by byte-order mark, the *declared* charset, valid UTF-8, then detection.
+
+    *latin* has the code pages of the Latin alphabet to choose from, the usual one first.
+    """
     for encoding, marks in _BYTE_ORDER_MARKS.items():
         if data.startswith(marks):
             return encoding
@@ -33,27 +35,27 @@ def encoding_of(data: bytes, declared: str | None = None, usual: str = "cp1252")
         if declared and (known := resolve_encoding(declared)):
             b"a".decode(known, "replace")
             return known
-    candidates: tuple[str, ...] = (usual, *_CODE_PAGES)
-    if data.rstrip(b"\0").count(0) > len(data) * _ZEROS_IN_UTF_16:
-        candidates, data = _UTF_16, data[: len(data) // 2 * 2]
-    else:
+    if data.rstrip(b"\0").count(0) <= len(data) * _ZEROS_IN_UTF_16:
         text = data.decode("utf-8", "replace")
         if text.count("\ufffd") * _SOUND_PER_DAMAGED <= len(data) - len(text):
             return "utf-8"
-        data = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    from charset_normalizer import from_bytes  # slow to load, and seldom needed
+    import chardet  # slow to load, and seldom needed
 
-    found = from_bytes(data, cp_isolation=list(candidates), threshold=_MAX_CHAOS)
-    faults = {
-        name: each.chaos - each.coherence - _HEAD_START * (name == usual)
-        for each in found
-        for name in each.could_be_from_charset
-    }
-    return min(
-        (name for name in candidates if name in faults), key=faults.__getitem__, default=usual
+    found = chardet.detect(
+        data,
+        max_bytes=len(data),
+        compat_names=False,
+        include_encodings=(*latin, *_OTHER_SCRIPTS),
+        no_match_encoding=latin[0],
     )
+    return found["encoding"] or latin[0]  # binary data has none
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """Return the text, without its byte-order mark. A damaged byte becomes U+FFFD."""
     return data.decode(encoding_of(data, declared), "replace")
+
+
+def decode_name(data: bytes, declared: str | None = None) -> str:
+    """Decode the name of a file, which is too short to tell one Latin code page from another."""
+    return data.decode(encoding_of(data, declared, latin=["cp1252"]), "replace")

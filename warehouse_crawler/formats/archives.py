@@ -1,4 +1,4 @@
-"""Open ZIP, tar and compressed files, one within another, under limits.
+"""Open ZIP, 7z, tar and compressed files, one within another, under limits.
 
 A member's name is only ever a label: nothing is written under it, and no link is followed.
 """
@@ -29,6 +29,7 @@ from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import shorten, sized
 from warehouse_crawler.formats.content import Archive, Contents
 from warehouse_crawler.formats.filetypes import Kind, is_media_name, sniff
+from warehouse_crawler.formats.support.zips import open_zipped
 
 MAX_UNPACKED = 8 << 30  # bytes; this and the next two are for an archive and all those within it
 MAX_RATIO = 300
@@ -55,7 +56,7 @@ _COMPRESSED: dict[str, Callable[[IO[bytes]], Any]] = {
     "bz2": bz2.open,
     "xz": lzma.open,
 }
-TYPES = ("zip", "tar", *_COMPRESSED)
+TYPES = ("zip", "7z", "tar", *_COMPRESSED)
 
 
 class LimitError(UnreadableError):
@@ -168,6 +169,10 @@ def _entries(document: Document, type: str, allowance: _Allowance) -> Iterator[_
     with document.open() as stream, _damage():
         if type == "zip":
             yield from _zip_entries(zipfile.ZipFile(stream), allowance)
+        elif type == "7z":
+            from warehouse_crawler.formats import seven_zip
+
+            yield from map(_Entry._make, seven_zip.entries(stream, allowance.check))
         elif type == "tar":
             with tarfile.open(fileobj=stream, mode="r:", errors="replace") as archive:
                 for each in archive:
@@ -196,10 +201,10 @@ def _zip_entries(archive: zipfile.ZipFile, allowance: _Allowance) -> Iterator[_E
         for each in files
         if not each.flag_bits & 0x800
     }
-    encoding = encoding_of(b"\n".join(raw.values()), usual="cp850")
+    encoding = encoding_of(b"\n".join(raw.values()), latin=["cp850"])
     for each in files:
         name = raw[each].decode(encoding, "replace") if each in raw else each.filename
-        yield _Entry(name, partial(archive.open, each))
+        yield _Entry(name, partial(open_zipped, archive, each))
 
 
 def _chunks(entry: _Entry, allowance: _Allowance) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, Self
 
 from warehouse_crawler.core.errors import UnreadableError
@@ -69,6 +70,7 @@ class Grid:
     merges: list[Range] = field(default_factory=list)
     dates: dict[Position, str] = field(default_factory=dict)  # ISO 8601, as precise as shown
     places: dict[Position, Place] = field(default_factory=dict)
+    uncomputed: list[Position] = field(default_factory=list)  # formulas with no stored result
 
     @classmethod
     def from_cells(cls, cells: Iterable[Cell], sheet: str | None = None) -> Self:
@@ -99,6 +101,15 @@ class Grid:
             self.texts.append(text)
             self.numbers.append(number)
             self.styles.append(style)
+
+    def replace_numbers(self, texts: dict[int, str]) -> None:
+        """Put texts in place of the numbers at some indexes. An empty text removes its cell."""
+        for index, text in texts.items():
+            self.texts[index], self.numbers[index] = text, math.nan
+        if not all(texts.values()):
+            kept = list(map(bool, self.texts))
+            for values in (self.rows, self.cols, self.texts, self.numbers, self.styles):
+                values[:] = compress(values, kept)  # type: ignore[assignment]
 
     def check_size(self, coming: int = 0) -> None:
         if len(self.texts) + len(self.merges) + coming > MAX_CELLS:

@@ -27,13 +27,13 @@ def _of_grids(types: str, read: str, accepts: str | None = None, quiet: bool = F
 
 
 _CSV, _TEXT, _XML = "csv tsv tab psv", "txt dat", "xml sdmx gml kml rdf owl"
-_ROWS = "delimited.grids:read_grids"
+_ROWS, _SHEETS = "delimited.grids:read_grids", "workbooks.reader:read_grids"
 
 # The first format that has a document's type, and accepts it, reads it.
 _REGISTRY = (
-    _of_grids("html", "html:read_page", quiet=True),
-    _of_grids("xls xlsx xlsm xlsb xlt xltx ods fods", "workbooks.reader:read_grids"),
-    _of_grids(_XML, "workbooks.reader:read_grids", "workbooks.reader:is_xml_workbook"),
+    _of_grids("html", "html.reader:read_page", quiet=True),
+    Format("xls xlsx xlsm xlsb xlt xltx ods fods", "workbooks.reader:read", grids=_SHEETS),
+    Format(_XML, "workbooks.reader:read", "workbooks.reader:is_xml_workbook", _SHEETS),
     _of_grids("docx odt", "word:read_grids"),
     Format(f"{_CSV} {_TEXT}", "sdmx.sdmx_csv:read", "sdmx.sdmx_csv:accepts", _ROWS),
     Format(f"{_CSV} {_TEXT}", "eurostat.tsv:read", "eurostat.tsv:accepts", _ROWS),
@@ -49,7 +49,9 @@ _REGISTRY = (
     Format("px", "pc_axis.reader:read"),
     Format("dic", "eurostat.dic:read", "eurostat.dic:accepts"),
     Format("parquet", "parquet:read"),
-    Format("zip tar gz tgz bz2 xz", "archives:read"),
+    Format("dta", "labelled:read_stata"),
+    Format("sav zsav", "labelled:read_spss"),
+    Format("zip 7z tar gz tgz bz2 xz", "archives:read"),
 )
 FORMATS = {
     type: [each for each in _REGISTRY if type in each.types.split()]

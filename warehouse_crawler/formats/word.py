@@ -5,6 +5,7 @@ from __future__ import annotations
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from copy import copy
 from itertools import islice
 
 from lxml import etree
@@ -16,7 +17,7 @@ from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths, child_paths, local
 from warehouse_crawler.formats.grid import Cell, Grid, Style
 from warehouse_crawler.formats.support.columns import notes_of
-from warehouse_crawler.formats.support.office import ENCRYPTED, Package
+from warehouse_crawler.formats.support.office import COMPOUND, ENCRYPTED, Package
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.superscripts import join_runs
 
@@ -34,6 +35,8 @@ def read_grids(document: Document) -> Iterator[Grid]:
     root = _content(document)
     is_odt = local(root.tag) == "document-content"
     raised = _raised_styles(root) if is_odt else set()
+    if is_odt:
+        _empty_hidden_spans(root)
     paths = XPaths()
 
     def text(element: Element) -> str:
@@ -56,17 +59,33 @@ def read_grids(document: Document) -> Iterator[Grid]:
 
 
 def _content(document: Document) -> Element:
-    if document.read(4) == b"\xd0\xcf\x11\xe0":
+    if document.read(4) == COMPOUND:
         raise UnreadableError(ENCRYPTED)
     try:
         with document.open() as stream:
             package = Package(stream)
-            return package.xml("content.xml" if "content.xml" in package else "word/document.xml")
+            if "content.xml" in package:
+                return package.xml("content.xml")
+            root = package.xml(package.main_part("word/document.xml"))
+            if "word/styles.xml" in package:
+                _apply_character_styles(root, package.xml("word/styles.xml"))
+            return root
     except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, ValueError,
             NotImplementedError, OSError) as error:  # fmt: skip
         raise UnreadableError(
             f"is damaged or cut short ({shorten(str(error), 120)}). Download it again."
         ) from None
+
+
+def _apply_character_styles(root: Element, styles: Element) -> None:
+    """A run may be hidden or raised by its style, as the mark of a footnote is."""
+    effects = {
+        _attribute(style, "styleId"): [*style.iter("{*}vanish", "{*}vertAlign")]
+        for style in styles.iterfind("{*}style")
+    }
+    for properties in root.findall(".//{*}rPr[{*}rStyle]"):
+        name = _attribute(properties.find("{*}rStyle"), "val")
+        properties.extend([copy(each) for each in effects.get(name, ())])
 
 
 def _inside(element: Element, path: str, names: tuple[str, ...]) -> Iterator[tuple[Element, str]]:
@@ -161,6 +180,17 @@ def _raised_styles(root: Element) -> set[str | None]:
         if (_attribute(each, "text-position") or "0")[0] in "123456789s"
         and not (_attribute(each, "text-position") or "").startswith("sub")
     }
+
+
+def _empty_hidden_spans(root: Element) -> None:
+    hidden = {
+        _attribute(each.getparent(), "name")
+        for each in root.iter("{*}text-properties")
+        if _attribute(each, "display") == "none"
+    }
+    for span in root.findall(".//{*}span") if hidden else ():
+        if _attribute(span, "style-name") in hidden:
+            span.text, span[:] = None, []
 
 
 def _odt_runs(element: Element, raised: set[str | None]) -> Iterator[tuple[str, bool]]:

@@ -17,7 +17,7 @@ from warehouse_crawler.core.text import counted, shorten
 from warehouse_crawler.formats.archives import TYPES, Member, members
 from warehouse_crawler.formats.content import Archive
 from warehouse_crawler.formats.filetypes import sniff, type_in_name
-from warehouse_crawler.formats.registry import FORMATS
+from warehouse_crawler.formats.registry import FORMATS, format_of
 
 Results = Iterator[Extracted | Problem]
 Extract = Callable[[Document, str], Results]
@@ -32,7 +32,9 @@ def archive_relations(archive: Archive, extract: Extract) -> Results:
             yield member
         elif member.kind.role in ("file", "page") and member.kind.type in FORMATS:
             for found in _read_member(member, relation_name(archive.document), extract):
-                if isinstance(found, Problem) and found.kind == "unsupported":
+                lacks = isinstance(found, Problem) and found.kind == "unsupported"
+                # A reader may lack something too, such as OCR, and then says what.
+                if lacks and format_of(member.document, member.kind.type) is None:
                     unread.append(member.path)
                 else:
                     yield found

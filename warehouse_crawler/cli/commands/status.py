@@ -23,7 +23,7 @@ _HEADINGS = {
     "template": "Wrapper {extractor} no longer fits",
     "unreadable": "Archived, but could not be read",
     "crashed": "Not extracted",
-    "unsupported": "Archived {type} files, which have no reader",
+    "unsupported": "Archived {type} files, not read or read only in part",
     "doubt": "Read with a doubt",
     "empty": "No table found",
 }

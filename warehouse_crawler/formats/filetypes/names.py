@@ -6,7 +6,7 @@ import re
 import unicodedata
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from warehouse_crawler.core.encoding import decode
+from warehouse_crawler.core.encoding import decode_name
 
 _EXTENDED_PARTS = 3  # of filename*: the character set, the language and the name
 
@@ -102,7 +102,7 @@ def download_name(url: str, content_disposition: str = "") -> str:
     """Name a download as a browser does. The name is safe in any folder of any system."""
     segment = urlsplit(url).path.rstrip("/").rpartition("/")[2].partition(";jsessionid=")[0]
     offered = _safe_name(_offered_name(content_disposition))
-    return offered or _safe_name(decode(unquote_to_bytes(segment))) or "download"
+    return offered or _safe_name(decode_name(unquote_to_bytes(segment))) or "download"
 
 
 def _offered_name(header: str) -> str:
@@ -110,7 +110,7 @@ def _offered_name(header: str) -> str:
     values = {key.lower(): value.strip() for key, value in _PARAMETER.findall(header)}
     extended = values.get("filename*", "").strip('"').split("'", 2)
     if len(extended) == _EXTENDED_PARTS and extended[2]:
-        return decode(unquote_to_bytes(extended[2]), extended[0])
+        return decode_name(unquote_to_bytes(extended[2]), extended[0])
     name = values.get("filename") or (extended[0] if len(extended) == 1 else "")
     if len(name) > 1 and name[0] == name[-1] and name[0] in "\"'":
         name = name[1:-1].replace('\\"', '"')
@@ -118,7 +118,7 @@ def _offered_name(header: str) -> str:
         raw = name.encode("latin-1")
     except UnicodeError:
         raw = name.encode("utf-8", "replace")
-    return decode(unquote_to_bytes(raw))
+    return decode_name(unquote_to_bytes(raw))
 
 
 def _safe_name(name: str) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import posixpath
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import IO
 from urllib.parse import unquote
 
@@ -14,10 +16,14 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.core.xpaths import local
+from warehouse_crawler.formats.support.zips import open_zipped
 
 MAX_MEMBER = 2 << 30  # bytes, unpacked
 MAX_LOADED = 256 << 20  # the same, for a member that is not streamed
 ENCRYPTED = "is encrypted with a password. Save a copy without one, or ask its publisher."
+COMPOUND = b"\xd0\xcf\x11\xe0"  # how the old Office formats start, and encrypted new ones
+# Excel encrypts a workbook that is only protected from changes with this, and tries it unasked.
+_DEFAULT_PASSWORD = "VelvetSweatshop"
 
 
 class Package:
@@ -43,7 +49,7 @@ class Package:
             raise UnreadableError(
                 f"its part {name} unpacks to more than {limit >> 20:,} MB. Save the sheet as CSV."
             )
-        return self._zip.open(member)
+        return open_zipped(self._zip, member)
 
     def read(self, name: str) -> bytes:
         with self.open(name, MAX_LOADED) as stream:
@@ -53,18 +59,38 @@ class Package:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         return etree.fromstring(self.read(name), parser)
 
+    def main_part(self, usual: str) -> str:
+        """Name the workbook or the text of an OOXML file, which need not have its *usual* name."""
+        links = self.related("").values() if "_rels/.rels" in self else ()
+        named = (member for kind, member in links if kind == "officeDocument" and member in self)
+        return next(named, usual)
+
     def related(self, part: str) -> dict[str, tuple[str, str]]:
         """Map each relationship id of an OOXML part to its kind and the member that it names."""
         folder, name = posixpath.split(part)
-        return {
-            link.get("Id", ""): (
-                link.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", "")))).lstrip(
-                    "/"
-                ),
-            )
-            for link in self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
-        }
+        links = {}
+        for link in self.xml(posixpath.join(folder, "_rels", f"{name}.rels")):
+            target = unquote(link.get("Target", "")).replace("\\", "/")
+            member = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+            links[link.get("Id", "")] = link.get("Type", "").rpartition("/")[2], member
+        return links
+
+
+def decrypted(document: Document) -> Document:
+    """Open an encrypted Office file that needs no password from its reader."""
+    import msoffcrypto
+
+    plain = io.BytesIO()
+    try:
+        with document.open() as stream:
+            file = msoffcrypto.OfficeFile(stream)
+            file.load_key(password=_DEFAULT_PASSWORD)
+            file.decrypt(plain)
+    except MemoryError:
+        raise
+    except Exception:  # a wrong key shows in a different way for each cipher
+        raise UnreadableError(ENCRYPTED) from None
+    return replace(document, content=plain.getvalue())
 
 
 def elements(stream: IO[bytes], *tags: str) -> Iterator[etree._Element]:

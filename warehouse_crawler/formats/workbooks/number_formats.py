@@ -10,6 +10,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
 from warehouse_crawler.formats.grid import Grid, Style
+from warehouse_crawler.formats.workbooks.masks import COMPARISONS, NIL, Mask
 
 BUILT_IN = {
     **dict(enumerate(("General", "0", "0.00", "#,##0", "#,##0.00"))),
@@ -22,7 +23,7 @@ BUILT_IN = {
     **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss", "##0.0E+0", "@"), 45)),
 }
 _TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]|[\\_*].|General|Standard|E[+-]0+|AM/PM|.', re.I | re.S)
-_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+(?:\.\d+)?)\]")
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d*\.?\d+)\s*\]")
 _DIGITS = ("0", "#", "?")
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
@@ -45,7 +46,8 @@ def add_number(
     if not math.isfinite(number):
         grid.add(row, col, "#NUM!", style=style)
     elif show:
-        grid.add(row, col, show(number), number, style)
+        text = show(number)
+        grid.add(row, col, str(text), math.nan if type(text) is Mask else number, style)
     elif shown := _show_date(number, style.number_format, from_1904):
         grid.add(row, col, shown[0], style=style)
         if shown[1]:
@@ -71,15 +73,48 @@ def formatter(code: str) -> Formatter | None:
     if _date_letters(code):
         return None
     shows = [_section_formatter(tokens) for tokens in sections]
-    if _CONDITION.search(code):  # such sections choose a layout or a scale; the plain one is safe
-        return general
+    if _CONDITION.search(code):
+        return _conditional_formatter(sections, shows)
     positive = shows[0]
     zero = shows[2] if len(shows) > 2 else positive
-    negative = shows[1] if len(shows) > 1 else lambda number: "-" + positive(number)
 
     def show(number: float) -> str:
-        text = positive(number) if number > 0 else negative(-number) if number else zero(0.0)
-        return text.strip() or general(number)  # a hidden number is still a number
+        if number >= 0:
+            text = positive(number) if number else zero(0.0)
+        else:
+            text = shows[len(shows) > 1](-number)
+        if type(text) is Mask:
+            return _masked(text, number)
+        return ("-" if number < 0 and len(shows) == 1 else "") + text.strip() or general(number)
+
+    return show
+
+
+def _masked(mask: str, number: float) -> str:
+    """A zero that is shown as a dash, or not at all, is no secret."""
+    return mask if number or mask.strip(NIL) else str(mask) or "0"
+
+
+def _conditional_formatter(sections: list[list[str]], shows: list[Formatter]) -> Formatter:
+    """Sections with digits choose a layout or a scale, so only their percent sign is kept."""
+    found = [next(filter(None, map(_CONDITION.fullmatch, tokens)), None) for tokens in sections]
+    tests = [(COMPARISONS[each[1]], float(each[2])) if each else None for each in found]
+    if len(tests) > 2:  # a section before the last that states no condition has its usual one
+        tests[:2] = tests[0] or (COMPARISONS[">"], 0), tests[1] or (COMPARISONS["<"], 0)
+    elif len(tests) == 2 and tests[0] is None:
+        tests, shows = tests[::-1], shows[::-1]
+
+    def show(number: float) -> str:
+        for test, section in zip(tests, shows, strict=True):
+            if test is None or test[0](number, test[1]):
+                text = section(abs(number))
+                if type(text) is Mask:
+                    is_zero = test is None or test == (COMPARISONS["="], 0)
+                    return _masked(text, number) if is_zero else text
+                if "%" in text:
+                    return "-" * (number < 0) + text.strip(" -()")
+                break
+        return general(number)
 
     return show
 
@@ -105,11 +140,11 @@ def _literal(token: str) -> str:
 def _section_formatter(tokens: list[str]) -> Formatter:
     slots = [at for at, token in enumerate(tokens) if token in _DIGITS]
     named = [at for at, token in enumerate(tokens) if token.lower() in ("general", "standard")]
-    if not named and not any(tokens[at] != "?" for at in slots) and '"-"' in tokens:
-        return lambda number: "-"
-    if not slots and not named:
-        text = "".join(map(_literal, tokens))
-        return lambda number: text
+    text = "".join(map(_literal, tokens)).strip()
+    if not named and all(tokens[at] == "?" for at in slots) and (not slots or text == "-"):
+        if tokens and all(token[0] == "[" for token in tokens):  # only a colour or a condition
+            return general
+        return lambda number: Mask(text)
     first, last = (named[0], named[0]) if named else (slots[0], slots[-1])
     first -= first > 0 and tokens[first - 1] == "."
     scale = 100.0 if "%" in tokens else 1.0

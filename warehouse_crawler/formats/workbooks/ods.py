@@ -21,6 +21,7 @@ from warehouse_crawler.formats.support.office import (
     chosen_sheets,
     elements,
 )
+from warehouse_crawler.formats.workbooks.masks import is_mask
 from warehouse_crawler.formats.workbooks.number_formats import general
 from warehouse_crawler.language.superscripts import raise_text
 
@@ -52,6 +53,9 @@ class _Styles:
     def is_raised(self, name: str | None) -> bool:
         position = self._declared.get(name, {}).get("text-position", "")
         return re.match(r"super|[1-9]", position) is not None
+
+    def has_number_format(self, name: str | None) -> bool:
+        return "data-style-name" in self._declared.get(name, {})
 
     def __getitem__(self, name: str | None) -> Style:
         if name not in self._resolved:
@@ -149,14 +153,22 @@ def _read_row(
         stored, day = cell.get(_VALUE), cell.get(f"{_OFFICE}date-value")
         number = float(stored) if stored else math.nan
         text = "\n".join(_text(part, styles) for part in cell if part.tag == f"{_TEXT}p")
+        name = cell.get(_STYLE_NAME) or element.get(_DEFAULT_STYLE)
         if text.startswith("#") and text.strip("#"):  # an error, stored with the value 0
             number = math.nan
-        elif not text.strip("# \xa0\n"):
-            text = general(number) if stored else (day or "")[:10]
+        elif text.strip("# \xa0\n"):
+            number = math.nan if stored and is_mask(text, number) else number
+        elif stored:
+            own = name or (defaults[col] if col < len(defaults) else None)
+            hidden = number and len(cell) and "#" not in text and styles.has_number_format(own)
+            text = "" if hidden else general(number)
+        else:
+            text = (day or "")[:10]
+            if cell.get(f"{_TABLE}formula") and not day and not len(cell):
+                grid.uncomputed.append((rows.start, col))
         if not text:
             continue
         grid.check_size(len(rows) * (end - col))
-        name = cell.get(_STYLE_NAME) or element.get(_DEFAULT_STYLE)
         for at in range(col, end):
             style = styles[name or (defaults[at] if at < len(defaults) else None)]
             for row in rows:

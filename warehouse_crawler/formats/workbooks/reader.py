@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, WarehouseError
-from warehouse_crawler.core.text import shorten, squeeze
-from warehouse_crawler.formats import html
+from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.text import counted, shorten, squeeze
+from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.delimited import grids as delimited
 from warehouse_crawler.formats.filetypes.textual import as_text
 from warehouse_crawler.formats.grid import Grid
-from warehouse_crawler.formats.support.office import Package
+from warehouse_crawler.formats.html import reader as html
+from warehouse_crawler.formats.ranges import address
+from warehouse_crawler.formats.support.office import COMPOUND, Package, decrypted
 from warehouse_crawler.formats.workbooks import ods, xls, xlsb, xlsx, xml2003
 
 _MAX_POSITION = 1 << 31
@@ -19,9 +22,21 @@ _MAX_POSITION = 1 << 31
 Reader = Callable[[Document], Iterator[Grid]]
 
 
+def read(document: Document) -> Contents:
+    for grid in read_grids(document):
+        yield grid
+        if grid.uncomputed:
+            yield Problem(
+                "doubt",
+                f"sheet {grid.sheet!r} has {counted(len(grid.uncomputed), 'formula')} with no "
+                f"stored result, from {address(*min(grid.uncomputed))} on. Such a cell gives no "
+                "figure. Open and save the file in a spreadsheet program, and add that copy.",
+            )
+
+
 def read_grids(document: Document) -> Iterator[Grid]:
     try:
-        for grid in _reader(document)(document):
+        for grid in _grids(document):
             _check_positions(grid)
             yield grid
     except (WarehouseError, MemoryError):
@@ -37,6 +52,14 @@ def read_grids(document: Document) -> Iterator[Grid]:
         ) from error
 
 
+def _grids(document: Document) -> Iterator[Grid]:
+    try:
+        yield from _reader(document)(document)
+    except xls.EncryptedError:
+        document = decrypted(document)
+        yield from _reader(document)(document)
+
+
 def _check_positions(grid: Grid) -> None:
     for numbers in (grid.rows, grid.cols, [number for merge in grid.merges for number in merge]):
         if numbers and not 0 <= min(numbers) <= max(numbers) < _MAX_POSITION:
@@ -48,10 +71,11 @@ def _reader(document: Document) -> Reader:
     if head.startswith(b"PK"):
         with document.open() as stream:
             package = Package(stream)
-        if xlsb.WORKBOOK in package:
+            main = package.main_part(xlsb.WORKBOOK)
+        if main in package and main.lower().endswith(".bin"):
             return xlsb.read_grids
         return ods.read_grids if "content.xml" in package else xlsx.read_grids
-    if head.startswith(b"\xd0\xcf\x11\xe0") or (head[:1] == b"\x09" and head[1:2] in b"\0\2\4\x08"):
+    if head.startswith(COMPOUND) or (head[:1] == b"\x09" and head[1:2] in b"\0\2\4\x08"):
         return xls.read_grids
     if is_xml_workbook(document):
         return ods.read_grids if b"opendocument" in head else xml2003.read_grids

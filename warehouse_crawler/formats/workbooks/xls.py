@@ -24,6 +24,10 @@ _BIFF5 = 50  # the version of Excel 5, from which built-in formats have fixed nu
 MEDIUM_WEIGHT = 500  # a heavier font is bold: regular is 400 and bold 700
 
 
+class EncryptedError(UnreadableError):
+    """The workbook must be decrypted first, and may then prove to be of another format."""
+
+
 def read_grids(document: Document) -> Iterator[Grid]:
     import xlrd
 
@@ -38,7 +42,7 @@ def read_grids(document: Document) -> Iterator[Grid]:
         )
     except Exception as error:  # xlrd fails on bad input in every way
         if "encrypted" in str(error) or _ENCRYPTED_OOXML in content:
-            raise UnreadableError(ENCRYPTED) from None
+            raise EncryptedError(ENCRYPTED) from None
         yield from _values_only(document)
         return
     styles = [_style(book, xf) for xf in book.xf_list]

@@ -24,10 +24,11 @@ _MORE_BYTES = 0x80  # the high bit says that another byte of the number follows
 def read_grids(document: Document) -> Iterator[Grid]:
     with document.open() as stream:
         package = Package(stream)
-        links = package.related(WORKBOOK)
+        main = package.main_part(WORKBOOK)
+        links = package.related(main)
         parts = {kind: member for kind, member in links.values() if member in package}
         sheets, from_1904 = [], False
-        for kind, body in _records(package.read(WORKBOOK)):
+        for kind, body in _records(package.read(main)):
             if kind == _PROPERTIES:
                 from_1904 = bool(body[0] & 1)
             elif kind == _SHEET:

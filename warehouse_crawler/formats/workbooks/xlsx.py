@@ -14,10 +14,11 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.xpaths import local
-from warehouse_crawler.formats.grid import PLAIN, Grid, Style
+from warehouse_crawler.formats.grid import PLAIN, Grid, Position, Style
 from warehouse_crawler.formats.ranges import Range, column_index, column_letters
 from warehouse_crawler.formats.support.office import Package, attributes, chosen_sheets, elements
 from warehouse_crawler.formats.workbooks import number_formats
+from warehouse_crawler.formats.workbooks.conditional_formats import Rule, apply_masks, rules_in
 from warehouse_crawler.formats.workbooks.number_formats import add_number, text_prefix
 from warehouse_crawler.language.superscripts import join_runs
 
@@ -33,12 +34,15 @@ class _Book:
     strings: list[str]
     styles: dict[str, Style]  # by the text of a cell's ``s`` attribute
     from_1904: bool
+    conditional_codes: list[str]  # the number format of each conditional style
+    computed_on_load: bool  # the results of its formulas may be placeholders
 
 
 def read_grids(document: Document) -> Iterator[Grid]:
     with document.open() as stream:
         package = Package(stream)
-        workbook, links = package.xml(WORKBOOK), package.related(WORKBOOK)
+        main = package.main_part(WORKBOOK)
+        workbook, links = package.xml(main), package.related(main)
         parts = {kind: member for kind, member in links.values() if member in package}
         sheets = [
             (sheet.get("name", ""), links[link])
@@ -47,10 +51,16 @@ def read_grids(document: Document) -> Iterator[Grid]:
         ]
         chosen = chosen_sheets(document, [name for name, _ in sheets])
         properties = workbook.find("{*}workbookPr")
+        styles = package.xml(parts["styles"]) if "styles" in parts else etree.Element("none")
         book = _Book(
             _shared_strings(package, parts.get("sharedStrings")),
-            _styles(package.xml(parts["styles"])) if "styles" in parts else {},
+            _styles(styles),
             properties is not None and properties.get("date1904") in ("1", "true"),
+            [
+                attributes(each.find("{*}numFmt")).get("formatCode", "")
+                for each in styles.iterfind("{*}dxfs/{*}dxf")
+            ],
+            attributes(workbook.find("{*}calcPr")).get("fullCalcOnLoad") in ("1", "true"),
         )
         for name, (kind, member) in (sheets[index] for index in chosen):
             grid = Grid(name)
@@ -68,15 +78,40 @@ def _shared_strings(package: Package, member: str | None) -> list[str]:
 
 def _read_sheet(grid: Grid, package: Package, member: str, book: _Book) -> None:
     row = -1
+    rules: list[Rule] = []
+    zeros: set[Position] | None = set() if book.computed_on_load else None
     with package.open(member) as stream:
-        for element in elements(stream, "{*}row", "{*}mergeCell"):
+        for element in elements(stream, "{*}row", "{*}mergeCell", "{*}conditionalFormatting"):
             if reference := element.get("ref"):
                 with suppress(ValueError):
                     grid.merges.append(Range.parse(reference))
-            else:
+            elif element.tag.endswith("row"):
                 row = int(element.get("r") or row + 2) - 1
                 _read_row(grid, row, element, book)
                 grid.check_size()
+                for cell, result in _formulas(element):
+                    if result is None:
+                        grid.uncomputed.append((row, _column(cell)))
+                    elif result != "0":
+                        zeros = None
+                    elif zeros is not None:
+                        zeros.add((row, _column(cell)))
+            else:
+                rules += rules_in(element, book.conditional_codes)
+    if zeros:  # programs that cannot compute store 0 for every formula
+        grid.uncomputed += zeros
+        positions = enumerate(zip(grid.rows, grid.cols, strict=True))
+        grid.replace_numbers({index: "" for index, each in positions if each in zeros})
+    apply_masks(grid, rules)
+
+
+def _formulas(row: etree._Element) -> Iterator[tuple[Any, str | None]]:
+    """Yield each cell that has a formula, with its result. Only a text may be empty."""
+    for formula in row.iter("{*}f"):
+        cell: Any = formula.getparent()
+        stored = formula.getnext()
+        is_text = cell.get("t") in ("str", "inlineStr")
+        yield cell, None if stored is None else stored.text or ("" if is_text else None)
 
 
 def _read_row(grid: Grid, row: int, element: etree._Element, book: _Book) -> None:

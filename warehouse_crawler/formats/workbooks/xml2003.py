@@ -86,7 +86,11 @@ def _read_row(
         across, down = int(own.get("MergeAcross", 0)), int(own.get("MergeDown", 0))
         if across or down:
             grid.merges.append(Range(row, col, row + down, col + across))
-        if (data := cell.find("{*}Data")) is not None:
+        data = cell.find("{*}Data")
+        is_empty = data is None or not (data.text or attributes(data).get("Type") == "String")
+        if "Formula" in own and is_empty:
+            grid.uncomputed.append((row, col))
+        elif data is not None:
             _add(grid, row, col, data, styles.get(own.get("StyleID", default), PLAIN))
         col += across
     grid.check_size()

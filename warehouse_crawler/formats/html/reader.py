@@ -7,42 +7,37 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-
-from lxml import etree
+from itertools import groupby, islice
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html
-from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths
 from warehouse_crawler.formats.grid import Grid, Style
+from warehouse_crawler.formats.html.text import (
+    HEADINGS,
+    apply_style_sheets,
+    is_undisplayed,
+    text_of,
+)
+from warehouse_crawler.formats.html.titles import Surroundings
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.language.notes import SCOPE, opens_as
-from warehouse_crawler.language.superscripts import raise_text
+from warehouse_crawler.formats.workbooks.masks import is_mask
 
 _TABLE_TAG = re.compile(rb"<\0?[tT]\0?[aA]\0?[bB]\0?[lL]\0?[eE]")
-_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_FOR_SCREEN_READERS = re.compile(r"(^|\s)(sr-only|visually-?hidden|wb-inv)(\s|$)")
-_SILENT = frozenset(("script", "style", "template", "select", "textarea", "svg", "noscript"))
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_BLOCKS = frozenset(("br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "hr", *_HEADINGS))
-_PAGE_PARTS = ("form", "nav", "iframe", "article", "section", "ul", *_HEADINGS)
+_ROW_GROUPS = ("thead", "tbody", "tfoot", "table")
+_PAGE_PARTS = ("form", "nav", "iframe", "article", "section", "ul", *HEADINGS)
 _NUMBER = re.compile(r"[-+−–<>(△▲]? ?[$€£¥]? ?\d[\d\s.,'’]*[^\d:/]{0,6}")
 _PADDING = re.compile(
     r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d{1,3}(?:\.\d+)?)\s*(r?em)?"
 )
 _INDENT_CLASS = re.compile(r"(?:indent|level|niveau|sub|ind)[-_]?(\d)\b", re.IGNORECASE)
 _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)")
-_NOTE_START = rf"<notes.source>|<notes.note>|{SCOPE}|[*(\[]"
-_CAPTION_START = "(?!<notes.figure>|<notes.panel>)<notes.title>"
 _JUDGED_ROWS = 60  # enough to tell data from layout
 _BULKY = 400  # characters: a longer cell holds a part of the page
 _REGULAR = 0.7  # of the rows of a table of words have the same number of cells
 _LINKED = 0.8  # of a cell's text: with more in a link, it belongs to a menu or a list of files
 _MAX_COLSPAN = 1000  # the limit in the HTML standard
-_MAX_NOTES = 20  # every figure repeats them
-_LONGEST_NOTE = 2000  # characters: more is the text of the page
 _CALENDAR_ROWS = 8  # at most: the month's name, the weekdays and six weeks
 _WEEKDAYS = 7  # a calendar has a column for each
 
@@ -70,13 +65,16 @@ def read_export(document: Document) -> Iterator[Grid]:
 
 
 def _grids(root: Element, exported: bool) -> Iterator[Grid]:
+    apply_style_sheets(root)
     paths = XPaths(short=True)
+    surroundings = Surroundings(root, paths)
     for table in root.iter("table"):
         if table.get("role") in ("presentation", "none") or _frames_tables(table):
             continue
         rows = _rows(table)
         if len(rows) > 1 and (exported or _holds_data(table, rows)):
             grid = _grid(table, rows, paths)
+            grid.notes = surroundings.notes(table)
             grid.language = root.get("lang") or root.get("xml:lang")
             # Excel saves a whole sheet as one table, with its titles and blank space.
             grid.bounded = not exported or grid.header_rows is not None
@@ -99,12 +97,14 @@ def _rows(table: Element) -> list[Element]:
 
 
 def _cells(row: Element) -> list[Element]:
-    return [cell for cell in row if cell.tag in ("td", "th")]
+    return [cell for cell in row if cell.tag in ("td", "th") and not is_undisplayed(cell)]
 
 
 def _holds_data(table: Element, rows: list[Element]) -> bool:
     """Tell a table of data from one that lays out a page, a menu, a form or a calendar."""
-    sample = [[(cell, squeeze(_text(cell))) for cell in _cells(row)] for row in rows[:_JUDGED_ROWS]]
+    sample = [
+        [(cell, squeeze(text_of(cell))) for cell in _cells(row)] for row in rows[:_JUDGED_ROWS]
+    ]
     full = [row for row in sample if sum(bool(text) for _, text in row) > 1]
     if len(full) < 2:
         return False
@@ -130,7 +130,7 @@ def _holds_data(table: Element, rows: list[Element]) -> bool:
 
 def _is_link(cell: Element, text: str) -> bool:
     link = cell.find(".//a[@href]")
-    return link is not None and len(squeeze(_text(link))) > _LINKED * len(text)
+    return link is not None and len(squeeze(text_of(link))) > _LINKED * len(text)
 
 
 def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> bool:
@@ -143,7 +143,8 @@ def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> boo
 
 
 def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
-    grid = Grid(place={"xpath": paths[table]}, notes=_notes_around(table, paths))
+    grid = Grid(place={"xpath": paths[table]})
+    ends = _group_ends(rows)
     busy_until: dict[int, int] = {}  # for each column, the last row that a span covers
     for row, element in enumerate(rows):
         col = 0
@@ -151,12 +152,12 @@ def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
             while busy_until.get(col, -1) >= row:
                 col += 1
             width = min(_span(cell, "colspan") or 1, _MAX_COLSPAN)
-            height = min(_span(cell, "rowspan") or len(rows), len(rows) - row)
+            height = min(_span(cell, "rowspan") or len(rows), ends[row] - row)
             if width > 1 or height > 1:
                 grid.merges.append(Range(row, col, row + height - 1, col + width - 1))
             if height > 1:
                 busy_until.update(dict.fromkeys(range(col, col + width), row + height - 1))
-            text = _text(cell).strip(" \t\r\n")
+            text = text_of(cell).strip(" \t\r\n")
             grid.add(row, col, text, _stored_number(cell), _style(cell, element, text))
             grid.places[row, col] = {"xpath": paths[cell]}
             col += width
@@ -165,8 +166,17 @@ def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
     return grid
 
 
+def _group_ends(rows: list[Element]) -> list[int]:
+    """No cell spans past the end of its ``thead``, ``tbody`` or ``tfoot``."""
+    ends: list[int] = []
+    for _, group in groupby(rows, lambda row: next(row.iterancestors(*_ROW_GROUPS))):
+        count = len(list(group))
+        ends += [len(ends) + count] * count
+    return ends
+
+
 def _span(cell: Element, name: str) -> int:
-    found = re.match(r"\s*(\d{1,6})", cell.get(name, "1"), re.ASCII)
+    found = re.match(r"\s*\+?(\d{1,6})", cell.get(name, "1"), re.ASCII)
     return int(found[1]) if found else 1
 
 
@@ -176,7 +186,7 @@ def _in_head(row: Element) -> bool:
 
 def _header_rows(rows: list[Element]) -> int | None:
     for count, row in enumerate(rows):
-        cells = [cell for cell in _cells(row) if cell.tag == "th" or _text(cell).strip()]
+        cells = [cell for cell in _cells(row) if cell.tag == "th" or text_of(cell).strip()]
         in_head = _in_head(row)
         after_head = count and _in_head(rows[0]) and not in_head
         if after_head or not (in_head or all(cell.tag == "th" for cell in cells)):
@@ -190,8 +200,11 @@ def _stored_number(cell: Element) -> float:
         number = float(cell.get("x:num") or cell.get("sdval") or "nan")
     except ValueError:
         return math.nan
-    is_date = re.search(r"\d[-/:]\d|[A-Za-z]{3}", _text(cell)) if math.isfinite(number) else True
-    return math.nan if is_date else number
+    if not math.isfinite(number):
+        return math.nan
+    text = text_of(cell).strip()
+    is_date = re.search(r"\d[-/:]\d|[A-Za-z]{3}", text)
+    return math.nan if is_date or is_mask(text, number) else number
 
 
 def _style(cell: Element, row: Element, text: str) -> Style:
@@ -200,7 +213,7 @@ def _style(cell: Element, row: Element, text: str) -> Style:
     parts = [row, cell, *islice(cell, 1)]
     css = ";".join(part.get("style", "") for part in parts).lower()
     whole = {
-        each.tag for each in cell.iter("b", "strong", "i", "em") if _text(each).strip() == text
+        each.tag for each in cell.iter("b", "strong", "i", "em") if text_of(each).strip() == text
     }
     indent = 0
     if padding := _PADDING.search(css):
@@ -211,59 +224,3 @@ def _style(cell: Element, row: Element, text: str) -> Style:
     return Style(
         bold, bool(whole & {"i", "em"}), indent=indent, align=cell.get("align", "").lower()
     )
-
-
-def _text(cell: Element) -> str:
-    """Return what a reader sees. Only ``<br>`` and blocks break a line."""
-    if not len(cell):
-        return (cell.text or "").replace("\n", " ")
-    levels: list[list[str]] = [[]]
-    walk = etree.iterwalk(cell, events=("start", "end"))
-    for event, element in walk:
-        if event == "start":
-            unseen = element is not cell and _is_unseen(element)
-            levels.append([] if unseen else [(element.text or "").replace("\n", " ")])
-            if unseen:
-                walk.skip_subtree()
-            continue
-        inner = "".join(levels.pop())
-        if element.tag == "sup":
-            inner = raise_text(inner.strip().strip("[]"))
-        levels[-1].append(f"\n{inner}\n" if element.tag in _BLOCKS else inner)
-        if element is not cell:
-            levels[-1].append((element.tail or "").replace("\n", " "))
-    return "".join(levels[0]).strip("\n")
-
-
-def _is_unseen(element: Element) -> bool:
-    return (
-        element.tag in _SILENT
-        or element.get("hidden") is not None
-        or bool(_UNSEEN.search(element.get("style", "")))
-        or bool(_FOR_SCREEN_READERS.search(element.get("class", "")))
-    )
-
-
-def _notes_around(table: Element, paths: XPaths) -> list[Note]:
-    """Take the caption, or else the heading just before; and the source lines just after."""
-    block = table
-    while (parent := block.getparent()) is not None and len(parent) == 1 and parent.tag != "body":
-        block = parent  # a wrapper that only makes the table scroll
-    titles = (
-        table.findall("caption") or [e for e in block.itersiblings() if e.tag == "figcaption"][:1]
-    )
-    for steps, before in enumerate(block.itersiblings(preceding=True)):
-        if titles or steps > 2 or next(before.iter("table"), None) is not None:
-            break
-        if before.tag in (*_HEADINGS, "figcaption") or opens_as(_CAPTION_START, _text(before)):
-            titles = [before]
-    notes = [Note(kind="title", text=squeeze(_text(e)), place=paths[e]) for e in titles]
-    for after in block.itersiblings():
-        text = squeeze(_text(after)) if next(after.iter("table"), None) is None else ""
-        if (
-            not (opens_as(_NOTE_START, text) or text.startswith(("¹", "²", "³")))
-            or len(notes) > _MAX_NOTES
-        ):
-            break
-        notes.append(Note(kind="note", text=_text(after).strip(), place=paths[after]))
-    return [note for note in notes if 0 < len(note["text"]) < _LONGEST_NOTE]
