@@ -124,6 +124,7 @@ class Figure(Record):
     period_end: str | None
     measure: str | None
     dimensions: dict[str, str] | None
+    corrected: str | None
 
 
 class Table(Record):

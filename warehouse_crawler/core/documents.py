@@ -22,6 +22,7 @@ class Document:
     sheet: str | None = None  # read this sheet only
     type: str = ""  # as detected from the bytes: "html", "pdf", "csv"... Set for every extractor
     link_text: str = ""  # of the link by which a crawl first reached it
+    corrections: tuple[tuple[str, str], ...] = ()  # the name and text of each that concerns it
 
     @classmethod
     def from_argument(cls, argument: str | Path) -> Document:

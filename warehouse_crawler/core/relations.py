@@ -154,6 +154,7 @@ class Relation:
     measures: tuple[Measure, ...] = ()
     legend: Mapping[str, str] = field(default_factory=dict)  # what each flag means
     findings: tuple[Finding, ...] = ()
+    corrected: str | None = None  # the name of a person's correction, a colon, and what it says
     # The field that holds each dimension. None in what the first release stored, whose figures
     # have none of the keys of an observation.
     dimension_fields: Mapping[str, int] | None = field(default_factory=dict)
@@ -197,7 +198,10 @@ class Problem:
     # unreadable: data was lost. unsupported: no reader. empty: no table there.
     # doubt: read, but perhaps wrongly. template: a wrapper no longer fits the page.
     # crashed: the worker died, or passed a limit; `reextract` tries again.
-    kind: Literal["unreadable", "unsupported", "empty", "doubt", "template", "crashed"]
+    # correction: one that was made for another edition does not apply to this.
+    kind: Literal[
+        "unreadable", "unsupported", "empty", "doubt", "template", "crashed", "correction"
+    ]
     message: str  # the cause and what to try; the caller adds the file's name
     extractor: str | None = None  # its name; filled in by the code that runs it
 

@@ -143,4 +143,5 @@ def figures(
                 "amount": amount_of(numbers[index], scale) if has_amount else None,
                 **{key: _either(row.get(key), getattr(measure, key)) for key in _OBSERVED},
                 "dimensions": None if dimensions is None else {**dimensions, **measure.dimensions},
+                "corrected": relation.corrected,
             }

@@ -12,7 +12,7 @@ SELECT * EXCLUDE (relation, links),
               "box": ["DOUBLE"]},
     "notes": [{"kind": "VARCHAR", "text": "VARCHAR", "place": "VARCHAR"}],
     "label_fields": ["INTEGER"], "legend": "MAP(VARCHAR, VARCHAR)",
-    "dimension_fields": "MAP(VARCHAR, INTEGER)",
+    "dimension_fields": "MAP(VARCHAR, INTEGER)", "corrected": "VARCHAR",
     "findings": [{"check": "VARCHAR", "message": "VARCHAR", "figures": "BIGINT",
                   "doubted": "BOOLEAN", "remedy": "VARCHAR"}],
     "measures": [{
@@ -106,7 +106,7 @@ CREATE MACRO _source(url, sha256, fetched_at, mirror, member, sheet, cell, place
 CREATE VIEW relations AS
 SELECT name, kind, fields, tuples, title, notes,
     _source(url, sha256, fetched_at, mirror, member, sheet, NULL, place) AS source,
-    extractor, confidence, findings
+    extractor, confidence, findings, corrected
 FROM _parts;
 
 CREATE VIEW dictionaries AS

@@ -14,6 +14,7 @@ from warehouse_crawler.formats.grid import PrintedGrid
 from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.sheets import tables_in
+from warehouse_crawler.tables.structure.plan import Plan
 
 OCR_DOUBT = "read by OCR from a picture: check it against the page"
 _FRAMED, _UNFRAMED, _RECOGNISED = 0.95, 0.9, 0.7  # confidences; they rank, and are not calibrated
@@ -65,9 +66,11 @@ def _with_ocr(doubt: str | None) -> str:
     return f"{doubt}; {OCR_DOUBT}" if doubt else OCR_DOUBT
 
 
-def printed_tables(grid: PrintedGrid, setting: Setting) -> Sequence[PdfTable | Problem]:
+def printed_tables(
+    grid: PrintedGrid, setting: Setting, plans: Sequence[Plan] = ()
+) -> Sequence[PdfTable | Problem]:
     try:
-        return [PdfTable(table, grid) for table in tables_in(grid, None, grid.decimal, setting)]
+        return [PdfTable(table, grid) for table in tables_in(grid, plans, grid.decimal, setting)]
     except Exception as error:  # one bad table costs one table
         cause = f"{shorten(repr(error))}. Please report this, with the file"
         return [Problem("unreadable", f"page {grid.pages[0]}: a table was not read: {cause}.")]
