@@ -12,6 +12,7 @@ from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.detect import Detector, Found
+from warehouse_crawler.tables.structure.edges import mended
 from warehouse_crawler.tables.structure.layout import lay_out
 from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, Sheet
@@ -66,24 +67,12 @@ def _find(detector: Detector) -> Sequence[tuple[Found, Plan | None]]:
         where, stated = sheet.to_grid(area), sheet.grid.header_rows or 0
         plan = Plan(where, stated - where.top) if where.top < stated <= where.bottom else None
         return [(Found(area, 1.0), plan)]
-    found = _widened(sheet, detector.tables())
+    found = detector.tables()
     if _is_list(sheet) and len(found) < 2:
         return [(Found(sheet.whole, 1.0), Plan(sheet.to_grid(sheet.whole), 1))]
     if _is_one_block(sheet) and [each.area for each in found] != [sheet.whole]:
         found = [Found(sheet.whole, _BLOCK_CONFIDENCE)]
-    return [(each, None) for each in found]
-
-
-def _widened(sheet: Sheet, found: list[Found]) -> list[Found]:
-    """Take in the sparse columns, as of footnote marks, that a table's last heading spans."""
-    areas = [each.area for each in found]
-    for at, area in enumerate(areas):
-        edge = sheet.spread[area.top : area.top + 6, area.right].tolist()
-        ends = [sheet.from_grid(sheet.merges[cell]).right for cell in edge if cell in sheet.merges]
-        wide = area._replace(right=max([area.right, *ends]))
-        if wide.right <= area.right + 2 and sum(map(wide.overlaps, areas)) == 1:
-            areas[at] = wide
-    return [Found(area, each.confidence) for area, each in zip(areas, found, strict=True)]
+    return [(each, None) for each in mended(sheet, found)]
 
 
 def _is_one_block(sheet: Sheet) -> bool:

@@ -11,12 +11,25 @@ from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.model import COLUMN_HEADER
-from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Cells, Sheet
+from warehouse_crawler.tables.structure.sheet import (
+    BLANK,
+    DATE,
+    FLAG,
+    NUMBER,
+    TEXT,
+    YEAR,
+    Cells,
+    Sheet,
+)
 
 _LIKE_YEARS_FROM = 1000  # figures between these two can be mistaken for years
 _LIKE_YEARS_TO = 4000
 _MAX_DEPTH = 16
-_COLUMN_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3})[)\]]?\s*", re.ASCII)
+_CLASS_DIGITS = 3  # of an age or a class that heads a column
+_NEARLY_ALL = 0.6  # of such headings; the others are "Total" or "85+"
+_EVEN_RUN = 4  # more figures than this do not go up in even steps by chance
+# A column's number, perhaps with how it is worked out: 6 = (3 to 5).
+_COLUMN_NUMBER = re.compile(r"\s*[(\[-]?(\d{1,3})[)\].]?\s*(?:=.*|\([^)]*[-+/:=].*)?", re.A | re.S)
 
 
 def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> int:
@@ -44,7 +57,15 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
         if len(paths) < numeric.sum():
             break
         depth -= 1
-    while 0 < depth < len(top) and is_numbering([sheet.text(c) for c in top[depth] if c >= 0]):
+    # Nothing above the first figures is a record, if a row of headings comes after it.
+    headings = np.flatnonzero((figures.cumsum() == 0) & (worded > max(1, numeric.sum() / 2)))
+    if (
+        len(headings)
+        and figures.any()
+        and len(set(map(sheet.text, top[headings[-1], numeric]))) > 1
+    ):
+        depth = max(depth, int(headings[-1]) + 1)
+    while depth < len(top) and _heads_columns(sheet, own, spread[:depth, numeric], numeric):
         depth += 1
     # A last row that names no column opens the first section.
     while depth > 1 and numeric.any() and not filled[depth - 1, stub.stop :].any():
@@ -54,6 +75,34 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
             break
         depth -= 1
     return depth
+
+
+def _heads_columns(sheet: Sheet, own: Cells, above: Cells, numeric: NDArray[np.bool_]) -> bool:
+    """Whether the row under a header belongs to it, though it has numbers: years, ages, 1 2 3."""
+    row = own[len(above)]
+    texts = [sheet.text(cell).strip() for cell in row[numeric].tolist() if cell >= 0]
+    if not texts:
+        return False
+    if len(above) and is_numbering([sheet.text(cell) for cell in row.tolist() if cell >= 0]):
+        return True
+    paths = {tuple(map(sheet.text, each)) for each in above.T.tolist()}
+    if len(above) and len(paths) == numeric.sum():
+        return False
+    is_named = (sheet.kinds[row[: int(numeric.argmax())]] != BLANK).any()
+    below = sheet.numbers[own[len(above) + 1 : len(above) + 4, numeric]]
+    if all(is_period(text, sheet.language) for text in texts):
+        like_years = (below > _LIKE_YEARS_FROM) & (below < _LIKE_YEARS_TO)
+        return not is_named or like_years.sum() < len(texts)
+    classes = [int(text) for text in texts if text.isdecimal() and len(text) <= _CLASS_DIGITS]
+    if len(classes) < max(2, _NEARLY_ALL * len(texts)):
+        return False
+    # Classes go up, and start again from the same one under each heading; or they count.
+    steps = np.diff(classes)
+    in_order = all(
+        step > 0 or new == classes[0] for step, new in zip(steps, classes[1:], strict=True)
+    )
+    is_even = len(classes) > _EVEN_RUN and len(set(steps[steps > 0].tolist())) == 1
+    return in_order and bool((steps > 0).any()) and (is_even or not is_named)
 
 
 def is_numbering(texts: list[str]) -> bool:

@@ -19,6 +19,8 @@ from warehouse_crawler.language.notes import (
     kind_of_note,
     opens_as,
 )
+from warehouse_crawler.language.notes import TITLE as NUMBERED
+from warehouse_crawler.language.periods import YEAR
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.model import TITLE
@@ -29,6 +31,9 @@ _MAY_BE_TITLE = 0.3  # the model's belief, above which a line goes with the tabl
 _LONGEST_TITLE = 400  # characters
 _IS_TITLE = 0.4  # the belief above which a line is a title
 _FULL_LINE = 50  # characters; a shorter note was not broken to fit the page
+_WORDED = re.compile(rf"[^\W\d]|%|^{YEAR}$|^{YEAR} ?[-–/=]|[./]{YEAR}$")
+# "Released: 3 May", a link or a sentence, which is a note even under a title.
+_REMARK = re.compile(r"^[^:]{0,30}:|https?:|www\.|@|\w{3}\.$|\w{3}\. [A-Z]\w* \w|^[\d./-]{8,10}$")
 MAX_LINES = 2000
 # A mark or a key, which makes one line with the cell after it.
 _LEAD = (
@@ -48,6 +53,9 @@ class Line:
     title: float  # the classifier's belief
 
 
+_Lines = list[tuple[Line, bool]]  # each with whether it stands above its table
+
+
 def note_place(sheet: Sheet, cell: int) -> str:
     position = sheet.position(cell)
     place = sheet.grid.places.get(position, {})
@@ -60,7 +68,24 @@ def surroundings(detector: Detector, areas: list[Range]) -> list[list[tuple[Note
     for line in _lines(detector, areas):
         for index in _owners(line, areas, detector.sheet.language):
             found[index].append((line, line.row <= areas[index].top))
+    for index in range(1, len(areas)):
+        if areas[index].top > areas[0].bottom:
+            found[index][:0] = _inherited(found[0], found[index], detector.sheet.language)
     return [list(_notes(detector.sheet, lines)) for lines in found]
+
+
+def _inherited(first: _Lines, later: _Lines, language: Language) -> _Lines:
+    """Return the heading of a sheet's first table, less what a later one says again for itself.
+
+    A table with one line of its own, such as "Women", replaces only the first table's last line.
+    """
+    heading = [line for line, above in first if above]
+    own = [line for line, above in later if above and line not in heading]
+    replaced = sorted({line.row for line in heading})[::-1][: len({line.row for line in own})]
+    if any(opens_as(NUMBERED, line.text, language) for line in own):
+        replaced += [line.row for line in heading if opens_as(NUMBERED, line.text, language)][-1:]
+    end = min(replaced, default=np.inf)
+    return [(line, True) for line in heading if line.row < end and (line, True) not in later]
 
 
 def _lines(detector: Detector, areas: list[Range]) -> Iterator[Line]:
@@ -90,7 +115,7 @@ def _lines(detector: Detector, areas: list[Range]) -> Iterator[Line]:
 
 
 def _says_something(text: str, language: Language) -> bool:
-    return bool(re.search(r"[^\W\d]|%|^\d{4}$", text)) and not opens_as(NAVIGATION, text, language)
+    return bool(_WORDED.search(text)) and not opens_as(NAVIGATION, text, language)
 
 
 def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
@@ -104,10 +129,8 @@ def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
     if below and (heads or not above):
         top = min(areas[at].top for at in below)
         beside = [at for at in below if areas[at].top <= top + 1]
-        if not above and not (
-            heads and line.row >= top - 2 and (len(beside) > 1 or _has_own_title(areas))
-        ):
-            return list(every)
+        if not above and not (heads and line.row >= top - 2 and len(beside) > 1):
+            return beside
         return [_nearest(line, areas, beside)]
     if above and not below:  # notes at the foot of the sheet are those of all its tables
         return list(every)
@@ -115,11 +138,6 @@ def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
     return [
         _nearest(line, areas, [at for at in above if areas[at].bottom == bottom] or list(every))
     ]
-
-
-def _has_own_title(areas: list[Range]) -> bool:
-    """Whether text stands between the first two tables, as the first's title does above it."""
-    return areas[1].top > areas[0].bottom + 1
 
 
 def _nearest(line: Line, areas: list[Range], among: list[int]) -> int:
@@ -136,6 +154,9 @@ def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note,
     titles = {at for at in open_ if lines[at][0].title > _IS_TITLE}
     if not titles and "title" not in kinds and open_:
         titles = {max(open_, key=lambda at: lines[at][0].title)}
+    # What stands between a title and its table is a subtitle.
+    first = min((at for at, kind in enumerate(kinds) if at in titles or kind == "title"), default=0)
+    titles |= {at for at in open_ if at > first and not _REMARK.search(lines[at][0].text)}
     last: tuple[Note, list[int]] | None = None
     for at, (line, above) in enumerate(lines):
         place = note_place(sheet, line.cells[0])

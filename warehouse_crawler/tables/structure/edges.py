@@ -1,0 +1,175 @@
+"""Mend the edges of the ranges that the model found, by what a table cannot do without.
+
+A table has labels beside its figures and headings over them, and leaves no line of like numbers
+just outside. Its title is no part of it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.language.notes import kind_of_note
+from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.tables.structure.detect import Found
+from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Sheet
+
+_HEADER_REACH = 12  # rows above a range in which the rest of its header is sought
+_WIDEST_GAP = 2  # blank lines inside a table
+_SECTION_ROWS = 4  # rows without figures between two parts of a table
+_LONGEST_CORNER = 30  # characters; a longer text, alone in its row, is a title
+_WIDEST_HEADING = 12  # columns, on average, under each heading of a row
+_MOST = 0.5  # of a table's rows or columns
+_MANY_TABLES = 200  # on a sheet with more, they are left as they were found
+
+
+def mended(sheet: Sheet, found: list[Found]) -> list[Found]:
+    """Return the tables of a sheet, each grown as far as it can without cutting into another."""
+    found, at = list(found), 0
+    while at < len(found) <= _MANY_TABLES:
+        for mend in (_leftwards, _over_marks, _rightwards, _downwards, _upwards):
+            for area in mend(sheet, found[at].area):
+                own = found[at]
+                met = [each for each in found if each is not own and each.area.overlaps(area)]
+                if mend is _leftwards and len(met) == 1 and _is_level(met[0].area, area):
+                    area = area.around(met[0].area)
+                    if sum(each.area.overlaps(area) for each in found) > 2:
+                        break
+                    found.remove(met[0])
+                    at = found.index(own)
+                elif met:
+                    break
+                found[at] = Found(area, own.confidence)
+        found[at] = Found(_without_title(sheet, found[at].area), found[at].confidence)
+        at += 1
+    return found
+
+
+def _is_level(one: Range, other: Range) -> bool:
+    shared = min(one.bottom, other.bottom) - max(one.top, other.top) + 1
+    return shared > _MOST * max(one.height, other.height)
+
+
+def _figures(sheet: Sheet, area: Range) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the rows and the columns of the sheet in which a range has its numbers."""
+    kind = sheet.kinds[sheet.own[area.slices]]
+    numbers = kind == NUMBER
+    cols = numbers.sum(0) > (kind >= DATE).sum(0) / 2
+    cols[0] &= area.width == 1
+    rows = numbers[:, cols].sum(1) > np.isin(kind[:, cols], (YEAR, DATE, TEXT)).sum(1)
+    return area.top + np.flatnonzero(rows), area.left + np.flatnonzero(cols)
+
+
+def _leftwards(sheet: Sheet, area: Range) -> Iterator[Range]:
+    """A range that begins with amounts has its labels further left."""
+    rows, _ = _figures(sheet, area)
+    while area.left and len(rows):
+        cells = sheet.own[rows, area.left]
+        if (sheet.kinds[cells] == NUMBER).mean() <= _MOST or _ascend(sheet, cells):
+            return
+        filled = np.isin(sheet.kinds[sheet.spread[rows, : area.left]], (NUMBER, YEAR, DATE, TEXT))
+        before = np.flatnonzero(filled.mean(0) > _MOST)
+        if not len(before) or sheet.cols[area.left] - sheet.cols[before[-1]] > _WIDEST_GAP + 2:
+            return
+        area = area._replace(left=int(before[-1]))
+        yield area
+
+
+def _ascend(sheet: Sheet, cells: NDArray[np.int32]) -> bool:
+    """Whether cells hold whole numbers in order, as ages and codes are."""
+    values = [
+        int(text) for cell in cells.tolist() if (text := sheet.text(cell).strip()).isdecimal()
+    ]
+    return len(values) > _MOST * len(cells) and values == sorted(values)
+
+
+def _over_marks(sheet: Sheet, area: Range) -> Iterator[Range]:
+    """Take in the sparse columns, as of footnote marks, that a table's last heading spans."""
+    edge = sheet.spread[area.top : area.top + 6, area.right].tolist()
+    ends = [sheet.from_grid(sheet.merges[cell]).right for cell in edge if cell in sheet.merges]
+    if area.right < max(ends, default=0) <= area.right + 2:
+        yield area._replace(right=max(ends))
+
+
+def _rightwards(sheet: Sheet, area: Range) -> Iterator[Range]:
+    """Take in further columns that have a heading, and numbers in the table's rows."""
+    rows, _ = _figures(sheet, area)
+    for col in range(area.right + 1, len(sheet.cols) if len(rows) else 0):
+        if sheet.cols[col] - sheet.cols[area.right] > _WIDEST_GAP:
+            return
+        kind = sheet.kinds[sheet.own[rows, col]]
+        numbers, words = np.isin(kind, (NUMBER, YEAR)).sum(), (kind >= DATE).sum()
+        if words > numbers:
+            return
+        if numbers and (sheet.spread[area.top : rows[0], col] >= 0).any():
+            area = area._replace(right=col)
+            yield area
+
+
+def _downwards(sheet: Sheet, area: Range) -> Iterator[Range]:
+    """Take in further rows that have a label, and numbers in most of the table's columns."""
+    _, cols = _figures(sheet, area)
+    for row in range(area.bottom + 1, len(sheet.rows) if len(cols) else 0):
+        gap = sheet.rows[row] - sheet.rows[row - 1] - 1
+        kind = sheet.kinds[sheet.own[row, cols]]
+        if row - area.bottom > _SECTION_ROWS or gap > _WIDEST_GAP or (kind >= DATE).any():
+            return
+        stub = [cell for cell in sheet.own[row, area.left : cols[0]].tolist() if cell >= 0]
+        if not (kind == NUMBER).any():
+            if any(_kind(sheet, cell) or sheet.text(cell).strip().endswith(":") for cell in stub):
+                return
+        elif stub and np.isin(kind, (NUMBER, YEAR, FLAG)).mean() > _MOST:
+            area = area._replace(bottom=row)
+            yield area
+
+
+def _kind(sheet: Sheet, cell: int) -> str | None:
+    return kind_of_note(squeeze(sheet.text(cell)), True, sheet.language)
+
+
+def _upwards(sheet: Sheet, area: Range) -> Iterator[Range]:
+    """Take in the rows above that have several headings over the columns of figures."""
+    rows, cols = _figures(sheet, area)
+    if not len(rows):
+        return
+    is_headed = area.top < rows[0]
+    for row in range(area.top - 1, max(area.top - _HEADER_REACH, 0) - 1, -1):
+        gap = sheet.rows[row + 1] - sheet.rows[row] - 1
+        stub = [cell for cell in sheet.own[row, area.left : cols[0]].tolist() if cell >= 0]
+        over = [cell for cell in sheet.own[row, cols[0] : area.right + 1].tolist() if cell >= 0]
+        if gap > _WIDEST_GAP or any(_kind(sheet, cell) == "title" for cell in stub + over):
+            return
+        numbers = [sheet.text(cell) for cell in over if sheet.kinds[cell] == NUMBER]
+        if sum(not is_period(text, sheet.language) for text in numbers) > _MOST * len(over):
+            return
+        headings = [cell for cell in over if _kind(sheet, cell) is None]
+        from_first = bool(headings) and headings[0] in sheet.spread[row, cols[0] - 1 : cols[0] + 2]
+        least = max(2, len(cols) / _WIDEST_HEADING) if is_headed else min(2, len(cols))
+        if len(headings) >= least and (from_first or not is_headed):
+            area, is_headed = area._replace(top=row), True
+            yield area
+        elif is_headed and stub and not over and area.top - row > 1:
+            return
+
+
+def _without_title(sheet: Sheet, area: Range) -> Range:
+    """Leave out first rows of one long text, above a header that is whole without them."""
+    _, cols = _figures(sheet, area)
+    while area.height > 2 and len(cols) > 1:
+        first, below = sheet.own[area.slices][0], sheet.own[area.slices][1:]
+        if (
+            first[0] < 0
+            or (first[1:] >= 0).any()
+            or sheet.spread[area.top + 1, area.left] == first[0]
+        ):
+            break
+        spans = sheet.spread[area.top, cols[-1]] == first[0]
+        is_long = len(squeeze(sheet.text(first[0]))) > _LONGEST_CORNER / (2 if spans else 1)
+        if not (is_long or _kind(sheet, first[0])) or (below >= 0).sum() < 2:
+            break
+        area = area._replace(top=area.top + 1)
+    return area
