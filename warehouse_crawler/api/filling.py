@@ -35,6 +35,7 @@ class Filling(Methods):
     def add(
         self,
         *paths: PathLike,
+        url: str | None = None,
         wrappers: PathLike | None = None,
         extractors: Names = None,
         extract: bool = True,
@@ -44,14 +45,17 @@ class Filling(Methods):
     ) -> Report:
         """Store local files, folders or ``FILE#sheet=NAME``, under ``file:`` URLs.
 
+        *url* is the address that a single file was got from, which it is then cited by.
         *wrappers* is a wrapper's file or a folder of them, by default ./models. *max_seconds* and
         *max_memory* (in MB) limit each extractor on one document. *extractors* names those to
         run, by default ``tables`` and ``wrappers``. *on_failure* is told of each loss of data.
         """
         from warehouse_crawler.extraction import offline
 
+        named = list(map(local, paths))
+        url = None if url is None else offline.checked_url(url, named)
         with self._workers(_toolkit(wrappers, extractors), max_seconds, max_memory) as intake:
-            report = offline.add(self._store, intake if extract else None, list(map(local, paths)))
+            report = offline.add(self._store, intake if extract else None, named, url)
         return _reported(report, on_failure)
 
     def reextract(

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from warehouse_crawler.core import clock
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.errors import UnreadableError, explained
+from warehouse_crawler.core.errors import UnreadableError, UsageError, explained
 from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.extraction.direct import files_in
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.worker import NOT_LOADED
 from warehouse_crawler.formats.filetypes import sniff
+from warehouse_crawler.frontier import resolve
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.readings import Reading, record_sources
@@ -85,15 +86,20 @@ def _store(
     commit()
 
 
-def add(warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str]) -> Report:
-    """Store local files and folders under ``file:`` URLs; with an *intake*, extract them too."""
+def add(
+    warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str], url: str | None = None
+) -> Report:
+    """Store local files and folders under ``file:`` URLs; with an *intake*, extract them too.
+
+    *url* is the address that a single file was got from, as `checked_url` gives it.
+    """
     report, journal = Report(), Journal(warehouse, {"add": len(arguments)})
 
     def submitted() -> Iterator[Future[Reading]]:
         for argument, named in files_in(arguments):
             try:
                 document = Document.from_argument(argument)
-                version = _keep(journal, document, named)
+                version = _keep(journal, document, named, url)
             except UnreadableError as error:
                 report.failures.append(str(error))
                 continue
@@ -113,7 +119,17 @@ def add(warehouse: Warehouse, intake: Intake | None, arguments: Sequence[str]) -
     return report
 
 
-def _keep(journal: Journal, document: Document, named: bool) -> Version | None:
+def checked_url(url: str, arguments: Sequence[str]) -> str:
+    """Spell the address of a file that was got by hand as a crawl would, without any password."""
+    if len(arguments) != 1 or Path(arguments[0]).is_dir():
+        raise UsageError("--url is the address of one file. Add the files one at a time.")
+    address = resolve(url.strip(), url.strip())
+    if address is None or not address.startswith("http"):
+        raise UsageError(f"{url} is not a web address. Write it as https://example.org/data.csv.")
+    return address
+
+
+def _keep(journal: Journal, document: Document, named: bool, url: str | None) -> Version | None:
     path = document.content
     assert isinstance(path, Path)
     try:
@@ -126,6 +142,8 @@ def _keep(journal: Journal, document: Document, named: bool) -> Version | None:
         return None
     now, sheet = clock.now(), document.sheet or ""
     seen = Version(document.url, sha256, kind.role, kind.type, document.name, "", size, now, sheet)
+    if url:  # the local file stands in for the site, as a mirror does
+        seen = replace(seen, url=url, mirror=str(path))
     location = journal.write_file(seen, path)
     version, _ = journal.keep(seen, journal.history(seen.url))
     journal.record(Fetch(seen.url, now, kind.role, bytes=size), location, version)

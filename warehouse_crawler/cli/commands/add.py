@@ -12,16 +12,18 @@ from warehouse_crawler.core.text import counted
 def command(
     paths: Annotated[list[str], typer.Argument(help="Files, folders, or FILE#sheet=NAME.")],
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
+    url: Annotated[str | None, typer.Option(help="The address that one file came from.")] = None,
     wrappers: extracting.WrappersOption = None,
     extractors: extracting.ExtractorsOption = None,
     extract: Annotated[bool, typer.Option(help="Extract tuples, or only archive.")] = True,
     max_seconds: extracting.SecondsOption = None,
     max_memory: extracting.MemoryOption = None,
 ) -> None:
-    """Store local files and folders, under file: URLs."""
+    """Store local files and folders, under file: URLs or the one that --url gives."""
     with api.open(warehouse, create=True) as opened:
         report = opened.add(
             *paths,
+            url=url,
             wrappers=wrappers,
             extractors=extractors,
             extract=extract,
