@@ -25,13 +25,22 @@ class Row(Record):
 
 
 class File(Record):
-    """The latest version of a data file. *saved_as* is its name in the folder it was saved to."""
+    """The latest version of a data file. *saved_as* is its name in the folder it was saved to.
+
+    *title*, *licence* and *modified* are what the catalogue at *listed_in* last said of it.
+    *partial* says why it holds only a part of its table.
+    """
 
     source: Source
     name: str
     type: str
     bytes: int
     vanished_at: str | None
+    title: str | None
+    licence: str | None
+    modified: str | None
+    listed_in: str | None
+    partial: str | None
     saved_as: str | None
 
 
@@ -39,6 +48,7 @@ class Trace(Figure, Tuple):
     """A figure or a tuple, with the way back to its bytes and to the start page."""
 
     places: Record
+    file: Record
     decoded: Record
     dictionaries: list[Record]
     links: list[Record]

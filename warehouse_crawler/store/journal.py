@@ -13,7 +13,7 @@ from datetime import datetime
 from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import sqlalchemy as sa
 
@@ -23,10 +23,11 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.store import recovery, schema, versions
 from warehouse_crawler.store.catalogue import insert, upsert
+from warehouse_crawler.store.descriptions import Descriptions
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-ENTRY_FORMAT = 1
+ENTRY_FORMAT = 2  # format 1 has no descriptions and no partial versions
 # A crash costs the fetches since the last commit, and each commit costs a sync of the disk.
 COMMIT_FETCHES = 50
 COMMIT_SECONDS = 2.0
@@ -59,6 +60,8 @@ class Entry(TypedDict):
     versions: list[dict[str, Any]]
     fetches: list[dict[str, Any]]
     amended: dict[str, dict[str, Any]]  # by the version's id
+    descriptions: NotRequired[list[dict[str, Any]]]
+    partial: NotRequired[list[dict[str, Any]]]
 
 
 class Journal:
@@ -89,6 +92,7 @@ class Journal:
         self._documents: dict[str, dict[str, Any]] = {}
         self._new: dict[str, list[Version]] = {}  # by URL
         self._amended: dict[str, Version] = {}
+        self.descriptions = Descriptions(warehouse.catalogue)
         self._committed = time.monotonic()
         # A fetch asks about its document twice: before the request, and with the response.
         self._original_at = lru_cache(maxsize=64)(self._read_original)
@@ -194,6 +198,7 @@ class Journal:
         tally: Mapping[str, int] | None = None,
     ) -> None:
         """Sync the archive, then name what it holds, in one transaction with *also*."""
+        described, partial = self.descriptions.new, self.descriptions.partial
         entry = Entry(
             format=ENTRY_FORMAT,
             run=self._run | ({"tally": dict(tally)} if tally else {}),
@@ -205,6 +210,8 @@ class Journal:
                 key: {name: _storable(getattr(version, name)) for name in _AMENDABLE}
                 for key, version in self._amended.items()
             },
+            descriptions=[row for _, row in sorted(described.items())],
+            partial=[{"version": key, "reason": reason} for key, reason in partial.items()],
         )
         if self._fetches or self._documents or self._new or self._amended:
             self._writer.write_metadata(recovery.JOURNAL_URI, entry)
@@ -214,7 +221,14 @@ class Journal:
             apply_entry(connection, self.crawl, entry)
             if also:
                 also(connection)
-        for pending in (self._fetches, self._documents, self._new, self._amended):
+        for pending in (
+            self._fetches,
+            self._documents,
+            self._new,
+            self._amended,
+            described,
+            partial,
+        ):
             pending.clear()
         self._committed = time.monotonic()
 
@@ -236,6 +250,8 @@ def apply_entry(connection: sa.Connection, crawl: int, entry: Entry) -> None:
     upsert(connection, schema.documents, entry["documents"])  # a new copy replaces a lost one
     insert(connection, schema.versions, [row | {"crawl": crawl} for row in entry["versions"]])
     insert(connection, schema.fetches, [row | {"crawl": crawl} for row in entry["fetches"]])
+    upsert(connection, schema.descriptions, entry.get("descriptions", ()))
+    upsert(connection, schema.partial_versions, entry.get("partial", ()))
     for key, changes in entry["amended"].items():
         _update(connection, schema.versions, key, changes)
     if entry["run"]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler.store import schema, versions
+from warehouse_crawler.store import descriptions, schema, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.locks import is_locked
 from warehouse_crawler.store.parts import select_current
@@ -35,13 +35,18 @@ def files(as_of: str | None = None) -> sa.Select[Any]:
     shown = versions.current(as_of, every.url.in_(sa.select(every.url).where(every.role == "file")))
     names = ("url", "sha256", "name", "type", "bytes")
     vanished = sa.func.max(shown.c.vanished_at)
+    said, partial = schema.descriptions, schema.partial_versions
     return (
         sa.select(*(shown.c[name] for name in names))
         .add_columns(
             sa.func.min(shown.c.fetched_at).label("fetched_at"),
             sa.func.min(shown.c.mirror).label("mirror"),
             (sa.case((vanished <= as_of, vanished)) if as_of else vanished).label("vanished_at"),
+            *(sa.func.max(said.c[name]).label(name) for name in descriptions.SHOWN),
+            sa.func.max(partial.c.reason).label("partial"),
         )
+        .outerjoin_from(shown, said, said.c.url == shown.c.url)
+        .outerjoin(partial, partial.c.version == shown.c.id)
         .where(shown.c.role == "file")
         .group_by(*(shown.c[name] for name in names))
         .order_by(shown.c.url)

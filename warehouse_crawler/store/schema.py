@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
 
-REVISION = "0001"  # the warehouse's format version
+REVISION = "0002"  # the warehouse's format version
 
 metadata = sa.MetaData()
 _Serial = BigInteger().with_variant(Integer(), "sqlite")
@@ -128,6 +128,26 @@ versions = Table(
     Column("vanished_at", Text),
     _url_index("versions"),
     Index("versions_by_subject", "subject"),
+)
+# What a publisher's catalogue last said of a URL.
+descriptions = Table(
+    "descriptions",
+    metadata,
+    Column("key", Text, primary_key=True),  # hash of the URL
+    _required("url"),
+    _required("listed_in"),
+    Column("title", Text),
+    Column("licence", Text),
+    Column("modified", Text),
+    Column("max_cells", BigInteger),
+    _url_index("descriptions"),
+)
+# The versions that hold only some rows or cells of their table.
+partial_versions = Table(
+    "partial_versions",
+    metadata,
+    Column("version", Text, primary_key=True),
+    _required("reason"),
 )
 # Which extractor versions have seen a subject. Most find nothing on most pages, so this takes
 # one row, and `extractions` holds only those that gave tuples.

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from warehouse_crawler.core import unfold
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.relations import Row
-from warehouse_crawler.store import labelling, schema, versions
+from warehouse_crawler.store import descriptions, labelling, schema, versions
 from warehouse_crawler.store.parts import Part, find_part, parts_of
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
@@ -65,6 +65,7 @@ def trace(warehouse: Warehouse, record_id: str) -> dict[str, Any]:
         "archive": asdict(versions.location_of(warehouse, version.sha256)),
         "current": latest.sha256 == version.sha256 and still_given,
         "vanished_at": version.vanished_at,
+        "file": descriptions.about(warehouse.catalogue, version),
     }
 
 
@@ -91,6 +92,6 @@ def links_to(warehouse: Warehouse, version: Version) -> list[dict[str, Any]]:
         if not fetch.linked_from:
             break
         earlier = fetches.where(_fetches.url == fetch.linked_from, _fetches.id < fetch.id)
-        earlier = earlier.where(_fetches.outcome.in_(["page", "sitemap"]))
+        earlier = earlier.where(_fetches.outcome.in_(["page", "sitemap", "file"]))
         fetch = catalogue.first(earlier.order_by(_fetches.id.desc()).limit(1))
     return chain[::-1]

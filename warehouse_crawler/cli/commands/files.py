@@ -37,7 +37,7 @@ def command(
 def _columns(file: Record) -> dict[str, Any]:
     gone = f" (vanished {file['vanished_at'][:10]})" if file["vanished_at"] else ""
     return {
-        "name": file.get("saved_as") or file["name"],
+        "name": (file.get("saved_as") or file["name"]) + (" (partial)" if file["partial"] else ""),
         "type": file["type"],
         "size": sized(file["bytes"]),
         "fetched": file["source"]["fetched_at"][:10],

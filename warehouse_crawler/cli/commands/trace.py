@@ -54,6 +54,7 @@ def _lines(record: Record) -> Iterator[str]:
         yield f"  fetched {source['fetched_at']}"
     if record["vanished_at"]:
         yield f"  gone from that address since {record['vanished_at']}"
+    yield from (f"  {name}: {said}" for name, said in record["file"].items() if said)
     yield f"  SHA-256 {source['sha256']}"
     yield f"  archived in archive/{archived['file']}, at byte {archived['offset']}"
     yield f"  read by {record['extractor']}, with confidence {record['confidence']:.2f}"
