@@ -139,6 +139,13 @@ def _conditions(transfer: Transfer) -> dict[str, bytes]:
 
 
 def _referer(task: Task) -> dict[str, bytes]:
-    """Some sites serve a file only to those who come from their own pages."""
+    """Some servers give a file only to those who come from the site's pages.
+
+    As in a browser, another host learns only the origin, and plain http nothing of an https page.
+    """
     parent = task.entry and task.entry.parent
-    return {"Referer": parent.encode()} if parent and host_of(parent) == host_of(task.url) else {}
+    if not parent or (parent.startswith("https:") and not task.url.startswith("https:")):
+        return {}
+    if host_of(parent) != host_of(task.url):
+        parent = f"{split(parent).scheme}://{split(parent).host}/"
+    return {"Referer": parent.encode()}

@@ -26,6 +26,8 @@ from warehouse_crawler.frontier.urls import file_name, split, url_key
 
 _MOST_REJECTED = 50_000  # URLs in the cache of rejections, which is then emptied to bound memory
 _MOST_RECLASSIFIED = 1000  # links of an arm, after one response, to bound the time of a step
+_CATALOGUED = ("listing", "listed")  # the hints of links that a catalogue vouches for
+TRUSTED_DAYS = 30  # a catalogue's dates can be wrong, so a file is asked for again after so long
 
 
 class Admission:
@@ -42,6 +44,7 @@ class Admission:
     ) -> None:
         self._scope, self._table, self._queue = scope, table, queue
         self._classifier, self._revisits, self._traps = classifier, revisits, traps
+        self.unchanged: list[Entry] = []  # the files that their catalogue's dates have spared
         self._rejected: set[str] = set()  # menus link the same other sites on every page
 
     def take(self, links: Iterable[Link], page: Entry | None) -> list[Entry]:
@@ -52,7 +55,8 @@ class Admission:
         for link in self._scope.placed(links):
             known = by_key.get(url_key(link.url))
             if known is None:
-                if link.url not in self._rejected and (entry := self._admit(link, page)):
+                is_hopeless = link.url in self._rejected and link.hint not in _CATALOGUED
+                if not is_hopeless and (entry := self._admit(link, page)):
                     new[entry] = None
             elif known in new:
                 _seen_twice(known, link)
@@ -63,6 +67,8 @@ class Admission:
                         self._adopt(known, link, page)
                 if link.url != known.url or link.lastmod or known.state == IDLE:
                     self._seen_again(known, link, page)
+                if link.hint == "listed":
+                    self._listed_again(known, link)
         if page and sighted:
             self._queue.policy.sighted(list(sighted), page)
         return list(new)
@@ -80,7 +86,14 @@ class Admission:
             return True
         if entry.depth and not entry.source:
             return False  # a redirect once led there, but no page is known to link it
+        if entry.is_listing and not self._may_ask(entry.url, entry.source):
+            return False
         return self._admits(entry.url, entry.expects_file, entry.is_sitemap)
+
+    def _may_ask(self, url: str, page: Entry | None) -> bool:
+        """A catalogue lists its whole site, so the way into it must be in scope as a page is."""
+        is_inside = page is not None and (page.is_sitemap or page.expects_file)
+        return is_inside or self._scope.admits(url, as_file=False)
 
     def _admits(self, url: str, as_file: bool, is_sitemap: bool) -> bool:
         if is_sitemap:
@@ -89,13 +102,17 @@ class Admission:
         return self._scope.admits(url, as_file) and not self._scope.unwanted(url)
 
     def _admit(self, link: Link, page: Entry | None) -> Entry | None:
-        url, is_sitemap, marked = link.url, link.hint == "sitemap", link.hint == "file"
+        url, is_listing, marked = link.url, link.hint == "listing", link.hint in ("file", "listed")
+        is_sitemap = is_listing or link.hint == "sitemap"
+        if is_listing and not self._may_ask(url, page):
+            return None
         if self._scope.admits_redirect(url) and not self._traps.is_repeat(url):
             name = self._queue.policy.arm_name(link.path, url)
             as_file = not is_sitemap and self._classifier.expects_file(url, link.text, marked, name)
             if self._admits(url, as_file, is_sitemap):
                 entry = self._table.create(url, link.text, self._table.arm(name, url), page)
                 entry.expects_file, entry.is_sitemap, entry.marked = as_file, is_sitemap, marked
+                entry.is_listing, entry.from_form = is_listing, link.hint == "form"
                 entry.lastmod = self._valid_lastmod(link.lastmod)
                 return entry
         if len(self._rejected) > _MOST_REJECTED:
@@ -127,6 +144,22 @@ class Admission:
         elif entry.state != "page" or (entry is page and link.hint == "embedded"):
             # A page that frames, or refreshes to, another spelling of itself is not that page.
             self.try_spelling(entry, link.url, page)
+
+    def _listed_again(self, entry: Entry, link: Link) -> None:
+        """Fetch a known link as the file that a catalogue says it is, unless it has not changed."""
+        if entry.state != WAITING:
+            return
+        is_recent = self._revisits.now - entry.visited_at < TRUSTED_DAYS * DAY
+        if link.lastmod and link.lastmod == entry.held_lastmod and is_recent:
+            self._queue.policy.withdraw(entry)
+            self._table.set_state(entry, "file")
+            self.unchanged.append(entry)
+        elif not (entry.visits or entry.expects_file or entry.is_sitemap):
+            entry.marked = True
+            entry.expects_file = self.looks_like_file(entry)
+            self._table.mark_changed(entry)
+            self._queue.policy.withdraw(entry)
+            self._queue.add(entry)
 
     def _valid_lastmod(self, lastmod: float | None) -> float:
         return lastmod if lastmod and lastmod < self._revisits.now + DAY else 0.0
@@ -164,6 +197,7 @@ class Admission:
         """Train the classifier on a response. After a surprise, classify the link's arm again."""
         is_file = outcome.kind == "file"
         entry.is_sitemap = outcome.kind == "sitemap" or (entry.is_sitemap and not is_file)
+        entry.is_listing &= entry.is_sitemap
         # A dead link, or a file that could not be kept, says nothing about its neighbours.
         is_nameless = outcome.kind == "other" and not type_in_name(file_name(entry.url))
         if not (is_file or outcome.kind == "page" or is_nameless):

@@ -33,6 +33,8 @@ class Entry:
     state: str = IDLE
     expects_file: bool = False
     is_sitemap: bool = False
+    is_listing: bool = False  # a page of a catalogue, which is a sitemap that goes before pages
+    from_form: bool = False
     marked: bool = False  # the markup calls it a download
     final: str = ""  # where it redirected to
     other_spelling: str = ""  # of the URL, to try if this one leads nowhere
@@ -48,6 +50,7 @@ class Entry:
     changes: int = 0  # revisits that found it changed
     unchanged: int = 0  # revisits in a row that did not
     lastmod: float = 0.0
+    held_lastmod: float = 0.0  # the lastmod of the edition of a file that was last fetched
 
     @property
     def parent(self) -> str | None:
@@ -81,6 +84,7 @@ class Entry:
 _KEYS = (
     *("expects_file", "is_sitemap", "marked", "final", "spare", "respelt", "family", "barren"),
     *("worth", "found", "visits", "turn", "visited_at", "changes", "quiet", "lastmod"),
+    *("is_listing", "from_form", "held_lastmod"),
 )
 _RENAMED = {"spare": "other_spelling", "barren": "pages_since_reward", "quiet": "unchanged"}
 _FIELD_OF = {key: _RENAMED.get(key, key) for key in _KEYS}

@@ -20,12 +20,13 @@ from warehouse_crawler.frontier.entries import (
     WAITING,
     Entry,
 )
+from warehouse_crawler.frontier.form_trials import FormTrials
 from warehouse_crawler.frontier.link_queue import LinkQueue
 from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.records import ArmRow, Changes, Outcome, Saved, Strategy, Trap
 from warehouse_crawler.frontier.redirects import RedirectRules
-from warehouse_crawler.frontier.revisits import Revisits
+from warehouse_crawler.frontier.revisits import DAY, Revisits
 from warehouse_crawler.frontier.rewards import Rewards
 from warehouse_crawler.frontier.scope import Scope
 from warehouse_crawler.frontier.traps import Traps
@@ -52,6 +53,7 @@ class Frontier:
         self._table = table = LinkTable(saved)
         self._classifier = Classifier(state.get("classifier", {}))
         self._traps = Traps(state.get("traps", {}))
+        self._forms = FormTrials(state.get("forms", {}))
         self._redirects = RedirectRules(state.get(_REDIRECTS_KEY, {}))
         self._rewards = Rewards(strategy, table)
         self._revisits = Revisits(table.entries)
@@ -93,10 +95,15 @@ class Frontier:
     def traps(self) -> list[Trap]:
         return self._traps.found()
 
+    def unchanged(self) -> list[str]:
+        """The files that this run has skipped, since their catalogue's dates have not moved."""
+        return [entry.final or entry.url for entry in self._admission.unchanged]
+
     def changes(self) -> Changes:
         """Return what has changed since the last call."""
         learned = {"classifier": self._classifier.weights, _REDIRECTS_KEY: self._redirects.seen}
-        state = json.dumps({"version": VERSION, **learned, "traps": self._traps.state()}).encode()
+        limits = {"traps": self._traps.state(), "forms": self._forms.left}
+        state = json.dumps({"version": VERSION, **learned, **limits}).encode()
         is_same, self._saved_state = state == self._saved_state, state
         return Changes(*self._table.take_changes(), None if is_same else state)
 
@@ -155,7 +162,7 @@ class Frontier:
     def _next(self) -> Entry | None:
         while entry := self._queue.next(self._turn):
             is_start, is_new = entry is self._table.start, not entry.visits
-            if not is_start and self._traps.catches(entry):
+            if not is_start and (self._forms.gave_up(entry) or self._traps.catches(entry)):
                 self._table.set_state(entry, DROPPED)
                 self._queue.set_worth(entry, 0.0)
             elif is_new and entry.expects_file and not self._admission.looks_like_file(entry):
@@ -203,7 +210,13 @@ class Frontier:
         entry.gain, entry.visited_at = 0.0, outcome.at or self._revisits.now
         if not entry.visits and outcome.kind != "file":
             self._queue.set_worth(entry, 0.0)
-        new = [] if outcome.kind in ("failed", "refused") else self._visit(entry, outcome)
+        entry.held_lastmod = _held_lastmod(entry) if outcome.kind == "file" else 0.0
+        if outcome.kind in ("failed", "refused"):
+            self._forms.observe(entry, gave_file=False)
+            new = []
+        else:
+            new = self._visit(entry, outcome)
+        new += self._admission.take(outcome.further, entry)
         if outcome.kind != "refused":
             arm = self._table.changed_arm(entry.arm)
             arm.pulls += 1
@@ -229,11 +242,13 @@ class Frontier:
         is_ours = self.scope.on_site(outcome.url) or (entry.is_sitemap and outcome.kind != "page")
         self._admission.classify(entry, outcome)
         self._redirects.observe(entry, outcome)
-        new = []
+        new, is_original = [], False
         if outcome.kind == "file":
-            self._take_file(entry, outcome)
+            is_original = self._take_file(entry, outcome)
         elif is_ours:
             new = self._take_links(entry, outcome)
+        gave_page_files = outcome.kind != "file" and any(each.expects_file for each in new)
+        self._forms.observe(entry, gave_page_files or is_original)
         if entry.visits:
             changed = bool(outcome.changed or new)
             entry.changes += changed
@@ -257,7 +272,8 @@ class Frontier:
                 table.set_state(target, ALIAS)
                 self._queue.set_worth(target, target.worth if target.visits else 0.0)
 
-    def _take_file(self, entry: Entry, outcome: Outcome) -> None:
+    def _take_file(self, entry: Entry, outcome: Outcome) -> bool:
+        """Reward a file. Return False if it only repeats another."""
         original = self._traps.original_of(entry, outcome)
         # Two names for the same bytes are two files; one name under another query is not.
         is_repeat = original is not None and split(original.url).path == split(entry.url).path
@@ -268,6 +284,7 @@ class Frontier:
         if worth and (outcome.changed or not entry.visits):
             self._table.reward(entry, worth)
             self._requests_since_reward = 0
+        return not is_repeat
 
     def _take_links(self, page: Entry, outcome: Outcome) -> list[Entry]:
         new = self._admission.take(outcome.links, page)
@@ -280,6 +297,12 @@ class Frontier:
         if outcome.kind == "page":
             self._traps.observe_page(page, outcome, new)
         return new
+
+
+def _held_lastmod(entry: Entry) -> float:
+    """A date without a time names one edition only once that day is over in every time zone."""
+    is_open = not entry.lastmod % DAY and entry.visited_at < entry.lastmod + 2 * DAY
+    return 0.0 if is_open else entry.lastmod
 
 
 def _read_state(state: bytes | None) -> dict[str, Any]:

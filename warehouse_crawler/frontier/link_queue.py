@@ -1,4 +1,4 @@
-"""Order the links that wait: the start page, then data files, then the policy's choice."""
+"""Order the links that wait: the start page, data files, catalogues, the policy's choice."""
 
 from __future__ import annotations
 
@@ -37,6 +37,8 @@ class LinkQueue:
             heapq.heappush(self._first, (-math.inf, entry.id))
         elif entry.expects_file and not entry.visits and self._rewards.goes_first(entry):
             heapq.heappush(self._first, (-self._rewards.expected(entry), entry.id))
+        elif entry.is_listing and self._rewards.goes_first(entry):  # after the files in sight
+            heapq.heappush(self._first, (math.inf, entry.id))
         else:
             self.policy.add(entry)
 

@@ -67,8 +67,10 @@ class Link:
         self, url: str, path: str = "", text: str = "", hint: str = "", lastmod: float | None = None
     ) -> None:
         self.url = url
-        self.hint = hint  # what the markup says it is: "file", "sitemap", "embedded" or ""
-        self.lastmod = lastmod  # from a sitemap, in seconds since 1970
+        # What it is said to be: "file", "sitemap", "embedded", "form" (a submission), "listing"
+        # (a page of a catalogue), "listed" (a file that a catalogue names) or "".
+        self.hint = hint
+        self.lastmod = lastmod  # from a sitemap or a catalogue, in seconds since 1970
         self._path = path
         self._text = text
         self._element: etree._Element | None = None

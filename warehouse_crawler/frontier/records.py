@@ -45,6 +45,7 @@ class Outcome:
     changed: bool | None = None  # since the last visit, if the caller knows (False for a 304)
     words: Callable[[], Iterable[str]] | None = None  # `Page.words`, asked for near a trap
     at: float = 0.0  # when it was fetched, in seconds since 1970; by default when the run began
+    further: Sequence[Link] = ()  # to follow whatever its kind: the rest of a table, another API
 
 
 class LinkRow(NamedTuple):
