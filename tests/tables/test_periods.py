@@ -3,7 +3,9 @@
 import calendar
 import datetime
 import json
+import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -12,8 +14,14 @@ from warehouse_crawler import tables
 from warehouse_crawler.core import unfold
 from warehouse_crawler.language import language_of
 from warehouse_crawler.language.periods import period_in
+from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.dating.around import table_period
+from warehouse_crawler.tables.dating.axes import AxisPeriods
+from warehouse_crawler.tables.dating.dated import dated
+from warehouse_crawler.tables.labels import read_label
 
 N = None
+ROUNDS = 150
 MONTHS = list(calendar.month_abbr)[1:]
 
 
@@ -187,3 +195,48 @@ def test_a_cube_joins_a_year_and_a_bare_month():
     (found,) = tables.extract(document(json.dumps(cube).encode()), "json")
     last = list(unfold.figures(ORIGIN, found.relation, found.batches))[-1]
     assert bounds(last) == ("2020-02", "2020-02-01", "2020-02-29")
+
+
+def test_classes_of_years_are_no_periods():
+    classes = ["Before 1919", "1919-1945", "1946-1970", "1971-1990"]
+    assert set(periods(down("Dwellings in 2020", ["Dwelling"], classes))) == {"2020"}
+
+
+def test_a_year_of_birth_dates_a_figure_only_if_nothing_else_does():
+    rows = [("Men", 1990), (N, 1991), (N, 1992), ("Women", 1990), (N, 1991), (N, 1992)]
+    assert set(periods(down("Traders in 2020", ["Sex", "Year of birth"], rows))) == {"2020"}
+    first = down("Traders", ["Sex", "Year of birth"], rows)[0]
+    assert (first["period"], bool(first["doubt"])) == ("1990", True)
+
+
+def test_a_quarter_of_a_financial_year_is_doubted():
+    first = down("Trade", ["Quarter"], [f"Q{n} 2019/20" for n in (1, 2, 3, 4)])[0]
+    assert first["period"] == "2019/20"
+    assert "which year" in first["doubt"]
+
+
+def test_roman_numerals_past_four_make_a_line_of_months():
+    found = down("Handel", ["Okres"], ["II 2020", "III 2020", "IV 2020", "V 2020"])
+    assert periods(found) == ["2020-02", "2020-03", "2020-04", "2020-05"]
+
+
+def test_any_labels_give_a_period_with_its_days_or_none():
+    pieces = """2019 2020 2019/20 1990-1995 Jan Dec Feb-Apr Nov-Jan Q1 Q4 1 2 12 31 53 96 IV XII
+    30.02. 2020-W53 2020-02-30 29-Feb 31/12/19 H2 Total Change 平成30年 2年 5月 202013 ending"""
+    names = ["Year", "Month", "Day", "Week", "Week ended", "Year ended 29 February", "Date", "Area"]
+    chance, pieces = random.Random(1), pieces.split()
+
+    def text():
+        return " ".join(chance.choices(pieces, k=chance.choice((1, 1, 1, 2, 3))))
+
+    def side():
+        heads = list(enumerate(chance.choices(names, k=2)))
+        rows = ([read_label(text(), context)._replace(line=n, name=name) for n, name in heads]
+                for _ in range(6))  # fmt: skip
+        return AxisPeriods(list(rows), context).dated
+
+    for _ in range(ROUNDS):
+        context = Context([{"kind": "title", "text": f"Trade {text()}", "place": "A1"}], text())
+        for row, column in product(side(), side()):
+            period, start, end, doubt = dated(row, column, table_period(context))
+            assert not period or (start <= end if start else doubt), (row, column)

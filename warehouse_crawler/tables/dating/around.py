@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.notes import NOTE, opens_as
+from warehouse_crawler.language.notes import NOTE, opens_as, without_key
 from warehouse_crawler.language.periods import YEAR, find_periods, is_period, period_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period
 from warehouse_crawler.tables.context import Context
@@ -20,6 +20,7 @@ _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series
 _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
 _LONGEST_SUBTITLE = 160  # characters
 _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
+_COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and little is published
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{3})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
@@ -68,6 +69,10 @@ def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
         elif any(0 < abs(_row(note) - row) <= _SUBTITLE_ROWS for row in titles):
             yield from [text] if _is_remark(note, language, _LONGEST_SUBTITLE) else []
     yield from corner
+    for text in (*corner, *(note["text"] for note in context.notes)):
+        day = without_key("periods.as_of", text, language)
+        if day != text and _read(day, language).part in _COUNTING_DAYS:
+            yield day
 
 
 def _row(note: Note) -> int:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.periods import names_time
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
@@ -14,7 +17,6 @@ from warehouse_crawler.tables.dating.dated import UNDATED, Dated
 from warehouse_crawler.tables.dating.lines import (
     LAST,
     Line,
-    grains_named,
     numeral,
     opening_part,
     turns_year,
@@ -27,8 +29,15 @@ _NUMBERS = re.compile(r"\d+|元")
 _SHORT_YEAR = r"(\d\d?) ?<periods.year>\.? ?(?:(\d\d?) ?<periods.month>)?"
 _ANNUAL = r"<periods.year>|<periods.annual>|<labels.total>"
 _LONGEST_STEP = 10  # years, between a year in full and a short one after it
-_LONGEST_NAME = 25  # characters; a longer heading, as "Births by year", only mentions a word
+_LONGEST_NAME = 30  # characters; a longer label is no heading of the periods under it
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
+
+
+@lru_cache(maxsize=10_000)
+def _heads_periods(text: str, language: Language) -> bool:
+    words = "<periods.monthly>|<periods.quarterly>|<periods.weekly>"
+    name = name_words(text) if len(text) <= _LONGEST_NAME else ""
+    return names_time(name, language) or language.pattern(words).search(name) is not None
 
 
 class AxisPeriods:
@@ -44,6 +53,7 @@ class AxisPeriods:
     ) -> None:
         self._context, self._language = context, context.language
         self.paths = [list(path) for path in paths]
+        self._aside: set[tuple[int, str]] = set()  # labels that may date something else
         self._read_lines(taken)
         self.dated = [UNDATED] * len(paths)
         self.lines: set[int] = set()
@@ -67,16 +77,16 @@ class AxisPeriods:
                     (path, at)
                 )
                 if at + 1 < len(path) and not label.only_period:
-                    above = label.text if grains_named(label.text, self._language) else ""
+                    above = label.text if _heads_periods(label.text, self._language) else ""
         about = plain(self._context.title or "")
-        for (_, name, above), found in places.items():
+        for (number, name, above), found in places.items():
             alone = {path[at].text: path[at].period for path, at in found}
             years = {label.period.year for path, at in found for label in path[:at]} - {""}
             recurs = len(years) > 1 and len(found) > len(alone) and len(name) <= 1
             line = Line(alone, (above, name), self._language, about, recurs)
             read = {text: line.period(text, period) for text, period in alone.items()}
-            if line.is_other and len(name_words(name)) <= _LONGEST_NAME:
-                read = dict.fromkeys(alone, NO_PERIOD)
+            if line.is_other:
+                self._aside.update((number, text) for text in alone)
             for path, at in found if read != alone else ():
                 label = path[at]
                 if (period := read[label.text]) != label.period:
@@ -114,12 +124,16 @@ class AxisPeriods:
         if last.part or not last.year.isdigit() or not text[-1].isdigit():
             return None
         step = (era + number - int(last.year)) % 100
-        is_written_short = len(text) > 1 or era % 100
+        is_written_short = len(text) > 1 or era % 100 > 0
         is_next = is_written_short and (step == 1 or step in (_LONGEST_STEP // 2, _LONGEST_STEP))
         return Period(str(int(last.year) + step)) if is_next else None
 
     def _of_path(self, path: Path) -> Dated:
         found = [label for label in path if label.period != NO_PERIOD]
+        own = [label for label in found if (label.line, label.text) not in self._aside]
+        if found and not own:
+            return Dated(combine(label.period for label in found), is_aside=True)
+        found = own
         exact = [label for label in found if label.only_period]
         found = exact if any(label.period.year for label in exact) else found
         period = combine(label.period for label in found)
@@ -158,7 +172,7 @@ class AxisPeriods:
         for before, after in pairwise(periods):
             turns.append(turns[-1] + turns_year(before, after))
         start = next(n for n, each in enumerate(periods) if each.year)
-        anchor, seen = start, set()
+        anchor, seen = start, set[str]()
         for n, (at, period) in enumerate(zip(run, periods, strict=True)):
             is_own = any(a.period.year and a.period.part for a in self.paths[at])
             is_again = period.part in seen and period.part != periods[n - 1].part
@@ -201,6 +215,7 @@ class AxisPeriods:
 
     def _of_change(self, words: str, before: list[Period]) -> Dated:
         latest = max(before, key=lambda period: period[:2])
+        words = " ".join((words, *map(plain, self._context.texts("note"))))
         is_clear = len(set(before)) <= 2 or self._language.has("periods.previous", words)
         doubt = f"a change is taken to be that of {latest}, the latest period beside it"
         return Dated(latest, doubt="" if is_clear else doubt)
@@ -209,7 +224,8 @@ class AxisPeriods:
         texts: dict[tuple[int, str], dict[str, bool]] = defaultdict(dict)
         for path in self.paths:
             for label in path:
-                texts[label.line, label.name][label.text] = label.only_period
+                is_aside = (label.line, label.text) in self._aside
+                texts[label.line, label.name][label.text] = label.only_period and not is_aside
         for (line, name), each in texts.items():
             if sum(each.values()) >= _MOSTLY * len(each):
                 self.lines.add(line)

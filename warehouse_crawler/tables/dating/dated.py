@@ -23,6 +23,7 @@ class Dated(NamedTuple):
     opening: str = ""  # the first part of an axis whose parts run over a new year: "04"
     is_annual: bool = False  # a whole year among its months or quarters
     cover: Cover = NO_COVER  # the day on which years end or are counted, where that is stated
+    is_aside: bool = False  # its heading speaks of births, buildings or publication
     variety: int = 0  # how many periods its axis has
 
     @property
@@ -39,6 +40,7 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
 
     A label that is only a period outranks one that mentions it, and both outrank the title.
     """
+    row, column = _unless_aside(row, column, table), _unless_aside(column, row, table)
     lesser, greater = (column, row) if row.rank > column.rank else (row, column)
     period, doubt = combine((lesser.period, greater.period)), row.doubt or column.doubt
     if lesser.period.year and greater.period.year and lesser.variety > 1:
@@ -60,8 +62,19 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
     if not period.year:
         return (None,) * len(KEYS)
     span = _days(period, next((e.cover for e in (column, row, table) if e.cover[0]), NO_COVER))
+    span = span or period.span
+    doubt = doubt or ("" if span else f"the calendar has no {period}")
     start, end = (span.start.isoformat(), span.end.isoformat()) if span else (None, None)
     return str(period), start, end, f"period: {doubt}" if doubt else None
+
+
+def _unless_aside(own: Dated, other: Dated, table: Dated) -> Dated:
+    """A year of birth dates a figure only if nothing else does."""
+    if not own.is_aside:
+        return own
+    if other.period.year or table.period.year.isdigit():
+        return UNDATED
+    return own._replace(doubt=f"{own.period} may date something other than the figure")
 
 
 def _two_years(period: Period) -> str:

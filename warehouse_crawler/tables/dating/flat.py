@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -19,6 +20,7 @@ from warehouse_crawler.tables.dating.lines import TRIED, Line, numeral, opening_
 from warehouse_crawler.tables.labels import Label, LabelColumn
 
 _MOST_MISSES = 0.25  # of a column's texts; a column of periods may also hold totals and notes
+_REMEMBERED = 50_000  # dates, which recur from batch to batch
 _SHORTEST_TIMESTAMP = 14  # characters, as in "1/2/2020 10:00"
 
 
@@ -107,6 +109,7 @@ class FlatPeriods:
         if whole and (whole[0].fineness or "/" not in whole[0].periods[0].year):
             self._opening = ""  # each row names its own calendar year
         self._is_settled = False
+        self._of_row = lru_cache(_REMEMBERED)(self._read_row)
         corner = [each.header for each in labels if each.at not in self.columns]
         self._table = table_period(context, corner[:1], bool(years or whole))
         own_parts = sum(bool(each.period.part and not each.period.year) for each in axis.dated)
@@ -136,7 +139,7 @@ class FlatPeriods:
         coded = pc.binary_join_element_wise(*texts, "\n").dictionary_encode()
         return as_columns(list(map(self._of_row, coded.dictionary.to_pylist())), coded.indices)
 
-    def _of_row(self, joined: str) -> tuple[str | None, ...]:
+    def _read_row(self, joined: str) -> tuple[str | None, ...]:
         texts = joined.split("\n")
         period = combine(line.period(text) for line, text in zip(self._used, texts, strict=True))
         own = Dated(period, True, opening=self._opening if period.part else "")

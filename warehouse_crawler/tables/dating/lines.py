@@ -9,14 +9,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import (
-    ROMAN,
-    cover_in,
-    full_year,
-    is_period,
-    names_time,
-    period_in,
-)
+from warehouse_crawler.language.period_forms import ROMAN, YEAR, full_year
+from warehouse_crawler.language.periods import cover_in, is_period, names_time, period_in
 from warehouse_crawler.language.spans import (
     MONTHS,
     NO_PERIOD,
@@ -38,7 +32,7 @@ _NUMERAL = re.compile(rf"[qtsh']?(\d\d?)(?:\.0?|[ºo°])?|({'|'.join(ROMAN)})\.?
 _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
 _PACKED = re.compile(r"(\d{4})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
-_DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])\.?")
+_DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])(?:\.(\d\d)?)?")
 _LONGEST_NUMERAL = 5  # characters
 _LONGEST_NAME = 5  # words; a longer heading only mentions a month or a week
 _FEWEST_DATES = 3  # fewer show no rhythm
@@ -82,15 +76,19 @@ class Line:
         self._is_time = any(names_time(name_words(name), language) for name in names)
         covers = (cover_in(name_words(name), language)[0] for name in names)
         self.cover = next((each for each in covers if each not in ("", "at")), "")
-        is_other = any(language.has("periods.other", name_words(name)) for name in names)
-        self.is_other = is_other and not self.cover  # dates of birth, or of publication
         undated = [text for text, period in alone.items() if period == NO_PERIOD]
+        is_other = any(language.has("periods.other", name_words(name)) for name in names)
+        # Dates of birth or of publication; or classes, as "Before 1919" among spans of years.
+        self.is_other = (is_other and not self.cover) or _are_classes(alone, undated)
         self._counted = self._grain_of_numerals(undated, len(alone), recurs)
         self._packed = self._grain_of_packed(undated) if self._is_time else ""
         # A few of its months tell a line whose language was misjudged, as Okt among Sep and Nov.
         self._has_months = 2 * sum(each.grain == "month" for each in alone.values()) >= len(alone)
         days = [int(found[1]) for text in undated if (found := _DAY_AND_MONTH.fullmatch(text))]
-        self._has_days = len(days) > len(alone) / 2 and max(days) >= SHORTEST_MONTH
+        self._has_days = (
+            len(days) > (1 - _MOST_OTHERS) * len(alone)
+            and SHORTEST_MONTH <= max(days) <= LAST["day"]
+        )
         self._rhythm = ""
         if not self.cover:
             self._rhythm = self._find_rhythm({t: self.period(t, p) for t, p in alone.items()})
@@ -155,7 +153,7 @@ class Line:
             if self._packed != "day" and 0 < int(found[2]) <= LAST[self._packed]:
                 return Period(period_in(found[1]).year, part_of(self._packed, int(found[2])))
         if self._has_days and (found := _DAY_AND_MONTH.fullmatch(text)):
-            return Period("", f"{found[2]}-{found[1]}")
+            return Period(full_year(found[3] or ""), f"{found[2]}-{found[1]}")
         if self._has_months and is_period(text):
             return period_in(text)
         is_span = self._is_time and (found := _SHORT_SPAN.fullmatch(text))
@@ -182,6 +180,11 @@ class Line:
             is_plain = in_figures and (grains == {"day"} or months <= _OPENING_MONTHS)
             return "quarter" if is_plain or self._mentions("quarter") else ""
         return "month" if in_figures and len(months) >= _FEWEST_DATES else ""
+
+
+def _are_classes(alone: Mapping[str, Period], undated: Sequence[str]) -> bool:
+    spans = sum(len(each.year) > len("2022/23") for each in alone.values())
+    return spans > 1 and 2 * spans >= len(alone) and any(re.search(YEAR, each) for each in undated)
 
 
 def _coarser(period: Period, grain: str) -> Period:
