@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,10 +13,11 @@ from typing import NamedTuple
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.language.cldr import WORLD_CURRENCIES
 from warehouse_crawler.language.superscripts import RAISED, level_text
-from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.vocabulary import ANY, Language
 from warehouse_crawler.language.words import plain
 
 _LONGEST_NUMBER, _LONGEST_FLAG = 64, 24  # characters; a longer text is words
+_FEWEST_GROUPED = 3  # so many numbers with three digits after the sign, and no other, are no chance
 _MOSTLY_BRACKETED = 0.45  # of a column: so many are more likely errors or shares than losses
 
 # Arabic, Persian and full-width digits and signs, and the many minus signs.
@@ -75,7 +77,7 @@ class Convention:
 
     decimal: str | None = None  # "." or ","; None if nothing tells
     brackets: str = "negative"  # or "aside", as for standard errors; or "unclear"
-    mixed: bool = False  # both decimal signs are in use
+    mixed: bool = False  # both decimal signs are, or may be, in use
 
 
 class _Parts(NamedTuple):
@@ -129,12 +131,47 @@ def is_flag(text: str) -> bool:
     return _FLAG.fullmatch(text) is not None or ANY.equals("numbers.missing", plain(text))
 
 
-def infer_convention(texts: Iterable[str], decimal: str | None = None) -> Convention:
-    """Learn from a column's own texts; *decimal* is what the rest of the file suggests."""
+def shared_decimal(
+    texts: Iterable[str], decimal: str | None = None, language: Language = ANY
+) -> str | None:
+    """Return the decimal sign that a table's numbers show, or else *decimal*."""
     numbers = [parts for text in texts if (parts := _parts(text))]
     points, commas = (sum(each.decimals == sign for each in numbers) for sign in ".,")
     if points or commas:
+        return "." if points >= commas else ","
+    return _beside_groups(numbers, language) or decimal
+
+
+def _beside_groups(numbers: list[_Parts], language: Language) -> str | None:
+    """Return the decimal sign, if the other sign is seen to group thousands.
+
+    Beside 14.870 and 2.155, a plain 986 shows that: a fixed number of decimals would give 986.000.
+    """
+    signs = Counter(sign for each in numbers for sign in ".," if sign in each.digits)
+    bare = [len(each.digits) for each in numbers if each.digits.isdigit() and each.digits != "0"]
+    if len(signs) != 1 or not bare or max(bare) > len("999"):
+        return None
+    ((grouping, count),) = signs.items()
+    other = "," if grouping == "." else "."
+    is_shown = count >= _FEWEST_GROUPED and len("999") in bare
+    return other if is_shown or language.decimal == other else None
+
+
+def infer_convention(
+    texts: Iterable[str], decimal: str | None = None, language: Language = ANY
+) -> Convention:
+    """Learn from a column's own texts. Where they leave the decimal sign open, *decimal* is what
+    the rest of the file suggests, and *language* has the last word.
+    """
+    numbers = [parts for text in texts if (parts := _parts(text))]
+    points, commas = (sum(each.decimals == sign for each in numbers) for sign in ".,")
+    mixed = bool(points and commas)
+    if points or commas:
         decimal = "." if points >= commas else ","
+    elif decimal is None:
+        decimal = language.decimal
+        # Languages with a decimal comma have countries without: Mexico, Switzerland.
+        mixed = decimal == "," and any("," in each.digits for each in numbers)
     bracketed = sum(each.bracketed for each in numbers)
     if bracketed == len(numbers) > 1:
         brackets = "aside"
@@ -144,7 +181,7 @@ def infer_convention(texts: Iterable[str], decimal: str | None = None) -> Conven
         brackets = "unclear"
     else:
         brackets = "negative"
-    return Convention(decimal, brackets, bool(points and commas))
+    return Convention(decimal, brackets, mixed)
 
 
 def read_number(text: str, convention: Convention = Convention()) -> Reading:

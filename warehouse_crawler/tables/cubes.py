@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -17,29 +16,20 @@ from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import NOTES, Extracted, Measure, Note, Relation
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.cube import Component, Cube
-from warehouse_crawler.formats.support.columns import notes_of, strings, well_formed
+from warehouse_crawler.formats.support.columns import notes_of, well_formed
 from warehouse_crawler.language import ANY, Language, detect_language
 from warehouse_crawler.language.dimensions import subject_of
 from warehouse_crawler.language.labels import aggregate_of
-from warehouse_crawler.language.numbers import Convention
-from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.context import MAX_NOTES, Context
 from warehouse_crawler.tables.dating.cubes import CubePeriods
-from warehouse_crawler.tables.numbers.columns import plain_numbers, read_column
+from warehouse_crawler.tables.measuring.cubes import CubeUnits
+from warehouse_crawler.tables.numbers.columns import declared_convention, plain_numbers, read_column
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.columns import holds_figures
 
 # What the standards call a measure that has no name of its own.
 _UNNAMED = ("value", "obs_value", "obsvalue")
-# Eurostat's unit codes, such as MIO_EUR.
-_CODED_SCALES = (
-    (1e9, re.compile(r"^BN_")),
-    (1e6, re.compile(r"^MIO(_|$)|(^|_)M(EUR|NAC|PPS)$")),
-    (1e3, re.compile(r"^THS(_|$)")),
-)
-
-
 _SAMPLED_TEXTS = 20  # labels of each component, by which the cube's language is told
 
 
@@ -62,8 +52,11 @@ def cube_relation(cube: Cube, setting: Setting) -> Extracted:
             )
     context = Context(notes_of("title", [cube.title or ""]) or (), None, language, setting)
     periods = CubePeriods(fields, context)
-    batches = (_batch(cube, fields, periods, *block) for block in cube.blocks if len(block[0][0]))
-    return Extracted(_relation(cube, fields), batches)
+    units = CubeUnits(fields, cube.unit, context)
+    batches = (
+        _batch(cube, fields, periods, units, *block) for block in cube.blocks if len(block[0][0])
+    )
+    return Extracted(_relation(cube, fields, units), batches)
 
 
 def _wording(cube: Cube) -> Iterator[str]:
@@ -82,23 +75,13 @@ def _shown(component: _Field, code: str) -> str:
     return label if label == code else f"{label} ({code})"
 
 
-def _unit(component: _Field, code: str) -> Unit | None:
-    if component.meaning != "unit":
-        return component.units.get(code)
-    coded = (scale for scale, form in _CODED_SCALES if form.search(code))
-    return Unit(
-        _label(component, code),
-        scale_of(_label(component, code), component.language) or next(coded, None),
-    )
-
-
-def _relation(cube: Cube, fields: list[_Field]) -> Relation:
+def _relation(cube: Cube, fields: list[_Field], units: CubeUnits) -> Relation:
     headers: list[str] = []
     measures = []
     dimensions: dict[str, int] = {}
     for each in fields:
         if each.role == "measure":
-            measures.append(_measure(cube, each, len(headers)))
+            measures.append(_measure(cube, each, len(headers), units))
         headers += [each.id, f"{each.id} label"] if each.labels else [each.id]
         if each.role == "dimension" and not each.meaning and not _names_measure(each):
             name = squeeze(well_formed(each.name or each.id))
@@ -119,18 +102,16 @@ def _relation(cube: Cube, fields: list[_Field]) -> Relation:
     )
 
 
-def _measure(cube: Cube, component: _Field, at: int) -> Measure:
+def _measure(cube: Cube, component: _Field, at: int, units: CubeUnits) -> Measure:
     named = _Field("", labels={component.id: component.name or ""})
     labels = () if component.id.lower() in _UNNAMED else (_shown(named, well_formed(component.id)),)
-    unit = cube.unit or unit_in(component.name or "", component.language)
     title = subject_of(squeeze(well_formed(cube.title or "")), component.language)
     measure = _label(named, well_formed(component.id)) if labels else title or None
     return Measure(
         at,
         labels,
-        well_formed(unit.text) if unit else None,
-        unit.scale if unit else None,
         measure=measure,
+        **units.of_measure(component)._asdict(),
     )
 
 
@@ -144,6 +125,7 @@ def _batch(
     cube: Cube,
     fields: list[_Field],
     periods: CubePeriods,
+    units: CubeUnits,
     columns: Sequence[pa.Array],
     more: Mapping[str, pa.Array],
 ) -> pa.RecordBatch:
@@ -169,8 +151,9 @@ def _batch(
         "measure": pc.binary_join_element_wise(*measures, " / ") if measures else None,
         "notes": _notes(pairs, more.get("notes")),
     }
-    when = periods.of_rows([column for _, column in pairs])
-    return arrays.batch(arrays.merged(parts | _units(cube, pairs) | _figures(cube, pairs), when))
+    codes, figures = [column for _, column in pairs], _figures(cube, pairs)
+    what = units.of_rows(codes, figures.get("numbers"))
+    return arrays.batch(arrays.merged(parts | figures, periods.of_rows(codes), what))
 
 
 def _figures(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.Array | None]:
@@ -179,9 +162,9 @@ def _figures(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.A
     ]
     actions = [column for each, column in pairs if each.meaning == "action"]
     nothing = pa.nulls(len(pairs[0][1]), pa.string())
-    convention = cube.convention or Convention(".", "unclear")
     numbers, flags, doubts = [], [], []
     for texts in (column for each, column in pairs if each.role == "measure"):
+        convention = cube.convention or declared_convention(texts)
         stored = plain_numbers(texts) if convention.decimal == "." else None
         values, own, doubt = read_column(texts, convention, stored)
         flag = pc.coalesce(*statuses, nothing if own is None else own)
@@ -200,37 +183,6 @@ def _figures(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.A
         "flags": arrays.zipped(flags) if flagged else None,
         "doubt": _first(doubts),
     }
-
-
-def _units(cube: Cube, pairs: list[tuple[_Field, pa.Array]]) -> dict[str, pa.Array | None]:
-    sources: list[tuple[pa.Array, Callable[[str], Unit | None]]] = [
-        (column, partial(_unit, each))
-        for each, column in pairs
-        if each.units or each.meaning == "unit"
-    ]
-    if not sources and not cube.unit:
-        sources = [
-            (column, partial(_unit_in_label, each))
-            for each, column in pairs
-            if each.labels and each.role == "dimension" and "curr" not in each.id.lower()
-        ]
-    unit, scale = None, None
-    # A unit that does not say its scale must not take that of the whole cube.
-    plain = 1.0 if cube.unit and cube.unit.scale else None
-    for column, read in reversed(sources):
-        coded = column.dictionary_encode()
-        found = [read(code) for code in coded.dictionary.to_pylist()]
-        texts = strings([each and each.text for each in found]).take(coded.indices)
-        scales = pa.array([each and (each.scale or plain) for each in found], pa.float64())
-        scales = scales.take(coded.indices)
-        scale = scales if scale is None else pc.if_else(texts.is_valid(), scales, scale)
-        unit = texts if unit is None else pc.coalesce(texts, unit)
-    stated = [
-        arrays.mapped(column, _power if each.meaning == "power" else _factor, pa.float64())
-        for each, column in pairs
-        if each.meaning in ("power", "factor")
-    ]
-    return {"unit": unit, "scale": _first(stated + ([] if scale is None else [scale]))}
 
 
 def _texts(column: pa.Array, function: Callable[[str], str | None]) -> pa.Array:
@@ -258,20 +210,6 @@ def _aggregate(component: _Field, code: str) -> str | None:
 
 def _flag(component: _Field, code: str) -> str | None:
     return None if code == component.normal else code
-
-
-def _unit_in_label(component: _Field, code: str) -> Unit | None:
-    return (
-        unit_in(_label(component, code), component.language) if code in component.labels else None
-    )
-
-
-def _power(code: str) -> float | None:
-    return 10.0 ** int(code) if re.fullmatch(r"-?[1-9]|1[0-5]", code) else None
-
-
-def _factor(code: str) -> float | None:
-    return float(code) if re.fullmatch(r"10{3,15}", code) else None
 
 
 def _notes(pairs: list[tuple[_Field, pa.Array]], given: pa.Array | None) -> pa.Array | None:

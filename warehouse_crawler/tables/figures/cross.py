@@ -36,6 +36,7 @@ def cross_relation(
         : layout.depth, [col for col in layout.labels if col < layout.measures[0]]
     ]
     stub = " / ".join(dict.fromkeys(layout.text(c) for c in corner[-1:].ravel().tolist() if c >= 0))
+    corners = list(dict.fromkeys(layout.text(c) for c in corner.ravel().tolist() if c >= 0))
     relation = Relation(
         name,
         "cross",
@@ -46,18 +47,18 @@ def cross_relation(
         legend=context.legend(filter(None, set(data.flags.ravel().tolist()))),
         **where,
     )
-    return Extracted(relation, _batches(layout.sheet, data, rows, columns, context))
+    return Extracted(relation, _batches(layout.sheet, data, rows, columns, context, corners))
 
 
 def _batches(
-    sheet: Sheet, data: DataCells, rows: Axis, columns: Axis, context: Context
+    sheet: Sheet, data: DataCells, rows: Axis, columns: Axis, context: Context, corners: list[str]
 ) -> Iterator[pa.RecordBatch]:
     sides = _Side(sheet, rows), _Side(sheet, columns)
     positions = np.flatnonzero(data.cells.ravel() >= 0)
     described = arrays.merged(
         {"doubt": pa.array(data.doubts.ravel()[positions], pa.string())},
         cross_periods(rows, columns, positions, context),
-        cross_units(rows, columns, data, positions, context),
+        cross_units(rows, columns, data, positions, context, corners),
         cross_description(rows, columns, positions, context),
         {"aggregate": _aggregates(rows, columns, positions)},
     )

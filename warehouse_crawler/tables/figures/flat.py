@@ -24,8 +24,8 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
-    infer_convention,
     read_number,
+    shared_decimal,
 )
 from warehouse_crawler.language.periods import period_hint
 from warehouse_crawler.language.units import Unit
@@ -35,7 +35,12 @@ from warehouse_crawler.tables.describing import FlatDescription
 from warehouse_crawler.tables.figures.qualifiers import Qualifiers
 from warehouse_crawler.tables.labels import heading, read_label
 from warehouse_crawler.tables.measuring.flat import FlatUnits
-from warehouse_crawler.tables.numbers.columns import column_convention, column_sign, read_column
+from warehouse_crawler.tables.numbers.columns import (
+    column_convention,
+    column_sign,
+    read_column,
+    sampled_values,
+)
 from warehouse_crawler.tables.structure.columns import figure_columns, sampled
 
 
@@ -66,15 +71,12 @@ class FlatTable:
             else measures
         )
         signs = signs or {}
-        written = {
-            at: [text for text in sample[at] if not text.isdigit()]
-            for at in self.measured
-            if at not in signs
-        }
+        language = self.context.language
+        written = {at: sample[at] for at in self.measured if at not in signs}
         every = (text for texts in written.values() for text in sampled(texts))
-        decimal = infer_convention(every, decimal).decimal
+        decimal = shared_decimal(every, decimal, language)
         self._conventions = {
-            at: column_convention(sample[at], written.get(at, []), decimal) for at in self.measured
+            at: column_convention(written.get(at, []), decimal, language) for at in self.measured
         }
         signs = {**{at: column_sign(sample[at]) for at in written}, **signs}
         hint = period_hint(self.headers)
@@ -85,7 +87,8 @@ class FlatTable:
             self.headers, sample, self.measured, self.context.language, dates or {}
         )
         self._periods = FlatPeriods(self._qualifiers.labels, self._labels, self.context)
-        self._units = FlatUnits(self._qualifiers.labels, self._labels, signs, self.context)
+        values = sampled_values([sample[at] for at in self.measured], [*self._conventions.values()])
+        self._units = FlatUnits(self._qualifiers.labels, self._labels, signs, values, self.context)
         spoken_for = {*self._periods.columns, *self._units.columns}
         rest = [each for each in self._qualifiers.labels if each.at not in spoken_for]
         self._description = FlatDescription(rest, self._labels, self.context)
@@ -95,8 +98,8 @@ class FlatTable:
 
     @property
     def is_crossed(self) -> bool:
-        """Whether a period is split between rows and columns, which only a cross table can join."""
-        return self._periods.is_crossed
+        """Whether rows and columns each give a part of the period or the unit."""
+        return self._periods.is_crossed or self._units.is_crossed
 
     def relation(self, name: str, **where: Any) -> Relation:
         """*where* takes the other fields of a :class:`Relation`: sheet, place, columns, member."""
@@ -158,7 +161,9 @@ class FlatTable:
             none = pa.nulls(len(columns[0]), pa.string())
             parts["flags"] = arrays.zipped([none if flag is None else flag for flag in flags])
         parts |= {"numbers": pa.ListArray.from_arrays(*_by_row(numbers)), "doubt": doubt}
-        parts = arrays.merged(parts, self._periods.of_rows(columns), self._units.of_rows(columns))
+        parts = arrays.merged(
+            parts, self._periods.of_rows(columns), self._units.of_rows(columns, numbers)
+        )
         parts |= self._description.of_rows(columns)
         parts["aggregate"] = self._qualifiers.aggregates(
             columns, self._periods.columns + self._units.columns

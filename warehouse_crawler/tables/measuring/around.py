@@ -1,15 +1,152 @@
-"""The unit that the text around a table gives to all of its figures."""
+"""The units that the text around a table gives to its figures."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from warehouse_crawler.core.text import shorten
+from warehouse_crawler.language import Language
 from warehouse_crawler.language.marks import split_marks
-from warehouse_crawler.language.notes import opens_as
-from warehouse_crawler.language.units import Unit, unit_in
+from warehouse_crawler.language.notes import opens_as, without_key
+from warehouse_crawler.language.units import Unit, as_unit, is_unit, kind_of, scale_of, unit_in
+from warehouse_crawler.language.wording import wording_of
+from warehouse_crawler.language.words import plain, split_words
 from warehouse_crawler.tables.context import Context
 
+_LONGEST_SUBTITLE = 120  # characters; a longer note is prose, and is read clause by clause
+_LONGEST_NOTE = 1000  # characters that are read
+_STEM = 5  # letters by which a subject's words are matched with a label's
+_SHORTEST_WORD = 3
+_SENTENCES = re.compile(r"(?<=[^\W\d]{4}|\w\w\w[)\]])\.[¹²³]? (?=[A-ZÀ-Ý])|; |\] |\. (?=Numbers)")
+_CLAUSES = (
+    r"(?i)(?<=[)\]]),? (?:<labels.and> )?|, (?!\d)| ?[・、] ?| <labels.and> (?=<units.in> |%)"
+)
+_UNLESS = r"(?i)[,(]? ?<units.unless>.*"
+_GENERAL = r"<units.lead>|<units.in>|<units.of>|<labels.and>|<notes.title>|<labels.total>"
 
-def table_unit(context: Context) -> Unit | None:
-    language = context.language
-    stated = [t for t in context.texts("note") if opens_as(r"\W*<units.stated> ?:", t, language)]
-    texts = (*reversed(context.texts("unit")), *stated, *reversed(context.titles))
-    return next(filter(None, (unit_in(split_marks(text)[0], language) for text in texts)), None)
+
+class Stated(NamedTuple):
+    """A unit that is stated outside the labels, and the words of what it is stated for."""
+
+    unit: Unit
+    subject: frozenset[str] = frozenset()
+
+
+class TableUnits:
+    """What the titles, the notes, the corner and the sheet's name say of a table's units.
+
+    *units* are those for any figure, the best first. *particular* ones are for the figures whose
+    labels name their subject, as in "Population in thousands, GDP in millions".
+    """
+
+    def __init__(
+        self, context: Context, corner: Sequence[str] = (), declared: Unit | None = None
+    ) -> None:
+        self.language = language = context.language
+        self._title = self._stems(context.title or "")
+        said = [t for t in context.texts("note") if opens_as(r"\W*<units.stated> ?:", t, language)]
+        headings = (*reversed(context.texts("unit")), *said, *corner, *reversed(context.titles))
+        found = [list(self._in_heading(split_marks(text)[0])) for text in headings]
+        notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
+        found += [list(self._in_note(text)) for text in notes]
+        found.append(list(self._in_note(context.sheet or "")))
+        found = list(filter(None, found))
+        self.particular = [
+            each for one in found for each in one if each.subject and len(one) > 1
+        ] + [one[0] for one in found if len(one) == 1 and one[0].subject]
+        general = ([each.unit for each in one if len(one) > 1 or not each.subject] for one in found)
+        self.units = [declared] if declared else self._joined(list(filter(None, general)))
+        self.wordings = {wording_of(text, language) for text in context.titles} - {""}
+        unused = (t for t in (*headings, *notes) if _names_scale(t[:_LONGEST_NOTE], language))
+        is_scaled = any(u.scale for u in (*self.units, *(each.unit for each in self.particular)))
+        self.unused = None if is_scaled else next(map(shorten, unused), None)
+
+    def _joined(self, found: list[list[Unit]]) -> list[Unit]:
+        """The best text gives the units, and another the scale that it leaves out."""
+        if not found:
+            return []
+        best = found[0]
+        scaled = next((unit for one in found for unit in one if unit.scale), None)
+        if scaled is None or any(unit.scale for unit in best):
+            return best
+        kinds = {kind_of(unit.text, self.language) for unit in best}
+        if len(best) == 1 and kind_of(scaled.text, self.language) is None and kinds <= AMOUNTS:
+            return [Unit(f"{best[0].text}, {scaled.text}", scaled.scale)]
+        return [scaled, *best]
+
+    def _in_heading(self, text: str) -> Iterator[Stated]:
+        """A title's unit is for the whole table, unless the title gives several."""
+        parts = list(self._clauses(text))
+        if len({part.unit for part in parts}) > 1 and not _is_one_unit(parts, self.language):
+            yield from parts
+        elif (unit := unit_in(_SENTENCES.split(text)[0], self.language)) or (
+            unit := parts[0].unit if parts else unit_in(text, self.language)
+        ):
+            yield Stated(unit)
+
+    def _in_note(self, text: str) -> Iterator[Stated]:
+        """A note is trusted for a scale only, since it may speak of any unit in passing."""
+        text = without_key("notes.note", text[:_LONGEST_NOTE], self.language)
+        parts = list(self._clauses(text))
+        if not any(part.unit.scale for part in parts):
+            return
+        for unit, subject in parts:
+            is_subtitle = len(text) < _LONGEST_SUBTITLE and text.endswith((")", "]"))
+            is_general = len(parts) == 1 and (is_subtitle or subject <= self._title)
+            yield Stated(unit, frozenset() if is_general else subject)
+
+    def _clauses(self, text: str) -> Iterator[Stated]:
+        language = self.language
+        for sentence in _SENTENCES.split(text):
+            subject = ""
+            for clause in language.pattern(_CLAUSES).split(
+                language.pattern(_UNLESS).sub("", sentence)
+            ):
+                clause = _balanced(clause.strip(" ."))
+                subject += " " + clause
+                if clause and (unit := unit_in(clause, language)):
+                    is_bare = is_unit(clause, language) and subject.strip() == clause
+                    words = self._stems(subject) - self._stems(unit.text)
+                    yield Stated(
+                        as_unit(unit.text, language)._replace(scale=unit.scale),
+                        frozenset() if is_bare else words,
+                    )
+                    subject = ""
+
+    def _stems(self, text: str) -> frozenset[str]:
+        words = split_words(self.language.pattern(_GENERAL).sub(" ", plain(text)))
+        return frozenset(w[:_STEM] for w in words if len(w) >= _SHORTEST_WORD and w.isalpha())
+
+    def named_by(self, labels: Sequence[str]) -> Unit | None:
+        """Return the unit whose subject these labels name better than any other's."""
+        if not self.particular:
+            return None
+        words = self._stems(" ".join(labels))
+        shared = {each.unit: len(words & each.subject) for each in reversed(self.particular)}
+        best = [unit for unit, count in shared.items() if count == max(shared.values()) > 0]
+        return best[0] if len(best) == 1 else None
+
+
+AMOUNTS = {"count", "currency", "other", None}  # the kinds of unit that may have a scale
+
+
+def _is_one_unit(parts: Sequence[Stated], language: Language) -> bool:
+    """Whether clauses tell one unit between them, as "Chained dollars, millions" does."""
+    kinds = {kind_of(part.unit.text, language) for part in parts} - {None}
+    scales = {part.unit.scale for part in parts} - {None}
+    return False if len(scales) else len(kinds) <= 1
+
+
+def _balanced(clause: str) -> str:
+    """Drop the bracket whose fellow stands in another clause."""
+    opened = len(re.findall(r"[(\[（]", clause)) - len(re.findall(r"[)\]）]", clause))
+    if opened > 0:
+        return clause[1:] if clause[0] in "([（" else clause + ")"
+    return clause.rstrip(")]）") if opened else clause
+
+
+def _names_scale(text: str, language: Language) -> bool:
+    found = language.pattern(r"<units.in> ((?:\S+ )?\S+)").finditer(plain(text))
+    return any(scale_of(each[0], language) and "0" not in each[1] for each in found)

@@ -2,84 +2,81 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from warehouse_crawler.core import arrays
-from warehouse_crawler.language import Language
-from warehouse_crawler.language.labels import quantity_of
-from warehouse_crawler.language.units import Unit, is_money, is_percent, scale_of
+from warehouse_crawler.language.units import is_mistakable
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Axis, Label
-from warehouse_crawler.tables.measuring.around import table_unit
+from warehouse_crawler.tables.measuring.around import TableUnits
+from warehouse_crawler.tables.measuring.evidence import Matrix, Numbers, numbers_by_column
+from warehouse_crawler.tables.measuring.measured import Clue, Measurer, clue_of, columns_of
 from warehouse_crawler.tables.numbers.cells import DataCells
 
-_TWO_UNITS = r" ?[・、;] ?| <labels.and> (?:<units.in> )?"
-
-
-class PathUnit(NamedTuple):
-    """What one path says of the unit."""
-
-    unit: Unit | None = None
-    quantity: str = (
-        ""  # "rate" or "count", where the wording shows that the table's unit is not its
-    )
-
-
-def path_unit(path: Sequence[Label], language: Language) -> PathUnit:
-    nearest = [label for label in reversed(path) if not label.only_period]
-    quantities = (quantity_of(label.text, language) for label in nearest)
-    unit = next((label.unit for label in reversed(path) if label.unit), None)
-    return PathUnit(unit, next(filter(None, quantities), ""))
-
-
-def unit_of(row: PathUnit, column: PathUnit, table: Unit | None, language: Language) -> Unit | None:
-    own = [unit for unit in (column.unit, row.unit) if unit]
-    if own:  # a percentage of, or a change in, something that has a unit is still a percentage
-        return next((unit for unit in own if is_percent(unit.text, language)), own[0])
-    if table is None:
-        return None
-    quantities = row.quantity, column.quantity
-    parts = language.pattern(_TWO_UNITS).split(table.text)
-    percent = [is_percent(part, language) for part in parts]
-    if len(parts) == 2 and sum(percent) == 1:  # "millions of yen, %": each figure has one of them
-        text = parts[percent.index("rate" in quantities)]
-        return Unit(text, scale_of(text, language))
-    is_no_count = is_money(table.text, language) or "100" in table.text
-    if ("rate" in quantities and table.scale) or ("count" in quantities and is_no_count):
-        return None
-    return table
-
-
-def with_sign(unit: Unit | None, sign: Unit | None) -> Unit | None:
-    """A percent sign overrules the unit of the labels; ``$`` yields to ``millions of dollars``."""
-    if sign is None or unit is None:
-        return sign or unit
-    if sign.text in ("%", "‰"):
-        return Unit(unit.text if is_percent(unit.text) else sign.text, sign.scale)
-    if sign.scale and sign.scale > 1:  # $2.88M
-        return sign
-    return Unit(unit.text, (unit.scale or 1) * sign.scale) if sign.scale else unit
+_CODE = re.compile(r"\d[ ,.]?\d{2,3}\b")
+_FEWEST_CODES = 2  # labels like "1100" in a line, which show that its "1000" is one of them
 
 
 def cross_units(
-    rows: Axis, columns: Axis, data: DataCells, positions: NDArray[np.intp], context: Context
+    rows: Axis,
+    columns: Axis,
+    data: DataCells,
+    positions: NDArray[np.intp],
+    context: Context,
+    corner: Sequence[str] = (),
 ) -> dict[str, pa.Array]:
     """Return the columns of a batch that give the units of the figures at these positions."""
-    table, language = table_unit(context), context.language
-    sides = [
-        axis.facet([path_unit(each.path, language) for each in axis.headings], positions)
-        for axis in (rows, columns)
-    ]
-    units, at = arrays.for_each(
-        lambda row, col, sign: with_sign(unit_of(row, col, table, language), sign) or Unit(""),
-        [*sides, (data.signs, data.sign_at.ravel()[positions])],
+    table = TableUnits(context, corner)
+    by_row = _clues(rows, _numbers(rows.at.T, data.values.T, len(rows.headings)), table, True)
+    by_column = _clues(
+        columns, _numbers(columns.at, data.values, len(columns.headings)), table, False
     )
-    return {
-        "unit": pa.array([unit.text or None for unit in units], pa.string()).take(at),
-        "scale": pa.array([unit.scale for unit in units], pa.float64()).take(at),
-    }
+    found, at = arrays.for_each(
+        Measurer(table, by_row, by_column).measure,
+        [
+            rows.facet(by_row, positions),
+            columns.facet(by_column, positions),
+            (data.signs, data.sign_at.ravel()[positions]),
+        ],
+    )
+    return columns_of(found, at)
+
+
+def _numbers(at: NDArray[np.intp], values: Matrix, count: int) -> list[Numbers]:
+    """Describe the numbers under each path. A header inside the body starts new columns."""
+    found = [Numbers()] * count
+    starts = [0, *(np.flatnonzero(at[1:].max(1) != at[:-1].max(1)) + 1).tolist()]
+    for start, stop in zip(starts, [*starts[1:], len(at)], strict=True):
+        lines = np.flatnonzero(~np.isnan(values[start:stop]).all(0))
+        described = numbers_by_column(values[start:stop, lines])
+        for index, numbers in zip(at[start, lines].tolist(), described, strict=True):
+            found[index] = numbers
+    return found
+
+
+def _clues(axis: Axis, numbers: list[Numbers], table: TableUnits, are_rows: bool) -> list[Clue]:
+    labels = {label for each in axis.headings for label in each.path}
+    codes = Counter(
+        each.line
+        for each in labels
+        if not (each.unit or each.only_period) and _CODE.match(each.text)
+    )
+
+    def checked(label: Label, is_last: bool) -> Label:
+        """Take the unit from a label that is a code or a name: "1000", "Thousand Oaks"."""
+        if not label.unit or not is_mistakable(label.text, table.language):
+            return label
+        is_code = label.text[0].isdigit()
+        is_other = codes[label.line] >= _FEWEST_CODES if is_code else are_rows and is_last
+        return label._replace(unit=None) if is_other else label
+
+    return [
+        clue_of([checked(label, label is each.path[-1]) for label in each.path], table, own)
+        for each, own in zip(axis.headings, numbers, strict=True)
+    ]

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
-from warehouse_crawler.language.units import Unit, as_unit, scale_of, unit_in
+from warehouse_crawler.language.units import Unit, as_unit
+from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, LabelColumn
-from warehouse_crawler.tables.measuring.around import table_unit
-from warehouse_crawler.tables.measuring.cross import PathUnit, path_unit, unit_of, with_sign
+from warehouse_crawler.tables.measuring.around import TableUnits
+from warehouse_crawler.tables.measuring.evidence import Matrix, numbers_by_column
+from warehouse_crawler.tables.measuring.measured import Clue, Measurer, clue_of
+from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units, stated_scale
 
 _TRIED = 50  # texts of a column, in which a unit is looked for
 
@@ -22,7 +25,8 @@ _TRIED = 50  # texts of a column, in which a unit is looked for
 class FlatUnits:
     """Which columns give the units of a flat table's rows, and what unit each measure has.
 
-    *signs* has the percent or currency sign that each measure's cells show.
+    *signs* has the percent or currency sign that each measure's cells show, and *values* a sample
+    of the numbers, with a column for each measure.
     """
 
     def __init__(
@@ -30,58 +34,78 @@ class FlatUnits:
         labels: Sequence[LabelColumn],
         measures: Mapping[int, Label],
         signs: Mapping[int, Unit | None],
+        values: Matrix,
         context: Context,
     ) -> None:
-        self._language, self._table = context.language, table_unit(context)
-        self._measures, self._signs = measures, signs
+        self._language, self._signs = context.language, signs
+        self._read = partial(label_in, language=context.language)
+        self._table = TableUnits(
+            context,
+            [each.header for each in labels[:1] if "(" in each.header or " " in each.header],
+        )
+        numbers = numbers_by_column(values)
+        self._clues = {
+            at: clue_of([label], self._table, own)
+            for (at, label), own in zip(measures.items(), numbers, strict=True)
+        }
+        self._measurer = Measurer(self._table, [], list(self._clues.values()))
         self._unit, self._scale = (
             self._named(labels, key) for key in ("units.stated", "columns.scale")
         )
         self.columns = [at for at in (self._unit, self._scale) if at is not None]
-        # A row's unit would overrule every column's own.
-        is_settled = self._unit is not None or any(label.unit for label in measures.values())
+        # A row has one unit for all its figures, so it must not overrule columns that differ.
+        kinds = {(clue.units, clue.wording, signs[at]) for at, clue in self._clues.items()}
+        self._are_alike = len(kinds) == 1
+        is_open = self._unit is None and self._are_alike
         self._within = [
             each.at
             for each in labels
-            if not is_settled and any(map(self._unit_in, each.texts[:_TRIED]))
+            if is_open and each.at != self._scale and any(map(self._tells, each.texts[:_TRIED]))
         ]
+
+    def _tells(self, text: str) -> bool:
+        """Whether a label gives a unit, or may take its row out of the table's."""
+        label = self._read(text)
+        return bool(
+            label
+            and (label.unit or self._table.units or wording_of(text, self._language) == "share")
+        )
 
     def _named(self, labels: Sequence[LabelColumn], key: str) -> int | None:
         return next((c.at for c in labels if c.texts and self._language.equals(key, c.name)), None)
 
+    @property
+    def is_crossed(self) -> bool:
+        """Whether both rows and columns give units, which only a cross table can weigh."""
+        own = (clue.is_own or self._signs[at] for at, clue in self._clues.items())
+        return self._unit is not None and not self._are_alike and any(own)
+
     def of_measure(self, at: int) -> dict[str, Any]:
-        """Return the fields of a Measure that give its unit."""
-        own = path_unit([self._measures[at]], self._language)
-        unit = with_sign(unit_of(PathUnit(), own, self._table, self._language), self._signs[at])
-        return {"unit": unit.text, "scale": unit.scale} if unit else {}
+        """Return the fields of a Measure that give its unit, unless the rows give it."""
+        if self._within or (self.columns and self._are_alike):
+            return {}
+        return self._measurer.measure(Clue(), self._clues[at], self._signs[at])._asdict()
 
-    def of_rows(self, columns: Sequence[pa.Array]) -> dict[str, pa.Array | None]:
+    def of_rows(
+        self, columns: Sequence[pa.Array], numbers: Sequence[np.ndarray]
+    ) -> dict[str, pa.Array]:
         """Return the columns of a batch that give the units of its rows."""
-        units = [arrays.mapped(columns[at], self._unit_in, pa.string()) for at in self._within]
+        if not (self._within or self.columns):
+            return {}
+        sources: list[Source] = [(columns[at], self._read) for at in self._within]
         if self._unit is not None:
-            units.append(arrays.mapped(columns[self._unit], self._as_unit, pa.string()))
-        unit, scales = pc.coalesce(*units) if units else None, []
+            sources.append((columns[self._unit], self._as_unit))
+        scales = None
         if self._scale is not None:
-            scales.append(arrays.mapped(columns[self._scale], self._stated_scale, pa.float64()))
-        if unit is not None:
-            scales.append(arrays.mapped(unit, self._own_scale, pa.float64()))
-        return {"unit": unit, "scale": pc.coalesce(*scales) if scales else None}
-
-    def _as_unit(self, text: str) -> str:
-        return as_unit(text, self._language).text
-
-    def _unit_in(self, text: str) -> str | None:
-        unit = unit_in(text, self._language)
-        return unit.text if unit else None
-
-    def _own_scale(self, unit: str) -> float | None:
-        """A row with a unit of its own does not take the table's scale."""
-        return scale_of(unit, self._language) or (
-            1.0 if self._table and self._table.scale else None
+            read = partial(stated_scale, language=self._language)
+            scales = arrays.mapped(columns[self._scale], read, pa.float64())
+        at, clue = next(iter(self._clues.items()))
+        shared = (
+            (clue._replace(numbers=Clue().numbers) if not clue.wording else clue, self._signs[at])
+            if self._are_alike
+            else (Clue(), None)
         )
+        return row_units(sources, scales, np.column_stack(numbers), self._table, *shared)
 
-    def _stated_scale(self, text: str) -> float | None:
-        """A scale is a word, or a power of ten as in SDMX."""
-        if re.fullmatch(r"[1-9]|1[0-2]", text):
-            return 10.0 ** int(text)
-        return float(text) if re.fullmatch(r"10{2,12}", text) else scale_of(text, self._language)
+    def _as_unit(self, text: str) -> Label:
+        return Label("", unit=as_unit(text, self._language))

@@ -9,7 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.language.numbers import Convention, Reading, infer_convention, read_number
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.numbers import (
+    Convention,
+    Reading,
+    infer_convention,
+    read_number,
+    shared_decimal,
+)
 from warehouse_crawler.language.superscripts import level_text
 from warehouse_crawler.language.units import Unit, scale_of
 from warehouse_crawler.tables.structure.columns import sampled
@@ -46,13 +53,12 @@ def read_cells(layout: Layout, decimal: str | None) -> DataCells:
     )
     _read_stored_signs(layout, data)
     written = (cells >= 0) & np.isnan(data.values)
-    data.decimal = infer_convention(
-        map(sheet.text, sampled(cells[written].tolist())), decimal
-    ).decimal
+    every = map(sheet.text, sampled(cells[written].tolist()))
+    data.decimal = shared_decimal(every, decimal, sheet.language)
     for col in np.flatnonzero(written.any(0)).tolist():
         rows = np.flatnonzero(written[:, col])
         texts = [sheet.text(cell) for cell in cells[rows, col].tolist()]
-        convention = _convention(texts, data.values[:, col], data.decimal)
+        convention = _convention(texts, data.values[:, col], data.decimal, sheet.language)
         known = {text: read_number(text, convention) for text in set(texts)}
         _store(data, rows, col, [known[text] for text in texts])
     for col, measure in enumerate(layout.measures):
@@ -66,8 +72,10 @@ def read_cells(layout: Layout, decimal: str | None) -> DataCells:
     return data
 
 
-def _convention(texts: list[str], stored: NDArray[np.float64], decimal: str | None) -> Convention:
-    convention = infer_convention(sampled(texts), decimal)
+def _convention(
+    texts: list[str], stored: NDArray[np.float64], decimal: str | None, language: Language
+) -> Convention:
+    convention = infer_convention(sampled(texts), decimal, language)
     if convention.brackets == "negative" and not np.isnan(stored).all():
         return Convention(
             convention.decimal, "unclear", convention.mixed

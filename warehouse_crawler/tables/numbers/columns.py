@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.language import Language
 from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
     Convention,
@@ -17,6 +18,7 @@ from warehouse_crawler.language.numbers import (
 from warehouse_crawler.language.units import Unit, as_unit, scale_of
 from warehouse_crawler.tables.structure.columns import sampled
 
+_HEAD = 400  # numbers of a column, from which its unit is judged
 _WITH_POINT = r"^-?\d{1,40}(\.\d+)?$"
 _BY_A_PROGRAM = r"^[-+]?([0-9]{1,300}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?$"
 _WHOLE = r"^-?\d{1,40}$"
@@ -24,13 +26,31 @@ _WITH_COMMA = r"^-?\d{1,40}(,\d+)?$"
 _NOT_THOUSANDS = r"^-?(\d{1,40}(\.(\d\d?|\d{4,}))?|0\.\d+)$"
 
 
-def column_convention(
-    texts: Sequence[str], written: Sequence[str], decimal: str | None
-) -> Convention:
-    convention = infer_convention(sampled(written), decimal)
-    if convention.brackets != "negative" and len(written) < len(texts):
-        return infer_convention(sampled(texts), convention.decimal)
-    return convention
+def column_convention(texts: Sequence[str], decimal: str | None, language: Language) -> Convention:
+    """Learn from a column's texts. Its few that are not plain digits must not be missed."""
+    written = sampled([text for text in texts if not text.isdigit()])
+    return infer_convention([*written, *filter(str.isdigit, sampled(texts))], decimal, language)
+
+
+def declared_convention(texts: pa.Array) -> Convention:
+    """A standard format has decimal points and no grouping, so a comma can only mark decimals."""
+    commas = texts.filter(pc.match_substring(texts, ","))
+    if not len(commas) or pc.any(pc.match_substring(texts, ".")).as_py():
+        return Convention(".", "unclear")
+    found = infer_convention(sampled(commas.unique().to_pylist()))
+    return Convention(found.decimal, "unclear", found.mixed)
+
+
+def sampled_values(
+    samples: Sequence[Sequence[str]], conventions: Sequence[Convention]
+) -> np.ndarray:
+    """Read some of each column's sample into one matrix, with NaN for no number."""
+    height = min(max(map(len, samples), default=0), _HEAD)
+    values = np.full((height, len(samples)), np.nan)
+    for at, (texts, convention) in enumerate(zip(samples, conventions, strict=True)):
+        head = sampled(texts, _HEAD)[:height]
+        values[: len(head), at] = read_column(pa.array(head, pa.string()), convention)[0]
+    return values
 
 
 def column_sign(texts: Sequence[str]) -> Unit | None:

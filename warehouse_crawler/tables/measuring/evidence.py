@@ -1,0 +1,115 @@
+"""What the numbers of a row or a column say of their unit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float64]
+
+PERCENT = 100  # the whole, in percent; also the scale of a percentage that is stored as a fraction
+_NEARLY_ALL = 0.9  # of a line's numbers; a change may pass 100%, and a total may differ
+_LARGE = 200  # percentages are seldom above this, and then not whole numbers
+_HUGE = 1000
+_FEWEST = 4  # numbers; fewer fit a sum or a ratio by chance
+_SUM_TOLERANCE = 0.35  # of a percentage point, for rounding
+_RATIO_TOLERANCE = 0.06  # of a percentage point: a little more than rounding to one decimal
+_ROUNDED_TERMS = 0.004  # of a ratio, since its terms are rounded too
+_NEIGHBOURS = 6  # lines on each side, among which the terms of a ratio are looked for
+_TRIED_NUMBERS, _TRIED_LINES = 24, 40  # bound the search for ratios
+
+
+class Numbers(NamedTuple):
+    """The look of the numbers along one line. Nothing is known of a line without numbers."""
+
+    small: bool = False  # within 100 of zero
+    large: bool = False  # too large for percentages
+    whole: bool = False
+    is_fraction: bool = False  # within 1 of zero
+    # 1 if arithmetic shows that they are percentages, 100 if it shows fractions of one, or else 0.
+    percent_scale: int = 0
+
+
+NO_NUMBERS = Numbers()
+
+
+def numbers_by_column(values: Matrix) -> list[Numbers]:
+    """Describe each column of a matrix, in which NaN stands for no number."""
+    given, size = ~np.isnan(values), np.abs(np.nan_to_num(values))
+    count = given.sum(0)
+    found = _by_size(size, lambda mask: mask.sum(0), count)
+    small, whole = (
+        np.array([getattr(each, name) for each in found], bool) for name in ("small", "whole")
+    )
+    scale = np.zeros(len(count), int)
+    for factor in (100, 1):
+        scale[_are_shares(size * factor, count, whole) & ~(values < 0).any(0)] = factor
+    if not small.all():
+        for at in np.flatnonzero(small & ~whole & (scale == 0))[:_TRIED_LINES].tolist():
+            scale[at] = _ratio_scale(values, at, small)
+    return [
+        each._replace(percent_scale=own) for each, own in zip(found, scale.tolist(), strict=True)
+    ]
+
+
+def _are_shares(
+    size: Matrix, count: NDArray[np.intp], whole: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Whether each column adds up to 100, or to 100 for each total of 100 that it holds."""
+    is_total = np.abs(size - 100) < _RATIO_TOLERANCE
+    totals = is_total.sum(0)
+    parts = np.where(is_total, 0, size).sum(0)
+    wholes = np.round(parts / 100)  # parts may be given at several levels
+    adds_up = (np.abs(parts - 100 * wholes) <= _SUM_TOLERANCE * wholes) & (
+        is_total | (size < PERCENT)
+    ).all(0)
+    adds_up &= (count >= _FEWEST - 1) & (wholes >= 1) & (wholes + totals <= 0.67 * count)
+    bare = adds_up & (totals == 0) & (wholes == 1) & ~whole
+    # One line in a hundred adds up by chance, so those without a total must be many.
+    is_usual = bare.sum() >= max(1, len(count) / _NEIGHBOURS)
+    return (adds_up & (totals > 0) & (wholes <= 3 * totals)) | (bare & is_usual)  # type: ignore[no-any-return]
+
+
+def _ratio_scale(values: Matrix, at: int, small: NDArray[np.bool_]) -> int:
+    """Tell whether a column is the ratio of two others, or the growth from one to another."""
+    rows = np.flatnonzero(np.nan_to_num(values[:, at]))[:_TRIED_NUMBERS]
+    own = values[rows, at]
+    near = {0, *range(max(0, at - _NEIGHBOURS), min(len(small), at + _NEIGHBOURS))} - {at}
+    terms = values[rows][:, sorted(near)]
+    bases = values[:, [col for col in sorted(near) if not small[col]]]
+    if len(set(own.round(3).tolist())) < _FEWEST or not bases.size:
+        return 0
+    with np.errstate(all="ignore"):
+        ratios = (100 * terms[:, :, None] / bases[rows][:, None, :]).reshape(len(rows), -1)
+        from_above = 100 * bases[rows] / bases[rows - 1]
+        candidates = np.hstack([ratios, ratios - 100, from_above - 100])
+        for factor in (1, 100):
+            wanted = factor * own[:, None]
+            fits = np.abs(candidates - wanted) <= _RATIO_TOLERANCE + _ROUNDED_TERMS * np.abs(wanted)
+            if np.ptp(wanted) > 1 and fits.mean(0).max() >= _NEARLY_ALL:
+                return factor
+    return 0
+
+
+def numbers_by_group(values: Matrix, group: NDArray[np.intp], count: int) -> list[Numbers]:
+    """Describe the numbers of each group of rows, by their size alone."""
+    size = np.abs(np.nan_to_num(values))
+
+    def many(mask: NDArray[np.bool_]) -> Matrix:
+        return np.bincount(group, mask.sum(1), count)  # type: ignore[return-value]
+
+    return _by_size(size, many, many(~np.isnan(values)))
+
+
+def _by_size(
+    size: Matrix, many: Callable[[NDArray[np.bool_]], Matrix], count: Matrix
+) -> list[Numbers]:
+    """*many* counts, for each line, the numbers that a mask selects."""
+    small = (many(size > PERCENT) <= (1 - _NEARLY_ALL) * count) & (count > 0)
+    whole = (many(size != np.floor(size)) == 0) & (count > 0)
+    large = np.where(whole, many(size > _LARGE), many(size > _HUGE)) > count / 2
+    fraction = (many(size > 1) == 0) & small & ~whole
+    return list(map(Numbers, *(each.tolist() for each in (small, large, whole, fraction))))
