@@ -54,7 +54,13 @@ class Axes:
                 cell in layout.sheet.merges and (over[row] >= 0).mean() <= _WIDEST_HEADING
             ):
                 headers.append(row)
-            elif name in (-1, cell) or read_label(layout.text(cell), self._context).unit:
+            elif (label := read_label(layout.text(cell), self._context)).unit or (
+                # "see note 3", under one column, heads nothing.
+                name in (-1, cell)
+                and (
+                    label.period.year or cell in layout.sheet.merges or not label.text[0].islower()
+                )
+            ):
                 bands[row] = cell
         return bands, headers
 

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language.periods import period_hint
 from warehouse_crawler.language.units import as_unit, unit_in
-from warehouse_crawler.language.words import UNSPACED, plain
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Heading, Label, heading, read_label
 from warehouse_crawler.tables.paths.extents import extents
 from warehouse_crawler.tables.paths.sums import sums_neighbours
-from warehouse_crawler.tables.paths.wrapping import is_unfinished, joined
+from warehouse_crawler.tables.paths.wrapping import is_unfinished, is_unspaced, joined
 from warehouse_crawler.tables.structure.headers import is_numbering
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
@@ -172,7 +172,7 @@ class ColumnPaths:
             if 0 <= near < len(line) and (line[near] == line[at]) != (above[near] == above[at]):
                 return False
         lower = read_label(self._layout.text(line[at]), self._context)
-        unspaced = min(before.text[-1], lower.text[0]) >= UNSPACED[0] and lower.text[0].isalpha()
+        unspaced = is_unspaced(before.text[-1]) and is_unspaced(lower.text[0])
         spans = line.count(line[at]) > 1
         alone = lower.unit or before.only_period or ((spans or unspaced) and lower.period.year)
         goes_on = lower.text[0].islower() or (unspaced and not (spans or lower.aggregate))

@@ -22,7 +22,7 @@ class Entry:
     labels: list[Label] = field(default_factory=list)  # the row's own, left to right
     inherited: list[Label] = field(default_factory=list)  # of its groups, in columns to the left
     carried: list[Label] = field(default_factory=list)  # those of them that only a blank implies
-    cases: list[Label] = field(default_factory=list)  # own labels, after its name, that recur
+    cases: list[Label] = field(default_factory=list)  # own labels that are not its name
     level: int = 0  # from its column and indentation
     emphasis: int = 0
     code: str = ""
@@ -40,7 +40,7 @@ class Entry:
         path: list[Label] = []
         lines = {label.line for label in self.labels}
         for parent in self.parents:
-            # Of a parent "Staff, Total", a child "Nurses, Men" takes only "Staff".
+            # Of a parent "Staff, Total", a child "Nurses, Men" takes only "Staff": nor its line number.
             replaced = [label for label in parent.cases if label.line in lines]
             path += (*parent.inherited, *(each for each in parent.labels if each not in replaced))
         path += (*self.inherited, *self.labels)

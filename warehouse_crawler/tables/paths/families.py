@@ -25,6 +25,7 @@ def drop_false_parents(rows: list[Entry], values: Values) -> None:
         if row.parents and row.parents[-1].has_data:
             families[row.parents[-1]].append(row)
     before = dict(zip(rows[1:], rows, strict=False))
+    places = {(tuple(row.parents), row.rank) for row in rows}
     false: set[Entry] = set()
     alike: dict[tuple[int, int], dict[Entry, bool]] = defaultdict(dict)
     for parent, children in families.items():
@@ -35,7 +36,8 @@ def drop_false_parents(rows: list[Entry], values: Values) -> None:
         elif _closes(parent, before, values) or _is_indented_total(parent, children, values):
             false.add(parent)
         elif not _CLEAR_INDENT <= first.level - parent.level < COLUMN_STEP - _CLEAR_INDENT:
-            if _is_slip(parent, first, before.get(parent), families):
+            # A row that lacks one space, among siblings that all have it.
+            if first.level - parent.level == 1 and (tuple(parent.parents), first.rank) in places:
                 false.add(parent)
             alike[parent.rank][parent] = is_below(whole, parts)
     for refuted in alike.values():
@@ -71,15 +73,6 @@ def _is_indented_total(parent: Entry, children: list[Entry], values: Values) -> 
     )
 
 
-def _is_slip(
-    parent: Entry, child: Entry, before: Entry | None, families: dict[Entry, list[Entry]]
-) -> bool:
-    """A row that lacks one space, among siblings that all have it."""
-    if before is None or child.level - parent.level != 1 or before.rank != child.rank:
-        return False
-    return before.parents == parent.parents and parent.emphasis <= child.emphasis
-
-
 class _Section:
     """The rows under a heading that has no figures: a section row, or a group's name."""
 
@@ -96,7 +89,7 @@ class _Section:
                 row.parents = [each for each in row.parents if each is not self.head]
             elif any(each is self.head for each in row.carried):
                 row.inherited = [each for each in row.inherited if each is not self.head]
-        del self.members[self.members.index(first) :]
+        self.members = [row for row in self.members if row.row < first.row]
 
     def sum(self, values: Values) -> Values:
         totals = [row.row for row in self.members if row.aggregate == "total"]
@@ -141,6 +134,7 @@ class _Siblings:
         habits = {
             "has a total": any(row.aggregate == "total" for row in members),
             "ends in a total": bool(members) and members[-1].aggregate == "total",
+            "has sections": len(members) < len(section.rows),
             "has gaps": any(row.after_gap for row in members[1:]),
             "has rows like its head": any(_looks_like_head(row, section) for row in members),
             "follows a gap": (head if isinstance(head, Entry) else section.rows[0]).after_gap,
@@ -169,11 +163,19 @@ class _Siblings:
             elif not (row.aggregate or section.is_band):
                 spaced = self._habits["follows a gap"] >= count and not others["has gaps"]
                 is_level = not isinstance(head, Entry) or row.level <= head.level
+                stands_out = row.after_gap or not others["has rows like its head"]
                 if (
                     (closed and others["ends in a total"] == count)
-                    or (_looks_like_head(row, section) and not others["has rows like its head"])
+                    or (_looks_like_head(row, section) and stands_out)
                     or (row.after_gap and spaced and is_level)
                 ):
+                    yield row
+        # A band holds all below it, but not a kind of section that no other band has.
+        is_unit = isinstance(head, Entry) and any(label.unit for label in head.labels)
+        if section.is_band and members and not (is_unit or others["has sections"]):
+            for row in section.rows[1:]:
+                inner = row.parents[-1] if row.parents else row
+                if inner is not head and not inner.has_data and inner.after_gap:
                     yield row
 
     def _is_grand_total(self, at: int, index: int, closed: bool, others: Counter[str]) -> bool:

@@ -32,9 +32,9 @@ def outline(entries: list[Entry], values: Values) -> list[Entry]:
 
 def _drop_stray_spaces(entries: list[Entry]) -> None:
     levels = Counter(entry.level for entry in entries)
-    for entry in entries:
+    for entry, after in zip(entries, [*entries[1:], None], strict=False):
         if levels[entry.level - 1] and levels[entry.level] <= max(1, levels[entry.level - 1] // 10):
-            entry.level -= 1
+            entry.level += 1 if after and after.level == entry.level + 1 else -1
     # Figures are often padded on the left, to line up: " 5-9" above "10-14".
     counted = [entry for entry in entries if entry.has_data and entry.name[:1].isdigit()]
     if counted and all(len(entry.name) < _LONGEST_CLASS and not entry.code for entry in counted):
@@ -193,8 +193,9 @@ class _Nesting:
             return not (
                 grand_total or (section.aggregate == "of which" and entry.level < section.level)
             )
-        own_total = entry.aggregate == "total" and not entry.after_gap and entry.rank > section.rank
-        return entry.level > section.level or own_total
+        is_lesser = entry.aggregate == "total" or section.is_bolder_than(entry)
+        goes_on = is_lesser and not entry.after_gap and entry.rank > section.rank
+        return entry.level > section.level or goes_on
 
 
 def _carry_years(entries: list[Entry]) -> None:

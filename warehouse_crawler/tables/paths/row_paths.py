@@ -173,6 +173,11 @@ class _Stub:
             at, cell = named
             later = (each for each in entry.labels if each.line > self.columns[at])
             entry.cases = [each for each in later if each.line in self._recurring]
+            entry.cases += (
+                each
+                for each in entry.labels[:-1]
+                if each.text.isdecimal() and each.text == entry.code
+            )
             steps = sum(col in self.grouping for col in self.columns[:at]) - len(entry.inherited)
             entry.level = max(steps, 0) * COLUMN_STEP + _indentation(self.layout, cell)
             entry.emphasis = _emphasis(self.layout, cell)

@@ -24,11 +24,16 @@ def is_unfinished(text: str, language: Language) -> bool:
     return bool(language.pattern(_UNFINISHED).search(plain(text))) and not text[-1].isupper()
 
 
+def is_unspaced(letter: str) -> bool:
+    """Whether a letter is of a script that is written without spaces."""
+    return letter.isalpha() and plain(letter) >= UNSPACED[0]
+
+
 def joined(parts: Sequence[Label], context: Context, hint: str = "") -> Label:
     text = ""
     for part in parts:
         more = "-" if _RANGE_SIGN.fullmatch(part.text) else part.text
-        unspaced = max(text[-1:], more[:1]) >= UNSPACED[0]
+        unspaced = is_unspaced(text[-1:]) or is_unspaced(more[:1])
         text += more if not text or text.endswith("-") or more == "-" or unspaced else f" {more}"
     whole = read_label(text, context, hint)
     marks = (*(mark for part in parts for mark in part.marks), *whole.marks)
