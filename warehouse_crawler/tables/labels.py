@@ -56,6 +56,7 @@ class Heading(NamedTuple):
     path: tuple[Label, ...] = ()
     aggregate: str | None = None
     notes: tuple[Note, ...] = ()
+    doubt: str | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:

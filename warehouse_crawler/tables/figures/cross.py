@@ -60,6 +60,7 @@ def _batches(
         cross_periods(rows, columns, positions, context),
         cross_units(rows, columns, data, positions, context, corners),
         cross_description(rows, columns, positions, context),
+        {"doubt": _label_doubts(rows, positions)},
         {"aggregate": _aggregates(rows, columns, positions)},
     )
     for start in range(0, len(positions), BATCH_ROWS):
@@ -86,6 +87,13 @@ def _batches(
 
 def _notes(sides: list[pa.Array]) -> pa.Array | None:
     return arrays.joined(*sides) if len(sides) > 1 else next(iter(sides), None)
+
+
+def _label_doubts(axis: Axis, positions: Integers) -> pa.Array | None:
+    if not any(each.doubt for each in axis.headings):
+        return None
+    doubts, at = axis.facet([each.doubt for each in axis.headings], positions)
+    return pa.array(doubts, pa.string()).take(at)
 
 
 def _aggregates(rows: Axis, columns: Axis, positions: Integers) -> pa.Array:

@@ -110,6 +110,7 @@ class Axes:
             if (
                 entry.parents
                 or entry.inherited
+                or entry.is_joined
                 or has_unit
                 or any(each.marks for each in entry.labels)
             ):
@@ -155,7 +156,7 @@ class Axes:
         ]
         marks = " ".join(map(layout.text, filled(self._marks))).replace(",", " ").split()
         own = heading(path, self._context, aggregate, [mark.strip("()[]/\\") for mark in marks])
-        return own._replace(notes=own.notes + tuple(notes)) if notes else own
+        return own._replace(notes=own.notes + tuple(notes), doubt=entry.doubt)
 
     def columns(self) -> Axis:
         layout, count = self._layout, len(self._layout.measures)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from warehouse_crawler.language.units import as_unit, unit_in
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Heading, Label, heading, read_label
-from warehouse_crawler.tables.paths.extents import extents
+from warehouse_crawler.tables.paths.spans import spread_headings
 from warehouse_crawler.tables.paths.sums import sums_neighbours
 from warehouse_crawler.tables.paths.wrapping import is_unfinished, is_unspaced, joined
 from warehouse_crawler.tables.structure.headers import is_numbering
@@ -24,7 +23,6 @@ from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
 
 _KEYED_ROWS = 4  # named header rows; so many describe each series, and do not only label it
-_SPARSE = 0.5  # of a header row's cells; in a row no fuller, each heading spans its blanks
 Path = list[Label]
 _NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
 _STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
@@ -42,8 +40,7 @@ class ColumnPaths:
         keys = [self._key(row) for row in rows]
         # A header of many named rows describes each series: its unit, first date, length.
         self._is_keyed = sum(map(bool, keys)) >= _KEYED_ROWS
-        self._breaks = self._drawn_breaks(lines)
-        self._spread(lines)
+        spread_headings(layout, lines)
         for at, (row, line, key) in enumerate(zip(rows, lines, keys, strict=True)):
             self._add(
                 row, line, lines[at - 1] if at else [-1] * len(line), key, at in (0, len(lines) - 1)
@@ -62,75 +59,6 @@ class ColumnPaths:
         layout = self._layout
         cells = [cell for cell in layout.own[row, : layout.measures[0]].tolist() if cell >= 0]
         return layout.text(cells[-1]) if cells and cells[-1] not in layout.sheet.merges else ""
-
-    def _drawn_breaks(self, lines: list[list[int]]) -> list[list[int]]:
-        """Return the columns that follow an empty column, and those that follow a border."""
-        layout = self._layout
-        cols = layout.sheet.cols[layout.area.left + np.array(layout.measures)]
-        sides = [layout.sheet.style(cell).borders for line in lines[-1:] for cell in line]
-        return [
-            (np.flatnonzero(np.diff(cols) > 1) + 1).tolist(),
-            [at for at, (a, b) in enumerate(pairwise(sides), 1) if "r" in a or "l" in b],
-        ]
-
-    def _spread(self, lines: list[list[int]]) -> None:
-        """Carry a heading that is not merged over the blank cells of the columns that it heads."""
-        cuts = {0, len(self._layout.measures)}
-        for at, line in enumerate(lines):
-            under = [[self._layout.text(cell) for cell in each] for each in lines[at + 1 :]]
-            for start, stop in pairwise(sorted(cuts)) if -1 in line else ():
-                below = next((each[start:stop] for each in under if any(each[start:stop])), None)
-                breaks = [
-                    [col - start for col in each if start < col < stop] for each in self._breaks
-                ]
-                line[start:stop] = self._spread_part(line[start:stop], below, breaks)
-            cuts |= {col for col in range(1, len(line)) if line[col] != line[col - 1]}
-        filled = self._layout.own[self._layout.has_data][:, self._layout.measures] >= 0
-        for col in range(1, len(self.paths)):
-            # The figures under one heading may be set in two columns, some in each.
-            if (
-                all(line[col] < 0 for line in lines)
-                and not filled[:, col - 1 : col + 1].all(1).any()
-            ):
-                for line in lines:
-                    line[col] = line[col - 1]
-
-    def _spread_part(
-        self, cells: list[int], below: list[str] | None, breaks: list[list[int]]
-    ) -> list[int]:
-        sheet = self._layout.sheet
-        heads = [at for at, cell in enumerate(cells) if cell >= 0]
-        texts = [self._layout.text(cell) for cell in cells]
-        # A heading that is typed again over the next column is not one that spans.
-        repeated = any(
-            a >= 0 and a != b and texts[at] == texts[at + 1]
-            for at, (a, b) in enumerate(pairwise(cells))
-        )
-        if not heads or len(heads) == len(cells) or repeated:
-            return cells
-        merged = any(cells[at] in sheet.merges for at in heads)
-        if below and not merged and (groups := extents(heads, below, breaks)):
-            spread = [-1] * len(cells)
-            for head, group in zip(heads, groups, strict=True):
-                spread[group.start : group.stop] = [cells[head]] * len(group)
-            return spread
-        spread = list(cells)
-        for head, stop in pairwise([*heads, len(cells)]):
-            if self._may_span(cells[head], below, head, len(heads) / len(cells)):
-                spread[head:stop] = [cells[head]] * (stop - head)
-        return spread
-
-    def _may_span(self, cell: int, below: list[str] | None, at: int, density: float) -> bool:
-        sheet, text = self._layout.sheet, self._layout.text(cell)
-        if sheet.style(cell).align == "across":
-            return True
-        if cell in sheet.merges or "r" in sheet.style(cell).borders or not below or not below[at]:
-            return False
-        recurs = below.count(below[at]) > 1
-        wrapped = is_unfinished(text, sheet.language) or (
-            below[at][0].islower() and not recurs and at > 0
-        )
-        return not wrapped and (recurs or density <= _SPARSE or sheet.kinds[cell] == YEAR)
 
     def _add(self, row: int, line: list[int], above: list[int], key: str, outer: bool) -> None:
         layout, sheet = self._layout, self._layout.sheet

@@ -29,6 +29,7 @@ class Entry:
     is_band: bool = False  # a heading across the figures, or centred: it outranks indentation
     parents: list[Entry] = field(default_factory=list)
     holds_same_level: bool = False  # its first child is indented no further than itself
+    is_joined: bool = False  # one of its labels was typed over several cells
     doubt: str | None = None
 
     @property
@@ -40,7 +41,7 @@ class Entry:
         path: list[Label] = []
         lines = {label.line for label in self.labels}
         for parent in self.parents:
-            # Of a parent "Staff, Total", a child "Nurses, Men" takes only "Staff": nor its line number.
+            # Of a parent "Staff, Total", a child "Nurses, Men" takes only "Staff".
             replaced = [label for label in parent.cases if label.line in lines]
             path += (*parent.inherited, *(each for each in parent.labels if each not in replaced))
         path += (*self.inherited, *self.labels)

@@ -1,21 +1,69 @@
-"""Test the nesting that the look of the rows suggests against their numbers and their siblings.
+"""Test the parents that have figures of their own against the numbers.
 
-A wrong parent misleads, while a missing one only says less. So these steps only take parents away.
+A wrong parent misleads, while a missing one only says less, so a weak sign needs their support.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
-import numpy as np
-
-from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.paths.entries import COLUMN_STEP, Entry
 from warehouse_crawler.tables.paths.sums import Values, is_below, is_sum
 
 _CLEAR_INDENT = 2  # spaces; one may be a slip
 _REFUTED = 0.4  # of the families that look alike; so many cannot be, and the look means nothing
+
+
+def take_parents_from_below(rows: list[Entry], values: Values) -> None:
+    """Weigh two readings of the rows that stand out: they open their groups, or close them."""
+    votes: Counter[tuple[int, int]] = Counter()
+    above: dict[Entry, list[Entry]] = {}
+    for at, row in enumerate(rows):
+        above[row], below = (_lesser(rows, at, step) for step in (-1, 1))
+        if above[row] or below:
+            # Without sums, the first row tells: a lesser row needs a parent from somewhere.
+            is_first = len(above[row]) == at > 0 and rows[-1].rank <= row.rank
+            votes[row.rank] += _sums(row, above[row], values) - _sums(row, below, values)
+            votes[row.rank] += is_first and _recur(above[row], below)
+    names = Counter(row.name for row in rows)
+    closers = {row for row in rows if votes[row.rank] > 0}
+    for row in rows if closers else ():
+        if not any(each.aggregate == "of which" for each in (*row.parents, row)):
+            row.parents = [parent for parent in row.parents if parent not in closers]
+    for row in sorted(closers, key=lambda each: each.rank):
+        # A total is needed in a path only where it tells like rows apart.
+        recur = bool(above[row]) and names[above[row][0].name] > 1
+        is_name = not row.aggregate and votes[row.rank] > 1 and _sums(row, above[row], values)
+        if names[row.name] == 1 and (recur or is_name):
+            for child in above[row]:
+                child.parents.insert(len(row.parents), row)
+
+
+def _lesser(rows: list[Entry], at: int, step: int) -> list[Entry]:
+    """Return the run of rows beside one that are deeper or plainer, and in its section."""
+    row, run = rows[at], []
+    section = [parent for parent in row.parents if not parent.has_data]
+    for index in range(at + step, len(rows) if step > 0 else -1, step):
+        other = rows[index]
+        is_lesser = other.level > row.level or (
+            other.level == row.level and row.is_bolder_than(other)
+        )
+        if not is_lesser or other.inherited != row.inherited:
+            break
+        if [parent for parent in other.parents if not parent.has_data] != section:
+            break
+        run.append(other)
+    return run
+
+
+def _sums(row: Entry, run: list[Entry], values: Values) -> bool:
+    top = min((each.rank for each in run), default=None)
+    parts = [each.row for each in run if each.rank == top]
+    return len(parts) > 1 and is_sum(values[row.row], values[parts])
+
+
+def _recur(above: list[Entry], below: list[Entry]) -> bool:
+    return {row.name for row in above} == {row.name for row in below}
 
 
 def drop_false_parents(rows: list[Entry], values: Values) -> None:
@@ -71,126 +119,3 @@ def _is_indented_total(parent: Entry, children: list[Entry], values: Values) -> 
     return all(each.aggregate for each in children) or is_below(
         values[parent.row], values[[total.row]]
     )
-
-
-class _Section:
-    """The rows under a heading that has no figures: a section row, or a group's name."""
-
-    def __init__(self, head: Entry | Label) -> None:
-        self.head = head
-        self.is_band = isinstance(head, Entry) and head.is_band
-        self.rows: list[Entry] = []
-        self.members: list[Entry] = []  # the rows that stand directly under it
-
-    def release(self, first: Entry) -> None:
-        """End the section above a row."""
-        for row in self.rows[self.rows.index(first) :]:
-            if isinstance(self.head, Entry):
-                row.parents = [each for each in row.parents if each is not self.head]
-            elif any(each is self.head for each in row.carried):
-                row.inherited = [each for each in row.inherited if each is not self.head]
-        self.members = [row for row in self.members if row.row < first.row]
-
-    def sum(self, values: Values) -> Values:
-        totals = [row.row for row in self.members if row.aggregate == "total"]
-        parts = [row.row for row in self.members if not row.aggregate]
-        return np.asarray(np.nansum(values[totals[-1:] or parts], 0))
-
-
-def end_sections(rows: list[Entry], values: Values) -> None:
-    """Nothing marks the end of a section but the next one, so compare it with its siblings."""
-    sets: dict[tuple[int, ...], dict[int, _Section]] = defaultdict(dict)
-    for row in rows:
-        heads = _heads(row)
-        for at, head in enumerate(heads):
-            if isinstance(head, Label) or not head.has_data:
-                siblings = sets[tuple(map(id, heads[:at]))]
-                section = siblings.get(id(head)) or siblings.setdefault(id(head), _Section(head))
-                section.rows.append(row)
-                section.members += [row] if at == len(heads) - 1 else []
-    for key in sorted(sets, key=len, reverse=True):
-        if len(sets[key]) > 1:
-            _Siblings(list(sets[key].values()), values).end()
-
-
-def _heads(row: Entry) -> list[Entry | Label]:
-    heads: list[Entry | Label] = []
-    for each in (*row.parents, row):
-        heads += (*each.inherited, each)
-    return list({id(head): head for head in heads[:-1]}.values())
-
-
-class _Siblings:
-    """Sections under one parent. What the others do shows where each of them ends."""
-
-    def __init__(self, sections: list[_Section], values: Values) -> None:
-        self._sections, self._values = sections, values
-        self._names = Counter(name for each in sections for name in {r.name for r in each.rows})
-        self._habits = Counter(habit for each in sections for habit in self._habits_of(each))
-
-    @staticmethod
-    def _habits_of(section: _Section) -> set[str]:
-        members, head = section.members, section.head
-        habits = {
-            "has a total": any(row.aggregate == "total" for row in members),
-            "ends in a total": bool(members) and members[-1].aggregate == "total",
-            "has sections": len(members) < len(section.rows),
-            "has gaps": any(row.after_gap for row in members[1:]),
-            "has rows like its head": any(_looks_like_head(row, section) for row in members),
-            "follows a gap": (head if isinstance(head, Entry) else section.rows[0]).after_gap,
-        }
-        return {habit for habit, has in habits.items() if has}
-
-    def end(self) -> None:
-        for at, section in enumerate(self._sections):
-            others = self._habits - Counter(self._habits_of(section))
-            if first := next(iter(self._outsiders(at, others)), None):
-                section.release(first)
-
-    def _outsiders(self, at: int, others: Counter[str]) -> Iterable[Entry]:
-        section, count = self._sections[at], len(self._sections) - 1
-        members, head = section.members, section.head
-        for index, row in enumerate(members[1:], 1):
-            above = members[index - 1]
-            if not row.labels or row.labels[0].only_period or row.labels[0].unit:
-                continue
-            if self._names[row.name] > 1 and row.name != above.name:
-                continue
-            closed = index > 1 and above.aggregate == "total"
-            if row.aggregate == "total":
-                if at and self._is_grand_total(at, index, closed, others):
-                    yield row
-            elif not (row.aggregate or section.is_band):
-                spaced = self._habits["follows a gap"] >= count and not others["has gaps"]
-                is_level = not isinstance(head, Entry) or row.level <= head.level
-                stands_out = row.after_gap or not others["has rows like its head"]
-                if (
-                    (closed and others["ends in a total"] == count)
-                    or (_looks_like_head(row, section) and stands_out)
-                    or (row.after_gap and spaced and is_level)
-                ):
-                    yield row
-        # A band holds all below it, but not a kind of section that no other band has.
-        is_unit = isinstance(head, Entry) and any(label.unit for label in head.labels)
-        if section.is_band and members and not (is_unit or others["has sections"]):
-            for row in section.rows[1:]:
-                inner = row.parents[-1] if row.parents else row
-                if inner is not head and not inner.has_data and inner.after_gap:
-                    yield row
-
-    def _is_grand_total(self, at: int, index: int, closed: bool, others: Counter[str]) -> bool:
-        section, values = self._sections[at], self._values
-        row, above = section.members[index], section.members[:index]
-        own = [each.row for each in above if not each.aggregate] or [above[-1].row]
-        if is_sum(values[row.row], values[own]):
-            return False
-        sums = np.array([values[own].sum(0), *(s.sum(values) for s in self._sections[:at][::-1])])
-        if any(is_sum(values[row.row], sums[:count]) for count in {2, 3, len(sums)}):
-            return True
-        is_last = row is self._sections[-1].rows[-1] and not section.is_band
-        return is_last and (closed or not others["has a total"])
-
-
-def _looks_like_head(row: Entry, section: _Section) -> bool:
-    head = section.head
-    return isinstance(head, Entry) and row.rank <= head.rank < section.members[0].rank

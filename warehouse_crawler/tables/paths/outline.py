@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.paths.entries import BOLD, Entry
-from warehouse_crawler.tables.paths.families import drop_false_parents, end_sections
+from warehouse_crawler.tables.paths.families import drop_false_parents, take_parents_from_below
+from warehouse_crawler.tables.paths.sections import end_sections
 from warehouse_crawler.tables.paths.sums import Values
 
 _LONGEST_CLASS = 16  # characters of a class such as "100 to 249"
@@ -21,9 +22,12 @@ def outline(entries: list[Entry], values: Values) -> list[Entry]:
     """Return the rows that hold data, each with its parents."""
     _drop_stray_spaces(entries)
     entries = _without_empty_records(entries)
-    _indent_recurring(entries)
+    for has_data, run in groupby(entries, lambda entry: entry.has_data):
+        if has_data:
+            _indent_recurring(list(run))
     _Nesting(entries).run()
     rows = [entry for entry in entries if entry.has_data]
+    take_parents_from_below(rows, values)
     drop_false_parents(rows, values)
     end_sections(rows, values)
     _carry_years(entries)
@@ -89,16 +93,18 @@ def _without_empty_records(entries: list[Entry]) -> list[Entry]:
 
 def _indent_recurring(entries: list[Entry]) -> None:
     """Labels that come back after each new name belong to it, even with nothing to show it."""
-    if not all(
-        entry.has_data and len(entry.labels) == 1 and not entry.inherited for entry in entries
-    ):
+    if any(entry.inherited or entry.cases or not entry.labels for entry in entries):
         return
-    counts = Counter(entry.name for entry in entries)
-    heads = [(a, b) for a, b in pairwise(entries) if counts[a.name] == 1]
-    followed = sum(counts[b.name] > 1 and a.rank == b.rank for a, b in heads)
-    if followed > max(1, _MOSTLY * len(heads)) and heads[0][0] is entries[0]:
+    names = [entry.labels[-1].text for entry in entries]
+    counts = Counter(names)
+    recurs = {entry: counts[name] > 1 for entry, name in zip(entries, names, strict=True)}
+    # The names stand before their groups, or else after them.
+    ordered = entries[::-1] if recurs[entries[0]] else entries
+    heads = [(a, b) for a, b in pairwise(ordered) if not recurs[a]]
+    followed = sum(recurs[b] and a.rank == b.rank for a, b in heads)
+    if followed > max(1, _MOSTLY * len(heads)) and not recurs[ordered[0]]:
         for entry in entries:
-            entry.level += 2 * (counts[entry.name] > 1)
+            entry.level += 2 * recurs[entry]
 
 
 class _Nesting:
@@ -125,7 +131,11 @@ class _Nesting:
         stack: list[Entry] = []
         for at, entry in enumerate(self._entries):
             if stack and stack[-1] is self._entries[at - 1] and self._opens(stack[-1], entry):
-                stack[-1].holds_same_level = entry.level <= stack[-1].level
+                # A total that comes first may be indented further than its parts.
+                after = self._entries[min(at + 1, len(self._entries) - 1)]
+                goes_on = entry.aggregate == "total" and after.has_data and not after.after_gap
+                first = after if goes_on and after.rank > stack[-1].rank else entry
+                stack[-1].holds_same_level = min(first.level, entry.level) <= stack[-1].level
             else:
                 self._close(stack, entry, self._entries[at : at + 3])
             entry.parents = list(stack)
@@ -193,9 +203,8 @@ class _Nesting:
             return not (
                 grand_total or (section.aggregate == "of which" and entry.level < section.level)
             )
-        is_lesser = entry.aggregate == "total" or section.is_bolder_than(entry)
-        goes_on = is_lesser and not entry.after_gap and entry.rank > section.rank
-        return entry.level > section.level or goes_on
+        own_total = entry.aggregate == "total" and not entry.after_gap and entry.rank > section.rank
+        return entry.level > section.level or own_total
 
 
 def _carry_years(entries: list[Entry]) -> None:

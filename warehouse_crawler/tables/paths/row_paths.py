@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import product
 
 import numpy as np
 
@@ -11,15 +11,16 @@ from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, read_label
 from warehouse_crawler.tables.paths.entries import BOLD, COLUMN_STEP, Entry
-from warehouse_crawler.tables.paths.extents import are_regular, cycles, extents
-from warehouse_crawler.tables.paths.wrapping import joined, unwrapped, with_whole_ranges
+from warehouse_crawler.tables.paths.groups import Groups
+from warehouse_crawler.tables.paths.wrapping import joined, unwrapped
 from warehouse_crawler.tables.structure.layout import Layout
 
 _FULL = 0.9  # of the rows; a column this full names each of them
 _LONGEST_ACRONYM = 5  # letters; a longer word in capitals is emphasised
 _MOSTLY_CODES = 0.7  # of a column's labels
 _GROUPED = 0.3  # of the rows; so many blanks mean that a label stands for those below it
-_LEAD = re.compile(r"(\s*)(\.+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
+_LEAD = re.compile(r"(\s*)([.…]+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
+_NUMBERED = re.compile(r"(\d\d?(?:\.(?:\d\d?|[A-Za-z]))*|[A-Z](?:\.\d\d?)*)\.?\s+[^\W\da-z]")
 _CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]{0,20}|[A-Z]")
 
 
@@ -37,6 +38,9 @@ class _Stub:
         self._names = {col: layout.heading(col) for col in columns}
         self._hints = {col: period_hint(texts[col]) for col in columns}
         self._coded = {col: self._is_coded(texts[col]) for col in columns}
+        self._numbered = {
+            col: any(_number_of(text).count(".") > 1 for text in texts[col]) for col in columns
+        }
         self._recurring = {col for col in columns if len(set(texts[col])) <= len(body) / 2}
         self._undated = {col for col in columns if self._has_false_years(texts[col])}
         self.grouping = self._grouping_columns(body >= 0)
@@ -59,7 +63,11 @@ class _Stub:
             further = filled[:, self.columns[at + 1 :]].any(1)
             blank = (~own[:, col] & further).sum()
             staircase = blank and not (own[:, col] & further).any()
-            is_code = self._coded[col] and col in self._undated
+            # Codes and ranks are left blank for the rows that have none.
+            alone = (own[:-1, col] & own[1:, col] & further[:-1]).sum()
+            is_code = (self._coded[col] and col in self._undated) or alone > _FULL * own[
+                :, col
+            ].sum()
             if staircase or (blank >= _GROUPED * len(own) and not is_code):
                 found.add(col)
             elif not self._coded[col] and own[:, col].mean() > _FULL:
@@ -80,9 +88,11 @@ class _Stub:
         layout, found = self.layout, []
         lines = layout.sheet.rows[layout.area.top : layout.area.bottom + 1].tolist()
         spread, starts = (each[:, self.columns].tolist() for each in (layout.cells, layout.own))
-        for at, col in enumerate(self.columns):
-            if col in self.grouping:
-                self._move_names_up(at, spread, starts, lines)
+        doubts = {
+            col: self._move_names_up(at, spread, starts)
+            for at, col in enumerate(self.columns)
+            if col in self.grouping
+        }
         carried: dict[int, Label] = {}
         corner = {
             self.label(cell, -1).text
@@ -99,6 +109,9 @@ class _Stub:
                 carried = {}
             else:
                 self._fill(entry, spread[row], starts[row], carried)
+                entry.doubt = next(
+                    filter(None, (doubts.get(c.line) for c in entry.inherited)), None
+                )
             # The corner of a repeated header opens no section.
             if row in headers and entry.labels and entry.labels[-1].text in corner:
                 continue
@@ -106,39 +119,16 @@ class _Stub:
                 found.append(entry)
         return found
 
-    def _move_names_up(
-        self, at: int, spread: list[list[int]], starts: list[list[int]], lines: list[int]
-    ) -> None:
-        """Put a group's name in its first row, if it stands lower or is spread over several."""
-        layout, col = self.layout, self.columns[at]
-        rows = np.flatnonzero(layout.has_data).tolist()
-        rows = [row for row in rows if max(spread[row][at + 1 :]) not in (-1, spread[row][at])]
-        names = [index for index, row in enumerate(rows) if spread[row][at] >= 0]
-        cells = [next(cell for cell in spread[row][at + 1 :] if cell >= 0) for row in rows]
-        members = [layout.text(cell) for cell in cells]
-        if len(names) < 2 or any(spread[rows[each]][at] in layout.sheet.merges for each in names):
-            return
-        if (layout.own[layout.depth :, col][~layout.has_data[layout.depth :]] >= 0).any():
-            return  # names in rows of their own stand above their groups
-        gaps = [i for i, (a, b) in enumerate(pairwise(rows), 1) if lines[b] > lines[a] + 1]
-        styles = [layout.sheet.style(cell).borders for cell in cells]
-        borders = [i for i, (a, b) in enumerate(pairwise(styles), 1) if "b" in a or "t" in b]
-        groups = extents(names, members, (gaps, borders)) if names[0] else None
-        if groups is None:
-            groups = next((each for each in cycles(members) if are_regular(each, members)), [])
-        parts = [
-            [spread[rows[i]][at] for i in group if spread[rows[i]][at] >= 0] for group in groups
-        ]
-        labels = [[self.label(cell, col) for cell in each] for each in parts]
-        dated = any(len(each) > 1 and all(a.only_period for a in each) for each in labels)
-        distinct = len({tuple(label.text for label in each) for each in labels}) == len(labels)
-        if not all(parts) or dated or not distinct:
-            return
-        for group, own, whole in zip(groups, parts, labels, strict=True):
-            for index in group:
-                spread[rows[index]][at] = starts[rows[index]][at] = -1
-            spread[rows[group.start]][at] = starts[rows[group.start]][at] = own[0]
-            self._known[own[0]] = joined(whole, self.context) if len(whole) > 1 else whole[0]
+    def _move_names_up(self, at: int, *matrices: list[list[int]]) -> str | None:
+        """Put each group's whole name in its first row. Return a doubt if that cannot be done."""
+        col = self.columns[at]
+        groups = Groups(self.layout, col, self.columns[at + 1 :])
+        for rows, cells in (found := groups.found()):
+            for matrix, row in product(matrices, rows):
+                matrix[row][at] = cells[0] if row == rows[0] else -1
+            if len(cells) > 1:
+                self._known[cells[0]] = joined([self.label(c, col) for c in cells], self.context)
+        return None if found else groups.doubt()
 
     def _fill(
         self, entry: Entry, cells: list[int], starts: list[int], carried: dict[int, Label]
@@ -168,21 +158,26 @@ class _Stub:
                 entry.code = label.text
             elif named is None and not is_group and (starts[at] >= 0 or at == last):
                 named = at, cell
-        entry.labels = with_whole_ranges(entry.labels, self.context)
         if named:
             at, cell = named
-            later = (each for each in entry.labels if each.line > self.columns[at])
-            entry.cases = [each for each in later if each.line in self._recurring]
-            entry.cases += (
+            entry.cases = [
                 each
-                for each in entry.labels[:-1]
-                if each.text.isdecimal() and each.text == entry.code
-            )
+                for each in entry.labels
+                if (each.line > self.columns[at] and each.line in self._recurring)
+                or (each.text == entry.code and each.text.isdecimal())
+            ]
+            if not entry.code and self._numbered[self.columns[at]]:
+                entry.code = _number_of(self.layout.text(cell))
             steps = sum(col in self.grouping for col in self.columns[:at]) - len(entry.inherited)
             entry.level = max(steps, 0) * COLUMN_STEP + _indentation(self.layout, cell)
             entry.emphasis = _emphasis(self.layout, cell)
             centred = self.layout.sheet.style(cell).align in ("center", "across")
             entry.is_band = centred and not entry.has_data and not entry.inherited
+
+
+def _number_of(text: str) -> str:
+    """Return ``1.2.`` for "1.2 Forestry", so that a child's number starts with its parent's."""
+    return f"{found[1]}." if (found := _NUMBERED.match(text)) else ""
 
 
 def _indentation(layout: Layout, cell: int) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.words import UNSPACED, plain
@@ -40,30 +41,33 @@ def joined(parts: Sequence[Label], context: Context, hint: str = "") -> Label:
     return whole._replace(marks=marks, line=parts[0].line, name=parts[0].name)
 
 
-def with_whole_ranges(labels: list[Label], context: Context) -> list[Label]:
+def _join_range(entry: Entry, context: Context) -> None:
     """Join a class that has a cell for each of its parts: ``15``, ``-``, ``19``."""
+    labels = entry.labels
     for at in range(1, len(labels) - 1):
         low, sign, high = (label.text for label in labels[at - 1 : at + 2])
         if low[-1:].isdigit() and high[:1].isdigit() and _RANGE_SIGN.fullmatch(sign):
-            return [*labels[: at - 1], joined(labels[at - 1 : at + 2], context), *labels[at + 2 :]]
-    return labels
+            labels[at - 1 : at + 2] = [joined(labels[at - 1 : at + 2], context)]
+            entry.is_joined, entry.code = True, ""
+            return
 
 
 def unwrapped(entries: list[Entry], context: Context) -> list[Entry]:
     """Join each row that holds only a line of a label to the row that has the figures."""
-    records = [entry for entry in entries if entry.has_data and entry.labels]
-    capitals = sum(not _starts_small(entry) for entry in records) > _MOSTLY * len(records)
+    firsts = [b for a, b in pairwise(entries) if a.has_data] + entries[:1]
+    capitals = sum(not _starts_small(entry) for entry in firsts) > _MOSTLY * len(firsts)
     translated = _are_translated(entries)
     kept: list[Entry] = []
     for at, entry in enumerate(entries):
+        _join_range(entry, context)
         last, after = kept[-1] if kept else None, next(iter(entries[at + 1 : at + 2]), None)
         if last is None or not _may_join(last, entry):
             kept.append(entry)
         elif translated and last.has_data:
-            last.labels = [*last.labels, *entry.labels]
+            last.labels, last.is_joined = [*last.labels, *entry.labels], True
         elif _goes_on(last, entry, after, capitals, context.language):
             whole = joined([last.labels[-1], entry.labels[0]], context)
-            last.labels = [*last.labels[:-1], whole, *entry.labels[1:]]
+            last.labels, last.is_joined = [*last.labels[:-1], whole, *entry.labels[1:]], True
             if entry.has_data:
                 last.row, last.has_data = entry.row, True
         else:
@@ -97,8 +101,8 @@ def _goes_on(
             return unfinished or (small and capitals and not opens and lower.level >= upper.level)
         return unfinished and (small or lower.level == upper.level)
     # "Employed in" may be completed by each of several rows.
-    has_sibling = after is not None and after.has_data and after.rank == lower.rank
-    if has_sibling and (lower.level > upper.level or _starts_small(after) == small):  # type: ignore[arg-type]
+    sibling = after if after and after.has_data and after.rank == lower.rank else None
+    if sibling and (lower.level > upper.level or _starts_small(sibling) == small):
         return first.endswith("-") and first[-2:-1].isalpha() and small and not capitals
     return unfinished or (small and capitals and lower.level >= upper.level)
 
