@@ -14,6 +14,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 
 from tests.formats.reading import read, zipped
+from tests.formats.test_documents import WORD
 from tests.formats.test_workbooks import unzipped
 from tests.tables.helpers import workbook
 from warehouse_crawler.core.documents import Document
@@ -231,3 +232,39 @@ def test_stata_and_spss_give_labels_and_no_figure_for_a_missing_value(name):
 )
 def test_an_undeclared_code_page(text, encoding):
     assert decode(text.encode(encoding)) == text
+
+
+def test_a_few_accented_lines_at_the_end_of_a_long_file():
+    text = "Opole;123;456\n" * 20_000 + "Łódzkie;Ludność ogółem;1\n" * 3
+    assert decode(text.encode("cp1250"))[-30:] == text[-30:]
+
+
+def test_a_write_protected_xls_is_read_as_the_plain_one():
+    plain, protected = (
+        [list(grid.cells()) for grid in read_grids(Document(path))]
+        for path in (FIXTURES.parent / "tables" / "styles.xls", FIXTURES / "write-protected.xls")
+    )
+    assert any(plain)
+    assert protected == plain
+
+
+@pytest.mark.parametrize("effect", ["<w:vanish/>", '<w:vertAlign w:val="superscript"/>'])
+def test_word_with_another_part_name_and_a_digit_that_its_style_hides_or_raises(effect):
+    mark = '</w:t></w:r><w:r><w:rPr><w:rStyle w:val="m"/></w:rPr><w:t>1'
+    members = {
+        "_rels/.rels": '<r><l Type="x/officeDocument" Target="/word/document2.xml"/></r>',
+        "word/document2.xml": WORD.replace(">45<", f">45{mark}<"),
+        "word/styles.xml": f'<s xmlns:w="urn:w"><w:style w:styleId="m">{effect}</w:style></s>',
+    }
+    assert read("download", zipped(members)).of("value") == [15, 25, 35, 45]
+
+
+def test_formulas_with_no_result_in_the_xml_formats():
+    flat = b"""<office:document xmlns:office="urn:o" office:mimetype="opendocument.spreadsheet"
+    xmlns="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+    xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0"><table><table-row>
+    <table-cell t:formula="of:=1+1"/></table-row></table></office:document>"""
+    old = b"""<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet><Table>
+    <Row><Cell Formula="=1+1"><Data Type="Number"/></Cell></Row></Table></Worksheet></Workbook>"""
+    for name, content in (("a.fods", flat), ("a.xls", old)):
+        assert "1 formula with no stored result" in read(name, content).problems[-1].message

@@ -19,6 +19,7 @@ _OTHER_SCRIPTS = (
     *("cp1251", "cp1253", "cp1255", "cp1256"),
     *("cp932", "euc-jp", "cp949", "gb18030", "big5hkscs", "utf-16-le", "utf-16-be"),
 )
+_FIRST_LINES = 10  # they show the language; more lines of plain ASCII would drown the others
 _ZEROS_IN_UTF_16 = 1 / 16  # of its bytes, at least: even a Japanese table has digits and commas
 _SOUND_PER_DAMAGED = 8  # text in a code page never passes for UTF-8 this often by chance
 
@@ -39,11 +40,12 @@ def encoding_of(data: bytes, declared: str | None = None, latin: Sequence[str] =
         text = data.decode("utf-8", "replace")
         if text.count("\ufffd") * _SOUND_PER_DAMAGED <= len(data) - len(text):
             return "utf-8"
+        lines = enumerate(data.splitlines())
+        data = b"\n".join(line for at, line in lines if at < _FIRST_LINES or not line.isascii())
     import chardet  # slow to load, and seldom needed
 
     found = chardet.detect(
         data,
-        max_bytes=len(data),
         compat_names=False,
         include_encodings=(*latin, *_OTHER_SCRIPTS),
         no_match_encoding=latin[0],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import posixpath
+import struct
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -85,12 +86,25 @@ def decrypted(document: Document) -> Document:
         with document.open() as stream:
             file = msoffcrypto.OfficeFile(stream)
             file.load_key(password=_DEFAULT_PASSWORD)
+            if file.format == "xls97":
+                _end_on_a_record(file.data.workbook)
             file.decrypt(plain)
     except MemoryError:
         raise
     except Exception:  # a wrong key shows in a different way for each cipher
         raise UnreadableError(ENCRYPTED) from None
     return replace(document, content=plain.getvalue())
+
+
+def _end_on_a_record(stream: io.BytesIO) -> None:
+    """Add to the last record the padding after it, which msoffcrypto takes for half a header."""
+    data, header = stream.getvalue(), struct.Struct("<HH")
+    at = last = kind = 0
+    while at + header.size <= len(data):
+        kind, size = header.unpack_from(data, at)
+        last, at = at, at + header.size + size
+    stream.seek(last)
+    stream.write(header.pack(kind, len(data) - last - header.size))
 
 
 def elements(stream: IO[bytes], *tags: str) -> Iterator[etree._Element]:
