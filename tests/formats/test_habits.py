@@ -252,6 +252,7 @@ def test_a_write_protected_xls_is_read_as_the_plain_one():
 def test_word_with_another_part_name_and_a_digit_that_its_style_hides_or_raises(effect):
     mark = '</w:t></w:r><w:r><w:rPr><w:rStyle w:val="m"/></w:rPr><w:t>1'
     members = {
+        "[Content_Types].xml": '<t ContentType="wordprocessingml.document.main+xml"/>',
         "_rels/.rels": '<r><l Type="x/officeDocument" Target="/word/document2.xml"/></r>',
         "word/document2.xml": WORD.replace(">45<", f">45{mark}<"),
         "word/styles.xml": f'<s xmlns:w="urn:w"><w:style w:styleId="m">{effect}</w:style></s>',

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from warehouse_crawler.formats.masks import Mask
 from warehouse_crawler.formats.ranges import Range, column_index, column_letters
-from warehouse_crawler.formats.workbooks.masks import Mask
 from warehouse_crawler.formats.workbooks.number_formats import formatter
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)

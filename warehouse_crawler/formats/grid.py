@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note, Place
@@ -108,8 +108,9 @@ class Grid:
             self.texts[index], self.numbers[index] = text, math.nan
         if not all(texts.values()):
             kept = list(map(bool, self.texts))
-            for values in (self.rows, self.cols, self.texts, self.numbers, self.styles):
-                values[:] = compress(values, kept)  # type: ignore[assignment]
+            columns: list[list[Any]] = [self.rows, self.cols, self.texts, self.numbers, self.styles]
+            for values in columns:
+                values[:] = compress(values, kept)
 
     def check_size(self, coming: int = 0) -> None:
         if len(self.texts) + len(self.merges) + coming > MAX_CELLS:

@@ -145,7 +145,7 @@ def _code_book(name: str, variables: list[_Variable]) -> Listing:
     entries: list[Any] = []
     for each in variables:
         place = {"pointer": f"/variables/{pointer_step(each.name)}"}
-        codes = [(each.code(code), label) for code, label in each.labels.items()]
+        codes: list[Any] = [(each.code(code), label) for code, label in each.labels.items()]
         entries += [(place, (each.name, each.label, *pair)) for pair in codes or [(None, None)]]
     fields = ("variable", "variable label", "value", "value label")
     return Listing(f"{name}/variables", fields, entries, {"pointer": "/variables"})

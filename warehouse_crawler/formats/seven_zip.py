@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import py7zr
 from py7zr.io import NullIO, WriterFactory
@@ -33,14 +32,14 @@ class _File(NullIO):
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def write(self, data: bytes) -> int:
+    def write(self, data: bytes | bytearray) -> int:
         with self._path.open("ab") as file:
             return file.write(data)
 
 
 def entries(
     stream: IO[bytes], check: Callable[[int, int], None]
-) -> Iterator[tuple[str, Callable[[], io.BufferedReader]]]:
+) -> Iterator[tuple[str, Callable[[], Any]]]:
     """Yield each file's name and opener. *check* is first given their size and their number."""
     with tempfile.TemporaryDirectory(prefix="warehouse-") as path:
         folder = _Folder(path)

@@ -13,7 +13,6 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.formats.filetypes.kind import PAGE, Kind
 from warehouse_crawler.formats.filetypes.names import words
 from warehouse_crawler.formats.filetypes.textual import HTML_INSIDE, as_text, root_tag
-from warehouse_crawler.formats.support.office import Package
 
 _SIGNATURES = {
     b"7z\xbc\xaf\x27\x1c": "7z",
@@ -32,7 +31,13 @@ _SIGNATURES = {
     b"\x09\x08\x10\x00": "xls",
 }
 _ZIPPED = frozenset(words("xlsx xlsm xlsb xltx ods docx odt pptx ppsx odp kmz epub zip"))
-_MAIN_PARTS = ("xl/workbook.bin", "xl/workbook.xml", "word/document.xml")
+# The usual name of each main part, and the content type by which it is known under another.
+_MAIN_PARTS = {
+    "xl/workbook.bin": re.compile(rb"ms-excel\.sheet\.binary\.macroEnabled\.main"),
+    "xl/workbook.xml": re.compile(rb"(?:spreadsheetml\.\w+|sheet\.macroEnabled)\.main\+xml"),
+    "word/document.xml": re.compile(rb"wordprocessingml\.\w+\.main\+xml"),
+}
+_LISTED_WITHIN = 1 << 20  # bytes of the list of content types
 _COMPOUND = frozenset(words("xls xlt doc ppt pps xlsx xlsm xlsb docx pptx"))
 # Types that we know no signature of: any binary body under such a name is taken at its word.
 _UNSIGNED = frozenset(
@@ -79,13 +84,10 @@ def _zip_type(document: Document, promised: str) -> str:
             if "mimetype" in names:
                 with archive.open("mimetype") as member:
                     declared = member.read(100)
-            elif "_rels/.rels" in names and names.isdisjoint(_MAIN_PARTS):
-                main = Package(stream).main_part("").lower()
-                names.update(
-                    usual
-                    for usual in _MAIN_PARTS
-                    if _folder_and_type(usual) == _folder_and_type(main)
-                )
+            elif "[content_types].xml" in names and names.isdisjoint(_MAIN_PARTS):
+                with archive.open("[Content_Types].xml") as member:
+                    listed = member.read(_LISTED_WITHIN)
+                names.update(usual for usual, mark in _MAIN_PARTS.items() if mark.search(listed))
     except Exception:  # a damaged zip fails in a dozen ways, and is still a file
         return promised if promised in _ZIPPED else "xlsx" if promised == "xls" else "zip"
     if "xl/workbook.bin" in names:
@@ -99,10 +101,6 @@ def _zip_type(document: Document, promised: str) -> str:
     marks = {b".spreadsheet": "ods", b".text": "odt", b".presentation": "odp", b"epub": "epub"}
     found = next((each for mark, each in marks.items() if mark in declared), "")
     return found or (promised if promised in _ZIPPED else "zip")
-
-
-def _folder_and_type(part: str) -> tuple[str, str]:
-    return part.partition("/")[0], part.rpartition(".")[2]
 
 
 def _compound_type(document: Document, head: bytes, promised: str) -> str:

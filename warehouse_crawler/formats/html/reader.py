@@ -21,8 +21,8 @@ from warehouse_crawler.formats.html.text import (
     text_of,
 )
 from warehouse_crawler.formats.html.titles import Surroundings
+from warehouse_crawler.formats.masks import is_mask
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.formats.workbooks.masks import is_mask
 
 _TABLE_TAG = re.compile(rb"<\0?[tT]\0?[aA]\0?[bB]\0?[lL]\0?[eE]")
 _ROW_GROUPS = ("thead", "tbody", "tfoot", "table")

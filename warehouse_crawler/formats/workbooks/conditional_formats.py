@@ -11,8 +11,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from warehouse_crawler.formats.grid import Grid
+from warehouse_crawler.formats.masks import COMPARISONS, Mask
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.formats.workbooks.masks import COMPARISONS, Mask
 from warehouse_crawler.formats.workbooks.number_formats import Formatter, formatter
 
 _SIGNS = {

@@ -10,7 +10,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
 from warehouse_crawler.formats.grid import Grid, Style
-from warehouse_crawler.formats.workbooks.masks import COMPARISONS, NIL, Mask
+from warehouse_crawler.formats.masks import COMPARISONS, NIL, Mask
 
 BUILT_IN = {
     **dict(enumerate(("General", "0", "0.00", "#,##0", "#,##0.00"))),

@@ -13,6 +13,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.xpaths import local
 from warehouse_crawler.formats.grid import Grid, Style
+from warehouse_crawler.formats.masks import is_mask
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.formats.support.office import (
     ENCRYPTED,
@@ -21,7 +22,6 @@ from warehouse_crawler.formats.support.office import (
     chosen_sheets,
     elements,
 )
-from warehouse_crawler.formats.workbooks.masks import is_mask
 from warehouse_crawler.formats.workbooks.number_formats import general
 from warehouse_crawler.language.superscripts import raise_text
 
