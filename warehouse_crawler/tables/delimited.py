@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import Extracted, Problem
+from warehouse_crawler.core.relations import Extracted, Note, Problem
 from warehouse_crawler.core.text import counted, squeeze
 from warehouse_crawler.formats.delimited.blocks import Block, blocks_of, read_blocks
 from warehouse_crawler.formats.delimited.grids import (
@@ -29,6 +31,8 @@ from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.table import Table
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.sheets import problems_in, tables_in
+from warehouse_crawler.tables.structure.column_traits import Column
+from warehouse_crawler.tables.structure.columns import figure_columns
 from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.record_rows import (
     FOOT,
@@ -43,6 +47,8 @@ from warehouse_crawler.tables.structure.record_rows import (
 
 STREAMED = 2 << 20  # bytes; a larger file is judged by its head, and parsed by Arrow
 MAX_LAID_OUT = 32 << 20  # a larger file is read as records, whatever its head looks like
+_REST_OF_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_TOO_WIDE = "the row has more fields than the header, so this may be part of another value"
 _SAMPLE = 4000  # texts of each column, from all over the file
 
 
@@ -68,10 +74,18 @@ class RecordFile:
         self.notes = notes_in(enumerate(head[: self._first]), True, self._language)
         self.irregular = 0  # records with more fields than the header
         self._lost: Problem | None = None
-        sample, self._end = self._survey()
+        self._rejoins = False
+        sample, self._end, foot = self._survey()
+        if self.irregular and dialect.separator == "," and self._ends_in_split_number(sample):
+            self._rejoins, self.irregular = True, 0
+            sample, self._end, foot = self._survey()
+        self.notes += foot
         used = [at for at, texts in enumerate(sample) if texts or top.headers[at : at + 1] > [""]]
         self._left, self._right = (used[0], used[-1] + 1) if used else (0, 1)
         measures = None
+        if self.irregular:  # what stands under no header is kept as text
+            named = slice(self._left, min(self._right, len(top.headers)))
+            measures = figure_columns(top.headers[named], sample[named], self._language)
         if plan:
             self._left = min(max(self._left, plan.range.left), self._right - 1)
             self._right = max(min(self._right, plan.range.right + 1), self._left + 1)
@@ -90,12 +104,24 @@ class RecordFile:
             measures=measures,
         )
 
-    def _blocks(self) -> Iterator[Block]:
-        if self._kept is not None:
-            return iter(self._kept)
-        return read_blocks(self._document, self._dialect, self._top.start, len(self._top.headers))
+    def _ends_in_split_number(self, sample: list[list[str]]) -> bool:
+        """Whether the fields past the header can only be the rest of the last column's numbers."""
+        headers = self._top.headers
+        last = len(headers) - 1
+        figures = figure_columns(headers, sample[: last + 1], self._language)
+        surplus = (text for texts in sample[last + 1 :] for text in texts)
+        is_clean = not Column("", sample[last]).words
+        return figures == [last] and is_clean and all(map(_REST_OF_NUMBER.fullmatch, surplus))
 
-    def _survey(self) -> tuple[list[list[str]], int]:
+    def _blocks(self) -> Iterator[Block]:
+        width = len(self._top.headers)
+        if self._kept is not None:
+            blocks = iter(self._kept)
+        else:
+            blocks = read_blocks(self._document, self._dialect, self._top.start, width)
+        return (_rejoined(block, width) for block in blocks) if self._rejoins else blocks
+
+    def _survey(self) -> tuple[list[list[str]], int, list[Note]]:
         """Read the file once, for its last record, its foot and a sample of each column."""
         sample: list[list[str]] = [[] for _ in self._top.headers]
         quota = (
@@ -113,7 +139,7 @@ class RecordFile:
                 _draw(last.pop(0), quota, sample)
         foot = [row for block in last for row in block.last_rows(FOOT)][-FOOT:]
         count = foot_length(foot, len(self._top.headers))
-        self.notes += notes_in(foot[len(foot) - count :], False, self._language)
+        notes = notes_in(foot[len(foot) - count :], False, self._language)
         end = (
             foot[-count - 1][0] + 1
             if len(foot) > count
@@ -123,7 +149,7 @@ class RecordFile:
         )
         for block in last:
             _draw(block.before(end), quota, sample)
-        return sample, end
+        return sample, end, notes
 
     def record(self, cells: bool) -> dict[str, Any]:
         where = str(self.range)
@@ -170,7 +196,8 @@ class RecordFile:
             block = block.before(self._end)
             if len(block.rows):
                 columns = block.padded(self._right)[self._left : self._right]
-                yield self.flat.batch(columns, {"row": pa.array(block.rows + 1, pa.int64())})
+                batch = self.flat.batch(columns, {"row": pa.array(block.rows + 1, pa.int64())})
+                yield _doubted(batch, columns[len(self._top.headers) - self._left :])
 
     def problems(self) -> Iterator[Problem]:
         if self._lost:
@@ -181,6 +208,26 @@ class RecordFile:
                 f"{counted(self.irregular, 'row has', 'rows have')} more fields than the header, "
                 "so values may stand under the wrong name. Look for an unquoted separator.",
             )
+
+
+def _rejoined(block: Block, width: int) -> Block:
+    """Put the commas back in the last column."""
+    if len(block.columns) <= width:
+        return block
+    first, *rest = block.columns[width - 1 :]
+    for part in rest:
+        first = pc.coalesce(pc.binary_join_element_wise(first, part, ","), first)
+    return Block(block.rows, [*block.columns[: width - 1], first])
+
+
+def _doubted(batch: pa.RecordBatch, surplus: list[pa.Array]) -> pa.RecordBatch:
+    """Doubt the figures of the records that have fields past the header."""
+    if not surplus or "numbers" not in batch.schema.names:
+        return batch
+    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+    others = columns.get("doubt", pa.nulls(len(batch), pa.string()))
+    doubt = pc.if_else(pc.coalesce(*surplus).is_valid(), _TOO_WIDE, others)
+    return arrays.batch(columns | {"doubt": doubt})
 
 
 def decimal_of(dialect: Dialect) -> str | None:

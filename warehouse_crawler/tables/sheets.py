@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.relations import Finding, Problem
 from warehouse_crawler.core.text import counted, squeeze
 from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address
@@ -52,10 +52,18 @@ def tables_in(
     ]
     found = sorted(imposed + free, key=lambda each: each[0].area)
     notes = surroundings(detector, [each.area for each, _ in found]) if found else []
-    return [
+    tables = [
         Table(lay_out(detector, each.area, plan), own, each.confidence, decimal, setting)
         for (each, plan), own in zip(found, notes, strict=True)
     ]
+    areas = [each.area for each, _ in found]
+    for table in tables:
+        table.neighbours = areas
+    if tables and (stray := _stray_numbers(tables)):
+        count, first = stray
+        message = f"{counted(count, 'number')} from {first} on lie outside the sheet's tables"
+        tables[0].findings.append(Finding("stray-numbers", message, count, False, "--range"))
+    return tables
 
 
 def _find(detector: Detector) -> Sequence[tuple[Found, Plan | None]]:
@@ -118,18 +126,27 @@ def _without_remarks(sheet: Sheet) -> Range:
     return Range(top, 0, bottom, right)
 
 
+def _stray_numbers(tables: list[Table]) -> tuple[int, str] | None:
+    """Return how many numbers are in no table, and the first of them, if they are many."""
+    sheet = tables[0].layout.sheet
+    stray = sheet.kinds[sheet.own] == NUMBER
+    for table in tables:
+        stray[table.layout.area.slices] = False
+    # A number that opens a line of text is the mark of a footnote.
+    stray[:, :-1] &= (sheet.kind[:, 1:] != TEXT) | (stray.sum(1) > 1)[:, None]
+    if (count := int(stray.sum())) <= _STRAY_NUMBERS:
+        return None
+    return count, address(*sheet.position(sheet.own[stray][0]))
+
+
 def problems_in(grid: Grid, tables: list[Table]) -> Iterator[Problem]:
     """Say that a sheet has no table, or that many of its numbers were left out of them."""
     where = f"sheet {grid.sheet!r}" if grid.sheet is not None else "the file"
     if not tables:
         yield Problem("empty", f"{where} holds no table" if len(grid) else f"{where} is empty")
         return
-    sheet = tables[0].layout.sheet
-    stray = sheet.kinds[sheet.own] == NUMBER
-    for table in tables:
-        stray[table.layout.area.slices] = False
-    if (count := int(stray.sum())) > _STRAY_NUMBERS:
-        first = address(*sheet.position(sheet.own[stray][0]))
+    if stray := _stray_numbers(tables):
+        count, first = stray
         yield Problem(
             "doubt",
             f"{where} has {counted(count, 'number')} outside its tables, from {first} on. "

@@ -9,18 +9,23 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse_crawler.core import arrays
-from warehouse_crawler.core.relations import BATCH_ROWS, PLACE, Extracted, Note, Place
-from warehouse_crawler.formats.ranges import column_letters
+from warehouse_crawler.core.relations import BATCH_ROWS, PLACE, Extracted, Finding, Note, Place
+from warehouse_crawler.formats.ranges import Range, column_letters
 from warehouse_crawler.tables.checks import Reading
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.cross import cross_relation, places_of
 from warehouse_crawler.tables.figures.flat import FlatTable
+from warehouse_crawler.tables.figures.weighing import weighed, with_findings
 from warehouse_crawler.tables.numbers.cells import DataCells, read_cells
 from warehouse_crawler.tables.paths.axes import Axes
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.columns import sampled
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import DATE
+from warehouse_crawler.tables.structure.variants import variants
+
+_LARGEST_WEIGHED = 50_000  # cells; a larger table is read once
+_NARROWLY = -1.5  # log-odds of figures, above which a column of labels is worth a look
 
 
 class Table:
@@ -38,9 +43,11 @@ class Table:
         self.grid = layout.sheet.grid
         self.sheet = self.grid.sheet
         self.range = layout.sheet.to_grid(layout.area)
-        self._around = notes
+        self._around, self._setting = notes, setting
         self.notes = [*(note for note, _ in notes), *self.grid.notes]
         self.context = Context(self.notes, self.grid.sheet, layout.sheet.language, setting)
+        self.neighbours: Sequence[Range] = ()  # the areas of all the sheet's tables
+        self.findings: list[Finding] = []  # about the sheet around it
 
     @property
     def place(self) -> Place:
@@ -48,6 +55,9 @@ class Table:
 
     def record(self, cells: bool) -> dict[str, Any]:
         """Return the ``table`` record, with only the place keys of its source."""
+        return self._weighed("", {})[0]._record(cells)
+
+    def _record(self, cells: bool) -> dict[str, Any]:
         record = {
             "source": {"sheet": self.grid.sheet, **self.place},
             "range": str(self.range),
@@ -76,11 +86,36 @@ class Table:
 
     def extracted(self, name: str, **where: Any) -> Extracted:
         """Give records under one header a tuple per row; anything else, a tuple per data cell."""
-        where |= {"sheet": self.grid.sheet, "place": self.place, "confidence": self.confidence}
-        return Reading(self._read(name, where)).extracted()
+        table, reading = self._weighed(name, where)
+        return with_findings(reading.extracted(), [*self.findings, *table._unread_columns()])
+
+    def _weighed(self, name: str, where: dict[str, Any]) -> tuple[Table, Reading]:
+        """Read the table, and if that fails checks, try a few other layouts."""
+        reading, area = Reading(self._read(name, where)), self.layout.area
+        if area.height * area.width > _LARGEST_WEIGHED or not reading.faults:
+            return self, reading
+        found = variants(self.layout, {each.check for each in reading.faults}, self.neighbours)
+        others = ((self._laid_out(layout), handicap, change) for layout, handicap, change in found)
+        return weighed(self, reading, others, lambda table: table._read(name, where))
+
+    def _laid_out(self, layout: Layout) -> Table:
+        inside = set(layout.own[layout.own >= 0].tolist())
+        notes = [(note, cells) for note, cells in self._around if inside.isdisjoint(cells)]
+        return Table(layout, notes, self.confidence, self._decimal, self._setting)
+
+    def _unread_columns(self) -> Iterator[Finding]:
+        """Name the columns of numbers that were only just taken for labels."""
+        layout = self.layout
+        for col in layout.labels:
+            if _NARROWLY < layout.odds[col] <= 0:
+                letters = column_letters(int(layout.sheet.cols[layout.area.left + col]))
+                count = int((layout.own[layout.has_data, col] >= 0).sum())
+                message = f"the numbers of column {letters} were taken for labels"
+                yield Finding("numbers-as-labels", message, count, False, "--label-columns")
 
     def _read(self, name: str, where: dict[str, Any]) -> Extracted:
         layout = self.layout
+        where = where | {"sheet": self.sheet, "place": self.place, "confidence": self.confidence}
         if not layout.measures or not layout.has_data.any():
             return self._flat_relation(self._flat(None), name, where)
         data = read_cells(layout, self._decimal)

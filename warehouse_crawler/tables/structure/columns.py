@@ -30,6 +30,7 @@ _NAMES_AMOUNT = r"<columns.amount>|%"
 _NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.classes>|<periods.time>"
 _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
 _SOME = 0.25  # of a column's numbers; a few codes may have a decimal point by accident
+_COORDINATE = 6  # characters; shorter numbers under x and y are those of a chart
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
 
 
@@ -45,10 +46,12 @@ def figure_odds(
     """Return the log-odds that each column holds figures. *looks* add what its cells' look says."""
     odds: list[float] = []
     lists_files = any(each.words and all(map(_FILE.fullmatch, each.sample)) for each in columns)
+    is_map = {"x", "y"} < {each.name for each in columns}
     leading = True
     for at, column in enumerate(columns):
         look = looks[at] if looks else 0
-        if lists_files and language.has("columns.size", column.name):
+        is_size = lists_files and language.has("columns.size", column.name)
+        if is_size or (is_map and column.name in ("x", "y") and column.size >= _COORDINATE):
             odds.append(-SURE)
         elif (ruled := by_rule(column, leading, look, language)) is not None:
             odds.append(SURE if ruled else -SURE)

@@ -40,7 +40,8 @@ _DRAWN = re.compile(rf"\s*(?:[-_=─━]{{5,}}|[-_=]*[|│][-_=|]*|{'|'.join(_DI
 class Layout:
     """Rows and columns count from the table's corner."""
 
-    sheet: Sheet
+    detector: Detector
+    plan: Plan | None  # what was imposed
     area: Range
     depth: int  # rows of column headers
     measures: list[int]
@@ -50,6 +51,10 @@ class Layout:
     own: Cells  # the cell that starts at each position, or -1
     cells: Cells  # the same, with merges spread
     odds: list[float]  # for each column, the log-odds that it holds figures
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.detector.sheet
 
     def text(self, cell: int) -> str:
         return squeeze(self.sheet.text(cell))
@@ -100,7 +105,7 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
         else:
             (measures if odds[col] > 0 or (measures and not column.texts) else labels).append(col)
     has_data = data_rows(sheet, own, depth, measures)
-    return Layout(sheet, area, depth, measures, labels, marks, has_data, own, spread, odds)
+    return Layout(detector, plan, area, depth, measures, labels, marks, has_data, own, spread, odds)
 
 
 def columns_of(sheet: Sheet, header: Cells, body: Cells) -> list[Column]:

@@ -15,7 +15,7 @@ from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.tables.structure.columns import figure_columns
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
-from warehouse_crawler.tables.structure.surroundings import split_note
+from warehouse_crawler.tables.structure.surroundings import is_remark, split_note
 
 _CLASS_DIGITS = 5  # an age or a class at the head of a column has fewer
 _WIDE = 5  # columns of figures; among more, one may lack its header
@@ -60,7 +60,15 @@ def top_at(rows: list[Row], first: int, depth: int) -> Top:
     headers = [" / ".join(filter(None, map(squeeze, column))) for column in columns]
     widths = Counter(map(len, rows[first : first + 200] or rows))
     width = max(widths.most_common(1)[0][0], *map(len, rows[first : first + 1]), 1)
+    if depth and _has_loose_digits(rows[first + depth : first + 200], len(headers)):
+        width = len(headers)
     return Top(first + depth, headers + [""] * (width - len(headers)), depth)
+
+
+def _has_loose_digits(rows: list[Row], width: int) -> bool:
+    """Whether some records go on past their header with digits, as unquoted commas make them."""
+    surplus = [text for row in rows for text in row[width:]]
+    return bool(surplus) and all(map(str.isdecimal, surplus)) and width in map(len, rows)
 
 
 def _after_titles(counts: list[int]) -> int:
@@ -108,6 +116,11 @@ def are_records(rows: list[Row], top: Top) -> bool:
     figures = _figure_columns(top.headers, [row for _, row in body[:60]])
     if not figures:
         return True
+    is_apart = any(map(_filled, rows[: top.start - top.depth]))
+    if (is_apart and not top.depth) or (
+        top.depth and any(row == rows[top.start - 1] for _, row in body[:HEAD])
+    ):
+        return False  # a header that was not recognised, or one that comes again
     if top.depth and sum(not top.headers[col] for col in figures) > (len(figures) > _WIDE):
         return False
     second = [kind for col in figures if (kind := _kind(body[0][1], col))]
@@ -169,8 +182,8 @@ def notes_in(rows: Iterable[NumberedRow], above: bool, language: Language) -> li
             continue
         is_pair = len(texts) == 2 and len(texts[0]) > 2 and texts[0][-1].isalpha()
         text = (": " if is_pair else " ").join(texts)
-        untitled = not any(note["kind"] == "title" for note in notes)
-        plain = "title" if len(texts) == 1 and (untitled or ":" not in text) else "note"
+        is_title = not is_remark(text) or (not notes and ":" not in text)
+        plain = "title" if len(texts) == 1 and is_title else "note"
         kind = kind_of_note(squeeze(text), above, language) or plain
         notes += split_note(text, kind, address(number, cols[0]), language)
     return notes

@@ -32,8 +32,10 @@ _LONGEST_TITLE = 400  # characters
 _IS_TITLE = 0.4  # the belief above which a line is a title
 _FULL_LINE = 50  # characters; a shorter note was not broken to fit the page
 _WORDED = re.compile(rf"[^\W\d]|%|^{YEAR}$|^{YEAR} ?[-–/=]|[./]{YEAR}$")
-# "Released: 3 May", a link or a sentence, which is a note even under a title.
-_REMARK = re.compile(r"^[^:]{0,30}:|https?:|www\.|@|\w{3}\.$|\w{3}\. [A-Z]\w* \w|^[\d./-]{8,10}$")
+_REMARK = re.compile(
+    r"^[^:]{0,30}:(?:.{0,18}$|.{0,12}\d)|https?:|www\.|@"
+    r"|\w{3}\.$|\w{3}\. [A-Z]\w* \w|^[\d./-]{8,10}$"
+)
 MAX_LINES = 2000
 # A mark or a key, which makes one line with the cell after it.
 _LEAD = (
@@ -156,7 +158,7 @@ def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note,
         titles = {max(open_, key=lambda at: lines[at][0].title)}
     # What stands between a title and its table is a subtitle.
     first = min((at for at, kind in enumerate(kinds) if at in titles or kind == "title"), default=0)
-    titles |= {at for at in open_ if at > first and not _REMARK.search(lines[at][0].text)}
+    titles |= {at for at in open_ if at > first and not is_remark(lines[at][0].text)}
     last: tuple[Note, list[int]] | None = None
     for at, (line, above) in enumerate(lines):
         place = note_place(sheet, line.cells[0])
@@ -168,6 +170,11 @@ def _notes(sheet: Sheet, lines: list[tuple[Line, bool]]) -> Iterator[tuple[Note,
         for note in split_note(line.text, kind, place, sheet.language):
             last = note, list(line.cells)
             yield last
+
+
+def is_remark(text: str) -> bool:
+    """Whether a line over a table is "Released: 3 May", a link or a sentence, and so no title."""
+    return _REMARK.search(text) is not None
 
 
 def _continues(note: Note, line: Line, before: Line) -> bool:
