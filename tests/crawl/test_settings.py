@@ -13,7 +13,8 @@ from warehouse_crawler.crawl.scrapy_settings import IGNORED_BY_SITE, UNSCHEDULED
 # Read by our own code, or by a part of Scrapy that stays switched on.
 WORKING = """
 ADDONS ASYNCIO_EVENT_LOOP AUTOTHROTTLE_(ENABLED|DEBUG|MAX_DELAY|START_DELAY) AWS_.* BOT_NAME
-CLOSESPIDER_.* COMMANDS_MODULE CONCURRENT_ITEMS COOKIES_.* DEFAULT_.* DEPTH_LIMIT DNS.* DOWNLOADER
+CLOSESPIDER_.* COMMANDS_MODULE CONCURRENT_(ITEMS|REQUESTS) COOKIES_.* DEFAULT_.* DEPTH_LIMIT DNS.*
+DOWNLOADER
 DOWNLOAD_(BIND_ADDRESS|DELAY|HANDLERS.*|MAXSIZE|TIMEOUT|TLS_.*|VERIFY_CERTIFICATES) DOWNLOADER_.*
 EXTENSIONS.* FEED.* FORCE_CRAWLER_PROCESS GCS_PROJECT_ID HTTPAUTH_.* HTTPERROR_.* HTTPPROXY_.*
 ITEM_.* LOG.* MAIL_.* MEM.* PERIODIC_LOG_.* REACTOR_.* REDIRECT_(ENABLED|MAX_TIMES) REFERER_ENABLED
@@ -40,7 +41,7 @@ def test_ignored_settings_are_named_at_the_start_and_leave_no_trace(web, store, 
     given = {
         "HTTPCACHE_ENABLED=1": "mirror",
         f"JOBDIR={tmp_path / 'job'}": "same command",
-        "CONCURRENT_REQUESTS=8": "delay",
+        "AUTOTHROTTLE_TARGET_CONCURRENCY=8": "delay",
         "SCHEDULER=scrapy.pqueues.ScrapyPriorityQueue": "BanditScheduler",
     }
     harmless = "-sCONCURRENT_REQUESTS_PER_DOMAIN=1", "-sREFERER_ENABLED=False"

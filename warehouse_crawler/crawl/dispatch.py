@@ -1,19 +1,21 @@
 """Decide which request goes next, and when: the frontier's choice, under each host's rules.
 
-One request is under way at a time, and a link is chosen only when its turn has come. So every
-earlier reward is known at each choice, the budget is exact, and nothing can slip past a
-robots.txt that is still on its way.
+Each host has one request under way at most, and hosts go side by side. A page is chosen only when
+the site's own host can take it, so every earlier page's reward is known at each choice. Nothing
+can slip past a robots.txt that is still on its way.
 """
 
 from __future__ import annotations
 
 import time
+from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from warehouse_crawler.crawl.hosts import DOWN_AFTER, SUSPECT_AFTER, Host, Task, host_of, robots_url
 from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.robots import LIFETIME, Rules
-from warehouse_crawler.frontier import Frontier
+from warehouse_crawler.frontier import Entry, Frontier
 
 
 class Declined(NamedTuple):
@@ -22,6 +24,10 @@ class Declined(NamedTuple):
     task: Task
     outcome: str  # refused or failed
     why: str
+
+
+def _is_for_rules(task: Task) -> bool:
+    return task.purpose == "robots"
 
 
 class Dispatcher:
@@ -43,7 +49,7 @@ class Dispatcher:
         self._frontier, self._limits, self._may_lack_cookies = frontier, limits, may_lack_cookies
         self._delay, self._live, self._obey_robots = delay if live else 0.0, live, obey_robots
         self._hosts: dict[str, Host] = {}
-        self._busy: dict[str, Host] = {}  # those with a queue
+        self._queued_for: dict[str, Host] = {}  # those with a queue
         self._rules: dict[str, Rules | None] = {}  # by robots.txt URL; None while on its way
         self.home = self.host(frontier.scope.start_url)
         self.moved_to: str | None = None  # where the start URL redirects
@@ -59,21 +65,30 @@ class Dispatcher:
 
     def queue(self, task: Task, *, first: bool = False) -> None:
         host = self.host(task.url)
-        self._busy[host.name] = host
-        (host.queue.appendleft if first else host.queue.append)(task)
+        self._queued_for[host.name] = host
+        if first:  # though after robots.txt, for which it may have to wait
+            host.queue.insert(len(list(takewhile(_is_for_rules, host.queue))), task)
+        else:
+            host.queue.append(task)
+
+    def sent(self, task: Task) -> None:
+        self.host(task.url).busy = True
+
+    def settled(self, task: Task) -> None:
+        self.host(task.url).busy = False
 
     @property
     def waiting(self) -> int:
         """The number of links in the frontier and of tasks in the queues."""
-        return len(self._frontier) + sum(len(host.queue) for host in self._busy.values())
+        return len(self._frontier) + sum(len(host.queue) for host in self._queued_for.values())
 
     def take_own(self) -> Task | None:
         """Take one of the spider's own requests out of the queues, once the crawl has ended."""
-        for host in self._busy.values():
+        for host in self._queued_for.values():
             if task := next((each for each in host.queue if each.purpose == "own"), None):
                 host.queue.remove(task)
                 if not host.queue:
-                    del self._busy[host.name]
+                    del self._queued_for[host.name]
                 return task
         return None
 
@@ -83,23 +98,30 @@ class Dispatcher:
         while not self.home.down:
             if task := self._queued(now):
                 return task
-            if not choose or self.home.ready_at > now or self.home.queue:
-                break
-            if self._frontier.dried_up or (entry := self._frontier.choose()) is None:
+            if not choose or self._frontier.dried_up or (entry := self._choose(now)) is None:
                 break
             self.queue(Task(entry.url, entry=entry))
         if self.home.down:
             return None
-        waited_for = list(self._busy.values())
-        if len(self._frontier) and not self._frontier.dried_up:
-            waited_for.append(self.home)
-        return min((h.ready_at - now for h in waited_for if h.ready_at > now), default=None)
+        has_links = len(self._frontier) and not self._frontier.dried_up
+        waited_for = (self._hosts if has_links else self._queued_for).values()
+        pauses = (host.ready_at - now for host in waited_for if not host.down)
+        return min((pause for pause in pauses if pause > 0), default=None)
+
+    def _choose(self, now: float) -> Entry | None:
+        if self.home.is_ready(now) and not self.home.queue:
+            return self._frontier.choose()
+        return self._frontier.choose_file(partial(self._is_idle, now))
+
+    def _is_idle(self, now: float, name: str) -> bool:
+        host = self._hosts.get(name.removeprefix("www."))
+        return host is None or (host.is_ready(now) and not host.queue)
 
     def _queued(self, now: float) -> Task | Declined | None:
-        while ready := next((h for h in self._busy.values() if self._can_go(h, now)), None):
+        while ready := next((h for h in self._queued_for.values() if self._can_go(h, now)), None):
             task = ready.queue.popleft()
             if not ready.queue:
-                del self._busy[ready.name]
+                del self._queued_for[ready.name]
             if found := self._cleared(ready, task, now):
                 return found
         return None
@@ -110,7 +132,7 @@ class Dispatcher:
         task = host.queue[0]
         # Its robots.txt may have been redirected to a host that is not ready yet.
         awaited = task.purpose != "robots" and self._rules.get(robots_url(task.url), 0) is None
-        return host.ready_at <= now and not awaited
+        return host.is_ready(now) and not awaited
 
     def _cleared(self, host: Host, task: Task, now: float) -> Task | Declined | None:
         """Judge a task by its host's rules. If they are not known yet, queue it behind them."""
@@ -145,10 +167,23 @@ class Dispatcher:
         return slowed
 
     def rules_lost(self, url: str, why: str) -> None:
-        """Without its robots.txt, a whole host is out of bounds."""
+        """Without its robots.txt, a whole origin is out of bounds."""
         self._rules[url] = Rules(self.now() + LIFETIME, unreachable=why)
-        if self.host(url) is self.home:
+        if url == self._home_rules:
             self.home.down = self.home.down or why
+
+    @property
+    def _home_rules(self) -> str:
+        return robots_url(self.moved_to or self._frontier.scope.start_url)
+
+    def _is_twin(self, task: Task) -> bool:
+        """Tell whether a task asks for the robots.txt of a second origin of its host, such as the
+        https or www twin of a link. That origin may be dead while the host is well."""
+        if task.purpose != "robots" or task.first_url == self._home_rules:
+            return False
+        host = self.host(task.first_url)
+        working = (url for url, rules in self._rules.items() if rules and not rules.unreachable)
+        return host is self.home or any(host_of(url) == host.name for url in working)
 
     def rest(self, task: Task) -> None:
         """Start the delay of a task's host."""
@@ -182,9 +217,10 @@ class Dispatcher:
         if not self._live:
             return False
         host = self.host(task.url)
-        host.failures += 1
+        host.failures += not self._is_twin(task)
         probe = task.purpose == "probe"
-        backoff = min(host.backoff, self._limits.max_backoff) if passing or probe else 0.0
+        backoff = host.backoff(max(host.failures, task.retries + 1)) if passing or probe else 0.0
+        backoff = min(backoff, self._limits.max_backoff)
         host.rest(self.now(), max(wait, backoff))
         if wait > self._limits.max_wait:
             host.down = f"{host.name} asks for a pause of {wait:,.0f} s ({why})"

@@ -56,18 +56,22 @@ class Host:
     name: str
     delay: float
     queue: deque[Task] = field(default_factory=deque)
+    busy: bool = False  # a request to it is under way
     ready_at: float = 0.0
     failures: int = 0  # in a row
     last_good: str | None = None
     probing: bool = False
     down: str = ""  # why we gave up on it for this run
+    advice: str = "Check the address, or run the same command later to go on."
 
     def rest(self, now: float, at_least: float = 0.0) -> None:
         self.ready_at = max(self.ready_at, now + max(self.delay, at_least))
 
-    @property
-    def backoff(self) -> float:
-        return max(self.delay, LEAST_BACKOFF) * 2 ** min(self.failures, MOST_DOUBLINGS)
+    def is_ready(self, now: float) -> bool:
+        return not self.busy and self.ready_at <= now
+
+    def backoff(self, failures: int) -> float:
+        return max(self.delay, LEAST_BACKOFF) * 2.0 ** min(failures, MOST_DOUBLINGS)
 
 
 def host_of(url: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -12,7 +13,7 @@ from w3lib.http import basic_auth_header
 from warehouse_crawler.crawl.contents import cited_url
 from warehouse_crawler.crawl.hosts import Task, host_of
 from warehouse_crawler.crawl.limits import CrawlLimits
-from warehouse_crawler.crawl.transfer import META_KEY, Transfer
+from warehouse_crawler.crawl.transfer import META_KEY, ByteBudget, Transfer
 from warehouse_crawler.frontier import Scope
 from warehouse_crawler.frontier.options import CrawlOptions
 from warehouse_crawler.frontier.urls import split
@@ -24,8 +25,8 @@ _FIXED_META = {
     "download_warnsize": 0,
     "download_fail_on_dataloss": False,  # so that the cut response can be archived
 }
-_SET_ON_SENDING = {META_KEY, *_FIXED_META, "verbatim_url", "cookiejar"}
-_SET_ON_SENDING |= {"download_slot", "download_timeout"}  # by the downloader
+_SET_ON_SENDING = {META_KEY, *_FIXED_META, "verbatim_url", "cookiejar", "download_slot"}
+_SET_ON_SENDING |= {"download_timeout"}  # by the downloader
 
 
 class Callbacks(NamedTuple):
@@ -57,17 +58,16 @@ class RequestBuilder:
     ) -> None:
         self._options, self._limits, self._scope = options, limits, scope
         self._journal, self._callbacks, self._referer = journal, callbacks, referer
+        self._budget = ByteBudget(options.budget_bytes or math.inf)
 
-    def transfer(self, task: Task, bytes_spent: int = 0) -> Transfer:
-        budget = self._options.budget_bytes
+    def transfer(self, task: Task) -> Transfer:
         history = self._journal.history(cited_url(task)) if task.entry else []
-        left = None if budget is None else budget - bytes_spent
-        return Transfer(task, self._limits, history, left, budget)
+        return Transfer(task, self._limits, history, self._budget)
 
     def request(self, transfer: Transfer) -> Request:
         task, given = transfer.task, transfer.task.request
         jar = host_of(task.url)  # a cookie goes back to its own host only
-        meta = {META_KEY: transfer, "cookiejar": jar, **_FIXED_META}
+        meta = {META_KEY: transfer, "cookiejar": jar, "download_slot": jar, **_FIXED_META}
         if task.purpose != "own":
             meta["verbatim_url"] = True  # the frontier has spelt it as a browser would
         if task.entry:

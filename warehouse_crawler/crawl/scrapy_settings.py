@@ -20,8 +20,8 @@ logger = logging.getLogger(__name__)
 IGNORED_BY_SITE = {
     "JOBDIR": "the warehouse keeps the frontier. Run the same command again to go on",
     "HTTPCACHE_ENABLED": "every response is archived. Replay it with -a mirror=WAREHOUSE",
-    "CONCURRENT_REQUESTS.*|DOWNLOAD_SLOTS|AUTOTHROTTLE_TARGET_CONCURRENCY": (
-        "one request is under way at a time. Set the pace with -a delay=SECONDS"
+    "CONCURRENT_REQUESTS_PER_.*|DOWNLOAD_SLOTS|AUTOTHROTTLE_TARGET_CONCURRENCY": (
+        "a host gets one request at a time. Set the pace with -a delay=SECONDS"
     ),
     "DOWNLOAD_DELAY_JITTER|RANDOMIZE_DOWNLOAD_DELAY": "the delay is exact. Use -a delay=SECONDS",
     "DEPTH_PRIORITY|SCHEDULER_.*|(RETRY|REDIRECT)_PRIORITY_ADJUST": (
@@ -55,7 +55,6 @@ UNSCHEDULED = {
 }
 # Values that ask for just what we do.
 _AS_WE_DO = {
-    "CONCURRENT_REQUESTS": 1,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
     "DOWNLOAD_DELAY_JITTER": 0,
     "RANDOMIZE_DOWNLOAD_DELAY": False,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from math import inf
 from typing import Any
 
 from scrapy import Request, Spider
@@ -25,7 +26,6 @@ from warehouse_crawler.frontier.options import CrawlOptions
 
 TICK_SECONDS = 0.25  # between progress lines; also how soon Ctrl-C hangs up a download
 MAX_BACKLOG = 32  # documents held in memory by the pipelines before the crawl waits for them
-MAX_UNDER_WAY = 1  # so that every earlier reward is known at each choice
 _WAKE = Request("data:,", dont_filter=True)
 
 
@@ -64,6 +64,11 @@ class SiteScheduler(BaseScheduler):
         self._renderer, self._checkpoints = renderer, checkpoints
         self._report, self._tally, self._state = report, report.tally, state
         self._under_way: set[Transfer] = set()
+        # A replay must not depend on which answer comes first, and a browser has one page open.
+        in_turn = options.mirror or renderer
+        self._max_under_way = (
+            1 if in_turn else crawler.settings.getint("CONCURRENT_REQUESTS") or inf
+        )
         self._alarm: asyncio.TimerHandle | None = None
         self.wake = Waker(crawler)
         self.exhausted = asyncio.Event()
@@ -102,7 +107,7 @@ class SiteScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if len(self._under_way) >= MAX_UNDER_WAY or len(self.backlog) > self._max_backlog:
+        if len(self._under_way) >= self._max_under_way or len(self.backlog) > self._max_backlog:
             return None
         with self._state.guarded():
             while found := self._next():
@@ -116,14 +121,15 @@ class SiteScheduler(BaseScheduler):
                 self._crawler.stats.inc_value("scheduler/declined")
                 if task.purpose == "own":
                     return refusal(task, why)
-        if self._state.outcome:
+        if self._state.outcome and not self._under_way:
             self.exhausted.set()
         return None
 
     def _send(self, task: Task) -> Request:
-        transfer = self._builder.transfer(task, self._tally.bytes)
+        transfer = self._builder.transfer(task)
         request = self._builder.request(transfer)
         self._under_way.add(transfer)
+        self._dispatcher.sent(task)
         task.requests += 1
         self._tally.requests += 1
         self._crawler.stats.inc_value("scheduler/dequeued")
@@ -136,7 +142,8 @@ class SiteScheduler(BaseScheduler):
             return Declined(task, "refused", "it is out of the crawl's scope")
         if not state.outcome and (found := self._dispatch()):
             return found
-        if state.outcome and state.can_commit and (left := dispatcher.take_own()):
+        has_ended = state.outcome and not self._under_way
+        if has_ended and state.can_commit and (left := dispatcher.take_own()):
             return Declined(left, "refused", state.error or "the budget is spent")
         return None
 
@@ -150,14 +157,16 @@ class SiteScheduler(BaseScheduler):
         found = None if spent else dispatcher.next(choose=not rendering)
         if isinstance(found, Task | Declined):
             return found
-        if found is not None:
+        if why := dispatcher.home.down:
+            state.fail(f"{why}. {dispatcher.home.advice}")
+        elif found is not None:
             if self._alarm:
                 self._alarm.cancel()
             self._alarm = asyncio.get_event_loop().call_later(found, self.wake)
+        elif self._under_way:
+            pass  # its answer may bring more to do
         elif spent and (dispatcher.waiting or rendering):
             state.stop("budget")
-        elif why := dispatcher.home.down:
-            state.fail(f"{why}. Check the address, or run the same command later to go on.")
         elif not rendering:
             state.stop("dried-up" if dispatcher.waiting else "finished")
         return None
@@ -165,6 +174,8 @@ class SiteScheduler(BaseScheduler):
     def settled(self, transfer: Transfer) -> None:
         """Note that the outcome of a request has reached the frontier."""
         self._under_way.discard(transfer)
+        self._dispatcher.settled(transfer.task)
+        transfer.close()
         self._tally.bytes += transfer.received
         if transfer.stop and transfer.stop.outcome == "postponed":
             self._state.stop("budget")

@@ -35,6 +35,14 @@ class Stop:
     reason: str
 
 
+@dataclass
+class ByteBudget:
+    """A run's `budget_bytes`. Each transfer claims its length from it, once that is known."""
+
+    total: float
+    claimed: int = 0
+
+
 @dataclass(eq=False)
 class Transfer:
     """One attempt at a task: the request, the body as it arrives, and then the response."""
@@ -42,8 +50,7 @@ class Transfer:
     task: Task
     limits: CrawlLimits
     history: list[Version]  # what its URL held before, newest first
-    bytes_left: int | None = None  # of the budget
-    budget_bytes: int | None = None
+    budget: ByteBudget
     request_url: str = ""  # this and the next two: the request as it was built
     callback: Callable[..., Any] | None = None
     added_headers: dict[str, bytes] = field(default_factory=dict)
@@ -54,6 +61,7 @@ class Transfer:
     stop: Stop | None = None
     replayed: archive.Response | None = None
     timeout: asyncio.Timeout | None = None
+    _claimed: int = 0
     _name: str = ""
     _content_type: str = ""
     _encoded: bool = False
@@ -74,11 +82,19 @@ class Transfer:
             with suppress(RuntimeError):  # it has just ended
                 self.timeout.reschedule(0)
 
+    def close(self) -> None:
+        """Give back to the budget what was claimed and never came."""
+        self._claim(self.received)
+
+    def _claim(self, size: int) -> None:
+        self.budget.claimed += size - self._claimed
+        self._claimed = size
+
     def on_headers(self, response: archive.Response, length: int | None) -> Stop | None:
         self._content_type = response.header("Content-Type")
         self._name = download_name(response.url, response.header("Content-Disposition"))
         self._encoded = bool(response.header("Content-Encoding"))
-        media = self.task.purpose not in ("asset", "own") and is_media_type(self._content_type)
+        media = self.task.purpose in ("link", "probe") and is_media_type(self._content_type)
         if media and not self._may_be_mislabelled(length):
             self.stop = Stop("other", f"media ({self._content_type.partition(';')[0]})")
         elif length:
@@ -99,11 +115,14 @@ class Transfer:
     def _too_large(self, size: int) -> Stop | None:
         if size > self.limits.max_file_bytes:
             return Stop("failed", past("max_file_bytes", self.limits.max_file_bytes))
-        if self.bytes_left is None or self.budget_bytes is None or size <= self.bytes_left:
+        if size <= self._claimed:
             return None
-        if size > self.budget_bytes:  # no later run with this budget could fetch it either
-            return Stop("failed", f"larger than budget_bytes ({self.budget_bytes:,})")
-        return Stop("postponed", "larger than what is left of budget_bytes")
+        if size > self.budget.total:  # no later run with this budget could fetch it either
+            return Stop("failed", f"larger than budget_bytes ({self.budget.total:,})")
+        if size - self._claimed > self.budget.total - self.budget.claimed:
+            return Stop("postponed", "larger than what is left of budget_bytes")
+        self._claim(size)
+        return None
 
     def _endless(self) -> Stop | None:
         """Only a data file may go on past the limits of a page."""

@@ -81,7 +81,7 @@ class Visits:
         elif status in _REDIRECTS and response.header("Location"):
             self._redirected(transfer, _location(task.url, response.header("Location")))
         elif task.purpose == "robots":
-            self._robots(transfer, transfer.response)
+            self._robots(transfer, response)
         elif task.reply:
             self._asset(transfer, response if status == HTTPStatus.OK and not stop else None)
         elif status in BLOCKING_STATUSES:
@@ -275,7 +275,9 @@ class Visits:
     def _robots(self, transfer: Transfer, response: archive.Response | None) -> None:
         """Learn the rules. A file that is absent, or lost in redirects, allows everything."""
         task, body = transfer.task, b""
-        if response and response.status == HTTPStatus.OK:
+        if response and HTTPStatus.OK <= response.status < HTTPStatus.MULTIPLE_CHOICES:
+            if transfer.stop and len(response.body) <= robots.MAX_BYTES:  # rules may be missing
+                return self.declined(transfer, "failed", transfer.stop.reason)
             try:
                 body = self._contents.decoded(response)
             except UnreadableError as error:

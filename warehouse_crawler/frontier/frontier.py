@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from warehouse_crawler.core.errors import WarehouseError
@@ -156,11 +156,19 @@ class Frontier:
             self._guess_sitemap()
         return entry or self._next()
 
+    def choose_file(self, is_ready: Callable[[str], bool]) -> Entry | None:
+        """Return a data file of a host that is ready, while the site's own host is not.
+
+        Data files go before any page, so this choice need not wait for the rewards under way.
+        """
+        return self._next(is_ready)
+
     def _earned(self) -> bool:
         return any(arm.total > NO_REWARD for arm in self._table.arms)
 
-    def _next(self) -> Entry | None:
-        while entry := self._queue.next(self._turn):
+    def _next(self, is_ready: Callable[[str], bool] | None = None) -> Entry | None:
+        queue = self._queue
+        while entry := queue.next_file(is_ready) if is_ready else queue.next(self._turn):
             is_start, is_new = entry is self._table.start, not entry.visits
             if not is_start and (self._forms.gave_up(entry) or self._traps.catches(entry)):
                 self._table.set_state(entry, DROPPED)
