@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Protocol
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO, Protocol
 
 Headers = tuple[tuple[str, str], ...]
 BODY_HEADERS = ("content-encoding", "content-length")  # these describe the body as it was sent
@@ -21,6 +23,16 @@ class Response:
     body: bytes  # as received: out of its chunks, but still content-encoded
     fetched_at: datetime  # aware
     truncated: str | None = None  # why the body is not whole: length, time, disconnect...
+    body_file: Path | None = None  # holds a large body, and `body` is then empty
+    resumed_at: tuple[int, ...] = ()  # where range requests took up a broken download
+
+    def open(self) -> BinaryIO:
+        return self.body_file.open("rb") if self.body_file else BytesIO(self.body)
+
+    def cut(self, size: int, why: str) -> Response:
+        """Return the response with the first *size* bytes of its body only."""
+        with self.open() as body:
+            return replace(self, body=body.read(size), body_file=None, truncated=why)
 
     def header(self, name: str) -> str:
         """Return a header's first value, or "" if absent; all values of one that lists codings."""

@@ -62,12 +62,19 @@ class WarcWriter:
         self, response: Response, same_as: Original | None = None, mirror: str | None = None
     ) -> Location:
         """Archive a response: as a revisit record, if *same_as* already holds its body."""
+        with response.open() as body:
+            return self._write(response, body, same_as, mirror)
+
+    def _write(
+        self, response: Response, body: BinaryIO, same_as: Original | None, mirror: str | None
+    ) -> Location:
         fields: Fields = {"WARC-Truncated": response.truncated, "Warehouse-Mirror": mirror}
-        kind, headers, body = "response", _public(response.headers), response.body
-        fields["WARC-Payload-Digest"] = digest = _label(hashlib.sha256(body))
+        fields["Warehouse-Resumed-At"] = ", ".join(map(str, response.resumed_at))
+        kind, headers = "response", _public(response.headers)
+        fields["WARC-Payload-Digest"] = digest = _digest(b"", body)
         is_unmodified = same_as and response.status == HTTPStatus.NOT_MODIFIED
         if same_as:
-            kind, body = "revisit", b""
+            kind, body = "revisit", BytesIO()
             profile = "server-not-modified" if is_unmodified else "identical-payload-digest"
             fields["WARC-Profile"] = _PROFILE + profile
             fields["WARC-Payload-Digest"] = same_as.digest
@@ -85,11 +92,9 @@ class WarcWriter:
             if not same_as:
                 kind = "resource"
                 fields["Content-Type"] = response.header("Content-Type") or _ANY_TYPE
-        block = hashlib.sha256(head.headers_buff if head else b"")
-        block.update(body)
-        fields["WARC-Block-Digest"] = _label(block)
+        fields["WARC-Block-Digest"] = _digest(head.headers_buff if head else b"", body)
         url, when = response.url, response.fetched_at
-        return self._append(self._record(kind, url, when, fields, head, BytesIO(body)))
+        return self._append(self._record(kind, url, when, fields, head, body))
 
     def write_file(self, url: str, path: Path | str, fetched_at: datetime, sha256: str) -> Location:
         """Archive a local file as a resource record, if its bytes still have the hash *sha256*."""
@@ -273,6 +278,14 @@ def _uri(url: str) -> str:
 
 def _date(when: datetime) -> str:
     return when.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def _digest(head: bytes, body: BinaryIO) -> str:
+    hash = hashlib.sha256(head)
+    body.seek(0)
+    while piece := body.read(PIECE):
+        hash.update(piece)
+    return _label(hash)
 
 
 def _label(hash: Any) -> str:

@@ -18,6 +18,7 @@ from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.fetch_log import FetchLog
 from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.own_requests import OwnRequests
+from warehouse_crawler.crawl.partials import Partials
 from warehouse_crawler.crawl.render import Renderer, require_playwright
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.requests import Callbacks, RequestBuilder
@@ -108,6 +109,8 @@ class Assembly:
                 "Wait for that crawl to end, or stop it."
             )
         resources.callback(lock.release)
+        self._partials = Partials(warehouse.folder / "downloads" / self.site.id)
+        resources.callback(self._partials.close)
         self._open_frontier()
         self._journal = Journal(warehouse, options.to_json(), self.site.id, self._round, mirror)
         resources.callback(self._journal.close)
@@ -161,7 +164,9 @@ class Assembly:
         self.visits = Visits(
             self.frontier,
             dispatcher,
-            Contents(self._warehouse, self._journal, self.scope, limits, self.mirror_name),
+            Contents(
+                self._warehouse, self._journal, self._partials, self.scope, limits, self.mirror_name
+            ),
             self._log,
             renderer,
             self.own_requests,
@@ -173,7 +178,15 @@ class Assembly:
             crawler,
             options,
             dispatcher,
-            RequestBuilder(options, limits, self.scope, self._journal, callbacks, referer=referer),
+            RequestBuilder(
+                options,
+                limits,
+                self.scope,
+                self._journal,
+                self._partials,
+                callbacks,
+                referer=referer,
+            ),
             self.visits,
             self.own_requests,
             renderer,

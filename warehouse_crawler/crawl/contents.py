@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 
 from warehouse_crawler import archive
+from warehouse_crawler.archive.decoding import PIECE, decoded
 from warehouse_crawler.core import clock
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits
+from warehouse_crawler.crawl.partials import Partials
 from warehouse_crawler.crawl.transfer import past
 from warehouse_crawler.formats.filetypes import download_name, sniff, type_in_name
 from warehouse_crawler.frontier import Link, Page, Scope, read_page, read_sitemap, resolve
@@ -32,7 +38,7 @@ class Content:
     kind: str  # page, file, sitemap, own (for a spider's own request) or other
     location: archive.Location | None
     sha256: str | None = None
-    body: bytes | None = None
+    body: bytes | None = None  # None for a large data file, which is in the archive only
     version: Version | None = None
     before: Version | None = None  # the URL's latest version until this fetch
     is_new: bool = False
@@ -57,36 +63,60 @@ class Contents:
         self,
         warehouse: Warehouse,
         journal: Journal,
+        partials: Partials,
         scope: Scope,
         limits: CrawlLimits,
         mirror: str | None,
     ) -> None:
         self._warehouse, self._journal, self._scope = warehouse, journal, scope
-        self._limits, self._mirror = limits, mirror
+        self._partials, self._limits, self._mirror = partials, limits, mirror
 
     def decoded(self, response: archive.Response) -> bytes:
+        with self._decoded(response) as content:
+            return Document(content).read()
+
+    @contextmanager
+    def _decoded(self, response: archive.Response) -> Iterator[bytes | Path]:
+        """Undo the body's Content-Encoding. A large result is a file, until the block ends."""
         coding, limit = response.header("Content-Encoding"), self._limits.max_file_bytes
         if "html" in response.header("Content-Type") and not type_in_name(_name_of(response)):
             limit = self._limits.max_page_bytes if coding else limit
-        try:
-            return archive.decode_body(response.body, coding, limit)
-        except archive.TooLargeError:
-            which = "max_file_bytes" if limit == self._limits.max_file_bytes else "max_page_bytes"
-            raise archive.TooLargeError(f"once decompressed, {past(which, limit)}") from None
+        if not coding:
+            yield response.body_file or response.body
+            return
+        with response.open() as body, closing(self._partials.spool()) as spool:
+            try:
+                for piece in decoded(iter(partial(body.read, PIECE), b""), coding, limit):
+                    spool.write(piece)
+            except archive.TooLargeError:
+                is_file = limit == self._limits.max_file_bytes
+                why = past("max_file_bytes" if is_file else "max_page_bytes", limit)
+                raise archive.TooLargeError(f"once decompressed, {why}") from None
+            yield spool.content()
 
     def take(self, task: Task, response: archive.Response, history: list[Version]) -> Content:
         """Take in a 200 response. An UnreadableError means that nothing was archived."""
-        body, name = self.decoded(response), _name_of(response)
-        content_type = response.header("Content-Type")
-        kind = sniff(Document(body, task.url, name, content_type))
-        if kind.role == "page" and len(body) > self._limits.max_page_bytes:
+        with self._decoded(response) as content:
+            name, content_type = _name_of(response), response.header("Content-Type")
+            return self._take(
+                task, response, history, Document(content, task.url, name, content_type)
+            )
+
+    def _take(
+        self, task: Task, response: archive.Response, history: list[Version], document: Document
+    ) -> Content:
+        name, content_type, kind = document.name, document.content_type, sniff(document)
+        if kind.role == "page" and document.size > self._limits.max_page_bytes:
             raise archive.TooLargeError(past("max_page_bytes", self._limits.max_page_bytes))
-        sha256 = hashlib.sha256(body).hexdigest()
+        if isinstance(document.content, Path):
+            body, sha256 = None, hash_of(document.content)
+        else:
+            body, sha256 = document.content, hashlib.sha256(document.content).hexdigest()
         location = self._journal.write(response, sha256)
         before = history[0] if history else None
         content = Content("other", location, sha256, before=before)
         may_list = kind.role == "sitemap" or (task.entry and task.entry.is_sitemap)
-        if may_list and (links := read_sitemap(task.url, body)) is not None:
+        if may_list and (links := read_sitemap(task.url, document.read())) is not None:
             return replace(content, kind="sitemap", links=links)
         if remark := self._unwanted(kind.role, kind.type, name, task.url):
             return replace(content, remark=remark if kind.role != "other" else kind.reason)
@@ -97,13 +127,14 @@ class Contents:
             kind.type,
             name,
             content_type,
-            len(body),
+            document.size,
             clock.stamp(response.fetched_at),
             mirror=self._mirror,
             etag=response.header("ETag") or None,
             last_modified=response.header("Last-Modified") or None,
         )
         if kind.role == "page":
+            body = document.read()
             content = self._with_links(replace(content, kind="page"), task.url, body, content_type)
             content = replace(content, links=[*content.links, *_refresh(task.url, response)])
             if before and before.role == "file":

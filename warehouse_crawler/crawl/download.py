@@ -8,10 +8,12 @@ from typing import Any, Self, cast
 
 from scrapy import Request, signals
 from scrapy.core.downloader import Downloader
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, _ScrapyAgent
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest, NotConfigured, StopDownload
 from scrapy.http import Headers, Response
+from scrapy.utils._download_handlers import wrap_twisted_exceptions
+from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet import defer
 
@@ -63,6 +65,30 @@ def _answer(result: Response | Request, request: Request) -> Response:
     return result
 
 
+class _WatchedAgent(_ScrapyAgent):
+    """Shows a transfer the head of its response, and has the body written to its receiver.
+
+    Scrapy has no public way to learn the status before the body, nor to keep a body out of memory.
+    """
+
+    def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
+        transfer: Transfer = request.meta[META_KEY]
+        headers = self._headers_from_twisted_response(txresponse)
+        length = txresponse.length if isinstance(txresponse.length, int) else None
+        transfer.on_headers(as_archived(transfer.task.url, txresponse.code, headers, b""), length)
+        deliver = txresponse.deliverBody
+
+        def deliver_to_receiver(reader: Any) -> None:
+            reader._bodybuf = transfer.receiver or reader._bodybuf
+            deliver(reader)
+
+        txresponse.deliverBody = deliver_to_receiver
+        try:
+            return super()._cb_bodyready(txresponse, request)
+        finally:
+            del txresponse.deliverBody
+
+
 class GuardedDownloadHandler(HTTP11DownloadHandler):
     """Scrapy's HTTP handler, with a check of the address, and a timeout on silence only."""
 
@@ -88,13 +114,25 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
         try:
             async with asyncio.timeout(self._silence) as timeout:
                 self._timeouts[request] = timeout
-                if transfer := request.meta.get(META_KEY):
-                    transfer.timeout = timeout
-                return await super().download_request(request)
+                if (transfer := request.meta.get(META_KEY)) is None:
+                    return await super().download_request(request)
+                transfer.timeout = timeout
+                return await self._watched(request)
         except TimeoutError:
             raise DownloadTimeoutError(f"silent for {self._silence:g} s") from None
         finally:
             del self._timeouts[request]
+
+    async def _watched(self, request: Request) -> Response:
+        agent = _WatchedAgent(
+            contextFactory=self._contextFactory,
+            bindAddress=self._bind_address,
+            pool=self._pool,
+            crawler=self._crawler,
+            tls_verbose_logging=self._tls_verbose_logging,
+        )
+        with wrap_twisted_exceptions():
+            return await maybe_deferred_to_future(agent.download_request(request))
 
     def _heard(self, request: Request) -> Transfer | None:
         timeout = self._timeouts.get(request)
@@ -105,13 +143,9 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
             timeout.reschedule(due)
         return cast("Transfer | None", request.meta.get(META_KEY))
 
-    def _on_headers(self, headers: Headers, body_length: Any, request: Request) -> None:
-        if transfer := self._heard(request):
-            length = body_length if isinstance(body_length, int) else None
-            if length != 0 and transfer.on_headers(
-                as_archived(request.url, 0, headers, b""), length
-            ):
-                raise StopDownload(fail=False)
+    def _on_headers(self, body_length: Any, request: Request) -> None:
+        if (transfer := self._heard(request)) and transfer.stop and body_length != 0:
+            raise StopDownload(fail=False)
 
     def _on_bytes(self, data: bytes, request: Request) -> None:
         if (transfer := self._heard(request)) and transfer.on_bytes(data):

@@ -89,12 +89,12 @@ def retry_after(header: str, date: str = "") -> float:
     try:
         return max(0.0, float(int(float(header))))
     except (ValueError, OverflowError):
-        until = _http_date(header)
-    since = _http_date(date) or datetime.now(UTC)
+        until = http_date(header)
+    since = http_date(date) or datetime.now(UTC)
     return max(0.0, (until - since).total_seconds()) if until else 0.0
 
 
-def _http_date(text: str) -> datetime | None:
+def http_date(text: str) -> datetime | None:
     try:
         moment = parsedate_to_datetime(text)
     except (ValueError, OverflowError):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -13,6 +13,8 @@ from w3lib.http import basic_auth_header
 from warehouse_crawler.crawl.contents import cited_url
 from warehouse_crawler.crawl.hosts import Task, host_of
 from warehouse_crawler.crawl.limits import CrawlLimits
+from warehouse_crawler.crawl.partials import Partials
+from warehouse_crawler.crawl.receiving import Receiver
 from warehouse_crawler.crawl.transfer import META_KEY, ByteBudget, Transfer
 from warehouse_crawler.frontier import Scope
 from warehouse_crawler.frontier.options import CrawlOptions
@@ -52,17 +54,22 @@ class RequestBuilder:
         limits: CrawlLimits,
         scope: Scope,
         journal: Journal,
+        partials: Partials,
         callbacks: Callbacks,
         *,
         referer: bool,
     ) -> None:
         self._options, self._limits, self._scope = options, limits, scope
         self._journal, self._callbacks, self._referer = journal, callbacks, referer
+        self._partials = partials
         self._budget = ByteBudget(options.budget_bytes or math.inf)
 
     def transfer(self, task: Task) -> Transfer:
         history = self._journal.history(cited_url(task)) if task.entry else []
-        return Transfer(task, self._limits, history, self._budget)
+        transfer = Transfer(task, self._limits, history, self._budget)
+        if task.purpose == "link" and task.is_get and not self._options.mirror:
+            transfer.receiver = Receiver(self._partials, cited_url(task))
+        return transfer
 
     def request(self, transfer: Transfer) -> Request:
         task, given = transfer.task, transfer.task.request
@@ -131,10 +138,11 @@ def refusal(task: Task, why: str) -> Request:
 
 
 def _conditions(transfer: Transfer) -> dict[str, bytes]:
-    if not transfer.history or transfer.history[0].mirror:
-        return {}
-    known = transfer.history[0]
-    asked = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
+    asked: Mapping[str, str | None] = {}
+    if transfer.receiver and transfer.receiver.partial:
+        asked = transfer.receiver.partial.request_headers
+    elif transfer.history and not (known := transfer.history[0]).mirror:
+        asked = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
     return {name: value.encode("latin-1", "replace") for name, value in asked.items() if value}
 
 

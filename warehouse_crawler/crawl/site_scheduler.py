@@ -19,10 +19,12 @@ from warehouse_crawler.crawl.own_requests import OwnRequests
 from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.requests import RequestBuilder, refusal
+from warehouse_crawler.crawl.spool import IN_MEMORY
 from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.crawl.transfer import Transfer
 from warehouse_crawler.crawl.visits import Visits
 from warehouse_crawler.frontier.options import CrawlOptions
+from warehouse_crawler.items import DocumentItem
 
 TICK_SECONDS = 0.25  # between progress lines; also how soon Ctrl-C hangs up a download
 MAX_BACKLOG = 32  # documents held in memory by the pipelines before the crawl waits for them
@@ -175,12 +177,19 @@ class SiteScheduler(BaseScheduler):
         """Note that the outcome of a request has reached the frontier."""
         self._under_way.discard(transfer)
         self._dispatcher.settled(transfer.task)
-        transfer.close()
+        with self._state.guarded():
+            transfer.close()
         self._tally.bytes += transfer.received
         if transfer.stop and transfer.stop.outcome == "postponed":
             self._state.stop("budget")
         self._publish()
         self._checkpoints.commit_if_due()
+
+    def enter_pipelines(self, item: DocumentItem, task: Task | None) -> None:
+        """Add a document to the backlog. Extraction finds a large one through the catalogue."""
+        self.backlog[item] = task
+        if task and item.content is None and item.size > IN_MEMORY:
+            self._checkpoints.commit(tuples=False)
 
     def left_pipelines(self, item: Any) -> Task | None:
         """Take a document out of the backlog, and return the task that fetched it."""

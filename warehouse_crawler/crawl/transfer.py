@@ -15,6 +15,7 @@ from warehouse_crawler import archive
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits, setting_of
+from warehouse_crawler.crawl.receiving import Receiver
 from warehouse_crawler.formats.filetypes import download_name, is_media_type, sniff, type_in_name
 from warehouse_crawler.items import Source
 from warehouse_crawler.store.versions import Version
@@ -31,7 +32,8 @@ def past(limit: str, value: float, unit: str = "bytes") -> str:
 class Stop:
     """Why a transfer was ended by us."""
 
-    outcome: str  # other (not wanted), failed (past a limit) or postponed (to the next run)
+    # other (not wanted), failed (past a limit), postponed (to the next run) or retried (whole)
+    outcome: str
     reason: str
 
 
@@ -51,6 +53,7 @@ class Transfer:
     limits: CrawlLimits
     history: list[Version]  # what its URL held before, newest first
     budget: ByteBudget
+    receiver: Receiver | None = None  # of a link's body, from the network
     request_url: str = ""  # this and the next two: the request as it was built
     callback: Callable[..., Any] | None = None
     added_headers: dict[str, bytes] = field(default_factory=dict)
@@ -62,6 +65,7 @@ class Transfer:
     replayed: archive.Response | None = None
     timeout: asyncio.Timeout | None = None
     _claimed: int = 0
+    _offset: int = 0  # bytes that earlier requests brought
     _name: str = ""
     _content_type: str = ""
     _encoded: bool = False
@@ -83,14 +87,25 @@ class Transfer:
                 self.timeout.reschedule(0)
 
     def close(self) -> None:
-        """Give back to the budget what was claimed and never came."""
+        """Give back to the budget what was claimed and never came, and let go of the body."""
         self._claim(self.received)
+        if receiver := self.receiver:
+            self.receiver = None
+            receiver.close(wanted=self.stop is None or self.stop.outcome == "postponed")
 
     def _claim(self, size: int) -> None:
         self.budget.claimed += size - self._claimed
         self._claimed = size
 
     def on_headers(self, response: archive.Response, length: int | None) -> Stop | None:
+        if self.receiver:
+            response = self.receiver.begin(response, length)
+            self._head += self.receiver.start_of_body(_HEAD_BYTES)
+            self._offset = self.receiver.offset
+            if self.receiver.misfits:
+                self.stop = Stop("retried", "the download could not be resumed")
+        if self.stop or length == 0:
+            return self.stop
         self._content_type = response.header("Content-Type")
         self._name = download_name(response.url, response.header("Content-Disposition"))
         self._encoded = bool(response.header("Content-Encoding"))
@@ -109,11 +124,13 @@ class Transfer:
         self.received += len(data)
         if len(self._head) < _HEAD_BYTES:
             self._head += data[:_HEAD_BYTES]
+        if self.receiver and self.receiver.error:
+            self.stop = Stop("postponed", "it could not be written")
         self.stop = self.stop or self._too_large(self.received) or self._endless()
         return self.stop
 
     def _too_large(self, size: int) -> Stop | None:
-        if size > self.limits.max_file_bytes:
+        if self._offset + size > self.limits.max_file_bytes:
             return Stop("failed", past("max_file_bytes", self.limits.max_file_bytes))
         if size <= self._claimed:
             return None
@@ -127,7 +144,7 @@ class Transfer:
     def _endless(self) -> Stop | None:
         """Only a data file may go on past the limits of a page."""
         limits = self.limits
-        if self.received > limits.max_page_bytes:
+        if self._offset + self.received > limits.max_page_bytes:
             reason = past("max_page_bytes", limits.max_page_bytes)
         elif time.monotonic() - self._started > limits.max_page_seconds:
             reason = past("max_page_seconds", limits.max_page_seconds, "seconds")

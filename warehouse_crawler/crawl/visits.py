@@ -28,9 +28,13 @@ from warehouse_crawler.crawl.transfer import Transfer, past
 from warehouse_crawler.extraction.running import problem_from
 from warehouse_crawler.frontier import Frontier, Link, resolve
 
-KEPT_OF_REFUSED = 65_536  # bytes archived of a body that we hung up on: enough to see what it was
+# Bytes archived of a body that we hung up on, or will resume: enough to see what it was.
+KEPT_OF_REFUSED = 65_536
 # Proxy rotation gives up after about five tries, so a middleware that goes on is in a loop.
 MAX_REPLACEMENTS = 20
+# Requests for one download that cost it no retry, since each got further. A server that gives a few
+# bytes each time must not hold the crawl for ever.
+MAX_RESUMES = 50
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 _PARTIAL_PAGES = "Pages not taken in full"
@@ -59,14 +63,19 @@ class Visits:
 
     def answered(self, transfer: Transfer, response: archive.Response) -> Content | None:
         """Deal with a response. Return its content, if the spider has a use for it."""
+        if transfer.receiver:
+            response = transfer.receiver.response(response, stopped=bool(transfer.stop))
         task, status, stop = transfer.task, response.status, transfer.stop
         transfer.response = response
-        if stop:
-            head = response.body[:KEPT_OF_REFUSED]
-            transfer.response = replace(response, body=head, truncated="length")
+        if stop or (transfer.receiver and transfer.receiver.can_resume):
+            transfer.response = response.cut(KEPT_OF_REFUSED, "length" if stop else "disconnect")
         retried = robots.NOT_NOW if task.purpose == "robots" else transfer.limits.retry_statuses
         if stop and stop.outcome == "postponed":
             self._postponed(transfer, stop.reason)
+        elif stop and stop.outcome == "retried":
+            self._log.record(transfer, "retried", stop.reason)
+            self._dispatcher.rest(task)
+            self._dispatcher.queue(task, first=True)
         elif status in retried:
             wait = retry_after(response.header("Retry-After"), response.header("Date"))
             if task.purpose != "own":
@@ -305,7 +314,11 @@ class Visits:
             self.declined(transfer, "failed", why)
 
     def _retried(self, transfer: Transfer, why: str, wait: float, *, passing: bool = True) -> bool:
-        if again := self._dispatcher.troubled(transfer.task, why, wait, passing=passing):
+        task, receiver = transfer.task, transfer.receiver
+        if receiver and receiver.has_advanced and task.requests <= MAX_RESUMES:
+            task.retries = 0
+            self._dispatcher.answered(task)
+        if again := self._dispatcher.troubled(task, why, wait, passing=passing):
             self._log.record(transfer, "retried", why)
         return again
 

@@ -179,7 +179,7 @@ class SiteSpider(Spider):
 
     def _emit(self, item: DocumentItem, task: Task | None) -> DocumentItem:
         self._emitted.add(item.url)
-        self._scheduler.backlog[item] = task
+        self._scheduler.enter_pipelines(item, task)
         return item
 
     def _item_settled(self, item: Any) -> None:
