@@ -35,8 +35,8 @@ def read_label(text: str) -> Label:
     plain = unmarked(text)
     periods, alone = find_periods(plain)
     if alone and len(periods) == 1:
-        year, part = periods[0]
-        named = hash_of(f"{year} {part}")
+        year, part, first, _ = periods[0]
+        named = hash_of(f"{year} {first}{part}")
         return Label(exact, named, 0, hash_of(year)) if year else Label(exact, named, named, 0)
     return Label(
         exact,
