@@ -18,9 +18,10 @@ def extents(
     suggests, such as at its borders. Returns None if neither these nor the members show a way.
     """
     for groups in (*cycles(members), *(_cut(each, len(members)) for each in breaks)):
-        named = [group for group in groups if any(at in group for at in names)]
+        first = next((at for at, group in enumerate(groups) if names[0] in group), 0)
+        named = groups[first : first + len(names)]
         # A group that has no name can only be at an end: a total, or a change.
-        inner = all(group in named for group in groups[1:-1])
+        inner = first <= 1 and first + len(named) >= len(groups) - 1
         if inner and len(named) == len(names) > 1 and all(map(range.__contains__, named, names)):
             return named
     return None

@@ -114,7 +114,7 @@ def _closes(total: Entry, before: dict[Entry, Entry], values: Values) -> bool:
 def _is_indented_total(parent: Entry, children: list[Entry], values: Values) -> bool:
     """Accounts indent a total further than its items: the last item is not its parent."""
     total = children[0]
-    if total.aggregate != "total" or len(total.labels) != len(parent.labels):
+    if total.aggregate != "total" or total.labels[-1].line != parent.labels[-1].line:
         return False
     return all(each.aggregate for each in children) or is_below(
         values[parent.row], values[[total.row]]

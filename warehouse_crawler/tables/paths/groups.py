@@ -48,6 +48,12 @@ class Groups:
         rows = [self._rows[group.start : group.stop] for group in groups]
         return list(zip(rows, cells, strict=True)) if all(cells) else []
 
+    def loose_letters(self) -> list[int]:
+        """Return the cells of names that were typed downwards: one letter alone says nothing."""
+        cells = [self._cells[at] for at in self._names]
+        are_letters = all(len(t) == 1 and is_unspaced(t) for t in map(self._layout.text, cells))
+        return cells if are_letters and not self._is_plain and self._names[0] else []
+
     def _breaks(self) -> tuple[list[int], ...]:
         """Return the rows that follow an empty row, a border, and a total."""
         layout = self._layout
@@ -67,9 +73,8 @@ class Groups:
         layout, names = self._layout, [self._cells[at] for at in self._names]
         members = list(map(layout.text, self._members))
         starts = {members[at] for at in self._names}
-        is_upright = all(len(text) == 1 and is_unspaced(text) for text in map(layout.text, names))
         unnamed = [text for text in members[: self._names[0]] if not aggregate_of(text)]
-        if not is_upright and (len(unnamed) < 2 or len(starts) < len(names) / 2):
+        if len(unnamed) < 2 or len(starts) < len(names) / 2:
             return None
         first = address(*layout.sheet.position(names[0]))
         return f"labels: nothing shows which rows the names from {first} down stand for"

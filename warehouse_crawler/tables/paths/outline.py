@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from itertools import groupby, pairwise
 
@@ -42,6 +43,10 @@ def _drop_stray_spaces(entries: list[Entry]) -> None:
     # Figures are often padded on the left, to line up: " 5-9" above "10-14".
     counted = [entry for entry in entries if entry.has_data and entry.name[:1].isdigit()]
     if counted and all(len(entry.name) < _LONGEST_CLASS and not entry.code for entry in counted):
+        places = Counter((len(re.split(r"\D", each.name)[0]), each.level) for each in counted)
+        widths = [width for (width, _), count in places.items() if count > 1]
+        if len(set(widths)) < len(widths):
+            return  # numbers of one width stand at two levels, so these are not padding
         usual = Counter(entry.level for entry in counted).most_common(1)[0][0]
         for entry in counted:
             entry.level = usual if abs(entry.level - usual) <= 2 else entry.level
@@ -67,7 +72,11 @@ class _Records:
             return False
         if entry.rank not in self._ranks or len(entry.labels) not in self._widths:
             return True
-        if (after.has_data and after.rank > entry.rank) or after.extends(entry):
+        if (
+            after.level > entry.level
+            or (after.has_data and after.rank > entry.rank)
+            or after.extends(entry)
+        ):
             return True
         if label.only_period and not (after.labels and after.labels[0].period.year):
             return True
@@ -113,6 +122,7 @@ class _Nesting:
     def __init__(self, entries: list[Entry]) -> None:
         self._entries = entries
         pairs = [(a, b) for a, b in pairwise(entries) if a.has_data and b.has_data]
+        self._closing = {b for _, b in pairs if b.aggregate == "total"}
         # Bold rows head groups if the table starts with one; otherwise they close them, as totals.
         heads = [a for a, b in pairs if a.level == b.level and a.is_bolder_than(b)]
         self._bold_heads = (
@@ -178,11 +188,7 @@ class _Nesting:
         if parent.aggregate == "of which" and entry.aggregate != "of which" and not parent.code:
             return False  # the rest of a list, lined up after the words "of which"
         if entry.level != parent.level:
-            closing = (
-                parent.aggregate == "total"
-                and parent is not self._entries[0]
-                and not entry.has_data
-            )
+            closing = parent in self._closing and not entry.has_data
             return entry.level > parent.level and not closing
         if entry.aggregate == "of which":
             return parent.aggregate != "of which"

@@ -60,7 +60,7 @@ class _Stub:
         own = self.layout.own[self.layout.depth :][self.layout.has_data[self.layout.depth :]] >= 0
         found = set()
         for at, col in enumerate(self.columns[:-1]):
-            further = filled[:, self.columns[at + 1 :]].any(1)
+            further = np.asarray(filled[:, self.columns[at + 1 :]].any(1))
             blank = (~own[:, col] & further).sum()
             staircase = blank and not (own[:, col] & further).any()
             # Codes and ranks are left blank for the rows that have none.
@@ -128,6 +128,8 @@ class _Stub:
                 matrix[row][at] = cells[0] if row == rows[0] else -1
             if len(cells) > 1:
                 self._known[cells[0]] = joined([self.label(c, col) for c in cells], self.context)
+        if not found:
+            self._known |= {cell: Label("", line=col) for cell in groups.loose_letters()}
         return None if found else groups.doubt()
 
     def _fill(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -67,6 +68,12 @@ class _Siblings:
         self._names = Counter(name for each in sections for name in {r.name for r in each.rows})
         self._habits = Counter(habit for each in sections for habit in self._habits_of(each))
 
+    @cached_property
+    def _running(self) -> Values:
+        """For each section, the sum of those before it."""
+        sums = [section.sum(self._values) for section in self._sections]
+        return np.asarray(np.cumsum([np.zeros(self._values.shape[1]), *sums], 0))
+
     @staticmethod
     def _habits_of(section: _Section) -> set[str]:
         members, head = section.members, section.head
@@ -123,9 +130,11 @@ class _Siblings:
         own = [each.row for each in above if not each.aggregate] or [above[-1].row]
         if is_sum(values[row.row], values[own]):
             return False
-        sums = np.array([values[own].sum(0), *(s.sum(values) for s in self._sections[:at][::-1])])
-        if any(is_sum(values[row.row], sums[:count]) for count in {2, 3, len(sums)}):
-            return True
+        # It may sum this section with the one or two before it, or with all of them.
+        for first in {0, at - 1, max(at - 2, 0)}:
+            earlier = self._running[at] - self._running[first]
+            if is_sum(values[row.row], np.vstack([earlier, values[own]])):
+                return True
         is_last = row is self._sections[-1].rows[-1] and not section.is_band
         return is_last and (closed or not others["has a total"])
 

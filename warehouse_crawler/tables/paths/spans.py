@@ -13,6 +13,7 @@ from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import YEAR
 
 _SPARSE = 0.5  # of a header row's cells; in a row no fuller, each heading spans its blanks
+_WIDEST_CELL = 40  # characters; a longer text that is alone in its row runs over its border
 Line = list[int]  # for each column of figures, its cell in one header row, or -1
 
 
@@ -55,7 +56,8 @@ def _spread(layout: Layout, cells: Line, below: list[list[str]], breaks: list[li
     if not heads or len(heads) == len(cells) or repeated:
         return cells
     groups = None
-    if below and not any(cells[at] in layout.sheet.merges for at in heads):
+    wrapped = all(is_unfinished(layout.text(cells[at]), layout.sheet.language) for at in heads)
+    if below and not wrapped and not any(cells[at] in layout.sheet.merges for at in heads):
         middles = [] if aggregate_of(below[0][0]) else _around(heads, len(cells))
         groups = extents(heads, below[0], (*breaks, middles)) or extents(
             heads, list(map(" ".join, zip(*below, strict=True))), ()
@@ -92,12 +94,15 @@ def _may_span(layout: Layout, cells: Line, at: int, below: list[str]) -> bool:
     sheet, cell = layout.sheet, cells[at]
     if sheet.style(cell).align == "across":
         return True
-    if cell in sheet.merges or "r" in sheet.style(cell).borders or not below or not below[at]:
+    overflows = cells.count(-1) == len(cells) - 1 and len(layout.text(cell)) > _WIDEST_CELL
+    is_closed = cell in sheet.merges or ("r" in sheet.style(cell).borders and not overflows)
+    if is_closed or not below or not below[at]:
         return False
     recurs = below.count(below[at]) > 1
     wrapped = is_unfinished(layout.text(cell), sheet.language) or (
         below[at][0].islower() and not recurs and at > 0
     )
-    is_sparse = len(cells) - cells.count(-1) <= _SPARSE * len(cells)
+    over = [each for each, text in zip(cells, below, strict=True) if text]
+    is_sparse = any(each.count(-1) >= (1 - _SPARSE) * len(each) for each in (cells, over))
     is_sparse = is_sparse and not (at > 1 and min(cells[at - 2 : at]) >= 0)  # one of a full run
     return not wrapped and (recurs or is_sparse or sheet.kinds[cell] == YEAR)
