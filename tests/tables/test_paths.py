@@ -19,7 +19,10 @@ def paths(*rows):
 
 def columns(*header):
     width = len(header[-1]) - 1
-    body = [[name, *(n * 37 + i * 101 for i in range(width))] for n, name in enumerate("WXYZ", 3)]
+    body = [
+        [name, *((n * 37 + i * i * 101) % 900 for i in range(width))]
+        for n, name in enumerate("WXYZ", 3)
+    ]
     found = figures(workbook([*header, *([f"Area {name}", *rest] for name, *rest in body)]))
     return ["/".join(f["labels"][1:]) for f in found.values() if f["labels"][0] == "Area W"]
 

@@ -16,6 +16,8 @@ _REFUTED = 0.4  # of the families that look alike; so many cannot be, and the lo
 
 def take_parents_from_below(rows: list[Entry], values: Values) -> None:
     """Weigh two readings of the rows that stand out: they open their groups, or close them."""
+    if len({row.rank for row in rows}) < 2:
+        return
     votes: Counter[tuple[int, int]] = Counter()
     above: dict[Entry, list[Entry]] = {}
     for at, row in enumerate(rows):

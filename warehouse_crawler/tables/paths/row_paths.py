@@ -39,7 +39,8 @@ class _Stub:
         self._hints = {col: period_hint(texts[col]) for col in columns}
         self._coded = {col: self._is_coded(texts[col]) for col in columns}
         self._numbered = {
-            col: any(_number_of(text).count(".") > 1 for text in texts[col]) for col in columns
+            col: any("." in text[:3] and _number_of(text).count(".") > 1 for text in texts[col])
+            for col in columns
         }
         self._recurring = {col for col in columns if len(set(texts[col])) <= len(body) / 2}
         self._undated = {col for col in columns if self._has_false_years(texts[col])}
