@@ -5,6 +5,7 @@ here import the other packages inside their functions, so that a call loads only
 """
 
 from warehouse_crawler.api.auditing import Audit, CheckSummary, Finding, audit
+from warehouse_crawler.api.correcting import Corrected, Correction, Difference
 from warehouse_crawler.api.crawling import Crawl
 from warehouse_crawler.api.dictionaries import DictionaryLink
 from warehouse_crawler.api.evaluating import Evaluation, evaluate
@@ -32,9 +33,12 @@ __all__ = [
     "BusyError",
     "Change",
     "CheckSummary",
+    "Corrected",
+    "Correction",
     "Crawl",
     "DictionaryLink",
     "Diff",
+    "Difference",
     "Evaluation",
     "Extraction",
     "Figure",

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 Found = dict[str, Any]
 # The kinds of problem that say how a document was read. They belong to no one table.
 _TOLD = {"doubt": "document", "unreadable": "unreadable", "correction": "correction"}
-# What only a person can know is left as a word in capitals, which `correct` refuses.
-_BLANKS = {"--period": "PERIOD", "--unit": "UNIT", "--scale": "SCALE", "--decimal": "MARK"}
 
 
 class Finding(Record):
@@ -88,7 +86,10 @@ def _harm(finding: Mapping[str, Any]) -> tuple[bool, bool, int]:
 def _of_table(origin: Origin, relation: Relation, before: str, after: str) -> list[Found]:
     """*before* and *after* are what the command needs around it to run as it is."""
     from warehouse_crawler.core.unfold import source_of
+    from warehouse_crawler.tables.corrections.remedies import remedy
 
+    remedies = (remedy(each, relation) for each in relation.findings)
+    options = [f" {each} --dry-run" if each else "" for each in remedies]  # the id alone shows it
     id = f"{origin.key}-{origin.first}"
     return [
         {
@@ -100,14 +101,10 @@ def _of_table(origin: Origin, relation: Relation, before: str, after: str) -> li
             "message": each.message,
             "figures": each.figures,
             "doubted": each.doubted,
-            "command": f"{before}warehouse correct {id}{_option(each.remedy, relation)}{after}",
+            "command": f"{before}warehouse correct {id}{option}{after}",
         }
-        for each in relation.findings
+        for each, option in zip(relation.findings, options, strict=True)
     ]
-
-
-def _option(remedy: str, relation: Relation) -> str:
-    return f" {remedy} {_BLANKS.get(remedy, 'N')}" if remedy else ""
 
 
 def _of_document(source: Found, kind: str, message: str) -> list[Found]:

@@ -56,7 +56,7 @@ class Filling(Methods):
         url = None if url is None else offline.checked_url(url, named)
         with self._workers(_toolkit(wrappers, extractors), max_seconds, max_memory) as intake:
             report = offline.add(self._store, intake if extract else None, named, url)
-        return _reported(report, on_failure)
+        return reported(report, on_failure)
 
     def reextract(
         self,
@@ -87,7 +87,7 @@ class Filling(Methods):
                 report = spread.reextract(cluster, store, toolkit, intake.limits, stale)
             else:
                 report = offline.reextract(store, intake, stale)
-        return _reported(report, on_failure)
+        return reported(report, on_failure)
 
     @contextmanager
     def _workers(
@@ -103,7 +103,7 @@ class Filling(Methods):
         derived.finish(self._store)
 
 
-def _reported(report: offline.Report, on_failure: Tell) -> Report:
+def reported(report: offline.Report, on_failure: Tell) -> Report:
     for failure in report.failures:
         on_failure(failure)
     return Report(asdict(report))

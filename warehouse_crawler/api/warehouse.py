@@ -7,16 +7,18 @@ from typing import Self
 
 from warehouse_crawler.api.auditing import Auditing
 from warehouse_crawler.api.base import PathLike
+from warehouse_crawler.api.correcting import Correcting
 from warehouse_crawler.api.crawling import Crawling
 from warehouse_crawler.api.dictionaries import Dictionaries
-from warehouse_crawler.api.filling import Filling
 from warehouse_crawler.api.querying import Querying
 from warehouse_crawler.api.revisions import Revisions
 from warehouse_crawler.api.searching import Searching
 from warehouse_crawler.api.upkeep import Upkeep
 
 
-class Warehouse(Crawling, Filling, Querying, Searching, Revisions, Dictionaries, Auditing, Upkeep):
+class Warehouse(
+    Crawling, Correcting, Querying, Searching, Revisions, Dictionaries, Auditing, Upkeep
+):
     """An open warehouse, with a method for each command that reads or fills one.
 
     Make one with :func:`open`. Threads may share it, and each call sees the latest commit.

@@ -58,4 +58,4 @@ def _value(figure: Record, scaled: bool) -> str:
 
 
 def _place(record: Record) -> str:
-    return citation({**record["source"], "url": None})
+    return citation({**record["source"], "url": None}, record.get("corrected"))

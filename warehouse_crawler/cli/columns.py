@@ -24,7 +24,7 @@ def of_figure(record: Record, cited: bool = True) -> Record:
         "unit": " ".join(filter(None, [record["unit"], scale])),
         "period": record["period"],
         "labels": " › ".join(record["labels"]),
-        "source": citation(source),
+        "source": citation(source, record.get("corrected")),
     }
 
 

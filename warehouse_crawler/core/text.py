@@ -66,11 +66,12 @@ def number(value: float) -> str:
     return f"{value:.15g}"
 
 
-def citation(source: Mapping[str, Any]) -> str:
-    """Write a source, or only a place, on one line."""
+def citation(source: Mapping[str, Any], corrected: str | None = None) -> str:
+    """Write a source, or only a place, on one line, with the correction that it was read by."""
     where = source.get("cell") or source.get("xpath") or source.get("pointer")
     if page := source.get("page"):
         where = f"page {page}"
     elif source.get("sheet") and where:
         where = f"{source['sheet']}!{where}"
-    return " ".join(filter(None, [source.get("url"), source.get("member"), where]))
+    how = corrected and f"(corrected by {corrected})"
+    return " ".join(filter(None, [source.get("url"), source.get("member"), where, how]))

@@ -18,8 +18,9 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.processes import ChildLostError, Limits
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.core.text import counted
+from warehouse_crawler.extraction.corrections import CorrectionFolder
 from warehouse_crawler.extraction.running import CutShortError
-from warehouse_crawler.extraction.toolkit import Toolkit
+from warehouse_crawler.extraction.toolkit import TABLES, Toolkit
 from warehouse_crawler.extraction.worker import Loaded, Worker, crash_of
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import Part, parts_of
@@ -49,6 +50,7 @@ class Intake:
         self, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, workers: int
     ) -> None:
         self._warehouse, self.toolkit, self.limits = warehouse, toolkit, limits
+        self.corrections = CorrectionFolder(warehouse)
         self._threads = ThreadPoolExecutor(workers, "extraction")
         self._workers = [Worker(limits) for _ in range(workers)]
         # Last in, first out: the worker that ran last is the likeliest to have its processes.
@@ -113,8 +115,10 @@ class Intake:
             name = each.plugin.name
             if each.failure or (again and name in applied):
                 wanted[name] = applied.get(name, "")
-            offered = each.versions_for(version.type).items()
-            wanted |= {n: release for n, release in offered if again or applied.get(n) != release}
+            offered = each.versions_for(version.type)
+            if TABLES in offered:
+                offered[TABLES] += self.corrections.tag(version.url)
+            wanted |= {n: new for n, new in offered.items() if again or applied.get(n) != new}
         return wanted
 
     def _read(
@@ -152,7 +156,8 @@ class Intake:
                 if content is None
                 else nullcontext(version.document(content))
             ) as document:
-                whole = replace(document, type=version.type, link_text=link_text)
+                texts = self.corrections.texts(wanted.get(TABLES, ""))
+                whole = replace(document, type=version.type, link_text=link_text, corrections=texts)
                 return self._gather(version, whole, wanted)
         except UnreadableError as error:
             problem = Problem("crashed", f"not extracted: {error}", next(iter(wanted)))

@@ -7,8 +7,9 @@ from contextlib import closing
 
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction import offline
+from warehouse_crawler.extraction.corrections import tag_in
 from warehouse_crawler.extraction.intake import Intake, usual_workers
-from warehouse_crawler.extraction.toolkit import Toolkit
+from warehouse_crawler.extraction.toolkit import TABLES, Toolkit
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -18,6 +19,9 @@ class _GapsOnly(Intake):
 
     def _wanted(self, version: Version, applied: Mapping[str, str], again: bool) -> dict[str, str]:
         wanted = super()._wanted(version, applied, again)
+        # The segments may hold a reading whose correction was since changed or withdrawn.
+        if TABLES in wanted and tag_in(wanted[TABLES]) != tag_in(applied.get(TABLES, "")):
+            applied = {name: release for name, release in applied.items() if name != TABLES}
         return {name: release for name, release in wanted.items() if again or name not in applied}
 
 

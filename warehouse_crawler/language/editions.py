@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import groupby
 
 from warehouse_crawler.language.marks import split_marks
 from warehouse_crawler.language.periods import YEAR, find_periods, is_year
-from warehouse_crawler.language.spans import Moment, end_of
+from warehouse_crawler.language.spans import YEAR_DIGITS, Moment, end_of
 from warehouse_crawler.language.stems import singular
 from warehouse_crawler.language.vocabulary import ANY, FALLBACK, any_of, language_of
 from warehouse_crawler.language.words import plain
@@ -30,6 +31,7 @@ _YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)")
 _PACKED = re.compile(r"(?<!\d)(20\d\d)(0[1-9]|1[0-2])([0-3]\d)?(?!\d)")
 _NUMERIC_DATE = re.compile(rf"(?<!\d){YEAR}(?:[-/.]\d\d(?!\d)){{1,2}}")
 _GLUED_YEAR = re.compile(rf"(?<=[a-z]{{2}})(?={YEAR}(?!\d))")
+ANY_DATE = "#"
 _VERSION = r"<editions.version> ?(\d{1,2})(?!\d)"
 
 
@@ -92,6 +94,25 @@ def _is_date_word(word: str) -> bool:
         return is_year(word)
     listed = _singulars("editions.dating", "periods.quarter", "periods.endings")
     return word in listed or bool(find_periods(word)[0])
+
+
+@lru_cache(maxsize=5000)
+def undated(text: str) -> str:
+    """Spell a heading or an address with one sign for each date: ``sales #, table 2``."""
+    periods, says_no_more = find_periods(text)
+    if periods and says_no_more:
+        return ANY_DATE
+    bare = _GLUED_YEAR.sub(" ", _PACKED.sub(r" \1 ", unmarked(text).replace("_", " ")))
+    if not dating_years(bare):
+        return " ".join(_WORD.findall(bare))
+    words = _WORD.findall(bare)
+    dated = [_is_date_word(word) for word in words]
+    for at, word in enumerate(words):  # the 3 of "2024-3", "Q3" and "3 May", but not of "table 3"
+        if word.isdigit() and len(word) < YEAR_DIGITS:
+            before_name = any(dated[at + 1 : at + 2]) and not words[at + 1].isdigit()
+            dated[at] = (at > 0 and dated[at - 1]) or before_name
+    signs = (ANY_DATE if is_date else word for word, is_date in zip(words, dated, strict=True))
+    return " ".join(word for word, _ in groupby(signs))
 
 
 @lru_cache(maxsize=5000)

@@ -146,7 +146,8 @@ def totals(warehouse: Warehouse) -> Record:
 def outdated(warehouse: Warehouse, extractor: str, version: str) -> int:
     """Count the documents whose tuples another version of this extractor read."""
     read = schema.extractions.c
-    older = (read.extractor == extractor) & (read.version != version) & ~read.superseded
+    is_same = (read.version == version) | read.version.startswith(f"{version}+")  # if corrected
+    older = (read.extractor == extractor) & ~is_same & ~read.superseded
     shown = read.subject.in_(sa.select(versions.current(None).c.subject))
     return int(warehouse.catalogue.rows(sa.select(sa.func.count()).where(older, shown))[0][0])
 

@@ -55,6 +55,7 @@ def trace(warehouse: Warehouse, record_id: str) -> dict[str, Any]:
     latest = versions.history(warehouse, version.url)[0]
     still_given = any(each.id == part.id for each in parts_of(warehouse, version))
     return record | {
+        "corrected": part.relation.corrected,
         "places": places,
         "decoded": labelling.labels_of(part.relation, row["values"], part.links),
         "dictionaries": [

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
@@ -17,19 +19,12 @@ from warehouse_crawler.formats.grid import Grid, PrintedGrid
 from warehouse_crawler.formats.listing import Listing
 from warehouse_crawler.formats.records import Records
 from warehouse_crawler.formats.registry import FORMATS, format_of, load
+from warehouse_crawler.tables.found import Found
 from warehouse_crawler.tables.setting import Setting
 
-
-class Found(Protocol):
-    """A table that was found in cells, and is not yet read into tuples."""
-
-    sheet: str | None
-
-    def record(self, cells: bool) -> dict[str, Any]:
-        """Return its ``table`` record, whose source has only place keys."""
-
-    def extracted(self, name: str, **where: Any) -> Extracted:
-        """Return its relation."""
+if TYPE_CHECKING:
+    from warehouse_crawler.tables.corrections.applying import Corrector, Reviewed
+    from warehouse_crawler.tables.structure.plan import Plan
 
 
 def reads(type: str) -> bool:
@@ -60,8 +55,33 @@ def find_tables(
 
 def extract(document: Document, type: str) -> Iterator[Extracted | Problem]:
     """Yield a relation for each table. Raises UnreadableError for a damaged or encrypted file."""
+    corrector = _corrector(document) if document.corrections else None
+    yield from _relations(corrector, document, type)
+    yield from corrector.problems() if corrector else ()
+
+
+def review(document: Document, type: str, member: str | None) -> Iterator[Reviewed]:
+    """Yield each table of a document, or of one *member*, with its cells and its correction."""
+    from warehouse_crawler.tables.archives import open_member
+    from warehouse_crawler.tables.corrections.applying import Reviewed
+
+    corrector = _corrector(document)
+    with open_member(document, member) if member else nullcontext(document) as inner:
+        found = _read(inner, sniff(inner).type if member else type, True, corrector, member)
+        yield from (each for each in found if isinstance(each, Reviewed))
+
+
+def _corrector(document: Document) -> Corrector:
+    from warehouse_crawler.tables.corrections.applying import Corrector
+
+    return Corrector(document)
+
+
+def _relations(
+    corrector: Corrector | None, document: Document, type: str, member: str | None = None
+) -> Iterator[Extracted | Problem]:
     positions: Counter[str | None] = Counter()
-    for found in _read(document, type, with_text=True):
+    for found in _read(document, type, True, corrector, member):
         if isinstance(found, Extracted | Problem):
             yield found
         else:
@@ -69,7 +89,13 @@ def extract(document: Document, type: str) -> Iterator[Extracted | Problem]:
             yield found.extracted(relation_name(document, found.sheet, positions[found.sheet]))
 
 
-def _read(document: Document, type: str, with_text: bool) -> Iterator[Found | Extracted | Problem]:
+def _read(
+    document: Document,
+    type: str,
+    with_text: bool,
+    corrector: Corrector | None = None,
+    member: str | None = None,
+) -> Iterator[Found | Extracted | Problem]:
     format = format_of(document, type)
     if format is None:
         yield Problem("unsupported", f"no reader knows this kind of {type or 'unknown'} file")
@@ -79,17 +105,21 @@ def _read(document: Document, type: str, with_text: bool) -> Iterator[Found | Ex
         is_empty = False
         if isinstance(content, Problem):
             yield content
+        elif isinstance(content, Archive):
+            from warehouse_crawler.tables.archives import archive_relations
+
+            yield from archive_relations(content, partial(_relations, corrector))
         elif with_text or not isinstance(content, Listing) or content.is_table:
-            yield from _tables_of(content, setting, format.quiet)
+            read = partial(_tables_of, content, setting, format.quiet)
+            yield from corrector.tables(content, member, read) if corrector else read(())
     if is_empty and not format.quiet:
         yield Problem("empty", "the file holds no table")
 
 
 def _tables_of(
-    content: Content, setting: Setting, quiet: bool
+    content: Content, setting: Setting, quiet: bool, plans: Sequence[Plan]
 ) -> Iterator[Found | Extracted | Problem]:
     # Most pages have no table, so a worker may never need these modules, which are slow to load.
-    from warehouse_crawler.tables.archives import archive_relations
     from warehouse_crawler.tables.checks import Reading
     from warehouse_crawler.tables.cubes import cube_relation
     from warehouse_crawler.tables.delimited import find_tables as delimited_tables
@@ -99,21 +129,19 @@ def _tables_of(
 
     match content:
         case PrintedGrid():
-            yield from printed_tables(content, setting)
+            yield from printed_tables(content, setting, plans)
         case Grid():
-            tables = tables_in(content, setting=setting)
+            tables = tables_in(content, plans, setting=setting)
             yield from tables
             yield from () if quiet else problems_in(content, tables)
         case DelimitedText():
-            yield from delimited_tables(content.document, setting)
+            yield from delimited_tables(content.document, setting, plans)
         case Cube():
             yield Reading(cube_relation(content, setting)).extracted()
         case Records():
             yield Reading(records_relation(content, setting)).extracted()
         case Listing():
             yield _listing_relation(content)
-        case Archive():
-            yield from archive_relations(content, extract)
 
 
 def _listing_relation(listing: Listing) -> Extracted:

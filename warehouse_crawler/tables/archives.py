@@ -20,11 +20,11 @@ from warehouse_crawler.formats.filetypes import sniff, type_in_name
 from warehouse_crawler.formats.registry import FORMATS, format_of
 
 Results = Iterator[Extracted | Problem]
-Extract = Callable[[Document, str], Results]
+Extract = Callable[[Document, str, str], Results]
 
 
 def archive_relations(archive: Archive, extract: Extract) -> Results:
-    """Call *extract* on each member and its type, and name the relations after both files."""
+    """Call *extract* on each member, its type and its path. Name the relations after both files."""
     unread, empty = [], True
     for member in members(*archive):
         empty = False
@@ -62,7 +62,7 @@ def _read_member(member: Member, archive: str, extract: Extract) -> Results:
     start = member.path if member.path == archive else f"{archive}/{member.path}"
     stem = relation_name(member.document)
     try:
-        for found in extract(member.document, member.kind.type):
+        for found in extract(member.document, member.kind.type, member.path):
             if isinstance(found, Problem):
                 yield replace(found, message=f"member {member.path}: {found.message}")
             else:

@@ -23,11 +23,12 @@ def source(call: Call) -> dict[str, Any]:
     elif view and view["kind"] == "page":
         query = urlencode({"member": member, "mark": record.id})
         view["url"] = f"/archive/{version.id}/page?{query}"
+    cited = citation(where, record.get("corrected"))
     return {
         "record": record,
         "version": version.id,
         "file": {"name": version.name, "type": version.type, "bytes": version.bytes},
-        "citation": f"{citation(where)}, {where.fetched_at}, SHA-256 {where.sha256}",
+        "citation": f"{cited}, {where.fetched_at}, SHA-256 {where.sha256}",
         "revisions": editions if len(editions) > 1 else [],
         "view": view,
     }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -15,6 +15,7 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 _versions, _problems = schema.versions.c, schema.problems.c
+_LOSSES = ("unreadable", "crashed", "unsupported", "template")
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,14 @@ class State:
         found = (part for version in self.versions for part in parts_of(warehouse, version))
         return [part for part in found if part.origin.extractor_name == extractor]
 
-    def trouble(self, warehouse: Warehouse, extractor: str) -> str | None:
+    def trouble(
+        self, warehouse: Warehouse, extractor: str, kinds: Sequence[str] = _LOSSES
+    ) -> str | None:
         """Return why an extractor missed some of the document, if it did: that is no removal."""
         query = sa.select(_problems.message).where(
             _problems.subject.in_([version.subject for version in self.versions]),
             _problems.extractor == extractor,
-            _problems.kind.in_(["unreadable", "crashed", "unsupported", "template"]),
+            _problems.kind.in_(kinds),
         )
         row = warehouse.catalogue.first(query.order_by(_problems.message).limit(1))
         return str(row.message) if row else None

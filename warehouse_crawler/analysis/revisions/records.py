@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -50,7 +51,7 @@ class Comparison:
         ):
             for at, (part, table) in enumerate(zip(parts, tables, strict=True)):
                 own = [m.pairs for m in self.matches if (m.old, m.new)[side] == at]
-                if kind not in kinds or not (own or whole):
+                if kind not in kinds or not (own or whole) or self._is_read_otherwise(side, at):
                     continue
                 left = np.ones(len(table.figures), bool)
                 for pairs in own:
@@ -58,13 +59,28 @@ class Comparison:
                 for figure in figures_at(part, table.figures.positions(np.flatnonzero(left))):
                     yield {"change": kind, "old": None, "new": None, ("old", "new")[side]: figure}
 
+    def _is_read_otherwise(self, side: int, at: int) -> bool:
+        """Whether a correction, and not the publisher, may account for a table's lone figures."""
+        own = [match for match in self.matches if (match.old, match.new)[side] == at]
+        if own:
+            return any(_said([self.olds[m.old]]) != _said([self.news[m.new]]) for m in own)
+        return _said(self.olds) != _said(self.news)
+
     def _revised(self, match: Match) -> Iterator[Record]:
         pairs = match.pairs
         here, there = (side[~pairs.agreement.same] for side in pairs.both())
         olds = figures_at(self.olds[match.old], pairs.old.positions(here))
         news = figures_at(self.news[match.new], pairs.new.positions(there))
         for old, new, basis in zip(olds, news, pairs.basis[here].tolist(), strict=True):
+            if old["corrected"] != new["corrected"] and old["raw"] == new["raw"]:
+                continue  # the publisher wrote the same, and a person had one of them read anew
             yield {"change": "revised", "old": old, "new": new, "paired_by": Basis(basis).name}
+
+
+def _said(parts: Sequence[Part]) -> set[str]:
+    """Return what the corrections of some tables say, apart from a range, which may have grown."""
+    said = (part.relation.corrected.partition(": ")[2] for part in parts if part.relation.corrected)
+    return {re.sub(r"^range [A-Z\d:]+", "range", each) for each in said}
 
 
 def figures_at(part: Part, positions: Indexes) -> Iterator[Record]:

@@ -139,6 +139,8 @@ def _step(
     for state, unsure in ((old, "added"), (new, "removed")):
         if state.trouble(warehouse, extractor):
             kinds = [kind for kind in kinds if kind != unsure]
+    if any(state.trouble(warehouse, extractor, ["correction"]) for state in (old, new)):
+        kinds = [kind for kind in kinds if kind == "revised"]  # the two were not read alike
     if not any(part.relation.has_view for part in (*before, *after)):
         yield from Comparison(before, after).changes(kinds, old.whole and new.whole)
         return

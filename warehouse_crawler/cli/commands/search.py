@@ -62,7 +62,7 @@ def described(record: Record, lead: str) -> list[str]:
     lacking = [*match.get("missing", ()), *["the period"] * (match.get("period") is False)]
     lines = [shorten(line, LINE_CHARACTERS) for line in lines if line]
     lines += [f"Not matched: {', '.join(lacking)}"] * bool(lacking)
-    lines += [f"{citation(record['source'])}  [{record['id']}]"]
+    lines += [f"{citation(record['source'], record.get('corrected'))}  [{record['id']}]"]
     return [
         f"{lead:3} {shorten(first, FIRST_LINE_CHARACTERS)}",
         *(f"    {line}" for line in lines),

@@ -58,6 +58,8 @@ def _lines(record: Record) -> Iterator[str]:
     yield f"  SHA-256 {source['sha256']}"
     yield f"  archived in archive/{archived['file']}, at byte {archived['offset']}"
     yield f"  read by {record['extractor']}, with confidence {record['confidence']:.2f}"
+    if record["corrected"]:
+        yield f"  corrected by {record['corrected']}"
     for link in record["dictionaries"]:
         yield f"  {link['column']} decoded by {citation(link['dictionary'])}"
     yield "Links that led there"

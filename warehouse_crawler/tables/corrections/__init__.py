@@ -1,0 +1,1 @@
+"""Read a table as a person says it is to be read, in the edition that they saw and in others."""
