@@ -240,3 +240,26 @@ def test_any_labels_give_a_period_with_its_days_or_none():
         for row, column in product(side(), side()):
             period, start, end, doubt = dated(row, column, table_period(context))
             assert not period or (start <= end if start else doubt), (row, column)
+
+
+@pytest.mark.parametrize(
+    ("labels", "last"),
+    [
+        ([f"{year}/{n}" for year in (2019, 2020) for n in (1, 2, 3, 4)], "2020-Q4"),
+        ([f"{year}{n:02}" for year in (2019, 2020) for n in range(1, 13)], "2020-12"),
+        (["2001/2", "2002/3", "2003/4"], "2003/04"),
+    ],
+)
+def test_the_cycle_tells_what_follows_a_year(labels, last):
+    assert down("Trade", ["Period"], labels)[-1]["period"] == last
+
+
+def test_months_that_are_not_understood_bring_a_doubt():
+    rows = [(year, month) for year in (2019, 2020) for month in ("tammi", "helmi", "maalis")]
+    first = down("Trade", ["Year", "Month"], rows)[0]
+    assert first["period"] == "2019"
+    assert "not understood" in first["doubt"]
+
+
+def test_the_census_that_an_estimate_rests_on_dates_nothing():
+    assert str(period_in("令和3年8月1日現在 (令和2年国勢調査を基準とした推計)")) == "2021-08-01"

@@ -57,6 +57,7 @@ _NOT_THE_PERIOD = (
     rf"(?:<periods.base>|<notes.title>|©) ?(?:<periods.of> )?[-:(]? ?{YEAR}(?:[-/]\d+)?"
     rf"|<periods.base_date>[^;()]{{0,25}}?{YEAR}(?:[-/]\d+)*"
     rf"|(?:\w+ )?{YEAR}(?:[-/]\d+)?\)? ?(?:= ?100|-?<periods.base_after>|<units.currency>)"
+    rf"|{YEAR}\D{{0,20}}?<periods.base_later>"
     r"|<periods.published>.{0,40}"
     rf"|(?:[<>$€£]|<numbers.bound_before>) ?{YEAR}"
     rf"|{YEAR}(?: ?(?:-|<periods.to>) ?\d+)? ?(?:[€$+]|<numbers.bound_after>|<units.counted>)"

@@ -11,7 +11,7 @@ from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import NOTE, opens_as, without_key
 from warehouse_crawler.language.periods import YEAR, find_periods, is_period, period_in
-from warehouse_crawler.language.spans import NO_PERIOD, Period
+from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated
 from warehouse_crawler.tables.dating.lines import year_cover
@@ -34,10 +34,14 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     """
     language = context.language
     texts = (*context.titles, *corner, *context.texts("unit"), *context.texts("scope"))
-    stated = [each for text in _statements(context, corner) if (each := _read(text, language)).year]
     sheet = _in_name(context.sheet or "", language)
+    read = {text: _read(text, language) for text in _statements(context, corner)}
+    read = {text: period for text, period in read.items() if period.year}
     # A day in the midst of a month is as often that on which the table was made.
-    stated = [each for each in stated if not _is_any_day(each)] or ([] if has_years else stated)
+    firm = [text for text, period in read.items() if not _is_any_day(period)]
+    # Where labels date the other figures, only the corner may be a heading like theirs.
+    rest = [text for text in read if text in corner or not has_years]
+    stated = [read[text] for text in firm or rest]
     if stated:
         found = _weighed(stated, sheet, has_years)
     else:
@@ -57,8 +61,8 @@ def _is_any_day(period: Period) -> bool:
 def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
     """Yield the texts that speak of this table, the nearest first. Source lines never date it."""
     language = context.language
-    yield from (text for text in corner if is_period(text, language))
-    yield from reversed(context.titles)
+    yield from (text for text in (*corner, *reversed(context.titles)) if is_period(text, language))
+    yield from sorted(context.titles[::-1], key=lambda text: text.startswith(("(", "（")))
     titles = [_row(note) for note in context.notes if note["kind"] == "title"]
     for note in context.notes:
         text = note["text"]
@@ -96,6 +100,8 @@ def _weighed(stated: list[Period], sheet: Period, has_years: bool) -> Dated:
     for other in (*stated[1:], sheet):
         if "/" in str(period) and len(period.year) != len("2022/23") and _holds(period, other):
             period = other
+    if sheet.part and not sheet.year and period.year.isdigit() and not period.part:
+        period = combine((period, sheet))  # a sheet for each month of the title's year
     span = period.span
     if sheet.year and span and sheet.span and not (_holds(sheet, period) or _holds(period, sheet)):
         return Dated(period, doubt=f"the title says {period}, but the sheet's name says {sheet}")
@@ -107,8 +113,9 @@ def _weighed(stated: list[Period], sheet: Period, has_years: bool) -> Dated:
 
 def _in_name(name: str, language: Language) -> Period:
     """Read the name of a sheet or a file, where words and numbers run together."""
-    if find_periods(name, "", language)[1]:
-        return _read(name, language)
+    if find_periods(name, "", language)[1]:  # but "T1" is as often a table's number as a quarter
+        period = _read(name, language)
+        return period if period.year or not re.search(r"\d", name) else NO_PERIOD
     name = _STAMP.sub(" ", name)  # the day on which it was saved, or a catalogue number
     name = _RUN_TOGETHER.sub(" ", name)
     return _read(re.sub(rf"({YEAR})_(?={YEAR})", r"\1-", name), language)

@@ -16,6 +16,7 @@ from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated
 from warehouse_crawler.tables.dating.lines import (
     LAST,
+    UNREAD,
     Line,
     numeral,
     opening_part,
@@ -54,11 +55,12 @@ class AxisPeriods:
         self._context, self._language = context, context.language
         self.paths = [list(path) for path in paths]
         self._aside: set[tuple[int, str]] = set()  # labels that may date something else
+        self._unread: set[tuple[int, str]] = set()
         self._read_lines(taken)
         self.dated = [UNDATED] * len(paths)
         self.lines: set[int] = set()
         self.names: set[str] = set()
-        if any(label.period != NO_PERIOD for path in self.paths for label in path):
+        if self._unread or any(label.period != NO_PERIOD for path in self.paths for label in path):
             self._continue_numbers()
             self.dated = [self._of_path(path) for path in self.paths]
             self._carry_years()
@@ -85,12 +87,14 @@ class AxisPeriods:
             recurs = len(years) > 1 and len(found) > len(alone) and len(name) <= 1
             line = Line(alone, (above, name), self._language, about, recurs)
             read = {text: line.period(text, period) for text, period in alone.items()}
+            if line.is_unread:
+                self._unread.update((number, text) for text in alone if not self._is_annual(text))
             if line.is_other:
                 self._aside.update((number, text) for text in alone)
             for path, at in found if read != alone else ():
                 label = path[at]
                 if (period := read[label.text]) != label.period:
-                    is_only = period != NO_PERIOD and (label.only_period or not any(label.period))
+                    is_only = period != NO_PERIOD and (label.only_period or not label.period.part)
                     path[at] = label._replace(period=period, only_period=is_only)
 
     def _continue_numbers(self) -> None:
@@ -137,6 +141,8 @@ class AxisPeriods:
         exact = [label for label in found if label.only_period]
         found = exact if any(label.period.year for label in exact) else found
         period = combine(label.period for label in found)
+        if not period.part and any((label.line, label.text) in self._unread for label in path):
+            return Dated(period, bool(exact), UNREAD)
         if period.part or not period.year:
             return Dated(period, bool(exact))
         texts = (text for label in path for text in (label.text, label.name))
@@ -206,12 +212,13 @@ class AxisPeriods:
             words = plain(" ".join(label.text for label in path))
             if self._language.has("periods.change", words) and before[-1].year:
                 self.dated[at] = self._of_change(words, before)
-            elif before[-1].part and self._language.pattern(_ANNUAL).fullmatch(
-                plain(path[-1].text)
-            ):
+            elif before[-1].part and self._is_annual(path[-1].text):
                 years = {period.year for period in before}
                 year = Period(years.pop()) if len(years) == 1 else NO_PERIOD
                 self.dated[at] = Dated(year, is_annual=True)
+
+    def _is_annual(self, text: str) -> bool:
+        return self._language.pattern(_ANNUAL).fullmatch(plain(text)) is not None
 
     def _of_change(self, words: str, before: list[Period]) -> Dated:
         latest = max(before, key=lambda period: period[:2])

@@ -9,14 +9,20 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.language.periods import find_periods, names_time, period_hint, period_in
+from warehouse_crawler.language.periods import (
+    find_periods,
+    is_year,
+    names_time,
+    period_hint,
+    period_in,
+)
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.around import table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
 from warehouse_crawler.tables.dating.dated import KEYS, UNDATED, Dated, as_columns, dated
-from warehouse_crawler.tables.dating.lines import TRIED, Line, numeral, opening_part
+from warehouse_crawler.tables.dating.lines import TRIED, UNREAD, Line, numeral, opening_part
 from warehouse_crawler.tables.labels import Label, LabelColumn
 
 _MOST_MISSES = 0.25  # of a column's texts; a column of periods may also hold totals and notes
@@ -35,9 +41,11 @@ class _Column:
         self._hint = period_hint(column.texts)
         self.periods: list[Period] = []
         self.needs_order = False  # some labels lean on those above them
+        self.is_unread = False
         if not self.is_named and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
             return
         self._read(texts)
+        self.is_unread = self._line.is_unread
         if self._line.is_other or (language.has("columns.code", column.name) and not self.is_named):
             return
         found = [self.period(text) for text in texts if self.is_named or self._may_date(text)]
@@ -50,7 +58,10 @@ class _Column:
 
     def _may_date(self, text: str) -> bool:
         language = self._context.language
-        return text in self._column.dates or find_periods(text, self._hint, language)[1]
+        is_packed = is_year(text[:4]) and text[-1].isdigit() and len(text) <= len("2023-07")
+        return (
+            is_packed or text in self._column.dates or find_periods(text, self._hint, language)[1]
+        )
 
     def _read(self, texts: Sequence[str]) -> None:
         alone = {text: self._alone(text) for text in texts}
@@ -108,6 +119,7 @@ class FlatPeriods:
         self._opening = opening_part(parts[0].periods) if len(parts) == 1 else ""
         if whole and (whole[0].fineness or "/" not in whole[0].periods[0].year):
             self._opening = ""  # each row names its own calendar year
+        self._doubt = UNREAD if any(each.is_unread for each in read) else ""
         self._is_settled = False
         self._of_row = lru_cache(_REMEMBERED)(self._read_row)
         corner = [each.header for each in labels if each.at not in self.columns]
@@ -142,7 +154,12 @@ class FlatPeriods:
     def _read_row(self, joined: str) -> tuple[str | None, ...]:
         texts = joined.split("\n")
         period = combine(line.period(text) for line, text in zip(self._used, texts, strict=True))
-        own = Dated(period, True, opening=self._opening if period.part else "")
+        own = Dated(
+            period,
+            True,
+            "" if period.part else self._doubt,
+            opening=self._opening if period.part else "",
+        )
         return dated(own, UNDATED, self._table)
 
 

@@ -31,8 +31,9 @@ _OF_YEARS = ("year_ending", "at")
 _NUMERAL = re.compile(rf"[qtsh']?(\d\d?)(?:\.0?|[ºo°])?|({'|'.join(ROMAN)})\.?")
 _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
-_PACKED = re.compile(r"(\d{4})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
+_PACKED = re.compile(rf"({YEAR})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
 _DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])(?:\.(\d\d)?)?")
+UNREAD = "the labels under a heading of months, quarters or weeks were not understood"
 _LONGEST_NUMERAL = 5  # characters
 _LONGEST_NAME = 5  # words; a longer heading only mentions a month or a week
 _FEWEST_DATES = 3  # fewer show no rhythm
@@ -81,7 +82,7 @@ class Line:
         # Dates of birth or of publication; or classes, as "Before 1919" among spans of years.
         self.is_other = (is_other and not self.cover) or _are_classes(alone, undated)
         self._counted = self._grain_of_numerals(undated, len(alone), recurs)
-        self._packed = self._grain_of_packed(undated) if self._is_time else ""
+        self._packed = self._grain_of_packed(alone)
         # A few of its months tell a line whose language was misjudged, as Okt among Sep and Nov.
         self._has_months = 2 * sum(each.grain == "month" for each in alone.values()) >= len(alone)
         days = [int(found[1]) for text in undated if (found := _DAY_AND_MONTH.fullmatch(text))]
@@ -90,12 +91,16 @@ class Line:
             and SHORTEST_MONTH <= max(days) <= LAST["day"]
         )
         self._rhythm = ""
-        if not self.cover:
-            self._rhythm = self._find_rhythm({t: self.period(t, p) for t, p in alone.items()})
+        read = {text: self.period(text, period) for text, period in alone.items()}
+        self._rhythm = "" if self.cover else self._find_rhythm(read)
+        # The heading promises months or quarters, and the labels give none.
+        is_promised = len(self._named) == 1 and self._named[0] in ("quarter", "month", "week")
+        is_promised &= any(names_time(name_words(name), language, whole=True) for name in names)
+        self.is_unread = is_promised and len(alone) > 2 and not any(e.part for e in read.values())
 
     def period(self, text: str, alone: Period) -> Period:
         """Return the period of one of the line's labels, given what it says by itself."""
-        period = alone if alone != NO_PERIOD else self._bare(text)
+        period = self._unpacked(text) or (alone if alone != NO_PERIOD else self._bare(text))
         if self.cover:
             return covering(period, self.cover)
         return _coarser(period, self._rhythm) if self._rhythm else period
@@ -118,6 +123,7 @@ class Line:
             return "" if {"day", "week"} <= set(self._named) else fitting[0]
         if self._named == ["year"] and len(texts) == count:
             is_short = all(len(text.lstrip("'")) == len("99") for text in numbers)
+            is_short &= any(text[0] in "0'" for text in numbers)  # or they may be ages
             return "year" if is_short and "ja" not in self._language.codes else ""
         is_roman = not any(re.search(r"\d", text) for text in numbers)
         for grain in ("half", "quarter", "month", "week"):
@@ -127,16 +133,43 @@ class Line:
                 return grain if is_plain or self._is_time or self._mentions(grain) else ""
         return ""
 
-    def _grain_of_packed(self, texts: list[str]) -> str:
-        """Tell what follows the year in 202307 or 2023.3."""
-        ends = [found[2] for text in texts if (found := _PACKED.fullmatch(text)) and not found[3]]
-        highest = max(map(int, ends), default=0)
-        named = [grain for grain in LAST if grain in self._named and highest <= LAST[grain]]
+    def _grain_of_packed(self, alone: Mapping[str, Period]) -> str:
+        """Tell what follows the year in 202307, 2023.3 or 2003/4: by the heading or the cycle."""
+        matches = (
+            _PACKED.fullmatch(t)
+            for t, each in alone.items()
+            if not each.part and "/" not in each.year
+        )
+        found = [each for each in matches if each]
+        ends = {int(each[2]) for each in found if not each[3]}
+        if not ends:
+            return "day" if found and self._is_time else ""
+        if len(found) > 1 and all(
+            e[2] == str(int(e[1]) + 1)[-1] and not e[0].isdigit() for e in found
+        ):
+            return "year"
+        named = [grain for grain in LAST if grain in self._named and max(ends) <= LAST[grain]]
         if named:
             return named[0]
-        if highest == LAST["quarter"] and all(len(each) == 1 for each in ends):
-            return "quarter"
-        return "month" if highest <= MONTHS else "week" if highest in (WEEKS, WEEKS + 1) else "day"
+        is_cycle = ends == set(range(1, len(ends) + 1)) and len(found) > len(ends)
+        is_padded = all(len(each[2]) > 1 for each in found)
+        if is_cycle and len(ends) == LAST["quarter"]:
+            return "quarter" if self._is_time or not is_padded else ""
+        if (is_cycle and len(ends) == MONTHS) or (
+            self._is_time and is_padded and max(ends) <= MONTHS
+        ):
+            return "month"
+        return "week" if self._is_time and max(ends) in (WEEKS, WEEKS + 1) else ""
+
+    def _unpacked(self, text: str) -> Period | None:
+        if not self._packed or not (found := _PACKED.fullmatch(text)):
+            return None
+        if found[3]:
+            return period_in("-".join(found.groups()))
+        if self._packed == "year":
+            return years(int(found[1]), int(found[1]) + 1)
+        is_part = self._packed != "day" and 0 < int(found[2]) <= LAST[self._packed]
+        return Period(found[1], part_of(self._packed, int(found[2]))) if is_part else None
 
     def _bare(self, text: str) -> Period:
         grain = self._counted
@@ -147,11 +180,6 @@ class Line:
         if grain == "month" and (found := _ROMAN_RUN.fullmatch(plain(text))):
             first, last = (f"{numeral(each) or 0:02}" for each in found.groups())
             return Period("", last, first) if "00" < first < last else NO_PERIOD
-        if self._packed and (found := _PACKED.fullmatch(text)):
-            if found[3]:
-                return period_in("-".join(found.groups()))
-            if self._packed != "day" and 0 < int(found[2]) <= LAST[self._packed]:
-                return Period(period_in(found[1]).year, part_of(self._packed, int(found[2])))
         if self._has_days and (found := _DAY_AND_MONTH.fullmatch(text)):
             return Period(full_year(found[3] or ""), f"{found[2]}-{found[1]}")
         if self._has_months and is_period(text):
