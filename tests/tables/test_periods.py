@@ -263,3 +263,10 @@ def test_months_that_are_not_understood_bring_a_doubt():
 
 def test_the_census_that_an_estimate_rests_on_dates_nothing():
     assert str(period_in("令和3年8月1日現在 (令和2年国勢調査を基準とした推計)")) == "2021-08-01"
+
+
+def test_short_years_are_of_the_era_that_the_title_names():
+    found = across(
+        "歳入の推移 (平成23年度まで)", [["区分", "21年度", "22年度", "23年度"]], "市町村"
+    )
+    assert periods(found) == ["2009", "2010", "2011"]

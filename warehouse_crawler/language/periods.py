@@ -36,6 +36,7 @@ from warehouse_crawler.language.words import UNSPACED, plain
 
 _NOUN_SIGNS = {"to": "X", "of": "F", "year": "Y", "half": "H", "quarter": "Q", "month": "M",
                "week": "W", "day": "D"}  # fmt: skip
+_PRESENT_ERA = 15  # years that an era without a successor is taken to last
 _LONGEST_LABEL = 40  # characters; a longer text says more than a period
 _LONGEST_TEXT = 400  # characters that are searched
 _DIGIT = re.compile(r"[\d元]")
@@ -239,6 +240,18 @@ def cover_in(text: str, language: Language = ANY) -> tuple[str, Period]:
     return found.lastgroup or "", day if day.part or not month else read_whole(
         month["m"], PARTS
     ) or NO_PERIOD
+
+
+def eras_in(texts: Iterable[str], language: Language) -> list[range]:
+    """Return the years of each era that some texts name, in a language that has eras."""
+    found = []
+    for eras in language.values("periods.eras") if language.codes else ():
+        texts = list(texts)
+        starts = sorted(eras.values())
+        ends = dict(zip(starts, (*starts[1:], starts[-1] + _PRESENT_ERA), strict=True))
+        named = (start for name, start in eras.items() if any(name in text for text in texts))
+        found += [range(start + 1, ends[start] + 2) for start in named]
+    return found
 
 
 def is_year(text: str) -> bool:

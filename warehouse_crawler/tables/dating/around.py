@@ -21,6 +21,7 @@ _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its o
 _LONGEST_SUBTITLE = 160  # characters
 _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
 _COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and little is published
+_FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short year and a month
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{3})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
@@ -62,7 +63,9 @@ def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
     """Yield the texts that speak of this table, the nearest first. Source lines never date it."""
     language = context.language
     yield from (text for text in (*corner, *reversed(context.titles)) if is_period(text, language))
-    yield from sorted(context.titles[::-1], key=lambda text: text.startswith(("(", "（")))
+    asides = [text for text in context.titles if text.startswith(("(", "（"))]
+    yield from (text for text in reversed(context.titles) if text not in asides)
+    yield from asides
     titles = [_row(note) for note in context.notes if note["kind"] == "title"]
     for note in context.notes:
         text = note["text"]
@@ -118,7 +121,8 @@ def _in_name(name: str, language: Language) -> Period:
         return period if period.year or not re.search(r"\d", name) else NO_PERIOD
     name = _STAMP.sub(" ", name)  # the day on which it was saved, or a catalogue number
     name = _RUN_TOGETHER.sub(" ", name)
-    return _read(re.sub(rf"({YEAR})_(?={YEAR})", r"\1-", name), language)
+    period = _read(re.sub(rf"({YEAR})_(?={YEAR})", r"\1-", name), language)
+    return period if period.year >= _FIRST_NAMED_YEAR else NO_PERIOD
 
 
 def _from_afar(context: Context, sheet: Period) -> Dated:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import names_time
+from warehouse_crawler.language.periods import eras_in, names_time
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
@@ -39,6 +39,17 @@ def _heads_periods(text: str, language: Language) -> bool:
     words = "<periods.monthly>|<periods.quarterly>|<periods.weekly>"
     name = name_words(text) if len(text) <= _LONGEST_NAME else ""
     return names_time(name, language) or language.pattern(words).search(name) is not None
+
+
+def _years_of_eras(
+    texts: Iterable[str], names: Sequence[str], eras: Sequence[range], language: Language
+) -> dict[str, Period]:
+    """Read 23年度, or 23 under 年度, by the one era in the table's notes that lasted so long."""
+    is_named = any(language.equals("periods.year", plain(name)) for name in names)
+    pattern = language.pattern(r"(\d\d?)" + ("<periods.year>?" if is_named else "<periods.fiscal>"))
+    numbers = {text: int(found[1]) for text in texts if (found := pattern.fullmatch(plain(text)))}
+    years = {text: [era[n - 1] for era in eras if 0 < n <= len(era)] for text, n in numbers.items()}
+    return {text: Period(str(found[0])) for text, found in years.items() if len(found) == 1}
 
 
 class AxisPeriods:
@@ -81,13 +92,16 @@ class AxisPeriods:
                 if at + 1 < len(path) and not label.only_period:
                     above = label.text if _heads_periods(label.text, self._language) else ""
         about = plain(self._context.title or "")
+        eras = eras_in((note["text"] for note in self._context.notes), self._language)
         for (number, name, above), found in places.items():
             alone = {path[at].text: path[at].period for path, at in found}
             years = {label.period.year for path, at in found for label in path[:at]} - {""}
             recurs = len(years) > 1 and len(found) > len(alone) and len(name) <= 1
             line = Line(alone, (above, name), self._language, about, recurs)
             read = {text: line.period(text, period) for text, period in alone.items()}
-            if line.is_unread:
+            if eras and not any(each.year for each in read.values()):
+                read |= _years_of_eras(alone, (above, name), eras, self._language)
+            if line.is_unread and not above:
                 self._unread.update((number, text) for text in alone if not self._is_annual(text))
             if line.is_other:
                 self._aside.update((number, text) for text in alone)

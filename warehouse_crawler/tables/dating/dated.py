@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, covering
-from warehouse_crawler.tables.dating.lines import NO_COVER, Cover
+from warehouse_crawler.tables.dating.lines import NO_COVER, UNREAD, Cover
 
 KEYS = ("period", "period_start", "period_end", "doubt")
 _TWO_YEARS = len("2022/23")
@@ -47,6 +47,7 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
         period = greater.period if greater.period.part else period
         if lesser.is_exact and lesser.period.year != greater.period.year:
             doubt = doubt or "both the rows and the columns are periods"
+    doubt = "" if period.part and doubt == UNREAD else doubt
     opening = row.opening or column.opening
     if not period.year:
         period, doubt = _in_table(period, table.period, opening, row, column), doubt or table.doubt
