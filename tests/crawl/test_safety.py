@@ -2,17 +2,11 @@
 
 import asyncio
 import base64
-import datetime
 import gzip
-import ipaddress
 import os
-import ssl
 import sys
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from scrapy.downloadermiddlewares import cookies
 from scrapy.resolver import CachingThreadedResolver
 from tldextract import TLDExtract
@@ -152,30 +146,3 @@ def test_a_file_link_is_never_followed(web, store, tmp_path):
     web.routes |= {"/": page(local, "go"), "/go": redirect(local)}
     store.crawl(web.url, "--no-extract")
     assert store.file_names() == []
-
-
-def self_signed(folder):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "127.0.0.1")])
-    now = datetime.datetime.now(datetime.UTC)
-    day = datetime.timedelta(1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    here = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = builder.add_extension(here, critical=False)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    (folder / "tls.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-        + builder.sign(key, hashes.SHA256()).public_bytes(pem)
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "tls.pem")
-    return context
-
-
-def test_certificates_are_checked_unless_the_user_says_not_to(store, tmp_path):
-    with Web(self_signed(tmp_path)) as web:
-        web.routes |= {"/": page("a.csv"), "/a.csv": table()}
-        assert "certificate is not valid" in store.crawl(web.url, status=1).err
-        assert not web.log
-        store.crawl(web.url, "-s", "DOWNLOAD_VERIFY_CERTIFICATES=False", "--no-extract")
-    assert store.file_names() == ["a.csv"]

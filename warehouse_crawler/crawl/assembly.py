@@ -24,7 +24,9 @@ from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.requests import Callbacks, RequestBuilder
 from warehouse_crawler.crawl.site_scheduler import SiteScheduler, Waker
 from warehouse_crawler.crawl.state import CrawlState
+from warehouse_crawler.crawl.tls import read_ca_file
 from warehouse_crawler.crawl.visits import Visits
+from warehouse_crawler.crawl.walls import Walls
 from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
 from warehouse_crawler.frontier import Frontier, Scope, Strategy
@@ -67,6 +69,7 @@ class Assembly:
         )
         if options.reward == "tuples" and not toolkit.may_give_records:
             raise UsageError("reward=tuples needs a wrapper. Name one with the option wrappers.")
+        self.certificates = read_ca_file(options.ca_file) if options.ca_file else []
         if options.render:
             require_playwright()
         with ExitStack() as resources:
@@ -161,15 +164,19 @@ class Assembly:
             renderer = Renderer(self.scope, limits.max_links, dispatcher.queue, wake, state)
         self._log = FetchLog(self._journal, self.frontier, self.report, limits.max_depth)
         self.own_requests = OwnRequests(crawler, dispatcher, self.scope)
+        contents = Contents(
+            self._warehouse, self._journal, self._partials, self.scope, limits, self.mirror_name
+        )
+        # A site that has moved to scripts since it was archived is no wall to a browser.
+        self._walls = Walls(dispatcher, contents, self._log, trusts_archive=not options.render)
         self.visits = Visits(
             self.frontier,
             dispatcher,
-            Contents(
-                self._warehouse, self._journal, self._partials, self.scope, limits, self.mirror_name
-            ),
+            contents,
             self._log,
             renderer,
             self.own_requests,
+            self._walls,
             self.report,
             user_agent=settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"],
         )
@@ -189,6 +196,7 @@ class Assembly:
             ),
             self.visits,
             self.own_requests,
+            self._walls,
             renderer,
             self.checkpoints,
             self.report,
@@ -225,6 +233,9 @@ class Assembly:
         if reason == "shutdown" and not state.error:
             state.outcome = "interrupted"
         state.stop(reason)
+        if state.can_commit:
+            with state.guarded():
+                self._walls.close()
         self.checkpoints.commit(tuples=True)
         if self._log.start_problem and not tally.pages and not tally.files:
             advice = "Check that the mirror holds it." if self.mirror else "Check the address."

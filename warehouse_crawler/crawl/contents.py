@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from http import HTTPStatus
@@ -71,16 +71,19 @@ class Contents:
         self._warehouse, self._journal, self._scope = warehouse, journal, scope
         self._partials, self._limits, self._mirror = partials, limits, mirror
 
-    def decoded(self, response: archive.Response) -> bytes:
-        with self._decoded(response) as content:
+    def decoded(self, response: archive.Response, limit: int | None = None) -> bytes:
+        with self._decoded(response, limit) as content:
             return Document(content).read()
 
     @contextmanager
-    def _decoded(self, response: archive.Response) -> Iterator[bytes | Path]:
+    def _decoded(
+        self, response: archive.Response, most: int | None = None
+    ) -> Iterator[bytes | Path]:
         """Undo the body's Content-Encoding. A large result is a file, until the block ends."""
         coding, limit = response.header("Content-Encoding"), self._limits.max_file_bytes
         if "html" in response.header("Content-Type") and not type_in_name(_name_of(response)):
             limit = self._limits.max_page_bytes if coding else limit
+        limit = min(limit, most or limit)
         if not coding:
             yield response.body_file or response.body
             return
@@ -163,6 +166,14 @@ class Contents:
             return content
         body = versions.read_document(self._warehouse, known.sha256)
         return self._with_links(replace(content, body=body), task.url, body, known.content_type)
+
+    def archived(self, url: str) -> Document | None:
+        """Return the page that a URL held when it was last fetched."""
+        for version in self._journal.history(url)[:1]:
+            with suppress(UnreadableError):
+                if version.role == "page":
+                    return version.document(versions.read_document(self._warehouse, version.sha256))
+        return None
 
     def _unwanted(self, role: str, type: str, name: str, url: str) -> str | None:
         if role == "page":

@@ -72,10 +72,10 @@ class Dispatcher:
             host.queue.append(task)
 
     def sent(self, task: Task) -> None:
-        self.host(task.url).busy = True
+        self.host(task.url).busy += 1
 
     def settled(self, task: Task) -> None:
-        self.host(task.url).busy = False
+        self.host(task.url).busy -= 1
 
     @property
     def waiting(self) -> int:
@@ -166,20 +166,21 @@ class Dispatcher:
             )
         return slowed
 
-    def rules_lost(self, url: str, why: str) -> None:
+    def rules_lost(self, url: str, why: str, *, has_remedy: bool) -> None:
         """Without its robots.txt, a whole origin is out of bounds."""
         self._rules[url] = Rules(self.now() + LIFETIME, unreachable=why)
-        if url == self._home_rules:
+        if url == robots_url(self.home_url):
             self.home.down = self.home.down or why
+            self.home.advice = "" if has_remedy else self.home.advice
 
     @property
-    def _home_rules(self) -> str:
-        return robots_url(self.moved_to or self._frontier.scope.start_url)
+    def home_url(self) -> str:
+        return self.moved_to or self._frontier.scope.start_url
 
     def _is_twin(self, task: Task) -> bool:
         """Tell whether a task asks for the robots.txt of a second origin of its host, such as the
         https or www twin of a link. That origin may be dead while the host is well."""
-        if task.purpose != "robots" or task.first_url == self._home_rules:
+        if task.purpose != "robots" or task.first_url == robots_url(self.home_url):
             return False
         host = self.host(task.first_url)
         working = (url for url, rules in self._rules.items() if rules and not rules.unreachable)

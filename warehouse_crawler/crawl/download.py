@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, Self, cast
 
 from scrapy import Request, signals
@@ -21,6 +23,7 @@ from warehouse_crawler import archive
 from warehouse_crawler.crawl.addresses import AddressGuard, resolve_and_cache
 from warehouse_crawler.crawl.assembly import assembly_of
 from warehouse_crawler.crawl.requests import REFUSED_KEY, ReplacedError
+from warehouse_crawler.crawl.tls import TlsPolicy
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
 
 _NEVER = 10 * 365 * 86_400  # seconds, for Scrapy's timeout on a whole transfer
@@ -50,6 +53,8 @@ class TaskDownloader(Downloader):
     def fetch(self, request: Request) -> defer.Deferred[Response | Request]:  # type: ignore[override]
         if why := request.meta.pop(REFUSED_KEY, None):
             return defer.fail(IgnoreRequest(why))
+        if (transfer := request.meta.get(META_KEY)) and transfer.is_released:
+            return defer.succeed(Response(request.url, request=request))
         fetched = super().fetch(request)
         return fetched.addCallback(_answer, request) if META_KEY in request.meta else fetched
 
@@ -90,10 +95,14 @@ class _WatchedAgent(_ScrapyAgent):
 
 
 class GuardedDownloadHandler(HTTP11DownloadHandler):
-    """Scrapy's HTTP handler, with a check of the address, and a timeout on silence only."""
+    """Scrapy's HTTP handler, which checks address and certificate, and times silence only."""
 
-    def __init__(self, crawler: Crawler, guard: AddressGuard, silence: float) -> None:
+    def __init__(
+        self, crawler: Crawler, guard: AddressGuard, silence: float, tls: Callable[[Any], TlsPolicy]
+    ) -> None:
         super().__init__(crawler)
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self._contextFactory = tls(self._contextFactory)
         # Twisted would repeat a request that lost its connection, unseen by the budget.
         self._pool.retryAutomatically = False
         self._guard, self._silence = guard, silence
@@ -105,7 +114,9 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
     def from_crawler(cls, crawler: Crawler) -> Self:
         assembly = assembly_of(crawler)
         start = urlparse_cached(Request(assembly.scope.start_url)).hostname or ""
-        return cls(crawler, AddressGuard(start, resolve_and_cache), assembly.limits.silence)
+        legacy = assembly.options.legacy_renegotiation
+        tls = partial(TlsPolicy, trusted=assembly.certificates, legacy_renegotiation=legacy)
+        return cls(crawler, AddressGuard(start, resolve_and_cache), assembly.limits.silence, tls)
 
     async def download_request(self, request: Request) -> Response:
         host = urlparse_cached(request).hostname or ""

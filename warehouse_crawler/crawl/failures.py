@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from http import HTTPStatus
 
 from scrapy import exceptions
 
 from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.crawl.addresses import UnknownHostError
+from warehouse_crawler.crawl.tls_errors import lasting_cause
 from warehouse_crawler.frontier.options import without_credentials
 
 BLOCKING_STATUSES = frozenset({401, 403, 407, 451})
@@ -29,9 +29,8 @@ def status_words(status: int) -> str:
 def error_words(error: BaseException) -> tuple[str, bool]:
     """Return the cause, and whether it may pass."""
     text = squeeze(without_credentials(str(error)))
-    if re.search(r"certificate|VerificationError", text, re.IGNORECASE):
-        advice = "if you trust the site, add -s DOWNLOAD_VERIFY_CERTIFICATES=False"
-        return f"its TLS certificate is not valid; {advice}", False
+    if cause := lasting_cause(error):
+        return cause, False
     if isinstance(error, UnknownHostError | exceptions.DownloadTimeoutError):
         return text, True
     if isinstance(error, exceptions.DownloadFailedError):

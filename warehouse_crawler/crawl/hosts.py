@@ -56,7 +56,7 @@ class Host:
     name: str
     delay: float
     queue: deque[Task] = field(default_factory=deque)
-    busy: bool = False  # a request to it is under way
+    busy: int = 0  # its request under way, and its held answers that are being taken in
     ready_at: float = 0.0
     failures: int = 0  # in a row
     last_good: str | None = None

@@ -23,6 +23,7 @@ from warehouse_crawler.crawl.spool import IN_MEMORY
 from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.crawl.transfer import Transfer
 from warehouse_crawler.crawl.visits import Visits
+from warehouse_crawler.crawl.walls import Walls
 from warehouse_crawler.frontier.options import CrawlOptions
 from warehouse_crawler.items import DocumentItem
 
@@ -56,6 +57,7 @@ class SiteScheduler(BaseScheduler):
         builder: RequestBuilder,
         visits: Visits,
         own_requests: OwnRequests,
+        walls: Walls,
         renderer: Renderer | None,
         checkpoints: Checkpoints,
         report: Report,
@@ -63,7 +65,7 @@ class SiteScheduler(BaseScheduler):
     ) -> None:
         self._crawler, self._options, self._dispatcher = crawler, options, dispatcher
         self._builder, self._visits, self._own_requests = builder, visits, own_requests
-        self._renderer, self._checkpoints = renderer, checkpoints
+        self._walls, self._renderer, self._checkpoints = walls, renderer, checkpoints
         self._report, self._tally, self._state = report, report.tally, state
         self._under_way: set[Transfer] = set()
         # A replay must not depend on which answer comes first, and a browser has one page open.
@@ -113,6 +115,9 @@ class SiteScheduler(BaseScheduler):
             return None
         with self._state.guarded():
             while found := self._next():
+                if isinstance(found, Transfer):
+                    found.is_released = True
+                    return self._start(found)
                 if isinstance(found, Task):
                     try:
                         return self._send(found)
@@ -127,32 +132,43 @@ class SiteScheduler(BaseScheduler):
             self.exhausted.set()
         return None
 
-    def _send(self, task: Task) -> Request:
-        transfer = self._builder.transfer(task)
+    def _start(self, transfer: Transfer) -> Request:
         request = self._builder.request(transfer)
         self._under_way.add(transfer)
-        self._dispatcher.sent(task)
+        self._dispatcher.sent(transfer.task)
+        return request
+
+    def _send(self, task: Task) -> Request:
+        request = self._start(self._builder.transfer(task))
         task.requests += 1
         self._tally.requests += 1
         self._crawler.stats.inc_value("scheduler/dequeued")
         return request
 
-    def _next(self) -> Task | Declined | None:
+    def _next(self) -> Task | Transfer | Declined | None:
         state, dispatcher = self._state, self._dispatcher
         if self._own_requests.out_of_scope:
             task = self._own_requests.out_of_scope.popleft()
             return Declined(task, "refused", "it is out of the crawl's scope")
+        if self._walls.released and not state.error and not self._is_rendering:
+            return self._walls.released.popleft()
         if not state.outcome and (found := self._dispatch()):
             return found
         has_ended = state.outcome and not self._under_way
+        if has_ended and not state.error and self._walls.conclude(may_probe=False):
+            return self._next()
         if has_ended and state.can_commit and (left := dispatcher.take_own()):
             return Declined(left, "refused", state.error or "the budget is spent")
         return None
 
-    def _dispatch(self) -> Task | Declined | None:
+    @property
+    def _is_rendering(self) -> bool:
+        return bool(self._renderer and self._renderer.busy)
+
+    def _dispatch(self) -> Task | Transfer | Declined | None:
         """Return what is due. If nothing is, set the alarm for it, or else end the crawl."""
         state, dispatcher, options = self._state, self._dispatcher, self._options
-        rendering = bool(self._renderer and self._renderer.busy)
+        rendering = self._is_rendering
         spent = self._tally.requests == options.budget or (
             options.budget_bytes is not None and self._tally.bytes >= options.budget_bytes
         )
@@ -160,13 +176,15 @@ class SiteScheduler(BaseScheduler):
         if isinstance(found, Task | Declined):
             return found
         if why := dispatcher.home.down:
-            state.fail(f"{why}. {dispatcher.home.advice}")
+            state.fail(f"{why}. {dispatcher.home.advice}".strip())
         elif found is not None:
             if self._alarm:
                 self._alarm.cancel()
             self._alarm = asyncio.get_event_loop().call_later(found, self.wake)
         elif self._under_way:
             pass  # its answer may bring more to do
+        elif not rendering and self._walls.conclude(may_probe=not spent):
+            return self._next()
         elif spent and (dispatcher.waiting or rendering):
             state.stop("budget")
         elif not rendering:
@@ -179,7 +197,7 @@ class SiteScheduler(BaseScheduler):
         self._dispatcher.settled(transfer.task)
         with self._state.guarded():
             transfer.close()
-        self._tally.bytes += transfer.received
+        self._tally.bytes += 0 if transfer.is_released else transfer.received
         if transfer.stop and transfer.stop.outcome == "postponed":
             self._state.stop("budget")
         self._publish()

@@ -62,7 +62,9 @@ class Transfer:
     response: archive.Response | None = None  # as it is archived
     source: Source | None = None  # of the items that a subclass makes of it
     stop: Stop | None = None
-    replayed: archive.Response | None = None
+    has_remedy: bool = False  # it failed, and the words for that say what to do
+    replayed: archive.Response | None = None  # from a mirror, or after it was held back
+    is_released: bool = False  # it was held back, and has been counted already
     timeout: asyncio.Timeout | None = None
     _claimed: int = 0
     _offset: int = 0  # bytes that earlier requests brought

@@ -25,6 +25,7 @@ from warehouse_crawler.crawl.render import Renderer
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.requests import ReplacedError, as_given
 from warehouse_crawler.crawl.transfer import Transfer, past
+from warehouse_crawler.crawl.walls import Walls
 from warehouse_crawler.extraction.running import problem_from
 from warehouse_crawler.frontier import Frontier, Link, resolve
 
@@ -35,6 +36,7 @@ MAX_REPLACEMENTS = 20
 # Requests for one download that cost it no retry, since each got further. A server that gives a few
 # bytes each time must not hold the crawl for ever.
 MAX_RESUMES = 50
+_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 _PARTIAL_PAGES = "Pages not taken in full"
@@ -53,13 +55,14 @@ class Visits:
         log: FetchLog,
         renderer: Renderer | None,
         own_requests: OwnRequests,
+        walls: Walls,
         report: Report,
         *,
         user_agent: str,
     ) -> None:
         self._frontier, self._dispatcher, self._contents = frontier, dispatcher, contents
         self._log, self._renderer, self._own_requests = log, renderer, own_requests
-        self._report, self._user_agent = report, user_agent
+        self._walls, self._report, self._user_agent = walls, report, user_agent
 
     def answered(self, transfer: Transfer, response: archive.Response) -> Content | None:
         """Deal with a response. Return its content, if the spider has a use for it."""
@@ -89,15 +92,19 @@ class Visits:
             return self._own(transfer, response)
         elif status in _REDIRECTS and response.header("Location"):
             self._redirected(transfer, _location(task.url, response.header("Location")))
+        elif self._walls.holds(transfer, response):
+            pass
         elif task.purpose == "robots":
             self._robots(transfer, response)
         elif task.reply:
             self._asset(transfer, response if status == HTTPStatus.OK and not stop else None)
         elif status in BLOCKING_STATUSES:
             self._blocked(transfer, status_words(status))
+        elif status >= HTTPStatus.BAD_REQUEST and status not in _GONE:  # firewalls use any of them
+            self._troubled(transfer, status_words(status), passing=False)
         elif task.purpose == "probe":
             self._close(transfer, "probe")
-        elif status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        elif status in _GONE:
             self._log.vanished(transfer, transfer.history)
             self._log.redirected_away(transfer)
             self._close(transfer, "gone", status_words(status))
@@ -126,6 +133,7 @@ class Visits:
             self.declined(transfer, "failed", str(error))
         else:
             cause, passing = error_words(error)
+            transfer.has_remedy = not passing
             self._troubled(transfer, cause, passing=passing)
 
     def declined(self, transfer: Transfer, outcome: str, why: str) -> None:
@@ -134,8 +142,8 @@ class Visits:
         self._log.record(transfer, outcome, why)
         if task.purpose == "robots":
             url = task.first_url
-            cause = f"{url} cannot be fetched ({why}), and without it no page may be requested"
-            self._dispatcher.rules_lost(url, cause)
+            cause = f"{url} cannot be fetched, and no page may be requested without it: {why}"
+            self._dispatcher.rules_lost(url, cause, has_remedy=transfer.has_remedy)
         elif task.purpose == "probe":
             self._dispatcher.host(task.url).probing = False
         else:
@@ -259,7 +267,9 @@ class Visits:
             many = past("max_redirects", most, "redirects")
             why = many if url else "it redirects to something that is not a web address"
             self._close(transfer, "failed", why)
-        elif not self._follows(task, url):
+        elif transfer.is_released or not self._follows(task, url):
+            if transfer.response and self._walls.holds(transfer, transfer.response, url):
+                return None
             self._log.redirected_away(transfer, url)
             in_scope = self._frontier.scope.admits_redirect(url)
             away = f"it redirects out of the crawl's scope, to {url}"

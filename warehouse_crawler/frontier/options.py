@@ -149,6 +149,8 @@ class CrawlOptions:
     wrappers: Path | None = _option(None, _path, "A wrapper, or a folder of them (./models).")
     extractors: str | None = _option(None, str, "The extractors to run (tables,wrappers).")
     extract: bool = _option(True, _switch, "Extract tuples, or only archive and list.")
+    ca_file: Path | None = _option(None, _path, "More certificates to trust, for this site.")
+    legacy_renegotiation: bool = _option(False, _switch, "Allow this site's outdated TLS server.")
 
     @classmethod
     def read(cls, given: Mapping[str, object]) -> CrawlOptions:

@@ -55,6 +55,11 @@ def says_download(url: str) -> bool:
     return _download().search(plain(url)) is not None
 
 
+def says_refusal(text: str) -> bool:
+    """Whether a page's text tells a visitor that it is blocked, or must prove to be a person."""
+    return ANY.has("links.refusal", plain(text))
+
+
 def has_page_number(url: str) -> bool:
     """Whether a decoded URL numbers a page of a list, as ``?page=2`` does."""
     return ANY.pattern(r"\b<links.page>[=/]\d").search(url) is not None

@@ -28,7 +28,7 @@ _WAREHOUSE_KEYS = ("warehouse", "catalogue", "webhook", "jobs", "sites")
 _SITE_KEYS = ("schedule", "timezone", "settings", *(o for o in OPTIONS if o not in _WAREHOUSE_KEYS))
 _OWN_KEYS = ("url", "mirror", "mirror_as_of")  # of one site; the others may be set for all
 _HOW_TO_LIST = 'give each site a table: [sites.NAME], then url = "https://...".'
-_PATHS = ("warehouse", "mirror", "wrappers")
+_PATHS = ("warehouse", "mirror", "wrappers", "ca_file")
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class _Reader:
 def _check_meaning(key: str, value: Any) -> None:
     if key == "url":
         Scope(value)
-    elif key == "mirror" and not Path(value).exists():
+    elif key in ("mirror", "ca_file") and not Path(value).exists():
         raise UsageError(f"{value} does not exist.")
     elif key == "wrappers":
         wrappers_in(Path(value))
