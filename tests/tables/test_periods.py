@@ -270,3 +270,9 @@ def test_short_years_are_of_the_era_that_the_title_names():
         "歳入の推移 (平成23年度まで)", [["区分", "21年度", "22年度", "23年度"]], "市町村"
     )
     assert periods(found) == ["2009", "2010", "2011"]
+
+
+def test_a_row_of_week_numbers_does_not_merely_number_the_columns():
+    ends = [datetime.date(2020, 1, 3) + datetime.timedelta(7 * n) for n in range(6)]
+    found = across("Deaths", [["Week number", *range(1, 7)], ["Week ended", *ends]])
+    assert bounds(found[1]) == ("2020-W02", "2020-01-04", "2020-01-10")

@@ -101,7 +101,7 @@ def _weighed(stated: list[Period], sheet: Period, has_years: bool) -> Dated:
     """Take the nearest statement, or a narrower one within it, as a sheet for each year has."""
     period = stated[0]
     for other in (*stated[1:], sheet):
-        if "/" in str(period) and len(period.year) != len("2022/23") and _holds(period, other):
+        if "/" in str(period) and len(str(period)) > len("2022/23") and _holds(period, other):
             period = other
     if sheet.part and not sheet.year and period.year.isdigit() and not period.part:
         period = combine((period, sheet))  # a sheet for each month of the title's year

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.core.relations import Note
-from warehouse_crawler.language.periods import period_hint
+from warehouse_crawler.language.periods import names_time, period_hint
 from warehouse_crawler.language.units import as_unit, unit_in
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
@@ -51,6 +51,8 @@ class ColumnPaths:
         layout = self._layout
         if not is_numbering([layout.text(cell) for cell in layout.own[row].tolist() if cell >= 0]):
             return False
+        if self._context.language.has("periods.week", plain(self._key(row))):
+            return False
         over = layout.cells[:, layout.measures]
         others = over[[each for each in rows if each != row]]
         return len(set(map(tuple, others.T.tolist()))) > len(set(over[row].tolist())) / 2
@@ -68,7 +70,7 @@ class ColumnPaths:
         describes = (
             self._is_keyed
             and key
-            and not (outer or is_unit)
+            and not (outer or is_unit or names_time(plain(key), sheet.language, whole=True))
             and all(sheet.kinds[c] in (NUMBER, DATE, YEAR) for c in texts)
         )
         for at, cell in enumerate(line):
