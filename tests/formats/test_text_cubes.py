@@ -41,7 +41,7 @@ def test_pc_axis_with_keys(keys, key):
 def test_pc_axis_has_a_unit_for_each_content():
     units = 'CONTVARIABLE="port";\nUNITS("Děčín")="euros";\n'
     found = read("a.px", f"{PX_HEAD}{units}DATA=1 2 3 4;")
-    assert found.of("unit", "scale")[::2] == [("euros", 1), ("thousand tonnes", 1000)]
+    assert found.of("unit", "scale")[::2] == [("euros", None), ("thousand tonnes", 1000)]
 
 
 def test_pc_axis_cut_short_gives_no_figure():

@@ -59,6 +59,7 @@ _FLAG = re.compile(
     re.VERBOSE,
 )
 _USUAL_NUMBER = re.compile(r"-?(?:\d{1,40}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d+)?%?", re.ASCII)
+_THOUSANDS = ("000", "(000)", "[000]")  # a unit, and no way to write zero
 PLAIN_NUMBER = re.compile(r"-?\d{1,40}(?:\.\d+)?", re.ASCII)
 
 
@@ -120,6 +121,8 @@ def _parts(text: str) -> _Parts | None:
 
 
 def is_number(text: str) -> bool:
+    if text in _THOUSANDS:
+        return False
     return _USUAL_NUMBER.fullmatch(text) is not None or _parts(text) is not None
 
 

@@ -21,7 +21,7 @@ from warehouse_crawler.language.vocabulary import (
 )
 from warehouse_crawler.language.words import UNSPACED, name_words, plain
 
-_POWERS = (3, 4, 6, 8, 9, 12)  # those that have a name; 4 and 8 in Japanese and Chinese
+_POWERS = (3, 4, 5, 6, 7, 8, 9, 12)  # that have a name: 4 and 8 in East Asia, 5 and 7 in India
 _LONGEST_ABBREVIATION = 2  # letters; "M", "md" and "bn" are scales only beside a currency
 _LONGEST_UNIT = 120  # characters
 _MOST_WORDS = 10  # of a text that is a unit and nothing else
@@ -33,16 +33,17 @@ _LONGEST_TEXT = 500  # characters that are searched
 _ZEROS = r"(?:[ ,.']?000){1,3}(?![ ,.]?\d)"
 _IN_DIGITS = (
     rf"10\^(?P<power>[369]|12)(?!\d)|(?<![\w,.:/-])(?<!\d[ '])[,'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
-    rf"|(?:^|<units.in> |\bx ?|× ?|[{CURRENCY_SIGNS}(*] ?)1{_ZEROS}"
+    rf"|(?:^|<units.in> |[^\W\d], (?=[\d ,.]+$)|\bx ?|× ?|[{CURRENCY_SIGNS}(*] ?)1{_ZEROS}"
+    r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| <units.currency>| <units.measures>)"
 )
 # What makes a scale a part of a number, a class's bound or a rate's base, and not of a unit.
 _SPOKEN_FOR = (
-    rf"(?:<units.per> ?(?:\w+ )?|/ ?|<numbers.bound_before> [{CURRENCY_SIGNS}]?|[<>≤≥]=? ?)"
+    rf"(?:<units.per> ?(?:\w+ )?|/ ?|(?:<numbers.bound_before>|<units.threshold>) [{CURRENCY_SIGNS}]?|[<>≤≥]=? ?)"
     rf"(?:10* ?)?$|(?<![\d.,=])(?<!= )(?!{YEAR} ?$|1 ?$|100? $)\d[\d.,]* ?$"
     rf"|[{CURRENCY_SIGNS}] ?\d+ $|\d ?(?:[-–]|<periods.to>) ?[{CURRENCY_SIGNS}]?10* $"
 )
 _OPENS_CLASS = (
-    rf"<units.per_after>|(?: ?[^\s\d(]{{1,12}})?? ?(?:<numbers.bound_after>|\+$)"
+    rf"<units.per_after>|(?: ?[^\s\d(]{{1,12}})?? ?(?:<numbers.bound_after>|<units.threshold_after>|\+$)"
     rf"| ?(?:[-–]|<periods.to>) ?(?:<numbers.bound_before> )?[{CURRENCY_SIGNS}]?(?!{YEAR}[-/ ].)\d"
 )
 _UNIT_NEXT = r" ?(?:<units.of>|<units.currency>|<units.measures>|<units.people>|<units.bracketed>)"
@@ -59,7 +60,7 @@ _LEADING = rf"(?:(?:<units.in>|<units.lead>|{YEAR}) )*"
 _TAIL = r"(?:<units.in>|[,;:]| [-–]) (?=([^,;:()]{1,60}))"
 # A number that is part of a class, as in "8 000 € to 30 000 €", and not of a unit.
 _AMOUNT = re.compile(
-    rf"(?<![\d'=])(?<!= )(?<![\d][ ,.])(?<!\^)(?!1[ ,.]?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
+    rf"(?<![\d'=])(?<!= )(?<![\d][ ,.])(?<!\^)(?!10?[ ,.]?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
 )
 _NO_AMOUNT = r"(?:<units.per>|<units.index>) [\d ,.]+|\bk?m[23]\b|co2"
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,90})[)\]]")

@@ -27,6 +27,7 @@ def wording_of(label: str, language: Language = ANY) -> str:
     ``Unemployment rate`` is a share, since such rates are percentages; ``Birth rate`` is a rate.
     """
     text = plain(label[:_LONGEST]) if " " in label or "_" not in label else name_words(label)
+    text = language.pattern("<units.no_ratio>").sub("", text)
     if not language.pattern(_ANY_WORDING).search(text):
         return ""
     found = next((k for k, form in _WORDINGS.items() if language.pattern(form).search(text)), "")

@@ -8,20 +8,26 @@ from typing import NamedTuple
 
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.marks import split_marks
+from warehouse_crawler.language.marks import note_mark, split_marks
 from warehouse_crawler.language.notes import opens_as, without_key
 from warehouse_crawler.language.units import Unit, as_unit, is_unit, kind_of, scale_of, unit_in
 from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.language.words import plain, split_words
 from warehouse_crawler.tables.context import Context
 
+AMOUNTS = {"count", "currency", "other", None}  # the kinds of unit that may have a scale
+SHARES = ("percent", "points")
+
 _LONGEST_SUBTITLE = 120  # characters; a longer note is prose, and is read clause by clause
 _LONGEST_NOTE = 1000  # characters that are read
 _STEM = 5  # letters by which a subject's words are matched with a label's
 _SHORTEST_WORD = 3
-_SENTENCES = re.compile(r"(?<=[^\W\d]{4}|\w\w\w[)\]])\.[¹²³]? (?=[A-ZÀ-Ý])|; |\] |\. (?=Numbers)")
+_SENTENCES = re.compile(
+    r"(?<=[^\W\d]{4}|\w\w\w[)\]])\.[¹²³]? (?=[A-ZÀ-Ý])|; |(?<=\]) |(?<=\w{3}\.)[¹²³]? (?=[A-Z][a-z]+ )"
+)
 _CLAUSES = (
-    r"(?i)(?<=[)\]]),? (?:<labels.and> )?|, (?!\d)| ?[・、] ?| <labels.and> (?=<units.in> |%)"
+    r"(?i)(?<=[)\]]),? (?:<labels.and> )?|, (?!\d)| ?[・、] ?"
+    r"| (?:<labels.and>|<units.or>) (?=<units.in> |(?:<units.lead> )?(?:%|<units.percent>))"
 )
 _UNLESS = r"(?i)[,(]? ?<units.unless>.*"
 _GENERAL = r"<units.lead>|<units.in>|<units.of>|<labels.and>|<notes.title>|<labels.total>"
@@ -46,8 +52,9 @@ class TableUnits:
     ) -> None:
         self.language = language = context.language
         self._title = self._stems(context.title or "")
+        lines = [text for text in context.texts("unit") if not note_mark(text) or text[0] in "1("]
         said = [t for t in context.texts("note") if opens_as(r"\W*<units.stated> ?:", t, language)]
-        headings = (*reversed(context.texts("unit")), *said, *corner, *reversed(context.titles))
+        headings = (*reversed(lines), *said, *corner, *reversed(context.titles))
         found = [list(self._in_heading(split_marks(text)[0])) for text in headings]
         notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
         found += [list(self._in_note(text)) for text in notes]
@@ -57,11 +64,15 @@ class TableUnits:
             each for one in found for each in one if each.subject and len(one) > 1
         ] + [one[0] for one in found if len(one) == 1 and one[0].subject]
         general = ([each.unit for each in one if len(one) > 1 or not each.subject] for one in found)
+        self.is_declared = declared is not None  # by a format, whose other units are whole too
         self.units = [declared] if declared else self._joined(list(filter(None, general)))
         self.wordings = {wording_of(text, language) for text in context.titles} - {""}
         unused = (t for t in (*headings, *notes) if _names_scale(t[:_LONGEST_NOTE], language))
         is_scaled = any(u.scale for u in (*self.units, *(each.unit for each in self.particular)))
         self.unused = None if is_scaled else next(map(shorten, unused), None)
+
+    def kind(self, unit: Unit) -> str | None:
+        return kind_of(unit.text, self.language)
 
     def _joined(self, found: list[list[Unit]]) -> list[Unit]:
         """The best text gives the units, and another the scale that it leaves out."""
@@ -69,8 +80,10 @@ class TableUnits:
             return []
         best = found[0]
         scaled = next((unit for one in found for unit in one if unit.scale), None)
-        if scaled is None or any(unit.scale for unit in best):
+        if scaled is None:
             return best
+        if scaled in best:  # "Chained dollars, millions": the scale is that of the other clause
+            return sorted(best, key=lambda unit: not unit.scale)
         kinds = {kind_of(unit.text, self.language) for unit in best}
         if len(best) == 1 and kind_of(scaled.text, self.language) is None and kinds <= AMOUNTS:
             return [Unit(f"{best[0].text}, {scaled.text}", scaled.scale)]
@@ -79,9 +92,10 @@ class TableUnits:
     def _in_heading(self, text: str) -> Iterator[Stated]:
         """A title's unit is for the whole table, unless the title gives several."""
         parts = list(self._clauses(text))
-        if len({part.unit for part in parts}) > 1 and not _is_one_unit(parts, self.language):
+        kinds = {self.kind(part.unit) for part in parts}
+        if len(kinds) > 1 or len({part.unit.scale for part in parts}) > 1:
             yield from parts
-        elif (unit := unit_in(_SENTENCES.split(text)[0], self.language)) or (
+        elif (unit := unit_in(_balanced(_SENTENCES.split(text)[0]), self.language)) or (
             unit := parts[0].unit if parts else unit_in(text, self.language)
         ):
             yield Stated(unit)
@@ -129,16 +143,6 @@ class TableUnits:
         return best[0] if len(best) == 1 else None
 
 
-AMOUNTS = {"count", "currency", "other", None}  # the kinds of unit that may have a scale
-
-
-def _is_one_unit(parts: Sequence[Stated], language: Language) -> bool:
-    """Whether clauses tell one unit between them, as "Chained dollars, millions" does."""
-    kinds = {kind_of(part.unit.text, language) for part in parts} - {None}
-    scales = {part.unit.scale for part in parts} - {None}
-    return False if len(scales) else len(kinds) <= 1
-
-
 def _balanced(clause: str) -> str:
     """Drop the bracket whose fellow stands in another clause."""
     opened = len(re.findall(r"[(\[（]", clause)) - len(re.findall(r"[)\]）]", clause))
@@ -148,5 +152,5 @@ def _balanced(clause: str) -> str:
 
 
 def _names_scale(text: str, language: Language) -> bool:
-    found = language.pattern(r"<units.in> ((?:\S+ )?\S+)").finditer(plain(text))
-    return any(scale_of(each[0], language) and "0" not in each[1] for each in found)
+    found = language.pattern(r"<units.in> (?=((?:\S+ )?\S+))").finditer(plain(text))
+    return any(scale_of(each[1], language) and "0" not in each[1] for each in found)

@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from warehouse_crawler.core import arrays
-from warehouse_crawler.language.units import is_mistakable
+from warehouse_crawler.language.units import is_mistakable, is_unit
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Axis, Label
 from warehouse_crawler.tables.measuring.around import TableUnits
+from warehouse_crawler.tables.measuring.clues import Clue, clue_of
 from warehouse_crawler.tables.measuring.evidence import Matrix, Numbers, numbers_by_column
-from warehouse_crawler.tables.measuring.measured import Clue, Measurer, clue_of, columns_of
+from warehouse_crawler.tables.measuring.measured import Measurer, columns_of
 from warehouse_crawler.tables.numbers.cells import DataCells
 
 _CODE = re.compile(r"\d[ ,.]?\d{2,3}\b")
@@ -32,7 +34,7 @@ def cross_units(
     corner: Sequence[str] = (),
 ) -> dict[str, pa.Array]:
     """Return the columns of a batch that give the units of the figures at these positions."""
-    table = TableUnits(context, corner)
+    table = TableUnits(context, [*_lone_units(columns, context), *corner])
     by_row = _clues(rows, _numbers(rows.at.T, data.values.T, len(rows.headings)), table, True)
     by_column = _clues(
         columns, _numbers(columns.at, data.values, len(columns.headings)), table, False
@@ -46,6 +48,14 @@ def cross_units(
         ],
     )
     return columns_of(found, at)
+
+
+def _lone_units(columns: Axis, context: Context) -> list[str]:
+    """Return a unit that stands alone in the top row of the header, and so is for all columns."""
+    tops = {each.path[0] for each in columns.headings if len(each.path) > 1}
+    first = min((label.line for each in columns.headings for label in each.path), default=-1)
+    texts = [label.text for label in tops if label.line == first]
+    return texts if len(texts) == 1 and is_unit(texts[0], context.language) else []
 
 
 def _numbers(at: NDArray[np.intp], values: Matrix, count: int) -> list[Numbers]:
@@ -62,18 +72,24 @@ def _numbers(at: NDArray[np.intp], values: Matrix, count: int) -> list[Numbers]:
 
 def _clues(axis: Axis, numbers: list[Numbers], table: TableUnits, are_rows: bool) -> list[Clue]:
     labels = {label for each in axis.headings for label in each.path}
+    sections = {each.path[0] for each in axis.headings if len(each.path) > 1}
     codes = Counter(
         each.line
         for each in labels
         if not (each.unit or each.only_period) and _CODE.match(each.text)
     )
 
+    @cache
     def checked(label: Label, is_last: bool) -> Label:
         """Take the unit from a label that is a code or a name: "1000", "Thousand Oaks"."""
         if not label.unit or not is_mistakable(label.text, table.language):
             return label
-        is_code = label.text[0].isdigit()
-        is_other = codes[label.line] >= _FEWEST_CODES if is_code else are_rows and is_last
+        if not label.text[0].isdigit():
+            is_other = are_rows and is_last
+        elif are_rows and label.text.isdigit() and label not in sections:
+            is_other = len({each.unit for each in labels if each.line == label.line} - {None}) == 1
+        else:
+            is_other = codes[label.line] >= _FEWEST_CODES
         return label._replace(unit=None) if is_other else label
 
     return [

@@ -18,7 +18,8 @@ from warehouse_crawler.language.units import Unit, scale_of, unit_in
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.measuring.around import TableUnits
-from warehouse_crawler.tables.measuring.measured import Clue, Measured, Measurer, clue_of
+from warehouse_crawler.tables.measuring.clues import Clue, clue_of
+from warehouse_crawler.tables.measuring.measured import Measured, Measurer
 from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units, stated_scale
 
 # Eurostat's unit codes, such as MIO_EUR.
@@ -42,23 +43,27 @@ class CubeUnits:
         self._table = TableUnits(
             Context(language=context.language) if stating else context, (), declared
         )
-        self._sources = stating or [
-            each
-            for each in components
-            if each.labels
-            and each.role == "dimension"
-            and each.meaning != "time"
-            and not declared
-            and "curr" not in each.id.lower()
-        ]
         self._own = {
             each.id: clue_of([Label(name, unit=unit_in(name, self._language))], self._table)
             for each in components
             if each.role == "measure" and (name := well_formed(each.name or each.id))
         }
+        is_open = not declared and len(set(self._own.values())) == 1
+        self._sources = stating or [
+            each
+            for each in components
+            if is_open
+            and each.labels
+            and each.role == "dimension"
+            and each.meaning != "time"
+            and "curr" not in each.id.lower()
+        ]
 
     def of_measure(self, measure: Component) -> Measured:
+        """Return the unit of a measure, unless each observation gives it."""
         clue = self._own.get(measure.id, Clue())
+        if self._sources:
+            return Measured()
         return Measurer(self._table, [], [clue]).measure(Clue(), clue)
 
     def of_rows(self, columns: Sequence[pa.Array], numbers: pa.Array | None) -> dict[str, pa.Array]:
@@ -74,12 +79,12 @@ class CubeUnits:
             for each, column in pairs
             if each.meaning in ("power", "factor")
         ]
-        if numbers is None or not (sources or scales):
-            return {}
+        stated = pc.coalesce(*scales) if scales else None
+        if numbers is None or not sources:
+            return {} if stated is None else {"scale": stated}
         values = numbers.flatten().to_numpy(zero_copy_only=False).reshape(len(numbers), -1)
         clues = set(self._own.values())
         shared = clues.pop() if len(clues) == 1 else Clue()
-        stated = pc.coalesce(*scales) if scales else None
         return row_units(sources, stated, np.asarray(values), self._table, shared)
 
     def _label(self, component: Component, code: str) -> Label | None:

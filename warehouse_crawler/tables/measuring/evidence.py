@@ -18,6 +18,7 @@ _FEWEST = 4  # numbers; fewer fit a sum or a ratio by chance
 _SUM_TOLERANCE = 0.35  # of a percentage point, for rounding
 _RATIO_TOLERANCE = 0.06  # of a percentage point: a little more than rounding to one decimal
 _ROUNDED_TERMS = 0.004  # of a ratio, since its terms are rounded too
+_GROUP_WIDTH, _GROUPS_APART = 0.7, 2.9  # powers of ten, within a group and across two
 _NEIGHBOURS = 6  # lines on each side, among which the terms of a ratio are looked for
 _TRIED_NUMBERS, _TRIED_LINES = 24, 40  # bound the search for ratios
 
@@ -31,6 +32,7 @@ class Numbers(NamedTuple):
     is_fraction: bool = False  # within 1 of zero
     # 1 if arithmetic shows that they are percentages, 100 if it shows fractions of one, or else 0.
     percent_scale: int = 0
+    two_sizes: bool = False  # they fall into two tight groups, far apart
 
 
 NO_NUMBERS = Numbers()
@@ -50,9 +52,22 @@ def numbers_by_column(values: Matrix) -> list[Numbers]:
     if not small.all():
         for at in np.flatnonzero(small & ~whole & (scale == 0))[:_TRIED_LINES].tolist():
             scale[at] = _ratio_scale(values, at, small)
-    return [
-        each._replace(percent_scale=own) for each, own in zip(found, scale.tolist(), strict=True)
-    ]
+    more = zip(found, scale.tolist(), _have_two_sizes(size).tolist(), strict=True)
+    return [each._replace(percent_scale=own, two_sizes=split) for each, own, split in more]
+
+
+def _have_two_sizes(size: Matrix) -> NDArray[np.bool_]:
+    """Whether each column changes its magnitude, as it does where a scale or a separator changes."""
+    powers = np.log10(np.where(size > 0, size, np.nan))
+    if not powers.size:
+        return np.zeros(size.shape[1], bool)
+    low = (powers <= np.fmin.reduce(powers) + _GROUP_WIDTH).sum(0)
+    high = (powers >= np.fmax.reduce(powers) - _GROUP_WIDTH).sum(0)
+    are_apart = np.fmax.reduce(powers) - np.fmin.reduce(powers) >= _GROUPS_APART
+    found: NDArray[np.bool_] = (
+        are_apart & (low + high == (size > 0).sum(0)) & (np.minimum(low, high) >= _FEWEST)
+    )
+    return found
 
 
 def _are_shares(

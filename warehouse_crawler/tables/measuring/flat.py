@@ -15,8 +15,9 @@ from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, LabelColumn
 from warehouse_crawler.tables.measuring.around import TableUnits
+from warehouse_crawler.tables.measuring.clues import Clue, clue_of
 from warehouse_crawler.tables.measuring.evidence import Matrix, numbers_by_column
-from warehouse_crawler.tables.measuring.measured import Clue, Measurer, clue_of
+from warehouse_crawler.tables.measuring.measured import Measurer
 from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units, stated_scale
 
 _TRIED = 50  # texts of a column, in which a unit is looked for
@@ -62,6 +63,7 @@ class FlatUnits:
             for each in labels
             if is_open and each.at != self._scale and any(map(self._tells, each.texts[:_TRIED]))
         ]
+        self._by_row = self._unit is not None or bool(self._within)
 
     def _tells(self, text: str) -> bool:
         """Whether a label gives a unit, or may take its row out of the table's."""
@@ -82,7 +84,7 @@ class FlatUnits:
 
     def of_measure(self, at: int) -> dict[str, Any]:
         """Return the fields of a Measure that give its unit, unless the rows give it."""
-        if self._within or (self.columns and self._are_alike):
+        if self._by_row:
             return {}
         return self._measurer.measure(Clue(), self._clues[at], self._signs[at])._asdict()
 
@@ -90,21 +92,17 @@ class FlatUnits:
         self, columns: Sequence[pa.Array], numbers: Sequence[np.ndarray]
     ) -> dict[str, pa.Array]:
         """Return the columns of a batch that give the units of its rows."""
-        if not (self._within or self.columns):
-            return {}
-        sources: list[Source] = [(columns[at], self._read) for at in self._within]
-        if self._unit is not None:
-            sources.append((columns[self._unit], self._as_unit))
         scales = None
         if self._scale is not None:
             read = partial(stated_scale, language=self._language)
             scales = arrays.mapped(columns[self._scale], read, pa.float64())
-        at, clue = next(iter(self._clues.items()))
-        shared = (
-            (clue._replace(numbers=Clue().numbers) if not clue.wording else clue, self._signs[at])
-            if self._are_alike
-            else (Clue(), None)
-        )
+        if not self._by_row:
+            return {} if scales is None else {"scale": scales}
+        sources: list[Source] = [(columns[at], self._read) for at in self._within]
+        if self._unit is not None:
+            sources.append((columns[self._unit], self._as_unit))
+        at = next(iter(self._clues))
+        shared = (self._clues[at], self._signs[at]) if self._are_alike else (Clue(), None)
         return row_units(sources, scales, np.column_stack(numbers), self._table, *shared)
 
     def _as_unit(self, text: str) -> Label:

@@ -15,14 +15,9 @@ from warehouse_crawler.language.units import Unit, is_mistakable, scale_of, unit
 from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.measuring.around import TableUnits
-from warehouse_crawler.tables.measuring.evidence import Matrix, numbers_by_group
-from warehouse_crawler.tables.measuring.measured import (
-    Clue,
-    Measured,
-    Measurer,
-    clue_of,
-    columns_of,
-)
+from warehouse_crawler.tables.measuring.clues import Clue, clue_of
+from warehouse_crawler.tables.measuring.evidence import NO_NUMBERS, Matrix, numbers_by_group
+from warehouse_crawler.tables.measuring.measured import Measured, Measurer, columns_of
 
 Source = tuple[pa.Array, Callable[[str], Label | None]]  # a column, and how its texts are read
 
@@ -46,7 +41,9 @@ def row_units(
         clue_of(list(filter(None, path)), table, numbers)
         for (_, *path), numbers in zip(keys, numbers_by_group(values, at, len(keys)), strict=True)
     ]
-    measurer = Measurer(table, clues, [column._replace(numbers=Clue().numbers)])
+    measurer = Measurer(table, clues, [column._replace(numbers=NO_NUMBERS)])
+    if not (column.units or column.wording):  # then it holds figures of every kind
+        column = column._replace(numbers=NO_NUMBERS)
     found = [
         _scaled(measurer.measure(clue, column, sign), key[0])
         for clue, key in zip(clues, keys, strict=True)

@@ -1,0 +1,228 @@
+"""The unit, the scale and the kind of unit that each figure gets."""
+
+import pytest
+
+from tests.tables.helpers import figures, workbook
+from warehouse_crawler.language import language_of
+from warehouse_crawler.language.units import kind_of, scale_of, unit_in
+
+BODY = [
+    ["Region", 2021, 2022, 2023],
+    ["North", 1520, 1634, 1701],
+    ["South", 2210, 2189, 2305],
+    ["East", 987, 1003, 1050],
+    ["West", 3345, 3391, 3420],
+]
+
+
+def measured(found, cell):
+    return found[cell]["scale"] or 1, found[cell]["unit_kind"]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "scale"),
+    [
+        ("Output (x 1,000,000)", "en", 1e6),
+        ("Riders (000'S)", "en", 1e3),
+        ("Sales, £'000", "en", 1e3),
+        ("Distance (10^6 miles)", "en", 1e6),
+        ("Produção (10³ t)", "pt", 1e3),
+        ("Output (100 million yuan)", "en", 1e8),
+        ("Persons (10 000 persons)", "en", 1e4),
+        ("Loans (Rs crore)", "en", 1e7),
+        ("Beschäftigte, 1000", "de", 1e3),
+        ("Umsatz Mio. EUR", "de", 1e6),
+        ("Umsatz in TEUR", "de", 1e3),
+        ("Ocupados (miles)", "es", 1e3),
+        ("Miles de millones de pesos", "es", 1e9),
+        ("Ludność w tys.", "pl", 1e3),
+        ("人口（千人）", "ja", 1e3),
+        ("gdp_million_crowns", "en", 1e6),
+        ("千葉", "ja", None),
+        ("5万人以上", "ja", None),
+        ("人口10万人当たり", "ja", None),
+        ("Length (miles)", "en", None),
+        ("Mill Creek", "en", None),
+        ("Alder County, MD", "en", None),
+        ("Over $1 million", "en", None),
+        ("$1 million or more", "en", None),
+        ("1 million to 5 million", "en", None),
+        ("1 000 et plus", "fr", None),
+        ("1,000 - 1,999", "en", None),
+        ("Deaths per 100 thousand", "en", None),
+        ("Births (per 1,000)", "en", None),
+        ("Fälle je 1 000 Einwohner", "de", None),
+    ],
+)
+def test_the_scale_of_a_label(text, language, scale):
+    unit = unit_in(text, language_of(language))
+    assert (unit and unit.scale) == scale
+
+
+@pytest.mark.parametrize(
+    ("unit", "kind"),
+    [
+        ("% of GDP", "percent"),
+        ("percentage points", "points"),
+        ("2015=100", "index"),
+        ("Mio. EUR", "currency"),
+        ("per 1,000 inhabitants", "rate"),
+        ("thousand persons", "count"),
+        ("tonnes", "other"),
+        ("thousands", None),
+    ],
+)
+def test_kinds(unit, kind):
+    assert kind_of(unit) == kind
+
+
+def test_two_scales_apart_are_no_scale():
+    assert scale_of("thousands of persons and millions of hours") is None
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "scale"),
+    [
+        ("Billions of dollars; amounts outstanding, not adjusted", None, 1e9),
+        ("(Data are from a sample. Numbers in thousands, errors in percentage points.)", None, 1e3),
+        (None, "Note: Figures are in thousands, except rates.", 1e3),
+        (None, "Note: Firms with sales over $1 million are left out.", 1),
+        (None, "Note: Figures are rounded to the nearest thousand.", 1),
+    ],
+)
+def test_a_scale_in_the_text_around(above, below, scale):
+    found = figures(workbook([["!Table 1. Jobs by region"], [above], [], *BODY, [], [below]]))
+    assert (found["C5"]["scale"] or 1, found["C5"]["doubt"]) == (scale, None)
+
+
+def test_a_scale_in_the_corner_or_the_name_of_the_sheet():
+    corner = [["£ million", *BODY[0][1:]], *BODY[1:]]
+    assert measured(figures(workbook(corner)), "C2") == (1e6, "currency")
+    named = workbook(BODY, edit=lambda book: setattr(book.active, "title", "Sales (EUR million)"))
+    assert measured(figures(named), "C2") == (1e6, "currency")
+
+
+def test_a_scale_that_was_not_used_is_a_doubt():
+    note = "Note: The ministry reports in thousands to the agency that compiled these series."
+    found = figures(workbook([["!Table 1. Jobs by region"], [], *BODY, [], [note]]))
+    assert found["C4"]["scale"] is None
+    assert "scale: none was applied" in found["C4"]["doubt"]
+
+
+def test_a_row_of_units():
+    rows = [
+        ["Region", "Employed", "Unemployed", "Unemployment rate"],
+        [None, "000", "(000)", "%"],
+        *([name, a, b // 20, c / 300] for name, a, b, c in BODY[1:]),
+    ]
+    found = figures(workbook(rows))
+    assert [measured(found, c) for c in ("B3", "C3", "D3")] == [
+        (1e3, None),
+        (1e3, None),
+        (1, "percent"),
+    ]
+
+
+def test_the_scale_of_a_table_stops_at_other_kinds_of_figure():
+    rows = [
+        ["!Table 2. The economy (millions of euros)"],
+        [],
+        BODY[0],
+        ["Output", 15200, 16340, 17010],
+        ["Corporate bonds", 52.1, 61.3, 70.9],
+        ["Mutual fund shares", 42.1, 41.3, 40.9],
+        ["Output per capita", 31200, 32900, 33400],
+        ["Share of exports", 31.2, 32.9, 33.4],
+        ["Debt ratio", 1.2, 1.4, 1.3],
+        ["Price index", 100, 104.2, 109.8],
+        ["Number of firms", 812, 830, 845],
+    ]
+    found = figures(workbook(rows))
+    assert [measured(found, f"C{row}") for row in range(4, 12)] == [
+        *[(1e6, "currency")] * 3, (1, None), (1, "percent"), (1, None), (1, "index"), (1, "count"),
+    ]  # fmt: skip
+
+
+def test_a_title_gives_each_column_its_unit():
+    rows = [
+        ["!Table 3. Population (thousands) and output (million euros), 2022"],
+        [],
+        ["Region", "Population", "Output"],
+        *(row[:3] for row in BODY[1:]),
+    ]
+    found = figures(workbook(rows))
+    assert [measured(found, cell) for cell in ("B4", "C4")] == [(1e3, None), (1e6, "currency")]
+
+
+def test_a_plain_unit_takes_the_scale_of_the_title():
+    rows = [
+        ["!Table 4. Jobs (numbers in thousands)"],
+        [],
+        ["Region", "Jobs", None, "Median pay"],
+        [None, "Number", "Percent", "Dollars"],
+        *([name, a, b / 100, c] for name, a, b, c in BODY[1:]),
+    ]
+    found = figures(workbook(rows, ["B3:C3"]))
+    assert [measured(found, f"{col}5") for col in "BCD"] == [
+        (1e3, "count"),
+        (1, "percent"),
+        (1, "currency"),
+    ]
+
+
+def test_arithmetic_shows_a_percentage():
+    total = sum(row[2] for row in BODY[1:])
+    rows = [
+        ["!Table 5. Jobs (thousands)"],
+        [],
+        ["Region", "Before", "After", "Trend", "Structure", "Structure (%)"],
+        *(
+            [n, a, b, round(100 * b / a - 100, 1), round(100 * b / total, 1), b / total]
+            for n, a, b, _ in BODY[1:]
+        ),
+    ]
+    found = figures(workbook(rows))
+    assert [measured(found, f"{col}4") for col in "CDEF"] == [
+        (1e3, None),
+        (1, "percent"),
+        (1, "percent"),
+        (100, "percent"),
+    ]
+
+
+def test_a_code_or_a_name_is_no_scale():
+    found = figures("place,year,births\nThousand Oaks,2022,410\nAlder,2022,380\n", "csv")
+    assert found["C2"]["scale"] is None
+    rows = [
+        ["Account", *BODY[0][1:]],
+        *([f"{1000 + 100 * n} Fees", *r[1:]] for n, r in enumerate(BODY[1:])),
+    ]
+    assert figures(workbook(rows))["C2"]["scale"] is None
+
+
+def test_records_with_a_unit_and_a_scale_in_columns():
+    text = "item,year,unit,scale,value\nJobs,2022,Persons,thousands,412.5\nPay,2022,Dollars,units,31.2\n"
+    found = figures(text, "csv")
+    assert [measured(found, cell) for cell in ("E2", "E3")] == [(1e3, "count"), (1, "currency")]
+
+
+def test_a_column_of_two_magnitudes_is_doubted():
+    values = [1520, 1634, 1701, 1755, 1802000, 1850000, 1910000, 1975000]
+    text = "year,area,jobs\n" + "".join(f"{2010 + n},North,{v}\n" for n, v in enumerate(values))
+    assert "a thousand times" in figures(text, "csv")["C2"]["doubt"]
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "value", "is_doubted"),
+    [
+        ("a;b", ["14.870", "2.155", "1.240", "986"], 14870, False),
+        ("a;b", ["14.870", "2.155", "1.240"], 14.87, True),
+        ("a;b", ["14.870", "2.15", "986"], 14.87, False),
+        ("Bundesland und Kreis;Anzahl der Fälle insgesamt", ["14.870", "2.155"], 14870, False),
+        ("Name of the area;Deaths of persons", ["27,994", "8,410"], 27994, False),
+    ],
+)
+def test_what_settles_a_separator(header, values, value, is_doubted):
+    text = header + "\n" + "".join(f"Place {chr(65 + n)};{v}\n" for n, v in enumerate(values))
+    figure = figures(text, "csv")["B2"]
+    assert (figure["value"], "may mark" in (figure["doubt"] or "")) == (value, is_doubted)
