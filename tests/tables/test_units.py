@@ -1,5 +1,9 @@
 """The unit, the scale and the kind of unit that each figure gets."""
 
+import io
+import json
+import zipfile
+
 import pytest
 
 from tests.tables.helpers import figures, workbook
@@ -201,7 +205,8 @@ def test_a_code_or_a_name_is_no_scale():
 
 
 def test_records_with_a_unit_and_a_scale_in_columns():
-    text = "item,year,unit,scale,value\nJobs,2022,Persons,thousands,412.5\nPay,2022,Dollars,units,31.2\n"
+    text = "item,year,unit,scale,value\n"
+    text += "Jobs,2022,Persons,thousands,412.5\nPay,2022,Dollars,units,31.2\n"
     found = figures(text, "csv")
     assert [measured(found, cell) for cell in ("E2", "E3")] == [(1e3, "count"), (1, "currency")]
 
@@ -226,3 +231,63 @@ def test_what_settles_a_separator(header, values, value, is_doubted):
     text = header + "\n" + "".join(f"Place {chr(65 + n)};{v}\n" for n, v in enumerate(values))
     figure = figures(text, "csv")["B2"]
     assert (figure["value"], "may mark" in (figure["doubt"] or "")) == (value, is_doubted)
+
+
+def test_columns_that_differ_by_period_share_a_unit():
+    rows = [
+        ["Region", "Sheep", None, "Farms"],
+        [None, 2022, 2023, 2023],
+        [None, "(000)", None, "Number"],
+        *BODY[1:],
+    ]
+    found = figures(workbook(rows, ["B1:C1"]))
+    assert [found[cell]["scale"] for cell in ("B4", "C4", "D4")] == [1e3, 1e3, None]
+
+
+def test_other_sheets_give_a_unit_and_explain_a_flag():
+    def edit(book):
+        book.active.title = "T1"
+        book.create_sheet("Contents").append(["T1", "Output by region", "million euros"])
+        book.create_sheet("Notes").append(["x", "withheld to protect a firm"])
+
+    rows = [*BODY, ["Isles", "x", "[z]", 12]]
+    found = figures(workbook(rows, edit=edit), sheet="T1")
+    assert measured(found, "C2") == (1e6, "currency")
+    assert found["B6"]["flag_meaning"] == "withheld to protect a firm"
+    assert found["C6"]["flag_meaning"] == "not applicable"
+
+
+def test_fields_written_as_formulas():
+    found = figures('school,year,pupils\n="007",2022,="412"\n="012",2022,="1038"\n', "csv")
+    assert (found["C3"]["value"], found["C3"]["labels"][0]) == (1038, "012")
+
+
+@pytest.mark.parametrize(("is_whole", "values"), [(True, [1234, None]), (False, [1.234, -999])])
+def test_what_a_data_package_declares(is_whole, values):
+    schema = {"missingValues": ["-999"], "fields": [{"name": "deaths", "groupChar": "."}]}
+    descriptor = json.dumps({"resources": [{"path": "d.csv", "schema": schema}]})
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("p/d.csv", "region,year,deaths\nNorth,2020,1.234\nSouth,2020,-999\n")
+        archive.writestr("p/datapackage.json", descriptor if is_whole else descriptor[:-9])
+    found = figures(stream.getvalue(), "zip")
+    assert [found[cell]["value"] for cell in ("C2", "C3")] == values
+
+
+def test_a_spreadsheet_that_shows_thousands_stores_units():
+    names = ("office", "table", "text", "style")
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in names)
+
+    def cell(value):
+        stored = f' office:value="{value}000" table:style-name="c"' if str(value).isdigit() else ""
+        return f"<table:table-cell{stored}><text:p>{value}</text:p></table:table-cell>"
+
+    rows = [["Region", "People (thousands)"], *(row[:2] for row in BODY[1:])]
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    content = f"""<office:document {spaces}
+      xmlns:n="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"
+      office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
+      <n:number-style style:name="N"><n:number n:display-factor="1000"/></n:number-style>
+      <style:style style:name="c" style:data-style-name="N"/>
+      <table:table table:name="T">{body}</table:table></office:document>"""
+    assert figures(content, "fods")["B2"]["amount"] == 1_520_000

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.core.errors import UnreadableError
+
+
+class FieldFormat(NamedTuple):
+    """How the numbers of one field are declared to be written."""
+
+    decimal: str | None = None
+    missing: frozenset[str] = frozenset()  # texts that stand for no figure, such as -999
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class Document:
     type: str = ""  # as detected from the bytes: "html", "pdf", "csv"... Set for every extractor
     link_text: str = ""  # of the link by which a crawl first reached it
     corrections: tuple[tuple[str, str], ...] = ()  # the name and text of each that concerns it
+    sheets_like: Callable[[str], bool] | None = None  # the other sheets may be skipped
+    formats: Mapping[str, FieldFormat] | None = None  # by field, as its archive declares them
 
     @classmethod
     def from_argument(cls, argument: str | Path) -> Document:

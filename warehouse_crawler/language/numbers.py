@@ -18,6 +18,7 @@ from warehouse_crawler.language.words import plain
 
 _LONGEST_NUMBER, _LONGEST_FLAG = 64, 24  # characters; a longer text is words
 _FEWEST_GROUPED = 3  # so many numbers with three digits after the sign, and no other, are no chance
+_MANY_GROUPED = 8  # so many with three digits after a comma, and none below 1, are thousands
 _MOSTLY_BRACKETED = 0.45  # of a column: so many are more likely errors or shares than losses
 
 # Arabic, Persian and full-width digits and signs, and the many minus signs.
@@ -79,6 +80,7 @@ class Convention:
     decimal: str | None = None  # "." or ","; None if nothing tells
     brackets: str = "negative"  # or "aside", as for standard errors; or "unclear"
     mixed: bool = False  # both decimal signs are, or may be, in use
+    missing: frozenset[str] = frozenset()  # numbers that are declared to stand for no figure
 
 
 class _Parts(NamedTuple):
@@ -174,7 +176,10 @@ def infer_convention(
     elif decimal is None:
         decimal = language.decimal
         # Languages with a decimal comma have countries without: Mexico, Switzerland.
-        mixed = decimal == "," and any("," in each.digits for each in numbers)
+        with_comma = sum("," in each.digits for each in numbers)
+        mixed = decimal == "," and with_comma > 0
+        if decimal is None and with_comma >= _MANY_GROUPED:
+            decimal = "."
     bracketed = sum(each.bracketed for each in numbers)
     if bracketed == len(numbers) > 1:
         brackets = "aside"
@@ -189,6 +194,8 @@ def infer_convention(
 
 def read_number(text: str, convention: Convention = Convention()) -> Reading:
     """Read one data cell. Text that is no number is a flag, and never zero."""
+    if text in convention.missing:
+        return Reading(None, text)
     parts = _parts(text)
     if parts is None:
         flag = squeeze(text) or None

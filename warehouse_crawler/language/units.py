@@ -32,13 +32,15 @@ _LONGEST_TEXT = 500  # characters that are searched
 # A power of ten in digits: 10^6, '000, (000s), x 1 000, in 1,000,000, 10 000 persons.
 _ZEROS = r"(?:[ ,.']?000){1,3}(?![ ,.]?\d)"
 _IN_DIGITS = (
-    rf"10\^(?P<power>[369]|12)(?!\d)|(?<![\w,.:/-])(?<!\d[ '])[,'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
+    rf"10\^(?P<power>[369]|12)(?!\d)"
+    rf"|(?<![\w,.:/-])(?<!\d[ '])[,'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
     rf"|(?:^|<units.in> |[^\W\d], (?=[\d ,.]+$)|\bx ?|× ?|[{CURRENCY_SIGNS}(*] ?)1{_ZEROS}"
     r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| <units.currency>| <units.measures>)"
 )
 # What makes a scale a part of a number, a class's bound or a rate's base, and not of a unit.
 _SPOKEN_FOR = (
-    rf"(?:<units.per> ?(?:\w+ )?|/ ?|(?:<numbers.bound_before>|<units.threshold>) [{CURRENCY_SIGNS}]?|[<>≤≥]=? ?)"
+    rf"(?:<units.per> ?(?:\w+ )?|/ ?|(?:<numbers.bound_before>|<units.threshold>) "
+    rf"[{CURRENCY_SIGNS}]?|[<>≤≥]=? ?)"
     rf"(?:10* ?)?$|(?<![\d.,=])(?<!= )(?!{YEAR} ?$|1 ?$|100? $)\d[\d.,]* ?$"
     rf"|[{CURRENCY_SIGNS}] ?\d+ $|\d ?(?:[-–]|<periods.to>) ?[{CURRENCY_SIGNS}]?10* $"
 )
@@ -304,7 +306,7 @@ def _last_words(text: str, language: Language) -> Unit | None:
 
 
 def _unit_in_name(name: str, language: Language) -> Unit | None:
-    """Find the unit in a column's name that a program wrote: ``gdp_million_crowns``, ``emp_pct``."""
+    """Find the unit in a column's name: ``gdp_million_crowns``, ``emp_pct``."""
     words = _words_of(language)
     name = re.sub(r"(?<=[a-z] )(?<!per )(1?000s?)$", r"(\1)", name)
     found = words.first(name)

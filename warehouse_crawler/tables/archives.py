@@ -16,6 +16,7 @@ from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.core.text import counted, shorten
 from warehouse_crawler.formats.archives import TYPES, Member, members
 from warehouse_crawler.formats.content import Archive
+from warehouse_crawler.formats.data_packages import declared_formats
 from warehouse_crawler.formats.filetypes import sniff, type_in_name
 from warehouse_crawler.formats.registry import FORMATS, format_of
 
@@ -26,12 +27,16 @@ Extract = Callable[[Document, str, str], Results]
 def archive_relations(archive: Archive, extract: Extract) -> Results:
     """Call *extract* on each member, its type and its path. Name the relations after both files."""
     unread, empty = [], True
+    formats = declared_formats(archive.document) if archive.type == "zip" else {}
     for member in members(*archive):
         empty = False
         if isinstance(member, Problem):
             yield member
         elif member.kind.role in ("file", "page") and member.kind.type in FORMATS:
-            for found in _read_member(member, relation_name(archive.document), extract):
+            declared = replace(member.document, formats=formats.get(member.path))
+            for found in _read_member(
+                member._replace(document=declared), relation_name(archive.document), extract
+            ):
                 lacks = isinstance(found, Problem) and found.kind == "unsupported"
                 # A reader may lack something too, such as OCR, and then says what.
                 if lacks and format_of(member.document, member.kind.type) is None:

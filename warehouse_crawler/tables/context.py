@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from warehouse_crawler.core.relations import Note
+from warehouse_crawler.formats.support.flags import standard_legend
 from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.marks import note_mark, split_marks
 from warehouse_crawler.language.notes import without_key
-from warehouse_crawler.tables.legends import explain, legend_of
+from warehouse_crawler.tables.legends import explain, legend_lines, legend_of
 from warehouse_crawler.tables.setting import Setting
 
 MAX_NOTES = 60  # every figure repeats them
@@ -67,4 +68,15 @@ class Context:
         return tuple(notes)
 
     def legend(self, flags: Iterable[str]) -> dict[str, str]:
-        return legend_of(flags, self.notes, self.language)
+        """Return what each flag means: by the table's notes, the workbook's, or a standard."""
+        flags = set(flags)
+        found = legend_of(flags, self.notes, self.language)
+        if self.sheet and (rest := flags - found.keys()):
+            found |= legend_of(rest, legend_lines(self.setting.guides()), self.language)
+        return standard_legend(flags) | found
+
+    def listed_as(self) -> list[str]:
+        """Return what the workbook's table of contents says beside this sheet's name."""
+        name = (self.sheet or "").strip()
+        rows = (row for row in self.setting.guides() if name in row) if name else ()
+        return [text for text in next(iter(rows), ()) if text != name]

@@ -10,6 +10,7 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.marks import note_mark
 from warehouse_crawler.language.notes import without_key
+from warehouse_crawler.language.numbers import is_flag
 from warehouse_crawler.language.superscripts import level_text
 
 _LONGEST_FLAG = 8  # characters
@@ -22,6 +23,16 @@ def legend_of(flags: Iterable[str], notes: Sequence[Note], language: Language) -
     short = sorted({f for f in flags if len(f) <= _LONGEST_FLAG}, key=lambda f: (len(f), f))
     explained = ((flag, explain(flag, notes, language)) for flag in short[:_MOST_FLAGS])
     return {flag: found[0] for flag, found in explained if found}
+
+
+def legend_lines(rows: Iterable[Sequence[str]]) -> list[Note]:
+    """Return the rows of an explaining sheet that may define a flag, as notes."""
+    return [
+        Note(kind="legend", text=" ".join(row), place=None)
+        for row in rows
+        if is_flag(row[0].partition(" ")[0]) or len(row[0]) == 1 or "=" in row[0] or "[" in row[0]
+        if not row[0].isdigit()
+    ]
 
 
 def explain(flag: str, notes: Sequence[Note], language: Language) -> tuple[str, Note] | None:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 
-from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.documents import Document, FieldFormat
+
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how workbooks of several sheets begin
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,17 @@ class Setting:
 
     file_name: str = ""
     link_text: str = ""
+    formats: Mapping[str, FieldFormat] = field(default_factory=dict)
+    # Gives the rows of a workbook's contents, notes and legend, which are read only if asked for.
+    guides: Callable[[], Sequence[Sequence[str]]] = list
 
     @classmethod
     def of(cls, document: Document) -> Setting:
-        return cls(document.name, document.link_text)
+        guides = cache(partial(_guide_rows, document))
+        return cls(document.name, document.link_text, document.formats or {}, guides)
+
+
+def _guide_rows(document: Document) -> Sequence[Sequence[str]]:
+    from warehouse_crawler.tables.guides import guide_rows  # slow to load, and seldom needed
+
+    return guide_rows(document) if document.read(len(_ZIP)) in (_ZIP, _COMPOUND) else []

@@ -111,7 +111,8 @@ def _finish_rows(
 def _parse(chunk: str, dialect: Dialect, width: int) -> pa.Table | None:
     from pyarrow import csv
 
-    if dialect.padded or dialect.escape or not dialect.separator.isascii() or chunk[0] == "\ufeff":
+    is_special = dialect.padded or dialect.escape or dialect.formulas
+    if is_special or not dialect.separator.isascii() or chunk[0] == "\ufeff":
         return None
     data, names = chunk.encode(), [str(at) for at in range(width)]
     try:

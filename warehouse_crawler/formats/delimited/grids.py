@@ -23,6 +23,7 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"  # for a file of one column
 _SAMPLE = 1 << 16  # characters
 _SNIFFED_LINES = 15  # at the start, and again further on; clevercsv's time grows with each
+_FORMULA = re.compile(r'^="([^"]*)"$')
 _STATED = re.compile(r""""?sep=([^"'\\\r\n])"?[,;\t]*\r?\n""", re.IGNORECASE)
 # clevercsv cuts a single column at its decimal commas, which would give wrong figures.
 _DECIMAL_COMMAS = re.compile(r"[^,;|\t\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*")
@@ -41,6 +42,7 @@ class Dialect:
     escape: str | None = None
     padded: bool = False  # a space follows each separator
     stated: bool = False  # the first line is Excel's ``sep=;``, which is no row
+    formulas: bool = False  # fields are written as ="0412", so that Excel keeps their zeros
 
     def open(self, document: Document) -> TextIO:
         stream = io.TextIOWrapper(document.open(), self.encoding, "replace", newline="")
@@ -49,13 +51,16 @@ class Dialect:
         return stream
 
     def split(self, lines: Iterable[str]) -> Iterator[list[str]]:
-        return csv.reader(
+        rows = csv.reader(
             lines,
             delimiter=self.separator,
             quotechar=self.quote,
             escapechar=self.escape,
             skipinitialspace=self.padded,
         )
+        if self.formulas:
+            return ([_FORMULA.sub(r"\1", text) for text in row] for row in rows)
+        return rows
 
 
 def detect_dialect(document: Document) -> Dialect:
@@ -80,6 +85,7 @@ def detect_dialect(document: Document) -> Dialect:
         escape="\\" if found and found.escapechar == "\\" else None,
         padded=f'{separator} "' in sample and f'{separator}"' not in sample,
         stated=bool(stated),
+        formulas=re.search(rf'(?m)(?:^|{re.escape(separator)})"?="', sample) is not None,
     )
 
 

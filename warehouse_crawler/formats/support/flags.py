@@ -35,6 +35,33 @@ _EUROSTAT = {
     "u": "low reliability",
     "z": "not applicable",
 }
+# The shorthand of the UK's Government Statistical Service, which is written in square brackets.
+_UK = {
+    "b": "break in the series",
+    "c": "confidential",
+    "e": "estimated",
+    "er": "earliest revision",
+    "f": "forecast",
+    "low": "rounds to zero, but is not zero",
+    "ns": "not significant",
+    "p": "provisional",
+    "r": "revised",
+    "u": "low reliability",
+    "w": "none recorded in the survey",
+    "x": "not available",
+    "z": "not applicable",
+}
+
+
+def standard_legend(used: Iterable[str]) -> dict[str, str]:
+    """Explain the flags whose form shows their standard: ``[x]``, ``:`` and ``: c``."""
+    found = {}
+    for flag in sorted(used):
+        if flag[:1] + flag[-1:] == "[]" and flag[1:-1] in _UK:
+            found[flag] = _UK[flag[1:-1]]
+        elif flag.startswith(":") and (known := eurostat_legend([flag.replace(" ", "")])):
+            found[flag] = known.popitem()[1]
+    return found
 
 
 def eurostat_legend(used: Iterable[str]) -> dict[str, str]:

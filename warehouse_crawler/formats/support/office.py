@@ -129,7 +129,8 @@ def attributes(element: etree._Element | None) -> dict[str, str]:
 def chosen_sheets(document: Document, names: Sequence[str]) -> list[int]:
     """Return the positions of the sheets to read: all, or the one that the document names."""
     if document.sheet is None:
-        return list(range(len(names)))
+        wanted_by = document.sheets_like
+        return [at for at, name in enumerate(names) if wanted_by is None or wanted_by(name)]
     if document.sheet in names:
         return [names.index(document.sheet)]
     wanted = document.sheet.strip().casefold()

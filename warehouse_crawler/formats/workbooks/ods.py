@@ -32,6 +32,12 @@ _OFFICE, _TABLE, _TEXT, _STYLE = (
 _CELL, _ROW, _COLUMN = (f"{_TABLE}table-{part}" for part in ("cell", "row", "column"))
 _REPEATED, _STYLE_NAME = f"{_TABLE}number-columns-repeated", f"{_TABLE}style-name"
 _DEFAULT_STYLE, _VALUE = f"{_TABLE}default-cell-style-name", f"{_OFFICE}value"
+_DECLARATIONS = (
+    f"{_STYLE}style",
+    "{urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0}number-style",
+)
+# A number that is shown in thousands or millions, as Excel would write its format.
+_SCALED_FORMATS = {"1000": "#,##0,", "1000000": "#,##0,,", "1000000000": "#,##0,,,"}
 _MAX_COLUMNS = 16_384
 _POINTS = {"pt": 1.0, "cm": 28.35, "mm": 2.835, "in": 72.0}
 _ALIGNMENTS = {"start": "left", "left": "left", "center": "center", "end": "right"}
@@ -67,7 +73,9 @@ class _Styles:
                     **values,
                     "parent-style-name": parent.get("parent-style-name", ""),
                 }
-            self._resolved[name] = _style(values)
+            shown = self._declared.get(values.get("data-style-name", ""), {})
+            code = _SCALED_FORMATS.get(shown.get("display-factor", ""), "")
+            self._resolved[name] = _style(values)._replace(number_format=code)
         return self._resolved[name]
 
 
@@ -101,7 +109,7 @@ def read_grids(document: Document) -> Iterator[Grid]:
         if manifest in package and b"encryption-data" in package.read(manifest):
             raise UnreadableError(ENCRYPTED)
         if "styles.xml" in package:
-            for element in package.xml("styles.xml").iter(f"{_STYLE}style"):
+            for element in package.xml("styles.xml").iter(*_DECLARATIONS):
                 styles.declare(element)
         with package.open("content.xml") as content:
             yield from _sheets(document, content, styles)
@@ -113,17 +121,18 @@ def _sheets(document: Document, stream: IO[bytes], styles: _Styles) -> Iterator[
     kept: list[Grid] = []
     grid, row = Grid(), 0
     defaults: list[str | None] = []
-    for element in elements(stream, f"{_STYLE}style", _COLUMN, _ROW, f"{_TABLE}table"):
+    for element in elements(stream, *_DECLARATIONS, _COLUMN, _ROW, f"{_TABLE}table"):
         if element.tag == _ROW:
             count = int(element.get(f"{_TABLE}number-rows-repeated", 1))
             name = next(element.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name", "")
-            if wanted is None or name.strip().casefold() == wanted:
+            is_like = document.sheets_like is None or document.sheets_like(name)
+            if is_like and (wanted is None or name.strip().casefold() == wanted):
                 _read_row(grid, range(row, row + count), element, defaults, styles)
             row += count
         elif element.tag == _COLUMN:
             count = min(int(element.get(_REPEATED, 1)), _MAX_COLUMNS - len(defaults))
             defaults += [element.get(_DEFAULT_STYLE)] * count
-        elif element.tag == f"{_STYLE}style":
+        elif element.tag in _DECLARATIONS:
             styles.declare(element)
         else:
             grid.sheet = element.get(f"{_TABLE}name", "")

@@ -50,6 +50,8 @@ def read_grids(document: Document) -> Iterator[Grid]:
             if (link := attributes(sheet).get("id", "")) in links
         ]
         chosen = chosen_sheets(document, [name for name, _ in sheets])
+        if not chosen:
+            return
         properties = workbook.find("{*}workbookPr")
         styles = package.xml(parts["styles"]) if "styles" in parts else etree.Element("none")
         book = _Book(

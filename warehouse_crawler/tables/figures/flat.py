@@ -71,12 +71,15 @@ class FlatTable:
             else measures
         )
         signs = signs or {}
-        language = self.context.language
+        language, formats = self.context.language, self.context.setting.formats
         written = {at: sample[at] for at in self.measured if at not in signs}
         every = (text for texts in written.values() for text in sampled(texts))
         decimal = shared_decimal(every, decimal, language)
         self._conventions = {
-            at: column_convention(written.get(at, []), decimal, language) for at in self.measured
+            at: column_convention(
+                written.get(at, []), decimal, language, formats.get(self.headers[at])
+            )
+            for at in self.measured
         }
         signs = {**{at: column_sign(sample[at]) for at in written}, **signs}
         hint = period_hint(self.headers)

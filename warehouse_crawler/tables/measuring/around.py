@@ -23,7 +23,8 @@ _LONGEST_NOTE = 1000  # characters that are read
 _STEM = 5  # letters by which a subject's words are matched with a label's
 _SHORTEST_WORD = 3
 _SENTENCES = re.compile(
-    r"(?<=[^\W\d]{4}|\w\w\w[)\]])\.[¹²³]? (?=[A-ZÀ-Ý])|; |(?<=\]) |(?<=\w{3}\.)[¹²³]? (?=[A-Z][a-z]+ )"
+    r"(?<=[^\W\d]{4}|\w\w\w[)\]])\.[¹²³]? (?=[A-ZÀ-Ý])"
+    r"|; |(?<=\]) |(?<=\w{3}\.)[¹²³]? (?=[A-Z][a-z]+ )"
 )
 _CLAUSES = (
     r"(?i)(?<=[)\]]),? (?:<labels.and> )?|, (?!\d)| ?[・、] ?"
@@ -59,6 +60,8 @@ class TableUnits:
         notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
         found += [list(self._in_note(text)) for text in notes]
         found.append(list(self._in_note(context.sheet or "")))
+        if not context.titles and not any(found):
+            found = [list(self._in_heading(text)) for text in context.listed_as()]
         found = list(filter(None, found))
         self.particular = [
             each for one in found for each in one if each.subject and len(one) > 1
@@ -68,7 +71,7 @@ class TableUnits:
         self.units = [declared] if declared else self._joined(list(filter(None, general)))
         self.wordings = {wording_of(text, language) for text in context.titles} - {""}
         unused = (t for t in (*headings, *notes) if _names_scale(t[:_LONGEST_NOTE], language))
-        is_scaled = any(u.scale for u in (*self.units, *(each.unit for each in self.particular)))
+        is_scaled = any(unit.scale for unit in self.units)
         self.unused = None if is_scaled else next(map(shorten, unused), None)
 
     def kind(self, unit: Unit) -> str | None:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from warehouse_crawler.core import arrays
+from warehouse_crawler.language import Language
 from warehouse_crawler.language.units import is_mistakable, is_unit
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Axis, Label
@@ -20,6 +21,8 @@ from warehouse_crawler.tables.measuring.clues import Clue, clue_of
 from warehouse_crawler.tables.measuring.evidence import Matrix, Numbers, numbers_by_column
 from warehouse_crawler.tables.measuring.measured import Measurer, columns_of
 from warehouse_crawler.tables.numbers.cells import DataCells
+
+Path = tuple[Label, ...]
 
 _CODE = re.compile(r"\d[ ,.]?\d{2,3}\b")
 _FEWEST_CODES = 2  # labels like "1100" in a line, which show that its "1000" is one of them
@@ -58,6 +61,28 @@ def _lone_units(columns: Axis, context: Context) -> list[str]:
     return texts if len(texts) == 1 and is_unit(texts[0], context.language) else []
 
 
+def _with_shared_units(paths: list[Path], language: Language) -> list[Path]:
+    """Columns that differ only by period share a unit that is typed under one of them."""
+
+    def subject(path: Path) -> tuple[str, ...]:
+        return tuple(label.text for label in path if not label.only_period)
+
+    units = {
+        subject(path[:-1]): path[-1]
+        for path in paths
+        if len(path) > 1
+        and path[-2].only_period
+        and path[-1].unit
+        and is_unit(path[-1].text, language)
+    }
+    return [
+        (*path, units[subject(path)])
+        if path and path[-1].only_period and subject(path) in units
+        else path
+        for path in paths
+    ]
+
+
 def _numbers(at: NDArray[np.intp], values: Matrix, count: int) -> list[Numbers]:
     """Describe the numbers under each path. A header inside the body starts new columns."""
     found = [Numbers()] * count
@@ -79,6 +104,10 @@ def _clues(axis: Axis, numbers: list[Numbers], table: TableUnits, are_rows: bool
         if not (each.unit or each.only_period) and _CODE.match(each.text)
     )
 
+    paths = [each.path for each in axis.headings]
+    if not are_rows:
+        paths = _with_shared_units(paths, table.language)
+
     @cache
     def checked(label: Label, is_last: bool) -> Label:
         """Take the unit from a label that is a code or a name: "1000", "Thousand Oaks"."""
@@ -93,6 +122,6 @@ def _clues(axis: Axis, numbers: list[Numbers], table: TableUnits, are_rows: bool
         return label._replace(unit=None) if is_other else label
 
     return [
-        clue_of([checked(label, label is each.path[-1]) for label in each.path], table, own)
-        for each, own in zip(axis.headings, numbers, strict=True)
+        clue_of([checked(label, label is path[-1]) for label in path], table, own)
+        for path, own in zip(paths, numbers, strict=True)
     ]

@@ -57,7 +57,7 @@ def numbers_by_column(values: Matrix) -> list[Numbers]:
 
 
 def _have_two_sizes(size: Matrix) -> NDArray[np.bool_]:
-    """Whether each column changes its magnitude, as it does where a scale or a separator changes."""
+    """Whether each column changes its magnitude, as where a scale or a separator changes."""
     powers = np.log10(np.where(size > 0, size, np.nan))
     if not powers.size:
         return np.zeros(size.shape[1], bool)

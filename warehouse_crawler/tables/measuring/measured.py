@@ -52,6 +52,7 @@ class Measurer:
         self._labels_scale = any(unit.scale for unit in own)
         self._labels_scale |= table.is_declared
         self._one_amount = len({unit.text for unit in own if self._kind(unit) in AMOUNTS}) == 1
+        self._is_named = any(clue.named for clue in (*rows, *columns))
         self._plain_rows = not any(clue.units or clue.wording for clue in rows)
         down, across = (
             [c.numbers for c in side if c.numbers != NO_NUMBERS] for side in (columns, rows)
@@ -98,7 +99,7 @@ class Measurer:
         return self._plain(unit, clues)
 
     def _relative_unit(self, clues: Sequence[Clue]) -> Measured | None:
-        """A percentage or an index of something that has a unit is still a percentage or an index."""
+        """A percentage or an index stays one, though it is of something that has a unit."""
         for kinds in (SHARES, ("index", "rate")):
             for clue in clues:
                 if not clue.units or self._kind(clue.units[0]) not in kinds:
@@ -225,7 +226,7 @@ class Measurer:
         scales = {unit.scale for unit in table.units} - {None}
         if len(scales) > 1 and not any(clue.units or clue.named for clue in clues):
             return "scale: the text around the table names several, and the first was taken"
-        if table.unused and not self._labels_scale:
+        if table.unused and not (self._labels_scale or self._is_named):
             return f"scale: none was applied, but “{table.unused}” names one"
         if clues[0].numbers.two_sizes and self._plain_rows:
             return "scale: some of the column's numbers are about a thousand times the others"

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.core.documents import FieldFormat
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
@@ -26,10 +28,15 @@ _WITH_COMMA = r"^-?\d{1,40}(,\d+)?$"
 _NOT_THOUSANDS = r"^-?(\d{1,40}(\.(\d\d?|\d{4,}))?|0\.\d+)$"
 
 
-def column_convention(texts: Sequence[str], decimal: str | None, language: Language) -> Convention:
-    """Learn from a column's texts. Its few that are not plain digits must not be missed."""
+def column_convention(
+    texts: Sequence[str], decimal: str | None, language: Language, declared: FieldFormat | None
+) -> Convention:
+    """Learn from a column's texts, unless its format is declared. It may have few that tell."""
     written = sampled([text for text in texts if not text.isdigit()])
-    return infer_convention([*written, *filter(str.isdigit, sampled(texts))], decimal, language)
+    found = infer_convention([*written, *filter(str.isdigit, sampled(texts))], decimal, language)
+    if declared and declared.decimal:
+        found = replace(found, decimal=declared.decimal, mixed=False)
+    return replace(found, missing=declared.missing) if declared else found
 
 
 def declared_convention(texts: pa.Array) -> Convention:
@@ -78,6 +85,8 @@ def read_column(
             else {".": _WITH_POINT, ",": _WITH_COMMA, None: _NOT_THOUSANDS}[convention.decimal]
         )
         plain = pc.match_substring_regex(texts, form)
+        if convention.missing:
+            plain = pc.and_not(plain, pc.is_in(texts, pa.array(sorted(convention.missing))))
         digits = pc.if_else(plain, texts, None) if plain.false_count else texts
         if form == _WITH_COMMA:
             digits = pc.replace_substring(digits, ",", ".")
