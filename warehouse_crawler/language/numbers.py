@@ -175,9 +175,15 @@ def infer_convention(
         decimal = "." if points >= commas else ","
     elif decimal is None:
         decimal = language.decimal
-        # Languages with a decimal comma have countries without: Mexico, Switzerland.
+        # Languages with a decimal comma have countries without, such as Mexico and Switzerland;
+        # and 1.234 beside 987 may be a foreign office's English.
         with_comma = sum("," in each.digits for each in numbers)
-        mixed = decimal == "," and with_comma > 0
+        is_whole = (each.digits.isdigit() and len(each.digits) == len("999") for each in numbers)
+        mixed = (
+            with_comma > 0
+            if decimal == ","
+            else any(is_whole) and any("." in each.digits for each in numbers)
+        )
         if decimal is None and with_comma >= _MANY_GROUPED:
             decimal = "."
     bracketed = sum(each.bracketed for each in numbers)

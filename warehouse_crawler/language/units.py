@@ -41,7 +41,8 @@ _IN_DIGITS = (
 _SPOKEN_FOR = (
     rf"(?:<units.per> ?(?:\w+ )?|/ ?|(?:<numbers.bound_before>|<units.threshold>) "
     rf"[{CURRENCY_SIGNS}]?|[<>≤≥]=? ?)"
-    rf"(?:10* ?)?$|(?<![\d.,=])(?<!= )(?!{YEAR} ?$|1 ?$|100? $)\d[\d.,]* ?$"
+    rf"(?:10* ?)?$|(?<![\d.,=])(?<!= )(?!{YEAR} ?$|1 ?$|100? $)"
+    rf"\d[\d.,]* ?$"
     rf"|[{CURRENCY_SIGNS}] ?\d+ $|\d ?(?:[-–]|<periods.to>) ?[{CURRENCY_SIGNS}]?10* $"
 )
 _OPENS_CLASS = (
