@@ -21,7 +21,7 @@ AMOUNT = [
 ]
 
 
-def _keyed(members: list[str], rows: int, chance: Random) -> list[str]:
+def _keyed(members: list, rows: int, chance: Random) -> list:
     """Members as a key has them: in runs, in a cycle, or as they come."""
     if len(members) >= rows:
         return members[:rows]
@@ -116,10 +116,12 @@ def _figures(rows: int, size: float, chance: Random) -> list[str]:
         noise = chance.choice([25, 60, 200])
         values = [chance.gauss(1990, noise) for _ in range(rows)]
     else:
-        spread = chance.choice([0.15, 0.5, 1, 1, 2])
+        spread = chance.choice([0.15, 0.5, 1, 1, 2, 2])
         values = [size * chance.lognormvariate(0, spread) for _ in range(rows)]
         if chance.random() < 0.15:
             values.sort(reverse=chance.random() < 0.8)
+        elif chance.random() < 0.1:  # a population, say, that is given again in several rows
+            values = _keyed(values[: max(4, rows // chance.randint(2, 5))], rows, chance)
     whole = kind in ("few", "near 2000")
     form = chance.choice(["{:.0f}"] * 7 + ["{:,.0f}", "{:.1f}", "{:.2f}", "{:.3g}", "{:.1f}%"])
     signs = [1, -1] if chance.random() < 0.07 else [1]
@@ -163,4 +165,8 @@ def tables(wanted: int, chance: Random) -> Iterator[list[tuple[Column, bool]]]:
                 table += [(column, False) for column in later]
             elif draw < 0.15:
                 table.append((_names(_codes(rows, chance)[1]), False))
+        if chance.random() < 0.06:  # figures first, and names after them
+            first = Column(chance.choice(AMOUNT + UNKNOWN * 9), _figures(rows, size, chance))
+            if len(set(map(len, first.texts))) > 1:
+                table[:0] = [(first, True), (_names(_codes(rows, chance)[1]), False)]
         yield table

@@ -33,6 +33,7 @@ Table = list[tuple[Column, bool]]
 
 
 def labelled(examples: Iterable[Example]) -> Iterator[tuple[Table, Language]]:
+    """Yield each table, and a copy whose headers say nothing."""
     seen: Counter[tuple[str, ...]] = Counter()
     for example in examples:
         sheet = Sheet(example.grid)
@@ -48,6 +49,7 @@ def labelled(examples: Iterable[Example]) -> Iterator[tuple[Table, Language]]:
                 if seen[key] <= ALIKE:
                     table = list(zip(columns, data.any(0).tolist(), strict=False))
                     yield table, sheet.language
+                    yield [(Column("xq", c.texts), kind) for c, kind in table], sheet.language
 
 
 def described(table: Table, language: Language) -> Iterator[list[float]]:

@@ -39,8 +39,8 @@ _NAMES = (
     r"^<columns.serial>$",
     r"^<columns.row>$",
     r"<columns.row>$",
-    r"^(?:<columns.amount>|%)$",
-    r"<columns.amount>|%",
+    r"^(?:<columns.amount>|<labels.total>|%)$",
+    r"<columns.amount>|<labels.total>|%",
     r"^<columns.classes>(?: ?fp)? ?\d*$",
     r"<columns.classes>",
 )
@@ -139,6 +139,7 @@ def _form(column: Column) -> list[float]:
         _share(_OUTLINE, numbers) == 1 and 0 < column.fractional < 1,
         usual / count,
         len(widths) == 1 and width >= _LONGEST_KEY and count > 2,
+        min(len(widths) - 1, 4) / 2,
         min(width, 12) / 6,
         len({text[0] for text in numbers}) / min(count, 9),
         sum(each in _YEARS for each in wholes) / count,
@@ -169,7 +170,7 @@ def _order(column: Column) -> list[float]:
         len(set(column.numbers)) == 1,
         len(uses) > 1 and min(uses.values()) > 1,
         # In a key that cycles, each value has always the same one after it.
-        len(head) > len(uses) + 1 > 2 and len(set(pairwise(head))) <= len(uses),
+        len(head) * 2 / 3 >= len(uses) > 1 and len(set(pairwise(head))) <= len(uses),
         bool(values) and values[0] == 1,
         bool(distinct) and min(distinct) == 0,
         len(distinct) / (max(distinct) - min(distinct) + 1) if len(distinct) > 1 else 0,

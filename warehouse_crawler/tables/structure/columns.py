@@ -16,6 +16,7 @@ import numpy as np
 from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.numbers import is_flag
 from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.column_traits import Column, sampled, traits
 from warehouse_crawler.tables.structure.model import Network
 
@@ -84,8 +85,10 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
 
 
 def _has_amounts(columns: Sequence[Column], at: int, leading: bool, language: Language) -> bool:
-    """Numbers with decimals or separators are codes only if named so, first, or before a name."""
+    """Whether numbers stand under a period, or have decimals, and nothing says they are codes."""
     column = columns[at]
+    if at and columns[at - 1].is_text and is_period(column.header, language):
+        return not language.has("columns.row", name_words(column.above))
     if column.fractional < _SOME or language.pattern(_NAMES_KEY).search(column.name):
         return False
     return not leading or (at > 0 and not any(each.is_text for each in columns[at + 1 :]))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.language.notes import kind_of_note
-from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.language.periods import is_period, period_in
 from warehouse_crawler.tables.structure.detect import Found
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Sheet
 
@@ -157,19 +157,25 @@ def _upwards(sheet: Sheet, area: Range) -> Iterator[Range]:
 
 
 def _without_title(sheet: Sheet, area: Range) -> Range:
-    """Leave out first rows of one long text, above a header that is whole without them."""
+    """Leave out first rows that hold a title, above a header that is whole without them."""
     _, cols = _figures(sheet, area)
-    while area.height > 2 and len(cols) > 1:
-        first, below = sheet.own[area.slices][0], sheet.own[area.slices][1:]
-        if (
-            first[0] < 0
-            or (first[1:] >= 0).any()
-            or sheet.spread[area.top + 1, area.left] == first[0]
-        ):
-            break
-        spans = sheet.spread[area.top, cols[-1]] == first[0]
-        is_long = len(squeeze(sheet.text(first[0]))) > _LONGEST_CORNER / (2 if spans else 1)
-        if not (is_long or _kind(sheet, first[0])) or (below >= 0).sum() < 2:
-            break
+    while area.height > 2 and len(cols) > 1 and _is_title_row(sheet, area, int(cols[-1])):
         area = area._replace(top=area.top + 1)
     return area
+
+
+def _is_title_row(sheet: Sheet, area: Range, last: int) -> bool:
+    """A title is long or spans the table, or has only a unit or a date at the far end of its row."""
+    (first, *rest), below = sheet.own[area.slices][0].tolist(), sheet.own[area.slices][1]
+    if first < 0 or sheet.spread[area.top + 1, area.left] == first:
+        return False
+    if others := [cell for cell in rest if cell >= 0]:
+        text = squeeze(sheet.text(others[0]))
+        says_more = _kind(sheet, others[0]) == "unit" or any(
+            period_in(text, "", sheet.language)[:2]
+        )
+        is_far = len(rest) > _WIDEST_GAP + 1 and others == rest[-1:]
+        return is_far and says_more and (below >= 0).mean() > _MOST and below[-1] >= 0
+    spans = sheet.spread[area.top, last] == first
+    is_long = len(squeeze(sheet.text(first))) > _LONGEST_CORNER / (2 if spans else 1)
+    return bool(is_long or _kind(sheet, first))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ _LIKE_YEARS_TO = 4000
 _MAX_DEPTH = 16
 _CLASS_DIGITS = 3  # of an age or a class that heads a column
 _NEARLY_ALL = 0.6  # of such headings; the others are "Total" or "85+"
-_EVEN_RUN = 4  # more figures than this do not go up in even steps by chance
+_EVEN_RUN = 3  # figures do not take more even steps than this by chance
 # A column's number, perhaps with how it is worked out: 6 = (3 to 5).
 _COLUMN_NUMBER = re.compile(r"\s*[(\[-]?(\d{1,3})[)\].]?\s*(?:=.*|\([^)]*[-+/:=].*)?", re.A | re.S)
 
@@ -93,16 +94,19 @@ def _heads_columns(sheet: Sheet, own: Cells, above: Cells, numeric: NDArray[np.b
     if all(is_period(text, sheet.language) for text in texts):
         like_years = (below > _LIKE_YEARS_FROM) & (below < _LIKE_YEARS_TO)
         return not is_named or like_years.sum() < len(texts)
-    classes = [int(text) for text in texts if text.isdecimal() and len(text) <= _CLASS_DIGITS]
-    if len(classes) < max(2, _NEARLY_ALL * len(texts)):
+    under = own[len(above) + 1, numeric].tolist()
+    if _class_steps([sheet.text(cell).strip() for cell in under if cell >= 0]):
         return False
-    # Classes go up, and start again from the same one under each heading; or they count.
-    steps = np.diff(classes)
-    in_order = all(
-        step > 0 or new == classes[0] for step, new in zip(steps, classes[1:], strict=True)
-    )
-    is_even = len(classes) > _EVEN_RUN and len(set(steps[steps > 0].tolist())) == 1
-    return in_order and bool((steps > 0).any()) and (is_even or not is_named)
+    steps = _class_steps(texts)
+    return bool(steps) and (not is_named or (len(steps) > _EVEN_RUN and len(set(steps)) == 1))
+
+
+def _class_steps(texts: list[str]) -> list[int]:
+    """Return the steps by which a row of classes goes up, each time from the same first one."""
+    classes = [int(text) for text in texts if text.isdecimal() and len(text) <= _CLASS_DIGITS]
+    steps = [after - before for before, after in pairwise(classes) if after != classes[0]]
+    are_classes = len(classes) >= _NEARLY_ALL * len(texts) and min(steps, default=0) > 0
+    return steps if are_classes else []
 
 
 def is_numbering(texts: list[str]) -> bool:

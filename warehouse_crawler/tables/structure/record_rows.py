@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ _NARROW = 4  # columns; in a narrower file, a row of two cells is a record and n
 _SENTENCE = 80  # characters; a lone text this long is a note
 HEAD, FOOT = 1000, 200  # rows looked at
 _PREAMBLE = 40
+_COMMENT = re.compile(r"^(?:#+|//)\s*")
 
 Row = list[str]
 NumberedRow = tuple[int, Row]  # with its index in the file
@@ -177,7 +179,7 @@ def notes_in(rows: Iterable[NumberedRow], above: bool, language: Language) -> li
     notes: list[Note] = []
     for number, row in rows:
         cols = [col for col, text in enumerate(row) if text.strip()]
-        texts = [row[col].strip() for col in cols]
+        texts = [_COMMENT.sub("", row[col].strip()) if above else row[col].strip() for col in cols]
         if not any(map(str.isalnum, "".join(texts))):
             continue
         is_pair = len(texts) == 2 and len(texts[0]) > 2 and texts[0][-1].isalpha()
