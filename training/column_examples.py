@@ -55,7 +55,10 @@ def _lines(rows: int, chance: Random) -> Made:
     steps = chance.choice([[1], [1], [1], [1] * 9 + [2, 0], [1] * 6 + [3], [chance.randint(2, 50)]])
     values = accumulate(chance.choices(steps, k=rows - 1), initial=start)
     form = chance.choice(["{}"] * 8 + ["{}.", "({})"])
-    return ["no", "line", "rank", "xq rank", "id", "xq no"], [form.format(each) for each in values]
+    texts = [form.format(each) for each in values]
+    if chance.random() < 0.15:  # ranks, in a table that is sorted by name
+        return ["rank", "xq rank"], chance.sample(texts, rows)
+    return ["no", "line", "rank", "xq rank", "id", "xq no"], texts
 
 
 def _outline(rows: int, chance: Random) -> Made:
@@ -108,7 +111,7 @@ def _figures(rows: int, size: float, chance: Random) -> list[str]:
         values = [size := size * abs(1 + chance.gauss(drift, noise)) for _ in range(min(rows, 90))]
         values = list(islice(cycle(values), rows))
     elif kind == "few":
-        mean = chance.choice([0.3, 1, 3, 8])
+        mean = chance.choice([0.15, 0.3, 0.6, 1, 3, 8])
         values = [chance.expovariate(1 / mean) for _ in range(rows)]
     elif kind == "same":
         values = [chance.choice([0, 0, 100, 100, size])] * rows
@@ -155,15 +158,15 @@ def tables(wanted: int, chance: Random) -> Iterator[list[tuple[Column, bool]]]:
         chance.shuffle(stub)
         table = [(column, False) for each in stub for column in each]
         size = 10 ** chance.uniform(0.5, 6)
-        for _ in range(chance.choice([1, 1, 2, 3, 5])):
+        for left in reversed(range(chance.choice([1, 1, 2, 3, 5, 7]))):
             size = size if chance.random() < 0.6 else 10 ** chance.uniform(0.5, 6)
             header = chance.choice(AMOUNT if chance.random() < 0.5 else UNKNOWN)
             above = chance.choice([""] * 4 + AMOUNT[:6] + UNKNOWN[:2])
             table.append((Column(header, _figures(rows, size, chance), above), True))
-            if (draw := chance.random()) < 0.07:
+            if (draw := chance.random()) < (0.02 if left else 0.12):
                 later = _labels(rows, chance, [_lines, _lines, _years, _codes, _parts_of_years])
                 table += [(column, False) for column in later]
-            elif draw < 0.15:
+            elif draw > 0.94:
                 table.append((_names(_codes(rows, chance)[1]), False))
         if chance.random() < 0.06:  # figures first, and names after them
             first = Column(chance.choice(AMOUNT + UNKNOWN * 9), _figures(rows, size, chance))

@@ -26,7 +26,7 @@ from warehouse_crawler.tables.structure.model import Network
 from warehouse_crawler.tables.structure.sheet import NUMBER, Sheet
 
 GENERATED = 9000  # tables
-NETWORKS = 3
+NETWORKS = 5
 WIDEST = 8  # columns of each labelled table; those further right teach nothing more
 ALIKE = 3  # tables with the same headers
 Table = list[tuple[Column, bool]]

@@ -15,7 +15,7 @@ import numpy as np
 
 from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.numbers import is_flag
-from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.language.periods import is_period, names_time
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.column_traits import Column, sampled, traits
 from warehouse_crawler.tables.structure.model import Network
@@ -28,7 +28,9 @@ _NAMES_ATTRIBUTE = (
     r"|(?:<columns.position> ?)[xy]|[xy] ?<columns.position>"
 )
 _NAMES_AMOUNT = r"<columns.amount>|%"
-_NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.classes>|<periods.time>"
+_NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.row>|<columns.classes>|<periods.time>"
+_SMALL = re.compile(r"0|[1-9]\d{0,2}")
+_FEW = 6  # rows
 _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
 _SOME = 0.25  # of a column's numbers; a few codes may have a decimal point by accident
 _COORDINATE = 6  # characters; shorter numbers under x and y are those of a chart
@@ -85,13 +87,21 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
 
 
 def _has_amounts(columns: Sequence[Column], at: int, leading: bool, language: Language) -> bool:
-    """Whether numbers stand under a period, or have decimals, and nothing says they are codes."""
+    """Whether numbers are figures with no need to ask the classifier.
+
+    They are, under a period. Where nothing says that they are codes, so are numbers with decimals,
+    and small numbers that are too few to show how they behave.
+    """
     column = columns[at]
     if at and columns[at - 1].is_text and is_period(column.header, language):
         return not language.has("columns.row", name_words(column.above))
-    if column.fractional < _SOME or language.pattern(_NAMES_KEY).search(column.name):
+    if language.pattern(_NAMES_KEY).search(column.name):
         return False
-    return not leading or (at > 0 and not any(each.is_text for each in columns[at + 1 :]))
+    if leading and (not at or any(each.is_text for each in columns[at + 1 :])):
+        return False
+    are_few = len(column.texts) <= _FEW and all(map(_SMALL.fullmatch, column.numbers))
+    is_named = bool(column.name) and not names_time(column.name, language)
+    return column.fractional >= _SOME or (are_few and is_named)
 
 
 def figure_columns(

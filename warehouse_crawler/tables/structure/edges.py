@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.language.notes import kind_of_note
-from warehouse_crawler.language.periods import is_period, period_in
+from warehouse_crawler.language.notes import NAVIGATION, kind_of_note, opens_as
+from warehouse_crawler.language.periods import find_periods, is_period
 from warehouse_crawler.tables.structure.detect import Found
-from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, YEAR, Sheet
+from warehouse_crawler.tables.structure.sheet import BLANK, DATE, FLAG, NUMBER, TEXT, YEAR, Sheet
 
 _HEADER_REACH = 12  # rows above a range in which the rest of its header is sought
 _WIDEST_GAP = 2  # blank lines inside a table
@@ -35,12 +35,13 @@ def mended(sheet: Sheet, found: list[Found]) -> list[Found]:
             for area in mend(sheet, found[at].area):
                 own = found[at]
                 met = [each for each in found if each is not own and each.area.overlaps(area)]
-                if mend is _leftwards and len(met) == 1 and _is_level(met[0].area, area):
+                if len(met) == 1 and _is_rest(met[0].area, area, mend):
                     area = area.around(met[0].area)
                     if sum(each.area.overlaps(area) for each in found) > 2:
                         break
                     found.remove(met[0])
-                    at = found.index(own)
+                    found[at := found.index(own)] = Found(area, own.confidence)
+                    break
                 elif met:
                     break
                 found[at] = Found(area, own.confidence)
@@ -49,9 +50,12 @@ def mended(sheet: Sheet, found: list[Found]) -> list[Found]:
     return found
 
 
-def _is_level(one: Range, other: Range) -> bool:
-    shared = min(one.bottom, other.bottom) - max(one.top, other.top) + 1
-    return shared > _MOST * max(one.height, other.height)
+def _is_rest(other: Range, grown: Range, mend: object) -> bool:
+    """Whether a table that another has grown into is only its stub, or more of its rows."""
+    if mend is _downwards:
+        return other.left == grown.left and grown.right - 2 <= other.right <= grown.right
+    shared = min(other.bottom, grown.bottom) - max(other.top, grown.top) + 1
+    return mend is _leftwards and shared > _MOST * max(other.height, grown.height)
 
 
 def _figures(sheet: Sheet, area: Range) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -116,15 +120,20 @@ def _downwards(sheet: Sheet, area: Range) -> Iterator[Range]:
     for row in range(area.bottom + 1, len(sheet.rows) if len(cols) else 0):
         gap = sheet.rows[row] - sheet.rows[row - 1] - 1
         kind = sheet.kinds[sheet.own[row, cols]]
-        if row - area.bottom > _SECTION_ROWS or gap > _WIDEST_GAP or (kind >= DATE).any():
+        if row - area.bottom > _SECTION_ROWS or gap > _WIDEST_GAP:
             return
-        stub = [cell for cell in sheet.own[row, area.left : cols[0]].tolist() if cell >= 0]
-        if not (kind == NUMBER).any():
-            if any(_kind(sheet, cell) or sheet.text(cell).strip().endswith(":") for cell in stub):
-                return
-        elif stub and np.isin(kind, (NUMBER, YEAR, FLAG)).mean() > _MOST:
-            area = area._replace(bottom=row)
-            yield area
+        cells = [cell for cell in sheet.own[row, area.left : cols[-1] + 1].tolist() if cell >= 0]
+        if (kind == NUMBER).any() and not (kind >= DATE).any():
+            is_named = (sheet.own[row, area.left : cols[0]] >= 0).any()
+            if is_named and np.isin(kind, (NUMBER, YEAR, FLAG)).mean() > _MOST:
+                area = area._replace(bottom=row)
+                yield area
+        elif (kind != BLANK).sum() > min(1, len(cols) - 1) or any(_ends(sheet, c) for c in cells):
+            return  # a new header, a title or a note; anything else opens a section
+
+
+def _ends(sheet: Sheet, cell: int) -> bool:
+    return _kind(sheet, cell) not in (None, "unit") or sheet.text(cell).strip().endswith(":")
 
 
 def _kind(sheet: Sheet, cell: int) -> str | None:
@@ -166,15 +175,20 @@ def _without_title(sheet: Sheet, area: Range) -> Range:
 
 def _is_title_row(sheet: Sheet, area: Range, last: int) -> bool:
     """A title is long or spans the table, or has only a unit or a date at the far end of its row."""
-    (first, *rest), below = sheet.own[area.slices][0].tolist(), sheet.own[area.slices][1]
-    if first < 0 or sheet.spread[area.top + 1, area.left] == first:
+    row, below = sheet.own[area.slices][:2]
+    cells = [c for c in row[row >= 0].tolist() if not opens_as(NAVIGATION, sheet.text(c))]
+    if not cells or cells[0] in sheet.spread[area.top + 1]:
+        return not cells
+    first, *others = cells
+    # A text over the figures alone heads them, unless the sheet has no other title.
+    if first != row[0] and (area.top or sheet.col_at[first] > area.left + 1):
         return False
-    if others := [cell for cell in rest if cell >= 0]:
+    if others:
         text = squeeze(sheet.text(others[0]))
-        says_more = _kind(sheet, others[0]) == "unit" or any(
-            period_in(text, "", sheet.language)[:2]
+        says_more = _kind(sheet, others[0]) == "unit" or bool(
+            find_periods(text, "", sheet.language)[0]
         )
-        is_far = len(rest) > _WIDEST_GAP + 1 and others == rest[-1:]
+        is_far = area.width > _WIDEST_GAP + 2 and others == [row[-1]]
         return is_far and says_more and (below >= 0).mean() > _MOST and below[-1] >= 0
     spans = sheet.spread[area.top, last] == first
     is_long = len(squeeze(sheet.text(first))) > _LONGEST_CORNER / (2 if spans else 1)

@@ -27,7 +27,7 @@ from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
 from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
 
-_LOOK = 1.5  # the most that a column's look adds to the log-odds of its values
+_LOOK = 1.0  # the most that a column's look adds to the log-odds of its values
 _MARK = re.compile(
     rf"(?:(?:[a-z]{{1,2}}/?|[A-Z]|[*†‡#!]{{1,3}}|[{RAISED}]+|[(\[]\w\w?[)\]]|\d\d?/"
     rf"|\\\d[\d,]*\\)[, ]{{0,2}}){{1,4}}"
