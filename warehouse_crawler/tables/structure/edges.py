@@ -174,7 +174,7 @@ def _without_title(sheet: Sheet, area: Range) -> Range:
 
 
 def _is_title_row(sheet: Sheet, area: Range, last: int) -> bool:
-    """A title is long or spans the table, or has only a unit or a date at the far end of its row."""
+    """A title is long or spans the table, or has only a unit or a date far to its right."""
     row, below = sheet.own[area.slices][:2]
     cells = [c for c in row[row >= 0].tolist() if not opens_as(NAVIGATION, sheet.text(c))]
     if not cells or cells[0] in sheet.spread[area.top + 1]:

@@ -89,7 +89,8 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
     else:
         is_label = np.zeros(area.width, bool)
         odds = figure_odds(columns, sheet.language, _looks(beliefs[records], body))
-        for col in np.flatnonzero((sheet.kinds[body] == DATE).sum(0) * 2 > (body >= 0).sum(0)):
+        dated = (sheet.kinds[body] == DATE).sum(0) * 2 > (body >= 0).sum(0)
+        for col in np.flatnonzero(dated).tolist():
             odds[col] = -SURE
     measures: list[int] = []
     labels: list[int] = []
