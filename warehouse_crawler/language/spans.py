@@ -46,8 +46,8 @@ def span_of(period: str) -> Span | None:
     year, (last, letter, nth, month, day) = int(found[1]), found.groups()[1:]
     try:
         if last:
-            end = int(last) if len(last) == YEAR_DIGITS else year + 1
-            return Span(date(year, 1, 1), date(end, 12, 31), end == year + 1)
+            final = int(last) if len(last) == YEAR_DIGITS else year + 1
+            return Span(date(year, 1, 1), date(final, 12, 31), final == year + 1)
         if letter == "W":
             monday, sunday = (date.fromisocalendar(year, int(nth), day) for day in (1, 7))
             return Span(monday, sunday)
