@@ -160,6 +160,13 @@ def test_what_is_not_a_data_file(content, name, header, role):
     assert sniff(Document(content, name=name, content_type=header)).role == role
 
 
+def test_a_download_whose_many_footnotes_have_links_is_no_page():
+    rows = "Item,2019,2020,2021,2022,2023\n" + "Bread,1.2,1.3,1.5,1.6,1.9\n" * 5
+    notes = '1,"See <a href=/methods>the methods</a>."\n' * 7
+    text = f"Prices\nFrequency: annual\n\n{rows}\nFootnotes:\n{notes}"
+    assert sniff(Document(text.encode(), name="prices.csv")).type == "csv"
+
+
 def test_a_file_on_disk_is_named_by_its_url(tmp_path):
     path = tmp_path / "one column.csv"
     path.write_bytes(b"code\nAB\n")

@@ -199,15 +199,25 @@ def delimiter_of(text: str) -> str | None:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
             continue
-        width, count = widths.most_common(1)[0]
+        width, count = max(widths.items(), key=_cells_in_rows)
         cells = [cell for row in rows if len(row) == width for cell in row[1:]]
         # Prose has a space and a word after its commas; code has nothing after its semicolons.
         is_long = count >= max(5, len(rows) - 1)
         field = r"\S| +[-\d\"]| +\S+( \S+){0,3}$" if is_long else r"\S| +[-\d\"]"
         fields = sum(bool(re.match(field, cell)) for cell in cells)
-        if count >= max(2, len(rows) / 2) and fields >= count / 2:
+        # A download may have more lines of titles and notes than of figures.
+        is_grid = count > 2 and sum(cell[:1].isdigit() for cell in cells) > max(
+            len(rows), len(cells) / 2
+        )
+        if (is_grid or count >= max(2, len(rows) / 2)) and fields >= count / 2:
             return delimiter
     return None
+
+
+def _cells_in_rows(rows: tuple[int, int]) -> int:
+    """Weigh the rows of one width. One or two long lines are prose, however many their commas."""
+    width, count = rows
+    return count * (width if count > 2 else 1)
 
 
 def _is_message(text: str) -> bool:
