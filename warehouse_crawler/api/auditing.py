@@ -51,7 +51,9 @@ class Audit(Results[Finding]):
     """The failed checks, table by table. The table with the most figures in doubt comes first."""
 
     def __init__(self, tables: Iterable[list[Found]], checks: str | Iterable[str] | None) -> None:
-        wanted = set(checks.split(",") if isinstance(checks, str) else checks or ())
+        wanted = set(
+            checks.replace(" ", "").split(",") if isinstance(checks, str) else checks or ()
+        )
         kept = [[f for f in table if f["check"] in wanted or not wanted] for table in tables]
         ranked = [sorted(table, key=_harm, reverse=True) for table in kept if table]
         ranked.sort(key=lambda table: _harm(table[0]), reverse=True)

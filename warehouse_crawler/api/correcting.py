@@ -170,6 +170,8 @@ class Correcting(Filling):
         with self._workers(Toolkit(extractors=TABLES), None, None) as intake:
             stale = [(version, False) for version in intake.corrections.stale()]
             report = offline.reextract(self._store, intake, stale)
+        # The other remarks were made when these documents were first read.
+        report.remarks = [each for each in report.remarks if ": correction " in each]
         return reported(report, on_failure)
 
     def withdraw(self, name: str, *, on_failure: Tell = warn) -> Report:

@@ -54,7 +54,8 @@ def command(
     if failures:
         raise typer.Exit(1)
     if not audit:
-        say(f"No table fails {checks or 'a check'}.")
+        named = f"No table fails {checks}. --summary alone names the checks that do fail."
+        say(named if checks else "No table fails a check.")
 
 
 def _lines(table: Sequence[api.Finding]) -> Iterator[str]:

@@ -18,10 +18,11 @@ from warehouse_crawler.cli.output import (
     print_table,
 )
 from warehouse_crawler.core.terminal import say
-from warehouse_crawler.core.text import citation, counted, shorten
+from warehouse_crawler.core.text import PERCENT, citation, counted, shorten
 
 SHOWN = 8  # figures, from all over the table
 CELL_CHARACTERS = 24  # so that several columns fit on a terminal
+TEXT_CHARACTERS = 60
 T = TypeVar("T")
 
 
@@ -99,7 +100,8 @@ def _sample(items: Sequence[T]) -> Sequence[T]:
 def _row(figure: Record) -> Record:
     row = dict(shown.of_figure({**figure, "corrected": None}, cited=False))
     del row["source"]
-    return row | {"doubt": shorten(figure["doubt"] or "", 2 * CELL_CHARACTERS)}
+    texts = {"labels": row["labels"], "doubt": figure["doubt"] or ""}
+    return row | {key: shorten(text, TEXT_CHARACTERS) for key, text in texts.items()}
 
 
 def _cell(figure: Record) -> str:
@@ -126,6 +128,14 @@ def _show_differences(result: api.Corrected) -> None:
             figure = _row(each[side]) if each[side] else {"value": "(no figure)"}
             rows.append({"cell": cell, "reading": side, **figure})
     print_table(rows)
+    news = (each["after"] for each in result["differences"] if each["after"])
+    if rescaled := sum(
+        new["unit_kind"] == "percent" and (new["scale"] or 1) > PERCENT for new in news
+    ):
+        say(
+            f"note: {counted(rescaled, 'percentage has', 'percentages have')} a scale. If that "
+            "is wrong, limit the scale with --columns, --rows or --label, or give them their own."
+        )
     before, after, differ = (len(result[key]) for key in ("before", "after", "differences"))
     counts = f"{counted(before, 'figure')} before and {after:,} after"
     start = counts if result.is_whole else f"Of the first {max(before, after):,} figures"

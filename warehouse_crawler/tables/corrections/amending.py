@@ -30,8 +30,7 @@ Reword = Callable[[str | None], str | None]
 _ABOUT_DECIMALS = r"(?!(?:period|unit|scale|labels): ).*\b(?:point|comma|decimal)"
 # These checks only guess that the layout is another, so a person's word on it overrules them.
 _GUESSES = ("serial-numbers", "figure-as-label", "labels")
-_OWN_KEYS = ("labels", "unit", "scale", "period", "aggregate", "doubt", "dimensions", "unit_kind")
-_OWN_KEYS += ("period_start", "period_end", "measure")  # type: ignore[assignment]
+_FIGURES_OWN = frozenset(ROW.names) - {"notes", "confidence"}  # keys that a tuple can take as is
 
 
 def amended(
@@ -103,7 +102,7 @@ def _doubts(columns: dict[str, Any], reword: Reword, mask: Mask | None = None) -
         return new if where is None else pc.if_else(where, new, texts)
 
     if (shared := columns.get("doubt")) is not None:
-        columns["doubt"] = changed(shared, None if mask is None else mask.all(1))
+        columns["doubt"] = changed(shared, None if mask is None else np.asarray(mask.all(1)))
     if (own := columns.get("doubts")) is not None:
         texts = changed(own.flatten(), None if mask is None else mask.ravel())
         columns["doubts"] = _by_tuple(texts, len(own))
@@ -210,6 +209,10 @@ def _stated(found: Extracted, statement: Statement, cells: Cells) -> Extracted:
         for key, value in keys.items():
             kind = ROW.field(key).type
             old = columns.get(key, pa.nulls(len(batch), kind))
+            if any(whole) and not all(whole) and old.null_count < len(old):
+                # Too late in a long file to give each figure a tuple of its own.
+                doubt = f"{key}: its row states one, which overrules the correction"
+                columns = arrays.merged(columns, {"doubt": pc.if_else(old.is_valid(), doubt, None)})
             new = pa.scalar(None if all(whole) else value, kind)
             columns[key] = pc.if_else(mask.all(1), new, old)
         return arrays.batch(columns)
@@ -227,9 +230,9 @@ def _whole_measures(
     """Tell for each measure whether the statement is about all of its figures."""
     if statement.rows or (statement.scope and relation.kind == "cross"):
         return [False] * len(relation.measures)
-    in_columns = chosen(relation, first, replace(statement, label=None), cells).any(0)
+    in_columns = chosen(relation, first, replace(statement, label=None), cells).T
     return [
-        bool(is_in) and (not statement.label or _is_labelled(each.labels, statement.label))
+        bool(is_in.any()) and (not statement.label or _is_labelled(each.labels, statement.label))
         for each, is_in in zip(relation.measures, in_columns, strict=True)
     ]
 
@@ -247,7 +250,7 @@ def _one_figure_each(relation: Relation, batches: Iterable[pa.RecordBatch]) -> E
                 "numbers": [figure["value"]],
                 "flags": [figure["flag"]],
                 "notes": figure["notes"][: len(figure["notes"]) - len(relation.notes)],
-                **{key: figure[key] for key in _OWN_KEYS},
+                **{key: figure[key] for key in _FIGURES_OWN & figure.keys()},
             }
 
     crossed = replace(

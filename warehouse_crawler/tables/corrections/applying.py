@@ -72,7 +72,7 @@ class Corrector:
 
     def __init__(self, document: Document) -> None:
         with document.open() as stream:
-            self._sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            self._sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         given = (parse(*each) for each in document.corrections)
         meant = (c for c in given if not document.sheet or self._names(c, "sheet", document.sheet))
         # Of two for one table, the first holds: that of this edition, or else the latest.

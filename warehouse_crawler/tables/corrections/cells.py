@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
@@ -40,6 +41,15 @@ class Cells:
         for cell in self.grid.cells():
             rows.setdefault(cell.row, {})[cell.col] = cell.text
         return rows
+
+    @cached_property
+    def _filled(self) -> list[int]:
+        return list(self.rows)
+
+    def rows_before(self, row: int, most: int) -> list[int]:
+        """Return the nearest rows above one that hold something."""
+        end = bisect_left(self._filled, row)
+        return self._filled[max(0, end - most) : end]
 
     def texts(self, row: int, area: Range) -> list[str]:
         """Return the texts of a row, in the columns of an area."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.core.keys import key_of
@@ -71,14 +71,14 @@ def _header_height(cells: Cells, area: Range, top: int) -> int:
 
 
 def _header(cells: Cells, area: Range, height: int) -> Iterator[str]:
-    rows = (row for row in cells.rows if area.top <= row < area.top + height)
+    rows = range(area.top, area.top + height)
     return (text for row in rows for text in cells.texts(row, area))
 
 
 def _above(cells: Cells, area: Range) -> list[str]:
     lines = [note["text"] for note in cells.grid.notes if note["kind"] in ("title", "unit")]
-    before = (cells.rows[row].values() for row in reversed(cells.rows) if row < area.top)
-    for texts in islice(before, _LINES_ABOVE):
+    for row in reversed(cells.rows_before(area.top, _LINES_ABOVE)):
+        texts = cells.rows[row].values()
         if len(texts) > _CELLS_IN_TITLE or any(map(_is_figure, texts)):
             break
         lines.insert(0, " ".join(texts))
@@ -120,7 +120,7 @@ def _widened(table: Anchor, cells: Cells, top: int) -> Range | None:
     else:
         ends = [next(col for col in count(old.right + 1) if not cells.heading(col, rows))]
     end = min(ends, key=lambda col: abs(col - 1 - old.right), default=None)
-    return None if end is None else Range(top, old.left, rows[-1], end - 1)
+    return None if end is None else Range(top, old.left, rows.stop - 1, end - 1)
 
 
 def _lengthened(table: Anchor, cells: Cells, header: Range) -> Range | None:

@@ -15,6 +15,8 @@ from warehouse_crawler.language.periods import normalise_period
 from warehouse_crawler.language.spans import span_of
 from warehouse_crawler.language.units import scale_of
 
+_DEEPEST_HEADER = 100  # rows; more is a slip of the keyboard
+
 
 class InvalidError(ValueError):
     """A key of a correction has a value that it cannot have."""
@@ -138,6 +140,12 @@ def _words(value: Any) -> str:
     return text
 
 
+def _height(value: Any) -> int:
+    if _count(value) > _DEEPEST_HEADER:
+        raise ValueError(f"is more than the {_DEEPEST_HEADER} rows that a header may have")
+    return int(value)
+
+
 def _range(value: Any) -> Range:
     try:
         return Range.parse(_text(value).replace(" ", ""))
@@ -202,7 +210,8 @@ def _place(value: Any) -> Any:
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(("header_rows", "header_height", "alike_before"), _count),
+    **dict.fromkeys(("header_rows", "header_height"), _height),
+    "alike_before": _count,
     **dict.fromkeys(("range", "cells"), _range),
     **dict.fromkeys(("above", "header"), lambda value: tuple(map(_text, _list(value)))),
     "not_a_table": _of_type(bool, "true or false"),
@@ -221,7 +230,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 def values_for(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:
     """Read the values of some of a class's fields, as a person or a file writes them."""
     known = [each.name for each in fields(kind) if each.name not in ("name", "table", "figures")]
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in given.items():
         if key not in known:
             raise InvalidError(key, f"has no meaning here. {suggestion(key, known).rstrip('.')}")

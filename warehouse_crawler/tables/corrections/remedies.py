@@ -9,6 +9,7 @@ from warehouse_crawler.formats.ranges import Range, column_letters
 
 # What only a person can know is left as a word in capitals, which `correct` refuses.
 _BLANKS = {"--period": "PERIOD", "--unit": "UNIT", "--scale": "SCALE", "--decimal": "MARK"}
+_OF_SOME_PERIODS = ("some-undated", "irregular-periods")  # one period for all would do harm
 _CELL = re.compile(r"\b[A-Z]{1,3}[1-9]\d*\b")
 _DEEPEST_HEADER = 8  # rows; a fault further down is not mended by a deeper header
 
@@ -16,6 +17,8 @@ _DEEPEST_HEADER = 8  # rows; a fault further down is not mended by a deeper head
 def remedy(finding: Finding, relation: Relation) -> str | None:
     """Move the edge of the header, or of the labels, just past the first cell at fault."""
     option = finding.remedy
+    if finding.check in _OF_SOME_PERIODS:
+        return None
     if option in _BLANKS:
         return f"{option} {_BLANKS[option]}"
     whole, named = relation.place.get("cell"), _CELL.search(finding.message)
