@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import islice
+from urllib.parse import unquote
 
 from lxml import etree
 
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.markup import decode_html, parse_html
 from warehouse_crawler.core.text import squeeze
-from warehouse_crawler.formats.filetypes import is_media_name
+from warehouse_crawler.formats.filetypes import is_media_name, type_in_name
+from warehouse_crawler.frontier.scripts import Address, hidden_addresses, in_handler
 from warehouse_crawler.frontier.urls import file_name, resolve
 from warehouse_crawler.language.links import date_stamp, tokens
 
@@ -28,7 +31,7 @@ LONGEST_STEP = 200  # characters kept of one step of a path
 MOST_TEXT_NODES = 20  # read in a link, since an unclosed one may hold the rest of the page
 MOST_RAW_TEXT = 2000  # characters of those, before white space is squeezed
 MOST_ELEMENTS = 10  # searched for the title of a link that has no text
-
+MENU_LINKS = 30  # a page that scripts fill may still have so many links round the empty place
 
 _TARGETS = {
     "a": "href",
@@ -45,6 +48,11 @@ _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]
 # A menu that jumps to the chosen option has addresses for values; a form's has plain words.
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/\w|[\w/-]+\.(?:s?html?|php|aspx?|pdf|csv|xlsx?|zip)\b")
 _DATA_TYPE = re.compile(r"csv|tab-separated|excel|spreadsheet|pdf")
+_FEED_TYPE = re.compile(r"(?:atom|rss)\+xml")
+# The empty element that React, Vue, Angular and their like build a page in.
+_MOUNT = re.compile(
+    rb"""<(?:app-root|\w+ [^<>]*?id=["']?(?:app|root|__next|__nuxt)\b)[^<>]*>\s*</"""
+)
 _OTHER_TAGS = re.compile(
     rf"</?(?!(?:{'|'.join(_TARGETS)}|base|script|style|textarea|title)\b)[a-z][^<>]*>", re.I
 )
@@ -79,17 +87,14 @@ class Link:
     def path(self) -> str:
         """The DOM path, such as ``body div#main ul.files li a``."""
         if not self._path and self._element is not None:
-            steps = [self._element, *islice(self._element.iterancestors(), DEEPEST_PATH - 1)]
-            self._path = " ".join(
-                _step(each.tag, each.get("id"), each.get("class")) for each in reversed(steps)
-            )
+            self._path = dom_path(self._element)
         return self._path
 
     @property
     def text(self) -> str:
         """What the link says, or else its title or the description of its picture."""
         if not self._text and self._element is not None:
-            self._text = _anchor_text(self._element)[:LONGEST_TEXT]
+            self._text = element_text(self._element)[:LONGEST_TEXT]
         return self._text
 
     def __repr__(self) -> str:
@@ -97,21 +102,59 @@ class Link:
 
 
 class Page:
-    """The links of an HTML document, in document order. A URL may come more than once."""
+    """An HTML document and its links: the plain ones in document order, then those in scripts
+    and attributes. A URL may come more than once."""
 
-    def __init__(self, root: etree._Element, links: list[Link], cut: bool) -> None:
-        self._root = root
-        self.links = links
-        self.cut = cut  # there were more links than the limit
+    def __init__(self, url: str, body: bytes, content_type: str, max_links: int) -> None:
+        text, self.encoding = decode_html(body, content_type)
+        self.url, self.root = url, _parse(body, content_type, text)
+        self.base = _base(self.root, url, self.encoding)
+        is_wide = self.encoding.startswith(("utf-16", "utf-32"))
+        self.markup = (text.encode(errors="replace") if is_wide else body).lower()  # to search in
+        self._in_hrefs: list[Address] = []
+        self.links = list(islice(self._plain_links(), max_links + 1))
+        self._plain_count = len(self.links)
+        self.links += islice(self._hidden_links(), max_links + 1 - len(self.links))
+        self.cut = len(self.links) > max_links
+        del self.links[max_links:]
+
+    def _plain_links(self) -> Iterator[Link]:
+        base, encoding = self.base, self.encoding
+        for element in self.root.iter(*_TARGETS):
+            href = element.get("href") if element.tag == "a" else _target(element, self.url)
+            if not href or href[0] == "#":
+                continue
+            if (target := resolve(base, href, encoding)) is None:
+                if href.lstrip().lower().startswith("javascript:"):
+                    self._in_hrefs += in_handler(element, "href", unquote(href))
+            elif not _is_media(target):
+                link = Link(target, hint=_hint(element))
+                link._element = element
+                yield link
+
+    def _hidden_links(self) -> Iterator[Link]:
+        """Such a link's path ends in what holds it, so that each way of hiding is its own arm."""
+        for found in (*self._in_hrefs, *hidden_addresses(self.root, self.markup)):
+            target = resolve(self.base, found.href, self.encoding)
+            if target and target != self.url and not _is_media(target):
+                path = f"{dom_path(found.element)} @{found.holder[:LONGEST_STEP]}"
+                text = found.text if found.element.tag == "script" else element_text(found.element)
+                yield Link(target, path, squeeze(text)[:LONGEST_TEXT], "file" * found.is_file)
+
+    @cached_property
+    def links_to_file(self) -> bool:
+        return any(link.hint == "file" or type_in_name(file_name(link.url)) for link in self.links)
 
     @property
     def script_shell(self) -> bool:
-        """Whether the page has scripts and no links, as when JavaScript builds them."""
-        return not self.links and next(self._root.iter("script"), None) is not None
+        """Whether JavaScript seems to build the page: it has no links, or an empty frame."""
+        if len(self.links) > MENU_LINKS or next(self.root.iter("script"), None) is None:
+            return False
+        return not self.links or (bool(_MOUNT.search(self.markup)) and not self.links_to_file)
 
     @cached_property
     def _steady_text(self) -> str:
-        return _volatile().sub("", squeeze(" ".join(_VISIBLE_TEXT(self._root))))  # type: ignore[arg-type]
+        return _volatile().sub("", squeeze(" ".join(_VISIBLE_TEXT(self.root))))  # type: ignore[arg-type]
 
     def words(self) -> set[str]:
         """The words and numbers that a reader sees, without date stamps and tokens."""
@@ -126,33 +169,17 @@ class Page:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the visible text and the links, without date stamps and tokens."""
-        urls = (_VOLATILE_PARAMETER.sub("", link.url) for link in self.links)
+        """A hash of the visible text and the plain links, without date stamps and tokens."""
+        urls = (_VOLATILE_PARAMETER.sub("", link.url) for link in self.links[: self._plain_count])
         # A date or a code that fills a cell of a table is data, not a stamp.
-        cells = (squeeze(text) for text in _CELL_TEXT(self._root))  # type: ignore[union-attr,arg-type]
+        cells = (squeeze(text) for text in _CELL_TEXT(self.root))  # type: ignore[union-attr,arg-type]
         content = " ".join([self._steady_text, *urls, *filter(_volatile().fullmatch, cells)])
         return hashlib.blake2b(content.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
 def read_page(url: str, body: bytes, content_type: str = "", max_links: int = MAX_LINKS) -> Page:
     """Read the page that was fetched from *url*. Broken markup never raises an error."""
-    text, encoding = decode_html(body, content_type)
-    root = _parse(body, content_type, text)
-    base = _base(root, url, encoding)
-    links: list[Link] = []
-    for element in root.iter(*_TARGETS):
-        href = element.get("href") if element.tag == "a" else _target(element)
-        if not href or href[0] == "#":
-            continue
-        target = resolve(base, href, encoding)
-        if target is None or _is_media(target):
-            continue
-        if len(links) == max_links:
-            return Page(root, links, cut=True)
-        link = Link(target, hint=_hint(element))
-        link._element = element
-        links.append(link)
-    return Page(root, links, cut=False)
+    return Page(url, body, content_type, max_links)
 
 
 @cache
@@ -184,7 +211,7 @@ def _base(root: etree._Element, url: str, encoding: str) -> str:
     return url
 
 
-def _target(element: etree._Element) -> str | None:
+def _target(element: etree._Element, page_url: str) -> str | None:
     value = element.get(_TARGETS[element.tag])
     if not value:
         return None
@@ -194,8 +221,12 @@ def _target(element: etree._Element) -> str | None:
         return found and (found[1] or found[2] or found[3])
     if element.tag == "link":
         rel = element.get("rel", "").lower()
+        if rel == "alternate" and _FEED_TYPE.search(element.get("type", "")):
+            # WordPress gives each post a feed of its comments, which would double the requests.
+            is_own = page_url.count("/") > "http://host/".count("/") and value == f"{page_url}feed/"
+            return None if is_own else value
         data = rel == "alternate" and _DATA_TYPE.search(element.get("type", ""))
-        return value if data or rel in ("next", "sitemap") else None
+        return value if data or rel in ("next", "sitemap", "enclosure") else None
     if element.tag == "option":
         return value if _ADDRESS.match(value) else None
     return value
@@ -216,13 +247,18 @@ def _is_media(url: str) -> bool:
     return is_media_name(file_name(url))
 
 
+def dom_path(element: etree._Element) -> str:
+    steps = [element, *islice(element.iterancestors(), DEEPEST_PATH - 1)]
+    return " ".join(_step(each.tag, each.get("id"), each.get("class")) for each in reversed(steps))
+
+
 @lru_cache(maxsize=10_000)
 def _step(tag: str, identifier: str | None, classes: str | None) -> str:
     step = tag + "".join(f"#{name}" for name in (identifier or "").split()[:1])
     return (step + "".join(f".{name}" for name in (classes or "").split()))[:LONGEST_STEP]
 
 
-def _anchor_text(element: etree._Element) -> str:
+def element_text(element: etree._Element) -> str:
     text = squeeze(" ".join(islice(element.itertext(), MOST_TEXT_NODES))[:MOST_RAW_TEXT])  # type: ignore[arg-type]
     if text:
         return text

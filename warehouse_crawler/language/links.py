@@ -21,6 +21,7 @@ _RUN = re.compile(r"[^\W\d_]{2,}|\d+")  # URLs join words and numbers, as in rep
 _YEAR = re.compile(YEAR)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _TOKEN = re.compile(r"\w+(?:[.,]\d+)*")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _ANY_MONTH = r"[^\W\d]{3,10}\.?"
 _CALENDAR_YEAR = r"(?:1[89]|2\d)\d\d"  # later than any statistic: a site's calendar has no end
 
@@ -58,6 +59,17 @@ def says_download(url: str) -> bool:
 def says_refusal(text: str) -> bool:
     """Whether a page's text tells a visitor that it is blocked, or must prove to be a person."""
     return ANY.has("links.refusal", plain(text))
+
+
+def offers_file(text: str) -> bool:
+    """Whether the words of a button, or a name in its code, promise a file."""
+    words = plain(_CAMEL_CASE.sub(" ", text))
+    return says_download(words) or ANY.has("links.offers_file", words)
+
+
+def says_change(text: str) -> bool:
+    """Whether the words of a button or a URL name an action that changes something."""
+    return ANY.has("links.changes_state", plain(_CAMEL_CASE.sub(" ", text)))
 
 
 def has_page_number(url: str) -> bool:
