@@ -14,6 +14,7 @@ from warehouse_crawler.core.errors import BusyError, UsageError, WarehouseError
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.crawl.checkpoints import Checkpoints
 from warehouse_crawler.crawl.contents import Contents
+from warehouse_crawler.crawl.discovery import Discovery
 from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.fetch_log import FetchLog
 from warehouse_crawler.crawl.limits import CrawlLimits
@@ -162,10 +163,17 @@ class Assembly:
         wake, renderer = Waker(crawler), None
         if options.render:
             renderer = Renderer(self.scope, limits.max_links, dispatcher.queue, wake, state)
-        self._log = FetchLog(self._journal, self.frontier, self.report, limits.max_depth)
+        discovery = Discovery(self.scope, self._journal.descriptions, self.report)
+        self._log = FetchLog(self._journal, self.frontier, self.report, limits.max_depth, discovery)
         self.own_requests = OwnRequests(crawler, dispatcher, self.scope)
         contents = Contents(
-            self._warehouse, self._journal, self._partials, self.scope, limits, self.mirror_name
+            self._warehouse,
+            self._journal,
+            self._partials,
+            self.scope,
+            limits,
+            self.mirror_name,
+            discovery,
         )
         # A site that has moved to scripts since it was archived is no wall to a browser.
         self._walls = Walls(dispatcher, contents, self._log, trusts_archive=not options.render)
@@ -208,9 +216,11 @@ class Assembly:
         self.site.save(connection, changes=changes, traps=traps, moved_to=self._dispatcher.moved_to)
 
     def visited_earlier(self) -> list[Version]:
-        """Return the documents that the interrupted runs of this round had visited."""
+        """Return the documents that the interrupted runs of this round had visited, and the files
+        that were skipped as unchanged."""
         self.checkpoints.commit(tuples=False)
-        return list(self.site.visited_earlier(self._journal.crawl, self._round))
+        skipped = [v for url in self.frontier.unchanged() for v in self._journal.history(url)[:1]]
+        return [*self.site.visited_earlier(self._journal.crawl, self._round), *skipped]
 
     def announce(self) -> None:
         options, url = self.options, self.scope.start_url
@@ -247,6 +257,8 @@ class Assembly:
             self._journal.end(outcome, state.error, tally.to_json())
         with suppress(OSError):
             self._resources.close()
+        for url in self.frontier.unchanged():
+            self.report.note("Not fetched again, as their catalogue gives the same date", url)
         if tally.pages or tally.files or not state.error:
             self.report.summary(outcome, self._round > 1, self.frontier.traps())
         if state.error:

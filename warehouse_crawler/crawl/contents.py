@@ -17,12 +17,14 @@ from warehouse_crawler.core import clock
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.crawl.discovery import Discovery
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.limits import CrawlLimits
 from warehouse_crawler.crawl.partials import Partials
 from warehouse_crawler.crawl.transfer import past
 from warehouse_crawler.formats.filetypes import download_name, sniff, type_in_name
 from warehouse_crawler.frontier import Link, Page, Scope, read_page, read_sitemap, resolve
+from warehouse_crawler.portals import query_of
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.journal import Journal
 from warehouse_crawler.store.versions import Version
@@ -35,7 +37,7 @@ _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 class Content:
     """What a response turned out to hold, and where it is archived."""
 
-    kind: str  # page, file, sitemap, own (for a spider's own request) or other
+    kind: str  # page, file, sitemap (or a catalogue's listing), own (a spider's request), other
     location: archive.Location | None
     sha256: str | None = None
     body: bytes | None = None  # None for a large data file, which is in the archive only
@@ -44,7 +46,9 @@ class Content:
     is_new: bool = False
     page: Page | None = None
     links: Sequence[Link] = ()
+    further: Sequence[Link] = ()  # of a data file: to the rest of its table, or to those it lists
     remark: str | None = None
+    unreached: str | None = None  # what it offers that a crawl cannot get
 
     @property
     def version_body(self) -> bytes | None:
@@ -67,7 +71,9 @@ class Contents:
         scope: Scope,
         limits: CrawlLimits,
         mirror: str | None,
+        discovery: Discovery,
     ) -> None:
+        self._discovery = discovery
         self._warehouse, self._journal, self._scope = warehouse, journal, scope
         self._partials, self._limits, self._mirror = partials, limits, mirror
 
@@ -121,6 +127,14 @@ class Contents:
         may_list = kind.role == "sitemap" or (task.entry and task.entry.is_sitemap)
         if may_list and (links := read_sitemap(task.url, document.read())) is not None:
             return replace(content, kind="sitemap", links=links)
+        listing = self._discovery.on_document(task, document, kind.type)
+        if listing and not listing.is_data:
+            return replace(
+                content, kind="sitemap", links=listing.links, unreached=listing.unreached
+            )
+        if kind.role == "page" and task.entry and task.entry.is_listing:
+            return replace(content, remark="a page stands where a catalogue was looked for")
+        content = replace(content, further=listing.links if listing else ())
         if remark := self._unwanted(kind.role, kind.type, name, task.url):
             return replace(content, remark=remark if kind.role != "other" else kind.reason)
         seen = Version(
@@ -138,13 +152,16 @@ class Contents:
         )
         if kind.role == "page":
             body = document.read()
-            content = self._with_links(replace(content, kind="page"), task.url, body, content_type)
+            content = self._with_links(replace(content, kind="page"), task, body, content_type)
             content = replace(content, links=[*content.links, *_refresh(task.url, response)])
             if before and before.role == "file":
                 return replace(content, remark="a page stands where a data file was")
             if before and content.page and self._only_stamps_differ(before, seen, content.page):
                 return replace(content, body=body, version=self._journal.confirm(before, seen))
         version, is_new = self._journal.keep(seen, history)
+        if kind.role == "file":
+            rest = self._discovery.on_file(task, document, version)
+            content = replace(content, further=[*content.further, *rest])
         return replace(content, kind=kind.role, body=body, version=version, is_new=is_new)
 
     def for_spider(self, task: Task, response: archive.Response) -> Content:
@@ -165,7 +182,7 @@ class Contents:
         if known.role != "page":
             return content
         body = versions.read_document(self._warehouse, known.sha256)
-        return self._with_links(replace(content, body=body), task.url, body, known.content_type)
+        return self._with_links(replace(content, body=body), task, body, known.content_type)
 
     def archived(self, url: str) -> Document | None:
         """Return the page that a URL held when it was last fetched."""
@@ -182,13 +199,15 @@ class Contents:
             return None
         return f"type {type} is not among the wanted types"
 
-    def _with_links(self, content: Content, url: str, body: bytes, content_type: str) -> Content:
+    def _with_links(self, content: Content, task: Task, body: bytes, content_type: str) -> Content:
         try:
-            page = read_page(url, body, content_type, self._limits.max_links)
+            page = read_page(task.url, body, content_type, self._limits.max_links)
         except UnreadableError as error:
             return replace(content, remark=f"its links were not read: {error}")
         remark = f"links {past('max_links', self._limits.max_links, 'links')}" if page.cut else None
-        return replace(content, page=page, links=page.links, remark=remark)
+        found = self._discovery.on_page(task, page)
+        links = [*found.links, *page.links]  # of two links to one URL, the first says what it is
+        return replace(content, page=page, links=links, remark=remark, unreached=found.unreached)
 
     def _only_stamps_differ(self, before: Version, seen: Version, page: Page) -> bool:
         if before.sha256 == seen.sha256 or before.mirror != seen.mirror:
@@ -209,4 +228,5 @@ def _refresh(url: str, response: archive.Response) -> list[Link]:
 
 
 def _name_of(response: archive.Response) -> str:
-    return download_name(response.url, response.header("Content-Disposition"))
+    name = download_name(response.url, response.header("Content-Disposition"))
+    return f"{name}.json" if query_of(response.url) and not name.endswith(".json") else name

@@ -6,6 +6,7 @@ import time
 
 from warehouse_crawler.core import clock
 from warehouse_crawler.crawl.contents import Content, cited_url
+from warehouse_crawler.crawl.discovery import Discovery
 from warehouse_crawler.crawl.report import Report
 from warehouse_crawler.crawl.transfer import Transfer
 from warehouse_crawler.frontier import Frontier, Outcome
@@ -19,10 +20,15 @@ class FetchLog:
     """The bookkeeping of a crawl. It decides nothing: `Visits` tells it what happened."""
 
     def __init__(
-        self, journal: Journal, frontier: Frontier, report: Report, max_depth: int
+        self,
+        journal: Journal,
+        frontier: Frontier,
+        report: Report,
+        max_depth: int,
+        discovery: Discovery,
     ) -> None:
         self._journal, self._frontier, self._report = journal, frontier, report
-        self._max_depth = max_depth
+        self._max_depth, self._discovery = max_depth, discovery
         self.start_problem: str | None = None  # why the start URL gave nothing
 
     def record(
@@ -39,7 +45,7 @@ class FetchLog:
             outcome,
             response.status if response else None,
             transfer.received,
-            why,
+            why or (content.unreached if content else None),
             task.entry.parent if task.entry else None,
             task.entry.text if task.entry else None,
             task.first_url if task.redirects else None,
@@ -83,6 +89,9 @@ class FetchLog:
             return
         version = content and content.version
         too_deep = kind == "page" and 0 < self._max_depth <= task.entry.depth
+        further = content.further if content else ()
+        if kind not in ("page", "file", "sitemap"):
+            further = [*further, *self._discovery.instead(task)]
         outcome = Outcome(
             kind,
             task.url,
@@ -94,6 +103,7 @@ class FetchLog:
             content.is_new if content and version and content.before else None,
             words=content.page.words if content and content.page else None,
             at=time.time(),
+            further=further,
         )
         self._frontier.done(task.entry, outcome)
         if kind in ("failed", "gone", "refused"):

@@ -76,12 +76,12 @@ class Report:
         if self._logs_elsewhere:
             logger.warning("%s", printable(message))
 
-    def note(self, heading: str, example: str) -> None:
+    def note(self, heading: str, example: str, most: int = EXAMPLES) -> None:
         """Count something for the summary, which gives a few examples under each heading."""
         logger.info("%s: %s", heading, printable(example))
         kind = self._notes[heading]
         kind.count += 1
-        if len(kind.examples) < EXAMPLES:
+        if len(kind.examples) < most:
             kind.examples.append(example)
 
     def count(self, reading: Reading) -> None:

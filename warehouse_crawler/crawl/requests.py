@@ -19,6 +19,7 @@ from warehouse_crawler.crawl.transfer import META_KEY, ByteBudget, Transfer
 from warehouse_crawler.frontier import Scope
 from warehouse_crawler.frontier.options import CrawlOptions
 from warehouse_crawler.frontier.urls import split
+from warehouse_crawler.portals import query_of
 from warehouse_crawler.store.journal import Journal
 
 REFUSED_KEY = "warehouse_refused"  # in `Request.meta`: why the request goes straight to its errback
@@ -85,6 +86,9 @@ class RequestBuilder:
             request = Request(
                 task.url, callback, headers=headers, meta=meta, dont_filter=True, errback=errback
             )
+            if not self._options.mirror and (query := _pxweb_query(task)):
+                request = request.replace(url=query[0], method="POST", body=query[1])
+                request.headers["Content-Type"] = "application/json"
         else:
             if "cookiejar" in given.meta:
                 meta["cookiejar"] = jar, given.meta["cookiejar"]
@@ -144,6 +148,14 @@ def _conditions(transfer: Transfer) -> dict[str, bytes]:
     elif transfer.history and not (known := transfer.history[0]).mirror:
         asked = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
     return {name: value.encode("latin-1", "replace") for name, value in asked.items() if value}
+
+
+def _pxweb_query(task: Task) -> tuple[str, bytes] | None:
+    """The only POST of a crawl: a query for the table whose own metadata has just named it."""
+    table = task.entry.source if task.entry and task.entry.marked else None
+    if not table or not table.is_sitemap or not (query := query_of(task.url)):
+        return None
+    return query if (table.final or table.url).partition("?")[0].rstrip("/") == query[0] else None
 
 
 def _referer(task: Task) -> dict[str, bytes]:

@@ -16,6 +16,7 @@ from warehouse_crawler.core.errors import UnreadableError, WarehouseError
 from warehouse_crawler.crawl import robots
 from warehouse_crawler.crawl.addresses import AddressRefusedError
 from warehouse_crawler.crawl.contents import Content, Contents
+from warehouse_crawler.crawl.discovery import SHOWN_PAGES
 from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.failures import BLOCKING_STATUSES, error_words, status_words
 from warehouse_crawler.crawl.fetch_log import FetchLog
@@ -237,8 +238,8 @@ class Visits:
             then = partial(self._rendered, transfer, content)
             return self._renderer.render(url, body, version.content_type, then)
         if content.page and content.page.script_shell and not self._renderer:
-            advice = "try --render, which needs the `render` extra"
-            self._report.note(f"Pages with scripts but no links; {advice}", url)
+            advice = "try --render, which needs the `render` extra, or `add FILE --url URL`"
+            self._report.note(f"Pages with scripts but no links; {advice}", url, SHOWN_PAGES)
         self._log.finish(transfer, "page", content.remark, content)
 
     def _rendered(
