@@ -291,3 +291,14 @@ def test_a_spreadsheet_that_shows_thousands_stores_units():
       <style:style style:name="c" style:data-style-name="N"/>
       <table:table table:name="T">{body}</table:table></office:document>"""
     assert figures(content, "fods")["B2"]["amount"] == 1_520_000
+
+
+def test_the_unit_of_the_classes_is_not_that_of_the_figures():
+    ages = ("15 to 24", "25 to 44", "45 to 64", "65 and over")
+    rows = [
+        ["!Table 6. Smokers (%)"],
+        [],
+        ["Age (years)", *BODY[0][1:]],
+        *([age, *(n / 100 for n in row[1:])] for age, row in zip(ages, BODY[1:], strict=True)),
+    ]
+    assert measured(figures(workbook(rows)), "C4") == (1, "percent")

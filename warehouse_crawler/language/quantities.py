@@ -16,7 +16,7 @@ from warehouse_crawler.language.numbers import CURRENCY_SIGNS, Convention, read_
 from warehouse_crawler.language.periods import is_year
 from warehouse_crawler.language.sentences import date_numbers, plain_in_place, sentence_language
 from warehouse_crawler.language.stems import singular
-from warehouse_crawler.language.units import currency_codes
+from warehouse_crawler.language.unit_words import currency_codes
 from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language, any_of, language_of
 from warehouse_crawler.language.words import plain
 

@@ -11,7 +11,7 @@ _LONGEST = 300  # characters of a label that are read
 _WORDINGS = {
     "index": r"= ?100\b",
     "per head": r"<units.per_head>|<units.per> (?:1[ ,.]?0|100|<scales.3>|<scales.6>)|‰",
-    "count": r"^(?:<labels.number_of>)",
+    "count": r"^<labels.number_of>|<units.count_last>$",
     "share": r"(?<!\d)(?<!\d )%|(?<!\d )(?<!\d)<units.share>"
     r"|^(?=.*<labels.rate>)(?=.*<units.percent_rate>)",
     "average": r"^(?=.*<units.average>)(?=.*<units.averaged>)",
@@ -36,5 +36,5 @@ def wording_of(label: str, language: Language = ANY) -> str:
 
 _ANY_WORDING = (
     r"[=%‰]|<units.per>|<units.per_head>|<labels.number_of>|<units.share>|<labels.rate>"
-    r"|<units.average>|<units.change>"
+    r"|<units.average>|<units.change>|<units.count_last>"
 )

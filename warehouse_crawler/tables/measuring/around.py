@@ -31,7 +31,9 @@ _CLAUSES = (
     r"| (?:<labels.and>|<units.or>) (?=<units.in> |(?:<units.lead> )?(?:%|<units.percent>))"
 )
 _UNLESS = r"(?i)[,(]? ?<units.unless>.*"
-_GENERAL = r"<units.lead>|<units.in>|<units.of>|<labels.and>|<notes.title>|<labels.total>"
+_GENERAL = (
+    r"<units.lead>|<units.filler>|<units.in>|<units.of>|<labels.and>|<notes.title>|<labels.total>"
+)
 
 
 class Stated(NamedTuple):
@@ -55,7 +57,12 @@ class TableUnits:
         self._title = self._stems(context.title or "")
         lines = [text for text in context.texts("unit") if not note_mark(text) or text[0] in "1("]
         said = [t for t in context.texts("note") if opens_as(r"\W*<units.stated> ?:", t, language)]
-        headings = (*reversed(lines), *said, *corner, *reversed(context.titles))
+        headings = (
+            *reversed(lines),
+            *said,
+            *filter(self._is_of_figures, corner),
+            *reversed(context.titles),
+        )
         found = [list(self._in_heading(split_marks(text)[0])) for text in headings]
         notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
         found += [list(self._in_note(text)) for text in notes]
@@ -76,6 +83,13 @@ class TableUnits:
 
     def kind(self, unit: Unit) -> str | None:
         return kind_of(unit.text, self.language)
+
+    def _is_of_figures(self, corner: str) -> bool:
+        """The corner's "Age (years)" gives the unit of the labels under it, not of the figures."""
+        unit = unit_in(corner, self.language)
+        if unit is None:
+            return False
+        return bool(unit.scale) or self.kind(unit) in SHARES or is_unit(corner, self.language)
 
     def _joined(self, found: list[list[Unit]]) -> list[Unit]:
         """The best text gives the units, and another the scale that it leaves out."""

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from warehouse_crawler.language.units import Unit
+from warehouse_crawler.language.units import Unit, is_unit
 from warehouse_crawler.language.wording import wording_of
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.measuring.around import AMOUNTS, TableUnits
 from warehouse_crawler.tables.measuring.evidence import NO_NUMBERS, Numbers
+
+_CLASS = (
+    r"(?:<numbers.bound_before> |[<>] ?)\d|\d[\d ,.]* ?(?:[-–]|<periods.to>|<numbers.bound_after>)"
+)
 
 
 class Clue(NamedTuple):
@@ -25,6 +30,8 @@ class Clue(NamedTuple):
 def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMBERS) -> Clue:
     """Read a path from its nearest label outwards."""
     labels = [label for label in reversed(path) if not label.only_period]
+    if labels and table.units and table.language.pattern(_CLASS).match(plain(labels[0].text)):
+        labels = [_without_class_unit(label, table) for label in labels]
     units = tuple(label.unit for label in labels if label.unit)
     nearer = next((at for at, label in enumerate(labels) if label.unit), len(labels))
     # "Dollars" leaves open whether the table's scale applies, which "Median income" above it tells.
@@ -34,3 +41,16 @@ def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMB
     )
     named = None if units else table.named_by([label.text for label in labels])
     return Clue(units, bool(units) and not nearer, next(filter(None, wordings), ""), numbers, named)
+
+
+def _without_class_unit(label: Label, table: TableUnits) -> Label:
+    """Over "15 to 24", the heading "Age (years)" gives the class's unit, not the figure's."""
+    unit = label.unit
+    is_of_class = (
+        unit and label.text and not unit.scale and table.kind(unit) in ("other", "currency")
+    )
+    return (
+        label._replace(unit=None)
+        if is_of_class and not is_unit(label.text, table.language)
+        else label
+    )

@@ -51,6 +51,7 @@ class Measurer:
         own = {clue.units[0] for clue in (*rows, *columns) if clue.units}
         self._labels_scale = any(unit.scale for unit in own)
         self._labels_scale |= table.is_declared
+        self._labels_share = any(self._kind(unit) in SHARES for unit in own)
         self._one_amount = len({unit.text for unit in own if self._kind(unit) in AMOUNTS}) == 1
         self._is_named = any(clue.named for clue in (*rows, *columns))
         self._plain_rows = not any(clue.units or clue.wording for clue in rows)
@@ -159,8 +160,9 @@ class Measurer:
         others = {clue.wording for clue in clues} - {"", *_RELATIVE} - self._table.wordings
         if line.large or (line.whole and self._some_large):
             return False
-        if has_rival:
-            return line.small and not (line.whole or self._all_small or others)
+        if has_rival:  # where labels mark some percentages, they mark them all
+            is_apart = line.small and not (line.whole or self._all_small)
+            return is_apart and not (others or self._labels_share)
         return not others and not any(clue.numbers.large for clue in clues)
 
     def _apart(self, clue: Clue, unit: Unit | None) -> Measured | None:
@@ -216,7 +218,8 @@ class Measurer:
 
     def _plain(self, unit: Unit | None, clues: Sequence[Clue]) -> Measured:
         kind = self._kind(unit) if unit else None
-        if kind is None and any(clue.wording == "count" for clue in clues):
+        counts = (clue.numbers for clue in clues if clue.wording == "count")
+        if kind is None and any(unit or each.whole for each in counts):
             kind = "count"
         text, scale = unit or (None, None)
         return Measured(text, scale, kind, self._doubt(clues) if kind in AMOUNTS else None)
