@@ -168,3 +168,56 @@ def test_a_heading_in_japanese_is_joined_without_a_space():
 def test_a_class_with_a_cell_for_each_part_is_one_label():
     rows = ([f"{low}", "–", f"{low + 4} years", 500 + low, 700 - low] for low in range(15, 40, 5))
     assert paths(*rows)[0] == "15-19 years"
+
+
+def test_sums_alone_nest_rows_that_look_alike():
+    north = ["North", 122, 144], ["Ayr", 50, 61], ["Oban", 72, 83]
+    south = ["South", 84, 106], ["Bath", 31, 42], ["Ely", 53, 64]
+    assert paths(*north, *south)[2:5] == ["North/Oban", "South", "South/Bath"]
+
+
+def test_a_row_highlighted_in_a_sorted_list_is_no_parent():
+    names = "!EU", "Austria", "Belgium", "!France", "Germany", "Italy", "Malta"
+    rates = 5.1, 4.2, 6.3, 5.5, 3.4, 7.7, 6.1
+    found = paths(*([name, rate, rate + 1] for name, rate in zip(names, rates, strict=True)))
+    assert found[4] == "Germany"
+
+
+def test_parts_that_are_not_indented_end_before_they_exceed_their_whole():
+    rows = ["Industry", 90, 91], ["of which:"], ["Mining", 20, 25], ["Trade", 145, 141]
+    assert paths(["Farming", 33, 47], *rows)[2:] == ["Industry/Mining", "Trade"]
+
+
+def test_rows_without_figures_in_a_sorted_list_are_no_sections():
+    names = "Andorra", "Austria", "Belgium", "Bosnia", "Croatia", "Cyprus", "Denmark"
+    rows = ([name] if at in (0, 3) else [name, 50 + at, 9 * at] for at, name in enumerate(names))
+    assert paths(*rows)[2] == "Croatia"
+
+
+def test_plain_sections_may_follow_a_total():
+    sex = ["Sex"], ["Men", 50, 61], ["Women", 72, 83]
+    age = ["Age"], ["Young", 31, 42], ["Old", 91, 102]
+    assert paths(["Total", 122, 144], *sex, *age)[1::2] == ["Sex/Men", "Age/Young"]
+
+
+def test_recurring_rows_nest_at_two_levels():
+    inner = "Men", "Young", "Old", "Women", "Young", "Old"
+    names = [name for region in ("North", "South") for name in (region, *inner)]
+    found = paths(*([name, 900 - at * at, 80 + at * at] for at, name in enumerate(names)))
+    assert found[-1] == "South/Women/Old"
+
+
+def test_a_year_keeps_its_quarters_when_the_next_has_fewer():
+    found = columns(
+        [None, 2022, None, None, None, 2023, None], ["Area", "Q1", "Q2", "Q3", "Q4", "Q1", "Q2"]
+    )
+    assert found[3:5] == ["2022/Q4", "2023/Q1"]
+
+
+def test_the_top_line_of_a_wrapped_heading_stays_over_its_column():
+    found = columns(
+        [None, None, "Average", None, None, "Median", None],
+        [None, None, "Weekly", None, "Hours", "Hourly", None],
+        ["Area", "Jobs", "Pay", "Firms", "Worked", "Pay", "Sites"],
+    )
+    assert found[:4] == ["Jobs", "Average/Weekly/Pay", "Firms", "Hours/Worked"]

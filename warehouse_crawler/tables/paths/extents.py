@@ -22,6 +22,9 @@ def extents(
         named = groups[first : first + len(names)]
         # A group that has no name can only be at an end: a total, or a change.
         inner = first <= 1 and first + len(named) >= len(groups) - 1
+        # If the first name stands first, so do the others.
+        if not names[0] and [group.start for group in named] != list(names):
+            continue
         if inner and len(named) == len(names) > 1 and all(map(range.__contains__, named, names)):
             return named
     return None

@@ -6,11 +6,21 @@ A wrong parent misleads, while a missing one only says less, so a weak sign need
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
 
 from warehouse_crawler.tables.paths.entries import COLUMN_STEP, Entry
-from warehouse_crawler.tables.paths.sums import Values, is_below, is_sum
+from warehouse_crawler.tables.paths.sums import Values, is_below, is_sum, summed_runs
 
 _CLEAR_INDENT = 2  # spaces; one may be a slip
+_NEAR = 4  # rows on each side
+_TELLING_ORDER = 6  # fewer rows are in order by chance
+_IN_ORDER = 0.9  # of the neighbours in a sorted list; accents and articles put some out of place
+_COVERED = 0.7  # of a run of rows must fall into families, if only their sums show these
+_ROUNDED = 1.02  # times a whole; its rounded parts may add up to this
 _REFUTED = 0.4  # of the families that look alike; so many cannot be, and the look means nothing
 
 
@@ -26,9 +36,11 @@ def take_parents_from_below(rows: list[Entry], values: Values) -> None:
             # Without sums, the first row tells: a lesser row needs a parent from somewhere.
             is_first = len(above[row]) == at > 0 and rows[-1].rank <= row.rank
             votes[row.rank] += _sums(row, above[row], values) - _sums(row, below, values)
-            votes[row.rank] += is_first and _recur(above[row], below)
+            votes[row.rank] += len(rows) * (is_first and _recur(above[row], below))
     names = Counter(row.name for row in rows)
-    closers = {row for row in rows if votes[row.rank] > 0}
+    # One sum among many rows may be chance.
+    tried = Counter(row.rank for row in rows if len(above[row]) > 1)
+    closers = {row for row in rows if votes[row.rank] > tried[row.rank] / 3}
     for row in rows if closers else ():
         if not any(each.aggregate == "of which" for each in (*row.parents, row)):
             row.parents = [parent for parent in row.parents if parent not in closers]
@@ -76,6 +88,7 @@ def drop_false_parents(rows: list[Entry], values: Values) -> None:
             families[row.parents[-1]].append(row)
     before = dict(zip(rows[1:], rows, strict=False))
     places = {(tuple(row.parents), row.rank) for row in rows}
+    order = {row: at for at, row in enumerate(rows)}
     false: set[Entry] = set()
     alike: dict[tuple[int, int], dict[Entry, bool]] = defaultdict(dict)
     for parent, children in families.items():
@@ -89,7 +102,9 @@ def drop_false_parents(rows: list[Entry], values: Values) -> None:
             # A row that lacks one space, among siblings that all have it.
             if first.level - parent.level == 1 and (tuple(parent.parents), first.rank) in places:
                 false.add(parent)
-            alike[parent.rank][parent] = is_below(whole, parts)
+            around = rows[max(1, order[parent] - _NEAR) : order[parent] + _NEAR + 1]
+            is_listed = parent is not rows[0] and _is_one_list(around, values)
+            alike[parent.rank][parent] = is_below(whole, parts) or is_listed
     for refuted in alike.values():
         if sum(refuted.values()) > _REFUTED * len(refuted):
             false.update(each for each in refuted if not _sums_family(each, families, values))
@@ -121,3 +136,54 @@ def _is_indented_total(parent: Entry, children: list[Entry], values: Values) -> 
     return all(each.aggregate for each in children) or is_below(
         values[parent.row], values[[total.row]]
     )
+
+
+def is_sorted(keys: Sequence[Any]) -> bool:
+    """Whether rows are in the order of their names or numbers, beyond chance."""
+    rising = sum(a < b for a, b in pairwise(keys))
+    return len(keys) >= _TELLING_ORDER and rising >= _IN_ORDER * (len(keys) - 1)
+
+
+def _is_one_list(rows: list[Entry], values: Values) -> bool:
+    """A row that keeps its place in an alphabetical list or a ranking is only highlighted."""
+    names = [row.name for row in rows if row.name[:1].isalpha() and not row.code]
+    return is_sorted(names) or is_sorted((-values[[row.row for row in rows], 0]).tolist())
+
+
+def end_parts(rows: list[Entry], values: Values) -> None:
+    """The rows after "of which", where nothing indents them, end before they exceed their whole."""
+    lists: dict[tuple[Entry, Entry], list[Entry]] = defaultdict(list)
+    for row in rows:
+        for whole, words in pairwise(row.parents):
+            if whole.has_data and not words.has_data and words.aggregate == "of which":
+                lists[whole, words].append(row)
+    for (whole, words), parts in lists.items():
+        taken = np.zeros(values.shape[1])
+        for at, row in enumerate(parts):
+            taken += np.nan_to_num(values[row.row]) * (row.parents[-1:] == [words])
+            if (
+                at
+                and row.level <= whole.level
+                and is_below(values[whole.row] * _ROUNDED, taken[None])
+            ):
+                for other in parts[at:]:
+                    other.parents = [each for each in other.parents if each not in (whole, words)]
+                break
+
+
+def adopt_summed_rows(rows: list[Entry], values: Values) -> None:
+    """Nest the siblings that fall into runs, each of them after the row that is its sum."""
+    for _, siblings in groupby(rows, lambda row: (row.parents, row.inherited)):
+        run = list(siblings)
+        if len(run) < _TELLING_ORDER:
+            continue
+        sums = summed_runs(values[[row.row for row in run]])
+        sums = {
+            at: stop
+            for at, stop in sums.items()
+            if not run[at].aggregate and len({row.rank for row in run[at + 1 : stop]}) == 1
+        }
+        if len(sums) > 1 and sum(stop - at for at, stop in sums.items()) > _COVERED * len(run):
+            for at, stop in sums.items():
+                for child in run[at + 1 : stop]:
+                    child.parents = [*child.parents, run[at]]

@@ -10,12 +10,19 @@ from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.paths.entries import BOLD, Entry
-from warehouse_crawler.tables.paths.families import drop_false_parents, take_parents_from_below
+from warehouse_crawler.tables.paths.families import (
+    adopt_summed_rows,
+    drop_false_parents,
+    end_parts,
+    is_sorted,
+    take_parents_from_below,
+)
 from warehouse_crawler.tables.paths.sections import end_sections
 from warehouse_crawler.tables.paths.sums import Values
 
 _LONGEST_CLASS = 16  # characters of a class such as "100 to 249"
 _MOSTLY = 0.7  # of the names that stand once must open a recurring group
+_BEFORE_SECTIONS = 3  # rows with figures
 _MAX_DEPTH = 12
 
 
@@ -30,7 +37,9 @@ def outline(entries: list[Entry], values: Values) -> list[Entry]:
     rows = [entry for entry in entries if entry.has_data]
     take_parents_from_below(rows, values)
     drop_false_parents(rows, values)
+    end_parts(rows, values)
     end_sections(rows, values)
+    adopt_summed_rows(rows, values)
     _carry_years(entries)
     return rows
 
@@ -62,9 +71,10 @@ class _Records:
         self._widths = {len(entry.labels) for entry in records}
         self._spaced = sum(entry.after_gap for entry in records) > len(records) / 2
         recurring = sum(count > 1 for count in self._names.values()) > len(self._names) / 4
-        groups = all(a.has_data or b.has_data for a, b in pairwise(entries[1:]))
-        opens = bool(records) and not entries[0].has_data and entries[-1].has_data and groups
-        self._sectioned = recurring or opens
+        self._sectioned = recurring or _has_plain_sections(entries)
+
+    def has_look_of(self, entry: Entry) -> bool:
+        return entry.rank in self._ranks and not (entry.is_band or entry.after_gap)
 
     def opens_section(self, entry: Entry, after: Entry) -> bool:
         label = entry.labels[0]
@@ -85,9 +95,26 @@ class _Records:
         return set_apart or (len(entry.labels) == 1 and (worded or self._sectioned))
 
 
+def _has_plain_sections(entries: list[Entry]) -> bool:
+    """Whether rows without figures are headings, though they look like all the others."""
+    empty = [at for at, entry in enumerate(entries) if not entry.has_data]
+    if not empty or not entries[-1].has_data or is_sorted([entry.name for entry in entries]):
+        return False
+    sizes = [stop - start - 1 for start, stop in pairwise([*empty, len(entries)])]
+    # Only a total or two stand before the first section, and a heading has rows under it.
+    if empty[0]:
+        is_early = empty[0] <= _BEFORE_SECTIONS and any(e.aggregate for e in entries[: empty[0]])
+        return is_early and len(sizes) > 1 and min(sizes) > 1
+    return sizes[1:].count(0) <= len(sizes) / 4
+
+
 def _without_empty_records(entries: list[Entry]) -> list[Entry]:
     """A row with no figures opens a section only if something sets it apart from the records."""
     records = _Records(entries)
+    # One heading on top of another, if it happens once and looks like a record, is a record.
+    stacked = [a for a, b in pairwise(entries) if a.is_peer_of(b) and not b.after_gap]
+    if len(stacked) == 1 and stacked[0] is not entries[0] and records.has_look_of(stacked[0]):
+        entries = [entry for entry in entries if entry is not stacked[0]]
     kept: list[Entry] = []
     emptied = False  # the rows just below were dropped
     for entry in reversed(entries):
@@ -114,6 +141,9 @@ def _indent_recurring(entries: list[Entry]) -> None:
     if followed > max(1, _MOSTLY * len(heads)) and not recurs[ordered[0]]:
         for entry in entries:
             entry.level += 2 * recurs[entry]
+        for recurring, run in groupby(entries, recurs.__getitem__):
+            if recurring:
+                _indent_recurring(list(run))
 
 
 class _Nesting:

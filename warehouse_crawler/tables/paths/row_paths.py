@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, read_label
 from warehouse_crawler.tables.paths.entries import BOLD, COLUMN_STEP, Entry
 from warehouse_crawler.tables.paths.groups import Groups
 from warehouse_crawler.tables.paths.wrapping import joined, unwrapped
 from warehouse_crawler.tables.structure.layout import Layout
+from warehouse_crawler.tables.structure.sheet import Cells
 
 _FULL = 0.9  # of the rows; a column this full names each of them
 _LONGEST_ACRONYM = 5  # letters; a longer word in capitals is emphasised
@@ -38,6 +40,12 @@ class _Stub:
         self._names = {col: layout.heading(col) for col in columns}
         self._hints = {col: period_hint(texts[col]) for col in columns}
         self._coded = {col: self._is_coded(texts[col]) for col in columns}
+        for col, beside in pairwise(columns):
+            # Short keys of any shape are codes, if it is the names beside them that are indented.
+            if len(set(texts[col])) == len(body) and not any(" " in text for text in texts[col]):
+                self._coded[col] |= self._is_indented(body[:, beside]) > self._is_indented(
+                    body[:, col]
+                )
         self._numbered = {
             col: any("." in text[:3] and _number_of(text).count(".") > 1 for text in texts[col])
             for col in columns
@@ -45,6 +53,9 @@ class _Stub:
         self._recurring = {col for col in columns if len(set(texts[col])) <= len(body) / 2}
         self._undated = {col for col in columns if self._has_false_years(texts[col])}
         self.grouping = self._grouping_columns(body >= 0)
+
+    def _is_indented(self, cells: Cells) -> bool:
+        return len({_indentation(self.layout, cell) for cell in cells.tolist() if cell >= 0}) > 1
 
     @staticmethod
     def _is_coded(texts: list[str]) -> bool:
@@ -69,7 +80,8 @@ class _Stub:
             is_code = (self._coded[col] and col in self._undated) or alone > _FULL * own[
                 :, col
             ].sum()
-            if staircase or (blank >= _GROUPED * len(own) and not is_code):
+            recur = self.columns[at + 1] in self._recurring and not self._coded[col]
+            if staircase or (blank >= _GROUPED * len(own) and not is_code) or (recur and blank > 1):
                 found.add(col)
             elif not self._coded[col] and own[:, col].mean() > _FULL:
                 break  # each row has its name: blanks further right are only blanks
@@ -82,6 +94,8 @@ class _Stub:
             label = read_label(sheet.text(cell), self.context, self._hints.get(col, ""), date)
             if col in self._undated and label.text[:1].isdigit():
                 label = label._replace(period=NO_PERIOD, only_period=False)
+            if self.context.language.equals("labels.parts", plain(label.text).rstrip(" :")):
+                label = Label("", aggregate="of which")
             self._known[cell] = label._replace(line=col, name=self._names.get(col, ""))
         return self._known[cell]
 

@@ -58,7 +58,9 @@ def _spread(layout: Layout, cells: Line, below: list[list[str]], breaks: list[li
     groups = None
     wrapped = all(is_unfinished(layout.text(cells[at]), layout.sheet.language) for at in heads)
     if below and not wrapped and not any(cells[at] in layout.sheet.merges for at in heads):
-        middles = [] if aggregate_of(below[0][0]) else _around(heads, len(cells))
+        middles = (
+            [] if aggregate_of(below[0][0]) or not all(below[0]) else _around(heads, len(cells))
+        )
         groups = extents(heads, below[0], (*breaks, middles)) or extents(
             heads, list(map(" ".join, zip(*below, strict=True))), ()
         )
@@ -68,7 +70,7 @@ def _spread(layout: Layout, cells: Line, below: list[list[str]], breaks: list[li
         ends = ends if len(ends) < len(cells) / 2 else []
         groups = [
             range(head, min(end for end in (stop, *ends) if end > head))
-            if _may_span(layout, cells, head, below[0] if below else [])
+            if _may_span(layout, cells, range(head, stop), below)
             else range(head, head + 1)
             for head, stop in pairwise([*heads, len(cells)])
         ]
@@ -90,19 +92,30 @@ def _around(heads: list[int], count: int) -> list[int]:
     return list(range(width, count, width)) if is_even else []
 
 
-def _may_span(layout: Layout, cells: Line, at: int, below: list[str]) -> bool:
-    sheet, cell = layout.sheet, cells[at]
-    if sheet.style(cell).align == "across":
+def _may_span(layout: Layout, cells: Line, span: range, lines: list[list[str]]) -> bool:
+    """Whether a heading reaches to the next one, or is only a line of one column's heading."""
+    sheet, at, cell = layout.sheet, span.start, cells[span.start]
+    style, text = sheet.style(cell), layout.text(cell)
+    if style.align == "across":
         return True
-    overflows = cells.count(-1) == len(cells) - 1 and len(layout.text(cell)) > _WIDEST_CELL
-    is_closed = cell in sheet.merges or ("r" in sheet.style(cell).borders and not overflows)
-    if is_closed or not below or not below[at]:
+    is_alone = cells.count(-1) == len(cells) - 1
+    overflows = is_alone and len(text) > _WIDEST_CELL
+    if cell in sheet.merges or ("r" in style.borders and not overflows):
         return False
-    recurs = below.count(below[at]) > 1
-    wrapped = is_unfinished(layout.text(cell), sheet.language) or (
-        below[at][0].islower() and not recurs and at > 0
-    )
-    over = [each for each, text in zip(cells, below, strict=True) if text]
-    is_sparse = any(each.count(-1) >= (1 - _SPARSE) * len(each) for each in (cells, over))
-    is_sparse = is_sparse and not (at > 1 and min(cells[at - 2 : at]) >= 0)  # one of a full run
-    return not wrapped and (recurs or is_sparse or sheet.kinds[cell] == YEAR)
+    if not lines or not lines[0][at] or is_unfinished(text, sheet.language):
+        return False
+    below = lines[0]
+    if below.count(below[at]) > 1:
+        return True
+    if below[at][0].islower() and at:
+        return False
+    if sheet.kinds[cell] == YEAR or (is_alone and not at):
+        return True
+    # Where headings are wrapped, only the longer ones reach the upper rows.
+    over = [each for each, under in zip(cells, below, strict=True) if under]
+    are_single = any(a != b and min(a, b) >= 0 and a not in sheet.merges for a, b in pairwise(over))
+    is_ragged = len(lines) > 1 and not all(below[at : span.stop]) and all(lines[-1][at : span.stop])
+    is_ragged = is_ragged and len(set(lines[-1])) > _SPARSE * len(cells)
+    if are_single or is_ragged or (style.align in ("center", "right") and not overflows):
+        return False
+    return any(each.count(-1) >= (1 - _SPARSE) * len(each) for each in (cells, over))

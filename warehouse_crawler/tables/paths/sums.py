@@ -36,6 +36,21 @@ def is_below(whole: Values, parts: Values) -> bool:
     return bool((whole < least)[known].sum() > known.sum() / 2)
 
 
+def summed_runs(values: Values) -> dict[int, int]:
+    """Map each row that is the sum of the next few to the end of those, without overlaps."""
+    sizes = np.abs(np.nan_to_num(values))
+    telling = sizes[:, sizes.sum(0).argmax()]
+    running = np.cumsum(telling)
+    ends = np.searchsorted(running, running + telling * (1 - _TOLERANCE)).clip(0, len(values) - 1)
+    fits = np.abs(running[ends] - running - telling) <= _TOLERANCE * telling
+    found, free = {}, 0
+    for at in np.flatnonzero(fits & (ends > np.arange(len(values)) + 1)).tolist():
+        stop = int(ends[at]) + 1
+        if at >= free and is_sum(values[at], values[at + 1 : stop]):
+            found[at] = free = stop
+    return found
+
+
 def sums_neighbours(values: Values, col: int) -> bool:
     """Whether a column is the sum of some of those next to it."""
     rows = np.flatnonzero(np.abs(values[:, col]) > 0)[:30]

@@ -46,7 +46,8 @@ def _join_range(entry: Entry, context: Context) -> None:
     labels = entry.labels
     for at in range(1, len(labels) - 1):
         low, sign, high = (label.text for label in labels[at - 1 : at + 2])
-        if low[-1:].isdigit() and high[:1].isdigit() and _RANGE_SIGN.fullmatch(sign):
+        is_word = low.isdecimal() and high.isdecimal() and sign.islower() and len(low) <= len(high)
+        if is_word or (low[-1:].isdigit() and high[:1].isdigit() and _RANGE_SIGN.fullmatch(sign)):
             labels[at - 1 : at + 2] = [joined(labels[at - 1 : at + 2], context)]
             entry.is_joined, entry.code = True, ""
             return
