@@ -13,7 +13,7 @@ from warehouse_crawler.language.words import plain
 _LONGEST_LABEL = 2000  # characters; a longer text is prose, and keeps its marks
 # Raised, but part of the word: m², 1ᵉʳ, XXᵉ, 2ⁿᵈ, n°.
 _NO_MARK = re.compile(
-    r"(?:(?<=\b[kcdh]m)|(?<=\bm)|(?<=\bft)|(?<=\bR))[²³]"
+    r"(?:(?<=\b[kcdh]m)|(?<=\bm)|(?<=\bft)|(?<=\bR))[²³]|(?<=\b10)[³⁶⁹]"
     r"|(?:(?<=\b\d)|(?<=\b\d\d)|(?<=[IVX]))(?:ᵉʳ?ᵉ?(?:ᵐᵉ)?|ʳᵉ|ˢᵗ|ⁿᵈᵉ?|ʳᵈ|ᵗʰ)|(?<=\b[Nn])ᵒ"
 )
 _RAISED_RUN = re.compile(rf"[{RAISED}](?:[,/ ]{{0,2}}[{RAISED}])*(?:/(?!\w))?")

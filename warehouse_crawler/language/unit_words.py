@@ -29,7 +29,8 @@ _IN_DIGITS = (
     rf"10\^(?P<power>[369]|12)(?!\d)"
     rf"|(?<![\w,.:/-])(?<!\d[ '])[,'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
     rf"|(?:^|<units.in> |[^\W\d], (?=[\d ,.]+$)|\bx ?|× ?|[{CURRENCY_SIGNS}(*] ?)1{_ZEROS}"
-    r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| <units.currency>| <units.measures>)"
+    r"|(?<=[a-z] )1[ ,.]?000(?= (?:[$€£]|[a-z]{1,4}\.?)$)"
+    r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| [a-z]+\)?$)"
 )
 # What makes a scale a part of a number, a class's bound or a rate's base, and not of a unit.
 _SPOKEN_FOR = (
@@ -44,7 +45,7 @@ _OPENS_CLASS = (
     rf"<units.threshold_after>|\+$)"
     rf"| ?(?:[-–]|<periods.to>) ?(?:<numbers.bound_before> )?[{CURRENCY_SIGNS}]?(?!{YEAR}[-/ ].)\d"
 )
-UNIT_NEXT = r" ?(?:<units.of>|<units.currency>|<units.measures>|<units.people>|<units.bracketed>)"
+UNIT_NEXT = r" ?(?:<units.of>|<units.measures>|<units.people>|<units.bracketed>)"
 _RAISED_POWER = re.compile(r"(?<!\d)10([³⁶⁹])")
 _RATIO = r"%|‰|<units.percent>|<units.per> (?:10[0 ,.]*\b|1[ ,.]000|<scales.3>|<scales.6>)"
 _RATIO += r"|= ?100\b|<units.index> 100"
@@ -63,7 +64,7 @@ class UnitWords:
 
     def __init__(self, language: Language) -> None:
         written = language.keyed({f"scales.{power}": power for power in _POWERS})
-        self._powers = {word.rstrip("."): power for word, power in reversed(written.items())}
+        self._powers = {_key(word): power for word, power in reversed(written.items())}
         short = [w for w in written if re.fullmatch(rf"[a-z]{{1,{_LONGEST_ABBREVIATION}}}\.?", w)]
         abbreviated = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
         named = any_of(word for word in written if word not in short)
@@ -91,7 +92,8 @@ class UnitWords:
         if language.pattern(_OPENS_CLASS).match(after):
             return False
         if word and re.match(f"[{UNSPACED}]{{2}}", word[-1] + after):  # 千人, but not 千葉
-            return bool(language.pattern(UNIT_NEXT).match(after) or self.scale.match(after))
+            nexts = language.pattern(UNIT_NEXT), self.money, self.scale
+            return any(each.match(after) for each in nexts)
         if word and language.equals("scales.unsure", word) and not word.endswith("."):
             is_foreign = language.codes[:1] in ((), (FALLBACK,)) and len(word) > len("mill")
             return bool(
@@ -114,7 +116,11 @@ class UnitWords:
             return int(found["power"] or found[0].count("0"))
         # Chinese and Japanese offices write "100 million yen" in English.
         times = re.search(r"(?<![\d.,])1(00?) $", found.string[: found.start()])
-        return self._powers[word.rstrip(".").replace("-", " ")] + (len(times[1]) if times else 0)
+        return self._powers[_key(word)] + (len(times[1]) if times else 0)
+
+
+def _key(word: str) -> str:
+    return word.rstrip(".").replace("-", " ")
 
 
 words_of = cache(UnitWords)

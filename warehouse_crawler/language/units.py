@@ -123,7 +123,7 @@ def is_mistakable(text: str, language: Language = ANY) -> bool:
     found = words.scale.match(bare)
     return (
         bool(found)
-        and not language.pattern(UNIT_NEXT + "| ?[$€£]").match(bare, found.end() if found else 0)
+        and not language.pattern(UNIT_NEXT).match(bare, found.end() if found else 0)
         and not words.money.search(bare)
     )
 
@@ -183,10 +183,19 @@ def _last_words(text: str, language: Language) -> Unit | None:
     for found in words_of(language).scales(bare)[:1]:
         rest = re.sub(r"\S*$", "", bare[: found.start()])
         is_named = found["named"] or found["before"] or found["after"] or found["power"]
-        if (is_named or "'" in found[0]) and len(bare[len(rest) :].split()) <= _LAST_WORDS:
+        if (is_named or (not _has_amount(bare, language) and _ends_in_unit(found, language))) and len(
+            bare[len(rest) :].split()
+        ) <= _LAST_WORDS:
             unit = _as_written(text, bare[len(rest) :])
             return Unit(unit, scale) if (scale := scale_of(text, language)) else None
     return None
+
+
+def _ends_in_unit(digits: re.Match[str], language: Language) -> bool:
+    """Digits are a scale in ``Jobs 000s`` and ``Sales 1 000 EUR``, but not in ``Top 1000 list``."""
+    rest = digits.string[digits.end() :]
+    is_named = language.pattern(UNIT_NEXT).match(rest) or is_money(rest, language)
+    return "'" in digits[0] or rest in ("s", "'s") or bool(is_named)
 
 
 def _unit_in_name(name: str, language: Language) -> Unit | None:

@@ -28,8 +28,9 @@ _SENTENCES = re.compile(
 )
 _CLAUSES = (
     r"(?i)(?<=[)\]]),? (?:<labels.and> )?|, (?!\d)| ?[・、] ?"
-    r"| (?:<labels.and>|<units.or>) (?=<units.in> |(?:<units.lead> )?(?:%|<units.percent>))"
+    r"| (?:<labels.and>|<units.or>) (?=<units.in> |(?:[^\s(]+ ){0,3}(?:%|<units.percent>))"
 )
+_SET_APART = r"[)\]]|, [^,]*[^.]$"  # as a subtitle gives its unit, and a sentence does not
 _UNLESS = r"(?i)[,(]? ?<units.unless>.*"
 _GENERAL = (
     r"<units.lead>|<units.filler>|<units.in>|<units.of>|<labels.and>|<notes.title>|<labels.total>"
@@ -124,7 +125,7 @@ class TableUnits:
         if not any(part.unit.scale for part in parts):
             return
         for unit, subject in parts:
-            is_subtitle = len(text) < _LONGEST_SUBTITLE and text.endswith((")", "]"))
+            is_subtitle = len(text) < _LONGEST_SUBTITLE and re.search(_SET_APART, text)
             is_general = len(parts) == 1 and (is_subtitle or subject <= self._title)
             yield Stated(unit, frozenset() if is_general else subject)
 

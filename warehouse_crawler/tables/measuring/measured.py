@@ -140,13 +140,14 @@ class Measurer:
 
     def _of_table(self, clues: Sequence[Clue], line: Numbers) -> Unit | None:
         """Choose among the table's units, by the wording and by the look of the numbers."""
-        if named := next((clue.named for clue in clues if clue.named), None):
-            return named
         wordings = {clue.wording for clue in clues} - {""}
         shares = [unit for unit in self._table.units if self._kind(unit) in SHARES]
         others = [unit for unit in self._table.units if unit not in shares]
         if shares and self._is_share(clues, line, bool(others)):
             return shares[0]
+        for named in (clue.named for clue in clues if clue.named):
+            if self._kind(named) not in SHARES or line.small:
+                return named
         fitting = (unit for unit in others if self._kind(unit) in wordings)
         return next(fitting, next(iter(others), None))
 
@@ -162,13 +163,13 @@ class Measurer:
             return False
         if has_rival:  # where labels mark some percentages, they mark them all
             is_apart = line.small and not (line.whole or self._all_small)
-            return is_apart and not (others or self._labels_share)
+            return is_apart and not (others or self._labels_share or any(c.named for c in clues))
         return not others and not any(clue.numbers.large for clue in clues)
 
     def _apart(self, clue: Clue, unit: Unit | None) -> Measured | None:
         """Take a line out of the unit around it, where its words and numbers show another kind."""
         kind = self._kind(unit) if unit else None
-        if kind in SHARES or clue.named:
+        if kind in SHARES:
             return None
         if clue.wording in ("per head", "average"):
             return self._for_each(clue, unit)
