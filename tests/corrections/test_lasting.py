@@ -29,7 +29,7 @@ def opened(tmp_path):
 def test_from_a_dry_run_to_a_withdrawal(opened, tmp_path, monkeypatch):
     old = opened.figures()[6].id
     tried = opened.correct(old, scale="thousands", columns=["B"], dry_run=True)
-    assert [(d.before.amount, d.after.amount) for d in tried.differences][0] == (431, 431000)
+    assert [tried.differences[0][side]["amount"] for side in ("before", "after")] == [431, 431000]
     assert not opened.corrections()
     with pytest.raises(wc.UsageError, match="no figure of this table is meant"):
         opened.correct(old, scale=10, label="Nowhere")
