@@ -1,8 +1,10 @@
 """Fit the weights of `confidence`, and show how it holds on publishers left out of training.
 
-    python -m training.train_confidence SHARED [FOLDER...] [--plot FILE.png] [--save]
+    python -m training.train_confidence SHARED [FOLDER...] --unseen FOLDER... [--plot F.png] [--save]
 
-Each FOLDER has labelled figures, as benchmarks/whole_figures.py reads them.
+Each FOLDER has labelled figures, as benchmarks/whole_figures.py reads them. The reader does better
+on files whose faults were mended, so those get an intercept of their own, which is then dropped.
+The calibration is shown on the unseen folders alone.
 """
 
 import argparse
@@ -21,7 +23,7 @@ from warehouse_crawler.tables.checks import confidence
 BANDS = (0, 0.5, 0.7, 0.8, 0.9, 1.0001)
 
 
-def examples(rules, folders):
+def examples(rules, folders, unseen):
     """Return each labelled figure's signs, whether it is wholly right, and its publisher."""
     seen = []
 
@@ -34,11 +36,12 @@ def examples(rules, folders):
         return (at + len(seen) - distinct.shape[1]).reshape(figures.shape).astype(float)
 
     confidence.chances = numbered
-    for folder in folders:
+    for folder in (*folders, *unseen):
         for fact, figure in judged(rules, folder):
             if figure and figure["value"] is not None:
                 right = not fact.get("not_a_figure") and not rules.faults(figure, fact)
-                yield seen[int(figure["confidence"])], right, fact["publisher"]
+                signs = seen[int(figure["confidence"])] | {"mended": float(folder not in unseen)}
+                yield signs, right, fact["publisher"]
 
 
 def plot(bands, path):
@@ -60,10 +63,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("folders", type=Path, nargs="*")
+    parser.add_argument("--unseen", type=Path, nargs="+", required=True)
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--save", action="store_true")
     args = parser.parse_args()
-    found = examples(rules_in(args.shared), [args.shared / "data", *args.folders])
+    found = examples(rules_in(args.shared), [args.shared / "data", *args.folders], args.unseen)
     signs, right, publishers = zip(*found, strict=True)
     names = DictVectorizer(sparse=False)
     x, y = names.fit_transform(signs), np.array(right)
@@ -71,7 +75,11 @@ def main():
     held_out = cross_val_predict(
         model, x, y, groups=publishers, cv=LeaveOneGroupOut(), method="predict_proba"
     )[:, 1]
-    print(f"{len(y)} figures of {len(set(publishers))} publishers, {y.mean():.0%} right")
+    model.fit(x, y)
+    print(f"fitted on {len(y)} figures of {len(set(publishers))} publishers")
+    shown = np.array([not each["mended"] for each in signs])
+    y, held_out = y[shown], held_out[shown]
+    print(f"{len(y)} unseen figures, {y.mean():.0%} right")
     print(f"AUC {roc_auc_score(y, held_out):.2f}, Brier score {brier_score_loss(y, held_out):.3f}")
     band = np.digitize(held_out, BANDS)
     bands = [
@@ -80,9 +88,9 @@ def main():
     ]
     for said, share, count in bands:
         print(f"confidence {said:.2f}: {share:.2f} right, of {count}")
-    model.fit(x, y)
     weights = dict(zip(names.feature_names_, model.coef_[0].round(2).tolist(), strict=True))
     weights["bias"] = round(weights["bias"] + float(model.intercept_[0]), 2)
+    del weights["mended"]
     print(weights)
     if args.plot:
         plot(bands, args.plot)

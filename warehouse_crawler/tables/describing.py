@@ -24,6 +24,7 @@ from warehouse_crawler.language.notes import opens_as
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain, split_words
 from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.dating.cross import CrossPeriods
 from warehouse_crawler.tables.labels import Axis, Label, LabelColumn
 
 MEASURE = ""  # stands for the name of a line of labels that say what is measured
@@ -125,7 +126,7 @@ def describe(
 
 
 def cross_description(
-    rows: Axis, columns: Axis, positions: NDArray[np.intp], context: Context
+    rows: Axis, columns: Axis, periods: CrossPeriods, positions: NDArray[np.intp], context: Context
 ) -> dict[str, pa.Array]:
     """Return the columns of a batch that describe the figures at these positions of the matrix."""
     # The text beside a row of headers is as often the heading of the stub, or the table's unit.
@@ -133,13 +134,13 @@ def cross_description(
     paths = [
         [
             label._replace(name="") if label.name in stub or is_unit(label.name) else label
-            for label in each.path
+            for label in path
         ]
-        for each in columns.headings
+        for path in periods.columns.paths
     ]
     sides = (
-        describe([h.path for h in rows.headings], context, "row"),
-        describe(paths, context, "column"),
+        describe(periods.rows.paths, context, "row", periods.rows.lines),
+        describe(paths, context, "column", periods.columns.lines),
     )
     taken = {name for each in sides[0] for name, _ in each.dimensions}
     down, across = ([each.dimensions for each in side] for side in sides)

@@ -34,9 +34,3 @@ class CrossPeriods:
         ]
         found, at = arrays.for_each(lambda row, column: dated(row, column, self._table), sides)
         return as_columns(found, pa.array(at))
-
-
-def cross_periods(
-    rows: Axis, columns: Axis, positions: NDArray[np.intp], context: Context
-) -> dict[str, pa.Array]:
-    return CrossPeriods(rows, columns, context).of_figures(positions)

@@ -14,7 +14,7 @@ from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, PLACE, Extracted, Measure, Relation
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.cross import cross_periods
+from warehouse_crawler.tables.dating.cross import CrossPeriods
 from warehouse_crawler.tables.describing import cross_description
 from warehouse_crawler.tables.labels import Axis
 from warehouse_crawler.tables.measuring.cross import cross_units
@@ -55,11 +55,12 @@ def _batches(
 ) -> Iterator[pa.RecordBatch]:
     sides = _Side(sheet, rows), _Side(sheet, columns)
     positions = np.flatnonzero(data.cells.ravel() >= 0)
+    periods = CrossPeriods(rows, columns, context)
     described = arrays.merged(
         {"doubt": pa.array(data.doubts.ravel()[positions], pa.string())},
-        cross_periods(rows, columns, positions, context),
+        periods.of_figures(positions),
         cross_units(rows, columns, data, positions, context, corners),
-        cross_description(rows, columns, positions, context),
+        cross_description(rows, columns, periods, positions, context),
         {"doubt": _label_doubts(rows, positions)},
         {"aggregate": _aggregates(rows, columns, positions)},
     )
