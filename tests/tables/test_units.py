@@ -305,3 +305,19 @@ def test_the_unit_of_the_classes_is_not_that_of_the_figures():
         *([age, *(n / 100 for n in row[1:])] for age, row in zip(ages, BODY[1:], strict=True)),
     ]
     assert measured(figures(workbook(rows)), "C4") == (1, "percent")
+
+
+def test_stored_numbers_keep_one_magnitude_in_any_language():
+    amounts = [595_095, 824_757, 918_297, 702_114, 1_173_967, 1_204_310, 1_388_021, 1_092_455]
+    rows = [["Región y provincia", "Total de ingresos por año"]]
+    rows += [[f"Provincia de {chr(65 + n)}", amount] for n, amount in enumerate(amounts)]
+    found = figures(workbook(rows, formats={f"B{n}": "#,##0" for n in range(2, 10)}))
+    assert found["B2"]["doubt"] is None
+
+
+def test_one_count_whose_total_is_100_is_no_percentage():
+    parts = [[20 + 7 * col * row for col in range(8)] for row in range(1, 6)]
+    rows = [["State", *(f"Group {letter}" for letter in "ABCDEFGH")]]
+    rows += [[f"State {letter}", *row] for letter, row in zip("ABCDE", parts, strict=True)]
+    rows.append(["Total", *map(sum, zip(*parts, strict=True))])
+    assert figures(workbook(rows))["B2"]["unit_kind"] is None

@@ -183,9 +183,8 @@ def _last_words(text: str, language: Language) -> Unit | None:
     for found in words_of(language).scales(bare)[:1]:
         rest = re.sub(r"\S*$", "", bare[: found.start()])
         is_named = found["named"] or found["before"] or found["after"] or found["power"]
-        if (is_named or (not _has_amount(bare, language) and _ends_in_unit(found, language))) and len(
-            bare[len(rest) :].split()
-        ) <= _LAST_WORDS:
+        is_scale = is_named or (not _has_amount(bare, language) and _ends_in_unit(found, language))
+        if is_scale and len(bare[len(rest) :].split()) <= _LAST_WORDS:
             unit = _as_written(text, bare[len(rest) :])
             return Unit(unit, scale) if (scale := scale_of(text, language)) else None
     return None

@@ -24,6 +24,7 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.language.numbers import (
     PLAIN_NUMBER,
+    infer_convention,
     read_number,
     shared_decimal,
 )
@@ -90,7 +91,12 @@ class FlatTable:
             self.headers, sample, self.measured, self.context.language, dates or {}
         )
         self._periods = FlatPeriods(self._qualifiers.labels, self._labels, self.context)
-        values = sampled_values([sample[at] for at in self.measured], [*self._conventions.values()])
+        # A stored number is shown as its format says, whatever the document's language.
+        shown = [
+            self._conventions[at] if at in written else infer_convention(sampled(sample[at]), ".")
+            for at in self.measured
+        ]
+        values = sampled_values([sample[at] for at in self.measured], shown)
         self._units = FlatUnits(self._qualifiers.labels, self._labels, signs, values, self.context)
         spoken_for = {*self._periods.columns, *self._units.columns}
         rest = [each for each in self._qualifiers.labels if each.at not in spoken_for]

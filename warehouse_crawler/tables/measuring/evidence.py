@@ -15,6 +15,8 @@ _NEARLY_ALL = 0.9  # of a line's numbers; a change may pass 100%, and a total ma
 _LARGE = 200  # percentages are seldom above this, and then not whole numbers
 _HUGE = 1000
 _FEWEST = 4  # numbers; fewer fit a sum or a ratio by chance
+_LEVELS = 3  # of parts within parts, each of which adds up to the total
+_MOST_WHOLES = 0.67  # for each number; indexes near 100 have one each
 _SUM_TOLERANCE = 0.35  # of a percentage point, for rounding
 _RATIO_TOLERANCE = 0.06  # of a percentage point: a little more than rounding to one decimal
 _ROUNDED_TERMS = 0.004  # of a ratio, since its terms are rounded too
@@ -81,11 +83,12 @@ def _are_shares(
     adds_up = (np.abs(parts - 100 * wholes) <= _SUM_TOLERANCE * wholes) & (
         is_total | (size < PERCENT)
     ).all(0)
-    adds_up &= (count >= _FEWEST - 1) & (wholes >= 1) & (wholes + totals <= 0.67 * count)
-    bare = adds_up & (totals == 0) & (wholes == 1) & ~whole
-    # One line in a hundred adds up by chance, so those without a total must be many.
-    is_usual = bare.sum() >= max(1, len(count) / _NEIGHBOURS)
-    return (adds_up & (totals > 0) & (wholes <= 3 * totals)) | (bare & is_usual)  # type: ignore[no-any-return]
+    adds_up &= (count >= _FEWEST - 1) & (wholes >= 1) & (wholes + totals <= _MOST_WHOLES * count)
+    adds_up &= np.where(totals > 0, wholes <= _LEVELS * totals, (wholes == 1) & ~whole)
+    # One line in a hundred adds up by chance, and so does any count whose total is 100.
+    is_usual = adds_up.sum() >= len(count) / _NEIGHBOURS
+    found: NDArray[np.bool_] = adds_up & (is_usual | ((totals > 0) & ~whole))
+    return found
 
 
 def _ratio_scale(values: Matrix, at: int, small: NDArray[np.bool_]) -> int:
