@@ -63,6 +63,13 @@ def test_coordinates_and_sizes_of_files_are_no_figures():
     assert figure_columns(file=[f"{town}.csv" for town in TOWNS], size=amounts()) == []
 
 
+def test_a_column_that_names_the_winning_column_is_a_note():
+    winners = ["Red", "Blue", "Green"] * 3 + ["Red"]
+    rows = zip(TOWNS, winners, *(amounts(seed=seed) for seed in range(3)), strict=True)
+    figure = figures(csv(["Town", "Winner", "Red", "Blue", "Green"], *rows), "csv")["D2"]
+    assert (figure["labels"], figure["notes"][-1]["text"]) == (["Alder", "Blue"], "Red")
+
+
 def test_ages_under_a_header_belong_to_it():
     body = [[town, *amounts(6, seed)] for seed, town in enumerate(TOWNS)]
     text = csv(["Town", "Men", "", "", "Women", "", ""], ["", 0, 15, 60, 0, 15, 60], *body)

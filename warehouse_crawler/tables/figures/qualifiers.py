@@ -13,6 +13,7 @@ from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import NOTES, Note
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.labels import aggregate_of, aggregate_sieve
+from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.labels import LabelColumn
 from warehouse_crawler.tables.structure.columns import sampled
@@ -41,7 +42,13 @@ class Qualifiers:
             if measures and at not in measures
         ]
         self.flags = self._flag_columns(columns, measures)  # for a measure, its column of flags
-        self._notes = [each for each in columns[1:] if self._describes(each)]
+        measured = {headers[at] for at in measures}
+        # Where a column tells every row apart, those whose texts recur are not needed for that.
+        height = max(map(len, sample), default=0)
+        unique = [each for each in columns if len(set(sample[each.at])) == height]
+        spare = [each for each in columns if len(set(sample[each.at])) < height / 2]
+        pointers = [each.at for each in spare if unique and _names_columns(each, measured)]
+        self._notes = [each for each in columns[1:] if each.at in pointers or self._describes(each)]
         taken = {*(each.at for each in self._notes), *self.flags.values()}
         self.labels = [each for each in columns if each.at not in taken]
 
@@ -82,6 +89,15 @@ class Qualifiers:
             kind = "source" if self._language.has("notes.source", each.name) else "note"
             found.append(arrays.mapped(columns[each.at], partial(_as_notes, kind), NOTES))
         return reduce(arrays.joined, found) if found else None
+
+
+def _names_columns(column: LabelColumn, measured: set[str]) -> bool:
+    """Whether a column points at columns of figures, as that of the winning party does.
+
+    As a label, its text would seem to say whose figures all of the row's are.
+    """
+    named = measured.intersection(column.texts)
+    return len(named) > max(2, len(column.texts) / 2) and not any(map(is_period, named))
 
 
 def _as_notes(kind: str, text: str) -> list[Note]:
