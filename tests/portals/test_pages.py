@@ -13,6 +13,11 @@ from warehouse_crawler.frontier.form_trials import FIRST_TRIALS
 
 SITE = "https://data.example"
 HIDDEN = [
+    ('<script>__STATE__ = {"a": [{"href": "/2020"}]}; b = {"url": "/ajax"}</script>', "/2020"),
+    ('<script>var files = [{"url": "/get/1", "type": "xlsx"}];</script>', "/get/1"),
+    ("<script>location.replace('new/index.html')</script>", "/d/new/index.html"),
+    ("<b onclick=\"get('a',b,'c.csv')\">A</b>", "/d/c.csv"),
+    ("<b onclick=\"if (confirm('Sure?')) location='/items/4/delete'\">A</b>", None),
     ("""<a href="#" onClick="window.open('f/a.csv', '_blank')">A</a>""", "/d/f/a.csv"),
     ("""<tr onclick="document.location = 'view?id=4'"><td>A""", "/d/view?id=4"),
     ("""<a href="javascript:get(%27My%20file.xlsx%27)">A</a>""", "/d/My%20file.xlsx"),
@@ -56,7 +61,7 @@ def read(markup):
 
 @pytest.mark.parametrize(("markup", "wanted"), HIDDEN)
 def test_an_address_is_found_only_where_it_is_whole(markup, wanted):
-    assert [link.url for link in read(markup).links] == ([SITE + wanted] if wanted else [])
+    assert {link.url for link in read(markup).links} == ({SITE + wanted} if wanted else set())
 
 
 def test_a_hidden_link_has_a_path_and_a_text():

@@ -31,6 +31,8 @@ _OBSTACLES = {  # what a page's fetch records, and what the summary advises
 }
 SHOWN_PAGES = 10  # under each heading; the view `fetches` has them all
 MOST_EMPTY_PAGES = 100  # of one catalogue, that name no file
+SAMPLING = 20  # so many first pages are searched for signs of a catalogue, and then one in so many
+_ABOUT_AN_API = re.compile(r"(?i)\b(?:apis?|sdmx|dcat|ckan|pxweb|rest|catalog\w*|dataset)\b")
 _HINTS = {"file": "listed", "listing": "listing", "page": ""}
 _MAY_LIST = ("json", "jsonld", "geojson", "xml", "rdf", "ttl", "n3", "nt", "feed", "")
 _LANGUAGE_FOLDER = re.compile(r"/[a-z]{2}(?:[-_][A-Za-z]{2})?(?=/)")
@@ -49,6 +51,7 @@ class Discovery:
 
     def __init__(self, scope: Scope, descriptions: Descriptions, report: Report) -> None:
         self._scope, self._descriptions, self._report = scope, descriptions, report
+        self._pages = 0
         self._met: set[int] = set()  # the hashes of what this run has dealt with
 
     def _is_new(self, *thing: object) -> bool:
@@ -57,7 +60,7 @@ class Discovery:
         return len(self._met) > known
 
     def on_page(self, task: Task, page: Page) -> Found:
-        links = [*self._entrances(task, page)]
+        links = [*self._entrances(task, page)] if self._may_show_catalogue(task) else []
         links += self._links(page.url, "script dataset", portals.described_in(page))
         forms = list(portals.read_forms(page))
         obstacles: list[tuple[str, str]] = list(portals.obstacles_in(page, forms))
@@ -76,6 +79,13 @@ class Discovery:
                 self._report.note(f"Not reached, as {reason}; {advice}", example, SHOWN_PAGES)
                 reasons.append(reason)
         return Found(links, f"not reached: {'; '.join(reasons)}" if reasons else None)
+
+    def _may_show_catalogue(self, task: Task) -> bool:
+        """A portal's signs are on all its pages, and searching every page for them is slow."""
+        self._pages += 1
+        said = f"{split(task.url).path} {task.entry.text if task.entry else ''}"
+        is_sampled = self._pages <= SAMPLING or not self._pages % SAMPLING
+        return is_sampled or bool(_ABOUT_AN_API.search(said))
 
     def _entrances(self, task: Task, page: Page) -> Iterator[Link]:
         for url in portals.entrances(page, is_start=task.first_url == self._scope.start_url):
@@ -98,7 +108,7 @@ class Discovery:
             return None
         portal, listing = read
         if not (self._scope.on_site(task.first_url) or self._scope.on_site(url) or _is_asked(task)):
-            if portal.name != "feed":
+            if portal.is_catalogue:
                 self._elsewhere(url)
             return Found([], is_data=listing.is_data)
         items = listing.items
@@ -111,7 +121,7 @@ class Discovery:
             items = [portals.Item(listing.next, "listing", said)][: self._may_pass_empty(url)]
         if listing.loss:
             self._report.note("Listings not taken in full", f"{url}: {listing.loss}", SHOWN_PAGES)
-        links = list(self._links(url, f"catalogue {portal.name}", items))
+        links = list(self._links(url, f"catalogue {portal.name}", items, portal.is_catalogue))
         return Found(links, listing.loss, listing.is_data)
 
     def _may_pass_empty(self, url: str) -> bool:
@@ -145,13 +155,21 @@ class Discovery:
             self._descriptions.copy(task.first_url, url)
         return [Link(url, "catalogue", task.entry.text, hint) for url in urls]
 
-    def _links(self, listed_in: str, path: str, items: Iterable[portals.Item]) -> Iterator[Link]:
+    def _links(
+        self, listed_in: str, path: str, items: Iterable[portals.Item], by_catalogue: bool = False
+    ) -> Iterator[Link]:
+        """A page or a feed is no register of changes: it yields to a catalogue's description,
+        and its dates spare no request."""
         for href, kind, said in items:
             if url := resolve(listed_in, href):
-                if said != Description() and kind != "page":
+                may_describe = by_catalogue or self._descriptions.listed_in(url) in (
+                    None,
+                    listed_in,
+                )
+                if may_describe and said != Description() and kind != "page":
                     self._descriptions.put(url, said, listed_in)
                 # A catalogue does not know when a file on another host changes.
-                is_own = kind == "file" and host_of(url) == host_of(listed_in)
+                is_own = by_catalogue and kind == "file" and host_of(url) == host_of(listed_in)
                 at = datetime.fromisoformat(said.modified) if said.modified and is_own else None
                 title = (said.title or "")[:LONGEST_TEXT]
                 yield Link(url, f"{path} {kind}", title, _HINTS[kind], at and at.timestamp())

@@ -154,6 +154,8 @@ class Admission:
             self._queue.policy.withdraw(entry)
             self._table.set_state(entry, "file")
             self.unchanged.append(entry)
+        elif link.lastmod and entry.visits:
+            entry.held_lastmod = 0.0  # so that another catalogue's older date cannot spare it
         elif not (entry.visits or entry.expects_file or entry.is_sitemap):
             entry.marked = True
             entry.expects_file = self.looks_like_file(entry)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from warehouse_crawler.frontier.entries import Entry
 
 # The first submissions differ in every menu, so this many without a file speak for the rest.
-FIRST_TRIALS = 6
+FIRST_TRIALS = 8
 LATER_TRIALS = 100  # in a row, once the form has given a file: menus have many empty combinations
 
 

@@ -19,9 +19,9 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.markup import decode_html, parse_html
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.filetypes import is_media_name, type_in_name
-from warehouse_crawler.frontier.scripts import Address, hidden_addresses, in_handler
+from warehouse_crawler.frontier.scripts import handlers_in, hidden_addresses
 from warehouse_crawler.frontier.urls import file_name, resolve
-from warehouse_crawler.language.links import date_stamp, tokens
+from warehouse_crawler.language.links import date_stamp, says_change, tokens
 
 MAX_LINKS = 50_000  # of one page, so that one page cannot fill the frontier
 LONGEST_TEXT = 120  # characters kept of a link's text, which is stored for each link
@@ -111,7 +111,7 @@ class Page:
         self.base = _base(self.root, url, self.encoding)
         is_wide = self.encoding.startswith(("utf-16", "utf-32"))
         self.markup = (text.encode(errors="replace") if is_wide else body).lower()  # to search in
-        self._in_hrefs: list[Address] = []
+        self.handlers = handlers_in(self.root, self.markup)  # `javascript:` links join them
         self.links = list(islice(self._plain_links(), max_links + 1))
         self._plain_count = len(self.links)
         self.links += islice(self._hidden_links(), max_links + 1 - len(self.links))
@@ -126,7 +126,7 @@ class Page:
                 continue
             if (target := resolve(base, href, encoding)) is None:
                 if href.lstrip().lower().startswith("javascript:"):
-                    self._in_hrefs += in_handler(element, "href", unquote(href))
+                    self.handlers.append((element, "href", unquote(href)))
             elif not _is_media(target):
                 link = Link(target, hint=_hint(element))
                 link._element = element
@@ -134,9 +134,12 @@ class Page:
 
     def _hidden_links(self) -> Iterator[Link]:
         """Such a link's path ends in what holds it, so that each way of hiding is its own arm."""
-        for found in (*self._in_hrefs, *hidden_addresses(self.root, self.markup)):
+        for found in hidden_addresses(self.root, self.markup, self.handlers):
             target = resolve(self.base, found.href, self.encoding)
-            if target and target != self.url and not _is_media(target):
+            if not target or target == self.url or _is_media(target):
+                continue
+            # A script may guard an action with a question, which a crawl would not be asked.
+            if found.is_file or not says_change(found.href):
                 path = f"{dom_path(found.element)} @{found.holder[:LONGEST_STEP]}"
                 text = found.text if found.element.tag == "script" else element_text(found.element)
                 yield Link(target, path, squeeze(text)[:LONGEST_TEXT], "file" * found.is_file)

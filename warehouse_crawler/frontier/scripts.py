@@ -8,7 +8,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -20,21 +23,24 @@ LONGEST_SCRIPT = (
     5_000_000  # characters; a longer one is a program, or data that is no list of links
 )
 MOST_OPTIONS = 1000  # of a menu whose handler builds an address from the choice
+LONGEST_REDIRECT = 300  # characters of a script that does nothing else
+MOST_KEYS = 50  # of an object that describes the one inside it; a larger one is a map
 CONTEXT = 80  # characters before a string that are searched for its key or its function
 
 # Searching the source for these is many times quicker than visiting every attribute of the tree.
 _HANDLER = re.compile(rb"on(?:click|dblclick|change|mousedown|submit)(?=\s*=)")
-_DATA_ATTRIBUTE = re.compile(
-    rb"""data-(?:href|[a-z][a-z\d_-]*+(?=\s*=\s*["']?[^"'>./{\[=]{0,200}+[./{\[]))"""
-)
-_CUSTOM_ATTRIBUTE = re.compile(rb"""<[a-z]++-[a-z-]++\s""")
-_NAMED = etree.XPath("//@*[name() = $name]")
-_OF_CUSTOM_ELEMENTS = etree.XPath("//*[contains(name(), '-')]/@*")
+_DATA_ATTRIBUTE = re.compile(rb"""(data-[a-z][a-z\d_-]{0,60}+)\s*=\s*("[^"]*+|'[^']*+|[^\s>]*+)""")
+_CUSTOM_ELEMENT = re.compile(rb"<([a-z]++-[a-z\d-]++)\s")
+_MAY_BE_AN_ADDRESS = re.compile(rb"url|uri|href|link|path|file")
+MOST_NAMES = 50  # of attributes in one page, since each costs a walk through its tree
 
-_STRING = re.compile(r"""(["'`])((?:[^"'`\\\s<>]|\\+[/u]| (?=[\w(-])){3,2000}+)\\*\1""")
+# The closing quote is not consumed, so that code mistaken for a string cannot hide the next one.
+_STRING = re.compile(r"""(["'`])((?:[^"'`\\\s<>]|\\+[/u]| (?=[\w(-])){3,2000}+)\\*(?=\1)""")
 _FILE_ENDING = re.compile(
-    r"\.(?:csv|tsv|xls|ods|pdf|zip|px|parquet|[gj]|xml|doc|dta|sav|7z)|ownload"
+    r"\.(?:[ct]sv|xls\w?|od[st]|pdf|zip|px|parquet|(?:geo)?jsonl?|xml|docx?|dta|sav|7z|t?gz)\b"
 )
+_ASSIGNED_JSON = re.compile(r"""=\s*(?=(?:\[\s*)?\{\s*")""")
+MOST_ASSIGNMENTS = 20  # tried as JSON in one script
 _JOINED_LITERALS = re.compile(r"""["']\s*\+\s*["']""")
 _ESCAPE = re.compile(r"\\+(?:u([\da-fA-F]{4})|/)")
 _CHOICE = re.compile(r"this\.(?:options\[[^\]]*\]\.)?value|\$\(this\)\.val\(\)")
@@ -54,6 +60,9 @@ _TITLE_KEYS = ("title", "name", "label", "text")
 _FORMAT_KEYS = ("format", "type", "filetype", "extension", "mimetype", "filename", "name")
 
 
+Handler = tuple[etree._Element, str, str]  # an element, its attribute, and the code in that
+
+
 class Address(NamedTuple):
     """An address as it is written, with the element and the attribute or key that hold it."""
 
@@ -64,28 +73,46 @@ class Address(NamedTuple):
     is_file: bool = False  # its surroundings call it a download
 
 
-def hidden_addresses(root: etree._Element, markup: bytes) -> Iterator[Address]:
-    """Yield the addresses in handlers, attributes and scripts. *markup* is in lower case."""
-    for name in sorted({*_HANDLER.findall(markup)}):
-        for value in _values(_NAMED(root, name=name.decode())):
-            yield from in_handler(value.getparent(), value.attrname, value)
-    for name in sorted({*_DATA_ATTRIBUTE.findall(markup)}):
-        for value in _values(_NAMED(root, name=name.decode())):
-            yield from _in_attribute(value.getparent(), value.attrname, value.strip())
-    if _CUSTOM_ATTRIBUTE.search(markup):
-        for value in _values(_OF_CUSTOM_ELEMENTS(root)):
-            yield from _in_attribute(value.getparent(), value.attrname, value.strip())
+def handlers_in(root: etree._Element, markup: bytes) -> list[Handler]:
+    """Return a page's event handlers. *markup* is its source, in lower case."""
+    return list(_attributes(root, _HANDLER.findall(markup)))
+
+
+def hidden_addresses(
+    root: etree._Element, markup: bytes, handlers: Iterable[Handler]
+) -> Iterator[Address]:
+    """Yield the addresses in a page's handlers, attributes and scripts."""
+    for handler in handlers:
+        yield from _in_handler(*handler)
+    names = (
+        name
+        for name, value in set(_DATA_ATTRIBUTE.findall(markup))
+        if _MAY_BE_AN_ADDRESS.search(name + value) or _FILE_ENDING.search(value.decode("latin-1"))
+    )
+    for element, name, value in _attributes(root, names):
+        yield from _in_attribute(element, name, value.strip())
+    tags = {tag.decode() for tag in _CUSTOM_ELEMENT.findall(markup)}
+    for element in root.iter(*tags) if tags else ():
+        for name, value in element.items():
+            yield from _in_attribute(element, name, value.strip())
     for script in root.iter("script"):
         code, kind = script.text or "", script.get("type", "").lower()
         if code and len(code) <= LONGEST_SCRIPT and "ld+json" not in kind:
-            yield from (_in_json if "json" in kind else _in_code)(script, "text", code)
+            yield from (_in_json if "json" in kind else _in_script)(script, "text", code)
 
 
-def _values(found: object) -> list[Any]:
-    return found if isinstance(found, list) else []
+def _attributes(root: etree._Element, names: Iterable[bytes]) -> Iterator[Handler]:
+    for name in sorted(set(names))[:MOST_NAMES]:
+        values: Any = _search_for(name)(root)
+        yield from ((value.getparent(), name.decode(), str(value)) for value in values)
 
 
-def in_handler(element: etree._Element, holder: str, code: str) -> Iterator[Address]:
+@lru_cache(maxsize=1000)
+def _search_for(name: bytes) -> etree.XPath:
+    return etree.XPath(f"descendant-or-self::*/@{name.decode()}")
+
+
+def _in_handler(element: etree._Element, holder: str, code: str) -> Iterator[Address]:
     """Yield the addresses that an event handler or a ``javascript:`` link would open."""
     codes = [code]
     if element.tag == "select" and _CHOICE.search(code):
@@ -112,20 +139,40 @@ def _strings(code: str) -> Iterator[tuple[str, str]]:
     code = _JOINED_LITERALS.sub("", code)
     for found in _STRING.finditer(code):
         before = code[max(0, found.start() - CONTEXT) : found.start()]
-        after = code[found.end() : found.end() + CONTEXT]
+        after = code[found.end() + 1 : found.end() + CONTEXT]
         if not before.rstrip().endswith("+") and not after.lstrip().startswith("+"):
             text = _ESCAPE.sub(lambda at: chr(int(at[1], 16)) if at[1] else "/", found[2])
             if not _TEMPLATE.search(text):
                 yield text, before
 
 
+def _in_script(element: etree._Element, holder: str, code: str) -> Iterator[Address]:
+    """Read the JSON that a script assigns, and then its strings."""
+    for found in islice(_ASSIGNED_JSON.finditer(code), MOST_ASSIGNMENTS):
+        with suppress(ValueError, RecursionError):
+            value = json.JSONDecoder().raw_decode(code, found.end())[0]
+            # Frameworks name a page's content as in `__STATE__`. The rest is mostly settings.
+            is_state = code[max(0, found.start() - CONTEXT) : found.start()].rstrip().endswith("__")
+            addresses = _in_value(element, holder, value)
+            yield from (each for each in addresses if each.is_file or is_state)
+    yield from _in_code(element, holder, code)
+
+
 def _in_code(element: etree._Element, holder: str, code: str) -> Iterator[Address]:
-    """A program holds many addresses that lead to no content, so only its files are taken."""
-    for href, before in _strings(code) if _FILE_ENDING.search(code) else ():
+    """A program holds many addresses that lead to no content, so only its files are taken.
+
+    A very short one may only send the browser on, as a redirect does.
+    """
+    may_redirect = len(code) <= LONGEST_REDIRECT and "location" in code
+    if not (may_redirect or "ownload" in code or _FILE_ENDING.search(code)):
+        return
+    for href, before in _strings(code):
         if "/" in href or "." in href:
             key = found[1] if (found := _KEY_OR_CALL.search(before)) else ""
             if _is_file(key, href):
                 yield Address(href, element, holder, is_file=True)
+            elif may_redirect and _NAVIGATION.search(before):
+                yield Address(href, element, holder)
 
 
 def _in_attribute(element: etree._Element, name: str, value: str) -> Iterator[Address]:
@@ -141,14 +188,18 @@ def _in_attribute(element: etree._Element, name: str, value: str) -> Iterator[Ad
 
 def _in_json(element: etree._Element, holder: str, code: str) -> Iterator[Address]:
     try:
-        pending: list[tuple[str, Any, dict[str, Any]]] = [("", json.loads(code), {})]
+        return _in_value(element, holder, json.loads(code))
     except (ValueError, RecursionError):
-        yield from _in_code(element, holder, code)
-        return
+        return _in_code(element, holder, code)
+
+
+def _in_value(element: etree._Element, holder: str, whole: Any) -> Iterator[Address]:
+    """Each string is judged with its key, and with the object or objects round it."""
+    pending: list[tuple[str, Any, dict[str, Any]]] = [("", whole, {})]
     while pending:
         key, value, record = pending.pop()
         if isinstance(value, dict):
-            record = record | value if len(record) < CONTEXT else value
+            record = record | value if len(record) < MOST_KEYS else value
             pending += [(name, each, record) for name, each in reversed(value.items())]
         elif isinstance(value, list):
             pending += [(key, each, {}) for each in reversed(value)]

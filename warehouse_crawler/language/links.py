@@ -6,7 +6,7 @@ A link is judged before its page is read, so its language is not known, and all 
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from warehouse_crawler.language.numbers import Convention, read_number
 from warehouse_crawler.language.periods import YEAR
@@ -61,12 +61,14 @@ def says_refusal(text: str) -> bool:
     return ANY.has("links.refusal", plain(text))
 
 
+@lru_cache(maxsize=4096)
 def offers_file(text: str) -> bool:
     """Whether the words of a button, or a name in its code, promise a file."""
     words = plain(_CAMEL_CASE.sub(" ", text))
     return says_download(words) or ANY.has("links.offers_file", words)
 
 
+@lru_cache(maxsize=4096)
 def says_change(text: str) -> bool:
     """Whether the words of a button or a URL name an action that changes something."""
     return ANY.has("links.changes_state", plain(_CAMEL_CASE.sub(" ", text)))

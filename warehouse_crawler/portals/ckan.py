@@ -42,7 +42,7 @@ class Ckan(Portal):
 
     def read(self, answer: Answer) -> Listing | None:
         action = _ACTION.match(answer.url)
-        if not action or "package" not in action[2] or not at(answer.json, "success"):
+        if not action or "package" not in action[2] or at(answer.json, "result") is None:
             return None
         root, result = action[1], at(answer.json, "result")
         if action[2] == "package_list":

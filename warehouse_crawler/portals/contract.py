@@ -79,6 +79,7 @@ class Portal:
     """
 
     name = ""
+    is_catalogue = True  # it lists a whole site's files, and keeps their dates up
     marks: tuple[bytes, ...] = ()  # `entrances` sees only the pages that hold one, in lower case
 
     def entrances(self, page: Page) -> Iterable[str]:

@@ -24,6 +24,7 @@ class Feeds(Portal):
     """Reads a feed. A page's link to one is a link like any other, for the policy to judge."""
 
     name = "feed"
+    is_catalogue = False
 
     def read(self, answer: Answer) -> Listing | None:
         # OData publishes tables as Atom.

@@ -18,9 +18,11 @@ from warehouse_crawler.portals.distributions import Distribution, items_of
 from warehouse_crawler.portals.values import described, listed, text, titled
 
 Node = dict[str, list[Any]]  # values by the local name of their property, in lower case
-_PREFIX = re.compile(r".*[#/:@]", re.DOTALL)
+_PREFIX = re.compile(r"^.*[#/:@]", re.DOTALL)
 _DOWNLOAD = ("downloadurl", "contenturl")
 _FORMAT = ("format", "mediatype", "encodingformat", "fileformat")
+_HAS_FILES = re.compile("distribution|DataDownload")
+_HAS_MARKS = re.compile(rb"""prop(?:erty)?=["']?(?:contenturl|dcat:downloadurl)""")
 _MARKED = "//*[@itemprop='contentUrl' or contains(@property, 'downloadURL')]"
 
 
@@ -103,18 +105,16 @@ def _distributions(dataset: Node, part: Node) -> Iterator[Distribution]:
 
 def described_in(page: Page) -> list[Item]:
     """Return the files of the datasets that a page describes in JSON-LD, microdata or RDFa."""
-    if b"contenturl" not in page.markup and b"distribution" not in page.markup:
-        return []
     graph = Graph()
     for script in page.root.iter("script"):
-        if "ld+json" in script.get("type", "").lower():
+        if "ld+json" in script.get("type", "").lower() and _HAS_FILES.search(script.text or ""):
             with suppress(ValueError, RecursionError):
                 graph.add_json(json.loads(script.text or "", strict=False))
     items = graph.items()
     for node in graph.nodes:  # a download that stands alone, or under another property
         if local_name(first(node, "type")) == "datadownload":
             items += items_of(_distributions({}, node))
-    marked: Any = page.root.xpath(_MARKED)
+    marked: Any = page.root.xpath(_MARKED) if _HAS_MARKS.search(page.markup) else []
     items += [Item(e.get("href") or e.get("content") or e.get("resource") or "") for e in marked]
     found: dict[str, Item] = {}
     for item in items:

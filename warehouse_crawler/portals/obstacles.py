@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from warehouse_crawler.frontier import Page
 from warehouse_crawler.frontier.links import element_text
 from warehouse_crawler.language.links import offers_file
 from warehouse_crawler.portals.forms import Form
 
-_CONTROLS = (
-    "//*[@onclick or starts-with(@href, 'javascript:') or (@href = '#' and @download)]"
-    " | //button[not(ancestor::form)]"
-)
+_CONTROLS = ("a", "button", "input", "img", "span")
 _POSTS = ("postback", ".submit(", "jsfcljs")  # ASP.NET, any script, and JavaServer Faces
 
 
@@ -35,11 +32,10 @@ def obstacles_in(page: Page, forms: Sequence[Form]) -> Iterator[Obstacle]:
             yield Obstacle("post", label)
         elif form.offers_file:
             yield Obstacle("typing", label)
-    if not any(mark in page.markup for mark in (b"onclick", b"javascript:", b"<button")):
-        return
-    controls: Any = page.root.xpath(_CONTROLS)
-    for control in controls:
-        code = f"{control.get('href', '')} {control.get('onclick', '')}"
+    controls = [(element, code) for element, _, code in page.handlers if element.tag in _CONTROLS]
+    in_forms = {button for form in forms for button in form.element.iter("button")}
+    controls += [(button, "") for button in page.root.iter("button") if button not in in_forms]
+    for control, code in controls:
         words = element_text(control) or control.get("value", "")
         if any(mark in code.lower() for mark in _POSTS):
             if offers_file(f"{words} {code}"):

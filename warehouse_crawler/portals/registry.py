@@ -25,7 +25,7 @@ PORTALS: tuple[Portal, ...] = (  # those that know a listing by its address come
 def entrances(page: Page, *, is_start: bool) -> Iterator[str]:
     """Yield the first listings of the catalogues that a page gives signs of.
 
-    A start page that is built by script shows nothing, so the two commonest places are tried.
+    Scripts may hide the signs, so a start page with scripts and no files is worth a guess or two.
     """
     if not page.url.startswith("http"):
         return
@@ -36,9 +36,12 @@ def entrances(page: Page, *, is_start: bool) -> Iterator[str]:
         for url in portal.entrances(page)
     ]
     yield from found
-    is_bare = page.script_shell or (len(page.links) <= FEW_LINKS and b"<script" in page.markup)
-    if is_start and is_bare and not found:
-        yield from (origin(page.url) + path for path in ("/data.json", ckan.SEARCH))
+    if not is_start or found or b"<script" not in page.markup or page.links_to_file:
+        return
+    yield f"{origin(page.url)}/data.json"
+    if page.script_shell or len(page.links) <= FEW_LINKS:
+        yield f"{page.url.partition('?')[0].rpartition('/')[0]}/data.json"
+        yield origin(page.url) + ckan.SEARCH
 
 
 def listing_of(answer: Answer) -> tuple[Portal, Listing] | None:

@@ -110,15 +110,17 @@ def _address(answer: Answer, id: str, kind: str, media_type: Any) -> str | None:
 
 def _discovered(answer: Answer) -> Listing:
     results, items = records(at(answer.json, "results")), []
-    host = split(answer.url).host.removeprefix("www.")
-    for result in results:
-        domain = text(at(result, "metadata", "domain")).removeprefix("www.")
+    host = split(answer.url).host.partition(":")[0].removeprefix("www.")
+    domains = [text(at(each, "metadata", "domain")).removeprefix("www.") for each in results]
+    # Results may include other portals' datasets. A portal asked under an alias names none as ours.
+    is_alias = "domains" in parameters(answer.url) and host not in domains
+    for result, domain in zip(results, domains, strict=True):
         id, kind, name, media_type, *dates = (
             at(result, "resource", key)
             for key in ("id", "type", "name", "blob_mime_type", "data_updated_at", "updatedAt")
         )
         url = _address(answer, text(id), text(kind), media_type)
-        if url and domain in ("", host, host.partition(":")[0]):  # else it is another portal's
+        if url and (is_alias or domain.partition(":")[0] in ("", host)):
             licence = text(at(result, "metadata", "license"))
             items.append(Item(url, "file", described(text(name), licence, text(*dates))))
     total = whole(at(answer.json, "resultSetSize"))

@@ -34,6 +34,9 @@ class Descriptions:
         row = self._row(url)
         return Description(*(row[each.name] for each in fields(Description) if row))
 
+    def listed_in(self, url: str) -> str | None:
+        return self._row(url).get("listed_in")
+
     def copy(self, url: str, to: str) -> None:
         """Describe the end of a redirect as its start is described."""
         if row := self._row(url):
