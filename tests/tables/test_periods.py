@@ -276,3 +276,21 @@ def test_a_row_of_week_numbers_does_not_merely_number_the_columns():
     ends = [datetime.date(2020, 1, 3) + datetime.timedelta(7 * n) for n in range(6)]
     found = across("Deaths", [["Week number", *range(1, 7)], ["Week ended", *ends]])
     assert bounds(found[1]) == ("2020-W02", "2020-01-04", "2020-01-10")
+
+
+@pytest.mark.parametrize(
+    ("title", "label", "period", "doubted"),
+    [
+        ("Beds in October to December 2019", "December 2019", "2019-Q4", False),
+        ("Beds in 2019", "December 2019", "2019-12", False),
+        ("Beds in 2020", "2000", "2000", True),
+    ],
+)
+def test_one_period_on_every_row_is_held_against_the_title(title, label, period, doubted):
+    rows = "".join(f"{label},{town},{n}.5\n" for n, town in enumerate(("Avel", "Crag", "Quay"), 7))
+    figure = figures(f"{title}\n\nPeriod,Town,Beds\n{rows}", "csv")["C4"]
+    assert (figure["period"], bool(figure["doubt"])) == (period, doubted)
+
+
+def test_an_era_after_the_number_of_a_table():
+    assert str(period_in("６ 令和４年産の収穫量")) == "2022"

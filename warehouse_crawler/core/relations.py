@@ -171,7 +171,8 @@ class Relation:
         values = _with_tuples(data)
         values["measures"] = tuple(Measure(**_with_tuples(each)) for each in data["measures"])
         values["findings"] = tuple(Finding(**each) for each in data.get("findings", ()))
-        return cls(**{"dimension_fields": None, **values})
+        values.setdefault("dimension_fields", None)
+        return cls(**values)
 
 
 def _with_tuples(data: Mapping[str, Any]) -> dict[str, Any]:

@@ -70,9 +70,9 @@ def _either(first: Any, second: Any) -> Any:
     return second if first is None else first
 
 
-def amount_of(value: float, scale: float | None) -> float:
+def amount_of(value: float | None, scale: float | None) -> float | None:
     """Multiply, without the noise of binary fractions: 0.081 times 100 is 8.1."""
-    return float(f"{value * scale:.15g}") if scale else value
+    return float(f"{value * scale:.15g}") if value and scale else value
 
 
 def _dimensions(relation: Relation, row: Row) -> dict[str, str] | None:
@@ -119,7 +119,6 @@ def figures(
                 continue
             place = field_place(relation, row, measure.field) or tuple_place(relation, row)
             scale = _either(row.get("scale"), measure.scale)
-            has_amount = dimensions is not None and numbers[index] is not None
             yield {
                 "id": f"{tuple_id}.{index + 1}",
                 "relation": relation.name,
@@ -140,7 +139,7 @@ def figures(
                     _own(row.get("confidences"), index, row.get("confidence")),
                     _either(measure.confidence, relation.confidence),
                 ),
-                "amount": amount_of(numbers[index], scale) if has_amount else None,
+                "amount": None if dimensions is None else amount_of(numbers[index], scale),
                 **{key: _either(row.get(key), getattr(measure, key)) for key in _OBSERVED},
                 "dimensions": None if dimensions is None else {**dimensions, **measure.dimensions},
                 "corrected": relation.corrected,

@@ -95,7 +95,11 @@ class _Signs:
         return word.rstrip(".").replace("-", " ")
 
     def years_of_eras(self, text: str) -> str:
-        return self._era.sub(lambda m: str(self._eras[m[1]] + int(m[2].replace("元", "1"))), text)
+        def year(found: re.Match[str]) -> str:
+            gap = " " * text[found.start() - 1 : found.start()].isdigit()  # after a table's number
+            return f"{gap}{self._eras[found[1]] + int(found[2].replace('元', '1'))}"
+
+        return self._era.sub(year, text)
 
     def rewrite(self, text: str) -> str:
         signs = self._words.sub(lambda found: self._signs.get(self._key(found[0]), ""), text)

@@ -23,7 +23,7 @@ _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
 _COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and little is published
 _FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short year and a month
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
-_RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{3})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
+_RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{2})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
 
 

@@ -11,6 +11,7 @@ from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, c
 from warehouse_crawler.tables.dating.lines import NO_COVER, UNREAD, Cover
 
 KEYS = ("period", "period_start", "period_end", "doubt")
+_LONGEST_YEARS = 2 * 366  # days; the bounds of 2022/23 where its months are not stated
 _TWO_YEARS = len("2022/23")
 
 
@@ -62,6 +63,8 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
         doubt = doubt or _two_years(period)
     if not period.year:
         return (None,) * len(KEYS)
+    if row.is_exact and row.variety == 1 and greater is row:
+        period, doubt = _against_title(period, table.period, doubt)
     span = _days(period, next((e.cover for e in (column, row, table) if e.cover[0]), NO_COVER))
     span = span or period.span
     doubt = doubt or ("" if span else f"the calendar has no {period}")
@@ -76,6 +79,17 @@ def _unless_aside(own: Dated, other: Dated, table: Dated) -> Dated:
     if other.period.year or table.period.year.isdigit():
         return UNDATED
     return own._replace(doubt=f"{own.period} may date something other than the figure")
+
+
+def _against_title(own: Period, table: Period, doubt: str) -> tuple[Period, str]:
+    """One period on every row dates the whole table, as its title does, so the two must agree."""
+    inner, outer = own.span, table.span
+    if not (inner and outer) or inner.holds(outer):
+        return own, doubt
+    if outer.holds(inner) and outer.days <= _LONGEST_YEARS:
+        # A column such as "Period end" names only the last month of the title's quarter.
+        return (table if table.part and inner.end == outer.end else own), doubt
+    return own, doubt or f"every row says {own}, but the text around the table says {table}"
 
 
 def _two_years(period: Period) -> str:

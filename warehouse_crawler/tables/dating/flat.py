@@ -159,6 +159,7 @@ class FlatPeriods:
             True,
             "" if period.part else self._doubt,
             opening=self._opening if period.part else "",
+            variety=max(len(set(line.periods)) for line in self._used),
         )
         return dated(own, UNDATED, self._table)
 

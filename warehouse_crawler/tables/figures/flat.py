@@ -132,13 +132,14 @@ class FlatTable:
         path = heading([label], self.context)
         when, what = self._periods.of_measure(at), self._units.of_measure(at)
         doubt = "; ".join(filter(None, (when.get("doubt"), what.get("doubt"))))
+        described: dict[str, Any] = {**when, **what, "doubt": doubt or None}
         return Measure(
             at,
             path.labels,
             aggregate=label.aggregate if len(self.measured) > 1 else None,
             notes=path.notes,
             **self._description.of_measure(at),
-            **when | what | {"doubt": doubt or None},
+            **described,
         )
 
     def batch(
