@@ -43,8 +43,18 @@ def test_a_wall_ends_the_crawl_soon_and_the_next_run_loses_nothing(web, store, g
     fill(web, SECTIONS)
     lift = wall_up(web, WALLS[guise], after=5)
     assert "blocks us" in store.crawl(web.url, *QUICK, status=1).err
-    assert len(web.log) <= 5 + 9
+    assert len(web.log) <= 5 + 12
     assert store.file_names() == [path[1:] for path in web.paths[:5] if ".csv" in path]
+    lift()
+    store.crawl(web.url, *QUICK)
+    assert len(store.file_names()) == SECTIONS
+
+
+def test_a_wall_before_the_downloads_only(web, store):
+    fill(web, SECTIONS)
+    routes = dict(web.routes)
+    lift = wall_up(web, lambda hit: notice(hit) if ".csv" in hit.path else routes[hit.path], 4)
+    assert "blocks us" in store.crawl(web.url, *QUICK, status=1).err
     lift()
     store.crawl(web.url, *QUICK)
     assert len(store.file_names()) == SECTIONS
@@ -96,6 +106,15 @@ def test_answers_that_are_merely_alike_cost_one_probe(web, store, alike):
     assert store.column("select count(*) from fetches") == [len(web.log)]
     assert store.records("status")[0]["failed"] == []
     assert store.file_names() == ["a.csv"]
+
+
+def test_files_behind_one_download_address_are_not_alike(web, store):
+    web.routes["/"] = page(*(f"{n}.csv" for n in range(5)))
+    for n in range(5):
+        web.routes |= {f"/{n}.csv": redirect(f"/get?id={n}"), f"/get?id={n}": table(n)}
+    store.crawl(web.url, *QUICK)
+    assert len(web.log) == 2 + 10
+    assert len(store.file_names()) == 5
 
 
 def test_a_held_page_is_still_extracted_and_a_single_refusal_fails_alone(web, store):

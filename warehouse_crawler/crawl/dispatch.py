@@ -218,7 +218,10 @@ class Dispatcher:
         if not self._live:
             return False
         host = self.host(task.url)
-        host.failures += not self._is_twin(task)
+        if not self._is_twin(task):
+            host.failures += 1
+        elif wait > self._limits.max_wait:
+            return False
         probe = task.purpose == "probe"
         backoff = host.backoff(max(host.failures, task.retries + 1)) if passing or probe else 0.0
         backoff = min(backoff, self._limits.max_backoff)

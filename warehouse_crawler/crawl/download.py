@@ -98,7 +98,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
     """Scrapy's HTTP handler, which checks address and certificate, and times silence only."""
 
     def __init__(
-        self, crawler: Crawler, guard: AddressGuard, silence: float, tls: Callable[[Any], TlsPolicy]
+        self, crawler: Crawler, guard: AddressGuard, silence: float, tls: Callable[[Any], Any]
     ) -> None:
         super().__init__(crawler)
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):

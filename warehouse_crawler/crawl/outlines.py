@@ -37,11 +37,14 @@ class Outline:
     url: str  # as asked for
     redirected_to: str = ""
     body: bytes | None = None  # None for a data file, and for a redirect that is not followed
+    is_unfollowed: bool = False  # it is such a redirect
     content_type: str = ""
     is_small: bool = False  # enough to ask for again
     is_challenge: bool = False  # by a firewall's own header
 
     def resembles(self, other: Outline) -> bool:
+        if any(each.body is None and not each.is_unfollowed for each in (self, other)):
+            return False
         if self.body is None or other.body is None:
             here, there = (each.redirected_to.partition("?")[0] for each in (self, other))
             return bool(here) and here == there

@@ -7,7 +7,8 @@ in doubt are held back: they become no version, and their links are not done.
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
@@ -48,7 +49,7 @@ class _Run:
     held: list[Transfer] = field(default_factory=list)
     taken: Transfer | None = None  # the first, if nothing was in doubt yet
     has_robots: bool = False  # the answer to robots.txt is among them
-    probed: bool = False
+    probed: Outline | None = None  # the earlier answer that has been asked for again
 
     @property
     def refuses(self) -> bool:
@@ -62,12 +63,26 @@ class _Run:
 
 @dataclass
 class _Watch:
-    """What is known of one host's answers."""
+    """What is known of one host's answers to links to data files, or to its other links.
 
+    They are watched apart, since a wall may stand before the downloads only.
+    """
+
+    host: Host
+    of_files: bool
     run: _Run | None = None
     known: Outline | None = None  # an earlier answer, to ask for again
-    rank: int = 0  # of that answer
     harmless: deque[Outline] = field(default_factory=lambda: deque(maxlen=KEPT_HARMLESS))
+
+    def remember(self, answer: Outline) -> None:
+        """Keep the latest answer that is cheap to ask for, and cannot be a wall's if possible."""
+        if not answer.is_small or answer.url.endswith("/robots.txt"):
+            return
+        if self._is_sure(answer) or not (self.known and self._is_sure(self.known)):
+            self.known = answer
+
+    def _is_sure(self, answer: Outline) -> bool:
+        return answer.body is None if self.of_files else bool(answer.body) and not answer.is_bare
 
 
 class Walls:
@@ -87,33 +102,37 @@ class Walls:
     ) -> None:
         self._dispatcher, self._contents, self._log = dispatcher, contents, log
         self._trusts_archive = trusts_archive
-        self._watches: defaultdict[Host, _Watch] = defaultdict(_Watch)
+        self._watches: dict[Host, tuple[_Watch, _Watch]] = {}  # of pages, and of files
         self.released: deque[Transfer] = deque()
 
     def holds(self, transfer: Transfer, response: Response, redirect: str = "") -> bool:
         """Look at an answer, or at a *redirect* that is not followed. Return whether it is held."""
         task, host = transfer.task, self._dispatcher.host(transfer.task.first_url)
-        watch = self._watches[host]
         if transfer.replayed or task.purpose not in ("link", "probe", "robots"):
             return False
+        if host not in self._watches:
+            self._watches[host] = _Watch(host, of_files=False), _Watch(host, of_files=True)
+        watch = self._watches[host][bool(task.entry and task.entry.expects_file)]
         if response.status in _OWN_ANSWERS:
             self._end_run(watch)
         if not redirect and (transfer.stop or response.status not in _MAY_BE_A_WALL):
             return False
         outline = self._outline(task, response, redirect)
         if task.purpose == "probe":
-            self._judge(host, outline)
+            for each in self._watches[host]:
+                self._judge(each, outline)
         elif task.purpose == "robots":
             watch.run = watch.run or _Run(outline, has_robots=True)
         elif self._adds_to_doubt(watch, transfer, outline):
             transfer.replayed = response
             self._dispatcher.rest(task)
-            self._weigh(host)
+            self._weigh(watch)
             return True
         return False
 
     def _outline(self, task: Task, response: Response, redirect: str) -> Outline:
         outline = Outline(task.first_url, redirect or (task.url if task.redirects else ""))
+        outline.is_unfollowed = bool(redirect)
         if redirect or response.body_file or len(response.body) > LARGEST_WALL:
             return outline
         outline.content_type = response.header("Content-Type")
@@ -144,32 +163,39 @@ class Walls:
         run.held.append(transfer)
         return True
 
-    def _weigh(self, host: Host) -> None:
-        run = self._watches[host].run
+    def _weigh(self, watch: _Watch) -> None:
+        run = watch.run
         if run and len(run.held) > MOST_HELD:
-            self._clear(self._watches[host])
+            self._clear(watch)
         elif run and run.length >= PROBE_AFTER and not run.probed:
-            self._probe(host, run)
+            self._probe(watch, run)
 
-    def _probe(self, host: Host, run: _Run) -> None:
-        """Ask again for a page that was different. With none, go by what the page says."""
-        watch, is_home = self._watches[host], host is self._dispatcher.home
-        looks_back = is_home and watch.known is None and self._trusts_archive
-        if looks_back and (start := self._contents.archived(self._dispatcher.home_url)):
-            watch.known = Outline(start.url, "", start.read(), start.content_type)
-        if watch.known and not watch.known.resembles(run.outline):
-            run.probed = True
-            self._dispatcher.queue(Task(watch.known.url, "probe"), first=True)
+    def _probe(self, watch: _Watch, run: _Run) -> None:
+        """Ask again for something that was different. With nothing, go by what the page says."""
+        is_home = watch.host is self._dispatcher.home
+        candidates = (watch.known, *self._known_pages(watch.host))
+        run.probed = next((c for c in candidates if c and not c.resembles(run.outline)), None)
+        if run.probed:
+            self._dispatcher.queue(Task(run.probed.url, "probe"), first=True)
         elif run.refuses or (is_home and run.has_robots and run.outline.is_dead_end):
-            self._give_up(host, run)
+            self._give_up(watch.host, run.outline)
         else:
             self._clear(watch)
 
-    def _judge(self, host: Host, answer: Outline) -> None:
-        watch = self._watches[host]
-        if watch.run and watch.run.probed and watch.known and answer.url == watch.known.url:
-            if answer.resembles(watch.run.outline) and not answer.resembles(watch.known):
-                self._give_up(host, watch.run)
+    def _known_pages(self, host: Host) -> Iterator[Outline | None]:
+        pages = self._watches[host][False]
+        yield pages.known
+        yield (
+            pages.run.outline if pages.run and pages.run.taken and pages.run.outline.body else None
+        )
+        looks_back = host is self._dispatcher.home and self._trusts_archive
+        if looks_back and (start := self._contents.archived(self._dispatcher.home_url)):
+            yield Outline(start.url, body=start.read(), content_type=start.content_type)
+
+    def _judge(self, watch: _Watch, answer: Outline) -> None:
+        if (run := watch.run) and run.probed and answer.url == run.probed.url:
+            if answer.resembles(run.outline) and not answer.resembles(run.probed):
+                self._give_up(watch.host, run.outline)
             else:
                 self._clear(watch)
 
@@ -191,55 +217,51 @@ class Walls:
                 self._log.finish(transfer, "failed", unless)
         else:
             self.released += run.held
-            if _rank(run) >= watch.rank:
-                watch.known, watch.rank = run.outline, _rank(run)
+            watch.remember(run.outline)
 
-    def _give_up(self, host: Host, run: _Run) -> None:
-        answer = f"the same page{_quoted(run.outline)}"
-        if run.outline.body is None:
-            answer = f"a redirect to {run.outline.redirected_to}"
+    def _give_up(self, host: Host, wall: Outline) -> None:
+        answer = f"the same page{_quoted(wall)}"
+        if wall.body is None:
+            answer = f"a redirect to {wall.redirected_to}"
         host.down = f"{host.name} blocks us: a firewall or an error answers with {answer}"
-        host.advice, self._watches[host].run = ADVICE, None
-        for transfer in run.held:
-            self._log.record(transfer, "postponed", host.down)
-            self._dispatcher.queue(transfer.task)
-        if run.taken:
-            self._log.finish(run.taken, "failed", host.down)
+        host.advice = ADVICE
+        for watch in self._watches[host]:
+            if (run := watch.run) and run.outline.resembles(wall):
+                watch.run = None
+                for transfer in run.held:
+                    self._log.record(transfer, "postponed", host.down)
+                    self._dispatcher.queue(transfer.task)
+                if run.taken:
+                    self._log.finish(run.taken, "failed", host.down)
+
+    def _holding(self) -> Iterator[tuple[_Watch, _Run]]:
+        watches = (watch for pair in self._watches.values() for watch in pair)
+        return ((watch, watch.run) for watch in watches if watch.run and watch.run.held)
 
     def conclude(self, *, may_probe: bool) -> bool:
-        """Settle what is held, since no more answers will come. Return whether there was any."""
-        runs = [(host, w, w.run) for host, w in self._watches.items() if w.run and w.run.held]
-        for host, watch, run in runs:
+        """Settle one run that is held, since no more answers will come. Say if there was any."""
+        for watch, run in self._holding():
             if run.is_in_doubt and not may_probe:
-                self._end_run(
-                    watch, "it may be a firewall's page, and the run ended before a check"
-                )
+                self._end_run(watch, "it may be a firewall's page; the run ended before a check")
             elif run.is_in_doubt and not run.probed:
-                self._probe(host, run)
+                self._probe(watch, run)
             else:
                 self._end_run(watch)
-        return bool(runs)
+            return True
+        return False
 
     def close(self) -> None:
         """Archive what is still held. Its links wait for the next run."""
-        held = [each for watch in self._watches.values() if watch.run for each in watch.run.held]
+        held = [transfer for _, run in self._holding() for transfer in run.held]
         for transfer in (*held, *self.released):
             self._log.record(transfer, "postponed", "the crawl ended before it was checked")
 
 
 def _outdates(outline: Outline, transfer: Transfer) -> bool:
     """Tell whether taking in an answer would mark what its URL held as vanished."""
-    if not transfer.history or not transfer.response:
+    if not transfer.history:
         return False
-    is_redirect = transfer.response.status not in _MAY_BE_A_WALL
-    return is_redirect or (outline.body is not None and transfer.history[0].role == "file")
-
-
-def _rank(run: _Run) -> int:
-    """Say how good an answer is to ask for again: best a page with links, never a large file."""
-    if not run.outline.is_small or run.outline.url.endswith("/robots.txt"):
-        return -1
-    return int(run.outline.body is not None and not run.outline.is_bare)
+    return outline.is_unfollowed or (bool(outline.body) and transfer.history[0].role == "file")
 
 
 def _quoted(outline: Outline) -> str:
