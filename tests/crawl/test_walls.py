@@ -72,7 +72,7 @@ def test_a_wall_in_a_recrawl_outdates_nothing(web, store):
 
 @pytest.mark.parametrize(
     ("wall", "after"),
-    [(notice, 0), (lambda hit: page(text="Toegang geweigerd"), 1), (notice, 3)],
+    [(notice, 0), (lambda hit: page(text="Access denied"), 1), (notice, 3)],
     ids=["from the start", "on the start page, in plain words", "on the last link"],
 )
 def test_a_wall_with_few_links_behind_it(web, store, wall, after):
