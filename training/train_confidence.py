@@ -1,6 +1,6 @@
 """Fit the weights of `confidence`, and show how it holds on publishers left out of training.
 
-    python -m training.train_confidence SHARED [FOLDER...] --unseen FOLDER... [--plot F.png] [--save]
+    python -m training.train_confidence SHARED [FOLDER...] --unseen FOLDER... [--save]
 
 Each FOLDER has labelled figures, as benchmarks/whole_figures.py reads them. The reader does better
 on files whose faults were mended, so those get an intercept of their own, which is then dropped.
@@ -12,14 +12,16 @@ import json
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from benchmarks.whole_figures import judged, rules_in
 from warehouse_crawler.tables.checks import confidence
 
+INTERCEPTS = ("bias", "mended")
+PULL = 4.0  # the figures of one file stand or fall together, so each is worth less than it seems
 BANDS = (0, 0.5, 0.7, 0.8, 0.9, 1.0001)
 
 
@@ -42,6 +44,25 @@ def examples(rules, folders, unseen):
                 right = not fact.get("not_a_figure") and not rules.faults(figure, fact)
                 signs = seen[int(figure["confidence"])] | {"mended": float(folder not in unseen)}
                 yield signs, right, fact["publisher"]
+
+
+def fit(x, y, names):
+    """Fit a logistic regression in which every sign is a warning, and can only lower the odds.
+
+    Few labelled figures fail each check, so its weight is drawn towards that of an unseen check.
+    """
+    free = np.isin(names, INTERCEPTS)
+    prior = np.where(np.isin(names, (*INTERCEPTS, *confidence.TRAITS)), 0.0, confidence.UNSEEN)
+
+    def loss(weights):
+        odds, away = x @ weights, (weights - prior) * ~free
+        error = np.logaddexp(0, odds).sum() - odds @ y
+        return error + PULL * away @ away / 2, x.T @ (expit(odds) - y) + PULL * away
+
+    bounds = [
+        (None, None if each else min(0, at / 4)) for each, at in zip(free, prior, strict=True)
+    ]
+    return minimize(loss, prior, jac=True, bounds=bounds).x
 
 
 def plot(bands, path):
@@ -70,12 +91,12 @@ def main():
     found = examples(rules_in(args.shared), [args.shared / "data", *args.folders], args.unseen)
     signs, right, publishers = zip(*found, strict=True)
     names = DictVectorizer(sparse=False)
-    x, y = names.fit_transform(signs), np.array(right)
-    model = LogisticRegression(C=0.5)
-    held_out = cross_val_predict(
-        model, x, y, groups=publishers, cv=LeaveOneGroupOut(), method="predict_proba"
-    )[:, 1]
-    model.fit(x, y)
+    x, y = names.fit_transform(signs), np.array(right, float)
+    held_out, publishers = np.zeros(len(y)), np.array(publishers)
+    for publisher in set(publishers):
+        own = publishers == publisher
+        held_out[own] = expit(x[own] @ fit(x[~own], y[~own], names.feature_names_))
+    fitted = fit(x, y, names.feature_names_)
     print(f"fitted on {len(y)} figures of {len(set(publishers))} publishers")
     shown = np.array([not each["mended"] for each in signs])
     y, held_out = y[shown], held_out[shown]
@@ -88,8 +109,7 @@ def main():
     ]
     for said, share, count in bands:
         print(f"confidence {said:.2f}: {share:.2f} right, of {count}")
-    weights = dict(zip(names.feature_names_, model.coef_[0].round(2).tolist(), strict=True))
-    weights["bias"] = round(weights["bias"] + float(model.intercept_[0]), 2)
+    weights = dict(zip(names.feature_names_, fitted.round(2).tolist(), strict=True))
     del weights["mended"]
     print(weights)
     if args.plot:
