@@ -13,6 +13,7 @@ from warehouse_crawler.frontier.form_trials import FIRST_TRIALS
 
 SITE = "https://data.example"
 HIDDEN = [
+    ('<nav data-fetch-url="/menu/4" data-url="/wp-json/menu">', None),
     ('<script>__STATE__ = {"a": [{"href": "/2020"}]}; b = {"url": "/ajax"}</script>', "/2020"),
     ('<script>var files = [{"url": "/get/1", "type": "xlsx"}];</script>', "/get/1"),
     ("<script>location.replace('new/index.html')</script>", "/d/new/index.html"),

@@ -172,7 +172,9 @@ class Discovery:
                 is_own = by_catalogue and kind == "file" and host_of(url) == host_of(listed_in)
                 at = datetime.fromisoformat(said.modified) if said.modified and is_own else None
                 title = (said.title or "")[:LONGEST_TEXT]
-                yield Link(url, f"{path} {kind}", title, _HINTS[kind], at and at.timestamp())
+                yield Link(
+                    url, f"{path} {kind}", title, _HINTS[kind], at.timestamp() if at else None
+                )
 
 
 def _expects_file(task: Task) -> bool:

@@ -25,13 +25,14 @@ LONGEST_SCRIPT = (
 MOST_OPTIONS = 1000  # of a menu whose handler builds an address from the choice
 LONGEST_REDIRECT = 300  # characters of a script that does nothing else
 MOST_KEYS = 50  # of an object that describes the one inside it; a larger one is a map
+LONGEST_CACHED = 500  # bytes of an attribute; a longer one would fill the cache
 CONTEXT = 80  # characters before a string that are searched for its key or its function
 
 # Searching the source for these is many times quicker than visiting every attribute of the tree.
 _HANDLER = re.compile(rb"on(?:click|dblclick|change|mousedown|submit)(?=\s*=)")
 _DATA_ATTRIBUTE = re.compile(rb"""(data-[a-z][a-z\d_-]{0,60}+)\s*=\s*("[^"]*+|'[^']*+|[^\s>]*+)""")
 _CUSTOM_ELEMENT = re.compile(rb"<([a-z]++-[a-z\d-]++)\s")
-_MAY_BE_AN_ADDRESS = re.compile(rb"url|uri|href|link|path|file")
+_JSON_KEY = re.compile(r"""(?:ur[il]s?|href|link|path|download)(?:"|&quot;|&#0?34;)\s*:""")
 MOST_NAMES = 50  # of attributes in one page, since each costs a walk through its tree
 
 # The closing quote is not consumed, so that code mistaken for a string cannot hide the next one.
@@ -56,6 +57,8 @@ _TEMPLATE = re.compile(r"[{}<>*|^\\\n]|/:\w|%[sd]\b|[=?]$")
 # Scripts load their settings, translations and maps as JSON and XML too.
 _ALSO_CODE = ("json", "xml", "geojson", "topojson", "txt", "gz", "dat", "db", "h5", "nt", "ics")
 _DATA_FOLDER = re.compile(r"(?i)(?<![a-z])(?:(?:open)?data(?:sets?)?|files?|exports?)/")
+# What a page's scripts call gives fragments and suggestions, which would be kept as data.
+_FOR_SCRIPTS = re.compile(r"(?i)ajax|fetch|wp-json|graphql|autocomplete|suggest|tracking|\bapi\b")
 _TITLE_KEYS = ("title", "name", "label", "text")
 _FORMAT_KEYS = ("format", "type", "filetype", "extension", "mimetype", "filename", "name")
 
@@ -84,21 +87,32 @@ def hidden_addresses(
     """Yield the addresses in a page's handlers, attributes and scripts."""
     for handler in handlers:
         yield from _in_handler(*handler)
-    names = (
-        name
-        for name, value in set(_DATA_ATTRIBUTE.findall(markup))
-        if _MAY_BE_AN_ADDRESS.search(name + value) or _FILE_ENDING.search(value.decode("latin-1"))
-    )
+    names = (name for name, value in _DATA_ATTRIBUTE.findall(markup) if _may_lead(name, value))
     for element, name, value in _attributes(root, names):
-        yield from _in_attribute(element, name, value.strip())
+        if value != element.get("href"):
+            yield from _in_attribute(element, name, value.strip())
     tags = {tag.decode() for tag in _CUSTOM_ELEMENT.findall(markup)}
     for element in root.iter(*tags) if tags else ():
-        for name, value in element.items():
-            yield from _in_attribute(element, name, value.strip())
+        for key, said in element.items():
+            yield from _in_attribute(element, str(key), str(said).strip())
     for script in root.iter("script"):
         code, kind = script.text or "", script.get("type", "").lower()
         if code and len(code) <= LONGEST_SCRIPT and "ld+json" not in kind:
             yield from (_in_json if "json" in kind else _in_script)(script, "text", code)
+
+
+def _may_lead(name: bytes, value: bytes) -> bool:
+    """Judge an attribute as the source has it. Most repeat on every page, and are judged once."""
+    judge = _may_be_address if len(value) <= LONGEST_CACHED else _may_be_address.__wrapped__
+    return judge(name, value)
+
+
+@lru_cache(maxsize=20_000)
+def _may_be_address(name: bytes, value: bytes) -> bool:
+    key, text = name.decode(), value.decode("latin-1").lstrip("\"' ")
+    if _FILE_ENDING.search(text) or _JSON_KEY.search(text) or key.endswith("href"):
+        return True
+    return _is_file(key, text) or _is_page(key, text)
 
 
 def _attributes(root: etree._Element, names: Iterable[bytes]) -> Iterator[Handler]:
@@ -237,7 +251,9 @@ def _is_file(key: str, value: str) -> bool:
 
 def _is_page(key: str, value: str) -> bool:
     is_place = _ROOTED.match(value) or _PAGE_NAME.match(value)
-    return bool(is_place and _ADDRESS_KEY.search(key) and not _type_of(value))
+    if not is_place or not _ADDRESS_KEY.search(key) or _type_of(value):
+        return False
+    return not _FOR_SCRIPTS.search(f"{key} {value}")
 
 
 def _has_format(record: dict[str, Any]) -> bool:

@@ -99,7 +99,7 @@ def _distributions(dataset: Node, part: Node) -> Iterator[Distribution]:
         *(first(node, "modified", "datemodified") for node in (part, dataset)),
     )
     downloads = [value for name in _DOWNLOAD for value in part.get(name, ())]
-    for url in downloads or part.get("accessurl") or part.get("url", ()):
+    for url in downloads or part.get("accessurl") or part.get("url") or []:
         yield Distribution(_plain(url), first(part, *_FORMAT), description, bool(downloads))
 
 

@@ -156,7 +156,9 @@ def _first_table(answer: Answer, address: str) -> Listing | None:
 
 
 def _read_second(answer: Answer, found: re.Match[str]) -> Listing | None:
-    api, said, value = found[1], answer.said, answer.json if found[4] != "data" else None
+    if found[4] == "data":
+        return None
+    api, said, value = found[1], answer.said, answer.json
     language = {"lang": parameters(answer.url).get("lang")}
     if found[2] == "config" and (most := whole(at(value, "maxDataCells"))):
         limits = replace(described("", text(value.get("license"))), max_cells=most)

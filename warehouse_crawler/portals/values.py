@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -72,7 +73,7 @@ def described(title: str, licence: str = "", *dates: Any) -> Description:
     return Description(
         squeeze(title)[:LONGEST_TEXT] or None,
         squeeze(licence)[:LONGEST_TEXT] or None,
-        latest and latest.isoformat(timespec="seconds").replace("+00:00", "Z"),
+        latest.isoformat(timespec="seconds").replace("+00:00", "Z") if latest else None,
     )
 
 
@@ -93,7 +94,7 @@ def parameters(url: str) -> dict[str, str]:
     return dict(parse_qsl(split(url).query, keep_blank_values=True))
 
 
-def with_parameters(url: str, changes: dict[str, object]) -> str:
+def with_parameters(url: str, changes: Mapping[str, object]) -> str:
     """Set some parameters of a URL, and drop those set to None."""
     given = parse_qsl(split(url).query, keep_blank_values=True)
     pairs = [(name, value) for name, value in given if name not in changes]
