@@ -26,7 +26,7 @@ def extra_seconds(url: str, body: bytes, number: int) -> float:
     start = time.process_time()
     markup = body.lower()
     handlers_in(page.root, markup)
-    list(hidden_addresses(page.root, markup, page.handlers))
+    list(hidden_addresses(page.root, markup, page.handlers, [link.url for link in page.links]))
     if number < SAMPLING or not number % SAMPLING:
         list(portals.entrances(page, is_start=False))
     portals.described_in(page)

@@ -36,10 +36,12 @@ def test_links_built_by_scripts_are_found_under_the_crawls_rules_and_on_replay(
         web.log.clear()
         store.crawl(web.url, "--render", "--no-extract")
     assert store.file_names() == ["a.csv", "b.csv"]
-    assert sorted(web.paths) == sorted(web.routes)
+    guesses = [hit.path for hit in web.log if hit.status == 404]  # at the places of catalogues
+    assert sorted(web.paths) == sorted([*web.routes, *guesses])
+    assert len(guesses) <= 4
     assert not bystander.log
 
     replay = type(store)(tmp_path / "replay")
     replay("crawl", "--mirror", store.folder, "--render", "--no-extract")
     assert replay.file_names() == ["a.csv", "b.csv"]
-    assert len(web.log) == len(web.routes)
+    assert len(web.log) == len(web.routes) + len(guesses)

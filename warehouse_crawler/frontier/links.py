@@ -134,7 +134,8 @@ class Page:
 
     def _hidden_links(self) -> Iterator[Link]:
         """Such a link's path ends in what holds it, so that each way of hiding is its own arm."""
-        for found in hidden_addresses(self.root, self.markup, self.handlers):
+        linked = [link.url for link in self.links]
+        for found in hidden_addresses(self.root, self.markup, self.handlers, linked):
             target = resolve(self.base, found.href, self.encoding)
             if not target or target == self.url or _is_media(target):
                 continue

@@ -29,8 +29,12 @@ LONGEST_CACHED = 500  # bytes of an attribute; a longer one would fill the cache
 CONTEXT = 80  # characters before a string that are searched for its key or its function
 
 # Searching the source for these is many times quicker than visiting every attribute of the tree.
-_HANDLER = re.compile(rb"on(?:click|dblclick|change|mousedown|submit)(?=\s*=)")
-_DATA_ATTRIBUTE = re.compile(rb"""(data-[a-z][a-z\d_-]{0,60}+)\s*=\s*("[^"]*+|'[^']*+|[^\s>]*+)""")
+_VALUE = rb"""\s*=\s*("[^"]*+|'[^']*+|[^\s>]*+)"""
+_HANDLER = re.compile(rb"on(click|dblclick|change|mousedown|submit)" + _VALUE)
+_DOES_MORE_THAN_STYLE = re.compile(
+    rb"/|\.\w+['\"&?]|location|open|submit|postback|load|export|save"
+)
+_DATA_ATTRIBUTE = re.compile(rb"data-([a-z][a-z\d_-]{0,60}+)" + _VALUE)
 _CUSTOM_ELEMENT = re.compile(rb"<([a-z]++-[a-z\d-]++)\s")
 _JSON_KEY = re.compile(r"""(?:ur[il]s?|href|link|path|download)(?:"|&quot;|&#0?34;)\s*:""")
 MOST_NAMES = 50  # of attributes in one page, since each costs a walk through its tree
@@ -77,17 +81,24 @@ class Address(NamedTuple):
 
 
 def handlers_in(root: etree._Element, markup: bytes) -> list[Handler]:
-    """Return a page's event handlers. *markup* is its source, in lower case."""
-    return list(_attributes(root, _HANDLER.findall(markup)))
+    """Return the event handlers that may lead somewhere. *markup* is its source, in lower case."""
+    found = set(_HANDLER.findall(markup))
+    names = (b"on" + event for event, code in found if _DOES_MORE_THAN_STYLE.search(code))
+    return list(_attributes(root, names))
 
 
 def hidden_addresses(
-    root: etree._Element, markup: bytes, handlers: Iterable[Handler]
+    root: etree._Element, markup: bytes, handlers: Iterable[Handler], linked: Iterable[str]
 ) -> Iterator[Address]:
-    """Yield the addresses in a page's handlers, attributes and scripts."""
+    """Yield the addresses in a page's handlers, attributes and scripts.
+
+    Attributes that only repeat the URLs that it has *linked* plainly are not looked up.
+    """
     for handler in handlers:
         yield from _in_handler(*handler)
-    names = (name for name, value in _DATA_ATTRIBUTE.findall(markup) if _may_lead(name, value))
+    leading = [each for each in set(_DATA_ATTRIBUTE.findall(markup)) if _may_lead(*each)]
+    plain = {url.lower().encode() for url in linked} if leading else ()
+    names = (b"data-" + name for name, value in leading if value[1:] not in plain)
     for element, name, value in _attributes(root, names):
         if value != element.get("href"):
             yield from _in_attribute(element, name, value.strip())
