@@ -160,3 +160,54 @@ def test_numbers_outside_every_table_are_a_finding():
     assert [each.figures for each in found.relation.findings if each.check == "stray-numbers"] == [
         12
     ]
+
+
+def test_notes_above_a_header_are_no_labels():
+    note = "({}) Weighed alive at the farm gate, and paid in cash within a week of the sale."
+    rows = [["Series", None, None, "Office"], *([None, note.format(mark)] for mark in "abc")]
+    rows += [["Town", "Cows", "Goats", "Sheep"]]
+    rows += zip(TOWNS, amounts(), amounts(seed=1), amounts(seed=2), strict=True)
+    found = figures(workbook(rows, merges=["B2:D2", "B3:D3", "B4:D4"]))
+    assert found["C6"]["labels"] == [TOWNS[0], "Goats"]
+
+
+@pytest.mark.parametrize("again", ["Name,Votes,", "Name 2,Votes 2,", ""])
+def test_figures_in_a_repeated_group_have_only_its_labels(again):
+    rows = zip(TOWNS, amounts(), amounts(seed=1), amounts(seed=2), strict=True)
+    lines = [f"{town},{voters},Ash,{one},Yew,{other}" for town, voters, one, other in rows]
+    found = figures("\n".join([f"Town,Voters,Name,Votes,{again}".rstrip(","), *lines]), "csv")
+    names = [found[cell]["labels"][:-1] for cell in ("B2", "D2", "F2")]
+    assert names == [[TOWNS[0]], [TOWNS[0], "Ash"], [TOWNS[0], "Yew"]]
+    assert found["F2"]["labels"][-1].startswith("Votes")
+
+
+def test_codes_with_an_edition_or_in_every_row_are_no_figures():
+    classes = [2, 4, 6, 1, 2, 9, 6, 3, 3, 7]
+    assert figure_columns(town=TOWNS, Remoteness_Code_2013=classes, cows=amounts()) == ["C"]
+    assert figure_columns(town=TOWNS, qz=[75623] * 10, cows=amounts()) == ["C"]
+
+
+def test_a_class_in_three_cells_is_one_label():
+    rows = [[low, "-", low + 4, n] for low, n in zip(range(15, 65, 5), amounts(), strict=True)]
+    found = figures(workbook([["Age", None, None, "Persons"], *rows]))
+    assert (found["D2"]["labels"], len(found)) == (["15-19", "Persons"], 10)
+
+
+def test_a_block_under_a_note_keeps_the_header_above():
+    note = "Note: a herd that was moved during the year is counted in both of the towns."
+    rows = [
+        ["Town", 2019, 2020, 2021, 2022, 2023, 2024],
+        ["All", *amounts(6)],
+        ["Mean", *amounts(6, 1)],
+    ]
+    rows += [[], [note], [], *([town, *amounts(3, seed)] for seed, town in enumerate(TOWNS))]
+    found = figures(workbook(rows))["C9"]
+    assert (found["period"], found["labels"]) == ("2020", [TOWNS[2], "2020"])
+
+
+def test_numbers_taken_for_labels_on_weak_evidence_are_reported():
+    rows = [["Port", "Landings", "Boats"], *zip(TOWNS, amounts(), range(1, 11), strict=True)]
+    for content, type in ((csv(*rows), "csv"), (workbook(rows), "xlsx")):
+        table, problem = tables.extract(document(content), type)
+        assert "numbers-as-labels" in [each.check for each in table.relation.findings]
+        assert "column C were taken for labels" in problem.message

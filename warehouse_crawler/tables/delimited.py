@@ -29,10 +29,11 @@ from warehouse_crawler.tables.checks import Reading
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.flat import FlatTable
 from warehouse_crawler.tables.figures.table import Table
+from warehouse_crawler.tables.figures.weighing import unread_column, unread_problems, with_findings
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.sheets import problems_in, tables_in
 from warehouse_crawler.tables.structure.column_traits import Column
-from warehouse_crawler.tables.structure.columns import figure_columns
+from warehouse_crawler.tables.structure.columns import figure_columns, figure_odds, unsure_labels
 from warehouse_crawler.tables.structure.plan import Plan
 from warehouse_crawler.tables.structure.record_rows import (
     FOOT,
@@ -103,6 +104,14 @@ class RecordFile:
             decimal=decimal_of(dialect),
             measures=measures,
         )
+        columns = list(map(Column, headers, sample[self._left : self._right]))
+        is_imposed = plan and plan.label_columns is not None
+        odds = [] if is_imposed else figure_odds(columns, self._language)
+        self._unread = [
+            unread_column(self._left + at, self._end - top.start)
+            for at in (unsure_labels(columns, odds, self._language) if odds else ())
+            if at not in self.flat.measured
+        ]
 
     def _ends_in_split_number(self, sample: list[list[str]]) -> bool:
         """Whether the fields past the header can only be the rest of the last column's numbers."""
@@ -189,7 +198,9 @@ class RecordFile:
         relation = self.flat.relation(
             name, place={"cell": str(self.range)}, columns=letters, **where
         )
-        return Reading(Extracted(relation, self._batches())).extracted()
+        return with_findings(
+            Reading(Extracted(relation, self._batches())).extracted(), self._unread
+        )
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         for block in self._blocks():
@@ -200,6 +211,7 @@ class RecordFile:
                 yield _doubted(batch, columns[len(self._top.headers) - self._left :])
 
     def problems(self) -> Iterator[Problem]:
+        yield from unread_problems("the file", self._unread)
         if self._lost:
             yield self._lost
         if self.irregular:

@@ -10,6 +10,7 @@ from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import Range, address
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.tables.figures.table import Table
+from warehouse_crawler.tables.figures.weighing import unread_problems
 from warehouse_crawler.tables.setting import Setting
 from warehouse_crawler.tables.structure.detect import Detector, Found
 from warehouse_crawler.tables.structure.edges import mended
@@ -145,6 +146,7 @@ def problems_in(grid: Grid, tables: list[Table]) -> Iterator[Problem]:
     if not tables:
         yield Problem("empty", f"{where} holds no table" if len(grid) else f"{where} is empty")
         return
+    yield from unread_problems(where, (each for table in tables for each in table.unread_columns()))
     if stray := _stray_numbers(tables):
         count, first = stray
         yield Problem(

@@ -15,7 +15,7 @@ from warehouse_crawler.tables.checks import Reading
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.figures.cross import cross_relation, places_of
 from warehouse_crawler.tables.figures.flat import FlatTable
-from warehouse_crawler.tables.figures.weighing import weighed, with_findings
+from warehouse_crawler.tables.figures.weighing import unread_column, weighed, with_findings
 from warehouse_crawler.tables.numbers.cells import DataCells, read_cells
 from warehouse_crawler.tables.paths.axes import Axes
 from warehouse_crawler.tables.setting import Setting
@@ -25,7 +25,6 @@ from warehouse_crawler.tables.structure.sheet import DATE
 from warehouse_crawler.tables.structure.variants import variants
 
 _LARGEST_WEIGHED = 50_000  # cells; a larger table is read once
-_NARROWLY = -1.5  # log-odds of figures, above which a column of labels is worth a look
 
 
 class Table:
@@ -87,7 +86,7 @@ class Table:
     def extracted(self, name: str, **where: Any) -> Extracted:
         """Give records under one header a tuple per row; anything else, a tuple per data cell."""
         table, reading = self._weighed(name, where)
-        return with_findings(reading.extracted(), [*self.findings, *table._unread_columns()])
+        return with_findings(reading.extracted(), [*self.findings, *table.unread_columns()])
 
     def _weighed(self, name: str, where: dict[str, Any]) -> tuple[Table, Reading]:
         """Read the table, and if that fails checks, try a few other layouts."""
@@ -103,15 +102,11 @@ class Table:
         notes = [(note, cells) for note, cells in self._around if inside.isdisjoint(cells)]
         return Table(layout, notes, self.confidence, self._decimal, self._setting)
 
-    def _unread_columns(self) -> Iterator[Finding]:
-        """Name the columns of numbers that were only just taken for labels."""
+    def unread_columns(self) -> Iterator[Finding]:
         layout = self.layout
-        for col in layout.labels:
-            if _NARROWLY < layout.odds[col] <= 0:
-                letters = column_letters(int(layout.sheet.cols[layout.area.left + col]))
-                count = int((layout.own[layout.has_data, col] >= 0).sum())
-                message = f"the numbers of column {letters} were taken for labels"
-                yield Finding("numbers-as-labels", message, count, False, "--label-columns")
+        for col in layout.unsure:
+            count = int((layout.own[layout.has_data, col] >= 0).sum())
+            yield unread_column(int(layout.sheet.cols[layout.area.left + col]), count)
 
     def _read(self, name: str, where: dict[str, Any]) -> Extracted:
         layout = self.layout

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from warehouse_crawler.core.relations import Extracted, Finding
+from warehouse_crawler.core.relations import Extracted, Finding, Problem
+from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables.checks import Reading
 
 Way = TypeVar("Way")
@@ -45,6 +46,18 @@ def with_doubt(found: Extracted, doubt: str) -> Extracted:
         for each in found.relation.measures
     )
     return Extracted(replace(found.relation, measures=measures), found.batches)
+
+
+def unread_column(col: int, count: int) -> Finding:
+    """Name a column of numbers that was taken for labels on weak evidence."""
+    message = f"the numbers of column {column_letters(col)} were taken for labels"
+    return Finding("numbers-as-labels", message, count, False, "--label-columns")
+
+
+def unread_problems(where: str, findings: Iterable[Finding]) -> Iterator[Problem]:
+    if messages := list(dict.fromkeys(each.message for each in findings)):
+        advice = "If they are figures, say so with `warehouse correct --label-columns`."
+        yield Problem("doubt", f"in {where}, {'; '.join(messages)}. {advice}")
 
 
 def with_findings(found: Extracted, findings: Iterable[Finding]) -> Extracted:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 import numpy as np
@@ -21,6 +21,7 @@ from warehouse_crawler.tables.paths.row_paths import row_entries
 from warehouse_crawler.tables.paths.sums import Values
 from warehouse_crawler.tables.paths.totals import row_aggregates
 from warehouse_crawler.tables.structure.layout import Layout
+from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, repeated_groups
 from warehouse_crawler.tables.structure.surroundings import note_place
 
 _WIDEST_HEADING = 0.5  # of the columns of figures; a merged cell over more opens a section
@@ -35,6 +36,11 @@ class Axes:
         self._layout, self._data, self._context = layout, data, context
         self._bands, self._headers = self._inner_headings()
         self._stubs = self._find_stubs()
+        headers = [layout.heading(col) for col in range(layout.area.width)]
+        regroups = len(self._stubs) == 1 and layout.own.size < MOST_REGROUPED
+        self._groups = repeated_groups(headers, layout.measures) if regroups else []
+        if self._groups:
+            self._stubs = [[col for col in self._stubs[0] if col < self._groups[0].start]]
         in_stubs = {col for stub in self._stubs for col in stub}
         self._extras = [col for col in layout.labels if col not in in_stubs]
         names = {col: name_words(layout.heading(col)) for col in layout.labels}
@@ -98,6 +104,8 @@ class Axes:
         layout, data = self._layout, self._data
         if layout.depth > 1 or layout.marks or self._bands or self._headers or len(self._stubs) > 1:
             return False
+        if self._groups:
+            return False
         if layout.area.height > _RECORDS:
             return True
         if (layout.cells != layout.own).any() or (layout.depth and (layout.own[0] < 0).any()):
@@ -121,23 +129,30 @@ class Axes:
         axis = Axis([], [], np.zeros(self._data.cells.shape, np.intp))
         measures = np.array(self._layout.measures)
         for stub, entries in zip(self._stubs, self._entries, strict=True):
-            start = int(measures.searchsorted(stub[0])) if stub else 0
             rows = [entry.row for entry in entries]
-            axis.at[rows, start:] = len(axis.headings) + np.arange(len(rows))[:, None]
             aggregates = row_aggregates(entries, self._values_beside(stub))
-            axis.headings += map(self._row_heading, entries, aggregates)
-            axis.cells += self._layout.cells[rows][:, stub].max(1, initial=-1).tolist()
+            beside = range(stub[0] if stub and not self._groups else 0, self._layout.area.width)
+            for part in (beside, *self._groups):
+                start, stop = measures.searchsorted([part.start, part.stop])
+                axis.at[rows, start:stop] = len(axis.headings) + np.arange(len(rows))[:, None]
+                foreign = {col for group in self._groups if group is not part for col in group}
+                axis.headings += map(partial(self._row_heading, foreign), entries, aggregates)
+                axis.cells += self._layout.cells[rows][:, stub].max(1, initial=-1).tolist()
         return axis
 
-    def _row_heading(self, entry: Entry, aggregate: str | None) -> Heading:
-        """Add to a row's path what its other columns say: more labels, a unit, marks, remarks."""
+    def _row_heading(self, foreign: set[int], entry: Entry, aggregate: str | None) -> Heading:
+        """Add to a row's path what its other columns say: more labels, a unit, marks, remarks.
+
+        The *foreign* columns speak of other figures in the row.
+        """
         layout, path, notes = self._layout, entry.path, []
 
         def filled(columns: list[int]) -> list[int]:
-            return [cell for col in columns if (cell := int(layout.cells[entry.row, col])) >= 0]
+            cells = (int(layout.cells[entry.row, col]) for col in columns if col not in foreign)
+            return [cell for cell in cells if cell >= 0]
 
         for col in self._extras:
-            if (cell := int(layout.cells[entry.row, col])) < 0:
+            if col in foreign or (cell := int(layout.cells[entry.row, col])) < 0:
                 continue
             text = layout.text(cell)
             if len(text) > _LONG:

@@ -7,6 +7,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from warehouse_crawler.language.notes import NOTE, SOURCE, opens_as
 from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
@@ -17,6 +18,7 @@ from warehouse_crawler.tables.paths.wrapping import joined, unwrapped
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.sheet import Cells
 
+_LONGEST_SECTION = 60  # characters; "Source of income" and "Notes and coins" are shorter
 _FULL = 0.9  # of the rows; a column this full names each of them
 _LONGEST_ACRONYM = 5  # letters; a longer word in capitals is emphasised
 _MOSTLY_CODES = 0.7  # of a column's labels
@@ -130,9 +132,15 @@ class _Stub:
             # The corner of a repeated header opens no section.
             if row in headers and entry.labels and entry.labels[-1].text in corner:
                 continue
-            if entry.has_data or entry.labels:
+            if entry.has_data or (entry.labels and not self._is_note(entry.name)):
                 found.append(entry)
         return found
+
+    def _is_note(self, text: str) -> bool:
+        """A note between two rows opens no section."""
+        return len(text) > _LONGEST_SECTION and opens_as(
+            f"{NOTE}|{SOURCE}", text, self.context.language
+        )
 
     def _move_names_up(self, at: int, *matrices: list[list[int]]) -> str | None:
         """Put each group's whole name in its first row. Return a doubt if that cannot be done."""

@@ -34,6 +34,7 @@ _SIGNED = re.compile(r"^[-+−–△▲]|[%$€£¥]")
 _DATE = re.compile(r"(?:19|20)\d\d(?:0?[1-4]|[0-5]\d|[01]\d[0-3]\d)")
 _LETTERED = re.compile(r"(?=.*\d)[\dA-Z._-]{2,}|\d+[a-z]")
 _OUTLINE = re.compile(r"\d\d?(?:\.\d\d?)*\.?")
+_EDITION = re.compile(r" ?\d+$")  # of a classification: "Area code 2013"
 _NAMES = (
     r"^<columns.code>|<columns.code>$|[a-z]{3}code$",
     r"^<columns.serial>$",
@@ -108,8 +109,10 @@ def traits(columns: Sequence[Column], at: int, leading: bool, language: Language
 @lru_cache(maxsize=10_000)
 def _named(header: str, language: Language) -> tuple[bool, ...]:
     name = name_words(header)
+    coded, *others = (language.pattern(each) for each in _NAMES)
     return (
-        *(bool(language.pattern(each).search(name)) for each in _NAMES),
+        bool(coded.search(_EDITION.sub("", name))),
+        *(bool(each.search(name)) for each in others),
         names_time(name, language, whole=True),
         names_time(name, language),
         is_period(header, language),

@@ -20,7 +20,7 @@ from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.column_traits import Column, sampled, traits
 from warehouse_crawler.tables.structure.model import Network
 
-__all__ = ["SURE", "figure_columns", "figure_odds", "holds_figures", "sampled"]
+__all__ = ["SURE", "figure_columns", "figure_odds", "holds_figures", "sampled", "unsure_labels"]
 
 SURE = 9.0  # the log-odds of what a rule decides
 _NAMES_ATTRIBUTE = (
@@ -31,9 +31,12 @@ _NAMES_AMOUNT = r"<columns.amount>|%"
 _NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.row>|<columns.classes>|<periods.time>"
 _SMALL = re.compile(r"0|[1-9]\d{0,2}")
 _FEW = 6  # rows
+_SHORTEST_CODE = 3  # digits
 _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
 _SOME = 0.25  # of a column's numbers; a few codes may have a decimal point by accident
 _COORDINATE = 6  # characters; shorter numbers under x and y are those of a chart
+_NARROWLY = 1.5  # log-odds; within these, the classifier alone decides nothing
+_RANGE_SIGN = re.compile(r"[-–—~〜～]")
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
 
 
@@ -54,7 +57,9 @@ def figure_odds(
     for at, column in enumerate(columns):
         look = looks[at] if looks else 0
         is_size = lists_files and language.has("columns.size", column.name)
-        if is_size or (is_map and column.name in ("x", "y") and column.size >= _COORDINATE):
+        is_place = is_map and column.name in ("x", "y") and column.size >= _COORDINATE
+        is_key = leading and (_is_fixed_code(column, language) or _is_in_range(columns, at))
+        if is_size or is_place or is_key:
             odds.append(-SURE)
         elif (ruled := by_rule(column, leading, look, language)) is not None:
             odds.append(SURE if ruled else -SURE)
@@ -63,8 +68,54 @@ def figure_odds(
         else:
             described = np.array(traits(columns, at, leading, language), np.float32)
             odds.append(look + sum(float(n.logits(described)[0]) for n in _networks()))
-        leading = leading and odds[-1] <= 0
+        # Weak figures between two columns of names, as in an address, are one more label.
+        if leading and 0 < odds[-1] < _NARROWLY and _is_among_names(columns, at):
+            odds[-1] = 0
+        leading = leading and (odds[-1] <= 0 or (at > 0 and not column.numbers))
     return odds
+
+
+def _is_fixed_code(column: Column, language: Language) -> bool:
+    """Whether one long number stands in every row, under no name of an amount or a period."""
+    text, *others = set(column.sample) or {""}
+    is_fixed = not others and len(column.texts) > _FEW and text.isdecimal() and int(text) % 100 > 0
+    if not is_fixed or len(text) < _SHORTEST_CODE or is_period(column.header, language):
+        return False
+    return not language.pattern(_NAMES_AMOUNT).search(column.name)
+
+
+def _is_in_range(columns: Sequence[Column], at: int) -> bool:
+    """Whether a column is part of a class that has a cell for each of ``15``, ``-`` and ``19``."""
+    for middle in range(max(at - 1, 1), min(at + 2, len(columns) - 2)):
+        low, sign, high = columns[middle - 1 : middle + 2]
+        dashes = sum(bool(_RANGE_SIGN.fullmatch(text)) for text in sign.sample)
+        if dashes > len(sign.sample) / 2 and not sign.numbers and sign.header in ("", low.header):
+            return bool(low.wholes and high.wholes) and high.header in ("", low.header)
+    return False
+
+
+def _is_among_names(columns: Sequence[Column], at: int) -> bool:
+    before, after = columns[at - 1 : at], columns[at + 1 : at + 3]
+    is_between = len(before) + len(after) > 2 and all(each.is_text for each in (*before, *after))
+    return is_between and any(each.numbers and not each.is_text for each in columns[at + 3 :])
+
+
+def unsure_labels(
+    columns: Sequence[Column], odds: Sequence[float], language: Language
+) -> list[int]:
+    """Return the columns of numbers that were taken for labels on weak evidence.
+
+    The evidence is weak if the odds are narrow, or if only its values speak against a named column
+    that stands where figures do: after all the names, and with no figures that it could label.
+    """
+    last = max((at for at, each in enumerate(odds) if each > 0 or columns[at].is_text), default=0)
+    return [
+        at
+        for at, column in enumerate(columns)
+        if odds[at] <= 0 and odds[at] != -SURE and column.numbers and not column.is_text
+        if odds[at] > -_NARROWLY
+        or (at > last and column.name and not language.pattern(_NAMES_KEY).search(column.name))
+    ]
 
 
 def by_rule(column: Column, leading: bool, look: float, language: Language) -> bool | None:
@@ -75,6 +126,8 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
         lettered = any(text.isalpha() and len(text) == 1 for text in texts)
         is_headed = not leading and column.name and not language.has("columns.flag", column.name)
         by_look = bool(texts) and look > 0 and bool(is_headed or not lettered)
+        if lettered and language.equals("columns.classes", column.name):
+            return False  # F under "Sex" is no flag
         return all(map(is_flag, texts)) and (by_look or is_period(column.header, language))
     # A few words, each used often, are flags of the publisher's own.
     most = len(numbers) / 2 if leading else len(numbers)

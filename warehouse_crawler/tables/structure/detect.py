@@ -20,6 +20,7 @@ from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR, Integer
 from warehouse_crawler.tables.structure.sketch import Sketch
 
 _MAX_BETWEEN = 3  # rows of section headings between two parts of one table
+_MAX_BETWEEN_LIKE = 8  # the same, where the parts end in the same column
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,14 @@ class Detector:
             if at is None or any(whole.around(other) != whole for other in others):
                 joined.append(each)
             else:
-                joined[at] = Found(whole, min(each.confidence, joined[at].confidence))
+                joined[at] = Found(whole, joined[at].confidence)
         return joined
 
     def _goes_on(self, upper: Range, lower: Range) -> bool:
         """Whether a block has no header of its own, and lies right under a table's columns."""
-        close = 0 < lower.top - upper.bottom <= _MAX_BETWEEN + 1
-        if (
-            not close
-            or abs(lower.left - upper.left) > 1
-            or not upper.right - 2 <= lower.right <= upper.right
-        ):
+        reach = _MAX_BETWEEN_LIKE if lower.right == upper.right else _MAX_BETWEEN
+        close = 0 < lower.top - upper.bottom <= reach + 1
+        if not close or abs(lower.left - upper.left) > 1 or lower.right > upper.right:
             return False
         rows = self.sheet.own[upper.bottom + 1 : lower.bottom + 1, upper.left : upper.right + 1]
         kinds = self.sheet.kinds[rows]
@@ -85,7 +83,7 @@ class Detector:
         if any(opens_as(f"{TITLE}|{SOURCE}", text, self.sheet.language) for text in texts):
             return False
         over = self.sheet.kind[upper.slices][:, columns]
-        return bool((over >= YEAR).any() and first <= _MAX_BETWEEN)
+        return bool((over >= YEAR).any() and first <= reach + 1)
 
     def _choose(self, areas: Integers, described: Floats) -> tuple[int, float]:
         logits = self._model.range_logits(described)

@@ -22,6 +22,7 @@ _HEADER_REACH = 12  # rows above a range in which the rest of its header is soug
 _WIDEST_GAP = 2  # blank lines inside a table
 _SECTION_ROWS = 4  # rows without figures between two parts of a table
 _LONGEST_CORNER = 30  # characters; a longer text, alone in its row, is a title
+_PROSE = 60  # characters; a longer text, alone in its row, may be a title or a note
 _WIDEST_HEADING = 12  # columns, on average, under each heading of a row
 _MOST = 0.5  # of a table's rows or columns
 _MANY_TABLES = 200  # on a sheet with more, they are left as they were found
@@ -167,10 +168,29 @@ def _upwards(sheet: Sheet, area: Range) -> Iterator[Range]:
 
 def _without_title(sheet: Sheet, area: Range) -> Range:
     """Leave out first rows that hold a title, above a header that is whole without them."""
-    _, cols = _figures(sheet, area)
+    rows, cols = _figures(sheet, area)
+    for row in range(rows[0] - 2 if len(cols) > 1 and len(rows) else -1, area.top - 1, -1):
+        if _is_prose_row(sheet, area._replace(top=row, bottom=rows[0] - 1), cols):
+            area = area._replace(top=row + 1)
+            break
     while area.height > 2 and len(cols) > 1 and _is_title_row(sheet, area, int(cols[-1])):
         area = area._replace(top=area.top + 1)
     return area
+
+
+def _is_prose_row(sheet: Sheet, header: Range, cols: NDArray[np.intp]) -> bool:
+    """Whether a header's first row is one long text, above rows that name every column."""
+    cells = set(sheet.spread[header.top, header.left : header.right + 1].tolist()) - {-1}
+    if len(cells) != 1 or len(text := squeeze(sheet.text(cell := cells.pop()))) < _PROSE:
+        return False
+    below = sheet.spread[header.top + 1 : header.bottom + 1, cols].T.tolist()
+    paths = {tuple(map(sheet.text, each)) for each in below}
+    is_note = _kind(sheet, cell) not in (None, "unit") or text.endswith(".")
+    # A heading may be as long, but then it stands over some of the columns only.
+    heads_some = sheet.col_at[cell] > cols[0] or 1 < (
+        sheet.spread[header.top, cols] == cell
+    ).sum() < len(cols)
+    return len(paths) > _MOST * len(cols) and (is_note or not heads_some)
 
 
 def _is_title_row(sheet: Sheet, area: Range, last: int) -> bool:

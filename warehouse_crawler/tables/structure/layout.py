@@ -19,12 +19,13 @@ from warehouse_crawler.language.notes import (
 from warehouse_crawler.language.numbers import ASIDE, is_number
 from warehouse_crawler.language.superscripts import RAISED
 from warehouse_crawler.tables.structure.column_traits import Column
-from warehouse_crawler.tables.structure.columns import SURE, figure_odds
+from warehouse_crawler.tables.structure.columns import SURE, figure_odds, unsure_labels
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.headers import data_rows, header_depth
 from warehouse_crawler.tables.structure.model import DATA, ROW_HEADER
 from warehouse_crawler.tables.structure.plan import Plan
+from warehouse_crawler.tables.structure.repeats import header_sources
 from warehouse_crawler.tables.structure.sheet import DATE, FLAG, NUMBER, TEXT, Cells, Sheet
 
 _LOOK = 1.0  # the most that a column's look adds to the log-odds of its values
@@ -51,6 +52,7 @@ class Layout:
     own: Cells  # the cell that starts at each position, or -1
     cells: Cells  # the same, with merges spread
     odds: list[float]  # for each column, the log-odds that it holds figures
+    unsure: list[int]  # the columns of numbers that are labels on weak evidence
 
     @property
     def sheet(self) -> Sheet:
@@ -83,6 +85,9 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
     records = records if len(records) else np.arange(depth, len(own))
     body = own[records]
     columns = columns_of(sheet, spread[:depth], body)
+    if (sources := header_sources(columns)) != list(range(area.width)):
+        own, spread = (np.vstack([each[:depth, sources], each[depth:]]) for each in (own, spread))
+        columns = columns_of(sheet, spread[:depth], body)
     if plan and plan.label_columns is not None:
         is_label = np.isin(sheet.cols[area.slices[1]], list(plan.label_columns))
         odds = np.where(is_label, -SURE, SURE).tolist()
@@ -106,7 +111,10 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
         else:
             (measures if odds[col] > 0 or (measures and not column.texts) else labels).append(col)
     has_data = data_rows(sheet, own, depth, measures)
-    return Layout(detector, plan, area, depth, measures, labels, marks, has_data, own, spread, odds)
+    unsure = [col for col in unsure_labels(columns, odds, sheet.language) if col in labels]
+    return Layout(
+        detector, plan, area, depth, measures, labels, marks, has_data, own, spread, odds, unsure
+    )
 
 
 def columns_of(sheet: Sheet, header: Cells, body: Cells) -> list[Column]:

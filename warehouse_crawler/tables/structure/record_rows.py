@@ -15,6 +15,7 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.tables.structure.columns import figure_columns
+from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, repeated_groups
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import is_remark, split_note
 
@@ -118,6 +119,8 @@ def are_records(rows: list[Row], top: Top) -> bool:
     figures = _figure_columns(top.headers, [row for _, row in body[:60]])
     if not figures:
         return True
+    if len(body) * len(top.headers) < MOST_REGROUPED and repeated_groups(top.headers, figures):
+        return False
     is_apart = any(map(_filled, rows[: top.start - top.depth]))
     if (is_apart and not top.depth) or (
         top.depth and any(row == rows[top.start - 1] for _, row in body[:HEAD])

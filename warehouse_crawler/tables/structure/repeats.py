@@ -1,0 +1,45 @@
+"""Find a group of columns that comes again in each record: name, votes; name, votes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from warehouse_crawler.tables.structure.column_traits import Column
+
+MOST_REGROUPED = 1_000_000  # cells; a larger table stays records, whose checks then doubt it
+_COUNTER = re.compile(r"[\W_]*\d+[\W_]*")  # "Name 2" and "name_3" repeat "Name 1"
+
+
+def repeated_groups(headers: Sequence[str], figures: Collection[int]) -> list[range]:
+    """Return the groups that have the same headers, and each both labels and figures."""
+    names = [_COUNTER.sub("", header) for header in headers]
+    last = {name: at for at, name in enumerate(names) if name}
+    for start, name in enumerate(names):
+        if last.get(name, start) == start:
+            continue
+        first = range(start, names.index(name, start + 1))
+        if not any(names[at] and at not in figures for at in first):
+            continue
+        groups, wanted = [first], names[start : first.stop]
+        while names[(stop := groups[-1].stop) : stop + len(first)] == wanted:
+            groups.append(range(stop, stop + len(first)))
+        if len(groups) > 1 and any(at in figures for at in first):
+            return groups
+    return []
+
+
+def header_sources(columns: Sequence[Column]) -> list[int]:
+    """For each column, return the one whose header it has: its own, unless that was left out.
+
+    A header may name only the first group. The texts and numbers after it then repeat its pattern.
+    """
+    sources = list(range(len(columns)))
+    end = max((at + 1 for at, column in enumerate(columns) if column.header), default=0)
+    kinds = [len(column.numbers) * 2 > len(column.sample) for column in columns]
+    for width in range(2, min(end, len(columns) - end + 1)):
+        count, rest = divmod(len(columns) - end, width)
+        group = kinds[end - width : end]
+        if not rest and len(set(group)) > 1 and kinds[end:] == group * count:
+            return sources[:end] + sources[end - width : end] * count
+    return sources
