@@ -294,3 +294,82 @@ def test_one_period_on_every_row_is_held_against_the_title(title, label, period,
 
 def test_an_era_after_the_number_of_a_table():
     assert str(period_in("６ 令和４年産の収穫量")) == "2022"
+
+
+def records(heads, rows, title=""):
+    """Read a CSV with these label columns, and return its figures in order."""
+    lines = [",".join(map(str, (*row, amounts(at)[0]))) for at, row in enumerate(rows)]
+    found = figures("\n".join([*([title, ""] if title else []), f"{heads},Exports", *lines]), "csv")
+    return [each for each in found.values() if each["value"] >= 1000 and each["value"] % 1]
+
+
+@pytest.mark.parametrize(("step", "period"), [(2, "2019"), (1, "2019-W02")])
+def test_an_abbreviation_heads_weeks_only_if_they_follow_each_other(step, period):
+    found = down("Trade in 2019", ["WK"], [f"{n:02}" for n in range(2, 20, step)])
+    assert found[0]["period"] == period
+
+
+def test_weeks_under_an_unknown_heading_are_known_by_the_turn_of_the_year():
+    weeks = [(2020, n) for n in range(10, 54)] + [(2021, n) for n in range(1, 20)]
+    assert periods(records("Year,RW", weeks))[43:45] == ["2020-W53", "2021-W01"]
+
+
+def test_twelve_numbers_in_each_year_may_be_months():
+    first = records("Year,Kk", product((2019, 2020), range(1, 13)))[0]
+    assert (first["period"], "not understood" in first["doubt"]) == ("2019", True)
+
+
+@pytest.mark.parametrize(
+    ("title", "period", "is_doubted"),
+    [("Trade to 2023", "2018", False), ("Pupils in 2010", "2010", True)],
+)
+def test_short_years_need_a_year_in_full_that_agrees(title, period, is_doubted):
+    first = down(title, ["Year"], [str(n) for n in range(18, 24)])[0]
+    assert (first["period"], bool(first["doubt"])) == (period, is_doubted)
+
+
+@pytest.mark.parametrize(
+    ("title", "period", "is_doubted"),
+    [
+        ("Trade in 2021 (declared in 2022)", "2021", False),
+        ("Trade of 2021 declared in 2022", "2021/22", True),
+        ("Trade, July 2021 to March 2022", "2021-07/2022-03", False),
+    ],
+)
+def test_two_dates_are_a_span_only_if_they_are_joined(title, period, is_doubted):
+    first = down(title, ["Region"], ["North", "South", "East"])[0]
+    assert (first["period"], bool(first["doubt"])) == (period, is_doubted)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Q1", "Q2", "Q3", "Q4", "Q5"],
+        ["Q1", "Median", "Q3"],
+        ["March", "Ely", "Soham", "Wisbech", "Chatteris", "Ramsey"],
+        ["2011", "1011", "3011", "4120"],
+    ],
+)
+def test_labels_that_look_like_periods_only_when_alone(labels):
+    assert set(periods(down("Trade in 2020", ["Class"], labels))) == {"2020"}
+
+
+def test_years_under_a_title_that_names_some_months_are_doubted():
+    first = across("Trade, January to May 2020", [["Region", 2019, 2020]])[0]
+    assert "2020-01/2020-05" in first["doubt"]
+
+
+def test_a_year_that_one_row_mentions_is_held_against_the_title():
+    headers = [["Fund", "Sea", N, "Air", N], [N, *["Exports", "Imports"] * 2]]
+    first = across("Trade in 2020", headers, ["Expo 2015 fund", "Roads", "Rail", "Ports"])[0]
+    assert "only mentions 2015" in first["doubt"]
+
+
+def test_labels_after_a_series_may_detail_its_last_period():
+    last = across("Trade", [[N, "2018/19", "2019/20", "2020/21", "By sea"]])[-1]
+    assert (last["period"], bool(last["doubt"])) == ("2020/21", True)
+
+
+def test_two_columns_of_dates_bring_a_doubt():
+    rows = [(2010 + n, 2012 + n, "North") for n in range(5)]
+    assert "Claim year" in records("Loss year,Claim year,Region", rows)[0]["doubt"]

@@ -52,6 +52,8 @@ _SLASHED = re.compile(
 _MONTH_AND_NUMBER = re.compile(r"([^\W\d]{3,})\.?[- ](\d\d?)")
 _COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
 _COVER = "|".join(f"(?P<{each}><periods.{each}>)(?![- ]<periods.time>)" for each in _COVERS)
+_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
+_THEN_TO = rf"{YEAR}(?: ?\S{{1,9}}){{0,2}}? ?(?:-|<periods.to>) ?(?:\S+ ){{0,3}}\S*{YEAR}"
 _NOTHING_ELSE = re.compile(r"[\WYFX]*(?:fy)?\W*")
 # Years that date something else: a price base, a classification, the publication; and amounts.
 _NOT_THE_PERIOD = (
@@ -214,6 +216,8 @@ def period_hint(texts: Iterable[str]) -> str:
 def period_in(text: str, hint: str = "", language: Language = ANY) -> Period:
     """Return the one period that a text names. Two, as in a change from one to another, span."""
     periods = find_periods(text, hint, language)[0]
+    if len(periods) > 1:
+        periods = _outside_brackets(text, hint, language) or periods
     if len(periods) < 2:
         return periods[0] if periods else NO_PERIOD
     first, *_, last = sorted(periods, key=lambda each: each[:2])
@@ -222,6 +226,21 @@ def period_in(text: str, hint: str = "", language: Language = ANY) -> Period:
     if first.part and first.grain == last.grain:
         return Period(last.year, last.part, f"{first.year}-{first.first or first.part}")
     return years(int(first.year), int(last.year))
+
+
+def _outside_brackets(text: str, hint: str, language: Language) -> tuple[Period, ...]:
+    return find_periods(_BRACKETS.sub(" ", text), hint, language)[0]
+
+
+def has_loose_dates(text: str, language: Language = ANY) -> bool:
+    """Whether a text names several years, and no word or dash makes them the ends of a span."""
+    periods = find_periods(text, "", language)[0]
+    if len(periods) > 1:
+        periods = _outside_brackets(text, "", language) or periods
+    if len({each.year for each in periods}) < 2:
+        return False
+    is_run = len(periods) == 2 and periods[0].grain == periods[1].grain
+    return not (is_run and language.pattern(_THEN_TO).search(_plain(text, language)))
 
 
 @lru_cache(maxsize=10_000)

@@ -13,7 +13,7 @@ from warehouse_crawler.language.notes import NOTE, opens_as, without_key
 from warehouse_crawler.language.periods import YEAR, find_periods, is_period, period_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.dated import UNDATED, Dated
+from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
 from warehouse_crawler.tables.dating.lines import year_cover
 
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
@@ -45,6 +45,8 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     stated = [read[text] for text in firm or rest]
     if stated:
         found = _weighed(stated, sheet, has_years)
+        if found.period == stated[0] and not found.doubt:
+            found = found._replace(doubt=several_dates((firm or rest)[0], language))
     else:
         found = UNDATED if has_years else _from_afar(context, sheet)
     return found._replace(cover=year_cover(texts, language))
@@ -133,6 +135,7 @@ def _from_afar(context: Context, sheet: Period) -> Dated:
     remarks = [each for each in remarks if each.year and not _is_any_day(each)]
     names = {
         "the sheet's name": sheet,
+        "the list of contents": _read(" ".join(context.listed_as()), language),
         "the link's text": _read(setting.link_text, language),
         "the file's name": _in_name(stem, language),
         "a note": remarks[0] if len(set(remarks)) == 1 else NO_PERIOD,

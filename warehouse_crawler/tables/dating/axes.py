@@ -13,11 +13,12 @@ from warehouse_crawler.language.periods import eras_in, names_time
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.dated import UNDATED, Dated
+from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
 from warehouse_crawler.tables.dating.lines import (
     LAST,
     UNREAD,
     Line,
+    about_table,
     numeral,
     opening_part,
     turns_year,
@@ -52,6 +53,10 @@ def _years_of_eras(
     return {text: Period(str(found[0])) for text, found in years.items() if len(found) == 1}
 
 
+def _ends_series(periods: Sequence[Period]) -> bool:
+    return len(periods) > 2 and bool(periods[-1].year) and periods[-1][:2] > periods[-2][:2]
+
+
 class AxisPeriods:
     """The periods of the paths of an axis, in the order of the sheet.
 
@@ -77,8 +82,16 @@ class AxisPeriods:
             self._carry_years()
             self._date_the_rest()
             self._find_lines()
-            variety = len({each.period for each in self.dated if each.period.year})
-            self.dated = [each._replace(variety=variety) for each in self.dated]
+            found = {each.period for each in self.dated if each.period.year}
+            last = "" if any(e.part for e in found) else max((e.year for e in found), default="")
+            mentions = sum(bool(e.period.year) and not e.is_exact for e in self.dated)
+            is_rare = mentions <= (1 - _MOSTLY) * len(paths)
+            self.dated = [
+                each._replace(
+                    variety=len(found), last_year=last, is_passing=is_rare and not each.is_exact
+                )
+                for each in self.dated
+            ]
 
     def _read_lines(self, taken: Collection[str]) -> None:
         """Read each line together; apart, where a heading such as "Quarter" spans a part of it."""
@@ -91,17 +104,18 @@ class AxisPeriods:
                 )
                 if at + 1 < len(path) and not label.only_period:
                     above = label.text if _heads_periods(label.text, self._language) else ""
-        about = plain(self._context.title or "")
+        about = about_table(self._context)
         eras = eras_in((note["text"] for note in self._context.notes), self._language)
         for (number, name, above), found in places.items():
             alone = {path[at].text: path[at].period for path, at in found}
             years = {label.period.year for path, at in found for label in path[:at]} - {""}
-            recurs = len(years) > 1 and len(found) > len(alone) and len(name) <= 1
-            line = Line(alone, (above, name), self._language, about, recurs)
+            years_above = len(years) if len(found) > len(alone) else min(len(years), 1)
+            line = Line(alone, (above, name), self._language, about, years_above)
             read = {text: line.period(text, period) for text, period in alone.items()}
             if eras and not any(each.year for each in read.values()):
                 read |= _years_of_eras(alone, (above, name), eras, self._language)
-            if line.is_unread and not above:
+            is_last = all(at + 1 == len(path) for path, at in found)  # codes have names after them
+            if (line.is_unread and not above) or (line.may_count and years_above > 1 and is_last):
                 self._unread.update((number, text) for text in alone if not self._is_annual(text))
             if line.is_other:
                 self._aside.update((number, text) for text in alone)
@@ -157,6 +171,10 @@ class AxisPeriods:
         period = combine(label.period for label in found)
         if not period.part and any((label.line, label.text) in self._unread for label in path):
             return Dated(period, bool(exact), UNREAD)
+        doubts = (several_dates(a.text, self._language) for a in found if not a.only_period)
+        if doubt := next(filter(None, doubts), ""):
+            is_change = any(self._language.has("periods.change", plain(a.text)) for a in path)
+            return Dated(period, bool(exact), "" if is_change else doubt)
         if period.part or not period.year:
             return Dated(period, bool(exact))
         texts = (text for label in path for text in (label.text, label.name))
@@ -217,9 +235,11 @@ class AxisPeriods:
     def _date_the_rest(self) -> None:
         """Date a total that follows the months of a year, and a change beside what it compares."""
         before: list[Period] = []
+        series: list[Period] = []
         for at, (path, each) in enumerate(zip(self.paths, self.dated, strict=True)):
             if each.period != NO_PERIOD:
                 before += [each.period] if each.is_exact or each.period.year else []
+                series += [each.period] if each.is_exact and [each.period] != series[-1:] else []
                 continue
             if not before or not path:
                 continue
@@ -230,6 +250,9 @@ class AxisPeriods:
                 years = {period.year for period in before}
                 year = Period(years.pop()) if len(years) == 1 else NO_PERIOD
                 self.dated[at] = Dated(year, is_annual=True)
+            elif _ends_series(series) and not self._language.pattern(_ANNUAL).match(words):
+                # A series is often followed by the detail of its last period.
+                self.dated[at] = each._replace(period=series[-1], is_aside=True)
 
     def _is_annual(self, text: str) -> bool:
         return self._language.pattern(_ANNUAL).fullmatch(plain(text)) is not None

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.periods import has_loose_dates
 from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, covering
 from warehouse_crawler.tables.dating.lines import NO_COVER, UNREAD, Cover
 
 KEYS = ("period", "period_start", "period_end", "doubt")
 _LONGEST_YEARS = 2 * 366  # days; the bounds of 2022/23 where its months are not stated
+_QUOTED = 80  # characters
 _TWO_YEARS = len("2022/23")
 
 
@@ -26,6 +29,8 @@ class Dated(NamedTuple):
     cover: Cover = NO_COVER  # the day on which years end or are counted, where that is stated
     is_aside: bool = False  # its heading speaks of births, buildings or publication
     variety: int = 0  # how many periods its axis has
+    last_year: str = ""  # the latest on its axis, if that has only whole years
+    is_passing: bool = False  # a label mentions it among other words, as few on its axis do
 
     @property
     def rank(self) -> tuple[bool, int]:
@@ -65,11 +70,18 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
         return (None,) * len(KEYS)
     if row.is_exact and row.variety == 1 and greater is row:
         period, doubt = _against_title(period, table.period, doubt)
+    doubt = doubt or _beside_title(period, row, column, table.period)
     span = _days(period, next((e.cover for e in (column, row, table) if e.cover[0]), NO_COVER))
     span = span or period.span
     doubt = doubt or ("" if span else f"the calendar has no {period}")
     start, end = (span.start.isoformat(), span.end.isoformat()) if span else (None, None)
     return str(period), start, end, f"period: {doubt}" if doubt else None
+
+
+def several_dates(text: str, language: Language) -> str:
+    """Return a doubt if a text names years that may each date something else."""
+    is_loose = has_loose_dates(text, language)
+    return f"“{text[:_QUOTED]}” names several years, which may be no span" if is_loose else ""
 
 
 def _unless_aside(own: Dated, other: Dated, table: Dated) -> Dated:
@@ -90,6 +102,18 @@ def _against_title(own: Period, table: Period, doubt: str) -> tuple[Period, str]
         # A column such as "Period end" names only the last month of the title's quarter.
         return (table if table.part and inner.end == outer.end else own), doubt
     return own, doubt or f"every row says {own}, but the text around the table says {table}"
+
+
+def _beside_title(period: Period, row: Dated, column: Dated, table: Period) -> str:
+    """Doubt a bare year from the labels, where the title suggests another period."""
+    if period.part or not (row.period.year or column.period.year):
+        return ""
+    if row.is_passing and not column.period.year and period.year != table.year:
+        return f"the row only mentions {period}"
+    # "January to June 2020" over the columns 2019 and 2020.
+    is_part = str(table) != table.year and table.grain != "day" and "/" not in period.year
+    is_part &= table.part != "12" and table.year in (row.last_year, column.last_year)
+    return f"the label says {period}, but the title speaks of {table}" if is_part else ""
 
 
 def _two_years(period: Period) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -17,12 +18,18 @@ from warehouse_crawler.language.periods import (
     period_in,
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
-from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.around import table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
 from warehouse_crawler.tables.dating.dated import KEYS, UNDATED, Dated, as_columns, dated
-from warehouse_crawler.tables.dating.lines import TRIED, UNREAD, Line, numeral, opening_part
+from warehouse_crawler.tables.dating.lines import (
+    TRIED,
+    UNREAD,
+    Line,
+    about_table,
+    numeral,
+    opening_part,
+)
 from warehouse_crawler.tables.labels import Label, LabelColumn
 
 _MOST_MISSES = 0.25  # of a column's texts; a column of periods may also hold totals and notes
@@ -35,20 +42,23 @@ class _Column:
 
     def __init__(self, column: LabelColumn, context: Context) -> None:
         self.at, self._column, self._context = column.at, column, context
+        self.header, self.size = column.header, len(column.texts)
         language = context.language
         self.is_named = names_time(column.name, language)
         texts = column.texts[:TRIED]
         self._hint = period_hint(column.texts)
         self.periods: list[Period] = []
         self.needs_order = False  # some labels lean on those above them
-        self.is_unread = False
-        if not self.is_named and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
+        self.is_unread = self.may_count = False
+        are_numerals = len(texts) > 2 and all(numeral(text) is not None for text in texts[:3])
+        is_open = self.is_named or are_numerals
+        if not is_open and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
             return
         self._read(texts)
-        self.is_unread = self._line.is_unread
+        self.is_unread, self.may_count = self._line.is_unread, self._line.may_count
         if self._line.is_other or (language.has("columns.code", column.name) and not self.is_named):
             return
-        found = [self.period(text) for text in texts if self.is_named or self._may_date(text)]
+        found = [self.period(text) for text in texts if is_open or self._may_date(text)]
         found = [each for each in found if each != NO_PERIOD]
         years = sum(bool(each.year) for each in found)
         short = sum(numeral(text) is not None for text in texts)
@@ -65,7 +75,7 @@ class _Column:
 
     def _read(self, texts: Sequence[str]) -> None:
         alone = {text: self._alone(text) for text in texts}
-        about = plain(self._context.title or "")
+        about = about_table(self._context)
         self._line = Line(alone, [self._column.header], self._context.language, about)
 
     def settle(self, texts: Sequence[str]) -> None:
@@ -119,7 +129,10 @@ class FlatPeriods:
         self._opening = opening_part(parts[0].periods) if len(parts) == 1 else ""
         if whole and (whole[0].fineness or "/" not in whole[0].periods[0].year):
             self._opening = ""  # each row names its own calendar year
-        self._doubt = UNREAD if any(each.is_unread for each in read) else ""
+        sizes = Counter(len(each.texts) for each in labels)  # codes have as many names beside them
+        may_count = any(each.may_count and sizes[each.size] == 1 for each in read)
+        is_unread = any(each.is_unread for each in read) or bool(may_count and whole)
+        self._doubt = UNREAD if is_unread else _rivals(whole)
         self._is_settled = False
         self._of_row = lru_cache(_REMEMBERED)(self._read_row)
         corner = [each.header for each in labels if each.at not in self.columns]
@@ -132,7 +145,8 @@ class FlatPeriods:
     def of_measure(self, at: int) -> dict[str, Any]:
         """Return the fields of a Measure that date it."""
         own = self._measures[at]
-        fields = dict(zip(KEYS, dated(UNDATED, own, self._table), strict=True))
+        row = UNDATED if own.period.year else Dated(doubt=self._doubt)
+        fields = dict(zip(KEYS, dated(row, own, self._table), strict=True))
         if self._is_split and own.period != NO_PERIOD:
             return fields | {
                 "doubt": "period: a part of it is in the row, and a part in the header"
@@ -157,11 +171,22 @@ class FlatPeriods:
         own = Dated(
             period,
             True,
-            "" if period.part else self._doubt,
+            self._doubt,
             opening=self._opening if period.part else "",
             variety=max(len(set(line.periods)) for line in self._used),
         )
         return dated(own, UNDATED, self._table)
+
+
+def _rivals(whole: Sequence[_Column]) -> str:
+    """Return a doubt if the two best columns of dates are as good as each other, and differ."""
+    if len(whole) < 2:
+        return ""
+    first, second = whole[:2]
+    are_alike = (first.is_named, first.fineness) == (second.is_named, second.fineness)
+    if not are_alike or second.size == 1 or set(first.periods) == set(second.periods):
+        return ""
+    return f"it is taken from “{first.header}”, but “{second.header}” has other dates"
 
 
 def _without_time(texts: pa.Array) -> pa.Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import lru_cache
@@ -22,6 +23,7 @@ from warehouse_crawler.language.spans import (
     years,
 )
 from warehouse_crawler.language.words import name_words, plain
+from warehouse_crawler.tables.context import Context
 
 LAST = {"half": 2, "quarter": 4, "month": MONTHS, "day": 31, "week": WEEKS + 1}
 TRIED = 60  # labels of a long line that are read to know it: enough for the weeks of a year
@@ -33,7 +35,14 @@ _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
 _PACKED = re.compile(rf"({YEAR})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
 _DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])(?:\.(\d\d)?)?")
-UNREAD = "the labels under a heading of months, quarters or weeks were not understood"
+_DIGIT = re.compile(r"\d")
+_LETTER_AND_DIGIT = re.compile(r"[A-Za-z] ?\d")
+_MAY_BE_DATE = re.compile(r"^[^:]*\d[^:]*$")
+_NO_TIME = "<periods.duration>|<periods.ranks>|<columns.code>|<columns.serial>|<columns.row>"
+_CYCLES = {2: "half", 4: "quarter", MONTHS: "month", WEEKS: "week", WEEKS + 1: "week"}
+UNREAD = "some labels seem to be dates, months or weeks, and were not understood"
+_FEW = 0.2  # of a line's labels; one or two months among so many others are names
+_LONGEST_SHORT_WORD = 3  # letters; such a word ends many others by chance
 _LONGEST_NUMERAL = 5  # characters
 _LONGEST_NAME = 5  # words; a longer heading only mentions a month or a week
 _FEWEST_DATES = 3  # fewer show no rhythm
@@ -60,8 +69,8 @@ class Line:
     """What the labels of one row or column say of time, when they are read together.
 
     *alone* maps each text, in the order of the file, to what it says by itself. *names* are the
-    headings of the line, and *about* is the table's title in plain words. *recurs* says that the
-    labels start again under each of several years.
+    headings of the line, and *about* is from `about_table`. *years_above* counts the
+    years under which the labels stand, if they start again under each.
     """
 
     def __init__(
@@ -70,18 +79,27 @@ class Line:
         names: Sequence[str],
         language: Language,
         about: str = "",
-        recurs: bool = False,
+        years_above: int = 0,
     ) -> None:
         self._language, self._about = language, " ".join((about, *map(name_words, names)))
         self._named = [grain for name in names for grain in grains_named(name, language)]
-        self._is_time = any(names_time(name_words(name), language) for name in names)
+        words = [name_words(name) for name in names]
+        self._is_time = any(names_time(each, language) for each in words)
+        # The heading is a word for time and nothing else. "WK" or "Sem" may stand for anything.
+        self._is_sure = any(
+            names_time(each, language, whole=True) and not _is_abbreviation(each, language)
+            for each in words
+        )
         covers = (cover_in(name_words(name), language)[0] for name in names)
         self.cover = next((each for each in covers if each not in ("", "at")), "")
         undated = [text for text, period in alone.items() if period == NO_PERIOD]
         is_other = any(language.has("periods.other", name_words(name)) for name in names)
         # Dates of birth or of publication; or classes, as "Before 1919" among spans of years.
         self.is_other = (is_other and not self.cover) or _are_classes(alone, undated)
-        self._counted = self._grain_of_numerals(undated, len(alone), recurs)
+        self._numbers = _numbers(undated, len(alone))
+        self._is_headed = len(names[-1]) > 1
+        recurs = years_above > 1 and not self._is_headed
+        self._counted = self._grain_of_numerals(len(undated) == len(alone), recurs)
         self._packed = self._grain_of_packed(alone)
         # A few of its months tell a line whose language was misjudged, as Okt among Sep and Nov.
         self._has_months = 2 * sum(each.grain == "month" for each in alone.values()) >= len(alone)
@@ -91,15 +109,63 @@ class Line:
             and SHORTEST_MONTH <= max(days) <= LAST["day"]
         )
         self._rhythm = ""
+        self._lookalikes: set[str] = set()
         read = {text: self.period(text, period) for text, period in alone.items()}
         self._rhythm = "" if self.cover else self._find_rhythm(read)
-        # The heading promises months or quarters, and the labels give none.
-        is_promised = len(self._named) == 1 and self._named[0] in ("quarter", "month", "week")
-        is_promised &= any(names_time(name_words(name), language, whole=True) for name in names)
-        self.is_unread = is_promised and len(alone) > 2 and not any(e.part for e in read.values())
+        if not self._is_sure:
+            self._lookalikes = self._find_lookalikes(read, years_above > 0)
+        is_read = any(each.part or (each.year and not self._named) for each in read.values())
+        is_read |= (self._named == ["year"] and len(undated) < len(alone)) or bool(self._counted)
+        self.is_unread = len(alone) > 2 and not is_read and self._is_promised(words, undated)
+        # It counts to 12 or 52, as months and weeks do, but so do some lists of regions.
+        self.may_count = (
+            not is_read
+            and _cycle(self._numbers) in ("month", "week")
+            and not any(language.pattern(_NO_TIME).search(each) for each in words)
+        )
+
+    def _is_promised(self, words: list[str], undated: list[str]) -> bool:
+        """Whether the heading says that the labels are periods."""
+        if any(self._language.has("periods.duration", each) for each in words) or self.is_other:
+            return False
+        if self._is_sure and self._named == ["year"]:
+            return _are_short_years(self._numbers)
+        if self._is_sure and not self._named:  # "Date" or "Period", but not over times of day
+            return 2 * sum(bool(_MAY_BE_DATE.search(text)) for text in undated) > len(undated)
+        nouns = (self._language.phrases(f"periods.{g}") for g in ("quarter", "month", "week"))
+        endings = tuple(noun for each in nouns for noun in each if len(noun) > _LONGEST_SHORT_WORD)
+        if self._is_sure:
+            return self._named in (["quarter"], ["month"], ["week"])
+        return bool(self._numbers) and any(each.endswith(endings) for each in words)
+
+    def _find_lookalikes(self, read: Mapping[str, Period], has_year: bool) -> set[str]:
+        """Return the labels that are periods alone, but not among their neighbours.
+
+        Such are the code 2011 among 1011 and 3011, Q1 among five quintiles, and the town of March.
+        """
+        dated = {text: each for text, each in read.items() if each != NO_PERIOD}
+        if not dated:
+            return set()
+        others = Counter(_DIGIT.sub("0", text) for text in read if text not in dated)
+        shapes = {text: _DIGIT.sub("0", text) for text in dated}
+        counts = Counter(shapes.values())
+        found = {text for text, shape in shapes.items() if others[shape] >= counts[shape]}
+        parts = {text for text, each in dated.items() if not each.year}
+        if not has_year and len(parts) == len(dated) <= _FEW * len(read) and len(parts) <= 2:
+            return parts
+        short = {text for text in parts if _LETTER_AND_DIGIT.fullmatch(text)}
+        if short and (
+            any(others[shapes[text]] for text in short)
+            or {dated[text].part for text in short} == {"Q1", "Q3"}
+            or (self._language.has("periods.ranks", self._about) and not self._mentions("quarter"))
+        ):
+            found |= short
+        return found
 
     def period(self, text: str, alone: Period) -> Period:
         """Return the period of one of the line's labels, given what it says by itself."""
+        if text in self._lookalikes:
+            return NO_PERIOD
         period = self._unpacked(text) or (alone if alone != NO_PERIOD else self._bare(text))
         if self.cover:
             return covering(period, self.cover)
@@ -109,29 +175,39 @@ class Line:
         words = f"<periods.{grain}>" + f"|<periods.{grain}ly>" * (grain != "half")
         return self._language.pattern(words).search(self._about) is not None
 
-    def _grain_of_numerals(self, texts: list[str], count: int, recurs: bool) -> str:
-        """Tell what bare numbers count: by the line's heading, or else by their cycle."""
-        numbers = {text: number for text in texts if (number := numeral(text)) is not None}
-        others = [
-            text for text in texts if text not in numbers and not _ROMAN_RUN.match(plain(text))
-        ]
-        if not numbers or len(others) > max(2, _MOST_OTHERS * count):
+    def _grain_of_numerals(self, are_all: bool, recurs: bool) -> str:
+        """Tell what bare numbers count. That takes a clear heading, or two weaker signs."""
+        numbers = self._numbers
+        if not numbers:
             return ""
         found = set(numbers.values())
-        fitting = [g for g in LAST if g in self._named and min(found) and max(found) <= LAST[g]]
+        fitting = [g for g in LAST if g in self._named and max(found) and max(found) <= LAST[g]]
         if fitting:
-            return "" if {"day", "week"} <= set(self._named) else fitting[0]
-        if self._named == ["year"] and len(texts) == count:
-            is_short = all(len(text.lstrip("'")) == len("99") for text in numbers)
-            is_short &= any(text[0] in "0'" for text in numbers)  # or they may be ages
-            return "year" if is_short and "ja" not in self._language.codes else ""
+            gaps = sum(n % LAST[fitting[0]] + 1 not in found for n in found - {0})
+            is_run = len(found) > 1 and gaps <= 2 and gaps < len(found)
+            is_sure = (self._is_sure or is_run) and not {"day", "week"} <= set(self._named)
+            return fitting[0] if is_sure else ""
+        if self._named == ["year"] and are_all:
+            # Without a leading zero or a year in full that agrees, they may be ages.
+            stated = {int(year[2:]) for year in re.findall(YEAR, self._about)}
+            is_sure = any(text[0] in "0'" for text in numbers) or (
+                self._is_sure and max(found) in stated
+            )
+            is_short = _are_short_years(numbers) and "ja" not in self._language.codes
+            return "year" if is_short and is_sure else ""
+        if not (grain := _cycle(numbers)):
+            return ""
         is_roman = not any(re.search(r"\d", text) for text in numbers)
-        for grain in ("half", "quarter", "month", "week"):
-            last = {LAST[grain], WEEKS} if grain == "week" else {LAST[grain]}
-            if len(found) in last and found == set(range(1, len(found) + 1)):
-                is_plain = grain != "half" and (recurs or (is_roman and grain == "month"))
-                return grain if is_plain or self._is_time or self._mentions(grain) else ""
-        return ""
+        # A list of classes would begin with its first; a series begins where its records do.
+        order = [n for n in numbers.values() if n]
+        is_turned = order[0] > 1 and order == [
+            *range(order[0], max(order) + 1),
+            *range(1, order[0]),
+        ]
+        is_plain = (grain != "half" and recurs) or (grain == "month" and is_roman)
+        is_plain |= grain in ("month", "week") and is_turned
+        is_plain |= self._mentions(grain) and (grain in ("month", "week") or not self._is_headed)
+        return grain if is_plain or self._is_time else ""
 
     def _grain_of_packed(self, alone: Mapping[str, Period]) -> str:
         """Tell what follows the year in 202307, 2023.3 or 2003/4: by the heading or the cycle."""
@@ -210,6 +286,32 @@ class Line:
         return "month" if in_figures and len(months) >= _FEWEST_DATES else ""
 
 
+def _is_abbreviation(word: str, language: Language) -> bool:
+    keys = (f"periods.{grain}" for grain in LAST)
+    return word.isascii() and any(
+        f"{word}." in language.phrases(key) or (len(word) <= 2 and word in language.phrases(key))
+        for key in keys
+    )
+
+
+def _numbers(undated: Sequence[str], count: int) -> dict[str, int]:
+    """Return the bare numbers among the *count* labels of a line, if few others are undated."""
+    numbers = {text: number for text in undated if (number := numeral(text)) is not None}
+    others = sum(text not in numbers and not _ROMAN_RUN.match(plain(text)) for text in undated)
+    return numbers if others <= max(2, _MOST_OTHERS * count) else {}
+
+
+def _cycle(numbers: Mapping[str, int]) -> str:
+    """Return the parts of a year that are as many as these numbers, which count from 1."""
+    order = list(numbers.values())
+    found = set(order) - ({0} if order and order[0] else set())  # a later 0 stands for "unknown"
+    return _CYCLES.get(len(found), "") if found == set(range(1, len(found) + 1)) else ""
+
+
+def _are_short_years(numbers: Mapping[str, int]) -> bool:
+    return bool(numbers) and all(re.fullmatch(r"'?\d\d", text) for text in numbers)
+
+
 def _are_classes(alone: Mapping[str, Period], undated: Sequence[str]) -> bool:
     spans = sum(len(each.year) > len("2022/23") for each in alone.values())
     return spans > 1 and 2 * spans >= len(alone) and any(re.search(YEAR, each) for each in undated)
@@ -226,6 +328,11 @@ def _coarser(period: Period, grain: str) -> Period:
         return Period(period.year)
     number = period.number if grain == "month" else (period.number + 2) // 3
     return Period(period.year, part_of(grain, number))
+
+
+def about_table(context: Context) -> str:
+    """Return the title in plain words, and the years in the file's name."""
+    return " ".join((plain(context.title or ""), *re.findall(YEAR, context.setting.file_name)))
 
 
 def year_cover(texts: Iterable[str], language: Language) -> Cover:
