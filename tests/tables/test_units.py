@@ -321,3 +321,28 @@ def test_one_count_whose_total_is_100_is_no_percentage():
     rows += [[f"State {letter}", *row] for letter, row in zip("ABCDE", parts, strict=True)]
     rows.append(["Total", *map(sum, zip(*parts, strict=True))])
     assert figures(workbook(rows))["B2"]["unit_kind"] is None
+
+
+def test_a_note_that_defines_a_column_gives_it_alone_its_scale():
+    rows = [[name, 1000 + a, b * 90, a * 80, c * 7] for name, a, b, c in BODY[1:]]
+    book = workbook(
+        [
+            ["Town", "Pupils", "Total", "Teaching", "Teaching aids"],
+            *rows,
+            [],
+            ["Total: The cost in thousands of dollars for the year."],
+            ["Teaching: The cost of teaching in thousands of dollars for the year."],
+            ["Teaching aids: What one class spends on books."],
+        ]
+    )
+    found = figures(book)
+    assert [found[cell]["scale"] for cell in ("B2", "C2", "D2", "E2")] == [None, 1e3, 1e3, None]
+
+
+@pytest.mark.parametrize(
+    "header", ["Loans million euros owed by firms of 10 staff", "Exports M USD", "Visits (m)"]
+)
+def test_a_scale_in_a_header_that_is_unread_or_ambiguous_is_doubted(header):
+    found = figures(workbook([["Region", header, "Farms", "Shops"], *BODY[1:]]))
+    assert found["B2"]["doubt"].startswith("scale: ")
+    assert found["C2"]["doubt"] is None

@@ -27,7 +27,7 @@ _NEAR = 30  # characters before a scale, in which words may claim it
 _ZEROS = r"(?:[ ,.']?000){1,3}(?![ ,.]?\d)"
 _IN_DIGITS = (
     rf"10\^(?P<power>[369]|12)(?!\d)"
-    rf"|(?<![\w,.:/-])(?<!\d[ '])[,'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
+    rf"|(?<![\w,.:/-])(?<!\d[ '])[,.'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
     rf"|(?:^|<units.in> |[^\W\d], (?=[\d ,.]+$)|\bx ?|× ?|[{CURRENCY_SIGNS}(*] ?)1{_ZEROS}"
     r"|(?<=[a-z] )1[ ,.]?000(?= (?:[$€£]|[a-z]{1,4}\.?)$)"
     r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| [a-z]+\)?$)"
@@ -38,7 +38,7 @@ _SPOKEN_FOR = (
     rf"[{CURRENCY_SIGNS}]?|[<>≤≥]=? ?)"
     rf"(?:10* ?)?$|(?<![\d.,=])(?<!= )(?!{YEAR} ?$|1 ?$|100? $)"
     rf"\d[\d.,]* ?$"
-    rf"|[{CURRENCY_SIGNS}] ?\d+ $|\d ?(?:[-–]|<periods.to>) ?[{CURRENCY_SIGNS}]?10* $"
+    rf"|(?<!\bx )[{CURRENCY_SIGNS}] ?\d+ $|\d ?(?:[-–]|<periods.to>) ?[{CURRENCY_SIGNS}]?10* $"
 )
 _OPENS_CLASS = (
     rf"<units.per_after>|(?: ?[^\s\d(]{{1,12}})?? ?(?:<numbers.bound_after>|"
@@ -69,16 +69,20 @@ class UnitWords:
         abbreviated = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
         named = any_of(word for word in written if word not in short)
         names = [*language.phrases("units.currency"), *map(str.lower, currency_codes())]
-        glued = "|".join(re.escape(name) for name in names if re.fullmatch("[a-z]{2,3}", name))
+        glued = "|".join(name for name in names if re.fullmatch("[a-z]{2,3}", name))
+        spelt = "|".join(name for name in names if re.fullmatch("[a-z]{2,7}", name))
         money = f"[{CURRENCY_SIGNS}]|{any_of(names)}(?![- ]<units.no_money>)"
         scale = (
-            rf"(?P<named>{named})|(?<!{LETTER})(?P<before>{abbreviated}) ?(?:[{CURRENCY_SIGNS}]"
-            rf"|(?:{glued})(?!{LETTER}))|(?:[{CURRENCY_SIGNS}]|(?<!{LETTER})(?:{glued}) ) ?"
-            rf"(?P<after>{abbreviated})(?!{LETTER}|\d)|{_IN_DIGITS}"
+            rf"(?P<named>{named}|<scales.alone>(?= <units.measures>))"
+            rf"|(?<![a-z'])(?P<before>{abbreviated})(?: <units.of>)? ?"
+            rf"(?:(?:us ?)?[{CURRENCY_SIGNS}]|(?:{spelt})(?!{LETTER}))"
+            rf"|(?:[{CURRENCY_SIGNS}]|(?<!{LETTER})(?:{glued})(?:\.? |(?=m|bn))) ?"
+            rf"(?P<after>{abbreviated})(?!{LETTER}|\d)"
+            rf"|(?<!{LETTER})(?:{glued}) 1{_ZEROS}(?=\)|$)|{_IN_DIGITS}"
         )
         self.scale, self.money = language.pattern(scale), language.pattern(money)
         self._others = language.pattern(f"{_RATIO}|<units.measures>|<units.points>")
-        self._language = language
+        self._language, self._written = language, written
 
     def scales(self, text: str) -> list[re.Match[str]]:
         """Find the words of a plain text that scale its figures."""
@@ -95,13 +99,13 @@ class UnitWords:
             nexts = language.pattern(UNIT_NEXT), self.money, self.scale
             return any(each.match(after) for each in nexts)
         if word and language.equals("scales.unsure", word) and not word.endswith("."):
-            is_foreign = language.codes[:1] in ((), (FALLBACK,)) and len(word) > len("mill")
+            may_stand_alone = word in self._written and not may_be_english(language)
             return bool(
                 language.pattern(UNIT_NEXT).match(after)
                 or self.money.match(after.lstrip())
                 or self.scale.match(after.lstrip())
-                or before.rstrip().endswith(tuple(CURRENCY_SIGNS))
-                or not (is_foreign or re.match(r" ?\w", after))
+                or any(self.money.search(last) for last in before.split()[-1:])
+                or (may_stand_alone and not re.match(r"[- ]?\w", after))
             )
         return True
 
@@ -114,9 +118,24 @@ class UnitWords:
         word = found["named"] or found["before"] or found["after"]
         if not word:
             return int(found["power"] or found[0].count("0"))
+        if self._is_roman(found) and self._language.codes:
+            return _POWERS[0]
         # Chinese and Japanese offices write "100 million yen" in English.
         times = re.search(r"(?<![\d.,])1(00?) $", found.string[: found.start()])
         return self._powers[_key(word)] + (len(times[1]) if times else 0)
+
+    def is_ambiguous(self, found: re.Match[str]) -> bool:
+        """Whether a scale is a thousand in some countries, and a million in others."""
+        is_listed = self._language.equals("scales.ambiguous", found["named"] or "")
+        return self._is_roman(found) or (is_listed and self.power(found) > _POWERS[0])
+
+    def _is_roman(self, found: re.Match[str]) -> bool:
+        is_listed = self._language.equals("scales.roman", found["before"] or "")
+        return is_listed and not re.search("[€£]|eur", found[0])
+
+
+def may_be_english(language: Language) -> bool:
+    return language.codes[:1] in ((), (FALLBACK,))
 
 
 def _key(word: str) -> str:

@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.language.periods import YEAR
-from warehouse_crawler.language.unit_words import UNIT_NEXT, plain_unit, scale_of, words_of
+from warehouse_crawler.language.unit_words import (
+    UNIT_NEXT,
+    may_be_english,
+    plain_unit,
+    scale_of,
+    words_of,
+)
 from warehouse_crawler.language.vocabulary import (
     ANY,
     Language,
@@ -16,8 +22,8 @@ from warehouse_crawler.language.vocabulary import (
 from warehouse_crawler.language.words import name_words, plain
 
 __all__ = [
-    "Unit", "as_unit", "is_mistakable", "is_money", "is_percent", "is_unit", "kind_of", "scale_of",
-    "unit_in",
+    "Unit", "as_unit", "has_scale_word", "has_unsure_scale", "is_mistakable", "is_money", "is_percent",
+    "is_unit", "kind_of", "scale_of", "unit_in",
 ]  # fmt: skip
 
 _LONGEST_UNIT = 120  # characters
@@ -35,9 +41,12 @@ _LEADING = rf"(?:(?:<units.in>|<units.lead>|{YEAR}) )*"
 _TAIL = r"(?:<units.in>|[,;:]| [-–]) (?=([^,;:()]{1,60}))"
 # A number that is part of a class, as in "8 000 € to 30 000 €", and not of a unit.
 _AMOUNT = re.compile(
-    rf"(?<![\d'=])(?<!= )(?<![\d][ ,.])(?<!\^)(?!10?[ ,.]?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
+    rf"(?<![\d'=])(?<!= )(?<![\d][ ,.])(?<!\^)"
+    rf"(?!10?[ ,.']?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
 )
 _NO_AMOUNT = r"(?:<units.per>|<units.index>) [\d ,.]+|\bk?m[23]\b|co2"
+_BARE_SCALE = r"(?:\((?:[A-Z][A-Za-z.]{0,2} )?|, |<units.in> |_(?=b))(<scales.alone>)\)?$"
+_WIDE_SIGNS = str.maketrans("（）【】〔〕：％", "()()():%")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,90})[)\]]")
 
 
@@ -76,7 +85,9 @@ def kind_of(unit: str, language: Language = ANY) -> str | None:
         return "index"
     if language.has("units.people", text):
         return "count"
-    rest = language.pattern(r"<units.in>|<units.lead>").sub("", words.scale.sub("", text))
+    rest = language.pattern(r"<units.in>|<units.lead>|<scales.alone>").sub(
+        "", words.scale.sub("", text)
+    )
     return "other" if re.search(r"[^\W\d_xs]", rest) else None
 
 
@@ -88,6 +99,24 @@ def as_unit(text: str, language: Language = ANY) -> Unit:
     first, _, rest = text.partition(" ")
     scale = scale_of(text, language)
     return Unit(rest if rest and language.equals("units.in", plain(first)) else text, scale)
+
+
+@lru_cache(maxsize=20_000)
+def has_unsure_scale(unit: Unit, language: Language = ANY) -> bool:
+    """Whether a unit's scale has another reading (``M$``), or may have been missed (``m``)."""
+    words, text = words_of(language), plain_unit(unit.text)
+    if unit.scale:
+        return any(map(words.is_ambiguous, words.scales(text)))
+    if may_be_english(language) and language.equals("scales.unread", text):
+        return True
+    return is_money(text, language) and scale_of(text) is not None  # in another language
+
+
+@lru_cache(maxsize=20_000)
+def has_scale_word(text: str, language: Language = ANY) -> bool:
+    """Whether a word anywhere in a text may scale figures, though it be part of no unit."""
+    found = words_of(language).scales(plain_unit(text[:_LONGEST_TEXT]))
+    return any(each["named"] or each["before"] or each["after"] for each in found)
 
 
 def _has_amount(text: str, language: Language) -> bool:
@@ -139,7 +168,10 @@ def _as_written(text: str, found: str) -> str:
 @lru_cache(maxsize=20_000)
 def unit_in(text: str, language: Language = ANY) -> Unit | None:
     """Find the unit of a label or a title: all of it, in brackets, or after a comma or ``in``."""
-    text = squeeze(re.sub("[（）：％]", lambda sign: plain_unit(sign[0]), text[:_LONGEST_TEXT]))
+    text = squeeze(text[:_LONGEST_TEXT].translate(_WIDE_SIGNS))
+    if may_be_english(language) and (short := language.pattern(_BARE_SCALE).search(text)):
+        money = words_of(language).money.search(plain_unit(text))
+        return Unit(f"{money[0]} {short[1]}" if money else short[1], scale_of("$" + short[1]))
     if " " not in text and re.search(r"[a-z][A-Z][a-z]|\w_\w", text):
         return _unit_in_name(name_words(text), language)
     bare, words = plain_unit(text), words_of(language)
@@ -156,7 +188,9 @@ def unit_in(text: str, language: Language = ANY) -> Unit | None:
     for inner in reversed(_BRACKETS.findall(text)):
         inside = plain_unit(inner)
         named = words.first(inside) and not _has_amount(inside, language)
-        counted = language.pattern("<units.durations>|<units.bracketed>").fullmatch(inside)
+        counted = language.pattern("<units.durations>|<units.bracketed>|<scales.unread>").fullmatch(
+            inside
+        )
         # "(M)" and "(T)" mark men and totals more often than metres and tonnes.
         if (
             named
@@ -194,7 +228,8 @@ def _ends_in_unit(digits: re.Match[str], language: Language) -> bool:
     """Digits are a scale in ``Jobs 000s`` and ``Sales 1 000 EUR``, but not in ``Top 1000 list``."""
     rest = digits.string[digits.end() :]
     is_named = language.pattern(UNIT_NEXT).match(rest) or is_money(rest, language)
-    return "'" in digits[0] or rest in ("s", "'s") or bool(is_named)
+    is_times = digits.string[: digits.start()].endswith(" x ") or digits[0].startswith("x")
+    return is_times or "'" in digits[0] or rest in ("s", "'s") or bool(is_named)
 
 
 def _unit_in_name(name: str, language: Language) -> Unit | None:

@@ -10,7 +10,15 @@ from warehouse_crawler.core.text import shorten
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.marks import note_mark, split_marks
 from warehouse_crawler.language.notes import opens_as, without_key
-from warehouse_crawler.language.units import Unit, as_unit, is_unit, kind_of, scale_of, unit_in
+from warehouse_crawler.language.units import (
+    Unit,
+    as_unit,
+    has_scale_word,
+    is_unit,
+    kind_of,
+    scale_of,
+    unit_in,
+)
 from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.language.words import plain, split_words
 from warehouse_crawler.tables.context import Context
@@ -66,7 +74,14 @@ class TableUnits:
         )
         found = [list(self._in_heading(split_marks(text)[0])) for text in headings]
         notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
-        found += [list(self._in_note(text)) for text in notes]
+        stated = [list(self._in_note(text)) for text in notes]
+        found += stated
+        # A note such as "Total: the cost in thousands" defines the label that it opens with.
+        self._defined = {
+            plain(text.partition(": ")[0]): one[0].unit if one else None
+            for text, one in zip(notes, stated, strict=True)
+            if ": " in text and len(one) < 2
+        }
         found.append(list(self._in_note(context.sheet or "")))
         if not context.titles and not any(found):
             found = [list(self._in_heading(text)) for text in context.listed_as()]
@@ -78,7 +93,8 @@ class TableUnits:
         self.is_declared = declared is not None  # by a format, whose other units are whole too
         self.units = [declared] if declared else self._joined(list(filter(None, general)))
         self.wordings = {wording_of(text, language) for text in context.titles} - {""}
-        unused = (t for t in (*headings, *notes) if _names_scale(t[:_LONGEST_NOTE], language))
+        unused = [text for text in headings if has_scale_word(text, language)]
+        unused += [text for text in notes if _names_scale(text[:_LONGEST_NOTE], language)]
         is_scaled = any(unit.scale for unit in self.units)
         self.unused = None if is_scaled else next(map(shorten, unused), None)
 
@@ -155,6 +171,8 @@ class TableUnits:
         """Return the unit whose subject these labels name better than any other's."""
         if not self.particular:
             return None
+        for label in filter(self._defined.__contains__, map(plain, labels)):
+            return self._defined[label]
         words = self._stems(" ".join(labels))
         shared = {each.unit: len(words & each.subject) for each in reversed(self.particular)}
         best = [unit for unit, count in shared.items() if count == max(shared.values()) > 0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from warehouse_crawler.language.units import Unit, is_unit
+from warehouse_crawler.language.units import Unit, has_scale_word, is_mistakable, is_unit
 from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.labels import Label
@@ -25,6 +25,7 @@ class Clue(NamedTuple):
     wording: str = ""  # of the labels that are nearer than any unit; see wording_of
     numbers: Numbers = NO_NUMBERS
     named: Unit | None = None  # that a note states for what the labels name
+    unused: str = ""  # a label that has a word for a scale, which was not read as one
 
 
 def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMBERS) -> Clue:
@@ -40,7 +41,13 @@ def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMB
         wording_of(each.text, table.language) for each in labels[: None if is_open else nearer]
     )
     named = None if units else table.named_by([label.text for label in labels])
-    return Clue(units, bool(units) and not nearer, next(filter(None, wordings), ""), numbers, named)
+    wording = next(filter(None, wordings), "")
+    unused = (
+        text
+        for text in (label.text for label in labels if " " in label.text)
+        if has_scale_word(text, table.language) and not is_mistakable(text, table.language)
+    )
+    return Clue(units, bool(units) and not nearer, wording, numbers, named, next(unused, ""))
 
 
 def _without_class_unit(label: Label, table: TableUnits) -> Label:

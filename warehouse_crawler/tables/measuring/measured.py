@@ -14,7 +14,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from warehouse_crawler.core.relations import ROW
-from warehouse_crawler.language.units import Unit
+from warehouse_crawler.core.text import shorten
+from warehouse_crawler.language.units import Unit, has_unsure_scale
 from warehouse_crawler.tables.measuring.around import AMOUNTS, SHARES, TableUnits
 from warehouse_crawler.tables.measuring.clues import Clue
 from warehouse_crawler.tables.measuring.evidence import NO_NUMBERS, PERCENT, Numbers
@@ -32,6 +33,7 @@ class Measured(NamedTuple):
     doubt: str | None = None
 
 
+_NOT_APPLIED = "scale: none was applied, but “{}” names one"
 _PERCENTAGE = Measured("%", None, "percent")
 
 
@@ -223,6 +225,10 @@ class Measurer:
         if kind is None and any(unit or each.whole for each in counts):
             kind = "count"
         text, scale = unit or (None, None)
+        if not scale and (unused := next(filter(None, (clue.unused for clue in clues)), None)):
+            return Measured(text, scale, kind, _NOT_APPLIED.format(shorten(unused)))
+        if unit and has_unsure_scale(unit, self._table.language):
+            return Measured(text, scale, kind, f"scale: “{text}” is read in more than one way")
         return Measured(text, scale, kind, self._doubt(clues) if kind in AMOUNTS else None)
 
     def _doubt(self, clues: Sequence[Clue]) -> str | None:
@@ -231,7 +237,7 @@ class Measurer:
         if len(scales) > 1 and not any(clue.units or clue.named for clue in clues):
             return "scale: the text around the table names several, and the first was taken"
         if table.unused and not (self._labels_scale or self._is_named):
-            return f"scale: none was applied, but “{table.unused}” names one"
+            return _NOT_APPLIED.format(table.unused)
         if clues[0].numbers.two_sizes and self._plain_rows:
             return "scale: some of the column's numbers are about a thousand times the others"
         return None
