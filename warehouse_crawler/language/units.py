@@ -22,8 +22,8 @@ from warehouse_crawler.language.vocabulary import (
 from warehouse_crawler.language.words import name_words, plain
 
 __all__ = [
-    "Unit", "as_unit", "has_scale_word", "has_unsure_scale", "is_mistakable", "is_money", "is_percent",
-    "is_unit", "kind_of", "scale_of", "unit_in",
+    "Unit", "as_unit", "has_scale_word", "has_unsure_scale", "is_mistakable", "is_money",
+    "is_percent", "is_unit", "kind_of", "scale_of", "unit_in",
 ]  # fmt: skip
 
 _LONGEST_UNIT = 120  # characters
