@@ -211,3 +211,12 @@ def test_numbers_taken_for_labels_on_weak_evidence_are_reported():
         table, problem = tables.extract(document(content), type)
         assert "numbers-as-labels" in [each.check for each in table.relation.findings]
         assert "column C were taken for labels" in problem.message
+
+
+def test_a_flag_beside_each_year_makes_no_group():
+    header = ["Town", *(f"{year}{more}" for year in (2019, 2020, 2021) for more in ("", " flag"))]
+    rows = [
+        [town, n, "e", n + 7, "p", n + 9, "r"] for town, n in zip(TOWNS, amounts(), strict=True)
+    ]
+    found = figures(csv(header, *rows), "csv")["D2"]
+    assert (found["labels"], found["flag"]) == ([TOWNS[0], "2020"], "p")

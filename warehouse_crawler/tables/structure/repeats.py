@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.column_traits import Column
 
 MOST_REGROUPED = 1_000_000  # cells; a larger table stays records, whose checks then doubt it
+_BESIDE_FIGURES = r"<columns.flag>|<columns.note>"
 _COUNTER = re.compile(r"[\W_]*\d+[\W_]*")  # "Name 2" and "name_3" repeat "Name 1"
 
 
@@ -19,12 +22,15 @@ def repeated_groups(headers: Sequence[str], figures: Collection[int]) -> list[ra
         if last.get(name, start) == start:
             continue
         first = range(start, names.index(name, start + 1))
-        if not any(names[at] and at not in figures for at in first):
+        labels = [name_words(names[at]) for at in first if names[at] and at not in figures]
+        if all(map(ANY.pattern(_BESIDE_FIGURES).search, labels)):
             continue
         groups, wanted = [first], names[start : first.stop]
         while names[(stop := groups[-1].stop) : stop + len(first)] == wanted:
             groups.append(range(stop, stop + len(first)))
-        if len(groups) > 1 and any(at in figures for at in first):
+        # Where a last group breaks off, the groups may start at another of their columns.
+        is_whole = names[stop : stop + 1] != [name]
+        if len(groups) > 1 and is_whole and any(at in figures for at in first):
             return groups
     return []
 

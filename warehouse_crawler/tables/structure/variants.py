@@ -50,7 +50,8 @@ def variants(
         for top in range(area.top - 1, area.top - _ROWS_ABOVE - 1, -1):
             if not is_free(area._replace(top=top, bottom=area.top - 1)):
                 break
-            if (sheet.own[top, area.left + np.array(layout.measures)] >= 0).any():
+            # One text at the start of a row would head all columns, and tell none apart.
+            if (sheet.own[top, area.left + np.array(layout.measures)][1:] >= 0).any():
                 change = f"row {sheet.rows[top] + 1} may be part of the header"
                 yield Variant(laid_out(area._replace(top=top), body), _LINE, change)
         if _may_be_header(layout):
