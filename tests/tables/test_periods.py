@@ -373,3 +373,29 @@ def test_labels_after_a_series_may_detail_its_last_period():
 def test_two_columns_of_dates_bring_a_doubt():
     rows = [(2010 + n, 2012 + n, "North") for n in range(5)]
     assert "Claim year" in records("Loss year,Claim year,Region", rows)[0]["doubt"]
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "period"),
+    [
+        ("es", "Base oct 2013-sep 2014=100", ""),
+        ("en", "Prices in 2020 (2015 Q1=100)", "2020"),
+        ("es", "Comercio desde 2010 hasta 2012", "2010/2012"),
+        ("de", "Handel ab 2010", ""),
+    ],
+)
+def test_bases_and_open_ends_date_nothing(code, text, period):
+    assert str(period_in(text, "", language_of(code))) == period
+
+
+@pytest.mark.parametrize(
+    ("texts", "period"),
+    [
+        (["Trade in 2019", "March 2021"], "2021-03"),
+        (["Trade", "10 March 2021"], "2021-03-10"),
+        (["Impfungen", "Datenstand: 09.12.21, 08:00 Uhr"], "2021-12-09"),
+    ],
+)
+def test_a_date_that_may_be_that_of_publication_is_doubted(texts, period):
+    found = table_period(Context([{"kind": "title", "text": t, "place": None} for t in texts]))
+    assert (str(found.period), bool(found.doubt)) == (period, True)

@@ -58,6 +58,8 @@ _NOTHING_ELSE = re.compile(r"[\WYFX]*(?:fy)?\W*")
 # Years that date something else: a price base, a classification, the publication; and amounts.
 _NOT_THE_PERIOD = (
     rf"(?:<periods.base>|<notes.title>|©) ?(?:<periods.of> )?[-:(]? ?{YEAR}(?:[-/]\d+)?"
+    rf"(?! <periods.to> {YEAR})"
+    rf"|<periods.base>[^;(),=]{{0,30}}= ?100|{YEAR}[-:. ]?[qtmk]\d+ ?= ?100"
     rf"|<periods.base_date>[^;()]{{0,25}}?{YEAR}(?:[-/]\d+)*"
     rf"|(?:\w+ )?{YEAR}(?:[-/]\d+)?\)? ?(?:= ?100|-?<periods.base_after>|<units.currency>)"
     rf"|{YEAR}\D{{0,20}}?<periods.base_later>"

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
+from itertools import chain
 from pathlib import PurePosixPath
 
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import NOTE, opens_as, without_key
+from warehouse_crawler.language.period_forms import full_year
 from warehouse_crawler.language.periods import YEAR, find_periods, is_period, period_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.tables.context import Context
@@ -19,10 +21,12 @@ from warehouse_crawler.tables.dating.lines import year_cover
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
 _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
 _LONGEST_SUBTITLE = 160  # characters
+_SENTENCE = 15  # words; a note so long is prose, even beside a title
 _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
 _COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and little is published
 _FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short year and a month
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
+_SHORT_DATE = re.compile(r"^(\W*\d\d?\.\d\d\.)(\d\d)\b")
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{2})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
 
@@ -46,10 +50,24 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     if stated:
         found = _weighed(stated, sheet, has_years)
         if found.period == stated[0] and not found.doubt:
-            found = found._replace(doubt=several_dates((firm or rest)[0], language))
+            found = found._replace(doubt=_doubt_of((firm or rest)[0], read, context))
     else:
         found = UNDATED if has_years else _from_afar(context, sheet)
     return found._replace(cover=year_cover(texts, language))
+
+
+def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
+    """Say why the text that dates a table may date something else."""
+    period, language = read[text], context.language
+    if _is_any_day(period) and is_period(text, language):
+        return f"{period} stands alone, and may be the day of publication"
+    if text.count(" ") >= _SENTENCE and text in context.texts("note"):
+        return f"only a note says {period}"
+    for other in (read[each] for each in context.titles if each in read):
+        is_earlier = other.span and period.span and other.span.end < period.span.start
+        if is_earlier and other.year.isdigit():
+            return f"the text around the table says both {other} and {period}"
+    return several_dates(text, language)
 
 
 def _read(text: str, language: Language) -> Period:
@@ -127,6 +145,17 @@ def _in_name(name: str, language: Language) -> Period:
     return period if period.year >= _FIRST_NAMED_YEAR else NO_PERIOD
 
 
+def _as_of(context: Context) -> Dated:
+    """Read "Data as of: 9 December 2021", which is all that a table of running totals says."""
+    guides = (row[0] for row in context.setting.guides() if row) if context.sheet else ()
+    for text in chain((note["text"] for note in context.notes), guides):
+        if (day := without_key("periods.as_of", text, context.language)) != text:
+            day = _SHORT_DATE.sub(lambda found: found[1] + full_year(found[2]), day)
+            if (period := _read(day, context.language)).year:
+                return Dated(period, doubt=f"{period} may be only the day of publication")
+    return UNDATED
+
+
 def _from_afar(context: Context, sheet: Period) -> Dated:
     """Date a table that does not date itself, by the names that lead to it."""
     language, setting = context.language, context.setting
@@ -142,7 +171,7 @@ def _from_afar(context: Context, sheet: Period) -> Dated:
     }
     found = [(source, period) for source, period in names.items() if period.year]
     if not found:
-        return UNDATED
+        return _as_of(context)
     source, period = found[0]
     if (span := period.span) is None or span.days > _LONGEST_AVERAGE:
         return UNDATED
