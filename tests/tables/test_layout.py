@@ -220,3 +220,18 @@ def test_a_flag_beside_each_year_makes_no_group():
     ]
     found = figures(csv(header, *rows), "csv")["D2"]
     assert (found["labels"], found["flag"]) == ([TOWNS[0], "2020"], "p")
+
+
+def test_a_breakdown_after_the_last_like_section_is_no_part_of_it():
+    rows = [["Herds", 2022, 2023]]
+    for seed, kind in enumerate(("Cows", "Goats", "Sheep")):
+        rows += [
+            [f"!{kind}"],
+            ["!By age"],
+            ["Young", *amounts(2, seed)],
+            ["Old", *amounts(2, seed + 5)],
+        ]
+    rows += [["!By town"], *([town, *amounts(2, seed)] for seed, town in enumerate(TOWNS, 9))]
+    found = figures(workbook(rows))
+    assert found["B13"]["labels"] == ["Sheep", "By age", "Old", "2022"]
+    assert found["B15"]["labels"] == ["By town", TOWNS[0], "2022"]

@@ -96,6 +96,7 @@ class _Siblings:
     def _outsiders(self, at: int, others: Counter[str]) -> Iterable[Entry]:
         section, count = self._sections[at], len(self._sections) - 1
         members, head = section.members, section.head
+        yield from self._after_last_round() if at == count else ()
         for index, row in enumerate(members[1:], 1):
             above = members[index - 1]
             if not row.labels or row.labels[0].only_period or row.labels[0].unit:
@@ -123,6 +124,14 @@ class _Siblings:
                 inner = row.parents[-1] if row.parents else row
                 if inner is not head and not inner.has_data and inner.after_gap:
                     yield row
+
+    def _after_last_round(self) -> Iterable[Entry]:
+        """Where three sections have the same rows, a further heading is no part of the last."""
+        *others, last = ([row.name for row in each.rows] for each in self._sections[-3:])
+        size, rows = len(others[0]), self._sections[-1].rows
+        if len(others) > 1 and len(last) > size and all(each == last[:size] for each in others):
+            opened = set(rows[size].parents) - set(rows[size - 1].parents)
+            yield from [rows[size]] if any(not each.has_data for each in opened) else []
 
     def _is_grand_total(self, at: int, index: int, closed: bool, others: Counter[str]) -> bool:
         section, values = self._sections[at], self._values

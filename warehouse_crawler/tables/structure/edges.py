@@ -6,6 +6,7 @@ just outside. Its title is no part of it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,6 +24,7 @@ _WIDEST_GAP = 2  # blank lines inside a table
 _SECTION_ROWS = 4  # rows without figures between two parts of a table
 _LONGEST_CORNER = 30  # characters; a longer text, alone in its row, is a title
 _PROSE = 60  # characters; a longer text, alone in its row, may be a title or a note
+_WRITTEN_OUT = re.compile(r"^\d\d? ?[-.)] |\.$")  # a numbered title, or a sentence
 _WIDEST_HEADING = 12  # columns, on average, under each heading of a row
 _MOST = 0.5  # of a table's rows or columns
 _MANY_TABLES = 200  # on a sheet with more, they are left as they were found
@@ -185,7 +187,7 @@ def _is_prose_row(sheet: Sheet, header: Range, cols: NDArray[np.intp]) -> bool:
         return False
     below = sheet.spread[header.top + 1 : header.bottom + 1, cols].T.tolist()
     paths = {tuple(map(sheet.text, each)) for each in below}
-    is_note = _kind(sheet, cell) not in (None, "unit") or text.endswith(".")
+    is_note = _kind(sheet, cell) not in (None, "unit") or _WRITTEN_OUT.search(text) is not None
     # A heading may be as long, but then it stands over some of the columns only.
     heads_some = sheet.col_at[cell] > cols[0] or 1 < (
         sheet.spread[header.top, cols] == cell
