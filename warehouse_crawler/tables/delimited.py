@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.relations import Extracted, Note, Problem
+from warehouse_crawler.core.relations import Extracted, Finding, Note, Problem
 from warehouse_crawler.core.text import counted, squeeze
 from warehouse_crawler.formats.delimited.blocks import Block, blocks_of, read_blocks
 from warehouse_crawler.formats.delimited.grids import (
@@ -104,14 +104,17 @@ class RecordFile:
             decimal=decimal_of(dialect),
             measures=measures,
         )
-        columns = list(map(Column, headers, sample[self._left : self._right]))
         is_imposed = plan and plan.label_columns is not None
-        odds = [] if is_imposed else figure_odds(columns, self._language)
-        self._unread = [
-            unread_column(self._left + at, self._end - top.start)
-            for at in (unsure_labels(columns, odds, self._language) if odds else ())
-            if at not in self.flat.measured
-        ]
+        self._unread = [] if is_imposed else self._unread_columns(headers, sample[self._left :])
+
+    def _unread_columns(self, headers: list[str], sample: list[list[str]]) -> list[Finding]:
+        columns = list(map(Column, headers, sample))
+        labels = [each for at, each in enumerate(columns) if at not in self.flat.measured]
+        if not any(each.numbers and not each.is_text for each in labels):
+            return []
+        unsure = unsure_labels(columns, figure_odds(columns, self._language), self._language)
+        count = self._end - self._top.start
+        return [unread_column(self._left + at, count) for at in unsure if columns[at] in labels]
 
     def _ends_in_split_number(self, sample: list[list[str]]) -> bool:
         """Whether the fields past the header can only be the rest of the last column's numbers."""
