@@ -1,9 +1,10 @@
+import json
 import random
 
 import pytest
 
 from tests.frontier.sites import HOME, Crawler, Site, crawl, office, page, table
-from warehouse_crawler.frontier import POLICIES, Link, Outcome, auer, regression
+from warehouse_crawler.frontier import POLICIES, Link, Outcome, auer, features, priors, regression
 
 
 def cost(requests, wanted=".csv"):
@@ -143,3 +144,43 @@ def test_a_sitemap_does_not_hide_what_pages_say_of_a_link():
     requests = crawler.run()
     assert len(crawler.files) == 31 and cost(requests) < 100
     assert len(requests) == len(set(requests))
+
+
+def test_a_barren_family_is_not_tried_anew_under_each_dom_path():
+    lists = [
+        page(*(f"/memo/{kind}{n}x" for n in range(6)), within=f"ul class={kind}")
+        for kind in "abcdefghijklmnopqrst"
+    ]
+    studies = [f"/study/{n}" for n in range(60)]
+    routes = {"/": "".join([*lists, page(*studies, within="ol")]).replace("</body></html>", "")}
+    routes |= {path: page(*[f"{path}.csv"] * (n % 3 == 0)) for n, path in enumerate(studies)}
+    requests = crawl(routes, lambda path: page(text=path))
+    assert sum(path.startswith("/memo") for path in requests[: cost(requests)]) < 15
+
+
+def test_a_large_family_is_sampled_before_small_ones():
+    small = [f"/{a}{b}/item" for a in "bcdfg" for b in "aeiou"]
+    large = [f"/zz/item{n}" for n in range(80)]
+    requests = crawl({"/": page(*small, *large)}, lambda path: page(text=path), budget=6)
+    assert set(requests) & set(large)
+
+
+def test_the_siblings_of_a_rich_year_page_do_not_wait():
+    names = ("rules", "dates", "tools", "people", "venue", "entries")
+    paths = [f"/{year}/{name}" for year in range(2010, 2022) for name in names]
+    routes = {path: page(*[f"{path}.csv"] * path.endswith("entries")) for path in paths}
+    requests = crawl(routes | {"/": page(*paths)})
+    rich = [at for at, path in enumerate(requests) if path.endswith("entries")]
+    assert rich[-1] - rich[0] < 2 * len(rich)
+
+
+def test_variants_of_a_visited_page_wait_for_other_pages():
+    variants = [f"/list?{name}=1" for name in ("sort", "view", "size", "lang", "mode", "skin")]
+    others = [f"/{name}" for name in ("north", "south", "east", "west", "centre", "coast")]
+    requests = crawl({"/": page("/list", *variants, *others)}, lambda path: page(text=path))
+    assert sum(path.startswith("/list") for path in requests[:9]) <= 3
+
+
+def test_the_stored_first_guess_weighs_every_trait():
+    weights = json.loads(priors.PATH.read_text(encoding="utf-8"))["weights"]
+    assert set(weights) == {*features.TRAITS, "bias"}

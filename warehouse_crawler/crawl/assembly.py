@@ -253,13 +253,15 @@ class Assembly:
         if self.options.extract and state.outcome != "interrupted":
             self.checkpoints.finish_indexes()
         outcome = state.outcome or reason
+        coverage = None if state.error else self.frontier.coverage()
+        totals = tally.to_json() | (coverage.to_json() if coverage else {})
         with suppress(WarehouseError):  # a full disk may not even take this
-            self._journal.end(outcome, state.error, tally.to_json())
+            self._journal.end(outcome, state.error, totals)
         with suppress(OSError):
             self._resources.close()
         for url in self.frontier.unchanged():
             self.report.note("Not fetched again, as their catalogue gives the same date", url)
         if tally.pages or tally.files or not state.error:
-            self.report.summary(outcome, self._round > 1, self.frontier.traps())
+            self.report.summary(outcome, self._round > 1, self.frontier.traps(), coverage)
         if state.error:
             self.report.tell(f"error: {state.error}")

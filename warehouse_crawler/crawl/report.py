@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from warehouse_crawler.core.terminal import printable, say
 from warehouse_crawler.core.text import counted, sized
-from warehouse_crawler.frontier import Trap
+from warehouse_crawler.frontier import Coverage, Trap
 from warehouse_crawler.store.readings import Reading
 
 logger = logging.getLogger(__name__)
@@ -99,7 +99,9 @@ class Report:
             sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
             sys.stderr.flush()
 
-    def summary(self, outcome: str, recrawl: bool, traps: list[Trap]) -> None:
+    def summary(
+        self, outcome: str, recrawl: bool, traps: list[Trap], coverage: Coverage | None
+    ) -> None:
         tally, seconds = self.tally, time.monotonic() - self._started
         lines = [f"{ENDINGS.get(outcome, outcome)} after {seconds:,.0f} s: {tally.line()}."]
         if recrawl:
@@ -112,6 +114,8 @@ class Report:
             self.note("Endless URL spaces left", f"{trap.pattern} ({dropped}), as {trap.example}")
         for heading, kind in self._notes.items():
             lines += [f"{heading} ({kind.count:,}):", *(f"  {each}" for each in kind.examples)]
+        if coverage:
+            lines.append(coverage.sentence())
         if tally.waiting:
             lines.append(f"{counted(tally.waiting, 'link')} waiting: the same command goes on.")
         self.tell("\n".join(lines))

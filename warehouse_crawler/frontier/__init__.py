@@ -1,5 +1,6 @@
 """Choose which link to request next. A library: no Scrapy, database, network or clock."""
 
+from warehouse_crawler.frontier.coverage import Coverage
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.frontier import Frontier
 from warehouse_crawler.frontier.links import MAX_LINKS, Link, Page, read_page
@@ -25,6 +26,7 @@ __all__ = [
     "REWARDS",
     "ArmRow",
     "Changes",
+    "Coverage",
     "Entry",
     "Frontier",
     "Link",

@@ -15,20 +15,25 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.frontier import features
+from warehouse_crawler.frontier import features, priors
 from warehouse_crawler.frontier.entries import Entry
 from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.policies import Policy, grown
 from warehouse_crawler.frontier.regression import WINDOW, Floats, Regression, value_of
 from warehouse_crawler.frontier.revisits import Revisits
 from warehouse_crawler.frontier.rewards import Rewards, compressed
+from warehouse_crawler.frontier.templates import Pools
 
-# These five were tuned on the sites of docs/scheduler.md, which measures the two bonuses.
+# These seven were tuned on the sites of docs/scheduler.md, which measures the two bonuses.
 ARM_BONUS = 0.05  # AUER's term, times sqrt(ln(pulls) / pulls of the arm)
 LINK_BONUS = 1.6  # times the standard deviation of the regression's estimate for the link
+FAMILY_BONUS = 0.2  # times the logarithm of the links known in its URL family, over 1 + its pulls
+VARIANT_PENALTY = 0.3  # times the logarithm of 1 + the pulls of the same path with any query
 POPULARITY = 0.12  # times the logarithm of the number of pages that link it
 CREDIT = 0.55  # the share that a page earns of the value of the links that it reveals
 FEW_LINKS = 1.8  # revealed value at which a page earns half of that share
+
+SITEMAP = 3.0  # added to the first guess of a sitemap, which shows a whole site for one request
 
 SHORTLIST = 2048  # links compared at each choice
 NEIGHBOURS = 24  # links near a rewarded one that join the shortlist at once
@@ -63,9 +68,12 @@ _LINK = np.dtype(
         ("revealed2", np.float64),  # and of their squares
         ("page", np.int32),
         ("arm", np.int32),
+        ("family", np.int32),  # its places in the pools
+        ("path", np.int32),
         ("sightings", np.int32),
         ("place", np.int16),  # in the model's window
         ("waiting", np.bool_),
+        ("is_new", np.bool_),  # described for a first visit, and not for a revisit
     ],
     align=True,
 )
@@ -77,7 +85,7 @@ class Auer(Policy):
     def __init__(self, table: LinkTable, rewards: Rewards, revisits: Revisits, seed: int) -> None:
         self._table, self._rewards, self._revisits = table, rewards, revisits
         self._random = np.random.default_rng(seed)
-        self._model = Regression()
+        self._model, self._pools, self._prior = Regression(), Pools(), priors.load()
         self._rows = np.zeros((0, features.WIDTH), np.int32)  # by the id of the entry
         self._links = np.zeros(0, _LINK)
         self._arm_pulls = np.zeros(0, np.float32)
@@ -160,6 +168,8 @@ class Auer(Policy):
     def _observe(self, entry: Entry, gain: float) -> None:
         place = self._model.observe(self._rows[entry.id], self._links["guess"][entry.id])
         self._links["place"][entry.id] = place
+        for pool in ("family", "path"):
+            self._pools.tried[self._links[pool][entry.id]] += 1
         self._observed[place], self._gains[place] = entry.id, compressed(gain)
         if gain > 0:
             self._rewarded.append(entry)
@@ -189,16 +199,24 @@ class Auer(Policy):
         ids = np.array([entry.id for entry in entries], np.intp)
         self._revalue(ids, np.zeros(len(ids), np.float32))
         ranks: Counter[Entry | None] = Counter()
-        rows, guesses = [], []
+        alike = Counter((entry.source, entry.arm) for entry in entries)
+        rows, traits, pools = [], [], []
         for entry in entries:
             ranks[entry.source] += 1
             arm = self._table.arms[entry.arm].path
-            row, guess = features.describe(entry, arm, ranks[entry.source])
+            row, its_traits, like = features.describe(
+                entry, arm, ranks[entry.source], alike[entry.source, entry.arm]
+            )
             rows.append(row + [0] * (features.WIDTH - len(row)))
-            guesses.append(guess)
+            traits.append(its_traits)
+            pools.append(self._pools.of(like))
         links = self._links
         self._rows[ids] = np.array(rows, np.int32).reshape(-1, features.WIDTH)
-        links["guess"][ids] = guesses
+        links["family"][ids], links["path"][ids] = np.array(pools, np.int32).reshape(-1, 2).T
+        np.add.at(self._pools.known, links["family"][ids], np.float32(1))
+        sitemaps = [SITEMAP * entry.is_sitemap for entry in entries]
+        links["guess"][ids] = self._prior.first_guess(traits) + sitemaps
+        links["is_new"][ids] = True
         ties = self._random.normal(0, TIE_NOISE, len(ids))
         links["favour"][ids] = ties + [self._rewards.favour(entry) for entry in entries]
         links["page"][ids] = [(entry.source or entry).id for entry in entries]
@@ -213,6 +231,7 @@ class Auer(Policy):
             row = features.describe_revisit(entry)
             self._rows[entry.id] = row + [0] * (features.WIDTH - len(row))
             self._links["guess"][entry.id] = math.log(self._revisits.expected(entry, value))
+        self._links["is_new"][ids] = False
         self._links["page"][ids] = ids  # no page is credited for a link that was visited before
 
     def _fit(self) -> None:
@@ -258,10 +277,20 @@ class Auer(Policy):
         self._shortlist, self._bounds = ids, bounds
 
     def _score(self, ids: Ids) -> None:
-        correction, deviation = self._model.predict(self._rows[ids])
-        estimate = self._links["guess"][ids] + correction
-        self._links["score"][ids] = estimate + LINK_BONUS * deviation + self._links["favour"][ids]
+        links, rows = self._links, self._rows[ids]
+        correction, deviation = self._model.predict(rows)
+        estimate = links["guess"][ids] + correction
+        bonus = LINK_BONUS * deviation + self._template_terms(ids)
+        links["score"][ids] = estimate + bonus + links["favour"][ids]
         self._revalue(ids, value_of(estimate))
+
+    def _template_terms(self, ids: Ids) -> Floats:
+        """Favour large families that were seldom tried, and not the variants of a visited page."""
+        families, paths = self._links["family"][ids], self._links["path"][ids]
+        known, tried = self._pools.known, self._pools.tried
+        unsampled = np.log1p(known[families]) / (1 + tried[families])
+        terms = FAMILY_BONUS * unsampled - VARIANT_PENALTY * np.log1p(tried[paths])
+        return terms * self._links["is_new"][ids]
 
     def _upper_estimates(self, ids: Ids) -> Floats:
         links = self._links

@@ -1,4 +1,4 @@
-"""Describe a link to the model, and guess its worth before anything is learned.
+"""Describe a link: by features that are learned on this site, and traits that mean the same on any.
 
 A feature is packed in one integer: the hash of its name, then its strength in the low byte. The
 stronger a kind of feature, the sooner the model believes that it explains a reward.
@@ -10,19 +10,28 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 from zlib import crc32
 
-from warehouse_crawler.frontier.entries import Entry
+from warehouse_crawler.frontier.entries import NO_REWARD, Entry
 from warehouse_crawler.frontier.shapes import ARROW, address, without_digits
+from warehouse_crawler.frontier.templates import Templates, templates
 from warehouse_crawler.language.links import cues_in, has_page_number, stems
+from warehouse_crawler.language.periods import YEAR
 
 BUCKETS = 2**18  # that features are hashed into
 BITS = 8  # of a feature's strength, below those of its bucket
 UNIT = 200  # the low byte of a feature of strength 1
 SIGHTINGS = 5  # other linking pages that a link remembers
-WIDTH = 39 + SIGHTINGS  # the most features that `describe` gives, then the sightings
+WIDTH = 42 + SIGHTINGS  # the most features that `describe` gives, then the sightings
 
-# The strengths and the first guesses were tuned on the sites of docs/scheduler.md.
+TRAITS = (
+    *("segments", "rank", "list length", "text words", "name words", "query", "numbered", "year"),
+    *("below its page", "beside its page", "variant of its page", "page gave files", "depth"),
+    *("heading", "table", "menu", "pager", "promising", "unpromising"),
+)
+
+# The strengths were tuned on the sites of docs/scheduler.md.
 STRENGTH = {
     "any link": 0.7,
     "text": 0.5,
@@ -39,17 +48,9 @@ STRENGTH = {
     "page's arm": 0.2,
     "page's yield": 0.2,
     "revisit": 0.25,
-}
-# First guesses, as terms of the logarithm of a link's value.
-GUESS = {
-    "any link": -1.5,
-    "segment": -0.15,  # short URLs tend to lead to whole sections
-    "rank": -0.08,  # times the logarithm of its place among the new links of its page
-    "menu": 0.45,
-    "pager": 0.4,
-    "promising": 0.25,
-    "unpromising": -0.8,
-    "sitemap": 3.0,
+    "route": 0.15,
+    "family": 0.1,
+    "name": 0.25,
 }
 
 TEXT_WORDS = 10  # of a link's text that become features; the rest add cost and little else
@@ -59,11 +60,15 @@ NEAR_SERIALS = 8  # serial numbers are grouped by so many
 FAR_SERIALS = 64  # and again, more coarsely
 MOST_YIELD = 2  # a page's yield is none, one file, or several
 PAGER_REACH = 100  # characters at the end of a DOM path in which a pager's class is sought
+DEEPEST = 6  # segments or links from the start; training has seen too few beyond
 TOP_FOLDERS = 3  # from the root, whose shapes become features
 
 
 _MENU = re.compile(r"nav|menu|header|footer|breadcrumb|sidebar|aside", re.IGNORECASE)
 _PAGER_PATH = re.compile(r"pager|pagina|paging|page-numbers", re.IGNORECASE)
+_HEADING = re.compile(r"\bh[1-6]\b")
+_CELL = re.compile(r"\btd\b")
+_YEAR = re.compile(YEAR)
 _NUMBER = re.compile(r"\d{2,9}")
 
 
@@ -84,15 +89,30 @@ def _group(kind: str, names: Sequence[str]) -> list[int]:
     ]
 
 
-def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
-    """Return a link's features, and the first guess of the logarithm of its value."""
-    segments, query, shape = address(entry.url)
-    of_arm, path, cues = _of_arm(arm, shape)
+class Description(NamedTuple):
+    """What the policy needs to know of a link."""
+
+    features: list[int]
+    traits: list[float]  # in the order of TRAITS
+    templates: Templates
+
+
+def describe(entry: Entry, arm: str, rank: int, alike: int) -> Description:
+    """Describe a link for its first visit.
+
+    It is the *rank*-th of its page's new links, of which *alike* are in its arm.
+    """
+    segments, query, shape = parts = address(entry.url)
+    of_arm, path, (in_heading, in_table, in_menu, in_pager) = _of_arm(arm, shape)
     of_folder, folder_words = _of_folder(segments[:-1])
+    page = entry.source or entry
+    of_page = _of_page(page.id, page.arm, min(MOST_YIELD, round(page.found)), path)
     last = segments[-1] if segments else ""
     text_words = stems(entry.text)[:TEXT_WORDS]
     url_words = stems(f"{' '.join(segments[-2:])} {query}")
-    features = [*of_arm, *of_folder]
+    like = templates(parts)
+    features = [*of_arm, *of_folder, *of_page, feature("family", like.family)]
+    features += [feature("route", like.route), feature("name", like.name)]
     features += _group("text", text_words) + _group("url word", url_words[:URL_WORDS])
     # The last segment counts as a folder, so that /reports shares a feature with /reports/x.
     nearest = range(max(1, len(segments) - PARENT_FOLDERS), len(segments) + 1)
@@ -102,15 +122,30 @@ def describe(entry: Entry, arm: str, rank: int) -> tuple[list[int], float]:
         features += _group(
             "number", [f"{shape} {serial // NEAR_SERIALS}", f"{shape} ~{serial // FAR_SERIALS}"]
         )
-    if page := entry.source:
-        features += _of_page(page.id, page.arm, min(MOST_YIELD, round(page.found)), path)
 
-    cues += cues_in([*text_words, *url_words, *folder_words], entry.text)
-    if "pager" not in cues and has_page_number(f"{'/'.join(segments[-2:])}?{query}"):
-        cues += ("pager",)
-    guess = GUESS["any link"] + GUESS["segment"] * len(segments) + GUESS["rank"] * math.log(rank)
-    guess += sum(GUESS[cue] for cue in cues) + GUESS["sitemap"] * entry.is_sitemap
-    return features + [feature("cue", cue) for cue in cues], guess
+    cues = cues_in([*text_words, *url_words, *folder_words], entry.text)
+    is_pager = in_pager or has_page_number(f"{'/'.join(segments[-2:])}?{query}")
+    cues += ("menu",) * in_menu + ("pager",) * is_pager
+    if is_pager:  # the next page of a list is no variant of the last
+        like = like._replace(path=f"{like.path}?{query}")
+    above = address(page.url).segments
+    traits = [
+        min(len(segments), DEEPEST),
+        math.log(rank),
+        math.log(alike),
+        math.log1p(len(text_words)),
+        math.log1p(last.count("-") + last.count("_")),
+        bool(query),
+        last.isdigit(),
+        _YEAR.search(last) is not None,
+        len(segments) > len(above) > 0 and segments[: len(above)] == above,
+        segments != above and segments[:-1] == above[:-1],
+        segments == above,
+        page.found > NO_REWARD,
+        math.log1p(min(entry.depth, DEEPEST)),
+        *(in_heading, in_table, in_menu, is_pager, "promising" in cues, "unpromising" in cues),
+    ]
+    return Description(features + [feature("cue", cue) for cue in cues], traits, like)
 
 
 def describe_revisit(entry: Entry) -> list[int]:
@@ -122,14 +157,16 @@ def describe_revisit(entry: Entry) -> list[int]:
 
 
 @lru_cache(maxsize=16_384)
-def _of_arm(arm: str, shape: str) -> tuple[list[int], int, tuple[str, ...]]:
+def _of_arm(arm: str, shape: str) -> tuple[list[int], int, tuple[bool, ...]]:
     path = arm.partition(ARROW)[0]
-    features = [feature("any link"), feature("arm", arm), feature("path", path)]
+    features = [feature("arm", arm), feature("any link"), feature("path", path)]
     features += _group("shape", [shape, str(shape.count("/"))])
-    cues = ("menu",) * bool(_MENU.search(path)) + ("pager",) * bool(
-        _PAGER_PATH.search(path[-PAGER_REACH:])
+    places = (_HEADING.search(path), _CELL.search(path), _MENU.search(path))
+    return (
+        features,
+        _bucket(path),
+        (*map(bool, places), bool(_PAGER_PATH.search(path[-PAGER_REACH:]))),
     )
-    return features, _bucket(path), cues
 
 
 @lru_cache(maxsize=4096)
@@ -144,8 +181,8 @@ def _of_folder(folder: tuple[str, ...]) -> tuple[list[int], list[str]]:
 @lru_cache(maxsize=256)
 def _of_page(page: int, arm: int, found: int, path: int) -> list[int]:
     return [
+        feature("list", f"{page} {path}"),
         feature("page", page),
         feature("page's arm", arm),
         feature("page's yield", found),
-        feature("list", f"{page} {path}"),
     ]

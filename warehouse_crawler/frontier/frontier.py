@@ -10,6 +10,7 @@ from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.frontier import policies
 from warehouse_crawler.frontier.admission import Admission
 from warehouse_crawler.frontier.classifier import Classifier
+from warehouse_crawler.frontier.coverage import Coverage, estimate, progress
 from warehouse_crawler.frontier.entries import (
     ALIAS,
     CHOSEN,
@@ -94,6 +95,16 @@ class Frontier:
 
     def traps(self) -> list[Trap]:
         return self._traps.found()
+
+    def coverage(self) -> Coverage | None:
+        """The likely share of the site's files found. None if no new link waits, or too early.
+
+        What is unseen can be guessed only under the default policy, on which the guess is trained.
+        """
+        state = progress(self._table.entries)
+        if not state or not state.fetched or (state.signs and self.strategy.policy != "auer"):
+            return None
+        return estimate(state)
 
     def unchanged(self) -> list[str]:
         """The files that this run has skipped, since their catalogue's dates have not moved."""

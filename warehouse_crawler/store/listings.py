@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from warehouse_crawler.frontier import Coverage
 from warehouse_crawler.store import descriptions, schema, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.locks import is_locked
@@ -165,12 +166,14 @@ def sites(warehouse: Warehouse) -> list[Record]:
                 running = number == 0 and is_locked(warehouse, site.lock_name)
                 crawl["outcome"] = "running" if running else "killed"
         arms = sorted(site.arms(), key=lambda arm: -arm.estimate)
+        coverage = Coverage.from_json(crawls[0]["tally"] or {}) if crawls else None
         found.append(
             {
                 "id": site.id,
                 "url": row.url,
                 "mirror": row.mirror,
                 "crawls": crawls,
+                "coverage": coverage and coverage._asdict() | {"message": coverage.sentence()},
                 "arms": [{k: v for k, v in arm._asdict().items() if k != "extra"} for arm in arms],
                 "traps": [
                     dict(zip(("pattern", "example", "dropped"), trap, strict=True))

@@ -100,6 +100,8 @@ def _site(site: Record, most: int) -> Iterator[str]:
         )
         if crawl["message"]:
             yield f"    {crawl['message']}"
+    if site["coverage"]:
+        yield f"  {site['coverage']['message']}"
     tried = [arm for arm in site["arms"] if arm["pulls"]]
     best, worst = tried[:most], tried[most:][-most:]
     for heading, arms in (("Best arms", best), ("Worst arms", worst)):
