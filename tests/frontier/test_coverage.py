@@ -47,6 +47,12 @@ def test_files_in_sight_are_counted():
     assert crawler.frontier.coverage().sentence() == "About 25% of this site's files found."
 
 
+def test_a_wide_range_is_given_without_its_middle():
+    assert "35" not in Coverage(35, 5, 95).sentence()
+    told = "About 90% of this site's files found (probably 70% to 100%)."
+    assert Coverage(90, 70, 100).sentence() == told
+
+
 @given(st.integers(1, 10**6), st.integers(1, 10**6), st.floats(-15, 15))
 def test_an_estimate_lies_in_its_range_and_never_claims_everything(fetched, waiting, sign):
     names = json.loads(PATH.read_text(encoding="utf-8"))["quantiles"]["0.5"]
@@ -61,5 +67,5 @@ def test_a_crawl_and_status_tell_it(web, store):
         web.routes[f"/study{n}"] = replies.page(f"/t{n}.csv")
         web.routes[f"/t{n}.csv"] = replies.table(n)
     told = store.crawl(web.url, "--budget", 80, "--no-extract").err.splitlines()
-    [sentence] = [line for line in told if "% of this site's files found (probably" in line]
+    [sentence] = [line for line in told if "% of this site's files found" in line]
     assert sentence in store("status").out

@@ -102,11 +102,11 @@ class Auer(Policy):
 
     def sighted(self, entries: Sequence[Entry], page: Entry) -> None:
         ids = np.array([entry.id for entry in entries if not entry.visits], np.intp)
-        ids = ids[ids < len(self._links)]
-        counts = self._links["sightings"][ids]
-        self._links["sightings"][ids] = counts + 1
-        room = counts < features.SIGHTINGS
-        self._rows[ids[room], -1 - counts[room]] = features.feature("page", page.id)
+        ids, sightings = ids[ids < len(self._links)], self._links["sightings"]
+        counts = sightings[ids]
+        sightings[ids] = counts + 1
+        if (room := counts < features.SIGHTINGS).any():
+            self._rows[ids[room], -1 - counts[room]] = features.feature("page", page.id)
 
     def choose(self) -> Entry | None:
         # Late in a crawl, new links can wait a few choices to be scored together.
@@ -169,7 +169,7 @@ class Auer(Policy):
         place = self._model.observe(self._rows[entry.id], self._links["guess"][entry.id])
         self._links["place"][entry.id] = place
         for pool in ("family", "path"):
-            self._pools.tried[self._links[pool][entry.id]] += 1
+            self._pools.tried[self._links[pool].item(entry.id)] += 1
         self._observed[place], self._gains[place] = entry.id, compressed(gain)
         if gain > 0:
             self._rewarded.append(entry)
@@ -197,7 +197,8 @@ class Auer(Policy):
 
     def _enter(self, entries: Sequence[Entry]) -> Ids:
         ids = np.array([entry.id for entry in entries], np.intp)
-        self._revalue(ids, np.zeros(len(ids), np.float32))
+        if self._links["value"][ids].any():  # a link that is entered again
+            self._revalue(ids, np.zeros(len(ids), np.float32))
         ranks: Counter[Entry | None] = Counter()
         alike = Counter((entry.source, entry.arm) for entry in entries)
         rows, traits, pools = [], [], []
@@ -277,7 +278,7 @@ class Auer(Policy):
         self._shortlist, self._bounds = ids, bounds
 
     def _score(self, ids: Ids) -> None:
-        links, rows = self._links, self._rows[ids]
+        links, rows = self._links, self._rows.take(ids, axis=0)
         correction, deviation = self._model.predict(rows)
         estimate = links["guess"][ids] + correction
         bonus = LINK_BONUS * deviation + self._template_terms(ids)
@@ -288,8 +289,8 @@ class Auer(Policy):
         """Favour large families that were seldom tried, and not the variants of a visited page."""
         families, paths = self._links["family"][ids], self._links["path"][ids]
         known, tried = self._pools.known, self._pools.tried
-        unsampled = np.log1p(known[families]) / (1 + tried[families])
-        terms = FAMILY_BONUS * unsampled - VARIANT_PENALTY * np.log1p(tried[paths])
+        unsampled = np.log1p(known.take(families)) / (1 + tried.take(families))
+        terms = FAMILY_BONUS * unsampled - VARIANT_PENALTY * np.log1p(tried.take(paths))
         return terms * self._links["is_new"][ids]
 
     def _upper_estimates(self, ids: Ids) -> Floats:
@@ -302,7 +303,7 @@ class Auer(Policy):
     def _revalue(self, ids: Ids, values: Floats) -> None:
         """Set the values of distinct links, and keep up the sums of the pages that showed them."""
         links = self._links
-        pages = links["page"][ids]
+        pages = links["page"][ids].astype(np.intp)
         counts = pages != ids
         old, new = links["value"][ids].astype(np.float64) * counts, values * counts
         np.add.at(links["revealed"], pages, new - old)

@@ -16,6 +16,7 @@ FEWEST_PAGES = 30  # visited, and
 FEWEST_FILES = 5  # fetched, before there is anything to go on
 RECENT_PART = 4  # the latest visits are one part in so many of all
 STEP = 5  # percentages are rounded to this, since the estimate is no finer
+WIDEST = 60  # points of a range; the middle of a wider one would only mislead
 LEAST_RATIO = 0.01  # added to each ratio to the files seen, so that none has an endless logarithm
 
 _KEYS = ("found_percent", "found_percent_low", "found_percent_high")
@@ -37,6 +38,9 @@ class Coverage(NamedTuple):
         return Coverage(*(totals[key] for key in _KEYS)) if _KEYS[0] in totals else None
 
     def sentence(self) -> str:
+        if self.high - self.low > WIDEST:
+            found = f"probably {self.low}% to {self.high}% of this site's files found"
+            return f"It is too early to say how much is left ({found})."
         amount = f"About {self.percent}%" if self.percent else f"Under {STEP}%"
         spread = f" (probably {self.low}% to {self.high}%)" if self.low < self.high else ""
         return f"{amount} of this site's files found{spread}."

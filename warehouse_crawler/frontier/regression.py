@@ -25,6 +25,7 @@ CONVERGED = 1e-9  # the squared residual under which a step changes nothing
 
 
 _STRENGTH = 2**BITS - 1  # the mask of a packed feature's strength
+_PRECISION = EVIDENCE * (np.arange(2**BITS) / UNIT) ** 2  # that one observation adds, by strength
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int32]
@@ -36,7 +37,8 @@ def value_of(log_value: Floats) -> Floats:
 
 def _matrix(rows: Rows) -> csr_array:
     packed = rows.ravel()
-    strengths = packed.astype(np.uint8) * np.float32(1 / UNIT)
+    strengths = packed.astype(np.uint8).astype(np.float32)
+    strengths *= np.float32(1 / UNIT)
     starts = np.arange(0, len(packed) + 1, WIDTH, dtype=np.int32)
     return csr_array((strengths, packed >> BITS, starts), shape=(len(rows), BUCKETS))
 
@@ -64,8 +66,8 @@ class Regression:
         place = self.observed % WINDOW
         self._rows[place], self._guesses[place], self._duals[place] = row, guess, 0
         self.observed += 1
-        buckets, strengths = row >> BITS, (row & _STRENGTH) / UNIT
-        self._variance[buckets] = 1 / (1 / self._variance[buckets] + EVIDENCE * strengths**2)
+        buckets = (row >> BITS).astype(np.intp)
+        self._variance[buckets] = 1 / (1 / self._variance[buckets] + _PRECISION[row & _STRENGTH])
         return place
 
     def predict(self, rows: Rows) -> tuple[Floats, Floats]:
@@ -75,8 +77,8 @@ class Regression:
                 rows >> BITS,
                 (rows & _STRENGTH).astype(np.float32) / np.float32(UNIT),
             )
-            variances = (self._variance[buckets] * strengths**2).sum(1)
-            return (self._weights[buckets] * strengths).sum(1), np.sqrt(variances)
+            variances = (self._variance.take(buckets) * strengths**2).sum(1)
+            return (self._weights.take(buckets) * strengths).sum(1), np.sqrt(variances)
         matrix = _matrix(rows)
         correction = matrix @ self._weights
         matrix.data *= matrix.data
