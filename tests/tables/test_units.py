@@ -346,3 +346,18 @@ def test_a_scale_in_a_header_that_is_unread_or_ambiguous_is_doubted(header):
     found = figures(workbook([["Region", header, "Farms", "Shops"], *BODY[1:]]))
     assert found["B2"]["doubt"].startswith("scale: ")
     assert found["C2"]["doubt"] is None
+
+
+def test_small_decimals_beside_whole_amounts_may_not_share_their_scale():
+    rows = [[name, a, b / 100] for name, a, b, _ in BODY[1:]]
+    title = ["Sales (million euros)"]
+    found = figures(workbook([title, [], ["Region", "Turnover", "Staff per firm"], *rows]))
+    assert found["B5"]["doubt"] is None
+    assert found["C5"]["doubt"].startswith("scale: ")
+
+
+def test_a_scale_on_the_cover_alone_raises_a_doubt():
+    def add_cover(book):
+        book.create_sheet("Cover").append(["Unit: billion euros"])
+
+    assert "billion euros" in figures(workbook(BODY, edit=add_cover))["B2"]["doubt"]

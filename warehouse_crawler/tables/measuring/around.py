@@ -95,6 +95,9 @@ class TableUnits:
         self.wordings = {wording_of(text, language) for text in context.titles} - {""}
         unused = [text for text in headings if has_scale_word(text, language)]
         unused += [text for text in notes if _names_scale(text[:_LONGEST_NOTE], language)]
+        if context.sheet and not found:  # the workbook's cover may give the unit of all its sheets
+            lone = (row[0] for row in context.setting.guides() if len(row) == 1)
+            unused += [t for t in lone if is_unit(t, language) and has_scale_word(t, language)]
         is_scaled = any(unit.scale for unit in self.units)
         self.unused = None if is_scaled else next(map(shorten, unused), None)
 

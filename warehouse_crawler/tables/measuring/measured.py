@@ -234,10 +234,14 @@ class Measurer:
     def _doubt(self, clues: Sequence[Clue]) -> str | None:
         table = self._table
         scales = {unit.scale for unit in table.units} - {None}
-        if len(scales) > 1 and not any(clue.units or clue.named for clue in clues):
+        is_inherited = scales and not any(clue.units or clue.named for clue in clues)
+        column = clues[0].numbers
+        if is_inherited and len(scales) > 1:
             return "scale: the text around the table names several, and the first was taken"
+        if is_inherited and self._amounts_whole and column.small and not column.whole:
+            return "scale: the table's was applied, but this column has decimals and others do not"
         if table.unused and not (self._labels_scale or self._is_named):
             return _NOT_APPLIED.format(table.unused)
-        if clues[0].numbers.two_sizes and self._plain_rows:
+        if column.two_sizes and self._plain_rows:
             return "scale: some of the column's numbers are about a thousand times the others"
         return None
