@@ -137,7 +137,7 @@ def test_a_form_gives_a_limited_number_of_combinations():
 
 def test_a_form_that_gives_nothing_is_dropped_and_one_that_gives_files_is_not(web, store):
     forms = f"<form action=get>{menus(4, 3)}</form><form action=view>{menus(20, 20)}</form>"
-    web.routes["/"] = page(text=f"<h1>Choose a table of the census</h1>{forms}")
+    web.routes["/"] = page(text=forms)
     web.fallback = lambda hit: table(hit.path) if "get" in hit.path else page(text=hit.path)
     store.crawl(web.url, "--no-extract", "--budget", 8)
     store.crawl(web.url, "--no-extract")

@@ -172,12 +172,14 @@ class Walls:
 
     def _probe(self, watch: _Watch, run: _Run) -> None:
         """Ask again for something that was different. With nothing, go by what the page says."""
-        is_home = watch.host is self._dispatcher.home
         candidates = (watch.known, *self._known_pages(watch.host))
+        # A like page that led somewhere, now or in an earlier run, shows the site's own look.
+        leads_on = any(each and each.body and not each.is_dead_end for each in candidates)
+        is_all_there_is = watch.host is self._dispatcher.home and not leads_on
         run.probed = next((c for c in candidates if c and not c.resembles(run.outline)), None)
         if run.probed:
             self._dispatcher.queue(Task(run.probed.url, "probe"), first=True)
-        elif run.refuses or (is_home and run.has_robots and run.outline.is_dead_end):
+        elif run.refuses or (is_all_there_is and run.has_robots and run.outline.is_dead_end):
             self._give_up(watch.host, run.outline)
         else:
             self._clear(watch)
