@@ -354,9 +354,29 @@ def test_labels_that_look_like_periods_only_when_alone(labels):
     assert set(periods(down("Trade in 2020", ["Class"], labels))) == {"2020"}
 
 
-def test_years_under_a_title_that_names_some_months_are_doubted():
-    first = across("Trade, January to May 2020", [["Region", 2019, 2020]])[0]
-    assert "2020-01/2020-05" in first["doubt"]
+@pytest.mark.parametrize(
+    ("title", "period", "is_doubted"),
+    [
+        ("Trade, January to May 2020", "2019-01/2019-05", True),
+        ("Trade, January to May 2019 and 2020", "2019-01/2019-05", True),
+        ("Trade in the first quarter", "2019-Q1", False),
+        ("Trade in years from April to March", "2019", False),
+        ("Marco regulatorio", "2019", False),
+    ],
+)
+def test_the_months_that_a_title_names_are_those_of_each_year(title, period, is_doubted):
+    first = across(title, [["Region", 2019, 2020]])[0]
+    assert (first["period"], bool(first["doubt"])) == (period, is_doubted)
+
+
+def test_dates_whose_order_is_unknown_bring_a_doubt():
+    first = records("Date", [("01/02/2020",), ("05/03/2020",), ("04/06/2020",)])[0]
+    assert (first["period"], bool(first["doubt"])) == ("2020", True)
+
+
+def test_packed_months_are_known_by_the_year_in_the_title():
+    rows = product((202001, 202002, 202003), ("North", "South"))
+    assert records("Ref,Region", rows, "Trade in 2020")[0]["period"] == "2020-01"
 
 
 def test_a_year_that_one_row_mentions_is_held_against_the_title():
@@ -382,6 +402,7 @@ def test_two_columns_of_dates_bring_a_doubt():
         ("en", "Prices in 2020 (2015 Q1=100)", "2020"),
         ("es", "Comercio desde 2010 hasta 2012", "2010/2012"),
         ("de", "Handel ab 2010", ""),
+        ("es", "Gasto del Decreto 34/2019", ""),
     ],
 )
 def test_bases_and_open_ends_date_nothing(code, text, period):

@@ -204,6 +204,13 @@ PARTS: tuple[_Form, ...] = (
     (_HALVES[1], _half),
     (r"H ?(?P<n>[12])", _half),
 )
+# A lone month is not among these: "may", "mars" and "marco" are also common words.
+PARTS_IN_WORDS: tuple[_Form, ...] = (
+    *((form, _months) for form in _MONTH_RUNS),
+    (rf"{MONTH} Q\.?", _quarter_ending),
+    *((form, _quarter) for form in _QUARTERS),
+    *((form, _half) for form in _HALVES),
+)
 # The forms that only the neighbours of a label can justify: see period_hint.
 HINTED: dict[str, tuple[_Form, ...]] = {
     "months": ((_YEAR_MONTH, _month), (rf"{_Y}[-/.] ?{_M1}", _month)),

@@ -21,6 +21,7 @@ from warehouse_crawler.language.period_forms import (
     MONTH,
     MONTH_SIGNS,
     PARTS,
+    PARTS_IN_WORDS,
     RESTATED,
     compiled,
     full_year,
@@ -55,9 +56,10 @@ _COVER = "|".join(f"(?P<{each}><periods.{each}>)(?![- ]<periods.time>)" for each
 _BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
 _THEN_TO = rf"{YEAR}(?: ?\S{{1,9}}){{0,2}}? ?(?:-|<periods.to>) ?(?:\S+ ){{0,3}}\S*{YEAR}"
 _NOTHING_ELSE = re.compile(r"[\WYFX]*(?:fy)?\W*")
+_NUMBERED = r"(?:(?:n\w?\W{0,2})?\d+/)?"  # as in "Regulation no. 34/2019"
 # Years that date something else: a price base, a classification, the publication; and amounts.
 _NOT_THE_PERIOD = (
-    rf"(?:<periods.base>|<notes.title>|©) ?(?:<periods.of> )?[-:(]? ?{YEAR}(?:[-/]\d+)?"
+    rf"(?:<periods.base>|<notes.title>|©) ?(?:<periods.of> )?[-:(]? ?{_NUMBERED}{YEAR}(?:[-/]\d+)?"
     rf"(?! <periods.to> {YEAR})"
     rf"|<periods.base>[^;(),=]{{0,30}}= ?100|{YEAR}[-:. ]?[qtmk]\d+ ?= ?100"
     rf"|<periods.base_date>[^;()]{{0,25}}?{YEAR}(?:[-/]\d+)*"
@@ -265,6 +267,24 @@ def cover_in(text: str, language: Language = ANY) -> tuple[str, Period]:
     return found.lastgroup or "", day if day.part or not month else read_whole(
         month["m"], PARTS
     ) or NO_PERIOD
+
+
+def part_in(text: str, language: Language = ANY) -> Period:
+    """Return the one part of a year that a title names among other words: "first quarter"."""
+    periods = sorted(find_periods(text, "", language)[0], key=lambda each: each.year)
+    # In "January to May 2019 and 2020", the months are those of both years.
+    if cover_in(text, language)[0] or any(each.part for each in periods[len(periods) > 1 :]):
+        return NO_PERIOD
+    rest = language.pattern(_NOT_THE_PERIOD).sub(" ", _plain(text[:_LONGEST_TEXT], language))
+    rest = language.pattern(r"<notes.title> ?[\d.-]+").sub(" ", rest)
+    signs = _signs_of(language).rewrite(_YEAR.sub(" ", rest))
+    found = []
+    for pattern, make in compiled(PARTS_IN_WORDS):
+        found += [
+            make(each) for each in pattern.finditer(signs) if each[0].lower() != each[0]
+        ]  # "q3" may be a question
+        signs = pattern.sub(" ", signs)
+    return found[0] if len(set(found)) == 1 else NO_PERIOD
 
 
 def eras_in(texts: Iterable[str], language: Language) -> list[range]:

@@ -12,7 +12,7 @@ from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import NOTE, opens_as, without_key
 from warehouse_crawler.language.period_forms import full_year
-from warehouse_crawler.language.periods import YEAR, find_periods, is_period, period_in
+from warehouse_crawler.language.periods import YEAR, find_periods, is_period, part_in, period_in
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
@@ -53,7 +53,9 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
             found = found._replace(doubt=_doubt_of((firm or rest)[0], read, context))
     else:
         found = UNDATED if has_years else _from_afar(context, sheet)
-    return found._replace(cover=year_cover(texts, language))
+    parts = {part_in(text, language) for text in context.titles} - {NO_PERIOD}
+    part = parts.pop() if len(parts) == 1 else NO_PERIOD
+    return found._replace(cover=year_cover(texts, language), part=part)
 
 
 def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:

@@ -15,6 +15,7 @@ from warehouse_crawler.tables.dating.lines import NO_COVER, UNREAD, Cover
 KEYS = ("period", "period_start", "period_end", "doubt")
 _LONGEST_YEARS = 2 * 366  # days; the bounds of 2022/23 where its months are not stated
 _QUOTED = 80  # characters
+_YEAR = 365  # days
 _TWO_YEARS = len("2022/23")
 
 
@@ -30,6 +31,7 @@ class Dated(NamedTuple):
     is_aside: bool = False  # its heading speaks of births, buildings or publication
     variety: int = 0  # how many periods its axis has
     last_year: str = ""  # the latest on its axis, if that has only whole years
+    part: Period = NO_PERIOD  # that a title names apart from any year: "first quarter"
     is_passing: bool = False  # a label mentions it among other words, as few on its axis do
 
     @property
@@ -70,7 +72,11 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
         return (None,) * len(KEYS)
     if row.is_exact and row.variety == 1 and greater is row:
         period, doubt = _against_title(period, table.period, doubt)
-    doubt = doubt or _beside_title(period, row, column, table.period)
+    if row.is_passing and row.period.year and not (period.part or column.period.year):
+        doubt = doubt or _in_passing(period, table.period)
+    if period.year.isdigit() and not period.part:
+        period, unsure = _narrowed(period, row, column, table)
+        doubt = doubt or unsure
     span = _days(period, next((e.cover for e in (column, row, table) if e.cover[0]), NO_COVER))
     span = span or period.span
     doubt = doubt or ("" if span else f"the calendar has no {period}")
@@ -104,16 +110,26 @@ def _against_title(own: Period, table: Period, doubt: str) -> tuple[Period, str]
     return own, doubt or f"every row says {own}, but the text around the table says {table}"
 
 
-def _beside_title(period: Period, row: Dated, column: Dated, table: Period) -> str:
-    """Doubt a bare year from the labels, where the title suggests another period."""
-    if period.part or not (row.period.year or column.period.year):
-        return ""
-    if row.is_passing and not column.period.year and period.year != table.year:
-        return f"the row only mentions {period}"
-    # "January to June 2020" over the columns 2019 and 2020.
-    is_part = str(table) != table.year and table.grain != "day" and "/" not in period.year
-    is_part &= table.part != "12" and table.year in (row.last_year, column.last_year)
-    return f"the label says {period}, but the title speaks of {table}" if is_part else ""
+def _in_passing(period: Period, table: Period) -> str:
+    return "" if period.year == table.year else f"the row only mentions {period}"
+
+
+def _narrowed(year: Period, row: Dated, column: Dated, table: Dated) -> tuple[Period, str]:
+    """Give a bare year the months that the title names, unless other labels name their own."""
+    part, title = table.part, table.period
+    last_years = {row.last_year, column.last_year} - {""}
+    if (row.period.year or column.period.year) and not last_years:
+        return year, ""
+    if title.part and title.year in last_years:  # "January to June 2020" over 2019 and 2020
+        part = (
+            title._replace(first=title.first.split("-")[-1]) if title.grain != "day" else NO_PERIOD
+        )
+    period = part._replace(year=year.year)
+    # A year is often counted in December, and a run of twelve months only says when years begin.
+    if not period.span or period.span.days >= _YEAR or (part.part, part.first) == ("12", ""):
+        return year, ""
+    is_clear = part is table.part and (part.grain != "month" or not last_years)
+    return period, "" if is_clear else f"only the title says that {year} stands for {period}"
 
 
 def _two_years(period: Period) -> str:

@@ -133,6 +133,8 @@ class FlatPeriods:
         may_count = any(each.may_count and sizes[each.size] == 1 for each in read)
         is_unread = any(each.is_unread for each in read) or bool(may_count and whole)
         self._doubt = UNREAD if is_unread else _rivals(whole)
+        is_annual = len(self._used) == 1 and not self._used[0].fineness
+        self._last_year = max(e.year for e in self._used[0].periods) if is_annual else ""
         self._is_settled = False
         self._of_row = lru_cache(_REMEMBERED)(self._read_row)
         corner = [each.header for each in labels if each.at not in self.columns]
@@ -174,6 +176,7 @@ class FlatPeriods:
             self._doubt,
             opening=self._opening if period.part else "",
             variety=max(len(set(line.periods)) for line in self._used),
+            last_year=self._last_year,
         )
         return dated(own, UNDATED, self._table)
 

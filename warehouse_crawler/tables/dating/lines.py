@@ -35,12 +35,15 @@ _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
 _PACKED = re.compile(rf"({YEAR})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
 _DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])(?:\.(\d\d)?)?")
+_SLASHED = re.compile(r"\d\d?[-/]\d\d?[-/]\d{4}")
 _DIGIT = re.compile(r"\d")
 _LETTER_AND_DIGIT = re.compile(r"[A-Za-z] ?\d")
 _MAY_BE_DATE = re.compile(r"^[^:]*\d[^:]*$")
 _NO_TIME = "<periods.duration>|<periods.ranks>|<columns.code>|<columns.serial>|<columns.row>"
 _CYCLES = {2: "half", 4: "quarter", MONTHS: "month", WEEKS: "week", WEEKS + 1: "week"}
 UNREAD = "some labels seem to be dates, months or weeks, and were not understood"
+# Fewer numbers under an unclear heading are as likely classes, semesters or days of the week.
+_SHORTEST_RUN = {"half": 2, "quarter": 2, "month": 3, "week": 3, "day": 8}
 _FEW = 0.2  # of a line's labels; one or two months among so many others are names
 _LONGEST_SHORT_WORD = 3  # letters; such a word ends many others by chance
 _LONGEST_NUMERAL = 5  # characters
@@ -106,7 +109,7 @@ class Line:
         days = [int(found[1]) for text in undated if (found := _DAY_AND_MONTH.fullmatch(text))]
         self._has_days = (
             len(days) > (1 - _MOST_OTHERS) * len(alone)
-            and SHORTEST_MONTH <= max(days) <= LAST["day"]
+            and (1 if self._is_sure else SHORTEST_MONTH) <= max(days) <= LAST["day"]
         )
         self._rhythm = ""
         self._lookalikes: set[str] = set()
@@ -117,6 +120,8 @@ class Line:
         is_read = any(each.part or (each.year and not self._named) for each in read.values())
         is_read |= (self._named == ["year"] and len(undated) < len(alone)) or bool(self._counted)
         self.is_unread = len(alone) > 2 and not is_read and self._is_promised(words, undated)
+        # Nothing told whether 01/02/2020 is in January or February.
+        self.is_unread |= any(e.year and not e.part and _SLASHED.match(t) for t, e in read.items())
         # It counts to 12 or 52, as months and weeks do, but so do some lists of regions.
         self.may_count = (
             not is_read
@@ -184,7 +189,7 @@ class Line:
         fitting = [g for g in LAST if g in self._named and max(found) and max(found) <= LAST[g]]
         if fitting:
             gaps = sum(n % LAST[fitting[0]] + 1 not in found for n in found - {0})
-            is_run = len(found) > 1 and gaps <= 2 and gaps < len(found)
+            is_run = len(found) >= _SHORTEST_RUN[fitting[0]] and gaps <= 2 and gaps < len(found)
             is_sure = (self._is_sure or is_run) and not {"day", "week"} <= set(self._named)
             return fitting[0] if is_sure else ""
         if self._named == ["year"] and are_all:
@@ -231,9 +236,8 @@ class Line:
         is_padded = all(len(each[2]) > 1 for each in found)
         if is_cycle and len(ends) == LAST["quarter"]:
             return "quarter" if self._is_time or not is_padded else ""
-        if (is_cycle and len(ends) == MONTHS) or (
-            self._is_time and is_padded and max(ends) <= MONTHS
-        ):
+        is_time = self._is_time or (len(found) == len(alone) > 2 and found[-1][1] in self._about)
+        if (is_cycle and len(ends) == MONTHS) or (is_time and is_padded and max(ends) <= MONTHS):
             return "month"
         return "week" if self._is_time and max(ends) in (WEEKS, WEEKS + 1) else ""
 
