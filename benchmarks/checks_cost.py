@@ -1,6 +1,6 @@
 """The CPU time of reading tables with their checks, over the time without them.
 
-    python benchmarks/checks_cost.py FILE...
+python benchmarks/checks_cost.py FILE...
 """
 
 import sys

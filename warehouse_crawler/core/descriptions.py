@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """The title, licence and date of change that a listing gives to a file or to another listing."""
+    """The title, licence and date of change that a listing gives a file or another listing."""
 
     title: str | None = None
     licence: str | None = None
