@@ -69,6 +69,7 @@ def bounds(figure):
         ("en", "2020-D045", "2020-02-14", "2020-02-14", "2020-02-14"),
         ("en", "2015-01-01/P5Y", "2015/2019", "2015-01-01", "2019-12-31"),
         ("en", "2015-04-01/P3M", "2015-Q2", "2015-04-01", "2015-06-30"),
+        ("en", "2016/17 to 2018/19", "2016/2019", "2016-01-01", "2019-12-31"),
         ("en", "1Q20", "2020-Q1", "2020-01-01", "2020-03-31"),
         ("en", "Pupils (ISCED 2011), 2023", "2023", "2023-01-01", "2023-12-31"),
         ("de", "Januar bis Juni 2022", "2022-S1", "2022-01-01", "2022-06-30"),
@@ -420,3 +421,15 @@ def test_bases_and_open_ends_date_nothing(code, text, period):
 def test_a_date_that_may_be_that_of_publication_is_doubted(texts, period):
     found = table_period(Context([{"kind": "title", "text": t, "place": None} for t in texts]))
     assert (str(found.period), bool(found.doubt)) == (period, True)
+
+
+def test_a_label_that_follows_each_period_shares_it():
+    found = across("Trade in 2021", [["Region", "Jan", "Rank", "Feb", "Rank", "Mar", "Rank"]])
+    assert periods(found)[1::2] == ["2021-01", "2021-02", "2021-03"]
+
+
+def test_bare_records_are_dated_by_their_file():
+    content = b"Region,Exports\nNorth,10.5\nSouth,20.5\nEast,31.5\n"
+    (found,) = tables.extract(replace(document(content), name="trade-2019.csv"), "csv")
+    figure = next(iter(unfold.figures(ORIGIN, found.relation, found.batches)))
+    assert (figure["period"], figure["doubt"]) == ("2019", None)

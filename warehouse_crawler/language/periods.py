@@ -225,8 +225,9 @@ def period_in(text: str, hint: str = "", language: Language = ANY) -> Period:
     if len(periods) < 2:
         return periods[0] if periods else NO_PERIOD
     first, *_, last = sorted(periods, key=lambda each: each[:2])
-    if any("/" in each.year for each in periods):
-        return NO_PERIOD
+    if any("/" in each.year for each in periods):  # as in "2016/17 to 2018/19"
+        is_run = len(periods) == 2 and "/" in first.year and "/" in last.year
+        return years(int(first.year[:4]), last.span.end.year) if is_run and last.span else NO_PERIOD
     if first.part and first.grain == last.grain:
         return Period(last.year, last.part, f"{first.year}-{first.first or first.part}")
     return years(int(first.year), int(last.year))

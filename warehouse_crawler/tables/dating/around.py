@@ -13,12 +13,14 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import NOTE, opens_as, without_key
 from warehouse_crawler.language.period_forms import full_year
 from warehouse_crawler.language.periods import YEAR, find_periods, is_period, part_in, period_in
-from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
+from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, end_of
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
 from warehouse_crawler.tables.dating.lines import year_cover
 
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
+_TWO_YEARS = 2 * 366  # days
+_EDITION_LAG = 3  # years, by which that of a yearbook may follow that of its figures
 _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
 _LONGEST_SUBTITLE = 160  # characters
 _SENTENCE = 15  # words; a note so long is prose, even beside a title
@@ -66,8 +68,9 @@ def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
     if text.count(" ") >= _SENTENCE and text in context.texts("note"):
         return f"only a note says {period}"
     for other in (read[each] for each in context.titles if each in read):
-        is_earlier = other.span and period.span and other.span.end < period.span.start
-        if is_earlier and other.year.isdigit():
+        if _holds(other, period) or _holds(period, other):
+            continue
+        if not 0 <= end_of(str(other))[0] - end_of(str(period))[0] <= _EDITION_LAG:
             return f"the text around the table says both {other} and {period}"
     return several_dates(text, language)
 
@@ -130,7 +133,7 @@ def _weighed(stated: list[Period], sheet: Period, has_years: bool) -> Dated:
     span = period.span
     if sheet.year and span and sheet.span and not (_holds(sheet, period) or _holds(period, sheet)):
         return Dated(period, doubt=f"the title says {period}, but the sheet's name says {sheet}")
-    if span and span.days > _LONGEST_AVERAGE:
+    if span and span.days > (_TWO_YEARS if has_years else _LONGEST_AVERAGE):
         said = "its labels name none of" if has_years else "no label says which of"
         return Dated(period, doubt=f"{said} the years {period} that the title gives")
     return Dated(period)
@@ -181,6 +184,8 @@ def _from_afar(context: Context, sheet: Period) -> Dated:
     others += [_read(text, language).year for text in context.texts("source")]
     is_in_short = source == "a note" and period.year[2:] in re.findall(r"\d+", stem)
     is_sure = period is sheet or is_in_short or period.year in others
+    # Bare records are dated by their file's name, as a printed table is by its title.
+    is_sure |= len(found) == 1 and source == "the file's name" and not context.notes
     if period.part and period is not sheet and source != "the link's text":
         is_sure = False  # the month of a file is often that of its edition
     return Dated(period, doubt="" if is_sure else f"only {source} says {period}")

@@ -80,6 +80,7 @@ class AxisPeriods:
             self._continue_numbers()
             self.dated = [self._of_path(path) for path in self.paths]
             self._carry_years()
+            self._date_companions()
             self._date_the_rest()
             self._find_lines()
             found = {each.period for each in self.dated if each.period.year}
@@ -231,6 +232,21 @@ class AxisPeriods:
                 return  # the parts are in no order
             if not is_own and str(year) != period.year:
                 self.dated[at] = self.dated[at]._replace(period=period._replace(year=str(year)))
+
+    def _date_companions(self) -> None:
+        """Date a label that comes again after each period, as in: Jan, %, Feb, %."""
+        after: dict[tuple[str, ...], dict[Period, int]] = defaultdict(dict)
+        latest = NO_PERIOD
+        for at, (path, each) in enumerate(zip(self.paths, self.dated, strict=True)):
+            if each.period != NO_PERIOD:
+                latest = each.period if each.is_exact else NO_PERIOD
+            elif path and not self._is_annual(path[-1].text):
+                after[tuple(label.text for label in path)].setdefault(latest, at)
+        periods = {each.period: each for each in self.dated if each.is_exact}
+        for places in after.values():
+            if NO_PERIOD not in places and len(places) >= max(2, _MOSTLY * len(periods)):
+                for period, at in places.items():
+                    self.dated[at] = periods[period]
 
     def _date_the_rest(self) -> None:
         """Date a total that follows the months of a year, and a change beside what it compares."""
