@@ -16,12 +16,15 @@ FORMS = {
         |GDP (EURm)|GDP, USDm|GDP (A$m)|GDP (R million)|GDP (Rs. mn)|Visits (mn)|gdp_usd_m
         |gdp_musd|MIO_EUR|GDP (USD mil)|GDP (mill. NOK)|GDP (NZ$m)|Output (mn tonnes)""",
         9: "Debt (£bn)|Debt ($B)|Debt, US$ bn|Debt (bn)|Debt (EUR bil.)|debt_bn|Debt (USDbn)",
+        4: "Grain (ten thousand tons)|Jobs (tens of thousands)",
+        8: "Output (hundred million yuan)",
         12: "Debt ($tn)|Debt (¥ trn)",
         "%": """% of total|%Change|Share (pct)|Rate, per cent|pct_poor|PCT_POOR|PCTPOV_2016
         |poor_pct|PercentPoor|perc_poor|Poor %|Poor (%age)|poor_pcnt|pctpoor|Poor (percent)""",
         0: """Distance (miles)|Height (m)|Baltimore, MD|Rate per 1,000|Over £1m|Mill Hill|K-12
         |Potassium (K)|Vitamin K|Sex (M)|Rain (mm)|rain_mm|pctile_90|percentile_90|length_m
-        |Rochester (MN)|Top 10%|road_miles|5% sample|MLD|Mia|RS|Wage, inflation-adjusted""",
+        |Rochester (MN)|Top 10%|road_miles|5% sample|MLD|Mia|RS
+        |Cities of a million people|Interest rate swaps|Wage, inflation-adjusted""",
     },
     "de": {
         3: """Umsatz in Tsd. Euro|Umsatz (T€)|Umsatz TEUR|Umsatz in 1 000 €|Umsatz in 1.000 EUR
@@ -47,7 +50,8 @@ FORMS = {
     },
     "es": {
         3: """Importe (miles de euros)|Importe (miles €)|Importe en miles de $|Importe (M$)|M USD
-        |Importe (mil pesos)|importe_miles|Importe (Miles de S/)|Importe (MUS$)|Importe (k€)""",
+        |Importe (mil pesos)|importe_miles|Importe (Miles de S/)|Importe (MUS$)
+        |Importe (k€)|Gas (mil m3)|Superficie (mil m²)""",
         6: """Importe (M€)|Importe (MM$)|Importe (mill. de euros)|Importe (MM USD)|Importe (mdp)
         |Importe (mdd)|Importe (Mill. US$)|Importe (MMUS$)|importe_millones|Importe (USD M)
         |Importe (millones de Bs)|Importe (Mlls. $)""",

@@ -361,3 +361,15 @@ def test_a_scale_on_the_cover_alone_raises_a_doubt():
         book.create_sheet("Cover").append(["Unit: billion euros"])
 
     assert "billion euros" in figures(workbook(BODY, edit=add_cover))["B2"]["doubt"]
+
+
+def test_the_base_of_a_survey_is_a_count_under_percent_signs():
+    rows = [["Smokes", 21.5, 18.2], ["Drinks", 60.1, 51.7], ["Runs", 9.4, 8.8]]
+    found = figures(workbook([["Habit", "Men (%)", "Women (%)"], *rows, ["Bases", 640.5, 702.1]]))
+    assert (measured(found, "B2"), measured(found, "B5")) == ((1, "percent"), (1, "count"))
+
+
+def test_a_rate_of_growth_past_100_takes_the_percent_sign_of_the_title():
+    rows = [[name, a, b / 7] for name, a, b, _ in BODY[1:]]
+    book = workbook([["Visitors (persons, %)"], [], ["Region", "Arrivals", "Growth rate"], *rows])
+    assert measured(figures(book), "C5") == (1, "percent")

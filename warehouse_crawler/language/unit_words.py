@@ -74,6 +74,7 @@ class UnitWords:
         money = f"[{CURRENCY_SIGNS}]|{any_of(names)}(?![- ]<units.no_money>)"
         scale = (
             rf"(?P<named>{named}|<scales.alone>(?= <units.measures>))"
+            rf"(?!(?<= m)(?! ?(?:{money})))"  # "mil M€" is a billion, and "mil m3" a thousand
             rf"|(?<![a-z'])(?P<before>{abbreviated})(?: <units.of>)? ?"
             rf"(?:(?:us ?)?[{CURRENCY_SIGNS}]|(?:{spelt})(?!{LETTER}))"
             rf"|(?:[{CURRENCY_SIGNS}]|(?<!{LETTER})(?:{glued})(?:\.? |(?=m|bn))) ?"

@@ -10,6 +10,7 @@ from warehouse_crawler.language.words import name_words, plain
 _LONGEST = 300  # characters of a label that are read
 _WORDINGS = {
     "index": r"= ?100\b",
+    "sample": r"^<units.sample>",
     "per head": r"<units.per_head>|<units.per> (?:1[ ,.]?0|100|<scales.3>|<scales.6>)|‰",
     "count": r"^<labels.number_of>|<units.count_last>$",
     "share": r"(?<!\d)(?<!\d )%|(?<!\d )(?<!\d)<units.share>"
@@ -22,7 +23,7 @@ _WORDINGS = {
 
 @lru_cache(maxsize=50_000)
 def wording_of(label: str, language: Language = ANY) -> str:
-    """Return "index", "per head", "count", "share", "average", "change", "rate" or nothing.
+    """Return the kind of figure that a label names, such as "count" or "share", or nothing.
 
     ``Unemployment rate`` is a share, since such rates are percentages; ``Birth rate`` is a rate.
     """
@@ -36,5 +37,5 @@ def wording_of(label: str, language: Language = ANY) -> str:
 
 _ANY_WORDING = (
     r"[=%‰]|<units.per>|<units.per_head>|<labels.number_of>|<units.share>|<labels.rate>"
-    r"|<units.average>|<units.change>|<units.count_last>"
+    r"|<units.average>|<units.change>|<units.count_last>|<units.sample>"
 )

@@ -68,10 +68,8 @@ class FlatUnits:
     def _tells(self, text: str) -> bool:
         """Whether a label gives a unit, or may take its row out of the table's."""
         label = self._read(text)
-        return bool(
-            label
-            and (label.unit or self._table.units or wording_of(text, self._language) == "share")
-        )
+        is_apart = wording_of(text, self._language) in ("share", "sample")
+        return bool(label and (label.unit or self._table.units or is_apart))
 
     def _named(self, labels: Sequence[LabelColumn], key: str) -> int | None:
         return next((c.at for c in labels if c.texts and self._language.equals(key, c.name)), None)

@@ -55,6 +55,7 @@ class Measurer:
         self._labels_scale |= table.is_declared
         self._labels_share = any(self._kind(unit) in SHARES for unit in own)
         self._one_amount = len({unit.text for unit in own if self._kind(unit) in AMOUNTS}) == 1
+        self._columns_alike = len({clue.units[:1] for clue in columns}) == 1
         self._is_named = any(clue.named for clue in (*rows, *columns))
         self._plain_rows = not any(clue.units or clue.wording for clue in rows)
         down, across = (
@@ -88,6 +89,10 @@ class Measurer:
 
     def _from_labels(self, row: Clue, column: Clue) -> Measured:
         clues, line = (column, row), (column if self._by_column else row).numbers
+        if any(c.wording == "sample" and not (c.units or c.numbers.small) for c in clues) and (
+            row.wording != "sample" or self._columns_alike
+        ):
+            return Measured(unit_kind="count")
         if found := self._relative_unit(clues):
             return found
         amounts = [unit for clue in clues for unit in clue.units if self._kind(unit) in AMOUNTS]
@@ -156,10 +161,11 @@ class Measurer:
     def _is_share(self, clues: Sequence[Clue], line: Numbers, has_rival: bool) -> bool:
         """Whether the percent sign of a title is meant for this figure."""
         for clue in clues:
-            if clue.numbers.percent_scale == 1 or (
-                clue.numbers.small and clue.wording in _RELATIVE
-            ):
+            own = clue.numbers
+            if own.percent_scale == 1 or (own.small and clue.wording in _RELATIVE):
                 return True
+            if clue.wording == "share" and not (own.whole or own.large):
+                return True  # a rate of growth may pass 100
         others = {clue.wording for clue in clues} - {"", *_RELATIVE} - self._table.wordings
         if line.large or (line.whole and self._some_large):
             return False
