@@ -235,3 +235,22 @@ def test_a_breakdown_after_the_last_like_section_is_no_part_of_it():
     found = figures(workbook(rows))
     assert found["B13"]["labels"] == ["Sheep", "By age", "Old", "2022"]
     assert found["B15"]["labels"] == ["By town", TOWNS[0], "2022"]
+
+
+def test_a_heading_that_recurs_goes_with_the_one_before_it():
+    rows = zip(TOWNS, *(amounts(seed=seed) for seed in range(4)), strict=True)
+    found = figures(csv(["Town", "Cows", "Sold", "Goats", "Sold"], *rows), "csv")
+    assert (found["E2"]["labels"], found["E2"]["doubt"]) == ([TOWNS[0], "Goats", "Sold"], None)
+
+
+def test_a_section_may_share_its_name_with_a_row():
+    rows = [["Herds", 2022, 2023]]
+    for seed, kind in enumerate(("Cows", "Goats")):
+        rows += [[kind], ["Young", *amounts(2, seed)], ["Old", *amounts(2, seed + 5)]]
+    rows += [["Farms"], ["Cows", 31, 35], ["Goats", 12, 14]]
+    assert figures(workbook(rows))["B6"]["labels"] == ["Goats", "Young", "2022"]
+
+
+def test_the_column_after_a_latitude_is_no_figure():
+    north, east = ([f"{base + n / 977:.6f}" for n in amounts()] for base in (42, 13))
+    assert figure_columns(town=TOWNS, lat=north, long=east, cows=amounts()) == ["D"]

@@ -21,7 +21,7 @@ from warehouse_crawler.tables.paths.row_paths import row_entries
 from warehouse_crawler.tables.paths.sums import Values
 from warehouse_crawler.tables.paths.totals import row_aggregates
 from warehouse_crawler.tables.structure.layout import Layout
-from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, repeated_groups
+from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, companions, repeated_groups
 from warehouse_crawler.tables.structure.surroundings import note_place
 
 _WIDEST_HEADING = 0.5  # of the columns of figures; a merged cell over more opens a section
@@ -104,7 +104,7 @@ class Axes:
         layout, data = self._layout, self._data
         if layout.depth > 1 or layout.marks or self._bands or self._headers or len(self._stubs) > 1:
             return False
-        if self._groups:
+        if self._groups or companions(list(map(layout.heading, layout.measures))):
             return False
         if layout.area.height > _RECORDS:
             return True

@@ -19,6 +19,7 @@ from warehouse_crawler.tables.paths.sums import sums_neighbours
 from warehouse_crawler.tables.paths.wrapping import is_unfinished, is_unspaced, joined
 from warehouse_crawler.tables.structure.headers import is_numbering
 from warehouse_crawler.tables.structure.layout import Layout
+from warehouse_crawler.tables.structure.repeats import companions
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
 
@@ -45,6 +46,10 @@ class ColumnPaths:
             self._add(
                 row, line, lines[at - 1] if at else [-1] * len(line), key, at in (0, len(lines) - 1)
             )
+        texts = [tuple(label.text for label in path) for path in self.paths]
+        for at, owner in companions(texts).items():
+            if texts[at][:-1] == texts[owner][:-1]:
+                self.paths[at] = [*self.paths[owner], self.paths[at][-1]._replace(line=-1)]
 
     def _only_numbers_columns(self, row: int, rows: Sequence[int]) -> bool:
         """1, 2, 3 under "Years since arrival" are labels: nothing else tells the columns apart."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
 from warehouse_crawler.language.periods import Period
@@ -67,6 +67,10 @@ class _Records:
     def __init__(self, entries: list[Entry]) -> None:
         records = [entry for entry in entries if entry.has_data and entry.labels]
         self._names = Counter(entry.name for entry in records)
+        self._openers: dict[str, set[str]] = defaultdict(set)
+        for above, entry in pairwise(entries):
+            if not above.has_data:
+                self._openers[entry.name].add(above.name)
         self._ranks = {entry.rank for entry in records}
         self._widths = {len(entry.labels) for entry in records}
         self._spaced = sum(entry.after_gap for entry in records) > len(records) / 2
@@ -78,6 +82,8 @@ class _Records:
 
     def opens_section(self, entry: Entry, after: Entry) -> bool:
         label = entry.labels[0]
+        if after.has_data and len(self._openers[after.name]) > 1 and self._sectioned:
+            return True  # each of several headings is followed by this same row
         if entry.name in self._names and after.level <= entry.level:
             return False
         if entry.rank not in self._ranks or len(entry.labels) not in self._widths:

@@ -36,6 +36,9 @@ _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|do
 _SOME = 0.25  # of a column's numbers; a few codes may have a decimal point by accident
 _COORDINATE = 6  # characters; shorter numbers under x and y are those of a chart
 _NARROWLY = 1.5  # log-odds; within these, the classifier alone decides nothing
+_UNSURE = 3.0  # log-odds; within these, a second sign may overrule the classifier
+_LARGE = 6  # digits; codes this long keep their width, or lose one leading zero
+_FILLER = re.compile("9{4,}")  # stands for "does not apply"
 _RANGE_SIGN = re.compile(r"[-–—~〜～]")
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
 
@@ -59,7 +62,7 @@ def figure_odds(
         is_size = lists_files and language.has("columns.size", column.name)
         is_place = is_map and column.name in ("x", "y") and column.size >= _COORDINATE
         is_key = leading and (_is_fixed_code(column, language) or _is_in_range(columns, at))
-        if is_size or is_place or is_key:
+        if is_size or is_place or is_key or _is_second_coordinate(columns, at, language):
             odds.append(-SURE)
         elif (ruled := by_rule(column, leading, look, language)) is not None:
             odds.append(SURE if ruled else -SURE)
@@ -68,11 +71,39 @@ def figure_odds(
         else:
             described = np.array(traits(columns, at, leading, language), np.float32)
             odds.append(look + sum(float(n.logits(described)[0]) for n in _networks()))
-        # Weak figures between two columns of names, as in an address, are one more label.
-        if leading and 0 < odds[-1] < _NARROWLY and _is_among_names(columns, at):
-            odds[-1] = 0
+        odds[-1] = _with_second_sign(odds[-1], columns, at, leading, language)
         leading = leading and (odds[-1] <= 0 or (at > 0 and not column.numbers))
     return odds
+
+
+def _with_second_sign(
+    odds: float, columns: Sequence[Column], at: int, leading: bool, language: Language
+) -> float:
+    """Where the classifier is unsure, let a column's name, place or spread decide."""
+    column = columns[at]
+    if abs(odds) >= _UNSURE:
+        return odds
+    is_amount = language.pattern(_NAMES_AMOUNT).search(column.name)
+    is_key = not is_amount and language.pattern(_NAMES_KEY).search(column.name)
+    if odds <= 0:
+        is_spread = column.size >= _LARGE and len(set(map(len, column.numbers))) > 2
+        return _NARROWLY if at and is_spread and column.name and not is_key else odds
+    is_class = not is_amount and language.starts("columns.classes", column.name)
+    is_label = is_class or (leading and _is_among_names(columns, at))
+    is_filler = (
+        sum(bool(_FILLER.fullmatch(text)) for text in column.sample) > len(column.sample) / 2
+    )
+    return 0 if is_filler or (is_label and odds < _NARROWLY) else odds
+
+
+def _is_second_coordinate(columns: Sequence[Column], at: int, language: Language) -> bool:
+    """Whatever its name, a like column after a lone latitude is its longitude."""
+    named = [language.has("columns.position", each.name) for each in columns[max(at - 2, 0) : at]]
+    if named[-1:] != [True] or sum(named) > 1:
+        return False
+    before, column = columns[at - 1 : at + 1]
+    is_like = min(before.size, column.size) > _COORDINATE and column.fractional > _SOME
+    return is_like and not language.pattern(_NAMES_AMOUNT).search(column.name)
 
 
 def _is_fixed_code(column: Column, language: Language) -> bool:

@@ -34,7 +34,7 @@ def mended(sheet: Sheet, found: list[Found]) -> list[Found]:
     """Return the tables of a sheet, each grown as far as it can without cutting into another."""
     found, at = list(found), 0
     while at < len(found) <= _MANY_TABLES:
-        for mend in (_leftwards, _over_marks, _rightwards, _downwards, _upwards):
+        for mend in (_leftwards, _to_outer_labels, _over_marks, _rightwards, _downwards, _upwards):
             for area in mend(sheet, found[at].area):
                 own = found[at]
                 met = [each for each in found if each is not own and each.area.overlaps(area)]
@@ -84,6 +84,17 @@ def _leftwards(sheet: Sheet, area: Range) -> Iterator[Range]:
             return
         area = area._replace(left=int(before[-1]))
         yield area
+
+
+def _to_outer_labels(sheet: Sheet, area: Range) -> Iterator[Range]:
+    """Rows that have no label inside the range have theirs further left, as an outline's do."""
+    rows, cols = _figures(sheet, area)
+    if not len(cols) or cols[0] == area.left:
+        return
+    bare = rows[(sheet.spread[rows, area.left : cols[0]] < 0).all(1)]
+    named = (sheet.kinds[sheet.own[bare, : area.left]] == TEXT).sum(0) > max(2, _MOST * len(bare))
+    if named.any():
+        yield area._replace(left=int(named.argmax()))
 
 
 def _ascend(sheet: Sheet, cells: NDArray[np.int32]) -> bool:

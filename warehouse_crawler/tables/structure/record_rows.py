@@ -15,7 +15,7 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.tables.structure.columns import figure_columns
-from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, repeated_groups
+from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, companions, repeated_groups
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import is_remark, split_note
 
@@ -119,7 +119,9 @@ def are_records(rows: list[Row], top: Top) -> bool:
     figures = _figure_columns(top.headers, [row for _, row in body[:60]])
     if not figures:
         return True
-    if len(body) * len(top.headers) < MOST_REGROUPED and repeated_groups(top.headers, figures):
+    names = [top.headers[col] for col in figures]
+    repeats = repeated_groups(top.headers, figures) or companions(names)
+    if repeats and len(body) * len(top.headers) < MOST_REGROUPED:
         return False
     is_apart = any(map(_filled, rows[: top.start - top.depth]))
     if (is_apart and not top.depth) or (

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
 
 from warehouse_crawler.language import ANY
 from warehouse_crawler.language.words import name_words
@@ -33,6 +34,27 @@ def repeated_groups(headers: Sequence[str], figures: Collection[int]) -> list[ra
         if len(groups) > 1 and is_whole and any(at in figures for at in first):
             return groups
     return []
+
+
+def companions(headers: Sequence[Hashable]) -> dict[int, int]:
+    """Map each "%" of ``Men, %, Women, %`` to the column of figures that it speaks of.
+
+    Such headers recur, and the same run of them follows each of several headers that do not.
+    """
+    counts, runs = Counter(headers), dict[int, list[int]]()
+    for at, header in enumerate(headers):
+        if counts[header] == 1:
+            runs[at] = []
+        elif not runs or not header:
+            return {}
+        else:
+            runs[max(runs)].append(at)
+    kinds = [tuple(headers[at] for at in run) for run in runs.values() if run]
+    if not kinds or not runs[max(runs)]:  # each run may as well go with the header after it
+        return {}
+    if len(kinds) < 2 or len(set(kinds)) > 1 or len(kinds) <= len(runs) / 2:
+        return {}
+    return {at: owner for owner, run in runs.items() for at in run}
 
 
 def header_sources(columns: Sequence[Column]) -> list[int]:
