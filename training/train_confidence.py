@@ -99,7 +99,10 @@ def main():
     fitted = fit(x, y, names.feature_names_)
     print(f"fitted on {len(y)} figures of {len(set(publishers))} publishers")
     shown = np.array([not each["mended"] for each in signs])
+    # Leaving out a bad publisher raises the intercept, which blurs a ranking across publishers.
+    ranks = x[shown] @ fit(x[~shown], y[~shown], names.feature_names_)
     y, held_out = y[shown], held_out[shown]
+    print(f"AUC {roc_auc_score(y, ranks):.2f} with all the unseen figures left out at once")
     print(f"{len(y)} unseen figures, {y.mean():.0%} right")
     print(f"AUC {roc_auc_score(y, held_out):.2f}, Brier score {brier_score_loss(y, held_out):.3f}")
     band = np.digitize(held_out, BANDS)
