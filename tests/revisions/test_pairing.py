@@ -123,10 +123,7 @@ def test_marks_are_dropped_and_counts_kept():
 @pytest.mark.parametrize(("apart", "expected"), [(0, []), (4, [("9146", "9150")])])
 def test_a_renamed_column_is_not_taken_for_its_near_twin(diff, apart, expected):
     """Two columns differ in a few rows. One is dropped, and the other renamed and revised."""
-    steps = (2, 5, 8, 1, 4, 7, 0, 3, 6, 9)  # in rising order, the counts would look like codes
-    counts = {
-        f"Town {letter}": 1037 + 901 * at for at, letter in zip(steps, "ABCDEFGHIJ", strict=True)
-    }
+    counts = {f"Town {letter}": 1037 + 901 * at for at, letter in enumerate("ABCDEFGHIJ")}
     old = "Town,Counted,Checked\n" + "\n".join(
         f"{town},{count + (at < apart or at == 9)},{count}"
         for at, (town, count) in enumerate(counts.items())

@@ -254,3 +254,8 @@ def test_a_section_may_share_its_name_with_a_row():
 def test_the_column_after_a_latitude_is_no_figure():
     north, east = ([f"{base + n / 977:.6f}" for n in amounts()] for base in (42, 13))
     assert figure_columns(town=TOWNS, lat=north, long=east, cows=amounts()) == ["D"]
+
+
+def test_a_column_that_moves_with_the_figures_beside_it_is_no_code():
+    rows = "".join(f"Town {n},{1040 + 901 * n},{1037 + 901 * n}\n" for n in range(10))
+    assert len(figures(f"Town,Counted,Checked\n{rows}", "csv")) == 20

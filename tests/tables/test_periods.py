@@ -433,3 +433,9 @@ def test_bare_records_are_dated_by_their_file():
     (found,) = tables.extract(replace(document(content), name="trade-2019.csv"), "csv")
     figure = next(iter(unfold.figures(ORIGIN, found.relation, found.batches)))
     assert (figure["period"], figure["doubt"]) == ("2019", None)
+
+
+def test_the_date_of_an_export_dates_no_figure():
+    rows = "".join(f"{town},{n}.5,2026-06-02\n" for n, town in enumerate(("Avel", "Crag"), 7))
+    figure = figures(f"Beds in 2024\n\nTown,Beds,Export date\n{rows}", "csv")["B4"]
+    assert figure["period"] == "2024"

@@ -373,3 +373,18 @@ def test_a_rate_of_growth_past_100_takes_the_percent_sign_of_the_title():
     rows = [[name, a, b / 7] for name, a, b, _ in BODY[1:]]
     book = workbook([["Visitors (persons, %)"], [], ["Region", "Arrivals", "Growth rate"], *rows])
     assert measured(figures(book), "C5") == (1, "percent")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "RATE.D.USD.000_FLAGS,,\nRates of exchange,,\n"
+        "Bank,2022,2023\nNorth,1.5,1.6\nSouth,1.7,1.9\n",
+        "Rates,,,\n,,Year,\nIndex,Bank,2022,2023\n"
+        "1,North,1.5,1.6\n2,South,1.7,1.9\n3,East,1.2,1.1\n",
+    ],
+)
+def test_a_series_code_or_a_heading_of_row_numbers_is_no_unit(text):
+    assert {(each["unit"], each["scale"]) for each in figures(text, "csv").values()} == {
+        (None, None)
+    }

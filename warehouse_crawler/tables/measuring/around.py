@@ -38,6 +38,7 @@ _CLAUSES = (
     r"(?i)(?<=[)\]]),? (?:<labels.and> )?|, (?!\d)| ?[・、] ?"
     r"| (?:<labels.and>|<units.or>) (?=<units.in> |(?:[^\s(]+ ){0,3}(?:%|<units.percent>))"
 )
+_SERIES_CODE = re.compile(r"[A-Z\d_]+(?:\.[A-Z\d_]+){2,}")  # its "000" or "M" is no scale
 _SET_APART = r"[)\]]|, [^,]*[^.]$"  # as a subtitle gives its unit, and a sentence does not
 _UNLESS = r"(?i)[,(]? ?<units.unless>.*"
 _GENERAL = (
@@ -72,8 +73,10 @@ class TableUnits:
             *filter(self._is_of_figures, corner),
             *reversed(context.titles),
         )
+        headings = tuple(text for text in headings if not _SERIES_CODE.fullmatch(text))
         found = [list(self._in_heading(split_marks(text)[0])) for text in headings]
         notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
+        notes = [text for text in notes if not _SERIES_CODE.fullmatch(text)]
         stated = [list(self._in_note(text)) for text in notes]
         found += stated
         # A note such as "Total: the cost in thousands" defines the label that it opens with.
@@ -107,8 +110,8 @@ class TableUnits:
     def _is_of_figures(self, corner: str) -> bool:
         """The corner's "Age (years)" gives the unit of the labels under it, not of the figures."""
         unit = unit_in(corner, self.language)
-        if unit is None:
-            return False
+        if unit is None or self.language.equals("units.index", plain(corner)):
+            return False  # a bare "Index" heads the numbers of the rows
         return bool(unit.scale) or self.kind(unit) in SHARES or is_unit(corner, self.language)
 
     def _joined(self, found: list[list[Unit]]) -> list[Unit]:

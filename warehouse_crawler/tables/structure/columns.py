@@ -38,6 +38,7 @@ _COORDINATE = 6  # characters; shorter numbers under x and y are those of a char
 _NARROWLY = 1.5  # log-odds; within these, the classifier alone decides nothing
 _UNSURE = 3.0  # log-odds; within these, a second sign may overrule the classifier
 _LARGE = 6  # digits; codes this long keep their width, or lose one leading zero
+_CLOSE = 0.25  # of their spread: the usual gap between two columns that move together
 _FILLER = re.compile("9{4,}")  # stands for "does not apply"
 _RANGE_SIGN = re.compile(r"[-–—~〜～]")
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
@@ -73,7 +74,21 @@ def figure_odds(
             odds.append(look + sum(float(n.logits(described)[0]) for n in _networks()))
         odds[-1] = _with_second_sign(odds[-1], columns, at, leading, language)
         leading = leading and (odds[-1] <= 0 or (at > 0 and not column.numbers))
+    for at in reversed(range(len(columns) - 1)):
+        is_open = odds[at] <= 0 and -SURE not in odds[at : at + 2]
+        if is_open and _moves_with(columns[at], columns[at + 1], language):
+            odds[at : at + 2] = _NARROWLY, max(odds[at + 1], _NARROWLY)
     return odds
+
+
+def _moves_with(column: Column, figures: Column, language: Language) -> bool:
+    """Whether two named columns differ a little, but rise and fall together, as no codes do."""
+    own, other = (np.array(each.wholes, float) for each in (column, figures))
+    if any(not c.name or language.pattern(_NAMES_KEY).search(c.name) for c in (column, figures)):
+        return False
+    if not (_FEW < len(own) == len(other)) or not (own.std() and other.std()):
+        return False
+    return bool(0 < np.abs(own - other).mean() < _CLOSE * min(own.std(), other.std()))
 
 
 def _with_second_sign(
