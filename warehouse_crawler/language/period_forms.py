@@ -133,6 +133,7 @@ _MONTH_RUNS = (
     rf"(?P<a>0?[1-9]|1[0-2])M?{_TO}{_M1}M",
 )
 _TWO_YEARS = rf"(?:fy ?)?{_Y}[-/](?P<z>{YEAR}|\d\d)"
+_FISCAL_YEAR = rf"fy ?(?P<y>{YEAR}|\d\d)"
 _LATE_MONTHS = "|".join(_NUMERALS[4:])  # the first four may be quarters
 _ROMAN_RUN = rf"(?P<a>{'|'.join(ROMAN)}) ?- ?(?P<m>iii|{_LATE_MONTHS})(?! ?Q)"
 _DAY_MONTH = rf"{_DAY}[- ]?(?:F )?{MONTH}"
@@ -152,7 +153,7 @@ FORMS: tuple[_Form, ...] = (
     (rf"(?P<c>[0-3]?\d)\.?(?: (?:F )?{_FROM_MONTH})?{_TO}{_DAY_MONTH}{_GAP}{_Y}", _days),
     (rf"{_FROM_MONTH} (?P<c>[0-3]?\d){_TO}{MONTH} {_DAY},? {_Y}", _days),
     (rf"{_DAY_MONTH}{_GAP}{_Y}", _day),
-    (rf"{_DAY}[ .](?P<m>{'|'.join(ROMAN)})[ .]{_Y}", _day),
+    (rf"(?<![a-z]-){_DAY}[ .](?P<m>{'|'.join(ROMAN)})[ .]{_Y}", _day),
     (rf"(?P<d>\d\d?)[- ]{MONTH}[- ](?P<y>\d\d)", _day),
     (rf"{MONTH} {_DAY},? {_Y}", _day),
     (rf"(?P<d>\d\d?)\. ?{_M1}\. ?{_Y}", _day),
@@ -163,6 +164,8 @@ FORMS: tuple[_Form, ...] = (
     (rf"{_Y}{_GAP}M ?{_M1}", _month),
     *((f"{_TWO_YEARS}{_GAP}{form}", _fiscal_quarter) for form in _QUARTERS),
     *((f"{form}{_GAP}{_TWO_YEARS}", _fiscal_quarter) for form in _QUARTERS),
+    *((f"{_FISCAL_YEAR}{_GAP}{form}", _quarter) for form in _QUARTERS),
+    *((f"{form}{_GAP}{_FISCAL_YEAR}", _quarter) for form in _QUARTERS),
     (rf"{_ROMAN_RUN}{_GAP}{_Y}", _months),
     (rf"{_Y}{_GAP}{_ROMAN_RUN}", _months),
     (rf"(?P<m>{_LATE_MONTHS})[-/. ]{_Y}", _month),

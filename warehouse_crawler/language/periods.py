@@ -33,7 +33,7 @@ from warehouse_crawler.language.spans import NO_PERIOD as NO_PERIOD
 from warehouse_crawler.language.spans import Period as Period
 from warehouse_crawler.language.spans import combine as combine
 from warehouse_crawler.language.vocabulary import ANY, LETTER, Language, any_of
-from warehouse_crawler.language.words import UNSPACED, plain
+from warehouse_crawler.language.words import UNSPACED, name_words, plain
 
 _NOUN_SIGNS = {"to": "X", "of": "F", "year": "Y", "half": "H", "quarter": "Q", "month": "M",
                "week": "W", "day": "D"}  # fmt: skip
@@ -61,6 +61,7 @@ _NUMBERED = r"(?:(?:n\w?\W{0,2})?\d+/)?"  # as in "Regulation no. 34/2019"
 _NOT_THE_PERIOD = (
     rf"(?:<periods.base>|<notes.title>|©) ?(?:<periods.of> )?[-:(]? ?{_NUMBERED}{YEAR}(?:[-/]\d+)?"
     rf"(?! <periods.to> {YEAR})"
+    rf"|<periods.base>-?\d\d? v\.? ?{YEAR}"  # a version of a classification
     rf"|<periods.base>[^;(),=]{{0,30}}= ?100|{YEAR}[-:. ]?[qtmk]\d+ ?= ?100"
     rf"|<periods.base_date>[^;()]{{0,25}}?{YEAR}(?:[-/]\d+)*"
     rf"|(?:\w+ )?{YEAR}(?:[-/]\d+)?\)? ?(?:= ?100|-?<periods.base_after>|<units.currency>)"
@@ -298,6 +299,12 @@ def eras_in(texts: Iterable[str], language: Language) -> list[range]:
         named = (start for name, start in eras.items() if any(name in text for text in texts))
         found += [range(start + 1, ends[start] + 2) for start in named]
     return found
+
+
+@lru_cache(maxsize=10_000)
+def is_fiscal(text: str, language: Language = ANY) -> bool:
+    """Whether a text speaks of a financial year, whose first quarter may begin in any month."""
+    return language.has("periods.fiscal", name_words(text[:_LONGEST_TEXT]))
 
 
 def is_year(text: str) -> bool:

@@ -19,7 +19,8 @@ from warehouse_crawler.language.vocabulary import (
 )
 from warehouse_crawler.language.words import UNSPACED, plain
 
-_POWERS = (3, 4, 5, 6, 7, 8, 9, 12)  # that have a name: 4 and 8 in East Asia, 5 and 7 in India
+_THOUSAND = 3  # as a power of ten
+_POWERS = (2, 3, 4, 5, 6, 7, 8, 9, 12)  # that have a name: 4 and 8 in East Asia, 5 and 7 in India
 _LONGEST_ABBREVIATION = 2  # letters; "M", "md" and "bn" are scales only beside a currency
 _NEAR = 30  # characters before a scale, in which words may claim it
 
@@ -29,6 +30,9 @@ _IN_DIGITS = (
     rf"10\^(?P<power>[369]|12)(?!\d)"
     rf"|(?<![\w,.:/-])(?<!\d[ '])[,.'`‘]?000(?:[ ,.']?000)?(?![ ,.]?\d)"
     rf"|(?:^|<units.in> |[^\W\d], (?=[\d ,.]+$)|\bx ?|× ?|[{CURRENCY_SIGNS}(*] ?)1{_ZEROS}"
+    # "In 100 000" ends its text or precedes money, unlike the rate "1 in 100 000 births".
+    rf"|(?:(?<!\d )<units.in> |\bx ?|× ?)100?[ ,.']?000"
+    rf"(?=s?(?:\)|$)| ?[{CURRENCY_SIGNS}]| <units.currency>| <units.measures>)"
     r"|(?<=[a-z] )1[ ,.]?000(?= (?:[$€£]|[a-z]{1,4}\.?)$)"
     r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| [a-z]+\)?$)"
 )
@@ -120,7 +124,7 @@ class UnitWords:
         if not word:
             return int(found["power"] or found[0].count("0"))
         if self._is_roman(found) and self._language.codes:
-            return _POWERS[0]
+            return _THOUSAND
         # Chinese and Japanese offices write "100 million yen" in English.
         times = re.search(r"(?<![\d.,])1(00?) $", found.string[: found.start()])
         return self._powers[_key(word)] + (len(times[1]) if times else 0)
@@ -128,7 +132,7 @@ class UnitWords:
     def is_ambiguous(self, found: re.Match[str]) -> bool:
         """Whether a scale is a thousand in some countries, and a million in others."""
         is_listed = self._language.equals("scales.ambiguous", found["named"] or "")
-        return self._is_roman(found) or (is_listed and self.power(found) > _POWERS[0])
+        return self._is_roman(found) or (is_listed and self.power(found) > _THOUSAND)
 
     def _is_roman(self, found: re.Match[str]) -> bool:
         is_listed = self._language.equals("scales.roman", found["before"] or "")

@@ -42,10 +42,11 @@ _TAIL = r"(?:<units.in>|[,;:]| [-–]) (?=([^,;:()]{1,60}))"
 # A number that is part of a class, as in "8 000 € to 30 000 €", and not of a unit.
 _AMOUNT = re.compile(
     rf"(?<![\d'=])(?<!= )(?<![\d][ ,.])(?<!\^)"
-    rf"(?!10?[ ,.']?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
+    rf"(?!10{{0,2}}[ ,.']?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
 )
 _NO_AMOUNT = r"(?:<units.per>|<units.index>) [\d ,.]+|\bk?m[23]\b|co2"
 _BARE_SCALE = r"(?:\((?:[A-Z][A-Za-z.]{0,2} )?|, |<units.in> |_(?=b))(<scales.alone>)\)?$"
+_MASS_OF = re.compile(r"(?:[kMG]?t|[kMGT]g) ?[A-Z][A-Z\d]\w{0,5}")  # a substance: tCO2, Gg NOx
 _WIDE_SIGNS = str.maketrans("（）【】〔〕：％", "()()():%")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,90})[)\]]")
 
@@ -128,6 +129,8 @@ def is_unit(text: str, language: Language = ANY) -> bool:
     """Whether a text gives a unit and nothing else: ``(en milliers d'euros)``."""
     if len(text) >= _LONGEST_UNIT:
         return False
+    if _MASS_OF.fullmatch(text):
+        return True
     bare = plain_unit(text).strip("()[] ")
     if language.pattern(_ALONE).fullmatch(bare.rstrip(".")):
         return bare != "no"  # "No." is a number, and "No" an answer
@@ -169,6 +172,8 @@ def _as_written(text: str, found: str) -> str:
 def unit_in(text: str, language: Language = ANY) -> Unit | None:
     """Find the unit of a label or a title: all of it, in brackets, or after a comma or ``in``."""
     text = squeeze(text[:_LONGEST_TEXT].translate(_WIDE_SIGNS))
+    if _MASS_OF.fullmatch(text):
+        return Unit(text)
     if may_be_english(language) and (short := language.pattern(_BARE_SCALE).search(text)):
         money = words_of(language).money.search(plain_unit(text))
         return Unit(f"{money[0]} {short[1]}" if money else short[1], scale_of("$" + short[1]))

@@ -12,7 +12,14 @@ from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.notes import NOTE, opens_as, without_key
 from warehouse_crawler.language.period_forms import full_year
-from warehouse_crawler.language.periods import YEAR, find_periods, is_period, part_in, period_in
+from warehouse_crawler.language.periods import (
+    YEAR,
+    find_periods,
+    is_fiscal,
+    is_period,
+    part_in,
+    period_in,
+)
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, end_of
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
@@ -30,6 +37,7 @@ _FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short yea
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
 _SHORT_DATE = re.compile(r"^(\W*\d\d?\.\d\d\.)(\d\d)\b")
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{2})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
+_PACKED_MONTH = re.compile(rf"(?<!\d)({YEAR})(0[1-9]|1[0-2])(?![-_.]?\d)")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
 
 
@@ -57,7 +65,8 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
         found = UNDATED if has_years else _from_afar(context, sheet)
     parts = {part_in(text, language) for text in context.titles} - {NO_PERIOD}
     part = parts.pop() if len(parts) == 1 else NO_PERIOD
-    return found._replace(cover=year_cover(texts, language), part=part)
+    fiscal = any(is_fiscal(text, language) for text in texts)
+    return found._replace(cover=year_cover(texts, language), part=part, is_fiscal=fiscal)
 
 
 def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
@@ -144,10 +153,17 @@ def _in_name(name: str, language: Language) -> Period:
     if find_periods(name, "", language)[1]:  # but "T1" is as often a table's number as a quarter
         period = _read(name, language)
         return period if period.year or not re.search(r"\d", name) else NO_PERIOD
+    name = _PACKED_MONTH.sub(_unpacked, name)
     name = _STAMP.sub(" ", name)  # the day on which it was saved, or a catalogue number
     name = _RUN_TOGETHER.sub(" ", name)
     period = _read(re.sub(rf"({YEAR})_(?={YEAR})", r"\1-", name), language)
     return period if period.year >= _FIRST_NAMED_YEAR else NO_PERIOD
+
+
+def _unpacked(found: re.Match[str]) -> str:
+    """Write out the month 202301, but not 201112, which may be a financial year."""
+    is_span = (int(found[1]) + 1) % 100 == int(found[2])
+    return found[0] if is_span else f" {found[1]}m{found[2]} "
 
 
 def _as_of(context: Context) -> Dated:

@@ -9,13 +9,14 @@ from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import eras_in, names_time
+from warehouse_crawler.language.periods import eras_in, is_fiscal, names_time
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
 from warehouse_crawler.tables.dating.lines import (
     LAST,
+    NO_COVER,
     UNREAD,
     Line,
     about_table,
@@ -176,10 +177,10 @@ class AxisPeriods:
         if doubt := next(filter(None, doubts), ""):
             is_change = any(self._language.has("periods.change", plain(a.text)) for a in path)
             return Dated(period, bool(exact), "" if is_change else doubt)
-        if period.part or not period.year:
-            return Dated(period, bool(exact))
-        texts = (text for label in path for text in (label.text, label.name))
-        return Dated(period, bool(exact), cover=year_cover(texts, self._language))
+        texts = [text for label in path for text in (label.text, label.name)]
+        fiscal = bool(found) and any(is_fiscal(text, self._language) for text in texts)
+        cover = NO_COVER if period.part or not period.year else year_cover(texts, self._language)
+        return Dated(period, bool(exact), cover=cover, is_fiscal=fiscal)
 
     def _carry_years(self) -> None:
         """Count the years along a run of months, from the place where each year is written.

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.periods import has_loose_dates
-from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, covering
+from warehouse_crawler.language.spans import MONTHS, NO_PERIOD, Period, Span, combine, covering
 from warehouse_crawler.tables.dating.lines import NO_COVER, UNREAD, Cover
 
 KEYS = ("period", "period_start", "period_end", "doubt")
@@ -33,6 +33,7 @@ class Dated(NamedTuple):
     last_year: str = ""  # the latest on its axis, if that has only whole years
     part: Period = NO_PERIOD  # that a title names apart from any year: "first quarter"
     is_passing: bool = False  # a label mentions it among other words, as few on its axis do
+    is_fiscal: bool = False  # its words speak of a financial year
 
     @property
     def rank(self) -> tuple[bool, int]:
@@ -50,6 +51,8 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
     """
     row, column = _unless_aside(row, column, table), _unless_aside(column, row, table)
     lesser, greater = (column, row) if row.rank > column.rank else (row, column)
+    if greater.is_exact and greater.period.span and greater.period.part and not lesser.is_exact:
+        lesser = UNDATED  # a date among other words does not alter a label that is a whole date
     period, doubt = combine((lesser.period, greater.period)), row.doubt or column.doubt
     if lesser.period.year and greater.period.year and lesser.variety > 1:
         period = greater.period if greater.period.part else period
@@ -70,6 +73,7 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
         doubt = doubt or _two_years(period)
     if not period.year:
         return (None,) * len(KEYS)
+    doubt = doubt or _of_fiscal_year(period, row, column, table)
     if row.is_exact and row.variety == 1 and greater is row:
         period, doubt = _against_title(period, table.period, doubt)
     if row.is_passing and row.period.year and not (period.part or column.period.year):
@@ -108,6 +112,15 @@ def _against_title(own: Period, table: Period, doubt: str) -> tuple[Period, str]
         # A column such as "Period end" names only the last month of the title's quarter.
         return (table if table.part and inner.end == outer.end else own), doubt
     return own, doubt or f"every row says {own}, but the text around the table says {table}"
+
+
+def _of_fiscal_year(period: Period, *sources: Dated) -> str:
+    """A quarter or a half is read as the calendar's, which that of a financial year may not be."""
+    ends = {each.cover[1].number for each in sources if each.cover[0] == "year_ending"}
+    is_fiscal = ends != {MONTHS} if ends else any(each.is_fiscal for each in sources)
+    if is_fiscal and period.grain in ("quarter", "half"):
+        return f"{period} may be a {period.grain} of a financial year, and so of other months"
+    return ""
 
 
 def _in_passing(period: Period, table: Period) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -11,13 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.language.periods import (
+    YEAR,
     find_periods,
+    is_fiscal,
     is_year,
     names_time,
     period_hint,
     period_in,
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.around import table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
@@ -46,7 +50,9 @@ class _Column:
         language = context.language
         self.is_named = names_time(column.name, language)
         texts = column.texts[:TRIED]
+        self.is_fiscal = any(is_fiscal(text, language) for text in (column.header, *texts[:1]))
         self._hint = period_hint(column.texts)
+        self._changes: dict[str, Period] = {}
         self.periods: list[Period] = []
         self.needs_order = False  # some labels lean on those above them
         self.is_unread = self.may_count = False
@@ -58,6 +64,7 @@ class _Column:
         self.is_unread, self.may_count = self._line.is_unread, self._line.may_count
         if self._line.is_other or (language.has("columns.code", column.name) and not self.is_named):
             return
+        self._date_changes(texts if self.is_named else ())
         found = [self.period(text) for text in texts if is_open or self._may_date(text)]
         found = [each for each in found if each != NO_PERIOD]
         years = sum(bool(each.year) for each in found)
@@ -65,6 +72,23 @@ class _Column:
         self.needs_order = 0 < years < len(found) or bool(years and short and years < len(texts))
         if len(found) >= (1 - _MOST_MISSES) * len(texts):
             self.periods = found
+        elif self.is_named and years > 1:
+            self.is_unread = True
+
+    def _date_changes(self, texts: Sequence[str]) -> None:
+        """Give "Change 2016/2015" the one period of its column that is in the later year."""
+        language = self._context.language
+        changes = [text for text in texts if language.has("periods.change", plain(text))]
+        others = {self.period(text) for text in texts if text not in changes} if changes else ()
+        for text in changes:
+            year = max(re.findall(YEAR, text), default="")
+            if len(found := [each for each in others if year and each.year == year]) == 1:
+                self._changes[text] = found[0]
+
+    @property
+    def says_more(self) -> bool:
+        """Whether some of its labels also say what the figures are."""
+        return bool(self._changes)
 
     def _may_date(self, text: str) -> bool:
         language = self._context.language
@@ -89,7 +113,7 @@ class _Column:
         return period_in(text, self._hint, self._context.language)
 
     def period(self, text: str) -> Period:
-        return self._line.period(text, self._alone(text))
+        return self._changes.get(text) or self._line.period(text, self._alone(text))
 
     @property
     def has_years(self) -> bool:
@@ -111,7 +135,7 @@ class FlatPeriods:
     ) -> None:
         read = [_Column(each, context) for each in labels if each.texts]
         lines = [each for each in read if each.periods]
-        self.columns = [each.at for each in lines]
+        self.columns = [each.at for each in lines if not each.says_more]
         whole = [each for each in lines if each.has_years]
         whole.sort(key=lambda each: (not each.is_named, -each.fineness))
         parts = list({each.fineness: each for each in lines if not each.has_years}.values())
@@ -177,6 +201,7 @@ class FlatPeriods:
             opening=self._opening if period.part else "",
             variety=max(len(set(line.periods)) for line in self._used),
             last_year=self._last_year,
+            is_fiscal=any(line.is_fiscal for line in self._used),
         )
         return dated(own, UNDATED, self._table)
 

@@ -280,8 +280,10 @@ class Line:
         months = {each.number for each in dated.values()}
         in_figures = not any(re.search(r"[^\W\dTZ]", text) for text in dated)
         if len(months) == 1:
-            is_new_year = {each.part for each in dated.values()} == {"01-01"}
-            return "year" if in_figures and (is_new_year or self._named == ["year"]) else ""
+            days = {each.part for each in dated.values()}
+            is_flow = days == {"12-31"} and not self._language.has("periods.stock", self._about)
+            is_year = days == {"01-01"} or is_flow or self._named == ["year"]
+            return "year" if in_figures and is_year else ""
         if len(months) >= _FEWEST_DATES and (
             months <= _OPENING_MONTHS or months <= _CLOSING_MONTHS
         ):

@@ -26,6 +26,7 @@ class Clue(NamedTuple):
     numbers: Numbers = NO_NUMBERS
     named: Unit | None = None  # that a note states for what the labels name
     unused: str = ""  # a label that has a word for a scale, which was not read as one
+    names_things: bool = False  # the nearest label is only a word for what is counted: "Employees"
 
 
 def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMBERS) -> Clue:
@@ -47,7 +48,9 @@ def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMB
         for text in (label.text for label in labels if " " in label.text)
         if has_scale_word(text, table.language) and not is_mistakable(text, table.language)
     )
-    return Clue(units, bool(units) and not nearer, wording, numbers, named, next(unused, ""))
+    things = any(table.language.equals("units.people", plain(each.text)) for each in labels[:1])
+    is_own = bool(units) and not nearer
+    return Clue(units, is_own, wording, numbers, named, next(unused, ""), things)
 
 
 def _without_class_unit(label: Label, table: TableUnits) -> Label:

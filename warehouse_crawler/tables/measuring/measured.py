@@ -21,6 +21,7 @@ from warehouse_crawler.tables.measuring.clues import Clue
 from warehouse_crawler.tables.measuring.evidence import NO_NUMBERS, PERCENT, Numbers
 
 _MILLION = 1e6  # an amount for each person may be in thousands, but never in millions
+_MEASURED = ("currency", "other")  # the kinds of unit that no count has
 _RELATIVE = ("share", "rate", "change")  # the wordings that a percentage may have
 
 
@@ -56,6 +57,7 @@ class Measurer:
         self._labels_share = any(self._kind(unit) in SHARES for unit in own)
         self._one_amount = len({unit.text for unit in own if self._kind(unit) in AMOUNTS}) == 1
         self._columns_alike = len({clue.units[:1] for clue in columns}) == 1
+        self._columns_differ = len({clue.units[:1] for clue in columns} - {()}) > 2
         self._is_named = any(clue.named for clue in (*rows, *columns))
         self._plain_rows = not any(clue.units or clue.wording for clue in rows)
         down, across = (
@@ -67,6 +69,7 @@ class Measurer:
         self._all_small = all(each.small for each in lines)
         self._all_fractions = all(each.is_fraction for each in lines if each.small)
         self._some_large = any(each.large for each in lines)
+        self._some_decimals = not all(each.whole for each in down)
         self._amounts_whole = self._some_large and all(each.whole for each in lines if each.large)
 
     def measure(self, row: Clue, column: Clue, sign: Unit | None = None) -> Measured:
@@ -187,6 +190,9 @@ class Measurer:
             return _PERCENTAGE
         if clue.wording == "count" and kind in ("currency", "index", "rate"):
             return Measured(unit_kind="count")
+        is_count = clue.wording == "count" and "count" not in self._table.wordings
+        if is_count and kind == "other" and clue.numbers.whole and unit in self._table.units:
+            return Measured(unit_kind="count")
         # A wording that the title shares is the table's subject, for which its unit is meant.
         if kind not in AMOUNTS or (unit and clue.wording in self._table.wordings):
             return None
@@ -237,11 +243,30 @@ class Measurer:
             return Measured(text, scale, kind, f"scale: “{text}” is read in more than one way")
         return Measured(text, scale, kind, self._doubt(clues) if kind in AMOUNTS else None)
 
+    def _rival_units(self, column: Clue, row: Clue) -> str | None:
+        """A row's unit may be an exception to the column's, unless every column names its own."""
+        if not (column.is_own and row.is_own) or self._columns_differ:
+            return None
+        own, other = column.units[0], row.units[0]
+        if self._kind(own) == self._kind(other) == "other" and own.scale != other.scale:
+            return f"scale: the column says “{own.text}”, but the row says “{other.text}”"
+        return None
+
+    def _may_count(self, column: Clue) -> str | None:
+        """A column such as "Employees" that alone has whole numbers may be a count of them."""
+        units = self._table.units
+        is_apart = column.names_things and column.numbers.whole and self._some_decimals
+        if is_apart and not column.units and units and self._kind(units[0]) in _MEASURED:
+            return f"unit: the table's “{units[0].text}” was applied, but the column may be a count"
+        return None
+
     def _doubt(self, clues: Sequence[Clue]) -> str | None:
         table = self._table
         scales = {unit.scale for unit in table.units} - {None}
         is_inherited = scales and not any(clue.units or clue.named for clue in clues)
         column = clues[0].numbers
+        if doubt := self._rival_units(*clues) or self._may_count(clues[0]):
+            return doubt
         if is_inherited and len(scales) > 1:
             return "scale: the text around the table names several, and the first was taken"
         if is_inherited and self._amounts_whole and column.small and not column.whole:
