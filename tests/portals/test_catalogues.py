@@ -134,6 +134,7 @@ def test_a_pxweb_table_comes_in_slices_and_can_be_replayed(web, store, tmp_path,
     store.crawl(web.url)
     wanted = sorted(year + ord(region) * 10_000 for region in "NSE" for year in (2021, 2022, 2023))
     assert store.column("select value from figures order by value") == wanted
+    assert all("only a part of its table" in d for d in store.column("select doubt from figures"))
     held = files(store, web)
     assert [(f["title"], f["modified"], bool(f["partial"])) for f in held.values()] == [
         ("People", f"{CHANGED}Z", True)

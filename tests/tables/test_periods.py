@@ -439,3 +439,59 @@ def test_the_date_of_an_export_dates_no_figure():
     rows = "".join(f"{town},{n}.5,2026-06-02\n" for n, town in enumerate(("Avel", "Crag"), 7))
     figure = figures(f"Beds in 2024\n\nTown,Beds,Export date\n{rows}", "csv")["B4"]
     assert figure["period"] == "2024"
+
+
+@pytest.mark.parametrize(
+    ("title", "wanted"), [("Energy use", "2019"), ("Loans outstanding", "2019-12-31")]
+)
+def test_last_days_of_years_stand_for_the_years_unless_they_date_a_stock(title, wanted):
+    found = down(title, ["Period end"], [datetime.date(year, 12, 31) for year in range(2019, 2023)])
+    assert found[0]["period"] == wanted
+
+
+@pytest.mark.parametrize(
+    ("title", "form", "is_doubted"),
+    [
+        ("Trade", "FY2023 Q{}", True),
+        ("Trade", "Q{} FY23", True),
+        ("Trade in fiscal year 2023", "Q{}", True),
+        ("Fiscal balance in 2023", "Q{}", False),
+    ],
+)
+def test_a_quarter_of_a_financial_year_has_a_doubt(title, form, is_doubted):
+    first = down(title, ["Quarter"], [form.format(n) for n in range(1, 5)])[0]
+    assert first["period"] == "2023-Q1"
+    assert ("financial year" in (first["doubt"] or "")) == is_doubted
+
+
+def test_records_with_a_column_of_fiscal_years_have_doubtful_quarters():
+    rows = [f"{y},Q{q},{amounts(y + q)[0]}" for y in (2022, 2023) for q in range(1, 5)]
+    found = figures("\n".join(["fiscal_year,quarter,value", *rows]), "csv")
+    assert "financial year" in found["C2"]["doubt"]
+
+
+@pytest.mark.parametrize(("name", "wanted"), [("aid-202301.csv", "2023-01"), ("aid-201112.csv", N)])
+def test_a_month_is_packed_into_the_name_of_a_file(name, wanted):
+    found = figures("Region,Amount\nNorth,12.5\nSouth,14.5\nEast,19.5", "csv", name=name)
+    assert found["B2"]["period"] == wanted
+
+
+def test_a_column_of_periods_may_hold_their_change():
+    labels = ("January-March 2015", "January-March 2016", "Change % 2016/2015")
+    rows = [
+        f"{place},{label},{amounts(at)[0] / (100 if '%' in label else 1)}"
+        for at, (place, label) in enumerate(product(("North", "South", "East"), labels))
+    ]
+    found = figures("\n".join(["Region,Compared,Total", *rows]), "csv", name="thefts_2016.csv")
+    assert periods(found[f"C{n}"] for n in (2, 3, 4)) == ["2015-Q1", "2016-Q1", "2016-Q1"]
+    assert [found[cell]["unit_kind"] for cell in ("C3", "C4")] == [N, "percent"]
+
+
+@pytest.mark.parametrize("stub", ["Asthma (ICD-10 v 2013)", "Floods of 10 May 2013"])
+@pytest.mark.parametrize("gap", [[], [N]])
+def test_numbered_weeks_keep_their_own_days(stub, gap):
+    ends = [datetime.date(2015, 1, 2) + datetime.timedelta(7 * n) for n in range(8)]
+    header = [["Week number", *gap, *range(1, 9)], ["Week ended", *gap, *ends], []]
+    body = [[*gap, each, *amounts(at, 8)] for at, each in enumerate((stub, "Falls", "Burns"))]
+    found = figures(workbook([["!Weekly admissions"], [], *header, *body]))
+    assert bounds(found["C6" if gap else "B6"]) == ("2015-W01", "2014-12-27", "2015-01-02")

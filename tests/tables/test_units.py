@@ -388,3 +388,76 @@ def test_a_series_code_or_a_heading_of_row_numbers_is_no_unit(text):
     assert {(each["unit"], each["scale"]) for each in figures(text, "csv").values()} == {
         (None, None)
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "scale"),
+    [
+        ("Visitors (hundreds)", 100),
+        ("Visitors, in hundreds", 100),
+        ("Visitors (hundreds of thousands)", 1e5),
+        ("Visitors (in 100 000)", 1e5),
+        ("Sales in 100 000 euros", 1e5),
+        ("Deaths in 100 000 births", None),
+        ("Risk of 1 in 100 000", None),
+        ("Deaths per 100 000", None),
+    ],
+)
+def test_hundreds_and_hundreds_of_thousands_are_scales(text, scale):
+    unit = unit_in(text, language_of("en"))
+    assert (unit and unit.scale) == scale
+
+
+def farms(title, *header):
+    body = [["North", 1520.5, 311], ["South", 2210.2, 476], ["East", 987.9, 198]]
+    return figures(workbook([[f"!{title}"], [], *header, *body]))
+
+
+def test_a_number_of_things_does_not_take_the_measure_of_the_title():
+    found = farms("Harvest (thousand tonnes)", ["Region", "Wheat", "Number of farms"])
+    assert [measured(found, cell) for cell in ("B4", "C4")] == [(1000, "other"), (1, "count")]
+
+
+def test_whole_numbers_of_people_under_a_title_of_money_have_a_doubt():
+    found = farms("Farms (million euros)", ["Region", "Turnover", "Employees"])
+    assert found["B4"]["doubt"] is None
+    assert "may be a count" in found["C4"]["doubt"]
+
+
+def test_the_unit_of_a_broken_heading_of_ages_is_not_that_of_the_figures():
+    header = [["Age", "Survivors", "Deaths"], ["in years"]]
+    body = [[age, 9000.5 - age * 71, 30.5 + age * age] for age in range(8)]
+    found = figures(workbook([["!Life table"], [], *header, *body]))
+    assert found["B5"]["unit"] is None
+
+
+@pytest.mark.parametrize(
+    ("units", "is_doubted"), [(["tCO2", "tCH4", "tNOx"], False), (["tonnes"] * 3, True)]
+)
+def test_the_unit_of_a_column_outranks_the_scale_of_a_row(units, is_doubted):
+    fuels = ("Gas (thousand m3)", "Coal", "Oil", "Wood")
+    body = [[fuel, *row[1:]] for fuel, row in zip(fuels, BODY[1:], strict=True)]
+    header = [["Fuel", "Carbon dioxide", "Methane", "Nitrogen oxides"], [None, *units]]
+    found = figures(workbook([["!Emissions, 2020"], [], *header, *body]))
+    assert (found["B5"]["unit"], found["B5"]["scale"]) == (units[0], None)
+    assert bool(found["B5"]["doubt"]) == is_doubted
+
+
+def test_quality_codes_beside_measurements_are_no_figures():
+    rows = [f"2020-03-{day:02},{day * 1.3:.1f},{8 - day % 7 // 6 * 3}" for day in range(1, 20)]
+    found = figures("\n".join(["Date,Rainfall,Rainfall quality code", *rows]), "csv")
+    assert {cell[0] for cell in found} == {"B"}
+
+
+def test_a_heading_in_two_languages_spans_its_block():
+    towns = [f"Town {letter}" for letter in "ABCDEFGHJ"]
+    header = [
+        [None, "Prix demandés", *[None] * 8, "Moyenne"],
+        [None, "Asking prices", *[None] * 8, "Mean"],
+        ["Year", *towns, "All towns"],
+    ]
+    body = [
+        [2015 + n, *(2000.5 + (n * 31 + c * 57) ** 2 % 911 for c in range(10))] for n in range(6)
+    ]
+    found = figures(workbook([["!Housing"], [], *header, *body]))
+    assert "Asking prices" in " ".join(found["E6"]["labels"])

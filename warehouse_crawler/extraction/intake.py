@@ -13,10 +13,11 @@ from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from warehouse_crawler import portals
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.processes import ChildLostError, Limits
-from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.extraction.corrections import CorrectionFolder
 from warehouse_crawler.extraction.running import CutShortError
@@ -185,10 +186,11 @@ class Intake:
         return reading
 
     def _run(self, plugin: Loaded, names: list[str], document: Document, into: Gatherer) -> None:
+        cut_off = portals.cut_of(portals.Answer(document))
         with self._worker() as worker, closing(worker.run(plugin, names, document)) as results:
             for name, found in results:
                 try:
-                    into.add(name, found)
+                    into.add(name, _as_partial(found, cut_off.reason) if cut_off else found)
                 except CutShortError as cut:
                     into.add(name, cut.problem)
 
@@ -200,6 +202,18 @@ class Intake:
         self._threads.shutdown()
         for worker in self._workers:
             worker.close()
+
+
+def _as_partial(found: Extracted | Problem, reason: str) -> Extracted | Problem:
+    """Give each figure of a partial file a doubt, since a sum of them would be short."""
+    if isinstance(found, Problem):
+        return found
+    doubt = f"the file holds only a part of its table, so a sum may be short: {reason}"
+    measures = tuple(
+        replace(each, doubt=f"{each.doubt}; {doubt}" if each.doubt else doubt)
+        for each in found.relation.measures
+    )
+    return replace(found, relation=replace(found.relation, measures=measures))
 
 
 def _counts(parts: Iterable[Part]) -> Counter[str]:

@@ -64,16 +64,17 @@ class _Column:
         self.is_unread, self.may_count = self._line.is_unread, self._line.may_count
         if self._line.is_other or (language.has("columns.code", column.name) and not self.is_named):
             return
-        self._date_changes(texts if self.is_named else ())
-        found = [self.period(text) for text in texts if is_open or self._may_date(text)]
+        self._date_changes(texts)
+        dates = (text for text in texts if is_open or text in self._changes or self._may_date(text))
+        found = list(map(self.period, dates))
         found = [each for each in found if each != NO_PERIOD]
         years = sum(bool(each.year) for each in found)
         short = sum(numeral(text) is not None for text in texts)
         self.needs_order = 0 < years < len(found) or bool(years and short and years < len(texts))
         if len(found) >= (1 - _MOST_MISSES) * len(texts):
             self.periods = found
-        elif self.is_named and years > 1:
-            self.is_unread = True
+        elif years > 1 and (self.is_named or 2 * years >= len(texts)):
+            self.is_unread = True  # too few of its labels are periods for it to date the rows
 
     def _date_changes(self, texts: Sequence[str]) -> None:
         """Give "Change 2016/2015" the one period of its column that is in the later year."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from warehouse_crawler.core.text import shorten
@@ -70,7 +71,7 @@ class TableUnits:
         headings = (
             *reversed(lines),
             *said,
-            *filter(self._is_of_figures, corner),
+            *(text for above, text in pairwise(("", *corner)) if self._is_of_figures(text, above)),
             *reversed(context.titles),
         )
         headings = tuple(text for text in headings if not _SERIES_CODE.fullmatch(text))
@@ -107,11 +108,13 @@ class TableUnits:
     def kind(self, unit: Unit) -> str | None:
         return kind_of(unit.text, self.language)
 
-    def _is_of_figures(self, corner: str) -> bool:
+    def _is_of_figures(self, corner: str, above: str) -> bool:
         """The corner's "Age (years)" gives the unit of the labels under it, not of the figures."""
         unit = unit_in(corner, self.language)
         if unit is None or self.language.equals("units.index", plain(corner)):
             return False  # a bare "Index" heads the numbers of the rows
+        if self.kind(unit) == "other" and self.language.has("periods.duration", plain(above)):
+            return bool(unit.scale)  # the same heading, broken over two cells
         return bool(unit.scale) or self.kind(unit) in SHARES or is_unit(corner, self.language)
 
     def _joined(self, found: list[list[Unit]]) -> list[Unit]:

@@ -176,9 +176,12 @@ class Axes:
     def columns(self) -> Axis:
         layout, count = self._layout, len(self._layout.measures)
         axis = Axis([], [], np.zeros(self._data.cells.shape, np.intp))
-        top = ColumnPaths(layout, range(layout.depth), self._context)
         runs = groupby(enumerate(self._headers), lambda pair: pair[1] - pair[0])
-        for rows in [list(range(layout.depth)), *([row for _, row in run] for _, run in runs)]:
+        headers = [list(range(layout.depth)), *([row for _, row in run] for _, run in runs)]
+        if len(headers) == 2 and headers[1][0] == layout.depth:  # it only goes on with the header
+            headers = [headers[0] + headers[1]]
+        top = ColumnPaths(layout, headers[0], self._context)
+        for rows in headers:
             paths = top
             if axis.headings:
                 paths = ColumnPaths(layout, rows, self._context)

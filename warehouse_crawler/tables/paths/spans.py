@@ -14,6 +14,7 @@ from warehouse_crawler.tables.structure.sheet import YEAR
 
 _SPARSE = 0.5  # of a header row's cells; in a row no fuller, each heading spans its blanks
 _WIDEST_CELL = 40  # characters; a longer text that is alone in its row runs over its border
+_BLOCK = 8  # columns; a heading with so many blanks after it is that of a block
 Line = list[int]  # for each column of figures, its cell in one header row, or -1
 
 
@@ -104,6 +105,9 @@ def _may_span(layout: Layout, cells: Line, span: range, lines: list[list[str]]) 
         return False
     if not lines or not lines[0][at] or is_unfinished(text, sheet.language):
         return False
+    if len(span) >= _BLOCK and all(lines[-1][at : span.stop]) and len(lines) > 1:
+        # A second line of the heading, as in another language, does not tie it to one column.
+        lines = [each for each in lines if any(each[at + 1 : span.stop])]
     below = lines[0]
     if below.count(below[at]) > 1:
         return True

@@ -25,7 +25,7 @@ __all__ = ["SURE", "figure_columns", "figure_odds", "holds_figures", "sampled", 
 SURE = 9.0  # the log-odds of what a rule decides
 _NAMES_ATTRIBUTE = (
     r"(?:\w+ ){0,2}<columns.position>(?: \w+)?|<columns.attribute>|<columns.scale>"
-    r"|(?:<columns.position> ?)[xy]|[xy] ?<columns.position>"
+    r"|(?:<columns.position> ?)[xy]|[xy] ?<columns.position>|.*<columns.quality>"
 )
 _NAMES_AMOUNT = r"<columns.amount>|%"
 _NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.row>|<columns.classes>|<periods.time>"
