@@ -425,7 +425,7 @@ def test_whole_numbers_of_people_under_a_title_of_money_have_a_doubt():
 
 
 def test_the_unit_of_a_broken_heading_of_ages_is_not_that_of_the_figures():
-    header = [["Age", "Survivors", "Deaths"], ["in years"]]
+    header = [["Age", "Survivors", "Deaths"], ["in years", "at that age", "before the next"]]
     body = [[age, 9000.5 - age * 71, 30.5 + age * age] for age in range(8)]
     found = figures(workbook([["!Life table"], [], *header, *body]))
     assert found["B5"]["unit"] is None

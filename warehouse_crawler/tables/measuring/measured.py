@@ -237,7 +237,8 @@ class Measurer:
         if kind is None and any(unit or each.whole for each in counts):
             kind = "count"
         text, scale = unit or (None, None)
-        if not scale and (unused := next(filter(None, (clue.unused for clue in clues)), None)):
+        heeded = clues[:1] if self._columns_differ and clues[0].is_own else clues
+        if not scale and (unused := next(filter(None, (clue.unused for clue in heeded)), None)):
             return Measured(text, scale, kind, _NOT_APPLIED.format(shorten(unused)))
         if unit and has_unsure_scale(unit, self._table.language):
             return Measured(text, scale, kind, f"scale: “{text}” is read in more than one way")
