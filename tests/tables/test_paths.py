@@ -220,4 +220,37 @@ def test_the_top_line_of_a_wrapped_heading_stays_over_its_column():
         [None, None, "Weekly", None, "Hours", "Hourly", None],
         ["Area", "Jobs", "Pay", "Firms", "Worked", "Pay", "Sites"],
     )
-    assert found[:4] == ["Jobs", "Average/Weekly/Pay", "Firms", "Hours/Worked"]
+    assert found[:4] == ["Jobs", "Average Weekly Pay", "Firms", "Hours Worked"]
+
+
+def test_the_second_line_of_a_label_opens_no_section_after_a_gap():
+    rows = ["Oats", 50, 61], ["Mean of the same", 72, 83], ["month in other years"], None
+    found = paths(*rows, [">!Regions"], [">North", 31, 42], [">South", 53, 64])
+    assert found[1:3] == ["Mean of the same month in other years", "Regions/North"]
+
+
+def test_the_last_of_a_list_is_not_the_parent_of_parts_of_the_whole_list():
+    regions = ["Country", 300, 600], ["Coast", 120, 250], ["Inland", 180, 350]
+    towns = [">Avel", 90, 170], [">Crag", 110, 230], [">Dune", 100, 200]
+    assert paths(*regions, *towns)[-3:] == ["Avel", "Crag", "Dune"]
+
+
+def test_a_slip_of_one_space_in_wide_indentation_makes_no_child():
+    taxes = ["    Taxes", 50, 61], ["          Land", 20, 30], ["          Sales", 30, 31]
+    fees = ["     Fees", 40, 9], ["          Ports", 25, 4], ["          Roads", 15, 5]
+    other = ["Grants", 70, 80], ["     Federal", 33, 41], ["     Local", 37, 39]
+    assert paths(["Income", 90, 70], *taxes, *fees, *other)[4] == "Income/Fees"
+
+
+def test_a_head_centred_with_spaces_has_no_parent():
+    funds = ["Funds", 50, 61], ["    Pensions", 20, 30], ["    Other", 30, 31], None
+    rest = ["Wages", 500, 410], ["Goods", 400, 390]
+    assert paths(*funds, ["            Spending", 900, 800], *rest)[3] == "Spending"
+
+
+def test_a_heading_typed_line_by_line_is_one_label():
+    found = columns(
+        [None, None, "Housing", "Improve-", None],
+        ["Area", "Sales", "Stock", "ment Grants", "Lettings"],
+    )
+    assert found == ["Sales", "Housing Stock", "Improvement Grants", "Lettings"]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.periods import find_periods, names_time
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.vocabulary import ANY, Language
 from warehouse_crawler.language.words import plain, split_words
 
 _LONGEST_MEMBER = 60  # characters; a longer label says more than a sex or an age
+_LONGEST_SPAN = 9  # words
 _SEX = r"(?:<dimensions.sexes>\W*)+"  # a bilingual label says it twice
 _NUMBERS = r"[<>≤≥]? ?\d{1,3}(?:\W{1,3}|\W*[a-z ]{1,14}\W*)?(?:\d{1,3})?"
 _AGE = (
@@ -34,6 +35,24 @@ def dimension_of(label: str, language: Language = ANY) -> str | None:
     return "age" if language.pattern(_AGE).fullmatch(text) else None
 
 
+def is_time_caption(text: str, language: Language = ANY) -> bool:
+    """Whether a text only says what kind of period stands beside it: ``Week ended``."""
+    words = split_words(plain(text))
+    is_short = 0 < len(words) <= 2 and not any(map(str.isdigit, text))
+    return is_short and names_time(words[0], language, whole=True)
+
+
+def split_breakdown(text: str, language: Language = ANY) -> tuple[str, str]:
+    """``Deaths by age group`` gives ``Deaths`` and ``age group``."""
+    for word in _WORD.finditer(text):
+        if language.starts("dimensions.by", plain(text[word.start() :])):
+            words = text[word.start() :].split()
+            sizes = range(len(words), 0, -1)
+            by = (n for n in sizes if language.equals("dimensions.by", plain(" ".join(words[:n]))))
+            return text[: word.start()], " ".join(words[next(by, 1) :]).strip(" :")
+    return text, ""
+
+
 def is_numbered(title: str, language: Language = ANY) -> bool:
     """Whether a title opens with the number of its table: ``Table 3``, ``3.1`` or ``L.215``."""
     return language.pattern(_NUMBERED).match(plain(title)) is not None
@@ -44,9 +63,10 @@ def subject_of(title: str, language: Language = ANY) -> str:
     """``Table 3. Deaths registered by sex, 2020 (thousands)`` gives ``Deaths registered``."""
     if is_numbered(title, language):
         title = _NUMBERING.sub("", title, count=1)
-    for word in _WORD.finditer(title):
-        if language.starts("dimensions.by", plain(title[word.start() :])):
-            title = title[: word.start()]
+    title = split_breakdown(title, language)[0]
+    for found in _BREAKS.finditer(title):  # the commas of a span of dates do not break it
+        if _is_span(title[found.end() :], language):
+            title = title[: found.start()] + found[0].rstrip(" ,;:")
             break
     pieces = _BREAKS.split(title)
     kept = [
@@ -55,6 +75,16 @@ def subject_of(title: str, language: Language = ANY) -> str:
         for piece in _worth_keeping(before, text, language)
     ]
     return "".join(kept).strip(" ,;:.-–—")
+
+
+def _is_span(text: str, language: Language) -> bool:
+    """``April 1, 2010 to July 1, 2019``: a date, one word or sign, and a date."""
+    words = text.split()
+    return any(
+        all(find_periods(" ".join(end), "", language)[1] for end in (words[:at], words[at + 1 :]))
+        for at in range(1, len(words) - 1)
+        if len(words) <= _LONGEST_SPAN
+    )
 
 
 def _worth_keeping(before: str, text: str, language: Language) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from warehouse_crawler.core.relations import BATCH_ROWS, NOTES, PLACE, Extracted
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.cross import CrossPeriods
-from warehouse_crawler.tables.describing import cross_description
+from warehouse_crawler.tables.describing.cross import cross_description
 from warehouse_crawler.tables.labels import Axis
 from warehouse_crawler.tables.measuring.cross import cross_units
 from warehouse_crawler.tables.numbers.cells import DataCells

@@ -32,7 +32,7 @@ from warehouse_crawler.language.periods import period_hint
 from warehouse_crawler.language.units import Unit
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.flat import FlatPeriods
-from warehouse_crawler.tables.describing import FlatDescription
+from warehouse_crawler.tables.describing.flat import FlatDescription
 from warehouse_crawler.tables.figures.qualifiers import Qualifiers
 from warehouse_crawler.tables.labels import heading, read_label
 from warehouse_crawler.tables.measuring.flat import FlatUnits

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.core.relations import Note
-from warehouse_crawler.language.periods import names_time, period_hint
+from warehouse_crawler.language.periods import NO_PERIOD, names_time, period_hint
 from warehouse_crawler.language.units import as_unit, unit_in
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
@@ -26,7 +26,14 @@ from warehouse_crawler.tables.structure.surroundings import note_place
 _KEYED_ROWS = 4  # named header rows; so many describe each series, and do not only label it
 Path = list[Label]
 _NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
+_BROKEN = re.compile(r"[^\W\d]-$")
 _STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
+
+
+def _is_ragged(line: list[int], above: list[int]) -> bool:
+    """Whether the row above holds only the first lines of the longer headings."""
+    upper = [cell for cell in above if cell >= 0]
+    return len(upper) == len(set(upper)) < len(set(line) - {-1})
 
 
 class ColumnPaths:
@@ -78,17 +85,22 @@ class ColumnPaths:
             and not (outer or is_unit or names_time(plain(key), sheet.language, whole=True))
             and all(sheet.kinds[c] in (NUMBER, DATE, YEAR) for c in texts)
         )
-        for at, cell in enumerate(line):
+        rest = ""  # of a broken word; "Birth-" and "Death-" may share one "rate"
+        for at, (cell, path) in enumerate(zip(line, self.paths, strict=True)):
+            is_broken = bool(path) and _BROKEN.search(path[-1].text) and cell != above[at]
+            if rest and cell < 0 and path and _BROKEN.search(path[-1].text):
+                path[-1] = joined([path[-1], Label(rest)], self._context, hint)
+            rest = texts[cell] if is_broken and cell >= 0 and texts[cell][0].islower() else ""
             if cell < 0 or cell == above[at]:
                 continue
-            path, text = self.paths[at], texts[cell]
+            text = texts[cell]
             if describes:
                 self.notes[at].append(
                     Note(kind="note", text=f"{key}: {text}", place=note_place(sheet, cell))
                 )
             elif path and (mark := _STATUS.fullmatch(text)) and not unit_in(text, sheet.language):
                 path[-1] = path[-1]._replace(marks=(*path[-1].marks, mark[1] or mark[2]))
-            elif path and self._is_wrapped(at, line, above, path[-1]):
+            elif rest or (path and self._is_wrapped(at, line, above, path[-1])):
                 path[-1] = joined([path[-1], Label(text)], self._context, hint)
             else:
                 label = read_label(
@@ -111,6 +123,11 @@ class ColumnPaths:
         spans = line.count(line[at]) > 1
         alone = lower.unit or before.only_period or ((spans or unspaced) and lower.period.year)
         goes_on = lower.text[0].islower() or (unspaced and not (spans or lower.aggregate))
+        # One text typed over every column heads them all.
+        if {before.text} == set(map(self._layout.text, above)) and len(above) > 1:
+            goes_on = False
+        elif not (spans or before.aggregate or lower.aggregate or lower.period != NO_PERIOD):
+            goes_on = goes_on or (lower.text[0].isalpha() and _is_ragged(line, above))
         return (goes_on and not alone) or is_unfinished(before.text, self._context.language)
 
     def under(self, outer: ColumnPaths) -> None:

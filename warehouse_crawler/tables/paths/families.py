@@ -80,6 +80,15 @@ def _recur(above: list[Entry], below: list[Entry]) -> bool:
     return {row.name for row in above} == {row.name for row in below}
 
 
+def free_centred_rows(rows: list[Entry], values: Values) -> None:
+    """A lone row after a gap, pushed right and greater than all it would stand under, is a head."""
+    for row, after in zip(rows, [*rows[1:], None], strict=False):
+        wholes = [parent for parent in row.parents if parent.has_data]
+        is_lone = row.after_gap and (after is None or after.level < row.level)
+        if is_lone and wholes and all(is_below(values[w.row], values[[row.row]]) for w in wholes):
+            row.parents = row.parents[: row.parents.index(wholes[0])]
+
+
 def drop_false_parents(rows: list[Entry], values: Values) -> None:
     """A row with figures keeps its children if it is clearly their parent, or can be."""
     families: dict[Entry, list[Entry]] = defaultdict(list)
@@ -96,7 +105,11 @@ def drop_false_parents(rows: list[Entry], values: Values) -> None:
         parts = values[[each.row for each in children if not each.aggregate] or [first.row]]
         if first.extends(parent) or first.aggregate == "of which" or is_sum(whole, parts):
             alike[parent.rank][parent] = False
-        elif _closes(parent, before, values) or _is_indented_total(parent, children, values):
+        elif (
+            _closes(parent, before, values)
+            or _is_indented_total(parent, children, values)
+            or _ends_list(parent, parts, before, values)
+        ):
             false.add(parent)
         elif not _CLEAR_INDENT <= first.level - parent.level < COLUMN_STEP - _CLEAR_INDENT:
             # A row that lacks one space, among siblings that all have it.
@@ -126,6 +139,16 @@ def _closes(total: Entry, before: dict[Entry, Entry], values: Values) -> bool:
             break
         above += [row.row] if len(row.parents) == len(total.parents) else []
     return len(above) > 1 and is_sum(values[total.row], values[above])
+
+
+def _ends_list(last: Entry, parts: Values, before: dict[Entry, Entry], values: Values) -> bool:
+    """Whether the rows under the last of a list divide the whole list: states after regions."""
+    listed = [last]
+    while (row := before.get(listed[-1])) and row.rank == last.rank:
+        listed.append(row)
+    own = values[[row.row for row in listed]]
+    wholes = (own[-1], np.nansum(own, 0))  # the list may open with its total
+    return len(listed) > 2 and len(parts) > 2 and any(is_sum(each, parts) for each in wholes)
 
 
 def _is_indented_total(parent: Entry, children: list[Entry], values: Values) -> bool:

@@ -9,11 +9,12 @@ from itertools import groupby, pairwise
 from warehouse_crawler.language.periods import Period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.labels import Label
-from warehouse_crawler.tables.paths.entries import BOLD, Entry
+from warehouse_crawler.tables.paths.entries import BOLD, COLUMN_STEP, Entry
 from warehouse_crawler.tables.paths.families import (
     adopt_summed_rows,
     drop_false_parents,
     end_parts,
+    free_centred_rows,
     is_sorted,
     take_parents_from_below,
 )
@@ -24,6 +25,7 @@ _LONGEST_CLASS = 16  # characters of a class such as "100 to 249"
 _MOSTLY = 0.7  # of the names that stand once must open a recurring group
 _BEFORE_SECTIONS = 3  # rows with figures
 _MAX_DEPTH = 12
+_SLIPS = 3  # a row indented under a third as far as the children before it is not one of them
 
 
 def outline(entries: list[Entry], values: Values) -> list[Entry]:
@@ -36,6 +38,7 @@ def outline(entries: list[Entry], values: Values) -> list[Entry]:
     _Nesting(entries).run()
     rows = [entry for entry in entries if entry.has_data]
     take_parents_from_below(rows, values)
+    free_centred_rows(rows, values)
     drop_false_parents(rows, values)
     end_parts(rows, values)
     end_sections(rows, values)
@@ -204,7 +207,11 @@ class _Nesting:
             del stack[peers[max(0, len(peers) - run)] :]
             return
         while stack and not self._holds(stack[-1], entry):
-            stack.pop()
+            child = stack.pop()
+            if stack and stack[-1].has_data and not child.aggregate:
+                slip, step = (each.level - stack[-1].level for each in (entry, child))
+                if 0 < slip * _SLIPS < step < COLUMN_STEP / 2:
+                    entry.level -= slip
 
     def _holds(self, parent: Entry, entry: Entry) -> bool:
         if parent.is_band or entry.is_band:
@@ -224,7 +231,9 @@ class _Nesting:
         if parent.aggregate == "of which" and entry.aggregate != "of which" and not parent.code:
             return False  # the rest of a list, lined up after the words "of which"
         if entry.level != parent.level:
-            closing = parent in self._closing and not entry.has_data
+            # A bolder section after a gap is no part of the last row of the block before it.
+            is_apart = entry.after_gap and entry.is_bolder_than(parent)
+            closing = not entry.has_data and (is_apart or parent in self._closing)
             return entry.level > parent.level and not closing
         if entry.aggregate == "of which":
             return parent.aggregate != "of which"

@@ -7,6 +7,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from warehouse_crawler.language.dimensions import is_time_caption
 from warehouse_crawler.language.notes import NOTE, SOURCE, opens_as
 from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
 from warehouse_crawler.language.words import plain
@@ -39,7 +40,7 @@ class _Stub:
             col: [layout.text(c) for c in np.unique(body[:, col]).tolist() if c >= 0]
             for col in columns
         }
-        self._names = {col: layout.heading(col) for col in columns}
+        self._names = _column_names(layout, columns)
         self._hints = {col: period_hint(texts[col]) for col in columns}
         self._coded = {col: self._is_coded(texts[col]) for col in columns}
         for col, beside in pairwise(columns):
@@ -129,9 +130,11 @@ class _Stub:
                 entry.doubt = next(
                     filter(None, (doubts.get(c.line) for c in entry.inherited)), None
                 )
-            # The corner of a repeated header opens no section.
-            if row in headers and entry.labels and entry.labels[-1].text in corner:
-                continue
+            # The corner of a repeated header opens no section, nor does "Week ended" beside dates.
+            if row in headers and entry.labels:
+                text = entry.labels[-1].text
+                if text in corner or is_time_caption(text, self.context.language):
+                    continue
             if entry.has_data or (entry.labels and not self._is_note(entry.name)):
                 found.append(entry)
         return found
@@ -198,6 +201,17 @@ class _Stub:
             entry.emphasis = _emphasis(self.layout, cell)
             centred = self.layout.sheet.style(cell).align in ("center", "across")
             entry.is_band = centred and not entry.has_data and not entry.inherited
+
+
+def _column_names(layout: Layout, columns: list[int]) -> dict[int, str]:
+    """Name each column by its nearest heading, or by all its lines where that says too little."""
+    names = {col: layout.heading(col) for col in columns}
+    nearest = list(names.values())
+    for col, name in names.items():
+        if len(name) == 1 or nearest.count(name) > 1:
+            cells = layout.cells[: layout.depth, col].tolist()
+            names[col] = " ".join(dict.fromkeys(layout.text(cell) for cell in cells if cell >= 0))
+    return names
 
 
 def _number_of(text: str) -> str:

@@ -113,7 +113,10 @@ def _may_span(layout: Layout, cells: Line, span: range, lines: list[list[str]]) 
         return True
     if below[at][0].islower() and at:
         return False
-    if sheet.kinds[cell] == YEAR or (is_alone and not at):
+    # Where the headings of the labels are typed line by line, so are those of the figures.
+    stacked = (layout.own[: layout.depth, layout.labels] >= 0).sum(0) > 1
+    is_line = style.align == "center" and stacked.sum() > 1
+    if sheet.kinds[cell] == YEAR or (is_alone and not at and not is_line):
         return True
     # Where headings are wrapped, only the longer ones reach the upper rows.
     over = [each for each, under in zip(cells, below, strict=True) if under]

@@ -30,10 +30,18 @@ def is_unspaced(letter: str) -> bool:
     return letter.isalpha() and plain(letter) >= UNSPACED[0]
 
 
+def _ends_word(text: str, language: Language) -> bool:
+    """Whether a text opens with the last syllable of a word, as "ment rate" does."""
+    return language.equals("labels.endings", plain(text).split()[0])
+
+
 def joined(parts: Sequence[Label], context: Context, hint: str = "") -> Label:
     text = ""
     for part in parts:
         more = "-" if _RANGE_SIGN.fullmatch(part.text) else part.text
+        if text.endswith("-") and more[:1].islower() and _ends_word(more, context.language):
+            text = text[:-1] + more
+            continue
         unspaced = is_unspaced(text[-1:]) or is_unspaced(more[:1])
         text += more if not text or text.endswith("-") or more == "-" or unspaced else f" {more}"
     whole = read_label(text, context, hint)
@@ -97,7 +105,8 @@ def _goes_on(
     unfinished, small = is_unfinished(first, language), second.text[:1].islower()
     if not lower.has_data:
         # "by age:" opens a section, and so does a line that has indented rows under it.
-        opens = second.text.endswith(":") or (after is not None and after.level > lower.level)
+        has_rows = after is not None and after.level > lower.level
+        opens = second.text.endswith(":") or (has_rows and not (after and after.after_gap))
         if upper.has_data:
             return unfinished or (small and capitals and not opens and lower.level >= upper.level)
         return unfinished and (small or lower.level == upper.level)

@@ -1,0 +1,1 @@
+"""Sort the labels of each figure into what is measured and the dimensions that narrow it."""

@@ -1,0 +1,46 @@
+"""Leave out the labels that only number lines and columns: they change between editions."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.words import name_words
+from warehouse_crawler.tables.labels import Label
+
+_COUNTER = re.compile(r"([A-Z]?)(\d{1,4})")
+_SYMBOL = re.compile(r"[^\W\d](?: [^\W\d])?")  # "q x"
+
+Path = Sequence[Label]
+
+
+def without_keys(paths: Sequence[Path], language: Language) -> Sequence[Path]:
+    """Return the paths without their numbers, except where nothing else tells them apart."""
+    lines: dict[int, list[Label]] = defaultdict(list)
+    for path in paths:
+        for line, label in {each.line: each for each in path if each.text}.items():
+            lines[line].append(label)
+    keys = {line for line, labels in lines.items() if _are_keys(labels, language)}
+    if not keys:
+        return paths
+    bare = [[label for label in path if label.line not in keys] for path in paths]
+    texts = [tuple(label.text for label in path) for path in bare]
+    counts = Counter(texts)
+    if len(counts) <= len(paths) / 2:
+        return paths
+    return [b if b and counts[t] == 1 else p for p, b, t in zip(paths, bare, texts, strict=True)]
+
+
+def _are_keys(labels: Sequence[Label], language: Language) -> bool:
+    """Whether the labels of a line only number its rows or columns, or give their symbols."""
+    texts = [each.text for each in labels]
+    numbers = [int(found[2]) for found in map(_COUNTER.fullmatch, texts) if found]
+    if name := name_words(labels[0].name):
+        return language.equals("columns.row", name) and len(numbers) == len(texts)
+    if len(numbers) < len(texts):
+        return all(map(_SYMBOL.fullmatch, texts)) and any(" " in text for text in texts)
+    counts = len(numbers) > 2 and all(b in (1, a + 1) for a, b in pairwise(numbers))
+    return counts and (numbers[0] == 1 or texts[0][0].isalpha())

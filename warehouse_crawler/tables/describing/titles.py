@@ -1,0 +1,73 @@
+"""What the title says of every figure of its table: the subject, and perhaps a place or a sex."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.dimensions import dimension_of, is_numbered, subject_of
+from warehouse_crawler.language.notes import opens_as
+from warehouse_crawler.language.words import plain, split_words
+from warehouse_crawler.tables.context import Context
+
+JOINER = " / "  # between a member and the one above it
+_SHORT = 3  # words of a line of a title that names a place or a group
+_REFERENCE = re.compile(r"\S+: [\d-]{6,}")  # "Table: 23211-0002"
+
+
+class Title:
+    """The lines above a table, sorted into their subject and the dimensions that narrow it."""
+
+    def __init__(self, context: Context) -> None:
+        self.language = context.language
+        lines = [line for line in context.titles if not _REFERENCE.fullmatch(line)]
+        self.subject = _subject(lines, self.language)
+        narrowing = [line for line in lines if line not in self.subject]
+        self.dimensions = _dimensions(narrowing, self.language)
+        self._words = set(split_words(plain(self.subject)))
+
+    def names(self, text: str) -> bool:
+        """Whether the subject has every word of a text."""
+        return set(split_words(plain(text))) <= self._words
+
+    def lists_last(self, text: str) -> bool:
+        """Whether the subject ends a list with a text, as "Deaths: regions, sex" does "Sex"."""
+        return plain(self.subject).endswith(f", {plain(text)}")
+
+    def measure(self, *labels: str) -> str | None:
+        """Put the subject before the labels, unless they are among the things that it names."""
+        own = JOINER.join(filter(None, labels))
+        return (
+            own
+            if own and self.names(own)
+            else JOINER.join(filter(None, (self.subject, own))) or None
+        )
+
+
+def _subject(titles: list[str], language: Language) -> str:
+    """Return what the title says is measured.
+
+    Of several lines, that is the one with the table's number, or the next. Else it is the first
+    that is no remark, no unit and no date of printing, nor a name in capitals above a longer line.
+    """
+    numbered = [at for at, title in enumerate(titles) if is_numbered(title, language)]
+    lines = titles[numbered[0] :] if numbered else titles
+    remarks = [t for t in lines if t[:1].islower() or opens_as("<periods.published>", t, language)]
+    subjects = (subject_of(title, language) for title in (*lines, *titles) if title not in remarks)
+    first, second, *_ = *filter(None, subjects), "", ""
+    is_name = first in titles and first.isupper() and len(first.split()) <= _SHORT
+    if is_name and len(second.split()) > _SHORT and not second.isupper():
+        return second
+    return first or next(iter(remarks), "")
+
+
+def _dimensions(lines: list[str], language: Language) -> dict[str, str]:
+    named: dict[str, list[str]] = defaultdict(list)
+    for line in lines:
+        is_short = len(line.split()) <= _SHORT and line[:1].isupper() and "(" not in line
+        if name := dimension_of(line, language):
+            named[name].append(line)
+        elif is_short and subject_of(line, language) == line:
+            named["subtitle"].append(line)
+    return {name: JOINER.join(members) for name, members in named.items()}
