@@ -495,3 +495,12 @@ def test_numbered_weeks_keep_their_own_days(stub, gap):
     body = [[*gap, each, *amounts(at, 8)] for at, each in enumerate((stub, "Falls", "Burns"))]
     found = figures(workbook([["!Weekly admissions"], [], *header, *body]))
     assert bounds(found["C6" if gap else "B6"]) == ("2015-W01", "2014-12-27", "2015-01-02")
+
+
+@pytest.mark.parametrize("total", [("1 to 8", "Year to date"), ("Weeks", "1 to 8")])
+def test_a_total_of_weeks_has_their_days_and_is_not_the_last_week(total):
+    ends = [datetime.date(2015, 1, 2) + datetime.timedelta(7 * n) for n in range(8)]
+    header = [["Week number", *range(1, 9), total[0]], ["Week ended", *ends, total[1]]]
+    body = [[each, *amounts(at, 9)] for at, each in enumerate(("Cuts", "Falls", "Burns"))]
+    found = figures(workbook([["!Weekly admissions"], [], *header, *body]))
+    assert bounds(found["J5"]) == ("2015-W01/2015-W08", "2014-12-27", "2015-02-20")

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.periods import eras_in, is_fiscal, names_time
-from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, part_of
+from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
@@ -31,6 +31,7 @@ Path = Sequence[Label]
 _NUMBERS = re.compile(r"\d+|元")
 _SHORT_YEAR = r"(\d\d?) ?<periods.year>\.? ?(?:(\d\d?) ?<periods.month>)?"
 _ANNUAL = r"<periods.year>|<periods.annual>|<labels.total>"
+_RUN = r"(?:(?:<periods.week>|<periods.weekly>) )?(\d\d?) ?(?:[-–]|<periods.to>) ?(\d\d?)"
 _LONGEST_STEP = 10  # years, between a year in full and a short one after it
 _LONGEST_NAME = 30  # characters; a longer label is no heading of the periods under it
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
@@ -263,6 +264,8 @@ class AxisPeriods:
             words = plain(" ".join(label.text for label in path))
             if self._language.has("periods.change", words) and before[-1].year:
                 self.dated[at] = self._of_change(words, before)
+            elif run := self._run_of(path, series):
+                self.dated[at] = Dated(run, is_exact=True)
             elif before[-1].part and self._is_annual(path[-1].text):
                 years = {period.year for period in before}
                 year = Period(years.pop()) if len(years) == 1 else NO_PERIOD
@@ -270,6 +273,20 @@ class AxisPeriods:
             elif _ends_series(series) and not self._language.pattern(_ANNUAL).match(words):
                 # A series is often followed by the detail of its last period.
                 self.dated[at] = each._replace(period=series[-1], is_aside=True)
+
+    def _run_of(self, path: Path, series: Sequence[Period]) -> Period | None:
+        """Read "1 to 17" in a line of weeks or months, with the days of those before it."""
+        texts = (plain(label.text) for label in path if _heads_periods(label.name, self._language))
+        found = next(filter(None, map(self._language.pattern(_RUN).fullmatch, texts)), None)
+        if not (found and series) or series[-1].grain not in ("week", "month"):
+            return None
+        year, grain = series[-1].year, series[-1].grain
+        parts = {e.number: e for e in series if (e.year, e.grain, e.first) == (year, grain, "")}
+        first, last = parts.get(int(found[1])), parts.get(int(found[2]))
+        if not (first and last) or first.number >= last.number:
+            return None
+        days = Span(first.stated.start, last.stated.end) if first.stated and last.stated else None
+        return Period(year, last.part, first.part, days)
 
     def _is_annual(self, text: str) -> bool:
         return self._language.pattern(_ANNUAL).fullmatch(plain(text)) is not None
