@@ -259,3 +259,46 @@ def test_the_column_after_a_latitude_is_no_figure():
 def test_a_column_that_moves_with_the_figures_beside_it_is_no_code():
     rows = "".join(f"Town {n},{1040 + 901 * n},{1037 + 901 * n}\n" for n in range(10))
     assert len(figures(f"Town,Counted,Checked\n{rows}", "csv")) == 20
+
+
+@pytest.mark.parametrize(("name", "columns"), [("qz", "BCD"), ("class", "BD"), ("code", "BD")])
+def test_numbers_of_many_sizes_between_figures_are_figures_unless_named_as_keys(name, columns):
+    spread = {name: [1, 2, 11, 12, 111, 112, 1111, 1112, 1113, 1114]}
+    found = figure_columns(town=TOWNS, cows=amounts(), **spread, goats=amounts(seed=1))
+    assert found == list(columns)
+
+
+def test_an_unsure_column_goes_with_the_others_of_its_name():
+    close = [11, 12, 13, 15, 16, 17, 21, 22, 23, 25]
+    rows = zip(TOWNS, close, *(amounts(seed=seed) for seed in range(3)), strict=True)
+    assert len(figures(csv(["town", *["qz"] * 4], *rows), "csv")) == 40
+
+
+@pytest.mark.parametrize(("name", "keys"), [("week", range(1, 11)), ("qz", [2021, 2022] * 5)])
+def test_a_last_column_of_periods_is_not_reported_as_lost_figures(name, keys):
+    text = csv(["town", "cows", name], *zip(TOWNS, amounts(), keys, strict=True))
+    (table,) = tables.extract(document(text), "csv")
+    assert "numbers-as-labels" not in [each.check for each in table.relation.findings]
+
+
+def test_numbers_with_hidden_decimals_are_no_codes():
+    rows = zip(TOWNS, amounts(), (n + 1.25 for n in range(10)), strict=True)
+    formats = {f"C{row}": "0" for row in range(2, 12)}
+    assert (
+        figures(workbook([["Town", "Cows", "Qz"], *rows], formats=formats))["C2"]["value"] == 1.25
+    )
+
+
+def test_a_range_grows_over_columns_that_are_mostly_withheld():
+    rows = [["Town", "Mules", "Geese", "Ducks", "Hens", "Goats", "Sheep"]]
+    for at, town in enumerate(TOWNS):
+        rows += [[town, *[".." if at > 2 else 70 - 31 * at] * 4, *amounts(2, at)]]
+    (found,) = mended(sheet_of(*rows), [Found(Range.parse("F1:G11"), 1)])
+    assert str(found.area) == "A1:G11"
+
+
+@pytest.mark.parametrize(("name", "area"), [("Week number", "A1:E11"), ("Farms", "A2:E11")])
+def test_a_row_of_week_numbers_is_a_header(name, area):
+    rows = [[name, 51, 52, 1, 2], *([town, *amounts(4, at)] for at, town in enumerate(TOWNS))]
+    (found,) = mended(sheet_of(*rows), [Found(Range.parse("A2:E11"), 1)])
+    assert str(found.area) == area

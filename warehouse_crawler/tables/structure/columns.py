@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from statistics import median
 
 import numpy as np
 
 from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.numbers import is_flag
-from warehouse_crawler.language.periods import is_period, names_time
+from warehouse_crawler.language.periods import is_period, is_year, names_time
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.column_traits import Column, sampled, traits
 from warehouse_crawler.tables.structure.model import Network
@@ -28,7 +30,8 @@ _NAMES_ATTRIBUTE = (
     r"|(?:<columns.position> ?)[xy]|[xy] ?<columns.position>|.*<columns.quality>"
 )
 _NAMES_AMOUNT = r"<columns.amount>|%"
-_NAMES_KEY = r"<columns.code>|<columns.serial>|<columns.row>|<columns.classes>|<periods.time>"
+_NAMES_CODE = r"<columns.code>|<columns.serial>|<columns.row>"
+_NAMES_KEY = rf"{_NAMES_CODE}|<columns.classes>|<periods.time>"
 _SMALL = re.compile(r"0|[1-9]\d{0,2}")
 _FEW = 6  # rows
 _SHORTEST_CODE = 3  # digits
@@ -38,6 +41,7 @@ _COORDINATE = 6  # characters; shorter numbers under x and y are those of a char
 _NARROWLY = 1.5  # log-odds; within these, the classifier alone decides nothing
 _UNSURE = 3.0  # log-odds; within these, a second sign may overrule the classifier
 _LARGE = 6  # digits; codes this long keep their width, or lose one leading zero
+_SIZES = 4  # different numbers of digits in one column; ages and classes have fewer
 _CLOSE = 0.25  # of their spread: the usual gap between two columns that move together
 _FILLER = re.compile("9{4,}")  # stands for "does not apply"
 _RANGE_SIGN = re.compile(r"[-–—~〜～]")
@@ -78,7 +82,32 @@ def figure_odds(
         is_open = odds[at] <= 0 and -SURE not in odds[at : at + 2]
         if is_open and _moves_with(columns[at], columns[at + 1], language):
             odds[at : at + 2] = _NARROWLY, max(odds[at + 1], _NARROWLY)
-    return odds
+    for at in range(1, len(columns) - 1):
+        is_between = min(odds[at - 1], odds[at + 1]) > 0
+        if is_between and -SURE < odds[at] <= 0 and _is_spread(columns[at], language):
+            odds[at] = _NARROWLY
+    return _like_namesakes(odds, columns)
+
+
+def _is_spread(column: Column, language: Language) -> bool:
+    """Whether numbers differ in size as counts do, under no name of a code or a class."""
+    sizes = {len(str(each)) for each in column.wholes}
+    is_varied = len(sizes) >= _SIZES and len(set(column.numbers)) > len(column.sample) / 2
+    is_code = language.pattern(_NAMES_CODE).search(column.name)
+    return is_varied and not is_code and not language.equals("columns.classes", column.name)
+
+
+def _like_namesakes(odds: list[float], columns: Sequence[Column]) -> list[float]:
+    """Where a header recurs, a column that the classifier is unsure of goes with the others."""
+    namesakes = defaultdict(list)
+    for each, column in zip(odds, columns, strict=True):
+        if column.name and column.numbers:
+            namesakes[column.header].append(each)
+    usual = {name: median(each) for name, each in namesakes.items() if len(each) > 2}
+    return [
+        usual[column.header] if abs(each) < _UNSURE <= abs(usual.get(column.header, 0)) else each
+        for each, column in zip(odds, columns, strict=True)
+    ]
 
 
 def _moves_with(column: Column, figures: Column, language: Language) -> bool:
@@ -159,9 +188,18 @@ def unsure_labels(
         at
         for at, column in enumerate(columns)
         if odds[at] <= 0 and odds[at] != -SURE and column.numbers and not column.is_text
+        if not _holds_periods(column, language)
         if odds[at] > -_NARROWLY
         or (at > last and column.name and not language.pattern(_NAMES_KEY).search(column.name))
     ]
+
+
+def _holds_periods(column: Column, language: Language) -> bool:
+    """Whether a column is named as one of periods, or has only a few years, each used often."""
+    if names_time(column.name, language, whole=True):
+        return True
+    numbers = set(column.numbers)
+    return len(numbers) <= len(column.numbers) / 2 and all(map(is_year, numbers))
 
 
 def by_rule(column: Column, leading: bool, look: float, language: Language) -> bool | None:

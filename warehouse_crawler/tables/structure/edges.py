@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.language.notes import NAVIGATION, kind_of_note, opens_as
 from warehouse_crawler.language.periods import find_periods, is_period
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.structure.detect import Found
 from warehouse_crawler.tables.structure.sheet import BLANK, DATE, FLAG, NUMBER, TEXT, YEAR, Sheet
 
@@ -76,10 +78,14 @@ def _leftwards(sheet: Sheet, area: Range) -> Iterator[Range]:
     rows, _ = _figures(sheet, area)
     while area.left and len(rows):
         cells = sheet.own[rows, area.left]
-        if (sheet.kinds[cells] == NUMBER).mean() <= _MOST or _ascend(sheet, cells):
+        kind = sheet.kinds[cells]
+        are_amounts = NUMBER in kind and np.isin(kind, (NUMBER, FLAG)).mean() > _MOST
+        if not are_amounts or _ascend(sheet, cells):
             return
-        filled = np.isin(sheet.kinds[sheet.spread[rows, : area.left]], (NUMBER, YEAR, DATE, TEXT))
-        before = np.flatnonzero(filled.mean(0) > _MOST)
+        kinds = sheet.kinds[sheet.spread[rows, : area.left]]
+        # Flags count in a column that has more than flags, where they stand for figures.
+        is_filled = ((kinds != BLANK).mean(0) > _MOST) & ~np.isin(kinds, (BLANK, FLAG)).all(0)
+        before = np.flatnonzero(is_filled)
         if not len(before) or sheet.cols[area.left] - sheet.cols[before[-1]] > _WIDEST_GAP + 2:
             return
         area = area._replace(left=int(before[-1]))
@@ -167,7 +173,8 @@ def _upwards(sheet: Sheet, area: Range) -> Iterator[Range]:
         if gap > _WIDEST_GAP or any(_kind(sheet, cell) == "title" for cell in stub + over):
             return
         numbers = [sheet.text(cell) for cell in over if sheet.kinds[cell] == NUMBER]
-        if sum(not is_period(text, sheet.language) for text in numbers) > _MOST * len(over):
+        others = sum(not is_period(text, sheet.language) for text in numbers)
+        if others > _MOST * len(over) and not _numbers_weeks(sheet, stub, numbers):
             return
         headings = [cell for cell in over if _kind(sheet, cell) is None]
         from_first = bool(headings) and headings[0] in sheet.spread[row, cols[0] - 1 : cols[0] + 2]
@@ -177,6 +184,13 @@ def _upwards(sheet: Sheet, area: Range) -> Iterator[Range]:
             yield area
         elif is_headed and stub and not over and area.top - row > 1:
             return
+
+
+def _numbers_weeks(sheet: Sheet, stub: list[int], numbers: list[str]) -> bool:
+    """Whether a row is named as one of weeks, and counts them."""
+    weeks = [int(text) for text in numbers if text.strip().isdecimal()]
+    counts = len(weeks) > 2 and all(after in (week + 1, 1) for week, after in pairwise(weeks))
+    return counts and any(sheet.language.has("periods.week", plain(sheet.text(c))) for c in stub)
 
 
 def _without_title(sheet: Sheet, area: Range) -> Range:

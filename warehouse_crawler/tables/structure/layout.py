@@ -18,7 +18,7 @@ from warehouse_crawler.language.notes import (
 )
 from warehouse_crawler.language.numbers import ASIDE, is_number
 from warehouse_crawler.language.superscripts import RAISED
-from warehouse_crawler.tables.structure.column_traits import Column
+from warehouse_crawler.tables.structure.column_traits import SAMPLE, Column, sampled
 from warehouse_crawler.tables.structure.columns import SURE, figure_odds, unsure_labels
 from warehouse_crawler.tables.structure.detect import Detector
 from warehouse_crawler.tables.structure.features import Floats
@@ -95,6 +95,9 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
         is_label = np.zeros(area.width, bool)
         odds = figure_odds(columns, sheet.language, _looks(beliefs[records], body))
         dated = (sheet.kinds[body] == DATE).sum(0) * 2 > (body >= 0).sum(0)
+        for col in np.flatnonzero(_have_hidden_decimals(sheet, body)).tolist():
+            if odds[col] != -SURE:
+                odds[col] = SURE
         for col in np.flatnonzero(dated).tolist():
             odds[col] = -SURE
     measures: list[int] = []
@@ -145,6 +148,14 @@ def _looks(beliefs: Floats, body: Cells) -> list[float]:
     """The log-odds of figures in each column, by the roles that its cells seem to have."""
     believed = (beliefs * (body >= 0)[:, :, None]).sum(0) + 1e-3
     return (np.log(believed[:, DATA] / believed[:, ROW_HEADER]) / 2).clip(-_LOOK, _LOOK).tolist()
+
+
+def _have_hidden_decimals(sheet: Sheet, body: Cells) -> NDArray[np.bool_]:
+    """For each column, whether most cells store decimals that they do not show. No code does."""
+    sample = body[sampled(range(len(body)), SAMPLE)]
+    hidden = (sheet.kinds[sample] == NUMBER) & (sheet.numbers[sample] % 1 > 0)
+    hidden[hidden] = [sheet.text(cell).strip().isdecimal() for cell in sample[hidden].tolist()]
+    return np.asarray(hidden.sum(0) * 2 > (sample >= 0).sum(0))
 
 
 def _without_rules(sheet: Sheet, area: Range) -> tuple[Cells, Cells]:
