@@ -504,3 +504,36 @@ def test_a_total_of_weeks_has_their_days_and_is_not_the_last_week(total):
     body = [[each, *amounts(at, 9)] for at, each in enumerate(("Cuts", "Falls", "Burns"))]
     found = figures(workbook([["!Weekly admissions"], [], *header, *body]))
     assert bounds(found["J5"]) == ("2015-W01/2015-W08", "2014-12-27", "2015-02-20")
+
+
+@pytest.mark.parametrize(
+    ("title", "above", "start"),
+    [
+        ("Admissions", "Week ended", "2014-12-27"),
+        ("Admissions by week ending", N, "2014-12-27"),
+        ("Beds in use", N, "2015-01-02"),
+    ],
+)
+def test_dates_that_are_said_to_end_weeks_have_seven_days(title, above, start):
+    ends = [datetime.date(2015, 1, 2) + datetime.timedelta(7 * n) for n in range(4)]
+    body = [[each, *amounts(at, 4)] for at, each in enumerate(("Cuts", "Falls", "Burns"))]
+    rows = [[f"!{title}"], [], [N, above], ["Cause", *ends], *body]
+    found = figures(workbook(rows, merges=["B3:E3"] if above else []))
+    assert bounds(found["B5"]) == ("2015-01-02", start, "2015-01-02")
+
+
+@pytest.mark.parametrize(
+    ("years", "is_doubted"), [((2021, 2021), True), ((2023, 2023), False), ((2021, 2023), False)]
+)
+def test_a_header_of_one_period_must_agree_with_the_title(years, is_doubted):
+    body = [[each, *amounts(at)] for at, each in enumerate(("North", "South", "East"))]
+    header = [[N, *years], ["Region", "Exports", "Imports"]]
+    figure = figures(workbook([["!Trade in 2023"], [], *header, *body]))["B5"]
+    assert figure["period"] == str(years[0])
+    assert ("every column says" in (figure["doubt"] or "")) == is_doubted
+
+
+def test_records_under_an_abbreviation_for_week_ending_have_seven_days():
+    rows = "".join(f"2015-01-{day:02},{day * day}.5\n" for day in (2, 9, 16))
+    found = figures(f"W/E,Cases\n{rows}", "csv")
+    assert bounds(found["B2"]) == ("2015-01-02", "2014-12-27", "2015-01-02")

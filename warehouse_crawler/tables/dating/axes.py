@@ -40,6 +40,7 @@ _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
 @lru_cache(maxsize=10_000)
 def _heads_periods(text: str, language: Language) -> bool:
     words = "<periods.monthly>|<periods.quarterly>|<periods.weekly>"
+    words += "|<periods.week_ending>|<periods.week_beginning>"
     name = name_words(text) if len(text) <= _LONGEST_NAME else ""
     return names_time(name, language) or language.pattern(words).search(name) is not None
 
@@ -89,9 +90,13 @@ class AxisPeriods:
             last = "" if any(e.part for e in found) else max((e.year for e in found), default="")
             mentions = sum(bool(e.period.year) and not e.is_exact for e in self.dated)
             is_rare = mentions <= (1 - _MOSTLY) * len(paths)
+            is_sole = len(found) == 1 and all(e.is_exact and e.period.year for e in self.dated)
             self.dated = [
                 each._replace(
-                    variety=len(found), last_year=last, is_passing=is_rare and not each.is_exact
+                    variety=len(found),
+                    last_year=last,
+                    is_passing=is_rare and not each.is_exact,
+                    is_sole=is_sole,
                 )
                 for each in self.dated
             ]

@@ -33,6 +33,7 @@ class Dated(NamedTuple):
     last_year: str = ""  # the latest on its axis, if that has only whole years
     part: Period = NO_PERIOD  # that a title names apart from any year: "first quarter"
     is_passing: bool = False  # a label mentions it among other words, as few on its axis do
+    is_sole: bool = False  # every path of its axis has a label that is just this period
     is_fiscal: bool = False  # its words speak of a financial year
 
     @property
@@ -76,6 +77,8 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
     doubt = doubt or _of_fiscal_year(period, row, column, table)
     if row.is_exact and row.variety == 1 and greater is row:
         period, doubt = _against_title(period, table.period, doubt)
+    elif column.is_sole and not row.period.year:
+        doubt = _against_title(period, table.period, doubt, "column")[1]
     if row.is_passing and row.period.year and not (period.part or column.period.year):
         doubt = doubt or _in_passing(period, table.period)
     if period.year.isdigit() and not period.part:
@@ -103,15 +106,15 @@ def _unless_aside(own: Dated, other: Dated, table: Dated) -> Dated:
     return own._replace(doubt=f"{own.period} may date something other than the figure")
 
 
-def _against_title(own: Period, table: Period, doubt: str) -> tuple[Period, str]:
-    """One period on every row dates the whole table, as its title does, so the two must agree."""
+def _against_title(own: Period, table: Period, doubt: str, line: str = "row") -> tuple[Period, str]:
+    """One period on every line dates the whole table, as its title does, so the two must agree."""
     inner, outer = own.span, table.span
     if not (inner and outer) or inner.holds(outer):
         return own, doubt
     if outer.holds(inner) and outer.days <= _LONGEST_YEARS:
         # A column such as "Period end" names only the last month of the title's quarter.
         return (table if table.part and inner.end == outer.end else own), doubt
-    return own, doubt or f"every row says {own}, but the text around the table says {table}"
+    return own, doubt or f"every {line} says {own}, but the text around the table says {table}"
 
 
 def _of_fiscal_year(period: Period, *sources: Dated) -> str:

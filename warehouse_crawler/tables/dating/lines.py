@@ -93,8 +93,11 @@ class Line:
             names_time(each, language, whole=True) and not _is_abbreviation(each, language)
             for each in words
         )
-        covers = (cover_in(name_words(name), language)[0] for name in names)
+        covers = (cover_in(each, language)[0] for each in (*words, *names))
         self.cover = next((each for each in covers if each not in ("", "at")), "")
+        if not self.cover and _are_weekly(alone.values()):
+            titled = cover_in(about, language)[0]
+            self.cover = titled if titled.startswith("week") else ""
         undated = [text for text, period in alone.items() if period == NO_PERIOD]
         is_other = any(language.has("periods.other", name_words(name)) for name in names)
         # Dates of birth or of publication; or classes, as "Before 1919" among spans of years.
@@ -312,6 +315,12 @@ def _cycle(numbers: Mapping[str, int]) -> str:
     order = list(numbers.values())
     found = set(order) - ({0} if order and order[0] else set())  # a later 0 stands for "unknown"
     return _CYCLES.get(len(found), "") if found == set(range(1, len(found) + 1)) else ""
+
+
+def _are_weekly(periods: Iterable[Period]) -> bool:
+    """Whether some dates are all on one day of the week."""
+    days = [span.end for each in periods if each.grain == "day" and (span := each.span)]
+    return len(days) >= _FEWEST_DATES and len({day.weekday() for day in days}) == 1
 
 
 def _are_short_years(numbers: Mapping[str, int]) -> bool:
