@@ -13,6 +13,9 @@ from warehouse_crawler.language.dimensions import dimension_of, subject_of
         ("Exports (seasonally adjusted), in millions of euros", "Exports (seasonally adjusted)"),
         ("L.212 Municipal securities", "Municipal securities"),
         ("Table 2", ""),
+        ("2016 Harbour dues", "Harbour dues"),
+        ("Life table 2016/2018 in age groups", "Life table in age groups"),
+        ("Output at 2015 prices", "Output at 2015 prices"),
         ("Residents: April 1, 2010 to July 1, 2019", "Residents"),
         ("Covid-19 admissions – March 2021", "Covid-19 admissions"),
     ],
@@ -87,3 +90,36 @@ def test_a_name_above_the_title_is_a_dimension():
     figure = figures(workbook(rows))["B6"]
     assert figure["measure"] == "Fires known to the brigades"
     assert figure["dimensions"] == {"Town": "Avel", "column": "Homes", "subtitle": "NORTHLAND"}
+
+
+def test_editions_differ_in_no_dimension():
+    def edition(year):
+        rows = [[f"Arrests by town, {year}"], [], ["Town", "Theft", f"{year} population"]]
+        rows += [["Avel", 12, 9100], ["Crag", 30, 41200], ["Dune", 7, 1530]]
+        return [(each["measure"], each["dimensions"]) for each in figures(workbook(rows)).values()]
+
+    assert edition(2021) == edition(2022) != []
+
+
+def test_columns_in_alphabetical_order_are_no_measures():
+    towns = ["Avel", "Brig", "Crag", "Dune", "Elm", "Fen", "Glen"]
+    items = enumerate(["Taxes", "Fees", "Grants"], 3)
+    rows = [[item, *(n * 131 + at * at * 17 for at in range(7))] for n, item in items]
+    figure = figures(workbook([["(Thousands of euros)", *towns], [], ["!Income"], *rows]))["D5"]
+    assert (figure["measure"], figure["dimensions"]) == ("Income / Fees", {"column": "Crag"})
+
+
+def test_the_first_section_under_a_header_heads_no_column():
+    rows = [["Visits"], [], ["Town", "Museums", "Parks"]]
+    for n, sex in enumerate(["Men", "Women"], 1):
+        rows += [[None, sex], ["Avel", 12 * n, 95], ["Crag", 30, 41 * n], ["Dune", 7, 15]]
+    found = figures(workbook(rows, merges=["B4:C4", "B8:C8"]))
+    assert found["B5"]["dimensions"] == {"sex": "Men", "Town": "Avel", "column": "Museums"}
+    assert found["B9"]["dimensions"] == {"sex": "Women", "Town": "Avel", "column": "Museums"}
+
+
+def test_a_sentence_gives_only_its_unit():
+    rows = [["Town budgets"], ["(Dollar amounts are in thousands)"], [], ["Town", "Roads", "Parks"]]
+    rows += [["Avel", 1200, 950], ["Crag", 3010, 415], ["Dune", 770, 15]]
+    figure = figures(workbook(rows))["B5"]
+    assert (figure["unit"], figure["amount"]) == ("Dollar, thousands", 1_200_000)

@@ -21,6 +21,8 @@ _AGE = (
 _NUMBERED = r"<notes.title>\W{0,2}[a-z]{0,3}[-.]?\d|第\d|(?:[a-z]\.)?\d{1,3}(?:\.\d*)+ |[a-z]\.\d"
 _NUMBERING = re.compile(r"^\W*(?:\S+ ?)??[A-Z]{0,3}[-.]?\d[\w.\-/]*\W*")
 _BREAKS = re.compile(r"( [-–—] |[,;:] |\s*[(\[（][^()\[\]（）]*[)\]）]\s*)")
+# "2016 State totals", "Life table 2016/2018 in age groups"
+_EDITION = re.compile(r"(\D+ (?=\d{4}/\d{4} [a-z]{2} ))?(\d{4}(?:[-/]\d{2,4})?) (?=[^\W\d])")
 _WORD = re.compile(r"\S+")
 
 
@@ -64,6 +66,8 @@ def subject_of(title: str, language: Language = ANY) -> str:
     if is_numbered(title, language):
         title = _NUMBERING.sub("", title, count=1)
     title = split_breakdown(title, language)[0]
+    if (edition := _EDITION.match(title)) and find_periods(edition[2], "", language)[1]:
+        title = (edition[1] or "") + title[edition.end() :]
     for found in _BREAKS.finditer(title):  # the commas of a span of dates do not break it
         if _is_span(title[found.end() :], language):
             title = title[: found.start()] + found[0].rstrip(" ,;:")

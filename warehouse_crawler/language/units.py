@@ -37,6 +37,7 @@ _PER_HUNDRED = r"^(?:<units.in> )?<units.per> (?:100|cent)$"
 _PER = r"‰|<units.per> ?\w|<units.per_after>|\w ?/ ?\w|[$€£]/"
 _ALONE = r"(?:<units.in> )?<units.counts>|<units.in> <units.durations>"
 _STATED = r"(?:^|[(\[ ])<units.stated>(?: ?:|(?<=[\u4e00-\u9fff])) ?(.{1,100})"
+_SENTENCE = r"((?:\S+ ){0,2})<units.verb> <units.in> (.+)"
 _LEADING = rf"(?:(?:<units.in>|<units.lead>|{YEAR}) )*"
 _TAIL = r"(?:<units.in>|[,;:]| [-–]) (?=([^,;:()]{1,60}))"
 # A number that is part of a class, as in "8 000 € to 30 000 €", and not of a unit.
@@ -99,6 +100,10 @@ def as_unit(text: str, language: Language = ANY) -> Unit:
         text = text[1:-1].strip()
     first, _, rest = text.partition(" ")
     scale = scale_of(text, language)
+    if said := language.pattern(_SENTENCE).fullmatch(text):  # "Dollar amounts are in thousands"
+        money = [word for word in said[1].split() if is_money(word, language)]
+        if money or not words_of(language).first(plain_unit(said[1])):
+            return Unit(", ".join([*money, said[2]]), scale)
     return Unit(rest if rest and language.equals("units.in", plain(first)) else text, scale)
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relations import DIMENSIONS
+from warehouse_crawler.language.periods import NO_PERIOD
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.cross import CrossPeriods
@@ -18,6 +19,7 @@ from warehouse_crawler.tables.describing.keys import Path
 from warehouse_crawler.tables.describing.sides import Description, describe
 from warehouse_crawler.tables.describing.titles import Title
 from warehouse_crawler.tables.labels import Axis
+from warehouse_crawler.tables.paths.families import is_sorted
 
 _ENTRIES = pa.list_(pa.struct([DIMENSIONS.key_field, DIMENSIONS.item_field]))
 
@@ -27,9 +29,10 @@ def cross_description(
 ) -> dict[str, pa.Array]:
     """Return the columns of a batch that describe the figures at these positions of the matrix."""
     title = Title(context)
-    down = describe(periods.rows.paths, title, "row", periods.rows.lines)
     paths = _without_stub_names(periods.columns.paths, rows)
-    across = describe(paths, title, "column", periods.columns.lines)
+    measured = "row" if _is_sorted_list(paths) else "column"
+    down = describe(periods.rows.paths, title, "row", periods.rows.lines, measured)
+    across = describe(paths, title, "column", periods.columns.lines, measured)
     measures, at = arrays.for_each(
         title.measure,
         [
@@ -43,6 +46,12 @@ def cross_description(
     )
     dimensions = pa.MapArray.from_arrays(both.offsets, *both.values.flatten(), type=DIMENSIONS)
     return {"measure": pa.array(measures, pa.string()).take(at), "dimensions": dimensions}
+
+
+def _is_sorted_list(paths: Sequence[Path]) -> bool:
+    """Columns in alphabetical order are places or groups, and not things that are measured."""
+    names = (path[0].text for path in paths if path and path[0].period == NO_PERIOD)
+    return is_sorted([name for name in dict.fromkeys(names) if not any(map(str.isdigit, name))])
 
 
 def _without_stub_names(paths: Sequence[Path], rows: Axis) -> list[Path]:

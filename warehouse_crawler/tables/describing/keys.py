@@ -11,7 +11,8 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.labels import Label
 
-_COUNTER = re.compile(r"([A-Z]?)(\d{1,4})")
+_IN_STEP = 0.9  # of the numbers of a line; a few may be mistyped
+_COUNTER = re.compile(r"([A-Z]?)(\d{1,4})(?:\.0+)?")
 _SYMBOL = re.compile(r"[^\W\d](?: [^\W\d])?")  # "q x"
 
 Path = Sequence[Label]
@@ -42,5 +43,6 @@ def _are_keys(labels: Sequence[Label], language: Language) -> bool:
         return language.equals("columns.row", name) and len(numbers) == len(texts)
     if len(numbers) < len(texts):
         return all(map(_SYMBOL.fullmatch, texts)) and any(" " in text for text in texts)
-    counts = len(numbers) > 2 and all(b in (1, a + 1) for a, b in pairwise(numbers))
+    steps = sum(b in (1, a + 1) for a, b in pairwise(numbers))
+    counts = len(numbers) > 2 and steps >= _IN_STEP * (len(numbers) - 1)
     return counts and (numbers[0] == 1 or texts[0][0].isalpha())

@@ -22,10 +22,11 @@ from warehouse_crawler.tables.describing.titles import JOINER, Title
 from warehouse_crawler.tables.labels import Label
 
 _MEASURE = ""  # stands for the name of a line of labels that say what is measured
+_CAPTION = "\n"  # and of a line that only repeats, from the title, the name of the next
 _MOSTLY = 0.5  # of a line's members
 _SAMPLED = 30  # members, by which a line is judged
 _WORDED = re.compile(r"\D{5,}")  # no number or short name of a period
-_WORD = re.compile(r"[^\W\d]{4}")
+_WORD = re.compile(r"[^\W\d]\w{3}")
 _CODE = re.compile(r"[A-Z]{1,3}\d{4,}")
 
 Line = tuple[int, int]  # a label's line in the table, and how many labels of that line precede it
@@ -40,12 +41,23 @@ class Description(NamedTuple):
 
 
 def describe(
-    paths: Sequence[Path], title: Title, side: str, skipped: Collection[int] = ()
+    paths: Sequence[Path],
+    title: Title,
+    side: str,
+    skipped: Collection[int] = (),
+    measured: str = "column",
 ) -> list[Description]:
-    """Describe each path of one side, "row" or "column". The *skipped* lines give only periods."""
+    """Describe each path of one side, "row" or "column".
+
+    The *skipped* lines give only periods. *measured* is the side that says what is measured, if
+    neither the title nor the labels show it.
+    """
     language = title.language
     lined = [list(_lines(path, skipped, language)) for path in without_keys(paths, language)]
-    return list(map(_Side(lined, title, side).describe, lined))
+    if side == "column" and all(len(pairs) <= 1 for pairs in lined):
+        # Headings of one level are alike, in whichever row their first line was typed.
+        lined = [[((0, 0), label) for _, label in pairs] for pairs in lined]
+    return list(map(_Side(lined, title, side, side == measured).describe, lined))
 
 
 def usual_dimension(texts: Sequence[str], language: Language) -> str | None:
@@ -57,12 +69,18 @@ def usual_dimension(texts: Sequence[str], language: Language) -> str | None:
 class _Side:
     """The name of each line of labels, and of the labels that are exceptions in their line."""
 
-    def __init__(self, lined: Sequence[Lined], title: Title, side: str) -> None:
+    def __init__(self, lined: Sequence[Lined], title: Title, side: str, names_things: bool) -> None:
+        self._names_things = names_things
         self._title, self._side, self._language = title, side, title.language
         self._members: dict[Line, dict[str, Label]] = defaultdict(dict)
         for line, label in (pair for pairs in lined for pair in pairs):
             self._members[line].setdefault(label.text, label)
         self._names = {line: self._name_line(line) for line in self._members}
+        self._dated = {
+            line
+            for line, labels in self._members.items()
+            if len({each.period for each in labels.values()} - {NO_PERIOD}) > 1
+        }
         self._both_sexes = _both_sexes(lined, title.language)
 
     def describe(self, pairs: Lined) -> Description:
@@ -73,7 +91,7 @@ class _Side:
                 texts.pop()  # the number of a line says nothing of the lines under it
             texts.append(text.rstrip(" :") or text)
         joined = {name: JOINER.join(dict.fromkeys(texts)) for name, texts in named.items()}
-        measure = joined.pop(_MEASURE, "")
+        measure, _ = joined.pop(_MEASURE, ""), joined.pop(_CAPTION, "")
         is_generic = self._language.equals("dimensions.value", name_words(measure))
         return Description("" if is_generic else measure, tuple(joined.items()))
 
@@ -86,18 +104,18 @@ class _Side:
             return heading if heading and is_alone else usual
         is_caption = len(labels) == 1 and line != max(self._members)
         if is_caption and self._title.lists_last(labels[0].text):
-            return heading or self._side
+            return _CAPTION
         return _MEASURE if self._are_measures(parts[:_SAMPLED]) else heading or self._side
 
     def _are_measures(self, members: Sequence[Label]) -> bool:
         """Whether the labels of a line are different things, and not parts of one."""
         most, is_column = _MOSTLY * len(members), self._side == "column"
-        if name := name_words(members[0].name):
+        if name := name_words(_heading(members, self._language)):
             return self._language.equals("dimensions.measure", name)
         if len({(each.unit, quantity_of(each.text, self._language)) for each in members}) > 1:
             return is_column or sum(bool(each.unit) for each in members) > most
         named = sum(self._title.names(each.text) for each in members)
-        return named > most if self._title.subject else is_column
+        return named > most if self._title.subject else self._names_things
 
     def _name_labels(self, pairs: Lined) -> Iterable[tuple[str, str]]:
         announced = ""
@@ -112,7 +130,8 @@ class _Side:
                 is_both = label.text in self._both_sexes
                 own = "sex" if is_both else dimension_of(label.text, self._language)
                 name = (own if own == "sex" else announced or own) or name
-            yield announced if announced and name == "age" else name, label.text
+            name = announced if announced and name == "age" else name
+            yield name, label.text if line in self._dated else self._title.undated(label.text)
 
     def _announced(self, section: Label) -> str:
         """Return the dimension that a section only names: "Deaths by age group" under "Deaths"."""

@@ -8,11 +8,14 @@ from collections import defaultdict
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.dimensions import dimension_of, is_numbered, subject_of
 from warehouse_crawler.language.notes import opens_as
+from warehouse_crawler.language.periods import YEAR
 from warehouse_crawler.language.words import plain, split_words
 from warehouse_crawler.tables.context import Context
 
 JOINER = " / "  # between a member and the one above it
 _SHORT = 3  # words of a line of a title that names a place or a group
+_YEAR = re.compile(rf"\b{YEAR}\b")
+_REMARK = re.compile(r"\s*\([^()]*\)$")
 _REFERENCE = re.compile(r"\S+: [\d-]{6,}")  # "Table: 23211-0002"
 
 
@@ -26,6 +29,13 @@ class Title:
         narrowing = [line for line in lines if line not in self.subject]
         self.dimensions = _dimensions(narrowing, self.language)
         self._words = set(split_words(plain(self.subject)))
+        years = set(_YEAR.findall(" ".join(lines)))
+        self._year = years.pop() if len(years) == 1 else None
+
+    def undated(self, label: str) -> str:
+        """Drop the title's year from "2016 population", which the next edition will renew."""
+        first, _, rest = label.partition(" ")
+        return rest if first == self._year and rest[:1].isalpha() else label
 
     def names(self, text: str) -> bool:
         """Whether the subject has every word of a text."""
@@ -65,7 +75,7 @@ def _subject(titles: list[str], language: Language) -> str:
 def _dimensions(lines: list[str], language: Language) -> dict[str, str]:
     named: dict[str, list[str]] = defaultdict(list)
     for line in lines:
-        is_short = len(line.split()) <= _SHORT and line[:1].isupper() and "(" not in line
+        is_short = len(_REMARK.sub("", line).split()) <= _SHORT and line[:1].isupper()
         if name := dimension_of(line, language):
             named[name].append(line)
         elif is_short and subject_of(line, language) == line:

@@ -156,7 +156,7 @@ class Measurer:
         if shares and self._is_share(clues, line, bool(others)):
             return shares[0]
         for named in (clue.named for clue in clues if clue.named):
-            if self._kind(named) not in SHARES or line.small:
+            if self._kind(named) not in SHARES or line.small or line == NO_NUMBERS:
                 return named
         fitting = (unit for unit in others if self._kind(unit) in wordings)
         return next(fitting, next(iter(others), None))

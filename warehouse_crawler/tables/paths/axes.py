@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
 
@@ -35,6 +36,9 @@ class Axes:
     def __init__(self, layout: Layout, data: DataCells, context: Context) -> None:
         self._layout, self._data, self._context = layout, data, context
         self._bands, self._headers = self._inner_headings()
+        if self._ends_in_band():
+            layout = self._layout = replace(layout, depth=layout.depth - 1)
+            self._bands, self._headers = self._inner_headings()
         self._stubs = self._find_stubs()
         headers = [layout.heading(col) for col in range(layout.area.width)]
         regroups = len(self._stubs) == 1 and layout.own.size < MOST_REGROUPED
@@ -69,6 +73,18 @@ class Axes:
             ):
                 bands[row] = cell
         return bands, headers
+
+    def _ends_in_band(self) -> bool:
+        """Whether the header's last row is the first section: "Men", above a band "Women"."""
+        layout = self._layout
+        if layout.depth < 2 or layout.plan or not self._bands:
+            return False
+        last, (row, band) = layout.cells[layout.depth - 1], min(self._bands.items())
+        if not layout.has_data[:row].any() or ((last >= 0) != (layout.cells[row] == band)).any():
+            return False
+        first, *others = set(last.tolist()) - {-1}
+        is_alike = not others and layout.sheet.style(first) == layout.sheet.style(band)
+        return is_alike and not read_label(layout.text(first), self._context).unit
 
     def _find_stubs(self) -> list[list[int]]:
         """Return the label columns on the left, and again for each like part set beside them."""

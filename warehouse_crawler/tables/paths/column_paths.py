@@ -36,6 +36,13 @@ def _is_ragged(line: list[int], above: list[int]) -> bool:
     return len(upper) == len(set(upper)) < len(set(line) - {-1})
 
 
+def _is_one_text(keys: list[str]) -> bool:
+    """Whether the texts beside the header rows are one heading: "Age", "reached", "in years"."""
+    lines = list(filter(None, keys))
+    goes_on = any(line[0].islower() and " " in line for line in lines[1:])
+    return len(lines) >= _KEYED_ROWS and lines[0][0].isupper() and goes_on
+
+
 class ColumnPaths:
     """The paths that some header rows give to the columns of figures."""
 
@@ -46,6 +53,8 @@ class ColumnPaths:
         rows = [row for row in rows if not self._only_numbers_columns(row, rows)]
         lines = [layout.cells[row, layout.measures].tolist() for row in rows]
         keys = [self._key(row) for row in rows]
+        self._is_typed = _is_one_text(keys)
+        keys = [""] * len(keys) if self._is_typed else keys
         # A header of many named rows describes each series: its unit, first date, length.
         self._is_keyed = sum(map(bool, keys)) >= _KEYED_ROWS
         spread_headings(layout, lines)
@@ -127,7 +136,8 @@ class ColumnPaths:
         if {before.text} == set(map(self._layout.text, above)) and len(above) > 1:
             goes_on = False
         elif not (spans or before.aggregate or lower.aggregate or lower.period != NO_PERIOD):
-            goes_on = goes_on or (lower.text[0].isalpha() and _is_ragged(line, above))
+            is_typed = self._is_typed or _is_ragged(line, above)
+            goes_on = goes_on or (is_typed and lower.text[:2].isalpha())
         return (goes_on and not alone) or is_unfinished(before.text, self._context.language)
 
     def under(self, outer: ColumnPaths) -> None:
