@@ -209,6 +209,11 @@ def period_hint(texts: Iterable[str]) -> str:
         firsts, seconds, _ = map(set, zip(*dates, strict=True))
         if len(dates) > 2 and firsts != seconds and {1} in (firsts, seconds):
             return "day first" if firsts == {1} else "month first"
+        # Or of another fixed day, if its months run on into a new year.
+        if len(firsts) == 1 and _run_over_new_year((year, month) for _, month, year in dates):
+            return "day first"
+        if len(seconds) == 1 and _run_over_new_year((year, month) for month, _, year in dates):
+            return "month first"
     elif len(named) > 2:
         months, numbers = map(set, zip(*named, strict=True))
         if any(len(each) == 1 for each in numbers):
@@ -216,6 +221,16 @@ def period_hint(texts: Iterable[str]) -> str:
         if len(months) > 2 and len(named) >= 2 * len(numbers) and numbers.isdisjoint({"30", "31"}):
             return "short years"
     return ""
+
+
+def _run_over_new_year(dates: Iterable[tuple[str, int]]) -> bool:
+    """Whether years and months have no gap. Whole years may be twelve days of each."""
+    months = sorted(int(year) * MONTHS + month - 1 for year, month in dates)
+    first, last = months[0], months[-1]
+    are_whole = first % MONTHS == len(months) % MONTHS == 0
+    return (
+        last - first + 1 == len(months) > 2 and first // MONTHS < last // MONTHS and not are_whole
+    )
 
 
 def period_in(text: str, hint: str = "", language: Language = ANY) -> Period:

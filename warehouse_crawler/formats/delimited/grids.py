@@ -27,6 +27,8 @@ _FORMULA = re.compile(r'^="([^"]*)"$')
 _STATED = re.compile(r""""?sep=([^"'\\\r\n])"?[,;\t]*\r?\n""", re.IGNORECASE)
 # clevercsv cuts a single column at its decimal commas, which would give wrong figures.
 _DECIMAL_COMMAS = re.compile(r"[^,;|\t\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*")
+# Spaces separate fields only under a header of quoted names, as R's write.table writes it.
+_SPACED_HEADER = re.compile(r'\ufeff?"[^"]*"(?: "[^"]+")+\s*')
 _WIDE_ROW = 4  # fields: in a narrower table, one line of text may look like a row by chance
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
@@ -74,6 +76,8 @@ def detect_dialect(document: Document) -> Dialect:
         lines = io.StringIO(stream.read(_SAMPLE).replace("\0", "")).readlines()
     stated = _STATED.match(lines[0]) if lines else None
     sample = _sample(lines[bool(stated) :])
+    if lines and _SPACED_HEADER.fullmatch(lines[0]):
+        return Dialect(encoding, " ")
     found = None
     if sample and not _DECIMAL_COMMAS.fullmatch(sample):
         found = Detector().detect(sample, delimiters=list(stated[1] if stated else _SEPARATORS))

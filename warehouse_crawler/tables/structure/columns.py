@@ -19,7 +19,7 @@ from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.numbers import is_flag
 from warehouse_crawler.language.periods import is_period, is_year, names_time
 from warehouse_crawler.language.words import name_words
-from warehouse_crawler.tables.structure.column_traits import Column, sampled, traits
+from warehouse_crawler.tables.structure.column_traits import SAMPLE, Column, sampled, traits
 from warehouse_crawler.tables.structure.model import Network
 
 __all__ = ["SURE", "figure_columns", "figure_odds", "holds_figures", "sampled", "unsure_labels"]
@@ -82,19 +82,42 @@ def figure_odds(
         is_open = odds[at] <= 0 and -SURE not in odds[at : at + 2]
         if is_open and _moves_with(columns[at], columns[at + 1], language):
             odds[at : at + 2] = _NARROWLY, max(odds[at + 1], _NARROWLY)
-    for at in range(1, len(columns) - 1):
-        is_between = min(odds[at - 1], odds[at + 1]) > 0
-        if is_between and -SURE < odds[at] <= 0 and _is_spread(columns[at], language):
+    is_series = len(columns) > 1 and odds[0] <= 0 and _dates_each_row(columns[0], language)
+    for at in range(1, len(columns)):
+        beside = min(odds[at - 1], odds[at + 1]) if at + 1 < len(odds) else 0
+        if -SURE < odds[at] <= 0 and _is_no_key(columns[at], odds[at], beside, is_series, language):
             odds[at] = _NARROWLY
     return _like_namesakes(odds, columns)
 
 
-def _is_spread(column: Column, language: Language) -> bool:
-    """Whether numbers differ in size as counts do, under no name of a code or a class."""
-    sizes = {len(str(each)) for each in column.wholes}
-    is_varied = len(sizes) >= _SIZES and len(set(column.numbers)) > len(column.sample) / 2
-    is_code = language.pattern(_NAMES_CODE).search(column.name)
-    return is_varied and not is_code and not language.equals("columns.classes", column.name)
+def _is_no_key(
+    column: Column, odds: float, beside: float, is_series: bool, language: Language
+) -> bool:
+    """Whether numbers stand where no label is needed: among figures, or after each row's date.
+
+    *beside* has the lower odds of the two neighbours.
+    """
+    if language.pattern(_NAMES_CODE).search(column.name):
+        return False
+    is_varied = len(set(column.numbers)) > len(column.sample) / 2
+    is_spread = is_varied and len({len(str(each)) for each in column.wholes}) >= _SIZES
+    is_outvoted = beside >= _UNSURE and odds > -_NARROWLY
+    if language.equals("columns.classes", column.name):
+        return is_spread and is_outvoted
+    if is_spread and beside > 0:
+        return True
+    if not column.name or _holds_periods(column, language):
+        return False
+    if is_series and is_varied and odds > -_UNSURE and column.size >= _SHORTEST_CODE:
+        return len(set(np.diff(column.wholes).tolist())) > len(column.wholes) / 2
+    return is_outvoted and column.numbers.count("0") > 1
+
+
+def _dates_each_row(column: Column, language: Language) -> bool:
+    texts = column.texts[:SAMPLE]
+    return len(set(texts)) == len(texts) > _FEW and all(
+        is_period(t, language) for t in texts[:_FEW]
+    )
 
 
 def _like_namesakes(odds: list[float], columns: Sequence[Column]) -> list[float]:
