@@ -27,7 +27,7 @@ def test_a_running_number_after_the_years_is_still_a_label():
     [
         ("Age", [24310, 608, 2, 13749, 0, 0, 0, 57, 4620, 881], True),
         ("Age", [20, 25, 30, 35, 40] * 2, False),
-        ("Other class", [0, 0, 5, 0, 0, 5, 0, 0, 0, 5], True),
+        ("Unknown", [0] * 10, True),
     ],
 )
 def test_a_column_between_figures(name, values, expected):
