@@ -7,8 +7,12 @@ import pytest
 from filelock import FileLock
 
 from fixtures.demo import build
+from tests.forks import fork_children
 from tests.helpers import MODELS, ROOT, Done, Store, run
 from tests.web import Web
+from warehouse_crawler.core import processes
+
+NEW_PYTHON = processes._start
 
 
 def pytest_sessionstart():
@@ -28,6 +32,19 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("WAREHOUSE_TESTS_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_children():
+    with pytest.MonkeyPatch.context() as patch:
+        fork_children(patch.setattr)
+        yield
+
+
+@pytest.fixture
+def real_children(monkeypatch):
+    """Start this process's workers as users get them, each in a new Python."""
+    monkeypatch.setattr(processes, "_start", NEW_PYTHON)
 
 
 @pytest.fixture

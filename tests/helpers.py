@@ -1,20 +1,19 @@
 """Run the real commands: in this process, unless they need one of their own."""
 
-import gc
 import io
 import json
-import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+from tests.forks import Fork, fork_children
 from warehouse_crawler.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -22,32 +21,6 @@ MODELS = ROOT / "models"
 BIN = Path(sys.executable).parent
 # Twisted's reactor starts once in a process, and the other two take over its signals.
 NEED_A_PROCESS = ("crawl", "schedule", "serve")
-
-# Forking a process that has loaded the libraries saves two seconds a command.
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(
-    [
-        "scrapy.cmdline",
-        "scrapy.crawler",
-        # Scrapy loads these as each crawl starts, which is half the cost of a small crawl.
-        "scrapy.commands.shell",
-        "scrapy.commands.parse",
-        "scrapy.downloadermiddlewares.cookies",
-        "scrapy.downloadermiddlewares.httpcache",
-        "scrapy.downloadermiddlewares.httpcompression",
-        "scrapy.extensions.remote_control",
-        "scrapy.extensions.telnet",
-        "warehouse_crawler.crawl.cookies",
-        "warehouse_crawler.frontier.auer",
-        "warehouse_crawler.pipelines",
-        "warehouse_crawler.spiders.site",
-        "warehouse_crawler.cli.app",
-        "warehouse_crawler.analysis.revisions",
-        "warehouse_crawler.analysis.search",
-        "scipy.sparse",
-        "sqlalchemy.dialects.sqlite",
-    ]
-)
 
 
 @dataclass
@@ -61,15 +34,11 @@ class Done:
         return [json.loads(line) for line in self.out.split("\n") if line]
 
 
-def _child(argv, cwd, environment, folder, prepare):
-    gc.freeze()  # or a collection copies every page that the fork shares
-    os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(environment)
-    for number, name in ((1, "out"), (2, "err")):
-        os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), number)
-    if prepare:
+def _child(argv, prepare):
+    if prepare:  # it may set limits, which only real children inherit
         prepare()
+    else:
+        fork_children(setattr)
     sys.argv = argv
     if argv[0] == "scrapy":
         from scrapy.cmdline import execute as main
@@ -79,13 +48,18 @@ def _child(argv, cwd, environment, folder, prepare):
 
 
 def _in_child(argv, cwd, environment, folder, prepare, timeout):
-    job = (argv, cwd, os.environ | environment, folder, prepare)
-    process = _processes.Process(target=_child, args=job)
-    process.start()
-    process.join(timeout or 120)
+    with (
+        Path(os.devnull).open() as nothing,
+        Path(folder, "out").open("w") as out,
+        Path(folder, "err").open("w") as err,
+    ):
+        streams = [each.fileno() for each in (nothing, out, err)]
+        process = Fork((_child, argv, prepare), streams, os.environ | environment, cwd)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(timeout or 120)
     process.kill()
     out, err = (Path(folder, name).read_text(encoding="utf-8") for name in ("out", "err"))
-    return Done(process.exitcode, out, err)
+    return Done(process.returncode, out, err)
 
 
 def _in_this_process(argv, cwd, environment):

@@ -77,6 +77,7 @@ def test_other_extractors_leave_the_tuples_of_those_not_named(store, tmp_path):
     assert store.column("select port from sailings order by port") == ["Holm", "Skerry Point"]
 
 
+@pytest.mark.usefixtures("real_children")
 def test_a_plugin_that_fails_on_a_document_costs_only_its_own_tuples(store, tmp_path):
     ways = ("raises", "exits", "dies", "hangs", "swells", "chatters")
     files = written(tmp_path, **{f"{way}_csv": table().body for way in ways})

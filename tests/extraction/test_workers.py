@@ -16,6 +16,8 @@ from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import Toolkit
 from warehouse_crawler.store.warehouse import Warehouse
 
+pytestmark = pytest.mark.usefixtures("real_children")
+
 
 @pytest.fixture
 def warehouse(store):

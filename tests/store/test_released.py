@@ -4,12 +4,15 @@ import gzip
 import json
 import re
 import shutil
+from datetime import datetime
+from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
 
 from fixtures.released.make import HERE, VIEWS, unfinished_site
 from tests.web import Web
+from warehouse_crawler.crawl import assembly
 from warehouse_crawler.documents import Document
 from warehouse_crawler.wrappers.teaching import Lesson
 
@@ -67,11 +70,17 @@ def test_the_revision_and_its_earlier_figure_are_there(released):
     assert released.records("trace", id)[0]["current"] is False
 
 
+def on_the_same_day():
+    """Or the pages that the release fetched would be due for another visit."""
+    last = datetime.fromisoformat(max(each["fetched_at"] for each in EXPECTED["fetches"]))
+    assembly.time = SimpleNamespace(time=last.timestamp)
+
+
 def test_the_half_finished_crawl_goes_on(released):
     url, requested = EXPECTED["unfinished"]["url"], set(EXPECTED["unfinished"]["requested"])
     with Web(port=int(url.rstrip("/").rpartition(":")[2])) as web:
         web.routes = unfinished_site()
-        released.crawl(url)
+        released.crawl(url, prepare=on_the_same_day)
     assert sorted(set(web.paths) - {"/robots.txt"}) == sorted(web.routes.keys() - requested)
     assert {"0.csv", "1.csv", "2.csv"} <= set(released.file_names())
     released("verify")

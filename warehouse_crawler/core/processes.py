@@ -65,6 +65,19 @@ class _Channel:
         return data
 
 
+def _start(
+    module: str, environment: dict[str, str], log: IO[bytes] | None, detached: bool
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module],
+        env=environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=log or subprocess.DEVNULL,
+        start_new_session=detached,
+    )
+
+
 class Child(_Channel):
     """One of our modules, running in a new Python process. Talk to it inside :meth:`watched`."""
 
@@ -78,14 +91,7 @@ class Child(_Channel):
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log or subprocess.DEVNULL,
-            start_new_session=detached,
-        )
+        self._process = _start(module, environment, log, detached)
         assert self._process.stdout and self._process.stdin
         super().__init__(self._process.stdout, self._process.stdin)
         self._killed_for = ""
