@@ -14,6 +14,8 @@ _MEASURES = (
     "area-square-meter", "volume-cubic-meter", "volume-liter", "volume-barrel",
     "energy-kilowatt-hour",
 )  # fmt: skip
+_SHORTEST = 3  # letters of a borrowed scale
+_MAIN_LANGUAGE = 40  # percent of a country's people
 _DURATIONS = ("duration-year", "duration-month", "duration-week", "duration-day", "duration-hour")
 
 
@@ -40,6 +42,39 @@ def sections(code: str) -> dict[str, dict[str, Any]]:
             "percent": _unit_names(locale, ("concentr-percent",)),
         },
     }
+
+
+@cache
+def lent(code: str) -> dict[str, dict[str, Any]]:
+    """Return what is read of a language with no file: months, scales and the word for a year."""
+    from babel import Locale
+    from babel.units import format_unit
+
+    locale = Locale(code)
+    year = format_unit(1, "duration-year", "long", locale=locale).replace("1", "")
+    months = _names(locale.months, 12, ("wide", "abbreviated"), digits=False)
+    scales = {
+        power: "|".join(word for word in words.split("|") if len(word.rstrip(".")) >= _SHORTEST)
+        for power, words in _scales(locale).items()
+    }
+    return {"periods": {"months": months, "year": year}, "scales": scales}
+
+
+@cache
+def written_in(script: str) -> list[str]:
+    """Return the official languages of a script, by the first three letters of its Unicode name."""
+    from babel import localedata
+    from babel.core import get_global
+
+    likely = get_global("likely_subtags")
+    shares = [
+        (code, facts["population_percent"])
+        for languages in get_global("territory_languages").values()
+        for code, facts in languages.items()
+        if facts.get("official_status") in ("official", "de_facto_official")
+    ]
+    codes = {code for code, share in shares if share >= _MAIN_LANGUAGE}
+    return sorted(c for c in codes if f"_{script}" in likely.get(c, "") and localedata.exists(c))
 
 
 @cache

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
+from warehouse_crawler.language.borrowing import lender_of
 from warehouse_crawler.language.vocabulary import (
     Language,
     known_codes,
@@ -22,6 +23,7 @@ _REPEATS = 10  # how often a label may recur among them
 _LEAST_EVIDENCE = 2  # words that belong to one language alone; a single one may be chance
 _SECOND_LANGUAGE = 0.4  # of the first one's evidence: a bilingual table has about as much of each
 _MOST_LANGUAGES = 2
+_SURE = 5  # words of evidence, past which no language without a file is looked for
 _TELLING = (
     "language.common", "columns.amount", "columns.classes", "labels.total", "notes.source",
     "notes.title", "periods.year", "periods.month", "periods.quarter", "units.counts",
@@ -59,4 +61,6 @@ def detect_language(texts: Iterable[str], declared: str | None = None) -> Langua
             evidence[code] += 1 / len(codes) ** 2
     best = sorted(evidence, key=evidence.__getitem__, reverse=True)[:_MOST_LANGUAGES]
     least = max(_LEAST_EVIDENCE, _SECOND_LANGUAGE * max(evidence.values(), default=0))
-    return language_of(*(code for code in best if evidence[code] >= least))
+    language = language_of(*(code for code in best if evidence[code] >= least))
+    is_sure = max(evidence.values(), default=0) >= _SURE
+    return language if is_sure else language.borrowing(lender_of("".join(distinct), words))

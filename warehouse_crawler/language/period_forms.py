@@ -149,6 +149,7 @@ _OF_A_YEAR: tuple[_Form, ...] = (
 # The longest forms come first.
 FORMS: tuple[_Form, ...] = (
     (rf"{_Y}-{_M2}-(?P<d>\d\d)(?:[tQ][\d:]+)?/p(?P<n>[1-9]\d?)(?P<unit>[ymd])", _duration),
+    (rf"{_Y}[. ] ?(?P<n>[1-4])/4", _quarter),  # the first of four
     (rf"{_Y}[-/.]{_M1}[-/.](?P<d>\d\d?)(?:[tQ ]\d\d:[\d:.+z-]+)?", _day),
     (rf"(?P<c>[0-3]?\d)\.?(?: (?:F )?{_FROM_MONTH})?{_TO}{_DAY_MONTH}{_GAP}{_Y}", _days),
     (rf"{_FROM_MONTH} (?P<c>[0-3]?\d){_TO}{MONTH} {_DAY},? {_Y}", _days),

@@ -102,7 +102,8 @@ class UnitWords:
             return False
         if word and re.match(f"[{UNSPACED}]{{2}}", word[-1] + after):  # 千人, but not 千葉
             nexts = language.pattern(UNIT_NEXT), self.money, self.scale
-            return any(each.match(after) for each in nexts)
+            is_money = self.money.match(word + after)  # 亿元 is listed whole
+            return bool(is_money) or any(each.match(after) for each in nexts)
         if word and language.equals("scales.unsure", word) and not word.endswith("."):
             may_stand_alone = word in self._written and not may_be_english(language)
             return bool(

@@ -52,7 +52,10 @@ def written(code: str) -> dict[str, dict[str, Any]]:
 def _values(code: str, key: str) -> list[Any]:
     """Return what the file and CLDR give for a key. CLDR is loaded only if it may know the key."""
     section, name = key.split(".")
-    sources = [written(code), *([cldr.sections(code)] if key.startswith(_FROM_CLDR) else [])]
+    if code in known_codes():
+        sources = [written(code), *([cldr.sections(code)] if key.startswith(_FROM_CLDR) else [])]
+    else:
+        sources = [cldr.lent(code)]
     return [each[section][name] for each in sources if name in each.get(section, ())]
 
 
@@ -69,7 +72,8 @@ class Language:
     :func:`language_of` or ``detect_language``. A *key* is ``section.name`` in the data files.
     """
 
-    def __init__(self, codes: tuple[str, ...]) -> None:
+    def __init__(self, codes: tuple[str, ...], lender: str = "") -> None:
+        self._lender = (lender,) if lender else ()  # a language with no file, read through CLDR
         self.codes = codes  # the likeliest first; none for a language that is not known
         self._patterns: dict[str, re.Pattern[str]] = {}
         self._phrases: dict[str, tuple[str, ...]] = {}
@@ -80,7 +84,12 @@ class Language:
     @cached_property
     def own(self) -> tuple[str, ...]:
         """The codes of the languages whose short words count too."""
-        return tuple(dict.fromkeys((*self.codes, FALLBACK))) if self.codes else known_codes()
+        codes = (*self.codes, FALLBACK) if self.codes else known_codes()
+        return tuple(dict.fromkeys((*self.codes, FALLBACK, *self._lender, *codes)))
+
+    def borrowing(self, lender: str) -> Language:
+        """Return this language, with the months and scales of one that has no file."""
+        return _language(self.codes, lender) if lender else self
 
     @cached_property
     def decimal(self) -> str | None:
@@ -161,8 +170,8 @@ def _any_accent(letter: str) -> str:
 
 
 @cache
-def _language(codes: tuple[str, ...]) -> Language:
-    return Language(codes)
+def _language(codes: tuple[str, ...], lender: str = "") -> Language:
+    return Language(codes, lender)
 
 
 def language_of(*tags: str | None) -> Language:

@@ -1,0 +1,43 @@
+"""Borrow the months and the scales of a language that has no file, where a text shows them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Set
+from functools import cache
+
+from warehouse_crawler.language import cldr
+from warehouse_crawler.language.vocabulary import ANY, known_codes, split_phrases
+
+_UNACCENTED = ("id", "ms", "sw", "fil")  # the only ones tried on ASCII, as each is slow to load
+_TELLING = re.compile(r"[a-z]{4,}|[^\W\da-z]{3,}")  # shorter words mean other things elsewhere
+_LEAST_MONTHS = 2  # one may be a name
+
+
+@cache
+def _telling(code: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the months and the scales of a language that no language with a file shares."""
+    lent = cldr.lent(code)
+    known = {*ANY.numbered("periods.months"), *ANY.keyed({f"scales.{n}": n for n in (3, 6, 9, 12)})}
+    known = {word.rstrip(".") for word in known}
+
+    def own(values: list[str]) -> frozenset[str]:
+        words = (word.rstrip(".") for word in split_phrases("|".join(values)))
+        return frozenset(filter(_TELLING.fullmatch, words)) - known
+
+    return own(lent["periods"]["months"]), own(list(lent["scales"].values()))
+
+
+def lender_of(text: str, words: Set[str]) -> str:
+    """Return the code of the language whose months and scales are most among a text's words."""
+    letters = (each for each in set(text) if each.isalpha() and not each.isascii())
+    scripts = {unicodedata.name(each, "")[:3].title() for each in letters}
+    codes = [*_UNACCENTED, *(code for each in sorted(scripts) for code in cldr.written_in(each))]
+
+    def evidence(code: str) -> int:
+        months, scales = _telling(code)
+        return len(months & words) + _LEAST_MONTHS * len(scales & words)
+
+    best = max((code for code in codes if code not in known_codes()), key=evidence)
+    return best if evidence(best) >= _LEAST_MONTHS else ""
