@@ -12,6 +12,9 @@ from warehouse_crawler.language.vocabulary import ANY, known_codes, split_phrase
 
 _UNACCENTED = ("id", "ms", "sw", "fil")  # the only ones tried on ASCII, as each is slow to load
 _TELLING = re.compile(r"[a-z]{4,}|[^\W\da-z]{3,}")  # shorter words mean other things elsewhere
+_UNIT = re.compile(r"[(\[:] ?([^\W\d][^\d()\[\]:,]{0,25})(?=[)\],]|$)")
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+_LONGEST_INITIALS = 2  # bytes, so that "Tr" is passed over and "tỷ" is not
 _LEAST_MONTHS = 2  # one may be a name
 
 
@@ -29,15 +32,31 @@ def _telling(code: str) -> tuple[frozenset[str], frozenset[str]]:
     return own(lent["periods"]["months"]), own(list(lent["scales"].values()))
 
 
+def _candidates(text: str) -> list[str]:
+    """Return the languages with no file that are written in the scripts of a text."""
+    letters = (each for each in set(text) if each.isalpha() and not each.isascii())
+    scripts = sorted({unicodedata.name(each, "")[:3].title() for each in letters})
+    return [code for each in scripts for code in cldr.written_in(each) if code not in known_codes()]
+
+
+def may_name_scale(text: str) -> bool:
+    """Whether a unit in brackets or after a colon opens with any language's word for a scale."""
+    for unit in _UNIT.findall(text.lower()):
+        for word in (word for code in _candidates(unit) for word in cldr.scale_words(code)):
+            if _HANGUL.match(word):  # its unit is joined to it
+                if re.fullmatch(rf"\w?{re.escape(word)} ?\w{{0,2}}", unit):
+                    return True
+            elif len(word.encode()) > _LONGEST_INITIALS and unit.split()[0] == word:
+                return True
+    return False
+
+
 def lender_of(text: str, words: Set[str]) -> str:
     """Return the code of the language whose months and scales are most among a text's words."""
-    letters = (each for each in set(text) if each.isalpha() and not each.isascii())
-    scripts = {unicodedata.name(each, "")[:3].title() for each in letters}
-    codes = [*_UNACCENTED, *(code for each in sorted(scripts) for code in cldr.written_in(each))]
 
     def evidence(code: str) -> int:
         months, scales = _telling(code)
         return len(months & words) + _LEAST_MONTHS * len(scales & words)
 
-    best = max((code for code in codes if code not in known_codes()), key=evidence)
+    best = max((*_UNACCENTED, *_candidates(text)), key=evidence)
     return best if evidence(best) >= _LEAST_MONTHS else ""

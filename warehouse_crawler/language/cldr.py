@@ -45,6 +45,14 @@ def sections(code: str) -> dict[str, dict[str, Any]]:
 
 
 @cache
+def scale_words(code: str) -> list[str]:
+    """Return all the compact number words of a language, however short."""
+    from babel import Locale
+
+    return "|".join(_scales(Locale(code)).values()).lower().split("|")
+
+
+@cache
 def lent(code: str) -> dict[str, dict[str, Any]]:
     """Return what is read of a language with no file: months, scales and the word for a year."""
     from babel import Locale
@@ -67,6 +75,7 @@ def written_in(script: str) -> list[str]:
     from babel.core import get_global
 
     likely = get_global("likely_subtags")
+    script = "Kore" if script == "Han" else script  # Hangul
     shares = [
         (code, facts["population_percent"])
         for languages in get_global("territory_languages").values()

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse_crawler.core.text import squeeze
+from warehouse_crawler.language.borrowing import may_name_scale
 from warehouse_crawler.language.periods import YEAR
 from warehouse_crawler.language.unit_words import (
     UNIT_NEXT,
@@ -23,7 +24,7 @@ from warehouse_crawler.language.words import name_words, plain
 
 __all__ = [
     "Unit", "as_unit", "has_scale_word", "has_unsure_scale", "is_mistakable", "is_money",
-    "is_percent", "is_unit", "kind_of", "scale_of", "unit_in",
+    "is_percent", "is_unit", "kind_of", "scale_of", "stated_scale", "unit_in",
 ]  # fmt: skip
 
 _LONGEST_UNIT = 120  # characters
@@ -122,7 +123,9 @@ def has_unsure_scale(unit: Unit, language: Language = ANY) -> bool:
 def has_scale_word(text: str, language: Language = ANY) -> bool:
     """Whether a word anywhere in a text may scale figures, though it be part of no unit."""
     found = words_of(language).scales(plain_unit(text[:_LONGEST_TEXT]))
-    return any(each["named"] or each["before"] or each["after"] for each in found)
+    if any(each["named"] or each["before"] or each["after"] for each in found):
+        return True
+    return may_be_english(language) and may_name_scale(text[:_LONGEST_TEXT])
 
 
 def _has_amount(text: str, language: Language) -> bool:
@@ -250,3 +253,10 @@ def _unit_in_name(name: str, language: Language) -> Unit | None:
     if not found or _has_amount(name[found.start() :], language) or found[0].startswith("="):
         return None
     return Unit(name[found.start() :].strip("()"), scale_of(name, language))
+
+
+def stated_scale(text: str, language: Language) -> float | None:
+    """Read a cell of a column of scales: a word, a factor, or a power of ten as in SDMX."""
+    if re.fullmatch(r"-?[1-9]|1[1-5]", text):
+        return 10.0 ** int(text)
+    return float(text) if re.fullmatch(r"10{1,15}", text) else scale_of(text, language)

@@ -29,6 +29,8 @@ SHARES = ("percent", "points")
 
 _LONGEST_SUBTITLE = 120  # characters; a longer note is prose, and is read clause by clause
 _LONGEST_NOTE = 1000  # characters that are read
+_LONGEST_CAPTION = 40  # characters
+_MULTIPLIER = r"\W*<columns.scale> ?[:=]+ ?(?:10{2,15}|[369]|12)\W*$"
 _STEM = 5  # letters by which a subject's words are matched with a label's
 _SHORTEST_WORD = 3
 _SENTENCES = re.compile(
@@ -99,6 +101,7 @@ class TableUnits:
         self.wordings = {wording_of(text, language) for text in context.titles} - {""}
         unused = [text for text in headings if has_scale_word(text, language)]
         unused += [text for text in notes if _names_scale(text[:_LONGEST_NOTE], language)]
+        unused += [text for text in headings if language.pattern(_MULTIPLIER).match(plain(text))]
         if context.sheet and not found:  # the workbook's cover may give the unit of all its sheets
             lone = (row[0] for row in context.setting.guides() if len(row) == 1)
             unused += [t for t in lone if is_unit(t, language) and has_scale_word(t, language)]
@@ -197,5 +200,11 @@ def _balanced(clause: str) -> str:
 
 
 def _names_scale(text: str, language: Language) -> bool:
+    """Whether a note says "in thousands" or "Multiplier: 1000", or is short and has a scale."""
+    if language.pattern(_MULTIPLIER).match(plain(text)):
+        return True
+    is_short = len(text) <= _LONGEST_CAPTION and not text.endswith(".")
+    if is_short and has_scale_word(text, language):
+        return True
     found = language.pattern(r"<units.in> (?=((?:\S+ )?\S+))").finditer(plain(text))
     return any(scale_of(each[1], language) and "0" not in each[1] for each in found)

@@ -45,7 +45,7 @@ def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMB
     wording = next(filter(None, wordings), "")
     unused = (
         text
-        for text in (label.text for label in labels if " " in label.text)
+        for text in (label.text for label in labels if " " in label.text or "(" in label.text)
         if has_scale_word(text, table.language) and not is_mistakable(text, table.language)
     )
     things = any(table.language.equals("units.people", plain(each.text)) for each in labels[:1])

@@ -14,13 +14,13 @@ from warehouse_crawler.core import arrays
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.cube import Component
 from warehouse_crawler.formats.support.columns import well_formed
-from warehouse_crawler.language.units import Unit, scale_of, unit_in
+from warehouse_crawler.language.units import Unit, scale_of, stated_scale, unit_in
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.measuring.around import TableUnits
 from warehouse_crawler.tables.measuring.clues import Clue, clue_of
 from warehouse_crawler.tables.measuring.measured import Measured, Measurer
-from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units, stated_scale
+from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units
 
 # Eurostat's unit codes, such as MIO_EUR.
 _CODED_SCALES = (

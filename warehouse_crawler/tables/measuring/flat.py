@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse_crawler.core import arrays
-from warehouse_crawler.language.units import Unit, as_unit
+from warehouse_crawler.language.units import Unit, as_unit, stated_scale
 from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, LabelColumn
@@ -18,7 +18,7 @@ from warehouse_crawler.tables.measuring.around import TableUnits
 from warehouse_crawler.tables.measuring.clues import Clue, clue_of
 from warehouse_crawler.tables.measuring.evidence import Matrix, numbers_by_column
 from warehouse_crawler.tables.measuring.measured import Measurer
-from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units, stated_scale
+from warehouse_crawler.tables.measuring.rows import Source, label_in, row_units
 
 _TRIED = 50  # texts of a column, in which a unit is looked for
 

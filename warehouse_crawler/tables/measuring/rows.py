@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.units import Unit, is_mistakable, scale_of, unit_in
+from warehouse_crawler.language.units import Unit, is_mistakable, unit_in
 from warehouse_crawler.language.wording import wording_of
 from warehouse_crawler.tables.labels import Label
 from warehouse_crawler.tables.measuring.around import TableUnits
@@ -67,10 +66,3 @@ def label_in(text: str, language: Language) -> Label | None:
     if unit and not is_mistakable(text, language):
         return Label(text, unit=unit)
     return Label(text) if wording_of(text, language) else None
-
-
-def stated_scale(text: str, language: Language) -> float | None:
-    """Read a cell of a column of scales: a word, a factor, or a power of ten as in SDMX."""
-    if re.fullmatch(r"-?[1-9]|1[1-5]", text):
-        return 10.0 ** int(text)
-    return float(text) if re.fullmatch(r"10{1,15}", text) else scale_of(text, language)

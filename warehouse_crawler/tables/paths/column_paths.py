@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.language.periods import NO_PERIOD, names_time, period_hint
-from warehouse_crawler.language.units import as_unit, unit_in
+from warehouse_crawler.language.units import Unit, as_unit, stated_scale, unit_in
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Heading, Label, heading, read_label
 from warehouse_crawler.tables.paths.spans import spread_headings
 from warehouse_crawler.tables.paths.sums import sums_neighbours
 from warehouse_crawler.tables.paths.wrapping import is_unfinished, is_unspaced, joined
-from warehouse_crawler.tables.structure.headers import is_numbering
+from warehouse_crawler.tables.structure.headers import are_multipliers, is_numbering
 from warehouse_crawler.tables.structure.layout import Layout
 from warehouse_crawler.tables.structure.repeats import companions
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
@@ -27,6 +27,7 @@ _KEYED_ROWS = 4  # named header rows; so many describe each series, and do not o
 Path = list[Label]
 _NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
 _BROKEN = re.compile(r"[^\W\d]-$")
+_UNSCALED = ("0", "1")
 _STATUS = re.compile(r"\(([a-z]{1,2}|\d\d?|\*+)\)|(\*+)")
 
 
@@ -88,6 +89,7 @@ class ColumnPaths:
         texts = {cell: layout.text(cell) for cell in line if cell >= 0}
         hint = period_hint(texts.values())
         is_unit = sheet.language.equals("units.stated", plain(key).rstrip(" :"))
+        are_factors = are_multipliers(sheet, key, texts.values())
         describes = (
             self._is_keyed
             and key
@@ -103,7 +105,10 @@ class ColumnPaths:
             if cell < 0 or cell == above[at]:
                 continue
             text = texts[cell]
-            if describes:
+            if are_factors and text not in _UNSCALED:
+                unit = Unit(text, stated_scale(text, sheet.language))
+                path.append(Label(text, unit=unit, line=row, name=key))
+            elif describes:
                 self.notes[at].append(
                     Note(kind="note", text=f"{key}: {text}", place=note_place(sheet, cell))
                 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.language.units import is_unit
+from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.features import Floats
 from warehouse_crawler.tables.structure.model import COLUMN_HEADER
 from warehouse_crawler.tables.structure.sheet import (
@@ -29,6 +31,7 @@ _MAX_DEPTH = 16
 _CLASS_DIGITS = 3  # of an age or a class that heads a column
 _NEARLY_ALL = 0.6  # of such headings; the others are "Total" or "85+"
 _EVEN_RUN = 3  # figures do not take more even steps than this by chance
+_FACTOR = re.compile(r"[0369]|12|10{0,15}")  # or its power of ten
 # A column's number, perhaps with how it is worked out: 6 = (3 to 5).
 _COLUMN_NUMBER = re.compile(r"\s*[(\[-]?(\d{1,3})[)\].]?\s*(?:=.*|\([^)]*[-+/:=].*)?", re.A | re.S)
 
@@ -66,6 +69,12 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
         and len(set(map(sheet.text, top[headings[-1], numeric]))) > 1
     ):
         depth = max(depth, int(headings[-1]) + 1)
+    # A row of multipliers is a header, as are the rows of words after it.
+    for row in np.flatnonzero(figures)[:1].tolist():
+        texts = (sheet.text(cell) for cell in top[row, numeric].tolist() if cell >= 0)
+        if row and are_multipliers(sheet, sheet.text(top[row, 0]), texts):
+            words = (figures == 0) & (sheet.kinds[top[:, numeric]] == TEXT).any(1)
+            depth = max(depth, row + 1 + int(words[row + 1 :].cumprod().sum()))
     while depth < len(top) and _heads_columns(sheet, own, spread[:depth, numeric], numeric):
         depth += 1
     # A last row that names no column opens the first section.
@@ -107,6 +116,12 @@ def _class_steps(texts: list[str]) -> list[int]:
     steps = [after - before for before, after in pairwise(classes) if after != classes[0]]
     are_classes = len(classes) >= _NEARLY_ALL * len(texts) and min(steps, default=0) > 0
     return steps if are_classes else []
+
+
+def are_multipliers(sheet: Sheet, key: str, texts: Iterable[str]) -> bool:
+    """Whether a row is named for the scales of its columns, and holds only powers of ten."""
+    is_named = sheet.language.equals("columns.scale", name_words(key))
+    return is_named and all(map(_FACTOR.fullmatch, texts))
 
 
 def is_numbering(texts: list[str]) -> bool:
