@@ -61,3 +61,10 @@ def test_a_row_of_multipliers_scales_its_columns():
 def test_a_quarter_may_be_written_as_a_fraction():
     assert normalise_period("2019.3/4") == "2019-Q3"
     assert normalise_period("2019/3/4") == "2019-03-04"
+
+
+def test_multipliers_under_a_single_header_are_no_record():
+    text = "Year,Loans,Deposits\nMultiplier,1000,1000000\n2019,31.5,44.2\n2020,35.1,46.8\n"
+    found = figures(text + "2021,37.3,49.9\n", "csv")
+    assert "B2" not in found
+    assert (found["B3"]["scale"], found["C3"]["scale"]) == (1e3, 1e6)

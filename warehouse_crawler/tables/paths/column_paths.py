@@ -89,7 +89,7 @@ class ColumnPaths:
         texts = {cell: layout.text(cell) for cell in line if cell >= 0}
         hint = period_hint(texts.values())
         is_unit = sheet.language.equals("units.stated", plain(key).rstrip(" :"))
-        are_factors = are_multipliers(sheet, key, texts.values())
+        are_factors = are_multipliers(sheet.language, key, texts.values())
         describes = (
             self._is_keyed
             and key

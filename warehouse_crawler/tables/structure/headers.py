@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from warehouse_crawler.language import Language
 from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words
@@ -72,7 +73,7 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
     # A row of multipliers is a header, as are the rows of words after it.
     for row in np.flatnonzero(figures)[:1].tolist():
         texts = (sheet.text(cell) for cell in top[row, numeric].tolist() if cell >= 0)
-        if row and are_multipliers(sheet, sheet.text(top[row, 0]), texts):
+        if row and are_multipliers(sheet.language, sheet.text(top[row, 0]), texts):
             words = (figures == 0) & (sheet.kinds[top[:, numeric]] == TEXT).any(1)
             depth = max(depth, row + 1 + int(words[row + 1 :].cumprod().sum()))
     while depth < len(top) and _heads_columns(sheet, own, spread[:depth, numeric], numeric):
@@ -118,9 +119,9 @@ def _class_steps(texts: list[str]) -> list[int]:
     return steps if are_classes else []
 
 
-def are_multipliers(sheet: Sheet, key: str, texts: Iterable[str]) -> bool:
+def are_multipliers(language: Language, key: str, texts: Iterable[str]) -> bool:
     """Whether a row is named for the scales of its columns, and holds only powers of ten."""
-    is_named = sheet.language.equals("columns.scale", name_words(key))
+    is_named = language.equals("columns.scale", name_words(key))
     return is_named and all(map(_FACTOR.fullmatch, texts))
 
 

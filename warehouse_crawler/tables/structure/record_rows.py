@@ -11,10 +11,11 @@ from itertools import pairwise, zip_longest
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import address
-from warehouse_crawler.language import Language
+from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.notes import kind_of_note
 from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.tables.structure.columns import figure_columns
+from warehouse_crawler.tables.structure.headers import are_multipliers
 from warehouse_crawler.tables.structure.repeats import MOST_REGROUPED, companions, repeated_groups
 from warehouse_crawler.tables.structure.sheet import BLANK, NUMBER, TEXT, YEAR, kind_of
 from warehouse_crawler.tables.structure.surroundings import is_remark, split_note
@@ -129,6 +130,9 @@ def are_records(rows: list[Row], top: Top) -> bool:
     ):
         return False  # a header that was not recognised, or one that comes again
     if top.depth and sum(not top.headers[col] for col in figures) > (len(figures) > _WIDE):
+        return False
+    key, *rest = body[0][1]
+    if are_multipliers(ANY, key, filter(None, map(str.strip, rest))):
         return False
     second = [kind for col in figures if (kind := _kind(body[0][1], col))]
     if len(body) > 1 and (set(second) == {TEXT} or (set(second) == {YEAR} and len(second) > 2)):
