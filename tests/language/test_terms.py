@@ -1,8 +1,8 @@
 import pytest
 
 from warehouse_crawler.language import ANY, language_of
+from warehouse_crawler.language.areas.keywords import country_of_host, places_named
 from warehouse_crawler.language.editions import loose_words, read_name
-from warehouse_crawler.language.places import country_of_host, places_named
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
 from warehouse_crawler.language.stems import root_of, singular, stem_of
 from warehouse_crawler.language.terms import words_of

@@ -12,8 +12,8 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
+from warehouse_crawler.language.areas.keywords import place_names
 from warehouse_crawler.language.periods import YEAR, is_period, is_year
-from warehouse_crawler.language.places import place_names
 from warehouse_crawler.language.stems import respell, singular
 from warehouse_crawler.language.unit_words import currency_codes
 from warehouse_crawler.language.vocabulary import ANY, Language
