@@ -12,7 +12,7 @@ from warehouse_crawler.api.evaluating import Evaluation, evaluate
 from warehouse_crawler.api.extracting import Extraction, Problem, case, extract
 from warehouse_crawler.api.filling import Report
 from warehouse_crawler.api.querying import File, Row, Trace
-from warehouse_crawler.api.records import Figure, Note, Record, Source, Table, Tuple
+from warehouse_crawler.api.records import Area, Figure, Note, Record, Source, Table, Tuple
 from warehouse_crawler.api.repairing import Repair, repair
 from warehouse_crawler.api.results import Results
 from warehouse_crawler.api.revisions import Change, Diff, diff
@@ -29,6 +29,7 @@ from warehouse_crawler.core.errors import (
 )
 
 __all__ = [
+    "Area",
     "Audit",
     "BusyError",
     "Change",

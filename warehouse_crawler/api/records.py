@@ -88,6 +88,14 @@ class Note(Record):
     place: str | None
 
 
+class Area(Record):
+    """The place that a figure is about. One place has one id, whatever a file calls it."""
+
+    id: str
+    name: str
+    kind: str
+
+
 class Tuple(Record):
     """One row of a relation, as text."""
 
@@ -125,6 +133,7 @@ class Figure(Record):
     measure: str | None
     dimensions: dict[str, str] | None
     corrected: str | None
+    area: Area | None
 
 
 class Table(Record):

@@ -36,6 +36,14 @@ class Note(TypedDict):
     place: str | None  # a cell, xpath or pointer; "page 3" in a PDF
 
 
+class AreaKey(TypedDict):
+    """The place that a figure is about. One place has one id, whatever a file calls it."""
+
+    id: str
+    name: str
+    kind: str
+
+
 class Row(TypedDict, total=False):
     """One tuple. It has ``values``, and either ``row`` or ``place``."""
 
@@ -61,6 +69,7 @@ class Row(TypedDict, total=False):
     doubts: list[str | None]  # one for each measure, where they differ; it overrules ``doubt``
     confidences: list[float | None]  # the same for ``confidence``
     notes: list[Note]  # added to the measure's and the relation's
+    area: AreaKey  # default: the measure's
 
 
 _TEXTS = pa.list_(pa.string())
@@ -75,6 +84,7 @@ PLACE = pa.struct(
 )
 NOTES = pa.list_(pa.struct([("kind", pa.string()), ("text", pa.string()), ("place", pa.string())]))
 DIMENSIONS = pa.map_(pa.string(), pa.string())
+AREA = pa.struct([(key, pa.string()) for key in AreaKey.__annotations__])
 # The columns of :class:`Row`. A batch may leave out those that it does not use.
 ROW = pa.schema(
     [
@@ -99,6 +109,7 @@ ROW = pa.schema(
         ("dimensions", DIMENSIONS),
         ("doubts", _TEXTS),
         ("confidences", pa.list_(pa.float64())),
+        ("area", AREA),
     ]
 )
 
@@ -121,6 +132,7 @@ class Measure:
     confidence: float | None = None  # default: the relation's
     measure: str | None = None  # what is counted or measured, in the file's words
     dimensions: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    area: AreaKey | None = None
 
 
 @dataclass(frozen=True)

@@ -143,4 +143,5 @@ def figures(
                 **{key: _either(row.get(key), getattr(measure, key)) for key in _OBSERVED},
                 "dimensions": None if dimensions is None else {**dimensions, **measure.dimensions},
                 "corrected": relation.corrected,
+                "area": _either(row.get("area"), measure.area),
             }

@@ -25,14 +25,14 @@ SELECT p.key || '-' || c.ordinal || '.' || c.n AS id,
     CASE WHEN p.dimension_fields IS NOT NULL THEN map_concat(
         _members(p.dimension_fields, c.texts), c.own_dimensions, c.dimensions
     ) END AS dimensions,
-    p.corrected,
+    p.corrected, c.area,
     p.rank AS _rank, c.ordinal AS _ordinal, c.n AS _measure, p.origin AS _origin,
     part AS _part,
     {own: c.own_labels, texts: c.texts, named: c.labels, slots: c.slots, packed: c.packed} AS _raw
 FROM (
     SELECT m.* EXCLUDE (
             unit, scale, period, aggregate, doubt, notes, confidence, unit_kind, period_start,
-            period_end, measure
+            period_end, measure, area
         ),
         m.notes AS measure_notes,
         r.ordinal, r."values" AS texts, r.labels AS own_labels, r.notes, r."row", r.place,
@@ -42,6 +42,7 @@ FROM (
         coalesce(r.period_start, m.period_start) AS period_start,
         coalesce(r.period_end, m.period_end) AS period_end,
         coalesce(r.measure, m.measure) AS measure,
+        coalesce(r.area, m.area) AS area,
         r.numbers[m.n] AS value,
         r.flags[m.n] AS flag,
         coalesce(r.unit, m.unit) AS unit,

@@ -25,6 +25,7 @@ SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
 _REPETITIVE = [
     *("part", "confidence", "unit", "scale", "period", "aggregate", "doubt"),
     *("unit_kind", "period_start", "period_end", "measure"),
+    *(f"area.{name}" for name in ("id", "name", "kind")),
     *(f"dimensions.key_value.{name}" for name in ("key", "value")),
     *(f"{name}.list.element" for name in ("values", "labels", "flags", "doubts", "confidences")),
     *(f"notes.list.element.{name}" for name in ("kind", "text", "place")),

@@ -20,6 +20,7 @@ SELECT * EXCLUDE (relation, links),
         "period": "VARCHAR", "aggregate": "VARCHAR", "doubt": "VARCHAR", "confidence": "DOUBLE",
         "unit_kind": "VARCHAR", "period_start": "VARCHAR", "period_end": "VARCHAR",
         "measure": "VARCHAR", "dimensions": "MAP(VARCHAR, VARCHAR)",
+        "area": {"id": "VARCHAR", "name": "VARCHAR", "kind": "VARCHAR"},
         "notes": [{"kind": "VARCHAR", "text": "VARCHAR", "place": "VARCHAR"}]
     }]
 }'))
@@ -67,7 +68,7 @@ CREATE TABLE _measures AS
 SELECT p.part, p.n, m.field + 1 AS field, letters,
     CASE WHEN named.label IS NULL THEN m.labels ELSE m.labels || [named.label] END AS labels,
     m.unit, m.scale, m.period, m.aggregate, m.doubt, m.notes, label_fields,
-    m.confidence, m.unit_kind, m.period_start, m.period_end, m.measure, m.dimensions,
+    m.confidence, m.unit_kind, m.period_start, m.period_end, m.measure, m.dimensions, m.area,
     coalesce(shown, []) AS shown, coalesce(len(shown), 0) AS slots,
     coalesce([1 FOR s IN shown IF s.separator <> ''] <> [], false) AS packed
 FROM (
