@@ -39,7 +39,8 @@ class Part:
         """Yield the rows, without the columns that they leave empty."""
         stored = self.segment and segments.read_rows(self.segment, self.position, self.count)
         for batch in stored or self.held:
-            yield batch.select([name for name in ROW.names if batch[name].null_count < len(batch)])
+            held = [name for name in ROW.names if name in batch.schema.names]
+            yield batch.select([name for name in held if batch[name].null_count < len(batch)])
 
     def tuples(self) -> Iterator[unfold.Record]:
         return unfold.tuples(self.origin, self.relation, self.batches())

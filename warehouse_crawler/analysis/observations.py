@@ -1,0 +1,338 @@
+"""One table's figures as columns, and the runs of them that differ only by period."""
+
+from __future__ import annotations
+
+import threading
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from warehouse_crawler.core import arrays
+from warehouse_crawler.core.relations import ROW
+from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.language.areas import Area
+from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.spans import span_of
+from warehouse_crawler.store.parts import Part
+from warehouse_crawler.store.warehouse import Warehouse
+
+CACHED_FIGURES = 2_000_000  # some hundreds of MB
+NEAR_TUPLES = 2000  # reading so many more costs less than opening the segment again
+# The most days that a period of each frequency has. Longer ones go by their number of years.
+_FREQUENCIES = {1: "day", 10: "week", 45: "month", 135: "quarter", 270: "half", 540: "year"}
+_UNUSED = {"row", "place", "places", "notes", "confidence", "confidences"}
+_BETWEEN = "\x1f"
+
+Indexes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Dimensions = tuple[tuple[str, str], ...]  # names and members, in the file's order
+
+
+class Coded(NamedTuple):
+    """A column: its distinct values, and the index among them of each figure's."""
+
+    values: list[Any]
+    codes: Indexes
+
+    def at(self, figure: int) -> Any:
+        return self.values[self.codes[figure]]
+
+    def where(self, test: Callable[[Any], object]) -> NDArray[np.bool_]:
+        """Tell of each figure whether its value passes, with one call for each distinct value."""
+        return np.array([bool(test(each)) for each in self.values], bool)[self.codes]
+
+    def each(self, figures: Indexes | slice = slice(None)) -> list[Any]:
+        return [self.values[code] for code in self.codes[figures].tolist()]
+
+
+class When(NamedTuple):
+    """A period with its first and last days, as ISO dates. Periods sort by their end."""
+
+    end: str
+    start: str
+    period: str
+
+    @property
+    def frequency(self) -> str:
+        days = int((np.datetime64(self.end) - np.datetime64(self.start)).astype(int)) + 1
+        names = [*_FREQUENCIES.values(), f"{round(days / 365.25)} years"]
+        return names[bisect_left(list(_FREQUENCIES), days)]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The figures of a table that differ only by period. No two of them share one."""
+
+    table: Observations = field(repr=False)
+    at: Indexes = field(repr=False)  # their places in the table's columns, in order of period
+    measure: str | None
+    dimensions: Dimensions
+    area: Area | None
+    unit: str | None
+    unit_kind: str | None
+    frequency: str | None  # day, week, month, quarter, half, year or "5 years"; None if undated
+    repeat: int  # above 0 where earlier figures of the table are described in just the same way
+
+    @cached_property
+    def periods(self) -> list[When | None]:
+        return self.table.when.each(self.at)
+
+    @property
+    def amounts(self) -> Floats:
+        return self.table.amount[self.at]
+
+
+class Observations:
+    """The figures of one table, in reading order. Each column has an entry for each figure.
+
+    ``ordinal``, ``number``, ``value``, ``scale`` and ``amount`` are arrays, with NaN for no value.
+    The other columns are :class:`Coded`, and are worked out when first asked for.
+    """
+
+    _cache: OrderedDict[tuple[object, ...], Observations] = OrderedDict()  # noqa: RUF012
+    _lock = threading.Lock()
+
+    def __init__(self, part: Part) -> None:
+        self.part, self.relation = part, part.relation
+        batches = part.batches() if self.relation.measures else ()
+        read = [
+            pa.table(b.select([n for n in b.schema.names if n not in _UNUSED])) for b in batches
+        ]
+        self._rows = pa.concat_tables(read or [ROW.empty_table()], promote_options="default")
+        self._width = max(1, len(self.relation.measures))
+        numbers = self._for_each_measure("numbers").to_numpy(zero_copy_only=False)
+        flagged = self._for_each_measure("flags").is_valid().to_numpy(zero_copy_only=False)
+        self._kept = np.flatnonzero(~np.isnan(numbers) | flagged)
+        self._row, self._measure = np.divmod(self._kept, self._width)
+        self.ordinal: Indexes = self._row + part.origin.first  # of the figure's tuple
+        self.number: Indexes = self._measure + 1  # of its measure, as in its id
+        self.value: Floats = numbers[self._kept]
+        scales = self.column("scale")
+        self.scale: Floats = np.array([each or 1 for each in scales.values], float)[scales.codes]
+        self.amount: Floats = self.value * self.scale
+
+    @classmethod
+    def of(cls, warehouse: Warehouse, part: Part) -> Observations:
+        """Return a stored table's observations, from memory if they were read lately."""
+        key = warehouse.folder, part.id, part.origin, part.count, part.links.key
+        with cls._lock:
+            found = cls._cache.pop(key, None)
+        found = cls(part) if found is None else found
+        with cls._lock:
+            cls._cache[key] = found
+            held = sum(len(each) + NEAR_TUPLES for each in cls._cache.values())
+            while held > CACHED_FIGURES:
+                held -= len(cls._cache.popitem(last=False)[1]) + NEAR_TUPLES
+        return found
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def id(self, figure: int) -> str:
+        return f"{self.part.origin.key}-{self.ordinal[figure]}.{self.number[figure]}"
+
+    def find(self, id: str) -> int | None:
+        """Return the place of the figure with this id; for a tuple's id, of its first figure."""
+        ordinal, _, number = id.rpartition("-")[2].partition(".")
+        found = np.flatnonzero(
+            (self.ordinal == int(ordinal)) & (self.number == int(number) if number else True)
+        )
+        return int(found[0]) if len(found) else None
+
+    def records(self, figures: Sequence[int] | Indexes) -> list[Record]:
+        """Return the whole records of some figures, with their sources and notes."""
+        return list(records_at(self.part, [self.id(each) for each in figures]))
+
+    def column(self, name: str) -> Coded:
+        """Return a key that a tuple gives, or else its measure."""
+        own = _coded(self._column(name))
+        shared = Coded(*arrays.coded([getattr(each, name) for each in self.relation.measures]))
+        return self._combined(own, shared, lambda a, b: b if a is None else a)
+
+    measure = cached_property(lambda self: self.column("measure"))
+    unit = cached_property(lambda self: self.column("unit"))
+    unit_kind = cached_property(lambda self: self.column("unit_kind"))
+    period = cached_property(lambda self: self.column("period"))
+    aggregate = cached_property(lambda self: self.column("aggregate"))
+
+    @cached_property
+    def flag(self) -> Coded:
+        return _coded(self._for_each_measure("flags").take(self._kept))
+
+    @cached_property
+    def doubt(self) -> Coded:
+        own = _coded(self._for_each_measure("doubts").take(self._kept))
+        return _joined(lambda a, b: a or b, own, self.column("doubt"))
+
+    @cached_property
+    def when(self) -> Coded:
+        """Each figure's :class:`When`, or None."""
+        return _joined(_when, self.period, self.column("period_start"), self.column("period_end"))
+
+    @cached_property
+    def area(self) -> Coded:
+        """Each figure's :class:`Area`, or None."""
+        areas = self._column("area")
+        own = _distinct(areas, pc.struct_field(areas, "id"))
+        shared = Coded([each.area for each in self.relation.measures], np.arange(self._width))
+        return self._combined(own, shared, lambda a, b: Area(**(a or b)) if a or b else None)
+
+    @cached_property
+    def dimensions(self) -> Coded:
+        """Each figure's :data:`Dimensions`. The first release's have labels with empty names."""
+        measures, fields = self.relation.measures, self.relation.dimension_fields
+        if fields is None:
+            listed = self._column("labels")
+            own = _distinct(listed, pc.binary_join(listed, _BETWEEN))
+            rows = _joined(
+                lambda given, *texts: tuple(texts if given is None else given),
+                own,
+                *map(self._field, self.relation.label_fields),
+            )
+            paths = Coded([each.labels for each in measures], np.arange(self._width))
+            return self._combined(rows, paths, lambda a, b: _undated((*a, *b)))
+        maps = self._column("dimensions")
+        pairs = pc.binary_join_element_wise(maps.keys, maps.items, _BETWEEN)
+        texts = pc.binary_join(pa.ListArray.from_arrays(maps.offsets, pairs), _BETWEEN)
+        rows = _joined(
+            lambda own, *texts: (
+                *(pair for pair in zip(fields, texts, strict=True) if pair[1]),
+                *(own or ()),
+            ),
+            _distinct(maps, texts),
+            *map(self._field, fields.values()),
+        )
+        shared = Coded(*arrays.coded([tuple(each.dimensions.items()) for each in measures]))
+        return self._combined(rows, shared, lambda a, b: tuple(dict(a + b).items()))
+
+    def label(self, dimension: str, member: str) -> str | None:
+        """Return what a dictionary says that a dimension's code means."""
+        links, at = self.part.links, (self.relation.dimension_fields or {}).get(dimension, -1)
+        found = (
+            links.codes(link).get(link.code_in([member] * (at + 1)) or "")
+            for link in links.made
+            if link.field in (at, None)
+        )
+        return " / ".join(filter(None, found)) or None
+
+    @cached_property
+    def run(self) -> Indexes:
+        """The number of each figure's run. Runs are numbered in reading order."""
+        described = _numbered(*(each.codes for each in self._described))
+        alike = _numbered(described, self.when.codes)
+        order = np.argsort(alike, kind="stable")
+        self._repeat = np.empty(len(self), np.intp)
+        self._repeat[order] = np.arange(len(self)) - np.searchsorted(alike[order], alike[order])
+        return _numbered(described, self._repeat)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        periods = self.when.values
+        rank = np.argsort(sorted(range(len(periods)), key=lambda at: periods[at] or ()))
+        order = np.lexsort((rank[self.when.codes], self.run))
+        starts = np.flatnonzero(np.diff(self.run[order], prepend=-1))
+        firsts, bounds = order[starts], [*starts.tolist(), len(self)]
+        keys = [each.each(firsts) for each in self._described] + [self._repeat[firsts].tolist()]
+        return [
+            Run(self, order[bounds[n] : bounds[n + 1]], *key)
+            for n, key in enumerate(zip(*keys, strict=True))
+        ]
+
+    @cached_property
+    def _described(self) -> tuple[Coded, ...]:
+        frequency = _joined(lambda when: when and when.frequency, self.when)
+        return self.measure, self.dimensions, self.area, self.unit, self.unit_kind, frequency
+
+    def _column(self, name: str) -> pa.Array:
+        if name in self._rows.column_names:
+            return self._rows[name].combine_chunks()
+        return pa.nulls(len(self._rows), ROW.field(name).type)
+
+    def _field(self, at: int) -> Coded:
+        return _coded(pc.list_element(self._column("values"), at))
+
+    def _for_each_measure(self, name: str) -> pa.Array:
+        """Spread a column of lists, which may be null, to one entry for each tuple and measure."""
+        lists = self._column(name)
+        given = np.repeat(lists.is_valid().to_numpy(zero_copy_only=False), self._width)
+        return lists.flatten().take(pa.array(given.cumsum() - 1, mask=~given))
+
+    def _combined(self, rows: Coded, measures: Coded, join: Callable[[Any, Any], Any]) -> Coded:
+        return _joined(
+            join,
+            Coded(rows.values, rows.codes[self._row]),
+            Coded(measures.values, measures.codes[self._measure]),
+        )
+
+
+def records_at(part: Part, ids: Sequence[str]) -> Iterator[Record]:
+    """Yield the records of some of a table's figures, in the order of their ids."""
+    ordinals = np.unique([int(id.rpartition("-")[2].partition(".")[0]) for id in ids])
+    found, wanted = {}, set(ids)
+    for near in np.split(ordinals, np.flatnonzero(np.diff(ordinals) > NEAR_TUPLES) + 1):
+        if not len(near):
+            continue
+        first = int(near[0])
+        read = part.slice(first, int(near[-1]) - first + 1) if part.segment else part
+        rows = pa.concat_tables(map(pa.table, read.batches()), promote_options="default")
+        chosen = rows.take(near - read.origin.first).combine_chunks().to_batches()
+        held = Part(part.id, part.origin, part.relation, len(near), tuple(chosen), links=part.links)
+        for record in held.figures():
+            row, _, number = record["id"].rpartition("-")[2].partition(".")
+            id = f"{part.origin.key}-{near[int(row) - part.origin.first]}.{number}"
+            if id in wanted:
+                found[id] = record | {"id": id}
+    return (found[id] for id in ids)
+
+
+def _coded(column: pa.Array) -> Coded:
+    encoded = column.dictionary_encode(null_encoding="encode")
+    return Coded(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
+
+
+def _distinct(column: pa.Array, texts: pa.Array) -> Coded:
+    """Code a nested column, by a text that stands for each of its entries."""
+    codes = texts.dictionary_encode(null_encoding="encode").indices.to_numpy().astype(np.intp)
+    return Coded(column.take(_firsts(codes)).to_pylist(), codes)
+
+
+def _numbered(*columns: Indexes) -> Indexes:
+    """Number the combinations of some codes, in order of appearance."""
+    found = np.zeros(len(columns[0]), np.intp)
+    for codes in columns:
+        if codes.any():
+            pairs = pa.array(found * (int(codes.max()) + 1) + codes)
+            found = pairs.dictionary_encode().indices.to_numpy().astype(np.intp)
+    return found
+
+
+def _firsts(numbers: Indexes) -> Indexes:
+    """Return where each number first stands, of numbers given in order of appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+
+
+def _joined(function: Callable[..., Any], *columns: Coded) -> Coded:
+    """Call *function* once for each combination of values that occurs."""
+    numbers = _numbered(*(each.codes for each in columns))
+    firsts = _firsts(numbers)
+    values, codes = arrays.coded(list(map(function, *(each.each(firsts) for each in columns))))
+    return Coded(values, codes[numbers])
+
+
+def _when(period: str | None, start: str | None, end: str | None) -> When | None:
+    if period and start and end:
+        return When(end, start, period)
+    span = span_of(period) if period else None
+    return When(str(span.end), str(span.start), period) if span and period else None
+
+
+def _undated(labels: Sequence[str | None]) -> Dimensions:
+    return tuple(("", each) for each in labels if each and not all(find_periods(each)))
