@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.language.vocabulary import known_codes, written
-from warehouse_crawler.store import schema
+from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -61,7 +61,10 @@ class DerivedIndex(ABC):
 
     @abstractmethod
     def covered(self) -> Iterable[Row]:
-        """Return a row of the catalogue for each part to be indexed, with its id as ``part``."""
+        """Return a row of the catalogue for each part to be indexed, with its id as ``part``.
+
+        The parts of a removed URL are left out afterwards.
+        """
 
     def stamp(self, row: Row) -> str:
         """Return a text that differs whenever this part must be indexed again."""
@@ -209,7 +212,10 @@ class DerivedIndex(ABC):
     def _reconcile(self, db: sqlite3.Connection) -> list[Row]:
         """Forget the parts that are gone or changed, and return those that are to be added."""
         stale, new = dict(db.execute("SELECT part, stamp FROM indexed")), []
+        removed = removals.removed_parts(self.warehouse)
         for row in self.covered():
+            if row.part in removed:
+                continue
             held, wanted = stale.get(row.part), self.stamp(row)
             if held in (wanted, _PENDING):
                 del stale[row.part]
@@ -235,6 +241,7 @@ def _fingerprint(warehouse: Warehouse) -> str:
         sa.select(count).select_from(schema.parts),
         sa.select(sa.func.max(schema.parts.c.id)),
         sa.select(count).select_from(schema.versions),
+        removals.marks(sa.func.max(schema.fetches.c.id)),
         sa.select(sa.func.max(extractions.c.key)).where(extractions.c.superseded),
         sa.select(count).select_from(extractions).where(extractions.c.superseded),
         sa.select(count).select_from(schema.dictionary_links),

@@ -1,4 +1,4 @@
-"""Fill a warehouse from local files, or again from its own archive."""
+"""Fill a warehouse from local files, or again from its own archive; and remove files."""
 
 from __future__ import annotations
 
@@ -57,6 +57,19 @@ class Filling(Methods):
         with self._workers(_toolkit(wrappers, extractors), max_seconds, max_memory) as intake:
             report = offline.add(self._store, intake if extract else None, named, url)
         return reported(report, on_failure)
+
+    def remove(self, *urls: PathLike, undo: bool = False) -> list[str]:
+        """Take URLs, or added files by their paths, out of the views and indexes.
+
+        The archive keeps them, and a crawl does not bring them back: *undo* or ``add`` does.
+        Return the URLs that this changed.
+        """
+        from warehouse_crawler.analysis import derived
+        from warehouse_crawler.extraction.removing import remove
+
+        changed = remove(self._store, list(map(local, urls)), undo)
+        derived.finish(self._store)
+        return changed
 
     def reextract(
         self,

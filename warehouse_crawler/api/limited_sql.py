@@ -32,11 +32,9 @@ def limited_rows(warehouse: Warehouse, sql: str, skipped: int, most: int) -> lis
 
 
 def _answer(folder: str, sql: str, start: int, stop: int) -> dict[str, Any]:
-    from warehouse_crawler.store.queries import Queries
-
     memory = f"{LIMITS.megabytes // 2}MB"  # the other half is for Python and the rows
     try:
-        with Warehouse(folder) as opened, Queries(opened._store, memory=memory) as queries:
+        with Warehouse(folder) as opened, opened._queries(memory=memory) as queries:
             return {"rows": list(islice(queries.records(sql), start, stop))}
     except WarehouseError as error:
         return {"error": str(error)}

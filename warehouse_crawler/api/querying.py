@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from warehouse_crawler.store.queries import Queries
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
+EVER = "0"  # sorts before every time
 
 
 class Row(Record):
@@ -80,6 +81,18 @@ class Querying(Methods):
         """Return the tuples of one table or wrapper, with a column for each field."""
         return self._select(Row, lambda queries: queries.listing(False, name), as_of)
 
+    def _queries(self, as_of: Moment = None, memory: str | None = None) -> Queries:
+        from warehouse_crawler.store.queries import Queries
+
+        until = moment(as_of)
+
+        def changes() -> Iterator[dict[str, Any]]:
+            from warehouse_crawler.analysis import revisions
+
+            return revisions.changes(self._store, since=EVER, as_of=until)
+
+        return Queries(self._store, until, memory, changes)
+
     def _select(
         self,
         kind: type[R],
@@ -87,10 +100,8 @@ class Querying(Methods):
         as_of: Moment,
         given: Parameters = None,
     ) -> QueryResults[R]:
-        from warehouse_crawler.store.queries import Queries
-
         def batches() -> Iterator[pa.RecordBatch]:
-            with Queries(self._store, moment(as_of)) as queries:
+            with self._queries(as_of) as queries:
                 yield from queries.batches(query(queries), parameters=given)
 
         return QueryResults(kind, batches())

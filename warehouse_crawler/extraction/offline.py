@@ -19,7 +19,7 @@ from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.worker import NOT_LOADED
 from warehouse_crawler.formats.filetypes import sniff
 from warehouse_crawler.frontier import resolve
-from warehouse_crawler.store import schema
+from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.journal import Fetch, Journal
 from warehouse_crawler.store.readings import Reading, record_sources
 from warehouse_crawler.store.tuples import TupleWriter
@@ -94,6 +94,7 @@ def add(
     *url* is the address that a single file was got from, as `checked_url` gives it.
     """
     report, journal = Report(), Journal(warehouse, {"add": len(arguments)})
+    removed = removals.removed(warehouse)
 
     def submitted() -> Iterator[Future[Reading]]:
         for argument, named in files_in(arguments):
@@ -103,6 +104,9 @@ def add(
             except UnreadableError as error:
                 report.failures.append(str(error))
                 continue
+            if version and version.url in removed:
+                removed.remove(version.url)
+                journal.record(Fetch(version.url, clock.now(), removals.RESTORED), None, version)
             report.documents += bool(version)
             report.skipped += not version
             if journal.due:

@@ -40,7 +40,8 @@ class Fetch:
 
     url: str
     fetched_at: str
-    # page, file, sitemap, robots, probe, redirect, other, retried, postponed, failed, gone, refused
+    # page, file, sitemap, robots, probe, redirect, other, retried, postponed, failed, gone,
+    # refused; or a person's removed and restored
     outcome: str
     status: int | None = None
     bytes: int = 0

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from warehouse_crawler.frontier import Coverage
-from warehouse_crawler.store import descriptions, schema, versions
+from warehouse_crawler.store import descriptions, removals, schema, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.locks import is_locked
 from warehouse_crawler.store.parts import select_current
@@ -134,6 +134,7 @@ def totals(warehouse: Warehouse) -> Record:
     relations, tuples = catalogue.rows(sa.select(sa.func.count(), sa.func.sum(shown.c.tuples)))[0]
     every = schema.versions.c
     pages = sa.select(sa.func.count(every.url.distinct())).where(every.role == "page")
+    pages = pages.where(every.url.not_in(removals.removed_urls()))
     return {
         "pages": catalogue.rows(pages)[0][0],
         "files": len(kept),

@@ -6,10 +6,11 @@ import glob
 import re
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from importlib.resources import files
+from itertools import islice
 from string import Template
 from typing import Any, Self
 
@@ -27,6 +28,7 @@ from warehouse_crawler.store.rewriting import HIDDEN, literal, narrowed
 from warehouse_crawler.store.warehouse import Warehouse
 
 VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
+Changes = Callable[[], Iterator[dict[str, Any]]]
 SORTED_ROWS = 2_000_000  # a larger export keeps the order of the segments, to save a huge sort
 _BATCH_ROWS = 10_000  # of a result, in memory at a time
 _LOADED = pa.schema(
@@ -47,6 +49,11 @@ _LABEL_JOIN = """
         WHERE fields[field] = {field} AND component = {at}
     ) l{n} ON l{n}.part = t._part
     LEFT JOIN _codes d{n} ON d{n}.codes = l{n}.codes AND d{n}.code = {code}"""
+# Each side of a change is a figure, or else a wrapper's tuple.
+_NO_CHANGES = """
+    SELECT '' AS change, side AS old, side AS new, [''] AS fields, '' AS paired_by,
+        '' AS ordered_by, 0::BIGINT AS crawl
+    FROM (SELECT *, map([''], ['']) AS fields, '' AS extractor FROM figures) side LIMIT 0"""
 _KINDS = {int: pa.int64(), str: pa.string(), bool: pa.bool_()}
 _READS = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
@@ -68,12 +75,19 @@ def _script(name: str) -> str:
 
 
 class Queries:
-    """The views of one moment: later commits do not show."""
+    """The views of one moment: later commits do not show.
+
+    *changes* gives the records of the view of that name, which the analysis works out.
+    """
 
     def __init__(
-        self, warehouse: Warehouse, as_of: str | None = None, memory: str | None = None
+        self,
+        warehouse: Warehouse,
+        as_of: str | None = None,
+        memory: str | None = None,
+        changes: Changes | None = None,
     ) -> None:
-        self._warehouse, self._as_of = warehouse, as_of
+        self._warehouse, self._as_of, self._changes = warehouse, as_of, changes
         self._spill = tempfile.TemporaryDirectory(prefix="warehouse-sql-")
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -201,6 +215,22 @@ class Queries:
         )
         self._listed.add(view)
 
+    def _list_changes(self, sql: str) -> None:
+        """Make the view `changes`. That is slow, so it stays empty until a query names it."""
+        if not self._changes or "changes" in (*self._listed, *map(str.lower, self.wrappers)):
+            return
+        named = re.search(r"\bchanges\b", re.sub(r"'[^']*'", "", sql), re.I)
+        if not (named or re.search(r"\b(show|tables)\b", sql, re.I)):
+            return
+        schema = self._duck.sql(_NO_CHANGES).to_arrow_table().schema
+        records, batches = self._changes() if named else iter(()), []
+        while some := list(islice(records, _BATCH_ROWS)):
+            batches.append(pa.RecordBatch.from_pylist(some, schema))
+        self._duck.register("_changes", pa.Table.from_batches(batches, schema))
+        self._duck.execute("CREATE OR REPLACE VIEW changes AS FROM _changes")
+        if named:
+            self._listed.add("changes")
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -210,7 +240,7 @@ class Queries:
         except duckdb.PermissionException:
             raise UsageError("SQL here reads the warehouse only, and no other file.") from None
         except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
-            views = ", ".join([*VIEWS, *getattr(self, "wrappers", ())])
+            views = ", ".join([*VIEWS, "changes", *getattr(self, "wrappers", ())])
             raise UsageError(f"{error}\nThe views are {views}.") from None
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             hint = " Run `warehouse verify`." if ".parquet" in str(error) else ""
@@ -228,6 +258,7 @@ class Queries:
             for view, query in listings.views(self._as_of).items():
                 if view not in self._listed and re.search(rf"\b({view}|show|tables)\b", sql, re.I):
                     self._list(view, query)
+            self._list_changes(sql)
             if seconds:
                 timer.start()
             try:

@@ -9,6 +9,9 @@ from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, Large
 
 REVISION = "0002"  # the warehouse's format version
 
+# As text, since a database uses a partial index only for a query that repeats its condition.
+IS_REMOVAL = "outcome IN ('removed', 'restored')"
+
 metadata = sa.MetaData()
 _Serial = BigInteger().with_variant(Integer(), "sqlite")
 
@@ -96,6 +99,7 @@ fetches = Table(
     *_location(),
     _url_index("fetches"),
     Index("fetches_by_crawl", "crawl"),
+    Index("removals", "id", sqlite_where=sa.text(IS_REMOVAL), postgresql_where=sa.text(IS_REMOVAL)),
 )
 documents = Table(
     "documents",

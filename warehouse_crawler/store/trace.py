@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from warehouse_crawler.core import unfold
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.relations import Row
-from warehouse_crawler.store import descriptions, labelling, schema, versions
+from warehouse_crawler.store import descriptions, labelling, removals, schema, versions
 from warehouse_crawler.store.parts import Part, find_part, parts_of
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
@@ -54,6 +54,7 @@ def trace(warehouse: Warehouse, record_id: str) -> dict[str, Any]:
     }
     latest = versions.history(warehouse, version.url)[0]
     still_given = any(each.id == part.id for each in parts_of(warehouse, version))
+    still_given &= version.url not in removals.removed(warehouse)
     return record | {
         "corrected": part.relation.corrected,
         "places": places,

@@ -18,7 +18,7 @@ from warehouse_crawler import archive
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import NotFoundError, UnreadableError
 from warehouse_crawler.core.keys import key_of, subject_of
-from warehouse_crawler.store import schema
+from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -93,7 +93,8 @@ def history(warehouse: Warehouse, url: str) -> list[Version]:
 def current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Subquery:
     """Select each URL's latest document. *where* must keep or drop all of a URL's versions.
 
-    A document that was added both whole and by single sheets counts once, whole.
+    A document that was added both whole and by single sheets counts once, whole. A URL that
+    was removed has none.
     """
     url, sha256, sheet = _versions.url, _versions.sha256, _versions.sheet
     ranked = sa.select(
@@ -103,7 +104,7 @@ def current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Subq
         .over(partition_by=(url, sha256, sheet), order_by=NEWEST_FIRST)
         .label("rank"),
         sa.func.min(sheet).over(partition_by=(url, sha256)).label("widest"),
-    ).where(*where)
+    ).where(_versions.url.not_in(removals.removed_urls(as_of)), *where)
     if as_of:
         ranked = ranked.where(_versions.fetched_at <= as_of)
     found = ranked.subquery().c

@@ -25,7 +25,7 @@ from warehouse_crawler.analysis.revisions.records import Comparison, table_of
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.extraction.toolkit import TABLES
-from warehouse_crawler.store import schema
+from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.parts import Part, find_part
 from warehouse_crawler.store.versions import Version
@@ -73,7 +73,8 @@ class EditionIndex(DerivedIndex):
     tables = index.SCHEMA
 
     def version(self) -> str:
-        return key_of(FORMAT, language_version())
+        # The neighbours of a removed edition must be compared with each other.
+        return key_of(FORMAT, language_version(), sorted(removals.removed(self.warehouse)))
 
     def covered(self) -> Iterable[Row]:
         return self.warehouse.catalogue.stream(

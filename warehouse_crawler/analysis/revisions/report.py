@@ -14,7 +14,7 @@ from warehouse_crawler.analysis.revisions.linking import EditionIndex, entry_of
 from warehouse_crawler.analysis.revisions.records import KINDS, Comparison, Record
 from warehouse_crawler.analysis.revisions.tuples import tuple_changes
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.store import schema
+from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -71,6 +71,8 @@ def _crawls_of(warehouse: Warehouse, crawl: int | None, wanted: _Wanted) -> list
         return [crawl]
     brought = sa.select(_versions.crawl).where(_versions.fetched_at <= (wanted.as_of or "9"))
     query = sa.select(sa.func.max(_crawls.id)).group_by(_crawls.site)
+    removing = removals.marks(_fetches.crawl).where(_fetches.version.is_(None))
+    query = query.where(_crawls.id.not_in(removing))
     if wanted.since:
         query = brought.where(_versions.fetched_at >= wanted.since).distinct()
     elif wanted.as_of:
@@ -83,7 +85,7 @@ def _tell_vanished(warehouse: Warehouse, crawls: list[int] | None, wanted: _Want
         sa.select(_versions.url, _versions.vanished_at)
         .join_from(schema.versions, schema.extractions, _versions.subject == _extractions.subject)
         .join(schema.parts, schema.parts.c.extraction == _extractions.key)
-        .where(_versions.vanished_at.is_not(None))
+        .where(_versions.vanished_at.is_not(None), _versions.url.not_in(removals.removed_urls()))
         .distinct()
     )
     if crawls is not None:
@@ -114,6 +116,7 @@ def _between_versions(warehouse: Warehouse, crawl: int, wanted: _Wanted) -> Iter
     other = schema.versions.alias().c
     again = sa.exists().where(other.url == _versions.url, other.sha256 != _versions.sha256)
     changed = sa.select(_versions.url).where(_versions.crawl == crawl, again)
+    changed = changed.where(_versions.url.not_in(removals.removed_urls()))
     any_time = schema.versions.alias()
     query = (
         sa.select(any_time.c.url, _extractions.extractor)

@@ -1,4 +1,4 @@
-"""Keep what catalogues say of files, and which files hold only a part of their table."""
+"""Keep what catalogues say of files, which hold only a part of a table, and which are removed."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,8 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    removal = sa.text("outcome IN ('removed', 'restored')")
+    op.create_index("removals", "fetches", ["id"], sqlite_where=removal, postgresql_where=removal)
     op.create_table(
         "descriptions",
         sa.Column("key", sa.Text(), primary_key=True),
