@@ -23,6 +23,7 @@ from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse
 
 COMMIT_SECONDS = 5.0  # an interrupted build loses no more work than this
+PATIENCE = 1.0  # seconds that a reader waits for a crawl that is indexing, then reads what is there
 BUSY_SECONDS = 120  # without WAL, a reader has to outwait the slowest step of a build
 _BOOKKEEPING = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -5,6 +5,7 @@ here import the other packages inside their functions, so that a call loads only
 """
 
 from warehouse_crawler.api.auditing import Audit, CheckSummary, Finding, audit
+from warehouse_crawler.api.cataloguing import Catalogue, CatalogueEntry
 from warehouse_crawler.api.correcting import Corrected, Correction, Difference
 from warehouse_crawler.api.crawling import Crawl
 from warehouse_crawler.api.dictionaries import DictionaryLink
@@ -32,6 +33,8 @@ __all__ = [
     "Area",
     "Audit",
     "BusyError",
+    "Catalogue",
+    "CatalogueEntry",
     "Change",
     "CheckSummary",
     "Corrected",

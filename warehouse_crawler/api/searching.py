@@ -31,11 +31,23 @@ class Verdict(Record):
 class Searching(Methods):
     """The methods that take a question or a claim in words."""
 
-    def search(self, question: str, n: int = 10) -> Results[SearchResult]:
-        """Return up to *n* figures and tuples, best first."""
+    def search(
+        self,
+        question: str,
+        n: int = 10,
+        *,
+        site: str | None = None,
+        area: str | None = None,
+        period: str | int | None = None,
+        type: str | None = None,
+        doubtful: bool | None = None,
+    ) -> Results[SearchResult]:
+        """Return up to *n* figures and tuples, best first. The filters are those of ``tables``."""
+        from warehouse_crawler.analysis.catalogue import Filters
         from warehouse_crawler.analysis.search import Searcher
 
-        return Results(SearchResult, Searcher(self._store).search(question, n))
+        filters = Filters(site, area, str(period or ""), type, doubtful)
+        return Results(SearchResult, Searcher(self._store).search(question, n, filters))
 
     def check(self, claim: str) -> Verdict:
         """Return the verdict on a sentence that has a number."""

@@ -7,6 +7,7 @@ from typing import Self
 
 from warehouse_crawler.api.auditing import Auditing
 from warehouse_crawler.api.base import PathLike
+from warehouse_crawler.api.cataloguing import Cataloguing
 from warehouse_crawler.api.correcting import Correcting
 from warehouse_crawler.api.crawling import Crawling
 from warehouse_crawler.api.dictionaries import Dictionaries
@@ -17,7 +18,15 @@ from warehouse_crawler.api.upkeep import Upkeep
 
 
 class Warehouse(
-    Crawling, Correcting, Querying, Searching, Revisions, Dictionaries, Auditing, Upkeep
+    Crawling,
+    Correcting,
+    Querying,
+    Searching,
+    Cataloguing,
+    Revisions,
+    Dictionaries,
+    Auditing,
+    Upkeep,
 ):
     """An open warehouse, with a method for each command that reads or fills one.
 

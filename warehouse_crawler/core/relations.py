@@ -175,6 +175,11 @@ class Relation:
     def has_view(self) -> bool:
         return self.kind in ("wrapper", "records")
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether this is the running text of a document, page by page."""
+        return not self.measures and self.fields == ("page", "text")
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 

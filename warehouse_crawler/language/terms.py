@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from warehouse_crawler.language.areas.keywords import place_names
 from warehouse_crawler.language.periods import YEAR, is_period, is_year
-from warehouse_crawler.language.stems import respell, singular
+from warehouse_crawler.language.stems import respell, root_of, singular
 from warehouse_crawler.language.unit_words import currency_codes
 from warehouse_crawler.language.vocabulary import ANY, Language
 from warehouse_crawler.language.words import UNSPACED, plain
@@ -178,6 +178,26 @@ def synonym_groups() -> list[list[tuple[str, ...]]]:
         groups[month].append(name)
     keyed = ([tuple(w.key for w in _plain_words(each)) for each in g] for g in groups.values())
     return [list(dict.fromkeys(filter(None, group))) for group in keyed]
+
+
+@cache
+def _synonyms() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """Return the synonyms of each key, and of each root."""
+    by_key: dict[str, set[str]] = defaultdict(set)
+    by_root: dict[str, set[str]] = defaultdict(set)
+    for group in synonym_groups():
+        keys = {"_".join(each) for each in group}
+        for key in keys:
+            by_key[key] |= keys
+            by_root[root_of(key)] |= keys
+    return dict(by_key), dict(by_root)
+
+
+def synonyms_of(word: Word) -> set[str]:
+    """Return the keys that may stand for a word, or for the expression that it is part of."""
+    by_key, by_root = _synonyms()
+    own = by_key.get(word.key) or by_root.get(root_of(word.key), set())
+    return own | by_key.get(word.phrase, set())
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Search, check, a result's table, and what has changed."""
+"""The catalogue, search, check, a result's table, and what has changed."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 from starlette.responses import Response
 
 from warehouse_crawler.api.stored_tables import StoredTable
+from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.web import charts
 from warehouse_crawler.web.context import PAGE_ROWS, Call
 from warehouse_crawler.web.downloads import spreadsheet
@@ -16,9 +17,24 @@ Data = dict[str, Any]
 RESULTS = 20  # of a search, unless `n` says otherwise
 
 
+def _filters(call: Call) -> Data:
+    doubtful = {"": None, "0": False, "1": True}
+    if call.text("doubtful") not in doubtful:
+        raise UsageError("doubtful: write 1 for the tables with doubts, or 0 for those without.")
+    named = {name: call.text(name) or None for name in ("site", "area", "period", "type")}
+    return named | {"doubtful": doubtful[call.text("doubtful")]}
+
+
+def tables(call: Call) -> Data:
+    words, filters, most = call.text("q"), _filters(call), call.number("n", RESULTS)
+    found = call.warehouse.tables(words, **filters, n=most, page=call.page)
+    paging = {"page": call.page, "pages": -(-found.total // most), "total": found.total}
+    return {"q": words, "filters": filters, "tables": list(found), **paging}
+
+
 def search(call: Call) -> Data:
     question, most = call.text("q"), call.number("n", RESULTS)
-    results = list(call.warehouse.search(question, most)) if question else []
+    results = list(call.warehouse.search(question, most, **_filters(call))) if question else []
     data: Data = {"q": question, "n": most, "results": results}
     if not results:
         data |= {"totals": call.warehouse.totals(), "sites": call.services.sites.names()}
@@ -32,7 +48,7 @@ def check(call: Call) -> Data:
 
 
 def export_search(call: Call) -> Response:
-    found = call.warehouse.search(call.text("q"), call.number("n", RESULTS))
+    found = call.warehouse.search(call.text("q"), call.number("n", RESULTS), **_filters(call))
     columns = dict.fromkeys(key for record in found for key in record if key != "match")
     records = ({key: record.get(key) for key in columns} for record in found)
     return spreadsheet(records, "search", call.text("format"))

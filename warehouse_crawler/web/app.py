@@ -27,6 +27,7 @@ _STATUSES: dict[type, int] = {NotFoundError: 404, UsageError: 400}
 PAGES: dict[str, tuple[View, str]] = {
     "/search": (answers.search, "search.html"),
     "/check": (answers.check, "check.html"),
+    "/tables": (answers.tables, "tables.html"),
     "/table/{id}": (answers.table, "table.html"),
     "/changes": (answers.changes, "changes.html"),
     "/source/{id}": (sources.source, "source.html"),

@@ -1,5 +1,18 @@
 """Say which tables a warehouse holds, and what each is about."""
 
+from warehouse_crawler.analysis.catalogue.filters import Filters, Selection
+from warehouse_crawler.analysis.catalogue.finding import Candidate, candidates, find_tables, select
 from warehouse_crawler.analysis.catalogue.ids import id_of, table_of
+from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 
-__all__ = ["id_of", "table_of"]
+__all__ = [
+    "Candidate",
+    "CatalogueIndex",
+    "Filters",
+    "Selection",
+    "candidates",
+    "find_tables",
+    "id_of",
+    "select",
+    "table_of",
+]

@@ -31,7 +31,7 @@ MOST_LABELS = 40  # of one row
 LONGEST_TEXT = 20_000  # characters: more than a printed page holds
 LONGEST_CACHED = 300  # characters: labels recur from chunk to chunk, and longer texts do not
 _UNIT = " "  # put before a unit, so that it never shares its number with a label
-_USED = ("values", "numbers", "flags", "labels", "unit", "period")
+_USED = ("values", "numbers", "flags", "labels", "unit", "period", "area")
 
 
 @dataclass(frozen=True)
@@ -99,14 +99,10 @@ class _Texts:
         return padded[:, :MOST_LABELS]
 
 
-def is_prose(relation: Relation) -> bool:
-    return not relation.measures and relation.fields == ("page", "text")
-
-
 def _runs(part: Part) -> Iterator[tuple[int, dict[str, pa.Array]]]:
     """Yield the first ordinal and the columns of each run of rows."""
     relation = part.relation
-    size = 1 if is_prose(relation) else max(1, CHUNK_CELLS // max(1, len(relation.measures)))
+    size = 1 if relation.is_prose else max(1, CHUNK_CELLS // max(1, len(relation.measures)))
     for first in range(part.origin.first, part.origin.first + part.count, size):
         batches = list(part.slice(first, size).batches())
         yield first, {name: _joined(batches, name) for name in _USED}
@@ -126,7 +122,7 @@ def _names(part: Part) -> str:
     names = [*steps, relation.member, relation.name if relation.has_view else None]
     measured = {measure.field for measure in relation.measures}
     fields = [name for at, name in enumerate(relation.fields) if at not in measured]
-    if relation.kind == "cross" or is_prose(relation):
+    if relation.kind == "cross" or relation.is_prose:
         fields = [name for name in fields if name not in ("row", "column", "page", "text")]
     return " ; ".join([*map(spaced_name, filter(None, names)), relation.sheet or "", *fields])
 
@@ -138,7 +134,7 @@ def _notes(relation: Relation) -> str:
 def _row_texts(part: Part, columns: dict[str, pa.Array], texts: _Texts) -> Array:
     relation, values, own = part.relation, columns["values"], columns["labels"]
     shown = relation.label_fields if relation.measures else range(len(relation.fields))
-    shown = (1,) if is_prose(relation) else shown[:MOST_LABELS]
+    shown = (1,) if relation.is_prose else shown[:MOST_LABELS]
     found = [texts.lists(own)] if own.null_count < len(own) else []
     if own.null_count:
         by_default = own.is_null().to_numpy(zero_copy_only=False)
@@ -198,6 +194,13 @@ def _periods(relation: Relation, of_rows: pa.Array) -> tuple[list[str], Array, A
     return periods, _small(rows), _small(np.array([periods.index(each) for each in of_measures]))
 
 
+def _areas(relation: Relation, of_rows: pa.Array) -> tuple[list[str], Array, Array]:
+    ids = _Texts()
+    rows = ids.column(pc.struct_field(of_rows, "id"))
+    measures = [ids.number(each.area["id"] if each.area else "") for each in relation.measures]
+    return ids.all, _small(rows), _small(np.array(measures or [0]))
+
+
 def _small(numbers: Array) -> Array:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
@@ -208,7 +211,7 @@ def _keys(texts: Iterable[_Text]) -> set[str]:
 
 def build(part: Part) -> Iterator[BuiltChunk]:
     relation = part.relation
-    kind = "figures" if relation.measures else "text" if is_prose(relation) else "tuples"
+    kind = "figures" if relation.measures else "text" if relation.is_prose else "tuples"
     about = relation.title or "", _names(part), _notes(relation)
     described = [_analyse(text) for text in ("", *about)]
     for first, columns in _runs(part):
@@ -224,10 +227,12 @@ def build(part: Part) -> Iterator[BuiltChunk]:
         )
         dates = _dates(texts.all, row_texts) if kind == "tuples" else columns["period"]
         periods, row_period, measure_period = _periods(relation, dates)
+        areas, row_area, measure_area = _areas(relation, columns["area"])
         head, notes = _keys(described[: chunks.NOTES]), _keys(described[chunks.NOTES :])
         keys = _keys(labels) | {year for period in periods for year in times.years(period)}
         chunk = Chunk(
             periods=periods,
+            areas=areas,
             places=sorted(filter(None, map(place_of, head | notes | keys))),
             home=country_of_host(urlsplit(part.origin.url).hostname or ""),
             language=countries.own_language([about[0], about[2], *texts.all[chunks.FIRST_LABEL :]]),
@@ -240,6 +245,8 @@ def build(part: Part) -> Iterator[BuiltChunk]:
             row_period=row_period,
             measure_texts=_small(measure_texts),
             measure_period=measure_period,
+            row_area=row_area,
+            measure_area=measure_area,
             cells=_cells(relation, columns),
         )
         yield BuiltChunk(

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import json
 import zlib
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -37,6 +38,7 @@ class Chunk:
     """A run of one part's rows, as the arrays from which each cell is scored."""
 
     periods: list[str]  # in order; the first is empty
+    areas: list[str]  # the ids of those of its figures; the first is empty
     places: list[str]  # the codes of all that are named anywhere
     home: str  # the place of the publisher, if the address tells
     language: str  # its code, or empty
@@ -46,12 +48,26 @@ class Chunk:
     key: Array
     phrase: Array  # the key again, outside a phrase
     cost: Array  # FREE, NARROWS...
-    # For each row, and for each measure: the texts of its labels and last its unit; its period.
+    # For each row, and for each measure: the texts of its labels and last its unit; its period
+    # and its area, where the row's overrule the measure's.
     row_texts: Array
     row_period: Array
     measure_texts: Array
     measure_period: Array
+    row_area: Array
+    measure_area: Array
     cells: Array  # rows by measures: ABSENT, FLAGGED or VALUED
+
+    def where(self, has_area: Callable[[str], bool], has_period: Callable[[str], bool]) -> Chunk:
+        """Return the chunk without the cells of other areas and periods."""
+        cells = self.cells
+        for test, names, rows, measures in (
+            (has_area, self.areas, self.row_area[:, None], self.measure_area),
+            (has_period, self.periods, self.row_period[:, None], self.measure_period),
+        ):
+            passes = np.array([test(name) for name in names])
+            cells = np.where(passes[np.where(rows > 0, rows, measures)], cells, ABSENT)
+        return replace(self, cells=cells)
 
     def pack(self) -> bytes:
         header: dict[str, Any] = {"arrays": []}

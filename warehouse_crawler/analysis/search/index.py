@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from warehouse_crawler.analysis.catalogue import Selection
 from warehouse_crawler.analysis.indexing import (
     DamagedError,
     DerivedIndex,
@@ -25,7 +27,7 @@ from warehouse_crawler.store.links import Links
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = 4  # raised whenever the same parts would give another index
+FORMAT = 5  # raised whenever the same parts would give another index
 REMEMBERED_WORDS = 1_000_000  # a build skips words that it has stored; this bounds that memory
 
 
@@ -106,10 +108,18 @@ def _token(key: str) -> str:
 
 
 class Index:
-    """The look-ups that an open search index offers."""
+    """The look-ups that an open search index offers, over all its cells or *only* some."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.sql = db.execute
+    def __init__(self, db: sqlite3.Connection, only: Selection | None = None) -> None:
+        self.sql, self._only = db.execute, only
+
+    def selected(self, chunks: Array) -> Array:
+        """Return those of the chunks whose parts pass the filters."""
+        if self._only is None:
+            return chunks
+        query = "SELECT chunks.id FROM json_each(?) CROSS JOIN chunks ON part = value"
+        passing = [id for (id,) in self.sql(query, (json.dumps(list(self._only.parts)),))]
+        return chunks[np.isin(chunks, passing)]
 
     def size(self) -> int:
         return self.sql("SELECT count(*) FROM chunks").fetchone()[0]
@@ -134,4 +144,7 @@ class Index:
         row = self.sql(query + "WHERE id = ?1 AND chunk = ?1", (chunk,)).fetchone()
         if row is None:
             raise DamagedError
-        return Entry(row[0], row[1], row[2], row[3], Chunk.unpack(row[4]))
+        chunk = Chunk.unpack(row[4])
+        if self._only:
+            chunk = chunk.where(self._only.has_area, self._only.has_period)
+        return Entry(row[0], row[1], row[2], row[3], chunk)

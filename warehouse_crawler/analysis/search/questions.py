@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import takewhile
 
 import numpy as np
@@ -17,7 +16,7 @@ from warehouse_crawler.analysis.search.index import Index
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
 from warehouse_crawler.language.stems import root_of, stem_of
-from warehouse_crawler.language.terms import Word, synonym_groups
+from warehouse_crawler.language.terms import Word, synonyms_of
 
 LONGEST_QUESTION = 1000
 MOST_WORDS = 40  # each costs a pass over the cells
@@ -80,19 +79,6 @@ class Question:
         return np.array(numbers, np.int64), strengths
 
 
-@cache
-def _synonyms() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """Return the synonyms of each key, and of each root."""
-    by_key: dict[str, set[str]] = defaultdict(set)
-    by_root: dict[str, set[str]] = defaultdict(set)
-    for group in synonym_groups():
-        keys = {"_".join(each) for each in group}
-        for key in keys:
-            by_key[key] |= keys
-            by_root[root_of(key)] |= keys
-    return dict(by_key), dict(by_root)
-
-
 def _shared_start(one: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
@@ -125,12 +111,10 @@ def _respelt(key: str, index: Index) -> list[str]:
 
 
 def _forms(word: Word, language: Language, index: Index) -> dict[str, float]:
-    by_key, by_root = _synonyms()
-    root = root_of(word.key)
-    synonyms = by_key.get(word.key) or by_root.get(root, set())
+    root, synonyms = root_of(word.key), synonyms_of(word)
     forms = dict.fromkeys(_derived(root, index), DERIVED)
     forms |= dict.fromkeys(_inflected(word.key, language, index), INFLECTED)
-    for synonym in sorted(synonyms | by_key.get(word.phrase, set())):
+    for synonym in sorted(synonyms):
         for key in index.keys_with_root(root_of(synonym)):
             strength = SYNONYM if key == synonym else SYNONYM * INFLECTED
             forms[key] = max(forms.get(key, 0), strength)

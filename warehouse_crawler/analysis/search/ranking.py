@@ -167,7 +167,7 @@ def _across(join: np.ufunc, by_text: Array, texts: Array) -> Array:
     return joined
 
 
-def _candidates(question: Question) -> list[tuple[int, float]]:
+def _candidates(question: Question, index: Index) -> list[tuple[int, float]]:
     """Return the likeliest chunks, each with about the best score that a cell of it can have."""
     held = [each for term in question.terms for each in term.postings]
     size = 1 + max(int(each.max(initial=0)) for each in held)
@@ -182,7 +182,7 @@ def _candidates(question: Question) -> list[tuple[int, float]]:
         implied += weight * NEARBY * (term.word.kind == "place")
         if term.word.kind == "year":
             dated = np.maximum(dated, worth)
-    found = np.flatnonzero(ceilings)
+    found = index.selected(np.flatnonzero(ceilings))
     ceilings += PERIOD * dated if question.periods else LATEST
     # Among equals, a table whose title has the words, then the one that came last.
     order = np.lexsort((-found, -(ceilings + TITLE_FIRST * titled)[found]))[:MOST_CHUNKS]
@@ -202,12 +202,12 @@ def rank(
         return []
     hits: list[Hit] = []
     cells = 0
-    for chunk, ceiling in _candidates(question):
+    for chunk, ceiling in _candidates(question, index):
         least = hits[-1].score - 1e-4 if len(hits) == count else -np.inf
         if ceiling < least or cells > MOST_CELLS:
             continue
         entry = index.entry(chunk)
-        if kind in ("", entry.chunk.kind):
+        if kind in ("", entry.chunk.kind) and entry.chunk.cells.any():
             cells += entry.chunk.cells.size
             penalty = OUTDATED * (entry.part in outdated)
             hits += ChunkScorer(question, entry.chunk).best(

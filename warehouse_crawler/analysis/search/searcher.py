@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
+from warehouse_crawler.analysis.catalogue import Filters, Selection, select
+from warehouse_crawler.analysis.indexing import PATIENCE
 from warehouse_crawler.analysis.search.excerpts import excerpt
 from warehouse_crawler.analysis.search.index import Index, SearchIndex
 from warehouse_crawler.analysis.search.questions import LONGEST_QUESTION, Question, read_question
@@ -17,7 +19,6 @@ from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.store.warehouse import Warehouse
 
 MOST_RESULTS = 1000  # each is read from its table; SQL is the way to get more
-PATIENCE = 1.0  # seconds to wait for a crawl that is indexing, before searching what is there
 _Result = TypeVar("_Result")
 
 
@@ -27,12 +28,13 @@ class Searcher:
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
 
-    def search(self, question: str, n: int = 10) -> list[Record]:
+    def search(self, question: str, n: int = 10, filters: Filters | None = None) -> list[Record]:
         """Return up to *n* figures and tuples, best first, each with a ``match``."""
         text = accepted(question, "question")
         if not 1 <= n <= MOST_RESULTS:
             raise UsageError(f"Ask for 1 to {MOST_RESULTS:,} results. For more, use SQL.")
-        return using_index(self._warehouse, lambda found: self._search(text, n, found))
+        only = select(self._warehouse, filters) if filters else None
+        return using_index(self._warehouse, lambda found: self._search(text, n, found), only)
 
     def _search(self, text: str, n: int, found: Index) -> list[Record]:
         question, loader = read_question(text, found), RecordLoader(self._warehouse)
@@ -46,9 +48,11 @@ class Searcher:
         return results
 
 
-def using_index(warehouse: Warehouse, job: Callable[[Index], _Result]) -> _Result:
+def using_index(
+    warehouse: Warehouse, job: Callable[[Index], _Result], only: Selection | None = None
+) -> _Result:
     """Run *job* on the search index, once that has caught up with the warehouse."""
-    return SearchIndex(warehouse).read(lambda db: job(Index(db)), PATIENCE)
+    return SearchIndex(warehouse).read(lambda db: job(Index(db, only)), PATIENCE)
 
 
 def accepted(text: str, what: str) -> str:

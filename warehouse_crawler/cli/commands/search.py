@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler import api
-from warehouse_crawler.cli import columns
+from warehouse_crawler.cli import columns, filters
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     Format,
@@ -22,12 +22,25 @@ LINE_CHARACTERS, FIRST_LINE_CHARACTERS = 300, 400  # a few lines of a terminal e
 def command(
     question: Annotated[list[str], typer.Argument(help="In English or French.")],
     count: Annotated[int, typer.Option("-n", min=1, help="How many results.")] = 10,
+    site: filters.SiteOption = None,
+    area: filters.AreaOption = None,
+    period: filters.PeriodOption = None,
+    type: filters.TypeOption = None,
+    doubtful: filters.DoubtfulOption = None,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
     format: FormatOption = Format.table,
 ) -> None:
     """Answer a question with figures, each with its labels, unit, period and source."""
     with api.open(warehouse) as opened:
-        found = opened.search(" ".join(question), count)
+        found = opened.search(
+            " ".join(question),
+            count,
+            site=site,
+            area=area,
+            period=period,
+            type=type,
+            doubtful=doubtful,
+        )
     if format is Format.table:
         for rank, record in enumerate(found, 1):
             print_lines(described(record, f"{rank}."))

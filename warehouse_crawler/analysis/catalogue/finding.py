@@ -1,0 +1,115 @@
+"""Find tables: a page of them for a person, or candidates for a question."""
+
+from __future__ import annotations
+
+import json
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from warehouse_crawler.analysis.catalogue.filters import Filters, Selection
+from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
+from warehouse_crawler.analysis.catalogue.words import tables_with
+from warehouse_crawler.analysis.indexing import PATIENCE
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.language.sentences import sentence_language, words_in
+from warehouse_crawler.language.spans import Span
+from warehouse_crawler.language.terms import Word
+from warehouse_crawler.store.warehouse import Warehouse
+
+LONGEST_WORDS = 1000  # characters
+_Result = TypeVar("_Result")
+
+
+class Candidate(NamedTuple):
+    """A table that may answer a question. ``table_of(warehouse, id)`` gives its part."""
+
+    part: int
+    id: str
+    score: float  # from 0 to 1: the share of the words that it has, rare ones counting more
+    missing: tuple[Word, ...]
+
+
+class Page(NamedTuple):
+    """Some of the tables that were asked for, and how many there are in all."""
+
+    tables: list[Record]
+    total: int
+
+
+def candidates(
+    warehouse: Warehouse,
+    words: Sequence[Word],
+    *,
+    areas: Iterable[str] = (),
+    spans: Iterable[Span] = (),
+    most: int = 20,
+) -> list[Candidate]:
+    """Return the tables that have most of the words; of equals, the one that runs further.
+
+    Each has figures for every one of the *areas* (ids) itself, since a region does not stand for
+    its country, and for some day of every one of the *spans*.
+    """
+    dated = "SELECT part FROM spans WHERE end >= ? AND start <= ?"
+    conditions: list[tuple[str, tuple[str, ...]]] = [
+        *(("SELECT part FROM table_areas WHERE area = ?", (id,)) for id in areas),
+        *((dated, (span.start.isoformat(), span.end.isoformat())) for span in spans),
+    ]
+
+    def job(db: sqlite3.Connection) -> list[Candidate]:
+        sets = [{part for (part,) in db.execute(*each)} for each in conditions]
+        fitting = (c for c in _ranked(db, words) if all(c.part in each for each in sets))
+        return list(islice(fitting, most))
+
+    return _read(warehouse, job)
+
+
+def find_tables(
+    warehouse: Warehouse, text: str, filters: Filters, start: int = 0, count: int | None = None
+) -> Page:
+    """List the tables that have every word and pass the filters: best first, or else by address."""
+    if len(text) > LONGEST_WORDS:
+        raise UsageError(f"These words are longer than {LONGEST_WORDS:,} characters. Give a few.")
+    text = text.encode(errors="replace").decode().strip()
+    words = words_in(text, sentence_language(text), dated=False) if text else []
+    if text and not words:
+        raise UsageError(f"{text!r} has no word to look for. Name a subject, or give no words.")
+
+    def job(db: sqlite3.Connection) -> Page:
+        passing = filters.select(db).parts
+        found = [c.part for c in _ranked(db, words) if not c.missing and c.part in passing]
+        query = "SELECT record FROM records WHERE part = ?"
+        shown = (db.execute(query, (part,)).fetchone()[0] for part in found[start:][:count])
+        return Page(list(map(json.loads, shown)), len(found))
+
+    return _read(warehouse, job)
+
+
+def select(warehouse: Warehouse, filters: Filters) -> Selection:
+    """Return what passes the filters."""
+    return _read(warehouse, filters.select)
+
+
+def _read(warehouse: Warehouse, job: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    return CatalogueIndex(warehouse).read(job, PATIENCE)
+
+
+def _ranked(db: sqlite3.Connection, words: Sequence[Word]) -> Iterator[Candidate]:
+    """Yield the tables that have any of the words, best first; or all, if there are no words."""
+    order = "last_day DESC, url, first" if words else "site, url, first"
+    ids = dict(db.execute(f"SELECT part, id FROM tables WHERE NOT prose ORDER BY {order}, id"))
+    worths = {word: tables_with(db, word) for word in words}
+    rarity = {word: 1 + math.log((len(ids) + 1) / (len(held) + 1)) for word, held in worths.items()}
+    scores: dict[int, float] = defaultdict(float)
+    for word, held in worths.items():
+        weight = rarity[word] / sum(rarity.values())
+        for part, worth in held.items():
+            scores[part] += weight * worth
+    found = [part for part in ids if part in scores or not words]
+    for part in sorted(found, key=lambda part: -scores[part]):
+        missing = tuple(word for word, held in worths.items() if part not in held)
+        yield Candidate(part, ids[part], round(scores[part], 3), missing)
