@@ -82,11 +82,15 @@ def _relations(
 ) -> Iterator[Extracted | Problem]:
     positions: Counter[str | None] = Counter()
     for found in _read(document, type, True, corrector, member):
-        if isinstance(found, Extracted | Problem):
-            yield found
-        else:
+        if not isinstance(found, Extracted | Problem):
             positions[found.sheet] += 1
-            yield found.extracted(relation_name(document, found.sheet, positions[found.sheet]))
+            found = found.extracted(relation_name(document, found.sheet, positions[found.sheet]))
+        # A corrector locates the figures itself, before a person's word is applied.
+        if isinstance(found, Extracted) and found.relation.measures and not corrector:
+            from warehouse_crawler.tables.locating.relations import located
+
+            found = located(found, document)
+        yield found
 
 
 def _read(

@@ -19,6 +19,7 @@ from warehouse_crawler.tables.corrections.cells import Cells
 from warehouse_crawler.tables.corrections.model import Correction, Statement
 from warehouse_crawler.tables.corrections.text import parse
 from warehouse_crawler.tables.found import Found
+from warehouse_crawler.tables.locating.relations import located
 from warehouse_crawler.tables.structure.plan import Plan
 
 Read = Callable[[Sequence[Plan]], Iterable[Found | Extracted | Problem]]
@@ -30,6 +31,7 @@ class Reviewed:
     """A table with the cells that it stands in, and with its correction as it reads there."""
 
     found: Found | Extracted
+    document: Document
     cells: Cells
     area: Range
     sheet: str | None
@@ -49,6 +51,7 @@ class Reviewed:
         found = found if isinstance(found, Extracted) else found.extracted(name, **where)
         if self.correction and self.correction.not_a_table:
             return Extracted(replace(found.relation, findings=()), ())
+        found = located(found, self.document)
         if self.correction or self.doubt:
             return amended(found, self.correction, self.cells, self.doubt)
         return found
@@ -71,6 +74,7 @@ class Corrector:
     """Applies a document's corrections as it is read, and then tells which found no table."""
 
     def __init__(self, document: Document) -> None:
+        self._document = document
         with document.open() as stream:
             self._sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         given = (parse(*each) for each in document.corrections)
@@ -113,7 +117,7 @@ class Corrector:
             for each in self._corrections
             if self._names(each, "member", member) and self._names(each, "sheet", cells.sheet)
         ]
-        tables, placed = _reviewed(found, cells), list[_Placed]()
+        tables, placed = _reviewed(found, self._document, cells), list[_Placed]()
         for correction in meant:
             if here := self._carried(correction, cells, member):
                 area = _area_of(here[0], tables)
@@ -122,7 +126,7 @@ class Corrector:
                 else:
                     placed.append(_Placed(*here, area))
         if read and (plans := [each.plan for each in placed if each.correction.lays_out]):
-            tables = _reviewed(read(plans), cells)
+            tables = _reviewed(read(plans), self._document, cells)
         found_here = {each.correction.name for each in placed}
         unplaced = [c for c in meant if c.name not in found_here and cells.is_at(c.table.place)]
         for table in tables:
@@ -173,12 +177,12 @@ def _assign(table: Reviewed, placed: _Placed) -> Iterator[Problem]:
 
 
 def _reviewed(
-    found: Iterable[Found | Extracted | Problem], cells: Cells
+    found: Iterable[Found | Extracted | Problem], document: Document, cells: Cells
 ) -> list[Reviewed | Problem]:
     def reviewed(table: Found | Extracted) -> Reviewed:
         if isinstance(table, Extracted):
-            return Reviewed(table, cells, cells.grid.used or Range(0, 0, 0, 0), cells.sheet)
-        return Reviewed(table, cells, Range.parse(table.record(False)["range"]), table.sheet)
+            return Reviewed(table, document, cells, cells.grid.used or Range(0, 0, 0, 0), cells.sheet)
+        return Reviewed(table, document, cells, Range.parse(table.record(False)["range"]), table.sheet)
 
     return [each if isinstance(each, Problem) else reviewed(each) for each in found]
 

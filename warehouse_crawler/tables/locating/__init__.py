@@ -1,0 +1,1 @@
+"""Give each figure the area that it is about, and take that out of its dimensions."""

@@ -1,0 +1,76 @@
+"""The area that a table is about as a whole, by its title, its sheet or the link to its file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import Relation
+from warehouse_crawler.language import Language
+from warehouse_crawler.language.areas import Area, Mention, areas_in, contains, resolve
+from warehouse_crawler.language.dimensions import split_breakdown
+from warehouse_crawler.language.units import is_unit
+from warehouse_crawler.language.words import plain
+
+_LINES = " — "  # between the lines of a title
+_NEXT_WORD = re.compile(r" ?[^\s,;()]*")
+
+
+class Around:
+    """What the words around a table say of where its figures are."""
+
+    def __init__(self, relation: Relation, document: Document, language: Language) -> None:
+        self.language = language
+        self.publisher = (urlsplit(document.url).hostname or "").removeprefix("www.") or None
+        lines = (relation.title or "").split(_LINES)
+        self.breakdown = " ".join(filter(None, (split_breakdown(t, language)[1] for t in lines)))
+        self.has_flows = language.has("locating.flows", plain(relation.title or ""))
+        scopes = [note["text"] for note in relation.notes if note["kind"] == "scope"]
+        # A sheet of a country's workbook may be about one region, so the two are read together.
+        sheet = self._alone(relation.sheet or "")
+        named = [*self._named(lines), *([sheet] if sheet else [])]
+        named = named or self._named(scopes) or self._named([document.link_text])
+        self.area = _innermost(named)
+
+    def _alone(self, text: str) -> Area | None:
+        """Return the area that a text names, if it is no mere code and says nothing else."""
+        if not any(map(str.islower, text)) and len(text) < len("Name"):
+            return None
+        return resolve([text], language=self.language)[0]
+
+    def _named(self, texts: Iterable[str]) -> list[Area | None]:
+        """Return an item for each place that the texts are about; None for an ambiguous name."""
+        found = [
+            (text, each)
+            for text in texts
+            for each in areas_in(text, self.language)
+            if not each.adjective and not self._is_aside(text, each)
+        ]
+        sure = [each.areas[0] for _, each in found if len(each.areas) == 1]
+        return [
+            next(
+                (a for a in each.areas if any(a == b or contains(b.id, a.id) for b in sure)),
+                None,
+            )
+            or self._alone(text[each.start : each.end])
+            for text, each in found
+        ]
+
+    def _is_aside(self, text: str, mention: Mention) -> bool:
+        """Whether a place only names a currency, or the other end of a flow, or is left out."""
+        before, language = plain(text[: mention.start]), self.language
+        after = _NEXT_WORD.match(text, mention.end)
+        return bool(
+            (after and after[0].strip() and is_unit(text[mention.start : after.end()], language))
+            or language.pattern(r"<locating.aside>(?: \w{1,3})?\W*$").search(before)
+            or (self.has_flows and language.pattern(r"<locating.ends>(?: the)?$").search(before))
+        )
+
+
+def _innermost(areas: list[Area | None]) -> Area | None:
+    """Return the area that lies in all the others. A list of places side by side has none."""
+    known = [each for each in areas if each]
+    inner = (a for a in known if all(a == b or contains(b.id, a.id) for b in known))
+    return next(inner, None) if len(known) == len(areas) else None

@@ -1,0 +1,143 @@
+"""Choose the dimensions that say where figures are, and the columns of codes that go with them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse_crawler.language.areas import Area, contains
+from warehouse_crawler.language.words import name_words
+from warehouse_crawler.tables.locating.around import Around
+from warehouse_crawler.tables.locating.paths import Line, Trail, follow
+
+_SAMPLED = 200  # members, by which a dimension is judged
+_CODE = re.compile(r"[A-Z\d][A-Z\d_.\-]*\d[A-Z]?|\d|[A-Z]{2,3}\d?")
+_MOSTLY = 0.8  # of the members of a column of codes
+_NAMESAKES = 2  # codes for each name, at most: there are many counties of one name
+
+Columns = Mapping[str, pa.Array]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The lines that give the area, the coarsest first."""
+
+    lines: Sequence[Line] = ()
+    spare: Sequence[str] = ()  # columns of codes that say no more than the lines do
+    is_unsure: bool = False  # two lines of places cross, and neither is known to be the reporter
+
+    @property
+    def names(self) -> list[str]:
+        named = (name for line in self.lines for name in (line.name, line.codes))
+        return list(dict.fromkeys([*(name for name in named if name is not None), *self.spare]))
+
+
+def choose(columns: Columns, around: Around) -> Choice:
+    """Tell which of these columns of members name the area of their figures."""
+    members = {name: pc.unique(each).drop_null() for name, each in columns.items()}
+    sizes = {name: len(each) for name, each in members.items() if len(each)}
+    codes = [name for name in sizes if _are_codes(members[name][:_SAMPLED].to_pylist())]
+    found: dict[Line, list[Area]] = {}
+    for name in sorted(sizes, key=lambda name: (name in codes, sizes[name])):
+        if any(name == line.codes for line in found):
+            continue
+        fitting = (
+            code
+            for code in codes
+            if name not in codes
+            and 1 < sizes[name] <= sizes[code] <= _NAMESAKES * sizes[name]
+            and _determine(columns, [code], name)
+        )
+        line = Line(name, name, min(fitting, key=sizes.__getitem__, default=None))
+        areas = _sampled_areas(line, columns, around)
+        if not areas and _is_misnamed(line, sizes, around):
+            line = replace(line, heading=around.breakdown)
+            areas = _sampled_areas(line, columns, around)
+        if areas and not _are_others(line, areas, around):
+            found[line] = areas
+    lines = sorted(found, key=lambda line: sizes[line.name])
+    for pair in combinations(lines, 2):
+        if _cross(pair, found, columns):
+            reporters = [each for each in pair if _is_headed(each, "locating.reporter", around)]
+            if len(reporters) != 1:
+                return Choice(is_unsure=True)
+            lines = [each for each in lines if each in reporters or each not in pair]
+    used = Choice(lines).names
+    spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
+    return Choice(lines, [each for each in spare if _is_code_of_place(each, columns, used, around)])
+
+
+def _are_codes(texts: Sequence[str]) -> bool:
+    return sum(bool(_CODE.fullmatch(text)) for text in texts) >= _MOSTLY * len(texts)
+
+
+def _distinct(columns: Columns, names: Sequence[str]) -> pa.Table:
+    table = pa.table({str(at): columns[name] for at, name in enumerate(names)})
+    return table.group_by(table.column_names, use_threads=False).aggregate([])
+
+
+def _determine(columns: Columns, names: Sequence[str], other: str) -> bool:
+    """Whether the members of some columns tell that of another, where they have any."""
+    both = _distinct(columns, [*names, other])
+    both = both.filter(both[0].is_valid() if len(names) == 1 else both[-1].is_valid())
+    return bool(len(both) == len(both.group_by(both.column_names[:-1]).aggregate([])))
+
+
+def _is_code_of_place(name: str, columns: Columns, used: Sequence[str], around: Around) -> bool:
+    """A class of places, such as their size band, is told by the place too, but is no code."""
+    is_code = around.language.has("columns.code", name_words(name))
+    return is_code or _determine(columns, [name], used[-1])
+
+
+def _sampled_areas(line: Line, columns: Columns, around: Around) -> list[Area]:
+    distinct = _distinct(columns, [line.name, line.codes or line.name])
+    step = -(-len(distinct) // _SAMPLED)
+    names, codes = (each.to_pylist()[::step] for each in distinct.columns)
+    trails = [Trail({line.codes or "": c, line.name: n}) for n, c in zip(names, codes, strict=True)]
+    follow(line, trails, around)
+    return [each.area for each in trails if each.area]
+
+
+def _is_misnamed(line: Line, sizes: Mapping[str, int], around: Around) -> bool:
+    """Whether the title may tell what a line is, where its own heading is missing or misleads."""
+    is_plain = line.name == "row" or _is_headed(line, "locating.level", around)
+    is_breakdown = around.language.equals("locating.level", name_words(around.breakdown))
+    is_named = any(name_words(name) == name_words(around.breakdown) for name in sizes)
+    return is_plain and is_breakdown and not is_named and sizes[line.name] == max(sizes.values())
+
+
+def _is_headed(line: Line, key: str, around: Around) -> bool:
+    return around.language.has(key, name_words(line.heading))
+
+
+def _are_others(line: Line, areas: Sequence[Area], around: Around) -> bool:
+    """Whether the places of a line are partners, origins or nationalities."""
+    if _is_headed(line, "locating.other", around):
+        return True
+    if _is_headed(line, "locating.reporter", around) or _usual_kind(areas) != "country":
+        return False
+    own = around.area
+    is_abroad = own and not any(own == each or contains(own.id, each.id) for each in areas)
+    is_said = around.language.has("locating.other", name_words(around.breakdown))
+    return len(set(areas)) > 1 and (is_said or bool(is_abroad and around.has_flows))
+
+
+def _usual_kind(areas: Sequence[Area]) -> str:
+    return Counter(each.kind for each in areas).most_common(1)[0][0]
+
+
+def _cross(pair: tuple[Line, Line], found: Mapping[Line, list[Area]], columns: Columns) -> bool:
+    """Whether two lines name places of one kind, and one does not only group those of the other."""
+    outer, inner = (found[line] for line in pair)
+    ids = {each.id for each in outer}
+    if _usual_kind(outer) != _usual_kind(inner):
+        return False
+    if len(ids) == 1:
+        return len(set(inner)) > 1 and ids < {each.id for each in inner} and outer[0].kind == "country"
+    return not _determine(columns, [pair[1].name], pair[0].name)

@@ -1,0 +1,163 @@
+"""Follow the members of a dimension from their outermost label inwards, to the smallest area."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from warehouse_crawler.language.areas import Area, area_of, contains, parents, resolve
+from warehouse_crawler.language.dimensions import dimension_of
+from warehouse_crawler.language.labels import aggregate_of
+from warehouse_crawler.language.words import plain
+from warehouse_crawler.tables.describing.titles import JOINER
+from warehouse_crawler.tables.locating.around import Around
+from warehouse_crawler.tables.locating.members import MEASURE
+
+_CODE = re.compile(r"[A-Z]{0,4}\d[\dA-Z]*")
+_FEWEST = 3  # labels of a section, for them to be judged apart from the other sections
+
+
+@dataclass(frozen=True)
+class Line:
+    """A dimension that names places, what it is taken to be called, and its column of codes."""
+
+    name: str
+    heading: str
+    codes: str | None = None
+
+
+@dataclass
+class Trail:
+    """One combination of members. As areas are found, their labels leave *members*."""
+
+    members: dict[str, str | None]
+    area: Area | None = None
+    is_lost: bool = False  # it names a place that is not known, for which no larger one may stand
+    has_own: bool = False  # whether a label of the last line was a place
+
+
+class _Step(NamedTuple):
+    """A label, under the labels above it."""
+
+    above: tuple[str, ...]
+    text: str
+    code: str
+    within: str | None
+
+
+def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
+    """Narrow each trail's area by its member of one dimension."""
+    paths = _paths(line, trails)
+    kept: list[list[str]] = [[] for _ in trails]
+    for trail in trails:
+        trail.has_own = False
+    for depth in range(max(map(len, paths), default=0)):
+        steps = {
+            at: _Step(tuple(t for t, _ in path[:depth]), *path[depth], _within(trails[at], around))
+            for at, path in enumerate(paths)
+            if depth < len(path)
+        }
+        found = _resolved(list(dict.fromkeys(steps.values())), line, around)
+        sections: dict[tuple[str, ...], set[Area]] = defaultdict(set)
+        for step, area in found.items():
+            if area:
+                sections[step.above].add(area)
+        wholes = {above: _whole(areas) for above, areas in sections.items()}
+        for at, step in steps.items():
+            trail, area = trails[at], found[step]
+            if area:
+                is_wider = trail.area and contains(area.id, trail.area.id) and not trail.has_own
+                trail.area, trail.is_lost = trail.area if is_wider else area, False
+                trail.has_own = True
+                continue
+            if step.above in sections and not dimension_of(step.text, around.language):
+                if not aggregate_of(step.text, around.language):
+                    trail.is_lost = True
+                elif _is_bare_total(step.text, around) and not trail.is_lost:
+                    trail.area = trail.area or wholes[step.above] or around.area
+                    if trail.area:
+                        continue
+                else:  # "Total Eastern" may be that of a place, and "All causes" is not
+                    trail.is_lost |= not around.language.starts("labels.all", plain(step.text))
+            is_typed = step.code and step.code != trail.members.get(line.codes or "")
+            kept[at] += [step.code, step.text] if is_typed else [step.text]
+    for trail, texts in zip(trails, kept, strict=True):
+        trail.members[line.name] = JOINER.join(texts) or None
+        if line.codes and trail.has_own and not trail.is_lost:
+            trail.members[line.codes] = None
+
+
+def _within(trail: Trail, around: Around) -> str | None:
+    area = trail.area or around.area
+    return area.id if area else None
+
+
+def _paths(line: Line, trails: Sequence[Trail]) -> list[list[tuple[str, str]]]:
+    """Split each member into labels, each with its code. A code stands before one name only."""
+    split = [text.split(JOINER) if (text := t.members[line.name]) else [] for t in trails]
+    pairs = {pair for texts in split for pair in pairwise(texts)}
+    names = Counter(first for first, then in pairs if _CODE.fullmatch(first) and not then.isdigit())
+    are_codes = len(names) > 1 and 2 * sum(n == 1 for n in names.values()) > len(names)
+    paths = []
+    for trail, texts in zip(trails, split, strict=True):
+        path, code = [], ""
+        for at, text in enumerate(texts, 1):
+            if are_codes and text in names and at < len(texts) and not code:
+                code = text
+            else:
+                beside = trail.members[line.codes] if line.codes and at == len(texts) else None
+                path.append((text, code or beside or ""))
+                code = ""
+        paths.append(path)
+    return paths
+
+
+def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step, Area | None]:
+    """Resolve the labels of one depth together, or else those of each section."""
+
+    def together(steps: Sequence[_Step]) -> dict[_Step, Area | None]:
+        distinct = list(dict.fromkeys(step[1:] for step in steps))
+        asked = [each for each in distinct if not _is_bare_total(each[0], around)]
+        if not asked:
+            return dict.fromkeys(steps)
+        texts, codes, within = zip(*asked, strict=True)
+        areas = resolve(
+            texts,
+            codes=codes if any(codes) else (),
+            heading=" ".join(filter(None, (line.heading, line.codes))).strip(MEASURE),
+            within=within,
+            language=around.language,
+            publisher=around.publisher,
+        )
+        known = dict(zip(asked, areas, strict=True))
+        return {step: known.get(step[1:]) for step in steps}
+
+    found = together(steps)
+    sections: dict[tuple[str, ...], list[_Step]] = defaultdict(list)
+    for step in steps:
+        sections[step.above].append(step)
+    if len(sections) > 1 and not any(found.values()):
+        for section in sections.values():
+            found |= together(section) if len(section) >= _FEWEST else {}
+    return found
+
+
+def _is_bare_total(text: str, around: Around) -> bool:
+    """Whether a label says "Total" or "All regions", and names nothing."""
+    total = r"(?:(?:<labels.total>|<labels.all>|<labels.total_alone>|<locating.level>)\W*)+"
+    language = around.language
+    return bool(language.pattern(total).fullmatch(plain(text)) and aggregate_of(text, language))
+
+
+def _whole(areas: set[Area]) -> Area | None:
+    """Return the area of which a section's places are the parts. Countries may be any selection."""
+    chains = [parents(each.id) for each in areas]
+    shared = [id for id in chains[0] if all(id in chain for chain in chains)]
+    if len(areas) < _FEWEST or not shared or not any(c[0] == shared[0] for c in chains):
+        return None
+    whole = area_of(shared[0])
+    return whole if whole and whole.kind != "group" else None

@@ -1,0 +1,146 @@
+"""Give the figures of a relation their areas, whatever kind of table it was read from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+
+from warehouse_crawler.core import arrays
+from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.relations import AREA, AreaKey, Extracted, Measure, Relation
+from warehouse_crawler.language import detect_language
+from warehouse_crawler.language.areas import Area
+from warehouse_crawler.tables.checks.figures import groups
+from warehouse_crawler.tables.checks.reading import CHECKED
+from warehouse_crawler.tables.locating import members
+from warehouse_crawler.tables.locating.around import Around
+from warehouse_crawler.tables.locating.lines import Choice, Columns, choose
+from warehouse_crawler.tables.locating.members import MEASURE
+from warehouse_crawler.tables.locating.paths import Trail, follow
+
+_NEIGHBOURS = 200  # earlier combinations, among which those of a later batch are read
+_WORDING = 20  # members of each dimension, by which the language is told
+
+Combination = tuple[str | None, ...]
+
+
+def located(found: Extracted, document: Document) -> Extracted:
+    """Find the places in a table's rows, in its columns and around it. The smallest is the area."""
+    relation, rest = found.relation, iter(found.batches)
+    head = list(_head(relation, rest))
+    if not head:
+        return Extracted(relation, rest)
+    down = {
+        name: pa.concat_arrays([members.column(relation, each, name) for each in head])
+        for name in members.names_in(relation, head)
+    }
+    across = _columns_of(relation.measures)
+    around = Around(relation, document, detect_language(_wording(relation, down, across)))
+    rows = _Side(down, around)
+    columns = _Side(across, around)
+    batches: Iterator[pa.RecordBatch] = chain(head, rest)
+    is_crossed = rows.varies and columns.varies
+    if is_crossed or rows.choice.is_unsure or columns.choice.is_unsure:
+        return Extracted(relation, batches)
+    measures = relation.measures
+    if columns.choice.lines and not rows.varies:
+        measures = tuple(columns.measures(measures))
+        if columns.varies:
+            return Extracted(replace(relation, measures=measures), batches)
+    if not rows.choice.lines:
+        if not columns.choice.lines:
+            measures = tuple(replace(each, area=key_of(around.area)) for each in measures)
+        return Extracted(replace(relation, measures=measures), batches)
+    if columns.choice.lines:  # one place, which holds those of the rows
+        measures = tuple(replace(m, area=None) for m in columns.measures(relation.measures))
+    fields = relation.dimension_fields or {}
+    fields = {name: at for name, at in fields.items() if name not in rows.choice.names}
+    return Extracted(
+        replace(relation, measures=measures, dimension_fields=fields),
+        (rows.batch(relation, each) for each in batches if len(each)),
+    )
+
+
+def key_of(area: Area | None) -> AreaKey | None:
+    return AreaKey(id=area.id, name=area.name, kind=area.kind) if area else None
+
+
+def _head(relation: Relation, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    room = CHECKED if relation.measures else 0
+    while room > 0 and (batch := next(batches, None)) is not None:
+        yield from [batch] if len(batch) else []
+        room -= len(batch) * len(relation.measures)
+
+
+def _columns_of(measures: Sequence[Measure]) -> Columns:
+    said = [{MEASURE: each.measure, **each.dimensions} for each in measures]
+    names = dict.fromkeys(name for each in said for name in each)
+    return {name: pa.array([each.get(name) for each in said], pa.string()) for name in names}
+
+
+def _wording(relation: Relation, *sides: Columns) -> Iterator[str]:
+    yield from (relation.title or "", *relation.fields)
+    for column in (each for side in sides for each in side.values()):
+        yield from filter(None, column.unique()[:_WORDING].to_pylist())
+
+
+class _Side:
+    """The areas of the tuples of a relation, or of its measures. Each combination is read once."""
+
+    def __init__(self, columns: Columns, around: Around) -> None:
+        self.choice: Choice = choose(columns, around)
+        self._around, self._whole = around, around.area
+        self._known: dict[Combination, Trail] = {}
+        self._taken: set[tuple[str, Combination]] = set()
+        if self.choice.lines:
+            self._read([columns[name] for name in self.choice.names])
+        areas = {each.area for each in self._known.values()}
+        self.varies = len(areas) > 1
+        self.sole = areas.pop() if len(areas) == 1 else None
+
+    def measures(self, measures: Sequence[Measure]) -> Iterator[Measure]:
+        for measure in measures:
+            said = {MEASURE: measure.measure, **measure.dimensions}
+            trail = self._known[tuple(map(said.get, self.choice.names))]
+            said |= trail.members
+            what = said.pop(MEASURE)
+            dimensions = {name: text for name, text in said.items() if text}
+            yield replace(measure, measure=what, dimensions=dimensions, area=key_of(trail.area))
+
+    def batch(self, relation: Relation, batch: pa.RecordBatch) -> pa.RecordBatch:
+        trails, at = self._read([members.column(relation, batch, n) for n in self.choice.names])
+        areas = pa.array([key_of(each.area) for each in trails], AREA).take(at)
+        columns = members.rewritten(batch, [each.members for each in trails], at)
+        return arrays.batch(columns | {"area": areas})
+
+    def _read(self, columns: Sequence[pa.Array]) -> tuple[list[Trail], pa.Array]:
+        """Return a trail for each combination of members, and the index of each tuple's."""
+        codes = (each.dictionary_encode(null_encoding="encode").indices for each in columns)
+        at = groups(*(each.to_numpy().astype(np.intp) for each in codes))
+        firsts = np.unique(at, return_index=True)[1]
+        distinct = list(zip(*(each.take(firsts).to_pylist() for each in columns), strict=True))
+        if new := [each for each in distinct if each not in self._known]:
+            self._learn(new)
+        return [self._known[each] for each in distinct], pa.array(at)
+
+    def _learn(self, new: Sequence[Combination]) -> None:
+        names = self.choice.names
+        asked = [*new, *islice(self._known, _NEIGHBOURS)]
+        trails = [Trail(dict(zip(names, each, strict=True))) for each in asked]
+        for line in self.choice.lines:
+            follow(line, trails, self._around)
+        for combination, trail in zip(new, trails, strict=False):
+            given = dict(zip(names, combination, strict=True))
+            if trail.is_lost or not trail.area:
+                trail.members, trail.area = given, None if trail.is_lost else self._whole
+            else:
+                trail.members |= dict.fromkeys(self.choice.spare)
+                # Two rows that come to one area stay apart, so the second keeps its labels.
+                if (key := (trail.area.id, tuple(trail.members.values()))) in self._taken:
+                    trail.members = given
+                self._taken.add(key)
+            self._known[combination] = trail
