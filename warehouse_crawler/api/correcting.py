@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from warehouse_crawler.tables.corrections.drafting import Sight
 
 Lines = str | Sequence[str | int] | None
-_COMPARED_KEYS = ("value", "flag", "labels", "unit", "scale", "period", "doubt")
+_COMPARED_KEYS = ("value", "flag", "labels", "unit", "scale", "period", "area", "doubt")
 
 
 class Correction(Record):
@@ -75,6 +75,7 @@ class Correcting(Filling):
         scale: float | str | None = None,
         unit: str | None = None,
         period: str | int | None = None,
+        area: str | None = None,
         rows: Lines = None,
         columns: Lines = None,
         label: str | None = None,
@@ -85,8 +86,8 @@ class Correcting(Filling):
     ) -> Corrected:
         """Say how the table of a figure or a tuple is to be read, and read its editions again.
 
-        *rows*, *columns* and *label* limit the *scale*, *unit* and *period*. What was said of the
-        table before is kept. With *dry_run*, or with nothing to say, nothing is saved.
+        *rows*, *columns* and *label* limit the *scale*, *unit*, *period* and *area*. What was said
+        of the table before is kept. With *dry_run*, or with nothing to say, nothing is saved.
         """
         from warehouse_crawler.extraction.corrections import CorrectionFolder
         from warehouse_crawler.store.parts import parts_of
@@ -97,7 +98,7 @@ class Correcting(Filling):
         folder = CorrectionFolder(self._store)
         layout = {"range": range, "header_rows": header_rows, "label_columns": label_columns}
         layout |= {"decimal": decimal, "not_a_table": not_a_table or None, "reason": reason}
-        stated = {"scale": scale, "unit": unit, "period": period}
+        stated = {"scale": scale, "unit": unit, "period": period, "area": area}
         try:
             values = model.values_for(model.Correction, layout)
             statement = model.statement_of(

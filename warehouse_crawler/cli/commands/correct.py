@@ -46,7 +46,8 @@ def command(
     scale: Annotated[str | None, _option("1000", "What to multiply the values by.")] = None,
     unit: Annotated[str | None, _option("TEXT", "The unit, such as EUR or %.")] = None,
     period: Annotated[str | None, _option("2024-Q3", "The period, in this edition.")] = None,
-    rows: Annotated[str | None, _option("5,8-12", "Limit those three to these rows.")] = None,
+    area: Annotated[str | None, _option("US-GA", "The area, by its id or its name.")] = None,
+    rows: Annotated[str | None, _option("5,8-12", "Limit those four to these rows.")] = None,
     columns: Annotated[str | None, _option("C,E-G", "Limit them to these columns.")] = None,
     label: Annotated[str | None, _option("TEXT", "Limit them to figures so labelled.")] = None,
     not_a_table: Annotated[bool, typer.Option("--not-a-table", help="Read nothing here.")] = False,
@@ -66,6 +67,7 @@ def command(
             scale=scale,
             unit=unit,
             period=period,
+            area=area,
             rows=rows,
             columns=columns,
             label=label,
@@ -74,8 +76,8 @@ def command(
             dry_run=dry_run,
             on_failure=ignore,  # they are printed last
         )
-    said = (cells, header_rows, label_columns, decimal, scale, unit, period, not_a_table or None)
-    is_look = all(each is None for each in (*said, reason))
+    said = (cells, header_rows, label_columns, decimal, scale, unit, period, area)
+    is_look = all(each is None for each in (*said, reason)) and not not_a_table
     if format is not Format.table:
         print_records(result.after if is_look else result.differences, format)
     else:

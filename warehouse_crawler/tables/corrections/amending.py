@@ -1,4 +1,4 @@
-"""Give a table's figures the scale, unit, period and decimal mark that a person has stated."""
+"""Give a table's figures the scale, unit, period, area and decimal mark that a person stated."""
 
 from __future__ import annotations
 
@@ -17,12 +17,14 @@ from warehouse_crawler.core import arrays, unfold
 from warehouse_crawler.core.relations import ROW, Extracted, Measure, Relation, batched
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.formats.ranges import column_index
+from warehouse_crawler.language.areas import area_of
 from warehouse_crawler.language.numbers import Convention
 from warehouse_crawler.language.spans import span_of
 from warehouse_crawler.language.units import kind_of
 from warehouse_crawler.tables.checks import Reading
 from warehouse_crawler.tables.corrections.cells import Cells
 from warehouse_crawler.tables.corrections.model import Correction, Lines, Statement
+from warehouse_crawler.tables.locating.relations import key_of
 from warehouse_crawler.tables.numbers.columns import read_column
 
 Mask = NDArray[np.bool_]
@@ -159,6 +161,8 @@ def _keys(statement: Statement) -> dict[str, Any]:
     if statement.period and (span := span_of(statement.period)):
         days = {"period_start": span.start.isoformat(), "period_end": span.end.isoformat()}
         keys |= {"period": statement.period, **days}
+    if statement.area:
+        keys["area"] = key_of(area_of(statement.area))
     return keys
 
 

@@ -16,7 +16,7 @@ from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.corrections import editions
 from warehouse_crawler.tables.corrections.amending import amended
 from warehouse_crawler.tables.corrections.cells import Cells
-from warehouse_crawler.tables.corrections.model import Correction, Statement
+from warehouse_crawler.tables.corrections.model import STATED, Correction, Statement
 from warehouse_crawler.tables.corrections.text import parse
 from warehouse_crawler.tables.found import Found
 from warehouse_crawler.tables.locating.relations import located
@@ -51,7 +51,10 @@ class Reviewed:
         found = found if isinstance(found, Extracted) else found.extracted(name, **where)
         if self.correction and self.correction.not_a_table:
             return Extracted(replace(found.relation, findings=()), ())
-        found = located(found, self.document)
+        # If the whole table is said to be of one area, the places in its labels are dimensions.
+        stated = self.correction.figures if self.correction else ()
+        if not any(each.area and not each.scope for each in stated):
+            found = located(found, self.document)
         if self.correction or self.doubt:
             return amended(found, self.correction, self.cells, self.doubt)
         return found
@@ -169,7 +172,7 @@ def _assign(table: Reviewed, placed: _Placed) -> Iterator[Problem]:
     correction = placed.correction
     table.correction = correction if str(correction) else None
     for lost in () if correction.not_a_table else placed.lost:
-        aspect = next(key for key in ("scale", "unit", "period") if getattr(lost, key))
+        aspect = next(key for key in STATED if getattr(lost, key))
         said = f"correction {correction.name} gives {lost} to another edition"
         table.doubt = "; ".join(filter(None, [table.doubt, f"{aspect}: {said}"]))
         why = "a period is never carried over" if aspect == "period" else "these have other labels"
@@ -181,8 +184,12 @@ def _reviewed(
 ) -> list[Reviewed | Problem]:
     def reviewed(table: Found | Extracted) -> Reviewed:
         if isinstance(table, Extracted):
-            return Reviewed(table, document, cells, cells.grid.used or Range(0, 0, 0, 0), cells.sheet)
-        return Reviewed(table, document, cells, Range.parse(table.record(False)["range"]), table.sheet)
+            return Reviewed(
+                table, document, cells, cells.grid.used or Range(0, 0, 0, 0), cells.sheet
+            )
+        return Reviewed(
+            table, document, cells, Range.parse(table.record(False)["range"]), table.sheet
+        )
 
     return [each if isinstance(each, Problem) else reviewed(each) for each in found]
 

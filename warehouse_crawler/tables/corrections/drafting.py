@@ -142,8 +142,8 @@ def _check_kind(cells: Cells, values: Mapping[str, Any], statement: Statement | 
     if given and not cells.has_layout:
         raise InvalidError(
             given[0],
-            "does not apply, since this file declares its own structure. Give a scale, a unit or "
-            "a period, and limit it with --label",
+            "does not apply, since this file declares its own structure. Give a scale, a unit, "
+            "a period or an area, and limit it with --label",
         )
     if values.get("not_a_table") and (given or statement):
         raise InvalidError("not_a_table", "leaves nothing to read, so give it alone")

@@ -164,8 +164,8 @@ def carried(
         if headings(moved, table, cells) != each.headings:
             lost.append(each)
             continue
-        lost += [replace(each, scale=None, unit=None)] if each.period else []
-        kept += [moved] if each.scale or each.unit else []
+        lost += [replace(each, scale=None, unit=None, area=None)] if each.period else []
+        kept += [moved] if each.scale or each.unit or each.area else []
     moved_range = None
     if correction.range and area:
         moved_range = area._replace(top=max(0, correction.range.top + by))

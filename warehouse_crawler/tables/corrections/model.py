@@ -11,11 +11,14 @@ from typing import Any
 from warehouse_crawler.core.relations import Place
 from warehouse_crawler.core.text import number, shorten, squeeze, suggestion
 from warehouse_crawler.formats.ranges import Range, column_index, column_letters
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.areas import area_of, resolve
 from warehouse_crawler.language.periods import normalise_period
 from warehouse_crawler.language.spans import span_of
 from warehouse_crawler.language.units import scale_of
 
 _DEEPEST_HEADER = 100  # rows; more is a slip of the keyboard
+STATED = ("scale", "unit", "period", "area")
 
 
 class InvalidError(ValueError):
@@ -49,11 +52,12 @@ class Lines:
 
 @dataclass(frozen=True)
 class Statement:
-    """The scale, unit or period of a table's figures, or of those in some rows or columns."""
+    """The scale, unit, period or area of a table's figures, or of some rows or columns."""
 
     scale: float | None = None
     unit: str | None = None
     period: str | None = None
+    area: str | None = None  # its id
     rows: Lines | None = None
     columns: Lines | None = None
     label: str | None = None
@@ -64,7 +68,7 @@ class Statement:
         return " and ".join(_said(self, "rows", "columns", "label"))
 
     def __str__(self) -> str:
-        said = ", ".join(_said(self, "scale", "unit", "period"))
+        said = ", ".join(_said(self, *STATED))
         return f"{said} for {self.scope}" if self.scope else said
 
 
@@ -200,6 +204,13 @@ def _period(value: Any) -> str:
     return period
 
 
+def _area(value: Any) -> str:
+    text = _words(value)
+    if area := area_of(text) or resolve([text], language=ANY)[0]:
+        return area.id
+    raise ValueError("is not known as one place: give an id such as DE or US-GA")
+
+
 def _place(value: Any) -> Any:
     kinds = {"xpath": str, "pointer": str, "page": int, "box": list}
     place = _of_type(dict, "a place")(value)
@@ -223,6 +234,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "scale": _scale,
     "unit": _unit,
     "period": _period,
+    "area": _area,
     "place": _place,
 }
 
@@ -243,8 +255,10 @@ def values_for(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def statement_of(given: Mapping[str, Any]) -> Statement | None:
     values = values_for(Statement, given)
-    if values and not values.keys() & {"scale", "unit", "period"}:
-        raise InvalidError(next(iter(values)), "limits a scale, a unit or a period: give one")
+    if values and not values.keys() & set(STATED):
+        raise InvalidError(
+            next(iter(values)), "limits a scale, a unit, a period or an area: give one"
+        )
     if "unit" in values:
         values.setdefault("scale", scale_of(values["unit"]))
     return Statement(**values) if values else None

@@ -42,12 +42,11 @@ class Around:
 
     def _named(self, texts: Iterable[str]) -> list[Area | None]:
         """Return an item for each place that the texts are about; None for an ambiguous name."""
-        found = [
-            (text, each)
-            for text in texts
-            for each in areas_in(text, self.language)
-            if not each.adjective and not self._is_aside(text, each)
-        ]
+        mentions = [(t, m) for t in texts for m in areas_in(t, self.language) if not m.adjective]
+        found = [pair for pair in mentions if not self._is_aside(*pair)]
+        aside = [pair[1].areas[0] for pair in mentions if pair not in found]
+        if any(contains(m.areas[0].id, each.id) for _, m in found for each in aside):
+            return [None]  # "France without Mayotte"
         sure = [each.areas[0] for _, each in found if len(each.areas) == 1]
         return [
             next(

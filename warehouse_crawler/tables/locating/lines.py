@@ -30,7 +30,7 @@ class Choice:
 
     lines: Sequence[Line] = ()
     spare: Sequence[str] = ()  # columns of codes that say no more than the lines do
-    is_unsure: bool = False  # two lines of places cross, and neither is known to be the reporter
+    is_unsure: bool = False  # a line has places that are not known, or two lines of places cross
 
     @property
     def names(self) -> list[str]:
@@ -44,6 +44,7 @@ def choose(columns: Columns, around: Around) -> Choice:
     sizes = {name: len(each) for name, each in members.items() if len(each)}
     codes = [name for name in sizes if _are_codes(members[name][:_SAMPLED].to_pylist())]
     found: dict[Line, list[Area]] = {}
+    unknown: list[str] = []
     for name in sorted(sizes, key=lambda name: (name in codes, sizes[name])):
         if any(name == line.codes for line in found):
             continue
@@ -61,6 +62,8 @@ def choose(columns: Columns, around: Around) -> Choice:
             areas = _sampled_areas(line, columns, around)
         if areas and not _are_others(line, areas, around):
             found[line] = areas
+        elif not areas and sizes[name] > 1 and _is_headed(line, "locating.level", around, True):
+            unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(lines, 2):
         if _cross(pair, found, columns):
@@ -69,6 +72,8 @@ def choose(columns: Columns, around: Around) -> Choice:
                 return Choice(is_unsure=True)
             lines = [each for each in lines if each in reporters or each not in pair]
     used = Choice(lines).names
+    if any(not (used and _determine(columns, used, name)) for name in unknown):
+        return Choice(is_unsure=True)
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
     return Choice(lines, [each for each in spare if _is_code_of_place(each, columns, used, around)])
 
@@ -112,8 +117,9 @@ def _is_misnamed(line: Line, sizes: Mapping[str, int], around: Around) -> bool:
     return is_plain and is_breakdown and not is_named and sizes[line.name] == max(sizes.values())
 
 
-def _is_headed(line: Line, key: str, around: Around) -> bool:
-    return around.language.has(key, name_words(line.heading))
+def _is_headed(line: Line, key: str, around: Around, whole: bool = False) -> bool:
+    test = around.language.equals if whole else around.language.has
+    return test(key, name_words(line.heading))
 
 
 def _are_others(line: Line, areas: Sequence[Area], around: Around) -> bool:
@@ -139,5 +145,7 @@ def _cross(pair: tuple[Line, Line], found: Mapping[Line, list[Area]], columns: C
     if _usual_kind(outer) != _usual_kind(inner):
         return False
     if len(ids) == 1:
-        return len(set(inner)) > 1 and ids < {each.id for each in inner} and outer[0].kind == "country"
+        return (
+            len(set(inner)) > 1 and ids < {each.id for each in inner} and outer[0].kind == "country"
+        )
     return not _determine(columns, [pair[1].name], pair[0].name)

@@ -18,6 +18,10 @@ from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.members import MEASURE
 
 _CODE = re.compile(r"[A-Z]{0,4}\d[\dA-Z]*")
+_BARE_TOTAL = (
+    r"(?:(?:<labels.total>|<labels.all>|<labels.total_alone>|<locating.nation>|<locating.level>)"
+    r"\W*){1,4}"
+)
 _FEWEST = 3  # labels of a section, for them to be judged apart from the other sections
 
 
@@ -66,7 +70,6 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
         for step, area in found.items():
             if area:
                 sections[step.above].add(area)
-        wholes = {above: _whole(areas) for above, areas in sections.items()}
         for at, step in steps.items():
             trail, area = trails[at], found[step]
             if area:
@@ -74,15 +77,15 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
                 trail.area, trail.is_lost = trail.area if is_wider else area, False
                 trail.has_own = True
                 continue
+            is_caption = around.language.equals("locating.level", plain(step.text))
+            if is_caption and depth + 1 < len(paths[at]) and line.name != MEASURE:
+                continue
             if step.above in sections and not dimension_of(step.text, around.language):
-                if not aggregate_of(step.text, around.language):
-                    trail.is_lost = True
-                elif _is_bare_total(step.text, around) and not trail.is_lost:
-                    trail.area = trail.area or wholes[step.above] or around.area
+                if _is_bare_total(step.text, around) and not trail.is_lost:
+                    trail.area = _whole(sections[step.above], trail.area or around.area)
                     if trail.area:
                         continue
-                else:  # "Total Eastern" may be that of a place, and "All causes" is not
-                    trail.is_lost |= not around.language.starts("labels.all", plain(step.text))
+                trail.is_lost = True
             is_typed = step.code and step.code != trail.members.get(line.codes or "")
             kept[at] += [step.code, step.text] if is_typed else [step.text]
     for trail, texts in zip(trails, kept, strict=True):
@@ -148,13 +151,15 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
 
 def _is_bare_total(text: str, around: Around) -> bool:
     """Whether a label says "Total" or "All regions", and names nothing."""
-    total = r"(?:(?:<labels.total>|<labels.all>|<labels.total_alone>|<locating.level>)\W*)+"
-    language = around.language
-    return bool(language.pattern(total).fullmatch(plain(text)) and aggregate_of(text, language))
+    language, words = around.language, plain(text)
+    is_total = language.has("locating.nation", words) or aggregate_of(text, language)
+    return bool(is_total and language.pattern(_BARE_TOTAL).fullmatch(words))
 
 
-def _whole(areas: set[Area]) -> Area | None:
+def _whole(areas: set[Area], given: Area | None) -> Area | None:
     """Return the area of which a section's places are the parts. Countries may be any selection."""
+    if given:
+        return given if any(contains(given.id, each.id) for each in areas) else None
     chains = [parents(each.id) for each in areas]
     shared = [id for id in chains[0] if all(id in chain for chain in chains)]
     if len(areas) < _FEWEST or not shared or not any(c[0] == shared[0] for c in chains):
