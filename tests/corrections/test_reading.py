@@ -285,3 +285,23 @@ def test_a_malformed_file_is_refused_with_its_line(old, new, cause):
         parse("a", text.replace(old, new), "a.toml")
     assert str(refused.value).startswith(f"a.toml, line {text.splitlines().index(old) + 1}: ")
     assert cause in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("said", "wanted", "dimensions"),
+    [
+        ({"area": "Portugal"}, ["PT"] * 6, {"Name": "Italy"}),
+        ({"area": "PT", "label": "Spain"}, ["IT", "IT", "PT", "PT", "FR", "FR"], {}),
+        ({"area": "PT", "columns": "C"}, ["IT", "PT", "ES", "PT", "FR", "PT"], {}),
+    ],
+)
+def test_a_stated_area_overrules_the_labels(said, wanted, dimensions):
+    table = file("fish.csv", "Name,Landings,Boats\nItaly,431,12\nSpain,977,35\nFrance,28,7\n")
+    figures = corrected(table, said)
+    assert [each["area"]["id"] for each in figures] == wanted
+    assert figures[0]["dimensions"] == dimensions
+
+
+def test_an_area_that_is_not_known_is_refused():
+    with pytest.raises(model.InvalidError, match="not known as one place"):
+        model.statement_of({"area": "Nowhere at all"})

@@ -124,11 +124,15 @@ def _show_table(result: api.Corrected) -> None:
 
 def _show_differences(result: api.Corrected) -> None:
     rows = []
+    pairs = ((each["before"], each["after"]) for each in result["differences"])
+    is_moved = any(old and new and old["area"] != new["area"] for old, new in pairs)
     for each in _sample(result["differences"]):
         for side in ("before", "after"):
             cell = _cell(each["before"] or each["after"]) if side == "before" else ""
             figure = _row(each[side]) if each[side] else {"value": "(no figure)"}
+            area = (each[side] or {}).get("area") if is_moved else None
             rows.append({"cell": cell, "reading": side, **figure})
+            rows[-1] |= {"area": area["id"]} if area else {}
     print_table(rows)
     news = (each["after"] for each in result["differences"] if each["after"])
     if rescaled := sum(

@@ -70,11 +70,22 @@ def _without_stub_names(paths: Sequence[Path], rows: Axis) -> list[Path]:
     ]
 
 
+def _with(said: Description, name: str, default: str | None) -> tuple[tuple[str, str], ...]:
+    """Return the dimensions with a default for one of them; or without it, if that is None."""
+    members = {name: default, **dict(said.dimensions)}
+    return tuple((n, text) for n, text in members.items() if text and (default or n != name))
+
+
 def _dimensions(
     down: list[Description], across: list[Description], title: Title
 ) -> tuple[pa.Array, pa.Array]:
     """Return those of each row, and those of each column with the title's. No name comes twice."""
     taken = {name for each in down for name, _ in each.dimensions}
+    # A second block of rows may open with its own sex, where the header has that of the first.
+    headed = {dict(each.dimensions).get("sex") for each in across}
+    if "sex" in taken and len(headed) == 1 and (sex := headed.pop()):
+        down = [each._replace(dimensions=_with(each, "sex", sex)) for each in down]
+        across = [each._replace(dimensions=_with(each, "sex", None)) for each in across]
     columns = [
         [(f"{name} (column)" if name in taken else name, text) for name, text in each.dimensions]
         for each in across

@@ -12,7 +12,7 @@ from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.labels import Label
 
 _IN_STEP = 0.9  # of the numbers of a line; a few may be mistyped
-_COUNTER = re.compile(r"([A-Z]?)(\d{1,4})(?:\.0+)?")
+_COUNTER = re.compile(r"([A-Za-z]?)(\d{1,4})(?:\.0+)?")
 _SYMBOL = re.compile(r"[^\W\d](?: [^\W\d])?")  # "q x"
 
 Path = Sequence[Label]

@@ -22,7 +22,7 @@ from warehouse_crawler.tables.describing.titles import JOINER, Title
 from warehouse_crawler.tables.labels import Label
 
 _MEASURE = ""  # stands for the name of a line of labels that say what is measured
-_CAPTION = "\n"  # and of a line that only repeats, from the title, the name of the next
+_CAPTION = "\n"  # and of a line that only gives the name of the next
 _MOSTLY = 0.5  # of a line's members
 _SAMPLED = 30  # members, by which a line is judged
 _WORDED = re.compile(r"\D{5,}")  # no number or short name of a period
@@ -102,6 +102,8 @@ class _Side:
         if usual := usual_dimension([each.text for each in parts], self._language):
             is_alone = sum(other[0] == line[0] for other in self._members) == 1
             return heading if heading and is_alone else usual
+        if len(labels) == 1 and self._side == "column" and _says_when(labels[0], self._language):
+            return _CAPTION
         is_caption = len(labels) == 1 and line != max(self._members)
         if is_caption and self._title.lists_last(labels[0].text):
             return _CAPTION
@@ -151,6 +153,11 @@ def _lines(
         if label.text and not (is_period or (is_bare_unit and is_unit(label.text, language))):
             yield (label.line, depth[label.line]), label
             depth[label.line] += 1
+
+
+def _says_when(label: Label, language: Language) -> bool:
+    """Whether a heading over all the columns only says what their periods are: "Months"."""
+    return len(label.text.split()) == 1 and is_time_caption(label.text, language)
 
 
 def _heading(members: Sequence[Label], language: Language) -> str:

@@ -1,0 +1,144 @@
+"""Each figure gets the area that it is about, and no other."""
+
+import json
+import random
+
+import pytest
+
+from tests.tables.helpers import figures, workbook
+from warehouse_crawler.tables.locating import relations as locating
+
+STATES = {"Texas": "US-TX", "Ohio": "US-OH", "Georgia": "US-GA", "Oregon": "US-OR"}
+COUNTRIES = {"France": "FR", "Italy": "IT", "Georgia": "GE", "Spain": "ES"}
+
+
+def areas(found):
+    return [each["area"] and each["area"]["id"] for each in found.values()]
+
+
+def dimensions(found):
+    return [each["dimensions"] for each in found.values()]
+
+
+def listed(heading, labels, title="Harvest, 2020", **more):
+    rows = [[label, 137 + 59 * at**2] for at, label in enumerate(labels)]
+    return figures(workbook([[f"!{title}"], [], [f"!{heading}", "!Tonnes"], *rows]), **more)
+
+
+def records(header, rows):
+    lines = [f"{','.join(row)},{101.5 + 7 * at**2}" for at, row in enumerate(rows)]
+    return figures("\n".join([f"{header},Value", *lines]), "csv")
+
+
+@pytest.mark.parametrize("places", [STATES, COUNTRIES])
+def test_a_row_label_is_the_area_and_no_dimension(places):
+    found = listed("Name", places)
+    assert areas(found) == list(places.values())
+    assert dimensions(found) == [{}] * 4
+    assert [each["labels"][0] for each in found.values()] == list(places)
+
+
+def test_a_column_heading_is_the_area():
+    rows = [["!Crop", *STATES], ["Wheat", 14, 52, 37, 81], ["Barley", 25, 11, 96, 43]]
+    found = figures(workbook([["!Harvest, 2020"], [], *rows]))
+    assert areas(found) == [*STATES.values()] * 2
+    assert dimensions(found) == [{"Crop": "Wheat"}] * 4 + [{"Crop": "Barley"}] * 4
+
+
+def test_a_section_gives_its_area_to_the_rows_under_it():
+    rows = [["!Harvest, 2020"], [], ["", "!2019", "!2020"]]
+    for at, state in enumerate(STATES):
+        rows += [[f"!{state}"], [">Wheat", 14 + at, 52], [">Barley", 25, 11 + at]]
+    found = figures(workbook(rows))
+    assert areas(found) == [id for id in STATES.values() for _ in range(4)]
+    assert {text for each in dimensions(found) for text in each.values()} == {"Wheat", "Barley"}
+
+
+@pytest.mark.parametrize(
+    ("title", "link", "wanted"),
+    [
+        ("Harvest in Portugal, 2020", "", "PT"),
+        ("Harvest, 2020", "Harvest in Portugal", "PT"),
+        ("Harvest in Portugal and Japan, 2020", "", None),
+        ("Exports to Portugal, 2020", "", None),
+        ("Exports of Japan to Portugal, 2020", "", "JP"),
+        ("Harvest in Portugal excluding Lisboa, 2020", "", None),
+    ],
+)
+def test_the_words_around_a_table_give_its_area(title, link, wanted):
+    assert areas(listed("Crop", ["Wheat", "Barley", "Oats"], title, link_text=link)) == [wanted] * 3
+
+
+def test_a_total_is_the_whole_and_a_remainder_is_no_area():
+    found = listed("Name", [*STATES, "Not stated", "Total"])
+    assert areas(found)[-2:] == [None, "US"]
+    assert dimensions(found)[-2:] == [{"Name": "Not stated"}, {}]
+
+
+def test_the_total_of_some_countries_is_not_the_world():
+    assert areas(listed("Country", [*COUNTRIES, "Total"]))[-1] is None
+
+
+def test_a_place_that_is_not_known_never_stands_for_the_country():
+    found = listed("District", ["Avel", "Issel", "Quoy"], "Harvest in Portugal, 2020")
+    assert "PT" not in areas(found)
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ("Nationality", "Residents of Portugal, 2020"),
+        ("Country", "Residents of Portugal by country of birth, 2020"),
+        ("Country", "Exports of Portugal, 2020"),
+    ],
+)
+def test_a_nationality_or_a_partner_is_a_dimension(heading, title):
+    found = listed(heading, COUNTRIES, title)
+    assert areas(found) == ["PT"] * 4
+    assert dimensions(found) == [{heading: name} for name in COUNTRIES]
+
+
+@pytest.mark.parametrize(
+    ("header", "is_known"), [("Reporter,Country", True), ("Country,Partner", True), ("A,B", False)]
+)
+def test_of_two_lines_of_places_the_reporter_is_the_area(header, is_known):
+    pairs = [(a, b) for a in COUNTRIES for b in COUNTRIES if a != b]
+    found = records(header, pairs)
+    assert areas(found) == [COUNTRIES[a] if is_known else None for a, _ in pairs]
+    assert [each[header.split(",")[1]] for each in dimensions(found)] == [b for _, b in pairs]
+
+
+def test_a_column_of_codes_leaves_with_its_names():
+    rows = [("France", "FRA", "Wheat"), ("Italy", "ITA", "Wheat"), ("Spain", "ESP", "Oats")]
+    found = records("Country,Code,Crop", rows)
+    assert areas(found) == ["FR", "IT", "ES"]
+    assert dimensions(found) == [{"Crop": crop} for *_, crop in rows]
+
+
+def test_a_cube_is_located_by_its_labels():
+    labels = {id: name for name, id in COUNTRIES.items()}
+    category = {"index": list(labels), "label": labels}
+    cube = {"version": "2.0", "class": "dataset", "id": ["geo"], "size": [4], "value": [1, 5, 3, 9]}
+    found = figures(json.dumps(cube | {"dimension": {"geo": {"category": category}}}), "json")
+    assert {each["area"]["id"] for each in found.values()} <= set(labels)
+    assert not any(dimensions(found))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_two_rows_become_one_however_they_are_batched(seed, monkeypatch):
+    chance, size = random.Random(seed), 7
+    names = [*STATES, "TEXAS", "Maine", "Utah", "Not stated", "Total"]
+    rows = [(name, crop) for name in names for crop in ("Wheat", "Oats", "Rye")]
+    chance.shuffle(rows)
+    whole = records("Name,Crop", rows)
+    head = locating._head
+
+    def small(relation, batches):
+        return (b.slice(at, size) for b in head(relation, batches) for at in range(0, len(b), size))
+
+    monkeypatch.setattr(locating, "_head", small)
+    found = records("Name,Crop", rows)
+    assert areas(found) == areas(whole)
+    assert len({str(pair) for pair in zip(areas(found), dimensions(found), strict=True)}) == len(
+        rows
+    )
