@@ -70,7 +70,7 @@ class _Side:
     """The name of each line of labels, and of the labels that are exceptions in their line."""
 
     def __init__(self, lined: Sequence[Lined], title: Title, side: str, names_things: bool) -> None:
-        self._names_things = names_things
+        self._names_things, self._has_columns = names_things, side == "column" and len(lined) > 1
         self._title, self._side, self._language = title, side, title.language
         self._members: dict[Line, dict[str, Label]] = defaultdict(dict)
         for line, label in (pair for pairs in lined for pair in pairs):
@@ -102,7 +102,7 @@ class _Side:
         if usual := usual_dimension([each.text for each in parts], self._language):
             is_alone = sum(other[0] == line[0] for other in self._members) == 1
             return heading if heading and is_alone else usual
-        if len(labels) == 1 and self._side == "column" and _says_when(labels[0], self._language):
+        if len(labels) == 1 and self._has_columns and _says_when(labels[0], self._language):
             return _CAPTION
         is_caption = len(labels) == 1 and line != max(self._members)
         if is_caption and self._title.lists_last(labels[0].text):
