@@ -11,6 +11,10 @@ from typing import IO, Any, BinaryIO
 from warehouse_crawler.core.text import shorten
 
 _NUMBER = re.compile(r"[+-]?(\d[\d ,.]*|[.,]\d+)([eE][+-]?\d+)? ?%?|-+")
+# A spreadsheet that splits on semicolons or tabs does not see our quotes, so to it a cell may
+# begin after any of those, or after a line break.
+_FORMULA_START = re.compile(r"""(?<![^;\t\r\n])(?=(?:[^\S\t\r\n]|")*[-=+@])""")
+_OPENINGS, _SEPARATOR = tuple('-=+@"'), re.compile(r"[;\t\r\n]")  # a quick test for the above
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XLSX_ROWS, _XLSX_CHARACTERS = 1_048_575, 32_767  # the most that Excel opens
 
@@ -30,8 +34,9 @@ def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
 
 def inert(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return value if _NUMBER.fullmatch(value) else "'" + value
+    if isinstance(value, str) and not _NUMBER.fullmatch(value):
+        is_plain = not (value.lstrip().startswith(_OPENINGS) or _SEPARATOR.search(value))
+        return value if is_plain else _FORMULA_START.sub("'", value)
     return value
 
 

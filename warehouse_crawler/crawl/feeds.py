@@ -118,5 +118,5 @@ class CsvExporter(_Unfolding):
         flat = flatten(record)
         if self._columns is None:
             self._columns = list(self.fields_to_export or flat)
-            self._writer.writerow(self._columns)
+            self._writer.writerow(map(inert, self._columns))
         self._writer.writerow(inert(flat.get(column)) for column in self._columns)
