@@ -80,6 +80,14 @@ def test_crawled_text_stays_text(empty_app, store, tmp_path):
         .startswith("attachment")
     )
     assert ",=zebra" not in empty_app.ask(f"/export/table/{figure}.csv").read().decode()
+    for path in (
+        f"table/{figure}.csv?",
+        "search.csv?q=zebra&",
+        "sql.csv?q=select+id+from+figures&",
+    ):
+        tidy = empty_app.ask(f"/export/{path}tidy=1").read().decode()
+        assert tidy.startswith("\ufeffmeasure,")
+        assert ",=zebra" not in tidy
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])

@@ -100,7 +100,7 @@ def test_a_wrapper_survives_its_file_and_training_is_repeatable(wrapper, tmp_pat
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"format_version": 2}, "Upgrade"),
+        ({"format_version": 3}, "Upgrade"),
         ({"format": "other"}, "not a warehouse-wrapper"),
         ({"models": []}, "damaged"),
         ({"chains": [{"seed": "0"}]}, "damaged"),

@@ -12,16 +12,18 @@ from warehouse_crawler.api.results import QueryResults
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.writers import write_csv, write_jsonl, write_xlsx
 
-FORMATS = ("csv", "jsonl", "parquet", "xlsx")
+FORMATS = ("csv", "jsonl", "parquet", "xlsx", "zip")
 
 
 def format_of(output: PathLike | BinaryIO, named: str | None) -> str:
     """Return the format that is named, or else the extension's. A stream gets CSV."""
     if named and named not in FORMATS:
-        raise UsageError(f"{named} is not a format for files. Choose csv, jsonl, parquet or xlsx.")
+        raise UsageError(f"{named} is not a format for files. Choose one of {', '.join(FORMATS)}.")
     found = named or (Path(output).suffix[1:].lower() if isinstance(output, PathLike) else "csv")
     if found not in FORMATS:
-        raise UsageError(f"{output}: name a .csv, .jsonl, .parquet or .xlsx file.")
+        raise UsageError(
+            f"{output}: name a .csv, .jsonl, .parquet or .xlsx file, or a .zip package."
+        )
     return found
 
 
@@ -41,6 +43,10 @@ def write(results: QueryResults[Any], output: PathLike | BinaryIO, format: str) 
             with pq.ParquetWriter(out, next(batches).schema, compression="zstd") as writer:
                 for batch in batches:
                     writer.write_batch(batch)
+        elif format == "zip":
+            from warehouse_crawler.api.data_package import write_package
+
+            write_package(results, out)
         elif format == "xlsx":
             write_xlsx(results.stream(), out)
         else:

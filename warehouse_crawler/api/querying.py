@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -10,7 +10,7 @@ from warehouse_crawler.api import exporting
 from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, local, moment, warn
 from warehouse_crawler.api.records import Figure, R, Record, Source, Tuple
 from warehouse_crawler.api.results import QueryResults, Results
-from warehouse_crawler.core.errors import UnreadableError, UsageError
+from warehouse_crawler.core.errors import NotFoundError, UnreadableError, UsageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -81,7 +81,9 @@ class Querying(Methods):
         """Return the tuples of one table or wrapper, with a column for each field."""
         return self._select(Row, lambda queries: queries.listing(False, name), as_of)
 
-    def _queries(self, as_of: Moment = None, memory: str | None = None) -> Queries:
+    def _queries(
+        self, as_of: Moment = None, memory: str | None = None, parts: Sequence[int] = ()
+    ) -> Queries:
         from warehouse_crawler.store.queries import Queries
 
         until = moment(as_of)
@@ -91,7 +93,7 @@ class Querying(Methods):
 
             return revisions.changes(self._store, since=EVER, as_of=until)
 
-        return Queries(self._store, until, memory, changes)
+        return Queries(self._store, until, memory, changes, parts)
 
     def _select(
         self,
@@ -99,9 +101,10 @@ class Querying(Methods):
         query: Callable[[Queries], str],
         as_of: Moment,
         given: Parameters = None,
+        parts: Sequence[int] = (),
     ) -> QueryResults[R]:
         def batches() -> Iterator[pa.RecordBatch]:
-            with self._queries(as_of) as queries:
+            with self._queries(as_of, parts=parts) as queries:
                 yield from queries.batches(query(queries), parameters=given)
 
         return QueryResults(kind, batches())
@@ -114,20 +117,31 @@ class Querying(Methods):
         *,
         figures: bool = False,
         relation: str | None = None,
+        table: str | None = None,
+        ids: Iterable[str] | None = None,
         format: str | None = None,
         as_of: Moment = None,
     ) -> Results[Any] | None:
         """Write all tuples, all *figures*, one *relation* or a query's rows, however many.
 
-        *format* is csv, jsonl, parquet or xlsx, by default from the file's extension. Without an
-        *output*, the records are returned.
+        A *table*, given by an id or a name, and the figures that have some *ids* are written as
+        tidy data. *format* is csv, jsonl, parquet, xlsx or zip (a Data Package), by default from
+        the file's extension. Without an *output*, the records are returned.
         """
         if query and (relation or figures):
             raise UsageError("give a query, or --relation and --as, but not both.")
+        if sum(map(bool, (query or relation or figures, table is not None, ids is not None))) > 1:
+            raise UsageError(
+                "--table goes alone. To narrow it, query it: from tidy('ID') where ..."
+            )
         format = exporting.format_of(output, format) if output else None
         results: Results[Any]
         if query:
             results = self.sql(query, parameters, as_of=as_of)
+        elif table is not None:
+            results = self._tidy_table(table.strip(), as_of)
+        elif ids is not None:
+            results = self._tidy_figures(dict.fromkeys([ids] if isinstance(ids, str) else ids))
         elif figures:
             results = self.figures(relation, as_of=as_of)
         else:
@@ -137,6 +151,19 @@ class Querying(Methods):
         assert isinstance(results, QueryResults)
         exporting.write(results, output, format)
         return None
+
+    def _tidy_table(self, name: str, as_of: Moment) -> Results[Row]:
+        from warehouse_crawler.store.trace import is_id, parts_holding
+
+        parts = parts_holding(self._store, [name]) if is_id(name) and not as_of else []
+        return self._select(Row, lambda queries: queries.tidy(name), as_of, parts=parts)
+
+    def _tidy_figures(self, marks: Mapping[str, str | None]) -> Results[Row]:
+        from warehouse_crawler.store.trace import parts_holding
+
+        if not (parts := parts_holding(self._store, marks)):
+            raise NotFoundError("there is no figure to export.")
+        return self._select(Row, lambda queries: queries.tidy("", marks), None, parts=parts)
 
     def files(
         self, *, save: PathLike | None = None, as_of: Moment = None, tell: Tell = warn

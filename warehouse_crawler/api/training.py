@@ -15,27 +15,36 @@ from warehouse_crawler.core.text import counted
 if TYPE_CHECKING:
     from warehouse_crawler.wrappers import Wrapper
 
+Fields = str | Sequence[str]  # names, or one text with commas between them
+
 
 def train(
     folder: PathLike,
     *,
     output: PathLike | None = None,
     url_pattern: str | None = None,
+    measure: Fields = (),
+    area: Fields = (),
+    period: Fields = (),
     tell: Tell = ignore,
     on_doubt: Tell = warn,
 ) -> Wrapper:
     """Learn a wrapper from documents, each beside a CSV of the same stem that holds its tuples.
 
     With *output*, NAME.json, it is saved there and called NAME; else it has the folder's name.
+    With *measure*, those fields give figures, of the *area* and *period* that other fields name.
     *tell* gets how well each example is reproduced.
     """
     from warehouse_crawler.wrappers import training
+    from warehouse_crawler.wrappers.model import Roles
 
     examples, saved = Path(local(folder)), _wrapper_path(local(output)) if output else None
     if saved and saved.resolve().parent == examples.resolve():
         raise UsageError(f"{output}: it would be taken for an example. Save it in another folder.")
     name = saved.stem if saved else "_".join(examples.resolve().name.replace(".", " ").split())
     wrapper, report = training.train(name, training.read_examples(examples), url_pattern)
+    if measure or area or period:
+        wrapper = replace(wrapper, roles=Roles(*map(_names, (measure, area, period))))
     for each in report.outcomes:
         extra = f", and {each.extra:,} more" if each.extra else ""
         tell(f"{each.document}: reproduces {each.right:,} of {counted(each.typed, 'tuple')}{extra}")
@@ -46,6 +55,11 @@ def train(
     if saved:
         wrapper.save(saved)
     return wrapper
+
+
+def _names(fields: Fields) -> tuple[str, ...]:
+    listed = fields.split(",") if isinstance(fields, str) else fields
+    return tuple(filter(None, map(str.strip, listed)))
 
 
 def _wrapper_path(output: PathLike) -> Path:

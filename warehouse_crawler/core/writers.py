@@ -40,9 +40,13 @@ def inert(value: Any) -> Any:
     return value
 
 
-def write_csv(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
-    """Write records under the columns of the first."""
-    writer, columns = csv.writer(stream, lineterminator="\n"), None
+def write_csv(
+    records: Iterable[Mapping[str, Any]], stream: IO[str], columns: list[str] | None = None
+) -> None:
+    """Write records under some *columns*, by default those of the first."""
+    writer = csv.writer(stream, lineterminator="\n")
+    if columns:
+        writer.writerow(map(inert, columns))
     for record in map(flatten, records):
         if columns is None:
             columns = list(record)

@@ -24,7 +24,7 @@ from warehouse_crawler.language.words import name_words, plain
 
 __all__ = [
     "Unit", "as_unit", "has_scale_word", "has_unsure_scale", "is_mistakable", "is_money",
-    "is_percent", "is_unit", "kind_of", "scale_of", "stated_scale", "unit_in",
+    "is_percent", "is_unit", "kind_of", "scale_of", "stated_scale", "unit_in", "without_scale",
 ]  # fmt: skip
 
 _LONGEST_UNIT = 120  # characters
@@ -133,6 +133,24 @@ def _has_amount(text: str, language: Language) -> bool:
 
 
 @lru_cache(maxsize=20_000)
+def without_scale(unit: str, language: Language = ANY) -> str:
+    """Return the unit of an amount: ``Thousands of dollars`` gives ``dollars``."""
+    words, text = words_of(language), plain_unit(unit)
+    shown = list(unit if len(unit) == len(text) else text)
+    for found in words.scales(text):
+        start, end = found.span(next((k for k in ("named", "before", "after") if found[k]), 0))
+        money = words.money.search(text, start, end) if found[0][-1].isdigit() else None
+        # A short word may hold its currency too, as TEUR and mdkr do.
+        tails = (words.money.fullmatch(text[at:end]) and at for at in range(start + 1, end))
+        end = next((at for at in tails if at and at - start <= len("mdr")), end)
+        before = language.pattern(r"(?:<units.in> |\b100? |['`‘])$").search(text[:start])
+        after = language.pattern(r"(?:s\b|\.)?(?: d['’]| <units.of>(?= ))?").match(text, end)
+        start, end = before.start() if before else start, after.end() if after else end
+        kept = range(*money.span()) if money else ()
+        shown[start:end] = (shown[at] if at in kept else "" for at in range(start, end))
+    return squeeze(re.sub(r"\(\W*?\)(?<![$€£¥%]\))", "", "".join(shown))).strip(" ,;:")
+
+
 def is_unit(text: str, language: Language = ANY) -> bool:
     """Whether a text gives a unit and nothing else: ``(en milliers d'euros)``."""
     if len(text) >= _LONGEST_UNIT:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -92,6 +92,17 @@ def select_current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> 
         .join(shown, shown.c.subject == _extractions.subject)
         .where(~_extractions.superseded, *where)
         .order_by(shown.c.url, _extractions.extractor, _extractions.key, _parts.first)
+    )
+
+
+def select_parts(ids: Sequence[int]) -> sa.Select[Any]:
+    """Select some parts, be they current or not, each with the latest version that gave it."""
+    other = schema.versions.alias()
+    latest = sa.select(sa.func.max(other.c.id)).where(other.c.subject == _extractions.subject)
+    return (
+        _select(*(_versions[name] for name in versions.FIELDS))
+        .join(schema.versions, _versions.subject == _extractions.subject)
+        .where(_parts.id.in_(ids), _versions.id == latest.scalar_subquery())
     )
 
 

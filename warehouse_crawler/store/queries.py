@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import glob
+import hashlib
 import re
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from importlib.resources import files
@@ -23,8 +24,8 @@ from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.store import listings, segments
 from warehouse_crawler.store.figure_views import FEW, Branch, code_in
 from warehouse_crawler.store.links import code_maps
-from warehouse_crawler.store.parts import select_current
-from warehouse_crawler.store.rewriting import HIDDEN, literal, narrowed
+from warehouse_crawler.store.parts import select_current, select_parts
+from warehouse_crawler.store.rewriting import HIDDEN, arguments_of, identifier, literal, narrowed
 from warehouse_crawler.store.warehouse import Warehouse
 
 VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
@@ -32,7 +33,7 @@ Changes = Callable[[], Iterator[dict[str, Any]]]
 SORTED_ROWS = 2_000_000  # a larger export keeps the order of the segments, to save a huge sort
 _BATCH_ROWS = 10_000  # of a result, in memory at a time
 _LOADED = pa.schema(
-    [(name, pa.int64()) for name in ("part", "tuples")]
+    [(name, pa.int64()) for name in ("part", "first", "tuples")]
     + [(name, pa.string()) for name in ("key", "extractor", "relation", "segment", "links")]
     + [(name, pa.string()) for name in ("url", "sha256", "fetched_at", "mirror")]
 )
@@ -58,10 +59,6 @@ _KINDS = {int: pa.int64(), str: pa.string(), bool: pa.bool_()}
 _READS = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
 
-def _name(value: str) -> str:
-    return '"' + value.replace('"', '""') + '"'
-
-
 def _table(rows: Iterable[Any], schema: pa.Schema) -> pa.Table:
     listed = list(rows)
     if not listed:
@@ -77,7 +74,8 @@ def _script(name: str) -> str:
 class Queries:
     """The views of one moment: later commits do not show.
 
-    *changes* gives the records of the view of that name, which the analysis works out.
+    *changes* gives the records of the view of that name, which the analysis works out. With
+    *parts*, the views show those alone, of whatever edition.
     """
 
     def __init__(
@@ -86,8 +84,10 @@ class Queries:
         as_of: str | None = None,
         memory: str | None = None,
         changes: Changes | None = None,
+        parts: Sequence[int] = (),
     ) -> None:
         self._warehouse, self._as_of, self._changes = warehouse, as_of, changes
+        self._shown = select_parts(parts) if parts else select_current(as_of)
         self._spill = tempfile.TemporaryDirectory(prefix="warehouse-sql-")
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -108,7 +108,7 @@ class Queries:
             self._duck.execute("SET lock_configuration = true")
 
     def _load_parts(self) -> str:
-        loaded = _table(self._warehouse.catalogue.rows(select_current(self._as_of)), _LOADED)
+        loaded = _table(self._warehouse.catalogue.rows(self._shown), _LOADED)
         self._duck.register("_loaded", loaded.append_column("rank", pa.arange(0, len(loaded))))
         paths = self._read_segments("_rows", loaded["segment"].unique().to_pylist())
         maps = code_maps(self._warehouse.catalogue, loaded["links"].drop_null().to_pylist())
@@ -119,7 +119,7 @@ class Queries:
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
         for name in self.wrappers:
             select = self._by_field(name, _HAS_VIEW)  # a file's table may have the same name
-            self._duck.execute(f"CREATE OR REPLACE VIEW {_name(name)} AS {select}")
+            self._duck.execute(f"CREATE OR REPLACE VIEW {identifier(name)} AS {select}")
         return ", ".join(map(literal, {*paths, *map(glob.escape, paths)}))
 
     def _read_segments(self, view: str, names: Iterable[str]) -> list[str]:
@@ -173,14 +173,14 @@ class Queries:
         columns, joins = [], list[str]()
         for field in fields:
             text = f"t.fields[{literal(field)}]"
-            columns.append(f"{text} AS {_name(field)}")
+            columns.append(f"{text} AS {identifier(field)}")
             for column, separator, component in (each[1:] for each in coded if each[0] == field):
                 label = f"{'column' if column == '*' else column}_label"
                 while label.lower() in taken:
                     label = f"_{label}"
                 taken.add(label.lower())
                 n, code = len(joins), code_in(text, literal(separator), str(component))
-                columns.append(f"d{n}.label AS {_name(label)}")
+                columns.append(f"d{n}.label AS {identifier(label)}")
                 joins.append(_LABEL_JOIN.format(n=n, code=code, field=literal(field), at=component))
         return (
             f"SELECT {', '.join([own[0], *columns, *own[1:]])} "
@@ -204,6 +204,27 @@ class Queries:
         if by_field:  # a field may have any name
             return f"{by_field} {order.replace(' _', ' t._')}"
         return f"SELECT * EXCLUDE ({keys}, _part, _origin) FROM _tuples {order}"
+
+    def tidy(self, name: str, marks: Mapping[str, str | None] | None = None) -> str:
+        """Return the query behind a tidy export. The arguments are those of :class:`Tidy`."""
+        from warehouse_crawler.store.tidy import Tidy
+
+        with self._explained():
+            return Tidy(self._duck, name, marks).select(flat=True, ordered=True)
+
+    def _make_tidy_views(self, sql: str) -> None:
+        from warehouse_crawler.store.tidy import Tidy
+
+        for name in set(arguments_of(self._duck, _explained_in(sql), "tidy")):
+            if name is None:
+                raise UsageError("write a table's id or name in quotes, as in tidy('population').")
+            view = f"_tidy_{hashlib.sha256(name.encode()).hexdigest()}"
+            self._duck.execute(
+                f"CREATE OR REPLACE VIEW {view} AS {Tidy(self._duck, name).select()}"
+            )
+        self._duck.execute(
+            "CREATE OR REPLACE MACRO tidy(name) AS TABLE FROM query_table('_tidy_' || sha256(name))"
+        )
 
     def _list(self, view: str, query: sa.Select[Any]) -> None:
         """Copy a listing of the catalogue, when a query first names it: some are large."""
@@ -259,6 +280,8 @@ class Queries:
                 if view not in self._listed and re.search(rf"\b({view}|show|tables)\b", sql, re.I):
                     self._list(view, query)
             self._list_changes(sql)
+            if re.search(r"\btidy\b", sql, re.I):
+                self._make_tidy_views(sql)
             if seconds:
                 timer.start()
             try:
@@ -295,10 +318,14 @@ class Queries:
         self.close()
 
 
+def _explained_in(sql: str) -> str:
+    words = re.match(r"\s*explain\s+(?:analy[sz]e\s+)?(.*)", sql, re.IGNORECASE | re.DOTALL)
+    return words[1] if words else sql
+
+
 def _explains_more(sql: str) -> bool:
     """EXPLAIN ANALYZE runs its statement, so that must be a SELECT too."""
-    words = re.match(r"\s*explain\s+(?:analy[sz]e\s+)?(.*)", sql, re.IGNORECASE | re.DOTALL)
-    kinds = [each.type for each in duckdb.extract_statements(words[1] if words else sql)]
+    kinds = [each.type for each in duckdb.extract_statements(_explained_in(sql))]
     return kinds != [duckdb.StatementType.SELECT]
 
 

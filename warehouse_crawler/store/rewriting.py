@@ -43,6 +43,22 @@ def narrowed(duck: duckdb.DuckDBPyConnection, sql: str) -> str:
     return str(duck.execute("SELECT json_deserialize_sql(?)", [json.dumps(tree)]).fetchall()[0][0])
 
 
+def arguments_of(duck: duckdb.DuckDBPyConnection, sql: str, function: str) -> list[str | None]:
+    """Return the arguments of every call of a table function; None for one that is no text."""
+    calls = (node.get("function") or {} for node in _nodes(_parsed(duck, sql)))
+    given = (
+        argument["expression"].get("literal", {})
+        for call in calls
+        if call.get("function_name", "").lower() == function
+        for argument in call["arguments"]
+    )
+    return [each["text"] if each.get("kind") == "STRING" else None for each in given]
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def _parsed(duck: duckdb.DuckDBPyConnection, sql: str) -> Node:
     return dict(json.loads(duck.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0]))
 

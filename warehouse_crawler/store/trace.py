@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -20,6 +21,10 @@ _ID = re.compile(r"([0-9a-f]{20})-(\d{1,15})(?:\.\d{1,6})?")
 _fetches = schema.fetches.c
 
 
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
 def locate_part(warehouse: Warehouse, record_id: str) -> tuple[Version, Part, int]:
     """Return the version and the whole part that an id names, and the tuple's ordinal."""
     if not (found := _ID.fullmatch(record_id)):
@@ -27,6 +32,18 @@ def locate_part(warehouse: Warehouse, record_id: str) -> tuple[Version, Part, in
     if not (held := find_part(warehouse, found[1], int(found[2]))):
         raise NotFoundError(f"{warehouse.folder} holds no tuple {record_id}. Check --warehouse.")
     return *held, int(found[2])
+
+
+def parts_holding(warehouse: Warehouse, record_ids: Iterable[str]) -> list[int]:
+    """Return the parts that some ids name, with one look-up for each part."""
+    known: dict[str, dict[int, range]] = {}
+    for record_id in record_ids:
+        found = _ID.fullmatch(record_id)
+        if not found or not any(int(found[2]) in each for each in known.get(found[1], {}).values()):
+            part = locate_part(warehouse, record_id)[1]
+            ordinals = range(part.origin.first, part.origin.first + part.count)
+            known.setdefault(part.origin.key, {})[part.id] = ordinals
+    return [part for each in known.values() for part in each]
 
 
 def locate(warehouse: Warehouse, record_id: str) -> tuple[Version, Part]:

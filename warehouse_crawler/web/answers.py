@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -11,7 +12,7 @@ from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.web import charts
 from warehouse_crawler.web.context import PAGE_ROWS, Call
-from warehouse_crawler.web.downloads import spreadsheet
+from warehouse_crawler.web.downloads import exported, spreadsheet
 
 Data = dict[str, Any]
 RESULTS = 20  # of a search, unless `n` says otherwise
@@ -49,6 +50,9 @@ def check(call: Call) -> Data:
 
 def export_search(call: Call) -> Response:
     found = call.warehouse.search(call.text("q"), call.number("n", RESULTS), **_filters(call))
+    if call.number("tidy"):
+        ids = [record.id for record in found if "value" in record]
+        return exported(partial(call.warehouse.export, ids=ids), "search", call.text("format"))
     columns = dict.fromkeys(key for record in found for key in record if key != "match")
     records = ({key: record.get(key) for key in columns} for record in found)
     return spreadsheet(records, "search", call.text("format"))
@@ -70,6 +74,9 @@ def table(call: Call) -> Data:
 
 def export_table(call: Call) -> Response:
     stored = StoredTable(call.warehouse, call.text("id"))
+    if call.number("tidy"):
+        write = partial(call.warehouse.export, table=call.text("id"))
+        return exported(write, stored.name, call.text("format"), stored.most_rows)
     return spreadsheet(stored.rows(), stored.name, call.text("format"), stored.most_rows)
 
 

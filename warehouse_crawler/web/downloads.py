@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any
 from urllib.parse import quote
@@ -12,6 +14,7 @@ from urllib.parse import quote
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 
 from warehouse_crawler.api.archived import Archived
+from warehouse_crawler.api.exporting import FORMATS
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.writers import write_csv, write_xlsx
 from warehouse_crawler.web import sanitizing
@@ -63,16 +66,33 @@ def pdf_picture(call: Call) -> Response:
     return Response(picture, media_type="image/png")
 
 
-def spreadsheet(
-    records: Iterable[Mapping[str, Any]], name: str, format: str, rows: int = 0
-) -> Response:
-    if format not in ("csv", "xlsx"):
-        raise NotFoundError("an export is a .csv or a .xlsx file.")
+def _check_size(rows: int) -> None:
     if rows > EXPORT_ROWS:
         raise UsageError(
             f"this is more than {EXPORT_ROWS:,} rows. Narrow it on the SQL page, or use "
             "`warehouse export`."
         )
+
+
+def exported(export: Callable[..., object], name: str, format: str, rows: int = 0) -> Response:
+    """Send what *export* writes, given a file and a format."""
+    if format not in FORMATS:
+        raise NotFoundError(f"a tidy export ends in one of {', '.join(FORMATS)}.")
+    _check_size(rows)
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        file.write(codecs.BOM_UTF8 if format == "csv" else b"")
+        export(file, format=format)
+        on_failure.pop_all()
+    return _attachment(file, f"{name}.{format}")
+
+
+def spreadsheet(
+    records: Iterable[Mapping[str, Any]], name: str, format: str, rows: int = 0
+) -> Response:
+    if format not in ("csv", "xlsx"):
+        raise NotFoundError("an export is a .csv or a .xlsx file.")
+    _check_size(rows)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     if format == "xlsx":
         write_xlsx(records, file)

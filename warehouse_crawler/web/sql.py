@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
 from warehouse_crawler.api.limited_sql import limited_rows
-from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.web.context import PAGE_ROWS, Call
-from warehouse_crawler.web.downloads import EXPORT_ROWS, spreadsheet
+from warehouse_crawler.web.downloads import EXPORT_ROWS, exported, spreadsheet
 
 
 def query(call: Call) -> dict[str, Any]:
@@ -25,4 +26,9 @@ def query(call: Call) -> dict[str, Any]:
 
 def export(call: Call) -> Response:
     rows = limited_rows(call.warehouse, call.text("q"), 0, EXPORT_ROWS + 1)
+    if call.number("tidy"):
+        if not all(isinstance(row.get("id"), str) for row in rows):
+            raise UsageError("a tidy export needs the figures' ids. Select the column `id` too.")
+        write = partial(call.warehouse.export, ids=[row["id"] for row in rows])
+        return exported(write, "query", call.text("format"), len(rows))
     return spreadsheet(rows, "query", call.text("format"), len(rows))

@@ -21,7 +21,7 @@ from warehouse_crawler.wrappers.reading import Reading
 from warehouse_crawler.wrappers.template import Template
 
 FORMAT = "warehouse-wrapper"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds roles; a wrapper without them is saved in format 1
 DECIMALS = 3  # of each weight, which keeps the file short
 CODE_VERSION = 1  # raise it when the same wrapper may give other tuples, so that crawls redo them
 RESERVED_NAMES = frozenset(
@@ -85,6 +85,25 @@ class Chain:
 
 
 @dataclass(frozen=True)
+class Roles:
+    """The fields that make figures of a wrapper's tuples. The others are dimensions."""
+
+    measures: tuple[str, ...] = ()
+    area: tuple[str, ...] = ()  # the widest first
+    period: tuple[str, ...] = ()  # together they give it, as a year and a quarter do
+
+    def check(self, fields: tuple[str, ...]) -> None:
+        named = [*self.measures, *self.area, *self.period]
+        if not self.measures:
+            raise UsageError("an area or a period needs figures. Name their fields with --measure.")
+        for name in named:
+            if name not in fields:
+                raise UsageError(f"there is no field {name!r}. Choose from {', '.join(fields)}.")
+            if named.count(name) > 1:
+                raise UsageError(f"the field {name!r} is given two roles. Name it once.")
+
+
+@dataclass(frozen=True)
 class Wrapper:
     """A learned extractor of one relation."""
 
@@ -96,6 +115,7 @@ class Wrapper:
     template: Template
     chains: tuple[Chain, ...]  # a later one finds the tuples that the earlier seeds miss
     models: tuple[FieldModel, ...]
+    roles: Roles | None = None
 
     def __post_init__(self) -> None:
         check_name(self.name)
@@ -107,6 +127,8 @@ class Wrapper:
             raise ValueError("a step names a field that does not exist")
         if len(set(self.fields)) < len(self.fields) or not all(self.fields):
             raise ValueError("fields need distinct names")
+        if self.roles:
+            self.roles.check(self.fields)
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -124,7 +146,9 @@ class Wrapper:
 
     def to_json(self) -> dict[str, Any]:
         content = asdict(self, dict_factory=lambda pairs: {_key(k): v for k, v in pairs})
-        return {"format": FORMAT, "format_version": FORMAT_VERSION, **content}
+        if not self.roles:  # its version, and so its tuples' ids, hash this content
+            del content["roles"]
+        return {"format": FORMAT, "format_version": FORMAT_VERSION if self.roles else 1, **content}
 
     @classmethod
     def from_json(cls, data: Any, where: object = "the wrapper") -> Wrapper:

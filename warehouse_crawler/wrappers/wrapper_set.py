@@ -45,7 +45,7 @@ class WrapperSet:
         silent = {wrapper.name: _matches_url(wrapper, document.url) for wrapper in wanted}
         try:
             for source in read_sources(document, type):
-                yield from _apply(wanted, source, silent)
+                yield from _apply(wanted, source, silent, document.url)
         except UnreadableError as error:
             # A data file that cannot be read is reported by its own reader, unless it was named.
             for name, expected in silent.items():
@@ -70,7 +70,7 @@ def _may_read(wrapper: Wrapper, url: str) -> bool:
 
 
 def _apply(
-    wrappers: Sequence[Wrapper], source: Source, silent: dict[str, bool]
+    wrappers: Sequence[Wrapper], source: Source, silent: dict[str, bool], url: str
 ) -> Iterator[Extracted | Problem]:
     """*silent* holds the wrappers without tuples so far, and whether each should have some."""
     fingerprint = Fingerprint(source.root, source.medium)
@@ -84,7 +84,7 @@ def _apply(
                 pages[wrapper.reading] = Page(source, wrapper.reading)
             page = pages[wrapper.reading]
             found = extract(wrapper, page)
-            extracted = _extracted(wrapper, page, found) if found else None
+            extracted = _extracted(wrapper, page, found, url) if found else None
         if extracted:
             silent.pop(wrapper.name, None)
             yield extracted
@@ -125,7 +125,7 @@ def _place_of(page: Page, value: Value) -> Place:
     return page.source.place(page.tree.element_around(value.start, value.end))
 
 
-def _extracted(wrapper: Wrapper, page: Page, found: Sequence[ScoredTuple]) -> Extracted:
+def _extracted(wrapper: Wrapper, page: Page, found: Sequence[ScoredTuple], url: str) -> Extracted:
     text = page.tree.text
     rows = []
     for each in found:
@@ -145,4 +145,8 @@ def _extracted(wrapper: Wrapper, page: Page, found: Sequence[ScoredTuple]) -> Ex
         sheet=page.source.sheet,
         confidence=median(each.confidence for each in found),
     )
+    if wrapper.roles:
+        from warehouse_crawler.wrappers.figures import add_figures  # slow to load
+
+        relation = add_figures(relation, rows, wrapper.roles, url)
     return Extracted(relation, batched(rows))

@@ -20,13 +20,14 @@ from warehouse_crawler.core.errors import UsageError
 
 
 class FileFormat(StrEnum):
-    """What can be written: the printed formats, and two binary ones."""
+    """What can be written: the printed formats, and three binary ones. A zip is a Data Package."""
 
     table = "table"
     jsonl = "jsonl"
     csv = "csv"
     parquet = "parquet"
     xlsx = "xlsx"
+    zip = "zip"
 
 
 class Shape(StrEnum):
@@ -45,14 +46,17 @@ def command(
     ] = None,
     shape: Annotated[Shape, typer.Option("--as", help="What a record is.")] = Shape.tuples,
     relation: Annotated[str | None, typer.Option(help="Only this one, a column a field.")] = None,
+    table: Annotated[
+        str | None, typer.Option(metavar="ID", help="This table or wrapper, as tidy data.")
+    ] = None,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
     as_of: AsOfOption = None,
 ) -> None:
-    """Write tuples, figures or a query's result, with their sources."""
+    """Write tuples, figures, tidy data or a query's result, with their sources."""
     on_terminal = format is FileFormat.table
     if output and on_terminal:
-        raise UsageError("a table is for the terminal. Choose csv, jsonl, parquet or xlsx.")
-    if not output and format in ("parquet", "xlsx") and sys.stdout.isatty():
+        raise UsageError("a table is for the terminal. Choose csv, jsonl, parquet, xlsx or zip.")
+    if not output and format in ("parquet", "xlsx", "zip") and sys.stdout.isatty():
         raise UsageError(f"name a file to write: -o tuples.{format}")
     with api.open(warehouse) as opened:
         unwritten = opened.export(
@@ -60,6 +64,7 @@ def command(
             query,
             figures=shape is Shape.figures,
             relation=relation,
+            table=table,
             format=format,
             as_of=as_of,
         )

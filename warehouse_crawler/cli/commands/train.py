@@ -23,12 +23,22 @@ def command(
         str | None,
         typer.Option(help="A regular expression: read only these URLs, and expect tuples there."),
     ] = None,
+    measure: Annotated[str, typer.Option(metavar="A,B", help="The fields that hold figures.")] = "",
+    area: Annotated[
+        str, typer.Option(metavar="A,B", help="The fields that name their area, widest first.")
+    ] = "",
+    period: Annotated[
+        str, typer.Option(metavar="A,B", help="The fields that together give their period.")
+    ] = "",
 ) -> None:
     """Learn a wrapper from example pages or data files."""
     wrapper = api.train(
         folder,
         output=output,
         url_pattern=url_pattern,
+        measure=measure,
+        area=area,
+        period=period,
         tell=say,
         on_doubt=lambda doubt: say(f"warning: {doubt}"),
     )
