@@ -29,7 +29,7 @@ def _name(text: str) -> Name:
 
 
 def _aliases() -> Iterator[tuple[str, str]]:
-    for aliases in ANY.values("places.names"):
+    for aliases in (*ANY.values("places.names"), *ANY.values("places.adjectives")):
         yield from (
             (name.strip(), code) for code, names in aliases.items() for name in names.split("|")
         )
