@@ -1,6 +1,7 @@
 """The catalogue of tables, and the filters that it shares with search."""
 
 import random
+import zipfile
 from datetime import date
 
 import pytest
@@ -9,7 +10,7 @@ import warehouse_crawler as wc
 from tests.helpers import Store
 from tests.search import office
 from tests.store.filling import extracted, fetched
-from warehouse_crawler.analysis import catalogue
+from warehouse_crawler.analysis import catalogue, indexing
 from warehouse_crawler.analysis.catalogue import summaries
 from warehouse_crawler.core.relations import Extracted, Measure, Relation
 from warehouse_crawler.language.spans import span_of
@@ -79,7 +80,8 @@ def test_an_entry_says_what_a_table_is_about(opened):
         ({"period": 2015}, "2"),
         ({"period": "April 2020"}, "1"),
         ({"period": "2016/2021"}, "31"),
-        ({"type": "XLSX"}, "3"),
+        ({"type": ".CSV", "words": "deaths"}, "2"),
+        ({"type": "pdf"}, ""),
         ({"doubtful": True}, "2"),
         ({"doubtful": False, "area": "US"}, "1"),
         ({"n": 2, "page": 2}, "1"),
@@ -132,6 +134,19 @@ def test_a_table_read_in_pieces_covers_exactly_its_years(warehouse, monkeypatch)
     for year in range(1999, 2021):
         kept = catalogue.select(warehouse, catalogue.Filters(period=str(year))).parts
         assert bool(kept) == (year in years)
+
+
+def test_adding_builds_every_index_and_tells_of_it(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(indexing, "REPORT_SECONDS", 0)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("wheat.xlsx", office.wheat())
+    assert "Indexing (tables): 1 of 1" in store("add", tmp_path / "a.zip").err
+    for command in ("search", "tables"):
+        done = store(command, "wheat", "--type", "xlsx")
+        assert "Wheat harvest" in done.out
+        assert "Indexing" not in done.err
+    store("remove", (tmp_path / "a.zip").as_uri())
+    assert not store.records("tables")
 
 
 def test_the_command_prints_a_page(opened):

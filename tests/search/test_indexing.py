@@ -8,10 +8,12 @@ import pytest
 
 from tests.search import office
 from warehouse_crawler.analysis import indexing
+from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 from warehouse_crawler.analysis.revisions.linking import EditionIndex
 from warehouse_crawler.analysis.search.index import SearchIndex
 
 CONTENTS = {
+    CatalogueIndex: "SELECT * FROM records JOIN words USING (part) ORDER BY part, root",
     SearchIndex: "SELECT part, first, packed FROM chunks JOIN arrays ON id = chunk ORDER BY 1, 2",
     EditionIndex: "SELECT * FROM links JOIN partners ON old = part AND new = other ORDER BY 1, 2",
 }

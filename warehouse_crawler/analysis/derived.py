@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 
 from warehouse_crawler.analysis import dictionaries
-from warehouse_crawler.analysis.indexing import Progress
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.terminal import say
+from warehouse_crawler.store import schema
 from warehouse_crawler.store.upkeep import tidy
 from warehouse_crawler.store.warehouse import Warehouse
 
-_Step = Callable[[Warehouse], object]
 
-
-def _attempt(step: _Step, what: str, warehouse: Warehouse) -> None:
+def _attempt(step: Callable[[Warehouse], object], what: str, warehouse: Warehouse) -> None:
     """The tuples are safe by now, so a fault here is no failure of the run."""
     try:
         step(warehouse)
@@ -25,21 +22,19 @@ def _attempt(step: _Step, what: str, warehouse: Warehouse) -> None:
         say(f"note: {what} could not be brought up to date ({error!r}). Please report it.")
 
 
-def index(warehouse: Warehouse, *, editions: bool, progress: Progress | None = None) -> None:
-    """Run as a crawl commits tuples. An index that is behind catches up at its next use."""
-    from warehouse_crawler.analysis import (  # a crawl without extraction needs neither
-        revisions,
-        search,
-    )
+def index(warehouse: Warehouse) -> None:
+    """Run as tuples are committed. An index that is behind catches up at its next use."""
+    if warehouse.catalogue.first(schema.parts.select().limit(1)) is None:
+        return  # a run without extraction is spared the loading of all that follows
+    from warehouse_crawler.analysis import catalogue, revisions, search
 
-    _attempt(partial(search.update_index, progress=progress), "the search index", warehouse)
-    if editions:
-        _attempt(
-            partial(revisions.update_index, progress=progress), "the index of editions", warehouse
-        )
+    _attempt(search.update_index, "the search index", warehouse)
+    _attempt(catalogue.update_index, "the catalogue of tables", warehouse)
+    _attempt(revisions.update_index, "the index of editions", warehouse)
 
 
 def finish(warehouse: Warehouse) -> None:
-    """Run at the end of a crawl, `add` or `reextract`."""
+    """Run at the end of a crawl, `add` or `reextract`, so that no reader has to wait."""
     tidy(warehouse)
     _attempt(dictionaries.link, "the links to dictionaries", warehouse)
+    index(warehouse)

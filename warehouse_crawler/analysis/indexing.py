@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sqlite3
 import time
@@ -17,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.core.terminal import PROGRESS_LOG
 from warehouse_crawler.language.vocabulary import known_codes, written
 from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
@@ -24,6 +26,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 COMMIT_SECONDS = 5.0  # an interrupted build loses no more work than this
 PATIENCE = 1.0  # seconds that a reader waits for a crawl that is indexing, then reads what is there
+REPORT_SECONDS = 5.0  # between two messages on progress; a shorter build gives none
 BUSY_SECONDS = 120  # without WAL, a reader has to outwait the slowest step of a build
 _BOOKKEEPING = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -196,7 +199,7 @@ class DerivedIndex(ABC):
         db.execute("REPLACE INTO state VALUES ('version', ?)", (self.version(),))
         db.execute("UPDATE state SET value = 'behind' WHERE name = 'catalogue'")
         new = self._reconcile(db)
-        done, committed = 0, time.monotonic()
+        done, committed, progress = 0, time.monotonic(), progress or _logged()
         for row in self.add(db, new):
             if row is not None:
                 db.execute("REPLACE INTO indexed VALUES (?, ?)", (row.part, self.stamp(row)))
@@ -205,8 +208,7 @@ class DerivedIndex(ABC):
                 db.execute("COMMIT")
                 db.execute("BEGIN")
                 committed = time.monotonic()
-            if progress:
-                progress(self.name, done, len(new))
+            progress(self.name, done, len(new))
         db.execute("REPLACE INTO state VALUES ('catalogue', ?)", (fingerprint,))
         db.execute("COMMIT")
 
@@ -227,6 +229,21 @@ class DerivedIndex(ABC):
             db.execute("DELETE FROM indexed WHERE part = ?", (part,))
         db.executemany("REPLACE INTO indexed VALUES (?, ?)", [(row.part, _PENDING) for row in new])
         return new
+
+
+def _logged() -> Progress:
+    """Tell of a long build, whichever call has set it off. The commands show this log."""
+    reported = time.monotonic()
+
+    def report(name: str, done: int, total: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= REPORT_SECONDS:
+            reported = time.monotonic()
+            logging.getLogger(PROGRESS_LOG).info(
+                f"Indexing ({name}): {done:,} of {total:,} tables."
+            )
+
+    return report
 
 
 @cache

@@ -14,7 +14,7 @@ from warehouse_crawler import __version__
 from warehouse_crawler.cli import commands
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.garbage import collect_less_often
-from warehouse_crawler.core.terminal import report
+from warehouse_crawler.core.terminal import report, show_progress
 
 
 def _show_version(asked: bool) -> None:
@@ -43,6 +43,7 @@ def build(wanted: str = "") -> typer.Typer:
 
 def main() -> None:
     collect_less_often()
+    show_progress()
     try:
         build(*sys.argv[1:2])(prog_name="warehouse")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

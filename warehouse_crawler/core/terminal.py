@@ -1,10 +1,12 @@
 """Messages for people go to standard error, and crawled text in them stays text."""
 
+import logging
 import re
 import sys
 
 from warehouse_crawler.core.errors import WarehouseError, explained
 
+PROGRESS_LOG = "warehouse_crawler.progress"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -15,6 +17,18 @@ def printable(text: object) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show_progress() -> None:
+    """Print what long steps log about their progress."""
+    log = logging.getLogger(PROGRESS_LOG)
+    log.handlers, log.propagate = [_Saying()], False
+    log.setLevel(logging.INFO)
 
 
 def report(error: WarehouseError | OSError) -> int:

@@ -125,7 +125,6 @@ class Assembly:
             self._save_frontier,
             self.report.tally,
             self.state,
-            live=not mirror,
         )
 
     def _open_frontier(self) -> None:

@@ -32,12 +32,9 @@ class Checkpoints:
         save_frontier: Callable[..., None],
         tally: Tally,
         state: CrawlState,
-        *,
-        live: bool,
     ) -> None:
         self._warehouse, self._journal, self._lock = warehouse, journal, lock
         self._save_frontier, self._tally, self._state = save_frontier, tally, state
-        self._live = live
         self._tuples = TupleWriter(warehouse)
         self._indexing: threading.Thread | None = None
 
@@ -64,18 +61,13 @@ class Checkpoints:
         if self._state.can_commit:
             with self._state.guarded():
                 derived.finish(self._warehouse)
-                self._index()
-
-    def _index(self) -> None:
-        # Linking editions is slow beside a replay, and nothing beside a live crawl.
-        derived.index(self._warehouse, editions=self._live)
 
     def _index_meanwhile(self) -> None:
         """Index in a thread that the crawl never waits for: the index commits as it goes."""
 
         def index() -> None:
             with suppress(WarehouseError, OSError):  # the end of the run tries again, and tells
-                self._index()
+                derived.index(self._warehouse)
 
         if not self._state.outcome and not (self._indexing and self._indexing.is_alive()):
             self._indexing = threading.Thread(target=index, daemon=True)

@@ -49,9 +49,13 @@ class Descriptions:
         return dict(row._mapping) if row else {}
 
 
+def listed(catalogue: Catalogue, url: str) -> dict[str, str | None]:
+    """Return what its catalogue last said of a URL."""
+    row = catalogue.first(_BY_KEY, key=key_of(url))
+    return {name: getattr(row, name, None) for name in SHOWN}
+
+
 def about(catalogue: Catalogue, version: Version) -> dict[str, str | None]:
     """Return what its catalogue last said of a version's URL, and why the version is partial."""
-    row = catalogue.first(_BY_KEY, key=key_of(version.url))
     cut = catalogue.first(sa.select(_partial.reason).where(_partial.version == version.id))
-    said = {name: getattr(row, name, None) for name in SHOWN}
-    return said | {"partial": cut.reason if cut else None}
+    return listed(catalogue, version.url) | {"partial": cut.reason if cut else None}

@@ -3,11 +3,10 @@
 from warehouse_crawler.analysis.catalogue.filters import Filters, Selection
 from warehouse_crawler.analysis.catalogue.finding import Candidate, candidates, find_tables, select
 from warehouse_crawler.analysis.catalogue.ids import id_of, table_of
-from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
+from warehouse_crawler.analysis.catalogue.index import update_index
 
 __all__ = [
     "Candidate",
-    "CatalogueIndex",
     "Filters",
     "Selection",
     "candidates",
@@ -15,4 +14,5 @@ __all__ = [
     "id_of",
     "select",
     "table_of",
+    "update_index",
 ]

@@ -7,6 +7,7 @@ import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -19,6 +20,7 @@ from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.language.sentences import sentence_language, words_in
 from warehouse_crawler.language.spans import Span
 from warehouse_crawler.language.terms import Word
+from warehouse_crawler.store import descriptions
 from warehouse_crawler.store.warehouse import Warehouse
 
 LONGEST_WORDS = 1000  # characters
@@ -86,7 +88,12 @@ def find_tables(
         shown = (db.execute(query, (part,)).fetchone()[0] for part in found[start:][:count])
         return Page(list(map(json.loads, shown)), len(found))
 
-    return _read(warehouse, job)
+    page = _read(warehouse, job)
+    listed = cache(partial(descriptions.listed, warehouse.catalogue))
+    for table in page.tables:  # a licence may change while its file does not
+        said = table["listing"] = table["listing"] | listed(table["source"]["url"])
+        table["title"] = table["title"] or said["title"] or said["link_text"]
+    return page
 
 
 def select(warehouse: Warehouse, filters: Filters) -> Selection:

@@ -23,9 +23,15 @@ from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import Links
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.versions import Version
+from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = 1  # raised whenever the same parts would give another index
-LISTED = ("title", "licence", "modified", "listed_in")  # what a site's catalogue says
+FORMAT = 2  # raised whenever the same parts would give another index
+LISTED = ("title",)  # by a site's catalogue: a table is also found by these words
+
+
+def update_index(warehouse: Warehouse) -> None:
+    """Describe the tables that are new, and forget those that are no longer current."""
+    CatalogueIndex(warehouse).update()
 
 
 class CatalogueIndex(DerivedIndex):
@@ -94,13 +100,13 @@ def _add_table(
     type = PurePosixPath(relation.member or "").suffix[1:].lower() or version.type
     record = {
         "id": id,
-        "title": relation.title or said["title"] or said["link_text"],
+        "title": relation.title,
         "relation": relation.name,
         "site": site or None,
         "type": type,
         "tuples": part.count,
         **summary.record(),
-        "listing": said,
+        "listing": {"link_text": said["link_text"]},
         "source": version.source() | {"member": relation.member, "sheet": relation.sheet},
     }
     spans = [(part.id, str(start), str(end)) for start, end in summary.spans()]

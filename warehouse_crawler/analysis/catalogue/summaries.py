@@ -14,6 +14,7 @@ import numpy as np
 from warehouse_crawler.analysis.observations import Coded, Observations, When
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.language.areas import Area
+from warehouse_crawler.language.spans import span_of
 from warehouse_crawler.store.parts import Part
 
 PIECE_FIGURES = 500_000  # are read at once, so that a table of any size takes little memory
@@ -30,7 +31,7 @@ class Summary:
         self.measures: Counter[str] = Counter()
         self.units: Counter[str] = Counter()
         self.areas: Counter[Area] = Counter()
-        self.periods: Counter[When] = Counter()
+        self.periods: set[When] = set()
         self.doubts: Counter[str] = Counter()
         # Each member, with what a dictionary says that it means.
         self.dimensions: dict[str, dict[str, str | None]] = defaultdict(dict)
@@ -43,7 +44,7 @@ class Summary:
         self.measures += _counts(table.measure)
         self.units += _counts(table.unit)
         self.areas += _counts(table.area)
-        self.periods += _counts(table.when)
+        self.periods.update(filter(_has_days, table.when.values))
         self.doubts += _counts(table.doubt)
         self.meanings |= {table.label("", each) for each in table.measure.values if each}
         for name, member in dict.fromkeys(p for pairs in table.dimensions.values for p in pairs):
@@ -100,6 +101,15 @@ def _pieces(part: Part) -> Iterator[Part]:
 def _counts(column: Coded) -> Counter[Any]:
     counts = np.bincount(column.codes, minlength=len(column.values)).tolist()
     return Counter({value: n for value, n in zip(column.values, counts, strict=True) if value})
+
+
+def _has_days(when: When | None) -> bool:
+    """A plug-in may give any text as a date, and one table must not stop the catalogue."""
+    return when is not None and all(map(_is_day, (when.start, when.end)))
+
+
+def _is_day(text: str) -> bool:
+    return (span := span_of(text)) is not None and str(span.start) == text
 
 
 def _dimension(name: str, members: dict[str, str | None]) -> Record:

@@ -18,7 +18,7 @@ from warehouse_crawler.core.text import citation, counted, shorten, squeeze
 
 PAGE = 20  # tables, for the eye
 SHOWN = 4  # members of each list
-LINE_CHARACTERS = 200
+LINE_CHARACTERS, LONGEST_LINE = 200, 280  # of a list's members; with its name and its count
 
 
 def command(
@@ -64,7 +64,7 @@ def command(
 
 
 def _some(names: Sequence[str], count: int) -> str:
-    shown = "; ".join(shorten(name, LINE_CHARACTERS // (SHOWN + 1)) for name in names[:SHOWN])
+    shown = "; ".join(shorten(name, LINE_CHARACTERS // min(count, SHOWN)) for name in names[:SHOWN])
     return shown + (f"; and {count - SHOWN:,} more" if count > SHOWN else "")
 
 
@@ -95,4 +95,4 @@ def _lines(table: api.CatalogueEntry) -> Iterator[str]:
     ]
     for name, text in facts:
         if text:
-            yield f"    {shorten(squeeze(f'{name}: {text}'), LINE_CHARACTERS + 40)}"
+            yield f"    {shorten(squeeze(f'{name}: {text}'), LONGEST_LINE)}"
