@@ -1,0 +1,205 @@
+"""Pair the runs of two tables: by their labels, then by their amounts, then by likeness."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from warehouse_crawler.analysis.observations import Run
+from warehouse_crawler.analysis.series import evidence
+from warehouse_crawler.analysis.series.evidence import Evidence, Points
+from warehouse_crawler.analysis.series.wording import Wording, likeness, narrows, shared_labels
+from warehouse_crawler.analysis.series.wording import wording_of as _wording_of
+
+FAR = 0.3  # a usual gap beyond that of a revision, or of one period from the next
+LEAST_LIKENESS = 0.5
+MOST_ALIKE = 4  # runs with the same amount in one period. Among more, it points to none of them
+MOST_COMPARED = 50_000  # pairs of leftover runs whose wording is compared
+SAME, MARKS, TITLE, HEADINGS, VALUES, REWORDED = REASONS = (
+    "the labels are the same",
+    "the labels are the same but for marks, dates or order",
+    "the labels are the same under another title",
+    "the labels are the same under other headings",
+    "the labels differ, but the amounts agree where both have them",
+    "the labels are alike",
+)
+BY_ORDER = "several rows or columns have these labels, and were paired by their order"
+UNPROVEN = "the labels differ, and no shared period shows that they mean the same"
+DISAGREES = "the amounts differ widely where both tables have them"
+ONE_UNIT = "only one of the tables states the unit"
+
+
+class Pair(NamedTuple):
+    """Two runs that are one series, if their tables are about the same thing."""
+
+    a: Run
+    b: Run
+    reason: str  # one of REASONS
+    doubt: str | None
+    evidence: Evidence
+
+
+class Reading(NamedTuple):
+    """What a run is compared by."""
+
+    wording: Wording
+    points: Points
+    area: str | None
+
+
+_readings: WeakKeyDictionary[Run, Reading] = WeakKeyDictionary()
+
+
+def reading_of(run: Run) -> Reading:
+    if (found := _readings.get(run)) is None:
+        area = run.area and run.area.id
+        found = _readings[run] = Reading(_wording_of(run), evidence.points_of(run), area)
+    return found
+
+
+def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
+    """Pair each run with at most one of the other table. What is ambiguous stays unpaired.
+
+    Whether the tables are editions or siblings is the caller's question, and the pairs'
+    evidence helps to answer it.
+    """
+    a, b = _Side(runs_a), _Side(runs_b)
+    pairs = []
+    for step in (_by_labels, _by_amounts, _by_headings, _by_likeness):
+        for pair in step(a, b) if a.free and b.free else ():
+            if pair and pair.a in a.free and pair.b in b.free:
+                del a.free[pair.a], b.free[pair.b]
+                pairs.append(pair)
+    return pairs
+
+
+class _Side:
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.all = {run: reading_of(run) for run in runs}
+        self.free = dict(self.all)
+        self.shared = shared_labels(each.wording for each in self.all.values())
+
+    def own(self, labels: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+        return tuple(label for label in labels if label not in self.shared)
+
+    def words(self, run: Run) -> frozenset[str]:
+        return frozenset(word for label in self.own(self.all[run].wording.loose) for word in label)
+
+
+_Key = Callable[[_Side, Run, Wording], Hashable]
+
+
+def _keyed(a: _Side, b: _Side, key: _Key) -> Iterator[tuple[Run, Run, str | None]]:
+    """Match runs by a key that is unique in each whole table, and not just among those left."""
+    if not (a.free and b.free):
+        return
+    groups: dict[Hashable, tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
+    for at, side in enumerate((a, b)):
+        for run, reading in side.all.items():
+            groups[reading.area, run.frequency, key(side, run, reading.wording)][at].append(run)
+    for left, right in groups.values():
+        if len(left) != len(right) or left[0] not in a.free:
+            continue
+        if len(left) == 1:
+            yield left[0], right[0], None
+        elif all([run.repeat for run in runs] == [*range(len(runs))] for runs in (left, right)):
+            yield from ((x, y, BY_ORDER) for x, y in zip(left, right, strict=True))
+
+
+def _pair(a: Run, b: Run, reason: str, doubt: str | None = None) -> Pair | None:
+    """Weigh a match. Amounts that agree settle its doubts, and other units need such amounts."""
+    old, new = reading_of(a), reading_of(b)
+    found = evidence.compare(old.points, new.points)
+    if found.agrees:
+        return Pair(a, b, reason, None, found)
+    far = (found.gap or 0) > FAR
+    if old.wording.unit != new.wording.unit:
+        stated = old.wording.unit and new.wording.unit
+        if stated and not 0 < found.shared == found.equal:
+            return None
+        doubt = doubt or (ONE_UNIT if far and not stated else None)
+    if a.unit_kind and b.unit_kind and a.unit_kind != b.unit_kind and far:
+        return None
+    if far and reason == REWORDED:
+        return None
+    return Pair(a, b, reason, DISAGREES if far and found.shared else doubt, found)
+
+
+def _by_labels(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    keys: tuple[tuple[str, _Key], ...] = (
+        (SAME, lambda _, run, wording: (wording.exact, wording.unit, run.unit_kind)),
+        (MARKS, lambda _, run, wording: (wording.loose, wording.unit)),
+        (MARKS, lambda _, run, wording: wording.words),
+        (TITLE, lambda side, run, wording: (side.own(wording.loose), wording.unit)),
+        (TITLE, lambda side, run, wording: side.words(run)),
+    )
+    for reason, key in keys:
+        yield from (_pair(x, y, reason, doubt) for x, y, doubt in _keyed(a, b, key))
+
+
+def _by_headings(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    """One edition may indent a row under a heading that the other lacks."""
+    for x, y, doubt in _keyed(a, b, lambda side, run, wording: side.own(wording.leaves)):
+        old, new = a.words(x), b.words(y)
+        if x in a.free and (old <= new or new <= old):
+            yield _pair(x, y, REWORDED if narrows(old ^ new) else HEADINGS, doubt or UNPROVEN)
+
+
+def _by_amounts(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    holders: dict[tuple[str, str], tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
+    periods = set.intersection(*({p for r in s.free.values() for p in r.points} for s in (a, b)))
+    for at, side in enumerate((a, b)):
+        for run, reading in side.free.items():
+            for period in periods.intersection(reading.points):
+                holders[period, f"{reading.points[period]:.6g}"][at].append(run)
+    met = {
+        match
+        for left, right in holders.values()
+        if max(len(left), len(right)) <= MOST_ALIKE
+        for match in product(left, right)
+    }
+    scored = []
+    for x, y in met:
+        old, new = a.all[x], b.all[y]
+        found = evidence.compare(old.points, new.points)
+        alike = likeness(a.words(x), b.words(y))
+        if x.frequency != y.frequency or (old.area and new.area and old.area != new.area):
+            continue
+        if found.equal < found.shared and narrows(a.words(x) ^ b.words(y)):
+            continue
+        if found.agrees or (found.digits and found.equal == found.shared and alike):
+            scored.append((found.equal + alike, x, y))
+    return (_pair(x, y, VALUES) for x, y in _clear_winners(scored))
+
+
+def _by_likeness(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    blocks: dict[Hashable, tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
+    for at, side in enumerate((a, b)):
+        for run, reading in side.free.items():
+            blocks[reading.area, run.frequency][at].append(run)
+    scored, allowed = [], MOST_COMPARED
+    for left, right in sorted(blocks.values(), key=lambda both: len(both[0]) * len(both[1])):
+        if (allowed := allowed - len(left) * len(right)) < 0:
+            break
+        worded = [(x, a.words(x)) for x in left], [(y, b.words(y)) for y in right]
+        for (x, old), (y, new) in product(*worded):
+            if (score := likeness(old, new)) >= LEAST_LIKENESS:
+                scored.append((score, x, y))
+    return (_pair(x, y, REWORDED, UNPROVEN) for x, y in _clear_winners(scored))
+
+
+def _clear_winners(scored: list[tuple[float, Run, Run]]) -> list[tuple[Run, Run]]:
+    """Keep the matches that each of their two runs prefers to any other."""
+    scores: dict[tuple[int, Run], list[float]] = defaultdict(list)
+    for score, x, y in scored:
+        scores[0, x].append(score)
+        scores[1, y].append(score)
+    winners = [
+        (x, y)
+        for score, x, y in scored
+        if sum(other >= score for other in scores[0, x] + scores[1, y]) == len((x, y))
+    ]
+    return sorted(winners, key=lambda match: match[0].at[0])

@@ -1,0 +1,83 @@
+"""What a run's labels say, in the forms that last from one edition to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from warehouse_crawler.analysis.observations import Run
+from warehouse_crawler.language.editions import changes_scope, loose_words, plain_unit, spelling
+from warehouse_crawler.language.stems import singular
+from warehouse_crawler.language.vocabulary import ANY
+
+RESPELT = 0.8  # the likeness from which other words are the same ones, spelt in another way
+Words = tuple[str, ...]
+
+
+class Wording(NamedTuple):
+    """A run's labels. Whether one was read as the measure or as a dimension is left out."""
+
+    exact: Words  # each label, without case, accents and punctuation
+    loose: tuple[Words, ...]  # each label's words, without marks, dates, scales and totals
+    leaves: tuple[Words, ...]  # the same, without the headings above them
+    unit: str
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for label in self.loose for word in label)
+
+
+@cache
+def _listed(key: str) -> frozenset[str]:
+    return frozenset(singular(word) for word in ANY.phrases(key))
+
+
+@lru_cache(maxsize=100_000)
+def _path(text: str) -> tuple[Words, tuple[Words, ...]]:
+    labels = text.split(" / ")
+    loose = (tuple(loose_words(label)) for label in labels)
+    idle = _listed("editions.status") | {"total"}
+    return (
+        tuple(spelling(label) or label for label in labels),
+        tuple(words for words in loose if not idle.issuperset(words)),
+    )
+
+
+def wording_of(run: Run) -> Wording:
+    paths = [_path(text) for text in (run.measure, *(m for _, m in run.dimensions)) if text]
+    return Wording(
+        tuple(label for exact, _ in paths for label in exact),
+        tuple(sorted({label for _, loose in paths for label in loose})),
+        tuple(sorted({loose[-1] for _, loose in paths if loose})),
+        plain_unit(run.unit or ""),
+    )
+
+
+def shared_labels(wordings: Iterable[Wording]) -> frozenset[Words]:
+    """Return the labels that all the runs of a table have, such as its title."""
+    first, *others = [each.loose for each in wordings] or [()]
+    return frozenset(first).intersection(*others)
+
+
+def narrows(words: Iterable[str]) -> bool:
+    """Whether a label that gains or loses these words is about something else."""
+    sexes = _listed("dimensions.sexes")
+    return any(changes_scope(word) or word in sexes for word in words)
+
+
+def likeness(a: frozenset[str], b: frozenset[str]) -> float:
+    """Score from 0 to 1 whether one text rewords another, by adding words or respelling them.
+
+    A word in the place of another scores 0: that is how a sibling differs.
+    """
+    gone, come = (" ".join(sorted(word.lstrip("0") or "0" for word in w)) for w in (a - b, b - a))
+    if gone == come:
+        return 1.0
+    if narrows(a ^ b):
+        return 0.0
+    if gone and come:
+        spelt = SequenceMatcher(None, gone[:200], come[:200], autojunk=False)
+        return RESPELT if spelt.quick_ratio() >= RESPELT and spelt.ratio() >= RESPELT else 0.0
+    return len(a & b) / len(a | b)
