@@ -30,6 +30,8 @@ FILES = {
         )
     ),
     "visits.csv": "period,visits\n2022-Q1,1\n2022-Q2,2\n2022-Q3,3\n2022-Q4,4\n2022,10\n2021,7\n",
+    "calls.csv": "port,year,ships\nAVL,2021,35\nLRK,2021,46\nAVL,2022,37\nLRK,2022,48\n",
+    "ports.csv": "code,label\nAVL,Avel\nLRK,Rock\n",
     "a/twin.csv": "year,cats\n2021,15\n2022,16\n",
     "b/twin.csv": "year,dogs\n2021,25\n2022,26\n",
 }
@@ -76,6 +78,25 @@ def test_chosen_figures_come_in_order_from_several_tables(w):
     assert [(row.amount, row.product) for row in w.export(ids=ids)] == [(2, None), (9000, "Pears")]
     with pytest.raises(wc.NotFoundError, match="not the id of a figure"):
         w.export(ids=[f"{ids[0]}7"])
+
+
+def test_a_coded_dimension_has_its_labels_beside_it(w):
+    rows = w.export(table="calls")
+    assert [(row.port, row.port_label) for row in rows] == [("AVL", "Avel"), ("LRK", "Rock")] * 2
+
+
+def test_an_id_exports_its_own_edition(tmp_path):
+    file = tmp_path / "cats.csv"
+    with wc.open(tmp_path / "w", create=True) as w:
+        file.write_text(FILES["a/twin.csv"])
+        w.add(file)
+        old = w.figures()[0].id
+        file.write_text(FILES["a/twin.csv"].replace("16", "17"))
+        w.add(file)
+        assert [row.amount for row in w.export(table=old)] == [15, 16]
+        assert [row.amount for row in w.export(table="cats")] == [15, 17]
+        with pytest.raises(wc.NotFoundError, match="--as-of"):
+            w.sql(f"from tidy('{old}')")
 
 
 def test_sql_sums_without_counting_a_year_and_its_quarters(w):

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pyarrow.parquet as pq
 import pytest
 
+import warehouse_crawler as wc
 from fixtures.released.make import HERE, VIEWS, unfinished_site
 from tests.web import Web
 from warehouse_crawler.crawl import assembly
@@ -41,6 +42,12 @@ def assert_same(found, expected):
 
     assert expected
     assert as_released(in_order(found), in_order(expected)) == in_order(expected)
+
+
+def test_a_tidy_export_asks_for_a_new_reading(released):
+    figure = EXPECTED["figures"][0]["id"]
+    with wc.open(released.folder) as opened, pytest.raises(wc.UsageError, match="reextract"):
+        opened.export(table=figure)
 
 
 def test_every_view_gives_what_it_gave(released):

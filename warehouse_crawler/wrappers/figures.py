@@ -86,7 +86,7 @@ def _areas(
         found = resolve(
             [text or "" for text in texts],
             heading=heading,
-            within=[each and each.id for each in found] or None,
+            within=[each.id if each else None for each in found] or None,
             language=language,
             publisher=publisher,
         )
