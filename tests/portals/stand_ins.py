@@ -37,6 +37,7 @@ def ckan(web, dates, root=""):
                 {
                     "title": f"Set {n}",
                     "license_title": "CC BY 4.0",
+                    "notes": "<p>Ferries &amp; barges</p>",
                     "resources": [
                         {"url": f"{web.url[:-1]}{root}/get/{n}", "last_modified": dates[n]},
                         {"url": f"{web.url}map", "format": "WMS"},

@@ -47,6 +47,14 @@ def test_a_catalogue_gives_its_files_and_is_not_one_itself(web, store, portal, t
     assert len(web.log) <= len(titles) + 7
 
 
+def test_a_table_is_found_and_shown_by_what_its_portal_says(web, store):
+    stand_ins.ckan(web, [CHANGED], root="/open")
+    store.crawl(web.url)
+    (found,) = store.records("tables", "barge")
+    said = found["title"], found["listing"]["description"], found["listing"]["licence"]
+    assert said == ("Set 0", "Ferries & barges", "CC BY 4.0")
+
+
 def test_descriptions_are_kept_survive_a_repair_and_spare_a_recrawl(web, store, tmp_path):
     dates = [CHANGED] * 5
     stand_ins.ckan(web, dates, root="/open")

@@ -58,6 +58,14 @@ def test_sql_reads_no_file_writes_none_and_has_limits(app, query, said):
     assert re.search(said, answer["error"])
 
 
+def test_the_catalogue_is_paged_and_filtered(app):
+    answer = json.load(app.ask("/api/tables?type=csv&n=2&page=2"))
+    assert [table["type"] for table in answer["tables"]] == ["csv", "csv"]
+    assert answer["total"] > 4
+    assert not json.load(app.ask("/api/search?q=ferry&site=other.example"))["results"]
+    assert app.ask("/api/tables?doubtful=perhaps").status == 400
+
+
 def test_large_results_are_paged(app):
     answer = json.load(app.ask(f"/api/sql?page=3&q={quote('select range as n from range(250)')}"))
     assert ([row["n"] for row in answer["rows"]], answer["pages"]) == (list(range(200, 250)), 3)
@@ -67,7 +75,8 @@ def test_crawled_text_stays_text(empty_app, store, tmp_path):
     (tmp_path / "<b>.csv").write_text("name,people\n<script>zebra</script>,10\n=zebra(),20\n")
     store("add", tmp_path / "<b>.csv")
     figure = store.column("select min(id) from figures")[0]
-    for path in ("/search?q=zebra", f"/source/{figure}", f"/table/{figure}", "/check?claim=<b>"):
+    asked = "/search?q=zebra", "/tables?q=zebra", "/check?claim=<b>"
+    for path in (*asked, f"/source/{figure}", f"/table/{figure}"):
         page = empty_app.ask(path)
         assert "script-src 'self'" in page.headers["Content-Security-Policy"]
         html = page.read().decode()
@@ -95,7 +104,13 @@ def test_every_page_answers_and_a_wrong_address_says_so(app, language):
     figure = json.load(app.ask("/api/search?q=ferry+passengers"))["results"][0]["id"]
     site = json.load(app.ask("/api/sites"))["sites"][0]["name"]
     paths = ["/", "/check?claim=3+ferries+in+2023", "/changes?all=1", "/teach", "/sql", "/sites"]
-    for path in [*paths, f"/sites/{site}", f"/source/{figure}", f"/table/{figure}?page=99"]:
+    for path in [
+        *paths,
+        "/tables",
+        f"/sites/{site}",
+        f"/source/{figure}",
+        f"/table/{figure}?page=99",
+    ]:
         page = app.ask(path, Accept_Language=language)
         assert (page.status, f'<html lang="{language}">' in page.read().decode()) == (200, True)
     for path in ["/source/" + "0" * 20 + "-1", "/lessons/x", "/sites/x", "/archive/x/file", "/x"]:

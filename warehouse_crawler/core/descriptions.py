@@ -7,12 +7,13 @@ from dataclasses import astuple, dataclass
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """The title, licence and date of change that a listing gives a file or another listing."""
+    """What a listing says of a file, or of another listing."""
 
     title: str | None = None
     licence: str | None = None
     modified: str | None = None  # as `clock.stamp` writes it
     max_cells: int | None = None  # the most that the server gives in one answer, if it says
+    description: str | None = None  # of its dataset, as plain text
 
     def within(self, parent: Description) -> Description:
         """Fill the gaps from the description of the dataset or the folder that holds this one."""

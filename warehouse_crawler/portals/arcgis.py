@@ -78,7 +78,8 @@ class ArcGis(Portal):
 def _found(feature: dict[str, Any]) -> Item | None:
     said = feature.get("properties")
     # An item's date is that of its description, and stays when the rows of its service change.
-    description = described(text(at(said, "title")), text(at(said, "license")))
+    title, licence, about = (text(at(said, key)) for key in ("title", "license", "description"))
+    description = described(title, licence, about=about)
     id, _, layer = text(feature.get("id")).partition("_")
     if service := arcgis_item(text(at(said, "url")), description):
         return service

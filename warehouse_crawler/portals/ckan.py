@@ -105,6 +105,7 @@ def _files(root: str, dataset: dict[str, Any]) -> list[Item]:
             titled(title, text(resource.get("name"))),
             licence,
             *(dates if any(dates) else [dataset.get("metadata_modified")]),
+            about=text(dataset.get("notes"), resource.get("description")),
         )
         found.append(Distribution(url, text(resource.get("format")), description))
     return items_of(found)

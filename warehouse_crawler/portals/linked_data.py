@@ -97,6 +97,7 @@ def _distributions(dataset: Node, part: Node) -> Iterator[Distribution]:
         titled(first(dataset, "title", "name"), first(part, "title", "name")),
         first(part, "license") or first(dataset, "license"),
         *(first(node, "modified", "datemodified") for node in (part, dataset)),
+        about=first(dataset, "description") or first(part, "description"),
     )
     downloads = [value for name in _DOWNLOAD for value in part.get(name, ())]
     for url in downloads or part.get("accessurl") or part.get("url") or []:

@@ -92,7 +92,9 @@ def _files(api: str | None, dataset: dict[str, Any]) -> Iterator[Item]:
     if dataset.get("has_records", True):
         first_api = f"/explore/dataset/{id}/download/?format=csv"
         url = f"{api}/datasets/{id}/exports/csv" if api else first_api
-        yield Item(url, "file", described(title, licence, *dates))
+        yield Item(
+            url, "file", described(title, licence, *dates, about=text(at(metas, "description")))
+        )
     folder = f"{api}/datasets/{id}" if api else f"/api/datasets/1.0/{id}"
     for kind in ("attachments", "alternative_exports"):
         for each in records(dataset.get(kind)):

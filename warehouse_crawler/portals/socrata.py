@@ -122,7 +122,9 @@ def _discovered(answer: Answer) -> Listing:
         url = _address(answer, text(id), text(kind), media_type)
         if url and (is_alias or domain.partition(":")[0] in ("", host)):
             licence = text(at(result, "metadata", "license"))
-            items.append(Item(url, "file", described(text(name), licence, text(*dates))))
+            about = text(at(result, "resource", "description"))
+            said = described(text(name), licence, text(*dates), about=about)
+            items.append(Item(url, "file", said))
     total = whole(at(answer.json, "resultSetSize"))
     following = next_page(answer.url, "offset", len(results), min(total, DEEPEST_OFFSET))
     if total > DEEPEST_OFFSET:
@@ -136,7 +138,8 @@ def _views(answer: Answer) -> Listing:
         kind = text(view.get("assetType"), view.get("viewType"))
         if url := _address(answer, text(view.get("id")), kind, view.get("blobMimeType")):
             licence = text(at(view, "license", "name"), view.get("licenseId"))
-            description = described(text(view.get("name")), licence, view.get("rowsUpdatedAt"))
+            name, about = text(view.get("name")), text(view.get("description"))
+            description = described(name, licence, view.get("rowsUpdatedAt"), about=about)
             items.append(Item(url, "file", description))
     page = whole(parameters(answer.url).get("page")) or 1
     return Listing(items, with_parameters(answer.url, {"page": page + 1}) if views else None)

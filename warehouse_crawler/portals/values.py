@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from html import unescape
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -13,6 +14,8 @@ from warehouse_crawler.core.descriptions import Description
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.frontier.urls import split
 
+LONGEST_ABOUT = 1000  # characters of a description, which each file of its dataset repeats
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")  # many portals write descriptions in HTML
 LONGEST_TEXT = 500  # characters of a title or a licence; some hold a whole contract
 _MILLISECONDS_FROM = 10**11  # as seconds this is the year 5138, as milliseconds 1973
 _WHOLE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -67,13 +70,14 @@ def moment(value: Any) -> datetime | None:
         return None
 
 
-def described(title: str, licence: str = "", *dates: Any) -> Description:
+def described(title: str, licence: str = "", *dates: Any, about: str = "") -> Description:
     """Describe a file. Of several dates the latest counts, since any may mark a change."""
     latest = max(filter(None, map(moment, dates)), default=None)
     return Description(
         squeeze(title)[:LONGEST_TEXT] or None,
         squeeze(licence)[:LONGEST_TEXT] or None,
         latest.isoformat(timespec="seconds").replace("+00:00", "Z") if latest else None,
+        description=squeeze(unescape(_TAG.sub(" ", about)))[:LONGEST_ABOUT] or None,
     )
 
 

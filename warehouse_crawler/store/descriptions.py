@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -14,8 +15,8 @@ from warehouse_crawler.store.catalogue import Catalogue
 from warehouse_crawler.store.versions import Version
 
 SHOWN = ("title", "licence", "modified", "listed_in")  # with each file
-_descriptions, _partial = schema.descriptions.c, schema.partial_versions.c
-_BY_KEY = sa.select(schema.descriptions).where(_descriptions.key == sa.bindparam("key"))
+_partial = schema.partial_versions.c
+_BY_KEY = sa.text("SELECT * FROM descriptions WHERE key = :key")
 
 
 class Descriptions:
@@ -49,13 +50,15 @@ class Descriptions:
         return dict(row._mapping) if row else {}
 
 
-def listed(catalogue: Catalogue, url: str) -> dict[str, str | None]:
+def listed(
+    catalogue: Catalogue, url: str, names: Sequence[str] = (*SHOWN, "description")
+) -> dict[str, str | None]:
     """Return what its catalogue last said of a URL."""
     row = catalogue.first(_BY_KEY, key=key_of(url))
-    return {name: getattr(row, name, None) for name in SHOWN}
+    return {name: getattr(row, name, None) for name in names}
 
 
 def about(catalogue: Catalogue, version: Version) -> dict[str, str | None]:
     """Return what its catalogue last said of a version's URL, and why the version is partial."""
     cut = catalogue.first(sa.select(_partial.reason).where(_partial.version == version.id))
-    return listed(catalogue, version.url) | {"partial": cut.reason if cut else None}
+    return listed(catalogue, version.url, SHOWN) | {"partial": cut.reason if cut else None}

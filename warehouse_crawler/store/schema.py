@@ -144,6 +144,7 @@ descriptions = Table(
     Column("licence", Text),
     Column("modified", Text),
     Column("max_cells", BigInteger),
+    Column("description", Text),
     _url_index("descriptions"),
 )
 # The versions that hold only some rows or cells of their table.

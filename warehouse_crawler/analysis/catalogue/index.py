@@ -18,7 +18,7 @@ from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.language import areas
 from warehouse_crawler.language.terms import spaced_name
-from warehouse_crawler.store import parts, schema, versions
+from warehouse_crawler.store import descriptions, parts, schema, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import Links
 from warehouse_crawler.store.parts import Part
@@ -26,7 +26,6 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 FORMAT = 2  # raised whenever the same parts would give another index
-LISTED = ("title",)  # by a site's catalogue: a table is also found by these words
 
 
 def update_index(warehouse: Warehouse) -> None:
@@ -61,17 +60,18 @@ class CatalogueIndex(DerivedIndex):
     def covered(self) -> Iterable[Row]:
         query, said = parts.select_current(), schema.descriptions.c
         query = query.outerjoin(schema.descriptions, said.url == query.selected_columns.url)
-        return self.warehouse.catalogue.stream(query.add_columns(*(said[name] for name in LISTED)))
+        return self.warehouse.catalogue.stream(query.add_columns(said.title, said.modified))
 
     def stamp(self, row: Row) -> str:
         """A part's summary also rests on its dictionaries, and on what its site says of it."""
-        return key_of(Links(row.links or "").key, row.fetched_at, *_listed(row).values())
+        return key_of(Links(row.links or "").key, row.fetched_at, row.title, row.modified)
 
     def add(self, db: sqlite3.Connection, rows: list[Row]) -> Iterator[Row]:
         for row in sorted(rows, key=lambda row: (row.segment, row.position)):  # as on the disk
             version = Version.from_row(row)
             part = parts.part_from(self.warehouse, version, row)
-            said = {"link_text": versions.link_text(self.warehouse, version) or None} | _listed(row)
+            said = descriptions.listed(self.warehouse.catalogue, version.url)
+            said["link_text"] = versions.link_text(self.warehouse, version) or None
             summary = Summary(part)
             _add_table(db, part, version, summary, said)
             if not part.relation.is_prose:
@@ -82,10 +82,6 @@ class CatalogueIndex(DerivedIndex):
     def forget(self, db: sqlite3.Connection, part: int) -> None:
         for table in ("tables", "records", "words", "spans", "table_areas"):
             db.execute(f"DELETE FROM {table} WHERE part = ?", (part,))
-
-
-def _listed(row: Row) -> dict[str, str | None]:
-    return {name: getattr(row, name) for name in LISTED}
 
 
 def _add_table(
@@ -127,7 +123,7 @@ def _add_words(
     members = [text for each in summary.dimensions.values() for text in (*each, *each.values())]
     years = {str(y) for start, end in summary.spans() for y in range(start.year, end.year + 1)}
     texts: dict[float, list[str | None]] = {  # from the least worth, as the last one counts
-        IN_TEXT: [*names, *notes, *summary.units, said.get("description")],
+        IN_TEXT: [*names, *notes, *summary.units, said["description"]],
         IN_MEMBER: [*members, *summary.dimensions, *years, *(a.name for a in summary.areas)],
         IN_MEASURE: [
             *summary.measures,

@@ -85,7 +85,7 @@ def _lines(table: api.CatalogueEntry) -> Iterator[str]:
     named = listing.title or listing.link_text
     facts = [
         ("Listed as", named != table.title and named),
-        ("Description", listing.get("description")),
+        ("Description", listing.description),
         ("Measures", _some(table.measures, table.measure_count)),
         *((f"By {each.name or 'label'}", _members(each)) for each in table.dimensions),
         ("Areas", _some([each.name for each in table.areas], table.area_count)),

@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("licence", sa.Text()),
         sa.Column("modified", sa.Text()),
         sa.Column("max_cells", sa.BigInteger()),
+        sa.Column("description", sa.Text()),
     )
     op.create_index("descriptions_by_url", "descriptions", ["url"], postgresql_using="hash")
     op.create_table(
