@@ -11,7 +11,7 @@ from itertools import combinations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.language.areas import Area, contains
+from warehouse_crawler.language.areas import Area
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.paths import Line, Trail, follow
@@ -129,9 +129,9 @@ def _are_others(line: Line, areas: Sequence[Area], around: Around) -> bool:
     if _is_headed(line, "locating.reporter", around) or _usual_kind(areas) != "country":
         return False
     own = around.area
-    is_abroad = own and not any(own == each or contains(own.id, each.id) for each in areas)
+    is_home = own and any(own == each or own.kind == "group" for each in areas)
     is_said = around.language.has("locating.other", name_words(around.breakdown))
-    return len(set(areas)) > 1 and (is_said or bool(is_abroad and around.has_flows))
+    return len(set(areas)) > 1 and (is_said or (around.has_flows and not is_home))
 
 
 def _usual_kind(areas: Sequence[Area]) -> str:

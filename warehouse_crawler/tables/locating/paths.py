@@ -6,13 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from warehouse_crawler.language.areas import Area, area_of, contains, parents, resolve
 from warehouse_crawler.language.dimensions import dimension_of
 from warehouse_crawler.language.labels import aggregate_of
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import UNSPACED, plain
 from warehouse_crawler.tables.describing.titles import JOINER
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.members import MEASURE
@@ -22,6 +23,7 @@ _BARE_TOTAL = (
     r"(?:(?:<labels.total>|<labels.all>|<labels.total_alone>|<locating.nation>|<locating.level>)"
     r"\W*){1,4}"
 )
+_PADDING = re.compile(rf"^0+ |(?<=[{UNSPACED}]) ")  # the code of a total, and spaced characters
 _FEWEST = 3  # labels of a section, for them to be judged apart from the other sections
 
 
@@ -66,6 +68,7 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
             if depth < len(path)
         }
         found = _resolved(list(dict.fromkeys(steps.values())), line, around)
+        found |= dict.fromkeys(_recurring(found))
         sections: dict[tuple[str, ...], set[Area]] = defaultdict(set)
         for step, area in found.items():
             if area:
@@ -128,14 +131,18 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
         if not asked:
             return dict.fromkeys(steps)
         texts, codes, within = zip(*asked, strict=True)
-        areas = resolve(
+        read = partial(
+            resolve,
             texts,
             codes=codes if any(codes) else (),
             heading=" ".join(filter(None, (line.heading, line.codes))).strip(MEASURE),
-            within=within,
             language=around.language,
             publisher=around.publisher,
         )
+        areas = read(within=within)
+        countries = {each.id for each in areas if each and each.kind == "country"}
+        if len(countries) == 1 and not any(within):  # the total of a line tells where the rest are
+            areas = read(within=countries.pop())
         known = dict(zip(asked, areas, strict=True))
         return {step: known.get(step[1:]) for step in steps}
 
@@ -149,9 +156,18 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
     return found
 
 
+def _recurring(found: dict[_Step, Area | None]) -> list[_Step]:
+    """Return the countries that stand under several places, as partners do, or "CV" by chance."""
+    holders: dict[str, set[str | None]] = defaultdict(set)
+    for step in found:
+        holders[step.text].add(step.within)
+    countries = (step for step, area in found.items() if area and area.kind in ("country", "group"))
+    return [step for step in countries if len(holders[step.text]) >= _FEWEST]
+
+
 def _is_bare_total(text: str, around: Around) -> bool:
     """Whether a label says "Total" or "All regions", and names nothing."""
-    language, words = around.language, plain(text)
+    language, words = around.language, _PADDING.sub("", plain(text))
     is_total = language.has("locating.nation", words) or aggregate_of(text, language)
     return bool(is_total and language.pattern(_BARE_TOTAL).fullmatch(words))
 

@@ -26,6 +26,7 @@ _NEIGHBOURS = 200  # earlier combinations, among which those of a later batch ar
 _WORDING = 20  # members of each dimension, by which the language is told
 
 Combination = tuple[str | None, ...]
+Members = dict[str, str | None]
 
 
 def located(found: Extracted, document: Document) -> Extracted:
@@ -95,7 +96,7 @@ class _Side:
         self.choice: Choice = choose(columns, around)
         self._around, self._whole = around, around.area
         self._known: dict[Combination, Trail] = {}
-        self._taken: set[tuple[str, Combination]] = set()
+        self._taken: dict[tuple[str, Combination], Members] = {}
         if self.choice.lines:
             self._read([columns[name] for name in self.choice.names])
         areas = {each.area for each in self._known.values()}
@@ -139,8 +140,13 @@ class _Side:
                 trail.members, trail.area = given, None if trail.is_lost else self._whole
             else:
                 trail.members |= dict.fromkeys(self.choice.spare)
-                # Two rows that come to one area stay apart, so the second keeps its labels.
-                if (key := (trail.area.id, tuple(trail.members.values()))) in self._taken:
-                    trail.members = given
-                self._taken.add(key)
+                self._keep_apart(trail, trail.area, given)
             self._known[combination] = trail
+
+    def _keep_apart(self, trail: Trail, area: Area, given: Members) -> None:
+        """Of two rows that come to one area, the second keeps the labels in which it differs."""
+        first = self._taken.setdefault((area.id, tuple(trail.members.values())), given)
+        if first is not given:
+            own = {n: t if t != first[n] else trail.members[n] for n, t in given.items()}
+            is_free = self._taken.setdefault((area.id, tuple(own.values())), given) is given
+            trail.members = own if is_free else given
