@@ -142,3 +142,27 @@ def test_no_two_rows_become_one_however_they_are_batched(seed, monkeypatch):
     assert len({str(pair) for pair in zip(areas(found), dimensions(found), strict=True)}) == len(
         rows
     )
+
+
+def test_a_class_of_land_under_every_state_is_a_dimension():
+    rows = [(state, kind) for state in STATES for kind in ("Coastal Plain", "Upland", "Delta")]
+    found = records("State,Area", rows)
+    assert areas(found) == [STATES[state] for state, _ in rows]
+    assert dimensions(found) == [{"Area": kind} for _, kind in rows]
+
+
+def test_towns_of_one_name_are_told_apart_by_their_states():
+    rows = [("Texas", "Paris"), ("Texas", "Italy"), ("Ohio", "Dayton"), ("Maine", "Paris")]
+    found = records("State,City", rows)
+    assert areas(found) == ["US-TX/paris", "US-TX/italy", "US-OH/dayton", "US-ME/paris"]
+    assert not any(dimensions(found))
+
+
+def test_a_heading_that_recurs_under_places_is_no_country():
+    header = [
+        ["", *(text for state in STATES for text in (state, None))],
+        ["", *["Tonnes", "CV"] * 4],
+    ]
+    rows = [["Wheat", *range(140, 220, 11)], ["Barley", *range(20, 75, 7)]]
+    merges = [f"{a}1:{b}1" for a, b in ("BC", "DE", "FG", "HI")]
+    assert set(areas(figures(workbook([*header, *rows], merges)))) == set(STATES.values())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import pyarrow as pa
@@ -19,6 +19,7 @@ from warehouse_crawler.tables.locating.paths import Line, Trail, follow
 _SAMPLED = 200  # members, by which a dimension is judged
 _CODE = re.compile(r"[A-Z\d][A-Z\d_.\-]*\d[A-Z]?|\d|[A-Z]{2,3}\d?")
 _MOSTLY = 0.8  # of the members of a column of codes
+_CROSSED = 1.5  # pairs for each member of the longer line
 _NAMESAKES = 2  # codes for each name, at most: there are many counties of one name
 
 Columns = Mapping[str, pa.Array]
@@ -44,38 +45,53 @@ def choose(columns: Columns, around: Around) -> Choice:
     sizes = {name: len(each) for name, each in members.items() if len(each)}
     codes = [name for name in sizes if _are_codes(members[name][:_SAMPLED].to_pylist())]
     found: dict[Line, list[Area]] = {}
-    unknown: list[str] = []
+    unknown: list[str] = []  # headed as places, of which none is known
     for name in sorted(sizes, key=lambda name: (name in codes, sizes[name])):
         if any(name == line.codes for line in found):
             continue
-        fitting = (
-            code
-            for code in codes
-            if name not in codes
-            and 1 < sizes[name] <= sizes[code] <= _NAMESAKES * sizes[name]
-            and _determine(columns, [code], name)
-        )
-        line = Line(name, name, min(fitting, key=sizes.__getitem__, default=None))
-        areas = _sampled_areas(line, columns, around)
-        if not areas and _is_misnamed(line, sizes, around):
-            line = replace(line, heading=around.breakdown)
-            areas = _sampled_areas(line, columns, around)
-        if areas and not _are_others(line, areas, around):
-            found[line] = areas
-        elif not areas and sizes[name] > 1 and _is_headed(line, "locating.level", around, True):
-            unknown.append(name)
+        for line in _readings(name, codes, sizes, columns, around):
+            if areas := _sampled_areas(line, columns, around):
+                found |= {} if _are_others(line, areas, around) else {line: areas}
+                break
+        else:
+            if sizes[name] > 1 and around.language.equals("locating.level", name_words(name)):
+                unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
-    for pair in combinations(lines, 2):
-        if _cross(pair, found, columns):
-            reporters = [each for each in pair if _is_headed(each, "locating.reporter", around)]
-            if len(reporters) != 1:
+    for pair in combinations(list(lines), 2):
+        if set(pair) <= set(lines) and _cross(pair[0].name, pair[1].name, columns):
+            if (other := _dimension_of(pair, found, around)) is None:
                 return Choice(is_unsure=True)
-            lines = [each for each in lines if each in reporters or each not in pair]
+            lines.remove(other)
     used = Choice(lines).names
-    if any(not (used and _determine(columns, used, name)) for name in unknown):
-        return Choice(is_unsure=True)
+    for name in unknown:
+        is_class = any(_cross(name, line.name, columns) for line in lines)
+        if not (is_class or (used and _determine(columns, used, name))):
+            return Choice(is_unsure=True)
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
     return Choice(lines, [each for each in spare if _is_code_of_place(each, columns, used, around)])
+
+
+def _readings(
+    name: str, codes: Sequence[str], sizes: Mapping[str, int], columns: Columns, around: Around
+) -> Iterator[Line]:
+    """Yield the ways in which a column may be a line of places, the best informed first."""
+    fitting = (
+        code
+        for code in codes
+        if name not in codes
+        and 1 < sizes[name] <= sizes[code] <= _NAMESAKES * sizes[name]
+        and _determine(columns, [code], name)
+    )
+    if code := min(fitting, key=sizes.__getitem__, default=None):
+        yield Line(name, name, code)
+    yield (line := Line(name, name))
+    if _is_misnamed(line, sizes, around):
+        yield Line(name, around.breakdown, code)
+
+
+def is_slight(areas: Iterable[Area | None]) -> bool:
+    """Whether little but a heading says that these are places: at most one is in a list."""
+    return len({each.id for each in areas if each and "/" not in each.id}) < 2
 
 
 def _are_codes(texts: Sequence[str]) -> bool:
@@ -117,9 +133,8 @@ def _is_misnamed(line: Line, sizes: Mapping[str, int], around: Around) -> bool:
     return is_plain and is_breakdown and not is_named and sizes[line.name] == max(sizes.values())
 
 
-def _is_headed(line: Line, key: str, around: Around, whole: bool = False) -> bool:
-    test = around.language.equals if whole else around.language.has
-    return test(key, name_words(line.heading))
+def _is_headed(line: Line, key: str, around: Around) -> bool:
+    return around.language.has(key, name_words(line.heading))
 
 
 def _are_others(line: Line, areas: Sequence[Area], around: Around) -> bool:
@@ -138,14 +153,24 @@ def _usual_kind(areas: Sequence[Area]) -> str:
     return Counter(each.kind for each in areas).most_common(1)[0][0]
 
 
-def _cross(pair: tuple[Line, Line], found: Mapping[Line, list[Area]], columns: Columns) -> bool:
-    """Whether two lines name places of one kind, and one does not only group those of the other."""
-    outer, inner = (found[line] for line in pair)
-    ids = {each.id for each in outer}
-    if _usual_kind(outer) != _usual_kind(inner):
-        return False
-    if len(ids) == 1:
-        return (
-            len(set(inner)) > 1 and ids < {each.id for each in inner} and outer[0].kind == "country"
-        )
-    return not _determine(columns, [pair[1].name], pair[0].name)
+def _cross(first: str, second: str, columns: Columns) -> bool:
+    """Whether the members of two columns recur with each other, so that neither is a mere group."""
+    pairs = _distinct(columns, [first, second]).drop_null()
+    few, many = sorted(len(each.unique()) for each in pairs.columns)
+    shared = pc.is_in(pairs[0].unique(), pairs[1].unique()).true_count  # origins are destinations
+    is_full = 2 * len(pairs) >= few * many and len(pairs) >= _CROSSED * many
+    return few > 1 and (is_full or (2 * shared > few and len(pairs) > many and shared > many / 2))
+
+
+def _dimension_of(
+    pair: tuple[Line, Line], found: Mapping[Line, list[Area]], around: Around
+) -> Line | None:
+    """Of two lines that cross, return the one that is not the area, if that can be told."""
+    for others in (
+        [line for line in pair if not _is_headed(line, "locating.reporter", around)],
+        [line for line in pair if is_slight(found[line])],
+    ):
+        if len(others) == 1:
+            return others[0]
+    fewer, more = (set(found[line]) for line in pair)
+    return pair[0] if is_slight(fewer) and fewer.isdisjoint(more) else None

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _BARE_TOTAL = (
     r"\W*){1,4}"
 )
 _PADDING = re.compile(rf"^0+ |(?<=[{UNSPACED}]) ")  # the code of a total, and spaced characters
+_resolve = lru_cache(maxsize=32)(resolve)  # the sheets of a workbook often have the same lines
 _FEWEST = 3  # labels of a section, for them to be judged apart from the other sections
 
 
@@ -132,7 +133,7 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
             return dict.fromkeys(steps)
         texts, codes, within = zip(*asked, strict=True)
         read = partial(
-            resolve,
+            _resolve,
             texts,
             codes=codes if any(codes) else (),
             heading=" ".join(filter(None, (line.heading, line.codes))).strip(MEASURE),

@@ -18,7 +18,7 @@ from warehouse_crawler.tables.checks.figures import groups
 from warehouse_crawler.tables.checks.reading import CHECKED
 from warehouse_crawler.tables.locating import members
 from warehouse_crawler.tables.locating.around import Around
-from warehouse_crawler.tables.locating.lines import Choice, Columns, choose
+from warehouse_crawler.tables.locating.lines import Choice, Columns, choose, is_slight
 from warehouse_crawler.tables.locating.members import MEASURE
 from warehouse_crawler.tables.locating.paths import Trail, follow
 
@@ -43,6 +43,8 @@ def located(found: Extracted, document: Document) -> Extracted:
     around = Around(relation, document, detect_language(_wording(relation, down, across)))
     rows = _Side(down, around)
     columns = _Side(across, around)
+    if rows.varies and columns.varies and is_slight(columns.areas):
+        columns = _Side({}, around)
     batches: Iterator[pa.RecordBatch] = chain(head, rest)
     is_crossed = rows.varies and columns.varies
     if is_crossed or rows.choice.is_unsure or columns.choice.is_unsure:
@@ -94,14 +96,13 @@ class _Side:
 
     def __init__(self, columns: Columns, around: Around) -> None:
         self.choice: Choice = choose(columns, around)
-        self._around, self._whole = around, around.area
+        self._around = around
         self._known: dict[Combination, Trail] = {}
         self._taken: dict[tuple[str, Combination], Members] = {}
         if self.choice.lines:
             self._read([columns[name] for name in self.choice.names])
-        areas = {each.area for each in self._known.values()}
-        self.varies = len(areas) > 1
-        self.sole = areas.pop() if len(areas) == 1 else None
+        self.areas = {each.area for each in self._known.values()}
+        self.varies = len(self.areas) > 1
 
     def measures(self, measures: Sequence[Measure]) -> Iterator[Measure]:
         for measure in measures:
@@ -137,7 +138,7 @@ class _Side:
         for combination, trail in zip(new, trails, strict=False):
             given = dict(zip(names, combination, strict=True))
             if trail.is_lost or not trail.area:
-                trail.members, trail.area = given, None if trail.is_lost else self._whole
+                trail.members, trail.area = given, None if trail.is_lost else self._around.area
             else:
                 trail.members |= dict.fromkeys(self.choice.spare)
                 self._keep_apart(trail, trail.area, given)
