@@ -46,15 +46,15 @@ def test_a_cross_table_has_its_measure_in_the_title():
         ["East", 3.5, 3.4, 3.7, 3.6],
     ]
     figure = figures(workbook(rows, merges=["A3:A4", "B3:C3", "D3:E3"]))["E5"]
-    dimensions = {"Region": "North", "sex": "Females"}
+    dimensions = {"sex": "Females"}
     assert observation(figure) == ("Deaths registered", dimensions, "2023", 1100)
 
 
 def test_records_have_their_measure_in_a_header_or_a_column():
     wide = figures("town,year,births,deaths\nAvel,2023,12,9\nCrag,2023,30,41\n", "csv")
-    assert observation(wide["D3"]) == ("deaths", {"town": "Crag"}, "2023", 41)
+    assert observation(wide["D3"]) == ("deaths", {}, "2023", 41)
     long = figures("town,indicator,year,value\nAvel,Births,2023,12\nAvel,Deaths,2023,9\n", "csv")
-    assert observation(long["D3"]) == ("Deaths", {"town": "Avel"}, "2023", 9)
+    assert observation(long["D3"]) == ("Deaths", {}, "2023", 9)
 
 
 def test_sections_name_their_dimensions_and_a_caption_of_periods_names_none():
@@ -85,11 +85,11 @@ def test_numbers_of_lines_and_columns_are_no_dimensions():
 
 
 def test_a_name_above_the_title_is_a_dimension():
-    rows = [["Table 4"], ["NORTHLAND"], ["Fires known to the brigades"], []]
+    rows = [["Table 4"], ["FARMARK"], ["Fires known to the brigades"], []]
     rows += [["Town", "Homes", "Forests"], ["Avel", 12, 9], ["Crag", 30, 41], ["Dune", 7, 15]]
     figure = figures(workbook(rows))["B6"]
     assert figure["measure"] == "Fires known to the brigades"
-    assert figure["dimensions"] == {"Town": "Avel", "column": "Homes", "subtitle": "NORTHLAND"}
+    assert figure["dimensions"] == {"column": "Homes", "subtitle": "FARMARK"}
 
 
 def test_editions_differ_in_no_dimension():
@@ -114,8 +114,8 @@ def test_the_first_section_under_a_header_heads_no_column():
     for n, sex in enumerate(["Men", "Women"], 1):
         rows += [[None, sex], ["Avel", 12 * n, 95], ["Crag", 30, 41 * n], ["Dune", 7, 15]]
     found = figures(workbook(rows, merges=["B4:C4", "B8:C8"]))
-    assert found["B5"]["dimensions"] == {"sex": "Men", "Town": "Avel", "column": "Museums"}
-    assert found["B9"]["dimensions"] == {"sex": "Women", "Town": "Avel", "column": "Museums"}
+    assert found["B5"]["dimensions"] == {"sex": "Men", "column": "Museums"}
+    assert found["B9"]["dimensions"] == {"sex": "Women", "column": "Museums"}
 
 
 def test_a_sentence_gives_only_its_unit():

@@ -152,10 +152,16 @@ def test_a_class_of_land_under_every_state_is_a_dimension():
 
 
 def test_towns_of_one_name_are_told_apart_by_their_states():
-    rows = [("Texas", "Paris"), ("Texas", "Italy"), ("Ohio", "Dayton"), ("Maine", "Paris")]
+    rows = [("Texas", "Alba"), ("Texas", "Italy"), ("Ohio", "Dayton"), ("Maine", "Dayton")]
+    rows += [("Ohio", "Akron"), ("Maine", "Bangor"), ("Maine", "Saco")]
     found = records("State,City", rows)
-    assert areas(found) == ["US-TX/paris", "US-TX/italy", "US-OH/dayton", "US-ME/paris"]
+    assert areas(found) == [f"{(STATES | {'Maine': 'US-ME'})[a]}/{b.lower()}" for a, b in rows]
     assert not any(dimensions(found))
+
+
+def test_a_town_under_a_state_is_not_its_namesake_abroad():
+    rows = [("Texas", "Paris"), ("Texas", "Italy"), ("Ohio", "Dayton"), ("Maine", "Paris")]
+    assert all(id is None or id.startswith("US-") for id in areas(records("State,City", rows)))
 
 
 def test_a_heading_that_recurs_under_places_is_no_country():

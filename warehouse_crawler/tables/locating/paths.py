@@ -131,20 +131,7 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
         asked = [each for each in distinct if not _is_bare_total(each[0], around)]
         if not asked:
             return dict.fromkeys(steps)
-        texts, codes, within = zip(*asked, strict=True)
-        read = partial(
-            _resolve,
-            texts,
-            codes=codes if any(codes) else (),
-            heading=" ".join(filter(None, (line.heading, line.codes))).strip(MEASURE),
-            language=around.language,
-            publisher=around.publisher,
-        )
-        areas = read(within=within)
-        countries = {each.id for each in areas if each and each.kind == "country"}
-        if len(countries) == 1 and not any(within):  # the total of a line tells where the rest are
-            areas = read(within=countries.pop())
-        known = dict(zip(asked, areas, strict=True))
+        known = dict(zip(asked, _asked(asked, line, around), strict=True))
         return {step: known.get(step[1:]) for step in steps}
 
     found = together(steps)
@@ -155,6 +142,34 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
         for section in sections.values():
             found |= together(section) if len(section) >= _FEWEST else {}
     return found
+
+
+def _asked(
+    labels: Sequence[tuple[str, str, str | None]], line: Line, around: Around
+) -> list[Area | None]:
+    """Return the area of each label, given with its code and the area above it."""
+    texts, codes, within = zip(*labels, strict=True)
+    heading = " ".join(filter(None, (line.heading, line.codes))).strip(MEASURE)
+    read = partial(
+        _resolve, texts, heading=heading, language=around.language, publisher=around.publisher
+    )
+    areas = read(codes=codes, within=within)
+    countries = {each.id for each in areas if each and each.kind == "country"}
+    if len(countries) == 1 and not any(within):  # the total of a line tells where the rest are
+        again = read(codes=codes, within=countries.pop())
+        areas = [old and new for old, new in zip(areas, again, strict=True)]
+    if "".join(codes).isalpha():  # "FRA" is also a region's code, so the name has the last word
+        named = read(within=within)
+        areas = [n if n and n.kind == "country" else a for n, a in zip(named, areas, strict=True)]
+    return [None if _is_astray(a, id) else a for a, id in zip(areas, within, strict=True)]
+
+
+def _is_astray(area: Area | None, within: str | None) -> bool:
+    """Whether a label under a region was taken for a part of another country."""
+    if not (area and within):
+        return False
+    own, above = parents(area.id), parents(within)
+    return bool(own and above and own[-1] != above[-1])
 
 
 def _recurring(found: dict[_Step, Area | None]) -> list[_Step]:
@@ -179,7 +194,9 @@ def _whole(areas: set[Area], given: Area | None) -> Area | None:
         return given if any(contains(given.id, each.id) for each in areas) else None
     chains = [parents(each.id) for each in areas]
     shared = [id for id in chains[0] if all(id in chain for chain in chains)]
-    if len(areas) < _FEWEST or not shared or not any(c[0] == shared[0] for c in chains):
+    if len(areas) < _FEWEST or not shared:
         return None
+    if not any(each.kind == "region" or parents(each.id)[0] == shared[0] for each in areas):
+        return None  # towns of several regions are a selection too
     whole = area_of(shared[0])
     return whole if whole and whole.kind != "group" else None
