@@ -18,6 +18,7 @@ from warehouse_crawler.api.repairing import Repair, repair
 from warehouse_crawler.api.results import Results
 from warehouse_crawler.api.revisions import Change, Diff, diff
 from warehouse_crawler.api.searching import SearchResult, Verdict
+from warehouse_crawler.api.series import Point
 from warehouse_crawler.api.training import train
 from warehouse_crawler.api.upkeep import Status, Verification
 from warehouse_crawler.api.warehouse import Warehouse, open
@@ -50,6 +51,7 @@ __all__ = [
     "Finding",
     "NotFoundError",
     "Note",
+    "Point",
     "Problem",
     "Record",
     "Repair",

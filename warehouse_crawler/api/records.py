@@ -134,6 +134,7 @@ class Figure(Record):
     dimensions: dict[str, str] | None
     corrected: str | None
     area: Area | None
+    series: str | None
 
 
 class Table(Record):

@@ -14,6 +14,7 @@ from warehouse_crawler.api.dictionaries import Dictionaries
 from warehouse_crawler.api.querying import Querying
 from warehouse_crawler.api.revisions import Revisions
 from warehouse_crawler.api.searching import Searching
+from warehouse_crawler.api.series import Series
 from warehouse_crawler.api.upkeep import Upkeep
 
 
@@ -23,6 +24,7 @@ class Warehouse(
     Querying,
     Searching,
     Cataloguing,
+    Series,
     Revisions,
     Dictionaries,
     Auditing,

@@ -16,6 +16,7 @@ from warehouse_crawler.web.downloads import exported, spreadsheet
 
 Data = dict[str, Any]
 RESULTS = 20  # of a search, unless `n` says otherwise
+LEAST_PERIODS = 3  # two points show no course
 
 
 def _filters(call: Call) -> Data:
@@ -62,14 +63,20 @@ def table(call: Call) -> Data:
     """Give one page of the table that holds a tuple or figure, and the figure's series."""
     record = call.warehouse.trace(call.text("id"))
     stored = StoredTable(call.warehouse, record.id)
-    series = stored.series_of(record)
+    points = list(call.warehouse.series(record.id)) if record.get("period") else []
+    series = points if len(points) >= LEAST_PERIODS else []
     return {
         "record": record,
         "title": stored.title,
         **stored.page(call.page if call.text("page") else None, PAGE_ROWS),
         "series": series,
-        "chart": charts.of_series(series, record.id),
+        "chart": charts.of_series(series, record),
     }
+
+
+def series(call: Call) -> Data:
+    points = list(call.warehouse.series(call.text("id")))
+    return {"id": points[0].series, "points": points}
 
 
 def export_table(call: Call) -> Response:

@@ -38,6 +38,7 @@ PAGES: dict[str, tuple[View, str]] = {
     "/sql": (sql.query, "sql.html"),
 }
 FILES: dict[str, View] = {
+    "/api/series/{id}": answers.series,
     "/export/search.{format}": answers.export_search,
     "/export/table/{id}.{format}": answers.export_table,
     "/export/sql.{format}": sql.export,

@@ -26,25 +26,22 @@ def _time(period: str) -> float | None:
     )
 
 
-def of_series(series: Sequence[Figure], chosen: str) -> dict[str, Any] | None:
+def of_series(series: Sequence[Figure], chosen: Figure) -> dict[str, Any] | None:
     times = [_time(each["period"]) for each in series]
+    # Editions may differ in scale. All are drawn in that of the unit that the chart names.
+    scale = 1 if chosen.get("unit") == "%" else chosen.get("scale") or 1
     points = [
         {
             "x": index if None in times else times[index],
-            "y": None if each["value"] is None else each["value"] * _shown_scale(each),
+            "y": None if each["value"] is None else each["value"] * (each["scale"] or 1) / scale,
             "label": each["period"],
             "text": each["raw"],
             "id": each["id"],
-            "chosen": each["id"] == chosen,
+            "chosen": each["id"] == chosen["id"],
         }
         for index, each in enumerate(series)
     ]
     return line(points)
-
-
-def _shown_scale(figure: Figure) -> float:
-    """A percentage is drawn as shown. Other units name their own scale."""
-    return (figure["scale"] or 1) if figure["unit"] == "%" else 1
 
 
 def line(points: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:

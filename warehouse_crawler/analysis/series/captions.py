@@ -1,0 +1,86 @@
+"""What a table says of itself: its subject, and the date of its edition."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from urllib.parse import unquote, urlsplit
+
+from warehouse_crawler.analysis.observations import Run
+from warehouse_crawler.analysis.series.alignment import reading_of
+from warehouse_crawler.analysis.series.wording import shared_labels
+from warehouse_crawler.language.editions import dating_years, read_name, release_dates, years_in
+from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.words import plain
+from warehouse_crawler.store.parts import Part
+
+_EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{1,4}){1,2}$")
+_OPAQUE = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}")
+_INDEX_BASE = re.compile(r"(\d{4})[^=,;()]{0,12}= ?100")
+
+
+@dataclass(frozen=True)
+class Caption:
+    """The words that name a table, without dates, and the dates that order its editions."""
+
+    url: str
+    document: str
+    labels: list[str]  # the words of the labels that all its runs have
+    title: list[str]
+    numbers: list[str]  # in the title
+    sheet: list[str]
+    address: list[str]
+    bases: list[str]  # the years of an index base, or of constant prices
+    first: str  # the first and the last day that it covers
+    last: str
+    released: list[int]  # from a note
+    named: list[int]  # the latest date in its title, sheet or address
+    stage: int  # below zero for "provisional", above for "revised" or "v2"
+
+    @property
+    def subject(self) -> frozenset[str]:
+        return frozenset(self.labels + self.title)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Caption:
+        return cls(**json.loads(text))
+
+
+def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
+    """Describe a table by its dated runs, of which there must be one."""
+    relation, url = part.relation, urlsplit(part.origin.url)
+    paths = (unquote(url.path), relation.member or "", unquote(url.query))
+    path = _OPAQUE.sub(" ", " ".join(_EXTENSION.sub("", each.lower()) for each in paths))
+    names = [read_name(text or "") for text in (relation.title, relation.sheet, path)]
+    title, sheet, address = (sorted(w for w in n.words if not find_periods(w)[0]) for n in names)
+    table = runs[0].table
+    periods = [when for when in table.when.values if when]
+    first, last = min(each.start for each in periods), max(each.end for each in periods)
+    # "House prices, 2019" is dated by its year, and "at 2015 prices" is defined by it.
+    own_years = {first[:4], last[:4]}
+    lines = (relation.title or "").split(" — ")
+    lines += [note["text"] for note in relation.notes if note["kind"] == "unit"]
+    bases = {year for line in lines if not dating_years(plain(line)) for year in years_in(line)}
+    indexed = _INDEX_BASE.findall(" ; ".join([*lines, relation.sheet or ""]))
+    shared = shared_labels(reading_of(run).wording for run in runs)
+    released = [date for note in relation.notes for date in release_dates(note["text"])]
+    return Caption(
+        part.origin.url,
+        part.origin.sha256,
+        sorted({word for label in shared for word in label} - own_years - {*indexed}),
+        title,
+        sorted(set(names[0].numbers) - own_years),
+        sheet,
+        address,
+        sorted(bases - own_years | {*indexed}),
+        first,
+        last,
+        list(max(released, default=())),
+        list(max((date for name in names for date in name.dates), default=())),
+        sum(name.stage for name in names),
+    )

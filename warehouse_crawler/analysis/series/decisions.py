@@ -1,0 +1,57 @@
+"""The joins and splits that people made, in a text file that outlasts the index."""
+
+from __future__ import annotations
+
+import json
+import os
+import tomllib
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.store.warehouse import Warehouse
+
+FILE, FORMAT = "series.toml", 1
+_HEAD = f"# Joins and splits of series, in order. Delete one to withdraw it.\nformat = {FORMAT}\n"
+
+
+class Decision(NamedTuple):
+    """The series of one figure takes in that of another; with no other, it is split there."""
+
+    figure: str
+    join: str | None = None
+
+
+def read(warehouse: Warehouse) -> list[Decision]:
+    path = warehouse.folder / FILE
+    if not path.exists():
+        return []
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if written.pop("format", None) != FORMAT:
+            raise ValueError(f"its format is not {FORMAT}, so a later release may have written it")
+        found = [_decision(each) for each in written.pop("decision", [])]
+        if written:
+            raise ValueError(f"{next(iter(written))!r} is no key of this file")
+    except (ValueError, TypeError) as error:
+        raise WarehouseError(f"{path}: {error}. Mend that, or move the file away.") from None
+    return found
+
+
+def _decision(entry: object) -> Decision:
+    match entry:
+        case {"join": [str(figure), str(other)], **rest} if not rest:
+            return Decision(figure, other)
+        case {"split": str(figure), **rest} if not rest:
+            return Decision(figure)
+    raise ValueError('a decision is either join = ["ID", "ID"] or split = "ID"')
+
+
+def append(warehouse: Warehouse, decision: Decision) -> None:
+    line = f"join = {json.dumps(decision)}" if decision.join else f'split = "{decision.figure}"'
+    lock = FileLock(warehouse.locks / f"{FILE}.lock")
+    with lock, (warehouse.folder / FILE).open("a", encoding="utf-8") as file:
+        file.write(f"{'' if file.tell() else _HEAD}\n[[decision]]\n{line}\n")
+        file.flush()
+        os.fsync(file.fileno())
