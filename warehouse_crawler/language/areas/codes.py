@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from warehouse_crawler.language.areas import gazetteer
+from warehouse_crawler.language.areas import gazetteer, spellings
 from warehouse_crawler.language.words import name_words
 
 FIT = 0.8  # the share of a line's codes that its scheme must know; the rest are totals and such
@@ -66,7 +66,7 @@ class Scheme:
         ):
             return None
         holders = (self.regions.get(code[:end]) for end in (4, 3))
-        holder = next(filter(None, holders), gazetteer.abbreviations()[code[:2]][0])
+        holder = next(filter(None, holders), spellings.abbreviations()[code[:2]][0])
         is_iso = f"{code[:2]}{len(code) - 2}" in gazetteer.listed("nuts", "levels")
         return Coded("", holder, "region", f"nuts:{code}", is_iso)
 
@@ -87,7 +87,7 @@ def _scheme(entry: dict[str, Any]) -> Scheme:
 @cache
 def schemes() -> dict[str, Scheme]:
     found = [_scheme(entry) for entry in gazetteer.facts()["schemes"]]
-    m49 = Scheme("m49", "", gazetteer.numbered_countries(), {}, "m49|iso", "")
+    m49 = Scheme("m49", "", spellings.numbered_countries(), {}, "m49|iso", "")
     return {each.id: each for each in (*found, m49)}
 
 
@@ -102,7 +102,9 @@ def schemes_named(heading: str) -> list[Scheme]:
     return [each for each in schemes().values() if re.search(rf"\b(?:{each.names})\d?\b", words)]
 
 
-def best_scheme(offered: Iterable[Scheme], codes: Collection[str]) -> Scheme | None:
+def best_scheme(
+    offered: Iterable[Scheme], codes: Collection[str], fit: float = FIT
+) -> Scheme | None:
     """Return the scheme that knows a line's codes, if one alone does.
 
     Of two from one country the smaller wins when the line has most of its regions: the codes of
@@ -111,7 +113,7 @@ def best_scheme(offered: Iterable[Scheme], codes: Collection[str]) -> Scheme | N
     fitting = [
         scheme
         for scheme in offered
-        if codes and sum(scheme.read(code) is not None for code in codes) >= FIT * len(codes)
+        if codes and sum(scheme.read(code) is not None for code in codes) >= fit * len(codes)
     ]
     if len(fitting) > 1 and len({each.country for each in fitting}) == 1:
         fitting = [each for each in fitting if 2 * len(codes) > len(each.regions)]

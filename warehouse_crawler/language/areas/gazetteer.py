@@ -1,23 +1,21 @@
-"""The places that have an id of their own: what they are called, and what holds them."""
+"""The places that have an id of their own: their kinds, and what holds them."""
 
 from __future__ import annotations
 
-import gettext
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from warehouse_crawler.language.areas.names import key_of, split_kind
-from warehouse_crawler.language.vocabulary import known_codes, written
+from warehouse_crawler.language.areas.names import key_of
+from warehouse_crawler.language.vocabulary import written
 
 _NO_PLACES = ("ZZ", "XA", "XB", "QO", "UN")  # CLDR's placeholders, and an organisation
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _UNION = re.compile(r"(EU|EZ)(\d\d)(?:_(\d{4}))?")  # with the number of its members
 
 
@@ -42,7 +40,7 @@ def listed(section: str, key: str) -> frozenset[str]:
 
 
 @cache
-def _iso(part: str) -> list[dict[str, str]]:
+def iso_entries(part: str) -> list[dict[str, str]]:
     """Read pycountry's file, which is several times quicker than making its objects."""
     import pycountry
 
@@ -50,7 +48,7 @@ def _iso(part: str) -> list[dict[str, str]]:
     return list(json.loads(path.read_bytes())[part])
 
 
-def _forms(name: str) -> list[str]:
+def iso_forms(name: str) -> list[str]:
     """ISO writes ``Wales [Cymru GB-CYM]`` and ``Svalbard (Arctic Region)``."""
     bare = re.sub(r" ?[A-Z]{2}-\w+\]|\]| ?\(.*\)|[*†]", "", name)
     return [form.strip() for form in re.split(r"\[| / ", bare) if form.strip()]
@@ -69,11 +67,13 @@ def _areas() -> dict[str, Area]:
     kinds = {
         each.strip(): kind for kind, types in facts()["types"].items() for each in types.split("|")
     }
-    for each in _iso("3166-2"):
+    for each in iso_entries("3166-2"):
         kind = kinds.get(each["type"], "county" if "parent" in each else "region")
-        head, _, lead = _forms(each["name"])[0].partition(", ")
+        head, _, lead = iso_forms(each["name"])[0].partition(", ")
         name = (
-            f"{lead} {head}" if lead and not key_of(lead.split()[-1]) else _forms(each["name"])[0]
+            f"{lead} {head}"
+            if lead and not key_of(lead.split()[-1])
+            else iso_forms(each["name"])[0]
         )
         found[each["code"]] = Area(each["code"], name, kind)
     for code, (kind, names, *_) in facts()["added"].items():
@@ -84,7 +84,7 @@ def _areas() -> dict[str, Area]:
 @cache
 def _holders() -> dict[str, str]:
     found = {}
-    for each in _iso("3166-2"):
+    for each in iso_entries("3166-2"):
         country, parent = country_of(each["code"]), each.get("parent", "")
         found[each["code"]] = f"{country}-{parent.rpartition('-')[2]}" if parent else country
     for code, (_, _, *members) in facts()["added"].items():
@@ -138,93 +138,32 @@ def contains(outer_id: str, inner_id: str) -> bool:
     return outer_id in parents(inner_id) or outer_id == "001" != inner_id
 
 
-def _index(names: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
-    found: dict[str, dict[str, None]] = {}
-    for name, code in names:
-        spellings = [name, name.translate(_UMLAUTS)]
-        if "-" in code and (short := split_kind(name))[1]:
-            spellings += [short[0], short[0].removesuffix("s")]  # "Stockholms län"
-        for spelling in spellings:
-            if key := key_of(spelling):
-                found.setdefault(key, {})[code] = None
-    return {key: tuple(codes) for key, codes in found.items()}
-
-
-def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield the names or adjectives of some language files, each with its place."""
-    for language in languages:
-        for code, names in written(language).get("places", {}).get(key, {}).items():
-            yield from ((name.strip(), code) for name in names.split("|"))
-
-
-@cache
-def _common_names() -> dict[str, tuple[str, ...]]:
-    """Index the names that count in any language: ISO's, ours, and all those of countries."""
-    from babel import Locale
-
-    names = list(written_names("names", known_codes()))
-    for language in known_codes():
-        names += [(name, code) for code, name in Locale(language).territories.items()]
-    for each in _iso("3166-1"):
-        keys = ("name", "common_name", "official_name")
-        names += [(each[key], each["alpha_2"]) for key in keys if key in each]
-    names += [(form, each["code"]) for each in _iso("3166-2") for form in _forms(each["name"])]
-    spelt = facts()["spellings"].items()
-    names += [(name, code) for code, each in spelt for name in each.split("|")]
-    added = facts()["added"].items()
-    ours = _index((name, code) for code, each in added for name in each[1].split("|"))
-    return _index(each for each in names if is_listed(each[1])) | ours
-
-
-@cache
-def _translated_names(language: str) -> dict[str, tuple[str, ...]]:
-    import pycountry
-    from babel import Locale, localedata
-
-    names = []
-    for part, key in (("3166-1", "alpha_2"), ("3166-2", "code")):
-        locales = [language, f"{language}_BR", f"{language}_CN", f"{language}_NO"]
-        texts = gettext.translation(f"iso{part}", pycountry.LOCALES_DIR, locales, fallback=True)
-        for each in _iso(part):
-            if (name := texts.gettext(each["name"])) != each["name"]:
-                names += [(form, each[key]) for form in (_forms(name) if key == "code" else [name])]
-    if language not in known_codes() and localedata.exists(language):
-        names += [(name, code) for code, name in Locale(language).territories.items()]
-    return _index(each for each in names if is_listed(each[1]))
-
-
-def named(name: str, languages: Iterable[str]) -> tuple[str, ...]:
-    """Return the code of every listed place that bears a name."""
-    key = key_of(name)
-    indexes = (_common_names(), *map(_translated_names, languages))
-    return tuple(dict.fromkeys(code for index in indexes for code in index.get(key, ())))
-
-
-@cache
-def abbreviations() -> dict[str, tuple[str, ...]]:
-    """Map ``DE``, ``DEU``, ``TX`` and ``US-TX`` to the places that are so written."""
-    pairs = [
-        (each[key], each["alpha_2"]) for each in _iso("3166-1") for key in ("alpha_2", "alpha_3")
-    ]
-    pairs += [("EL", "GR"), ("UK", "GB"), ("XK", "XK"), ("XKX", "XK"), ("WLD", "001")]
-    pairs += [("EUU", "EU"), ("EA", "EZ"), ("EMU", "EZ"), ("OED", "OECD")]
-    for code in (each["code"] for each in _iso("3166-2")):
-        pairs.append((code, code))
-        if code[3:].isalpha() and code[:2] in listed("countries", "abbreviated"):
-            pairs.append((code[3:], code))
-    found: dict[str, tuple[str, ...]] = {}
-    for letters, code in pairs:
-        found[letters] = (*found.get(letters, ()), code)
-    return found
-
-
-@cache
-def numbered_countries() -> dict[str, str]:
-    """Map the numbers of UN M49 to countries and groups."""
-    groups = {code: code for code in _areas() if code.isdigit()}
-    return groups | {each["numeric"]: each["alpha_2"] for each in _iso("3166-1")}
-
-
 @cache
 def regions_of(country: str) -> tuple[str, ...]:
     return tuple(code for code in _areas() if code.startswith(f"{country}-"))
+
+
+def is_inside(code: str, holder: str) -> bool:
+    """Whether a listed subdivision lies in an area, even if it has a country's code as well."""
+    return code != holder and (country_of(code) == holder or contains(holder, code))
+
+
+def is_kind(code: str, kinds: Iterable[str]) -> bool:
+    """Whether a listed place may be what a label or a heading calls a town, county or region."""
+    kind = kind_of(code) if is_listed(code) else "group"
+    is_town = kind == "town" or code in listed("territories", "towns")
+    fits = {"town": is_town, "county": is_town or kind == "county", "region": "-" in code}
+    return any(fits.get(each, True) for each in kinds)
+
+
+@cache
+def countries_speaking(languages: tuple[str, ...]) -> frozenset[str]:
+    """Return the countries whose regions a text in these languages may name without more ado."""
+    homes = (written(code).get("places", {}).get("countries", "") for code in languages)
+    others = (country for code in languages for country in listed("spoken", code))
+    return frozenset((*"|".join(homes).split("|"), *others)) - {""}
+
+
+@cache
+def groups() -> tuple[str, ...]:
+    return tuple(code for code, area in _areas().items() if area.kind == "group")

@@ -6,11 +6,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from warehouse_crawler.language.areas.gazetteer import abbreviations, contains, country_of, named
 from warehouse_crawler.language.areas.names import is_word, key_of, kind_named, split_kind
+from warehouse_crawler.language.areas.spellings import abbreviations, named
 from warehouse_crawler.language.marks import split_marks
 from warehouse_crawler.language.vocabulary import ANY
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import plain, split_words
 
 LONGEST = 100  # characters
 CODE = re.compile(r"\d{1,12}|\d[AB]\d{0,3}|[A-Z]{1,2}\d[\dA-Z]{0,8}|[A-Z]{3}[\dA-Z]{0,2}")
@@ -100,6 +100,9 @@ def _in_any_wording(text: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     """Look a name up, also when it is given in two languages: ``Polska Poland``."""
     if places := named(text, languages):
         return places
+    bare = " ".join(word for word in split_words(text) if not is_word("forms", word))
+    if countries := tuple(each for each in named(bare, languages) if each.isalpha()):
+        return countries  # "Turkey, Republic of"
     for gap in re.finditer(r" ?/ ?| \(| - | ", text):
         first, second = text[: gap.start()], text[gap.end() :]
         if ones := named(first, languages):
@@ -108,7 +111,3 @@ def _in_any_wording(text: str, languages: tuple[str, ...]) -> tuple[str, ...]:
                 # "New York, New York" is a town in its state.
                 return both if key_of(first) != key_of(second) or "/" in gap[0] else ()
     return ()
-
-
-def is_inside(code: str, holder: str) -> bool:
-    return country_of(code) == holder or contains(holder, code)

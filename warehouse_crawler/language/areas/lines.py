@@ -1,350 +1,199 @@
-"""Resolve the labels of a row or a column together, as each tells what its neighbours are."""
+"""What the labels of a row or a column say together: their country, level and scheme of codes."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 from warehouse_crawler.language.areas import codes as official
-from warehouse_crawler.language.areas.codes import Coded
 from warehouse_crawler.language.areas.gazetteer import (
-    Area,
-    area_of,
     canonical,
+    countries_speaking,
     country_of,
-    facts,
-    is_listed,
+    is_inside,
+    is_kind,
     kind_of,
-    listed,
-    parents,
 )
-from warehouse_crawler.language.areas.keywords import country_of_host
-from warehouse_crawler.language.areas.labels import Label, is_inside, read_label
-from warehouse_crawler.language.areas.names import heads_places, is_word, kinds_in, slug_of
-from warehouse_crawler.language.dimensions import dimension_of
+from warehouse_crawler.language.areas.labels import Label
+from warehouse_crawler.language.areas.names import heads_places, is_vague, is_word, kinds_in
 from warehouse_crawler.language.labels import aggregate_of
-from warehouse_crawler.language.vocabulary import ANY, Language, written
+from warehouse_crawler.language.vocabulary import ANY, Language
 from warehouse_crawler.language.words import plain
 
 WORLD = ""  # stands for the country of countries and groups
-_NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken for places too
-_RUN = 3  # so many neighbours from one country are places, whatever else the line holds
+RUN = 3  # so many neighbours from one country are places, whatever else the line holds
 # Abbreviations with fewer letters than this, their first apart, could spell places by chance.
 _FEWEST_LETTERS = 5
-_REPEATING = 1.5  # where labels stand this often on average, a repeated one is no namesake
-_LONGEST_NAME = 8  # words
+_FEWEST_CODES = 10  # fewer numbers with no names could fit a scheme by chance
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
+    """A label, its code, and the id of an area that holds it."""
+
     label: Label
     code: str
     within: str
 
 
-def resolve(
-    labels: Sequence[str],
-    *,
-    codes: Sequence[str] = (),
-    heading: str = "",
-    within: str | Sequence[str | None] | None = None,
-    language: Language,
-    publisher: str | None = None,
-) -> list[Area | None]:
-    """Return the area of each label of a line, or None where it is not sure.
-
-    ``codes`` has a code for each label. ``heading`` is what the line is called ("County"), with
-    the heading of its codes. ``within`` is the id of an area that holds them all, or one for each.
-    """
-    holders = [within] * len(labels) if within is None or isinstance(within, str) else within
-    given = Counter(country_of(each) for each in holders if each and is_listed(country_of(each)))
-    hint = max(given, key=given.__getitem__, default="") or country_of_host(publisher or "")
-    languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(hint))))
-    entries = []
-    for text, code, holder in zip(labels, codes or [""] * len(labels), holders, strict=True):
-        label = read_label(text, languages)
-        entries.append(_Entry(label, code.strip() or label.code, holder or ""))
-    line = _Line(entries, heading, hint, language, publisher or "")
-    found = line.areas()
-    return [found.get(entry) for entry in entries]
-
-
-@cache
-def _languages_of(country: str) -> tuple[str, ...]:
-    from babel.languages import get_official_languages
-
-    return tuple(each.partition("_")[0] for each in get_official_languages(country)[:2])
-
-
-def _home(code: str) -> str:
+def home_of(code: str) -> str:
     return country_of(code) if "-" in code else WORLD
 
 
-def _level(code: str) -> tuple[str, str]:
-    return _home(code), kind_of(code) if "-" in code else ""
+def level_of(code: str) -> tuple[str, str]:
+    return home_of(code), kind_of(code) if "-" in code else ""
 
 
-def _is_kind(code: str, kinds: Iterable[str]) -> bool:
-    """Whether a listed place may be what a label or a heading calls a town, county or region."""
-    kind = kind_of(code) if is_listed(code) else "group"
-    is_town = kind == "town" or code in listed("territories", "towns")
-    fits = {"town": is_town, "county": is_town or kind == "county", "region": "-" in code}
-    return any(fits.get(each, True) for each in kinds)
+class Line:
+    """The distinct labels of a line. ``hint`` is the country that its table or publisher is of."""
 
-
-class _Line:
-    """The distinct labels of a line, and what they say together of its country and its level."""
-
-    def __init__(
-        self, entries: list[_Entry], heading: str, hint: str, language: Language, publisher: str
-    ) -> None:
-        self.language, self.publisher, self.hint = language, publisher, hint
-        self.kinds = kinds_in(heading)
+    def __init__(self, entries: Sequence[Entry], heading: str, hint: str, language: Language):
+        self.language, self.hint, self.kinds = language, hint, kinds_in(heading)
+        self.spoken = countries_speaking(language.codes or language.own)
         self.times = Counter(entries)
         self.entries = [each for each in self.times if self._may_be_place(each)]
-        self.choices = {entry: self._choices(entry) for entry in self.entries}
+        # "North" and "Centre" are regions of too many countries to speak for any.
+        self.telling = [each for each in self.entries if not is_vague(each.label.text)]
+        self._held = Counter(
+            home for each in self.entries for home in {*map(home_of, each.label.holders)}
+        )
+        # "Texas (TX)" repeats itself, but "São Paulo (SP)" among towns is one of them.
+        self._is_repeated = _most(
+            label.text.endswith(")") and {*label.places} & {*label.holders}
+            for label in (each.label for each in self.entries)
+            if label.holders
+        )
+        self.holders = {each: self._holders(each.label) for each in self.entries}
+        self.choices = {each: self._choices(each) for each in self.entries}
         self.levels = Counter(
-            level for each in self.choices.values() for level in {_level(code) for code in each}
+            level for each in self.choices.values() for level in {*map(level_of, each)}
         )
         self.votes = Counter(
             home
-            for entry, each in self.choices.items()
-            for home in {*map(_home, each), *map(country_of, entry.label.holders)}
+            for each in self.telling
+            for home in {
+                *map(home_of, self.choices[each]),
+                *map(home_of, () if self._is_repeated else self.holders[each]),
+            }
         )
         self.share = sum(map(bool, self.choices.values())) / max(1, len(self.entries))
         self.is_listed = 2 * self.share >= 1  # else it may be towns, of which a few have namesakes
-        self.home = self._home()
+        self.home = self._home()  # a country, or WORLD, or None where it is not known
+        self._is_headed = heads_places(heading)
+        self._is_worded = _most(each.label.kind or each.label.holders for each in self.entries)
         self.scheme = self._scheme(heading)
         if self.scheme and self.scheme.country:
             self.home = self.scheme.country
-        told = sum(bool(each.label.kind or each.label.holders) for each in self.entries)
+        # Whether more than their being in a list says that the labels are places.
         self.is_told = (
-            heads_places(heading) or bool(self.scheme) or 2 * told > len(self.entries) > 1
+            self._is_headed or bool(self.scheme) or (self._is_worded and len(self.entries) > 1)
         )
 
-    def _may_be_place(self, entry: _Entry) -> bool:
+    def _may_be_place(self, entry: Entry) -> bool:
         label = entry.label
         if label.whole or not label.text:
             return bool(label.whole or entry.code) and not is_word("residual", label.text)
-        residual = ANY.has("places.residual", plain(label.text))
+        test = ANY.starts if label.holders else ANY.has
+        residual = test("places.residual", plain(label.text))
         return not (residual or aggregate_of(label.text, self.language))
 
-    def _choices(self, entry: _Entry) -> tuple[str, ...]:
-        label = entry.label
+    def _holders(self, label: Label) -> tuple[str, ...]:
+        """Return what "PR" in "Toledo (PR)" may be, given the other labels and the language."""
+
+        def weight(code: str) -> tuple[int, bool, bool]:
+            home = home_of(code)
+            return self._held[home], home == self.hint != WORLD, home in self.spoken
+
+        best = max(map(weight, label.holders), default=None)
+        return tuple(each for each in label.holders if weight(each) == best)
+
+    def _choices(self, entry: Entry) -> tuple[str, ...]:
+        label, holders = entry.label, self.holders[entry]
         if label.whole:
             return label.whole
-        places = [each for each in label.places if not label.kind or _is_kind(each, [label.kind])]
-        if label.holders:
-            places = [each for each in places if any(is_inside(each, at) for at in label.holders)]
-        return tuple(places)
+        places = [each for each in label.places if not label.kind or is_kind(each, [label.kind])]
+        if self._is_repeated:
+            return tuple(each for each in places if not label.holders or each in label.holders)
+        return tuple(p for p in places if not holders or any(is_inside(p, at) for at in holders))
 
     def _home(self) -> str | None:
-        """Return the country that most labels are regions of; or WORLD; or None, if unknown."""
-        (first, most), (_, second) = [*self.votes.most_common(2), (None, 0), (None, 0)][:2]
-        if 2 * most < len(self.entries) and (self.hint or most < 2 * max(second, _RUN)):
+        (_, most), (_, second) = [*self.votes.most_common(2), (None, 0), (None, 0)][:2]
+        is_few = 2 * most < len(self.telling) and (self.hint or most < 2 * max(second, RUN))
+        leaders = [each for each, votes in self.votes.items() if votes == most]
+        if not most or is_few or self.hint in set(leaders) - {WORLD}:
             return self.hint or None
-        if self.hint and self.votes[self.hint] == most:
-            return self.hint
-        if not most:
-            return None
-        if self.votes[WORLD] == most:
-            spelt = not all(each.label.is_abbreviation for each in self.entries)
-            if most > second or "country" in self.kinds or (spelt and "region" not in self.kinds):
+        if WORLD in leaders:
+            is_short = all(each.label.is_abbreviation for each in self.entries)
+            is_plain = not (is_short or "region" in self.kinds)
+            if len(leaders) == 1 or "country" in self.kinds or is_plain:
                 return WORLD
-            (first, _), *rest = [each for each in self.votes.most_common(3) if each[0] != WORLD]
-            second = rest[0][1] if rest else 0
-            if not self.kinds:
-                return None
-        spoken = [each for each in self._spoken() if self.votes[each] == most]
-        if len(spoken) == 1 or (most > second and most >= _RUN):
-            return spoken[0] if spoken else first
-        return first if most > second and (self.kinds or most > 1) else self.hint or None
-
-    def _spoken(self) -> set[str]:
-        return {each for code in self.language.codes for each in countries_speaking(code)}
+            leaders = [each for each in leaders if each != WORLD and self.kinds]
+        spoken = [each for each in leaders if each in self.spoken]
+        if len(spoken) == 1:
+            return spoken[0]
+        return leaders[0] if len(leaders) == 1 and (self.kinds or most > 1) else self.hint or None
 
     def _scheme(self, heading: str) -> official.Scheme | None:
         codes = {each.code for each in self.entries if each.code}
         nuts = official.schemes()["nuts"]
-        regional = {each for each in codes if len(each) > 2}
+        regional = {each for each in codes if len(each) > len("DE")}
         numbered = [each for each in regional if re.search(r"\d", each)]
         is_geographic = self.kinds or any(each in nuts.regions for each in numbered)
         if numbered and is_geographic and official.best_scheme([nuts], regional):
             return nuts
-        offered = official.schemes_named(heading)
-        worded = 2 * sum(bool(each.label.kind) for each in self.entries) > len(self.entries)
-        is_named = any(each.label.text for each in self.entries)
-        # Numbers alone could be the publisher's own, unless the heading names their scheme.
-        if not offered and is_named and (self.kinds or worded or self.votes[self.home] >= _RUN):
-            countries = self._spoken() if self.home is None else {self.home}
-            offered = [each for each in official.schemes().values() if each.country in countries]
-        return official.best_scheme((each for each in offered if self._agrees(each)), codes)
+        if offered := official.schemes_named(heading):
+            return official.best_scheme(filter(self._agrees, offered), codes)
+        countries = (
+            {self.home} if self.home is not None else countries_speaking(self.language.codes)
+        )
+        offered = [each for each in official.schemes().values() if each.country in countries]
+        if any(each.label.text for each in self.entries):
+            is_geographic = self._is_headed or self._is_worded or self.votes[self.home or ""] >= RUN
+            return official.best_scheme(
+                filter(self._agrees, offered if is_geographic else ()), codes
+            )
+        # Numbers alone could be the publisher's own, above all if they count from 1.
+        counted = {str(number) for number in range(len(codes) + 1)}
+        is_own = {code.lstrip("0") or "0" for code in codes} <= counted
+        if is_own or len(codes) < _FEWEST_CODES or not (self._is_headed and self.home):
+            return None
+        return official.best_scheme(filter(self._agrees, offered), codes, fit=1)
 
     def _agrees(self, scheme: official.Scheme) -> bool:
-        """Whether a scheme's codes for listed areas stand beside the names of those areas."""
+        """Whether the listed areas that a scheme reads are those of the names and the heading."""
         agree = [
             canonical(coded.area) in map(canonical, self.choices[entry] or entry.label.places)
+            if entry.label.text
+            else not self.kinds or is_kind(coded.area, self.kinds)
             for entry in self.entries
-            if entry.label.text and (coded := scheme.read(entry.code)) and coded.area
+            if (coded := scheme.read(entry.code)) and coded.area
         ]
-        return sum(agree) >= official.FIT * len(agree) - (len(agree) > _RUN)
+        return sum(agree) >= official.FIT * len(agree) - (len(agree) > RUN)
 
-    def areas(self) -> dict[_Entry, Area | None]:
-        """Return the area of each entry. Two entries with different codes never share one."""
-        coded = {entry: self._coded(entry) for entry in self.entries}
-        sure = self._sure()
-        found = {entry: self._area(entry, coded[entry], entry in sure) for entry in self.entries}
-        claims: dict[str, set[str]] = {}
-        for entry, area in found.items():
-            if area and "/" in area.id and entry.code:
-                claims.setdefault(area.id, set()).add(entry.code)
-        for entry, area in found.items():
-            if area and len(claims.get(area.id, ())) > 1:
-                id = f"{area.id}-{slug_of(entry.code)}"
-                found[entry] = Area(id, area.name, area.kind) if entry.code else None
-        return found
-
-    def _coded(self, entry: _Entry) -> Coded | None:
-        if not entry.code:
-            return None
-        return official.by_shape(entry.code) or (self.scheme and self.scheme.read(entry.code))
-
-    def _sure(self) -> set[_Entry]:
-        """Return the entries that stand among enough places to be the places that they name."""
+    def sure(self) -> set[Entry]:
+        """Return the entries that stand among enough places to be places."""
         short = sum(each.label.is_abbreviation for each in self.entries)
         if 2 * short > len(self.entries):
-            fits = self.votes[self.home] >= official.FIT * short and self.share >= official.FIT
+            fits = self.home is not None and self.votes[self.home] >= official.FIT * short
             letters = sum(len(each.label.text) - 1 for each in self.entries)
-            is_sure = (fits and (self.kinds or letters >= _FEWEST_LETTERS)) or self.scheme
-            return set(self.entries) if is_sure else set()
-        telling = [each for each in self.entries if not is_word("everyday", each.label.text)]
-        if self.is_told or 2 * sum(bool(self.choices[each]) for each in telling) > len(telling) > 0:
+            is_enough = self._is_headed or (
+                letters >= _FEWEST_LETTERS and self.share >= official.FIT
+            )
+            return set(self.entries) if (fits and is_enough) or self.scheme else set()
+        if self.is_told or _most(self.choices[each] for each in self.telling):
             return set(self.entries)
-        sure: set[_Entry] = set()
-        for home in (WORLD, self.home, *self._spoken()):
-            at_home = {each for each in self.entries if home in map(_home, self.choices[each])}
+        sure: set[Entry] = set()
+        for home in {WORLD, self.home, *self.spoken} & set(self.votes):
+            at_home = {each for each in self.entries if home in map(home_of, self.choices[each])}
             for is_home, run in groupby(self.entries, at_home.__contains__):
-                if is_home and len(members := list(run)) >= _RUN:
+                members = list(run)
+                if is_home and sum(not is_vague(each.label.text) for each in members) >= RUN:
                     sure.update(members)
         return sure
 
-    def _area(self, entry: _Entry, coded: Coded | None, is_sure: bool) -> Area | None:
-        if coded and coded.area:
-            return area_of(coded.area)
-        if not (is_sure or coded):
-            return None
-        choices = self._fitting(entry, coded)
-        if len({canonical(each) for each in choices}) > 1:
-            weights = {
-                each: (_home(each) == self.home, self.levels[_level(each)]) for each in choices
-            }
-            choices = [each for each in choices if weights[each] == max(weights.values())]
-        if len({canonical(each) for each in choices}) > 1 or self._is_in_doubt(entry):
-            return None
-        return area_of(choices[0]) if choices else self._unlisted(entry, coded)
 
-    def _is_in_doubt(self, entry: _Entry) -> bool:
-        """Whether a name stands twice among towns, or alone for a country and a region."""
-        if len(self.entries) == 1 and not (self.kinds or self.hint):
-            near = [each for each in self.choices[entry] if _home(each) in (WORLD, *self._spoken())]
-            return len({canonical(each) for each in near if kind_of(each) != "county"}) > 1
-        is_rare = self.times.total() < _REPEATING * len(self.times)
-        return self.times[entry] > 1 and is_rare and not (self.is_listed or entry.label.holders)
-
-    def _fitting(self, entry: _Entry, coded: Coded | None) -> list[str]:
-        """Return the listed places of an entry's name that its code, heading and holder allow."""
-        choices, label = self.choices[entry], entry.label
-        if coded:
-            inside = (each for each in choices if "-" in each and is_inside(each, coded.holder))
-            return [each for each in inside if coded.by_name and _is_kind(each, [coded.kind])]
-        holder = "" if self.is_listed or label.holders else entry.within
-        fitting = []
-        for code in choices:
-            is_total = code in (self.home, entry.within)
-            is_kind = (
-                not self.kinds or label.kind or _is_kind(code, self.kinds) or self._is_total(code)
-            )
-            is_held = "-" not in holder or is_inside(code, holder)
-            is_near = _home(code) in (self.home, WORLD) or self._is_abroad(code, label)
-            if (
-                (is_total and "town" not in self.kinds)
-                or (is_total and "-" not in code)
-                or (is_kind and is_held and (is_near or label.holders))
-            ):
-                fitting.append(code)
-        return fitting
-
-    def _is_total(self, code: str) -> bool:
-        """Whether a larger area may stand in a line of smaller ones, as "Regions" has countries."""
-        return self.is_listed and "town" not in self.kinds and _level(code) != (self.home, "county")
-
-    def _is_abroad(self, code: str, label: Label) -> bool:
-        """Whether a label may be a region outside the line's country."""
-        if label.is_abbreviation or is_word("everyday", label.text):
-            return False
-        is_alone = len(self.entries) == 1 and self.home is None and self.is_told
-        many = self.votes[_home(code)] >= _RUN and (self.is_listed or self.home is None)
-        return is_alone or many or label.text == code
-
-    def _unlisted(self, entry: _Entry, coded: Coded | None) -> Area | None:
-        """Give an id to a place in no list: its name under what holds it."""
-        label = entry.label
-        if coded and not (coded.by_name and label.text and not coded.tag.startswith("nuts")):
-            return Area(
-                f"{canonical(coded.holder)}/{coded.tag}", label.text or entry.code, coded.kind
-            )
-        is_among = self.share >= _NEARLY_ALL and len(self.entries) > _RUN
-        if not (coded or ((self.is_told or is_among) and self._is_name(label))):
-            return None
-        headed = next(iter(self.kinds)) if len(self.kinds) == 1 else "place"
-        if self.kinds - {"region", "place"} in ({"town"}, {"county"}) and not self.is_listed:
-            (headed,) = self.kinds - {"region", "place"}
-        kind = label.kind or (coded and coded.kind) or headed
-        holder = coded.holder if coded else self._holder(entry)
-        if holder is None:
-            return None
-        if holder and country_of(holder) in listed("countries", "unique_names"):
-            holder = country_of(holder)
-        is_larger = kind == "county" or (kind == "region" and bool(label.kind or coded))
-        slug = slug_of(label.name) + f"-{kind}" * is_larger
-        kind = kind if is_larger or kind == "town" else "place"
-        name = label.text if is_larger and not label.holders else label.name
-        return Area(f"{canonical(holder) or '~' + self.publisher}/{slug}", name, kind)
-
-    def _is_name(self, label: Label) -> bool:
-        words = label.name.split()
-        if not 0 < len(words) <= _LONGEST_NAME or label.is_abbreviation or label.name.islower():
-            return False
-        if re.search(r"[\d%:=]", label.name) or not slug_of(label.name):
-            return False
-        is_heading = len(words) == 1 and kinds_in(label.name)
-        return not (is_heading or dimension_of(label.name, self.language))
-
-    def _holder(self, entry: _Entry) -> str | None:
-        """Return what holds an unlisted place; an empty text if nothing says; None if two might."""
-        if holders := entry.label.holders:
-            most = max(
-                self.votes[country_of(each)] + (country_of(each) == self.home) for each in holders
-            )
-            best = {
-                each
-                for each in holders
-                if self.votes[country_of(each)] + (country_of(each) == self.home) == most
-            }
-            return best.pop() if len({canonical(each) for each in best}) == 1 else None
-        if self.home == WORLD:
-            return ""
-        if entry.within:
-            return next(filter(is_listed, (entry.within, *parents(entry.within))), "")
-        is_known = self.votes[self.home] >= _RUN or self.home in listed("countries", "unique_names")
-        return self.home if self.home and is_known else ""
-
-
-def countries_speaking(language: str) -> frozenset[str]:
-    """Return the countries whose regions a text in this language may name without more ado."""
-    if language in facts()["spoken"]:
-        return listed("spoken", language)
-    return frozenset(written(language).get("places", {}).get("countries", "").split("|")) - {""}
+def _most(facts: Iterable[object]) -> bool:
+    found = list(map(bool, facts))
+    return 2 * sum(found) > len(found)

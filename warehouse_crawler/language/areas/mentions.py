@@ -10,15 +10,15 @@ from functools import cache
 from warehouse_crawler.language.areas.gazetteer import (
     Area,
     area_of,
+    countries_speaking,
     country_of,
     is_listed,
     kind_of,
-    named,
-    written_names,
 )
 from warehouse_crawler.language.areas.labels import read_label
-from warehouse_crawler.language.areas.lines import countries_speaking, resolve
-from warehouse_crawler.language.areas.names import is_word, key_of, kind_named
+from warehouse_crawler.language.areas.names import is_vague, is_word, key_of, kind_named
+from warehouse_crawler.language.areas.resolving import resolve
+from warehouse_crawler.language.areas.spellings import named, written_names
 from warehouse_crawler.language.vocabulary import Language
 from warehouse_crawler.language.words import UNSPACED
 
@@ -49,8 +49,7 @@ def areas_in(text: str, language: Language) -> list[Mention]:
     """Return the places that a title or a question names, in its order."""
     text = text[:_LONGEST_TEXT]
     names = list(_names(text, language))
-    countries = {each for code in language.own for each in countries_speaking(code)}
-    countries |= {code for _, _, codes, _ in names for code in codes}
+    countries = countries_speaking(language.own) | {code for each in names for code in each[2]}
     found = list(_counties(text, language))
     taken = [range(each.start, each.end) for each in found]
     for start, end, codes, adjective in names:
@@ -110,7 +109,7 @@ def _places(name: str, language: Language, is_cased: bool) -> tuple[str, ...]:
     if name[-1].isdigit():
         return read_label(name, ()).whole
     codes = named(name, language.codes)
-    if not codes or is_word("everyday", name) or is_word("compass", name):
+    if not codes or is_vague(name):
         return ()
     if name.islower() and is_cased:
         return tuple(code for code in codes if code in ("001", "EZ"))

@@ -24,6 +24,13 @@ def is_word(key: str, text: str) -> bool:
     return " ".join(split_words(plain(text))) in _phrases(key)
 
 
+@lru_cache(maxsize=50_000)
+def is_vague(name: str) -> bool:
+    """Whether a name is an everyday word, or only a direction, such as ``North West``."""
+    words = key_of(name).split()
+    return is_word("everyday", name) or (bool(words) and _phrases("compass").issuperset(words))
+
+
 def words_of(name: str) -> list[str]:
     """Return the plain words of a name, with "Saint" and its short forms as one."""
     saints = _phrases("saint")

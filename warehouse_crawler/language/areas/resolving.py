@@ -1,0 +1,213 @@
+"""Give each label of a line its area: a listed one, or else an id under the area that holds it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from warehouse_crawler.language.areas.codes import Coded, by_shape
+from warehouse_crawler.language.areas.gazetteer import (
+    Area,
+    area_of,
+    canonical,
+    country_of,
+    is_inside,
+    is_kind,
+    is_listed,
+    kind_of,
+    listed,
+    parents,
+    regions_of,
+)
+from warehouse_crawler.language.areas.keywords import country_of_host
+from warehouse_crawler.language.areas.labels import Label, read_label
+from warehouse_crawler.language.areas.lines import RUN, WORLD, Entry, Line, home_of, level_of
+from warehouse_crawler.language.areas.names import heads_places, is_vague, slug_of
+from warehouse_crawler.language.areas.spellings import misspelt
+from warehouse_crawler.language.dimensions import dimension_of
+from warehouse_crawler.language.vocabulary import Language
+
+_NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken for places too
+_REPEATING = 1.5  # where labels stand this often on average, a repeated one is no namesake
+_LONGEST_NAME = 8  # words
+
+
+def resolve(
+    labels: Sequence[str],
+    *,
+    codes: Sequence[str] = (),
+    heading: str = "",
+    within: str | Sequence[str | None] | None = None,
+    language: Language,
+    publisher: str | None = None,
+) -> list[Area | None]:
+    """Return the area of each label of a line, or None where it is not sure.
+
+    ``codes`` has a code for each label. ``heading`` is what the line is called ("County"), with
+    the heading of its codes. ``within`` is the id of an area that holds them all, or one for each.
+    """
+    given = [within] * len(labels) if within is None or isinstance(within, str) else within
+    holders = [_listed_holder(each or "") for each in given]
+    countries = Counter(country_of(each) for each in holders if each)
+    hint = max(countries, key=countries.__getitem__, default="") or country_of_host(publisher or "")
+    languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(hint))))
+    entries = []
+    for text, code, holder in zip(labels, codes or [""] * len(labels), holders, strict=True):
+        label = read_label(text, languages)
+        entries.append(Entry(label, code.strip() or label.code, holder))
+    found = _Resolver(Line(entries, heading, hint, language), publisher or "").areas()
+    return [found.get(entry) for entry in entries]
+
+
+def _listed_holder(id: str) -> str:
+    """Return the smallest country or subdivision that an area is, or lies in."""
+    known = (each for each in (id, *parents(id)) if is_listed(each))
+    return next((each for each in known if kind_of(each) not in ("group", "part")), "")
+
+
+@cache
+def _languages_of(country: str) -> tuple[str, ...]:
+    from babel.languages import get_official_languages
+
+    return tuple(each.partition("_")[0] for each in get_official_languages(country)[:2])
+
+
+class _Resolver:
+    def __init__(self, line: Line, publisher: str) -> None:
+        self.line, self.publisher = line, publisher
+        self.claimed = {code for each in line.choices.values() for code in each}
+        self.namesakes = self._namesakes()
+
+    def areas(self) -> dict[Entry, Area | None]:
+        """Return the area of each entry. Unlisted places of one name are told apart."""
+        sure = self.line.sure()
+        found = {entry: self._area(entry, entry in sure) for entry in self.line.entries}
+        marks = defaultdict(set)
+        for entry, area in found.items():
+            if area and "/" in area.id and ":" not in area.id:
+                marks[area.id].add(self._mark(entry))
+        for entry, area in found.items():
+            if area and len(marks[area.id] - {""}) > 1:
+                mark = slug_of(self._mark(entry))
+                found[entry] = replace(area, id=f"{area.id}-{mark}") if mark else None
+        return found
+
+    def _mark(self, entry: Entry) -> str:
+        return entry.code or "".join(self.line.holders[entry]) or entry.within
+
+    def _namesakes(self) -> set[tuple[str, str]]:
+        """Return the levels of which a line of towns has a few names, as Uppsala is a county's."""
+        line = self.line
+        if line.is_listed or not line.is_told or line.home in listed("countries", "local"):
+            return set()
+        bare = (line.choices[each] for each in line.entries if not each.label.kind)
+        named = Counter(level for each in bare for level in {*map(level_of, each)})
+        there = Counter(map(level_of, regions_of(line.home or "")))
+        return {level for level, count in named.items() if 1 < count < there[level] / 2}
+
+    def _area(self, entry: Entry, is_sure: bool) -> Area | None:
+        line = self.line
+        coded = by_shape(entry.code) or (line.scheme.read(entry.code) if line.scheme else None)
+        if coded and coded.area:
+            return area_of(coded.area)
+        if not (is_sure or coded) or self._is_in_doubt(entry):
+            return None
+        choices = [each for each in line.choices[entry] if self._fits(each, entry, coded)]
+        weights = {
+            each: (home_of(each) == line.home, line.levels[level_of(each)]) for each in choices
+        }
+        best = {canonical(each) for each in choices if weights[each] == max(weights.values())}
+        if best:
+            return area_of(best.pop()) if len(best) == 1 else None
+        is_among = line.share >= _NEARLY_ALL and len(line.entries) > RUN
+        if is_among and line.home is not None and not (coded or line.choices[entry]):
+            meant = misspelt(entry.label.text, line.home)
+            if meant and meant not in self.claimed:
+                return area_of(meant)
+        is_place = coded or ((line.is_told or is_among) and self._is_name(entry.label))
+        return self._unlisted(entry, coded) if is_place else None
+
+    def _is_in_doubt(self, entry: Entry) -> bool:
+        """Whether a name stands twice among towns, or alone for a country and for a region."""
+        line = self.line
+        if len(line.entries) == 1 and not (line.kinds or line.hint):
+            near = [each for each in line.choices[entry] if home_of(each) in (WORLD, *line.spoken)]
+            larger = {canonical(each) for each in near if level_of(each)[1] != "county"}
+            return len(larger) > 1
+        if line.times[entry] == 1 or line.is_listed or entry.code or entry.label.holders:
+            return False
+        return line.times.total() < _REPEATING * len(line.times)
+
+    def _fits(self, code: str, entry: Entry, coded: Coded | None) -> bool:
+        """Whether an entry's code, heading, holder and neighbours let it be this listed place."""
+        line, label = self.line, entry.label
+        if coded:
+            return coded.by_name and is_inside(code, coded.holder) and is_kind(code, [coded.kind])
+        has_towns = "town" in line.kinds
+        if code == line.home or (code == entry.within and not has_towns):
+            return True  # the total of the line
+        if not label.kind:
+            # A line of regions may have countries too, and one of counties their regions.
+            is_larger = line.is_listed and not has_towns and level_of(code)[1] != "county"
+            if line.kinds and not (is_larger or is_kind(code, line.kinds)):
+                return False
+            if level_of(code) in self.namesakes and not is_kind(code, ["town"]):
+                return False
+        if label.holders:
+            return True
+        is_free = line.is_listed and not is_vague(label.text)
+        if "-" in entry.within and not (is_free or is_inside(code, entry.within)):
+            return False
+        return home_of(code) in (line.home, WORLD) or self._may_be_abroad(code, label)
+
+    def _may_be_abroad(self, code: str, label: Label) -> bool:
+        """Whether a label may be a region outside the line's country."""
+        line = self.line
+        if label.is_abbreviation or is_vague(label.text):
+            return False
+        is_alone = len(line.entries) == 1 and line.home is None and line.is_told
+        many = line.votes[home_of(code)] >= RUN and (line.is_listed or not line.is_told)
+        return is_alone or many or label.text == code
+
+    def _is_name(self, label: Label) -> bool:
+        name = label.name
+        if not 0 < len(name.split()) <= _LONGEST_NAME or label.is_abbreviation or name.islower():
+            return False
+        if re.search(r"[\d%:=]", name) or not slug_of(name):
+            return False
+        is_other = heads_places(name) or dimension_of(name, self.line.language)
+        return bool(label.kind or label.holders) or not is_other
+
+    def _unlisted(self, entry: Entry, coded: Coded | None) -> Area:
+        """Give an id to a place in no list. Its name serves, since many files have no codes."""
+        label, line = entry.label, self.line
+        if coded and (not (coded.by_name and slug_of(label.name)) or coded.tag.startswith("nuts")):
+            id = f"{canonical(coded.holder)}/{coded.tag}"
+            return Area(id, label.text or entry.code, coded.kind)
+        headed = set() if line.is_listed else line.kinds & {"town", "county"}
+        kind = label.kind or (coded.kind if coded else min(headed) if len(headed) == 1 else "place")
+        holder = coded.holder if coded else self._holder(entry)
+        if country_of(holder) in listed("countries", "unique_names"):
+            holder = country_of(holder)
+        if label.holders and not holder:
+            return Area(f"~{self.publisher}/{slug_of(label.text)}", label.text, kind)
+        is_larger = kind in ("county", "region")
+        slug = slug_of(label.name) + f"-{kind}" * is_larger
+        name = label.text if is_larger and not label.holders else label.name
+        return Area(f"{canonical(holder) or '~' + self.publisher}/{slug}", name, kind)
+
+    def _holder(self, entry: Entry) -> str:
+        """Return the listed area that holds an unlisted place, if anything says which."""
+        line = self.line
+        if entry.label.holders:
+            holders = {canonical(each) for each in line.holders[entry]}
+            return _listed_holder(holders.pop()) if len(holders) == 1 else ""
+        if line.home == WORLD or entry.within:
+            return entry.within if line.home == country_of(entry.within) else ""
+        home = line.home or ""
+        return (
+            home if line.votes[home] >= RUN or home in listed("countries", "unique_names") else ""
+        )

@@ -1,0 +1,133 @@
+"""Find the listed places that bear a name or an abbreviation. Each index is made at first use."""
+
+from __future__ import annotations
+
+import gettext
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import cache
+
+from warehouse_crawler.language.areas.gazetteer import (
+    facts,
+    groups,
+    is_listed,
+    iso_entries,
+    iso_forms,
+    listed,
+)
+from warehouse_crawler.language.areas.names import key_of, split_kind
+from warehouse_crawler.language.vocabulary import known_codes, written
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_ALIKE = 0.9  # one letter in ten may differ, which keeps Slovakia from Slovenia
+
+
+def _index(names: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+    found: dict[str, dict[str, None]] = {}
+    for name, code in names:
+        spellings = [name, name.translate(_UMLAUTS)]
+        if "-" in code and (short := split_kind(name))[1]:
+            spellings += [short[0], short[0].removesuffix("s")]  # "Stockholms län"
+        for spelling in spellings:
+            if key := key_of(spelling):
+                found.setdefault(key, {})[code] = None
+    return {key: tuple(codes) for key, codes in found.items()}
+
+
+def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield the names or adjectives of some language files, each with its place."""
+    for language in languages:
+        for code, names in written(language).get("places", {}).get(key, {}).items():
+            yield from ((name.strip(), code) for name in names.split("|"))
+
+
+@cache
+def _common_names() -> dict[str, tuple[str, ...]]:
+    """Index the names that count in any language: ISO's, ours, and all those of countries."""
+    from babel import Locale
+
+    names = list(written_names("names", known_codes()))
+    for language in known_codes():
+        names += [(name, code) for code, name in Locale(language).territories.items()]
+    for each in iso_entries("3166-1"):
+        keys = ("name", "common_name", "official_name")
+        names += [(each[key], each["alpha_2"]) for key in keys if key in each]
+    names += [
+        (form, each["code"]) for each in iso_entries("3166-2") for form in iso_forms(each["name"])
+    ]
+    spelt = facts()["spellings"].items()
+    names += [(name, code) for code, each in spelt for name in each.split("|")]
+    added = facts()["added"].items()
+    ours = _index((name, code) for code, each in added for name in each[1].split("|"))
+    return _index(each for each in names if is_listed(each[1])) | ours
+
+
+@cache
+def _translated_names(language: str) -> dict[str, tuple[str, ...]]:
+    import pycountry
+    from babel import Locale, localedata
+
+    names = []
+    for part, key in (("3166-1", "alpha_2"), ("3166-2", "code")):
+        locales = [language, f"{language}_BR", f"{language}_CN", f"{language}_NO"]
+        texts = gettext.translation(f"iso{part}", pycountry.LOCALES_DIR, locales, fallback=True)
+        for each in iso_entries(part):
+            if (name := texts.gettext(each["name"])) != each["name"]:
+                names += [
+                    (form, each[key]) for form in (iso_forms(name) if key == "code" else [name])
+                ]
+    if language not in known_codes() and localedata.exists(language):
+        names += [(name, code) for code, name in Locale(language).territories.items()]
+    return _index(each for each in names if is_listed(each[1]))
+
+
+def named(name: str, languages: Iterable[str]) -> tuple[str, ...]:
+    """Return the code of every listed place that bears a name."""
+    key = key_of(name)
+    indexes = (_common_names(), *map(_translated_names, languages))
+    return tuple(dict.fromkeys(code for index in indexes for code in index.get(key, ())))
+
+
+@cache
+def abbreviations() -> dict[str, tuple[str, ...]]:
+    """Map ``DE``, ``DEU``, ``TX`` and ``US-TX`` to the places that are so written."""
+    pairs = [
+        (each[key], each["alpha_2"])
+        for each in iso_entries("3166-1")
+        for key in ("alpha_2", "alpha_3")
+    ]
+    pairs += [("EL", "GR"), ("UK", "GB"), ("XK", "XK"), ("XKX", "XK"), ("WLD", "001")]
+    pairs += [("EUU", "EU"), ("EA", "EZ"), ("EMU", "EZ"), ("OED", "OECD")]
+    for code in (each["code"] for each in iso_entries("3166-2")):
+        pairs.append((code, code))
+        if code[3:].isalpha() and code[:2] in listed("countries", "abbreviated"):
+            pairs.append((code[3:], code))
+    found: dict[str, tuple[str, ...]] = {}
+    for letters, code in pairs:
+        found[letters] = (*found.get(letters, ()), code)
+    return found
+
+
+@cache
+def numbered_countries() -> dict[str, str]:
+    """Map the numbers of UN M49 to countries and groups."""
+    numbered = {code: code for code in groups() if code.isdigit()}
+    return numbered | {each["numeric"]: each["alpha_2"] for each in iso_entries("3166-1")}
+
+
+@cache
+def _names_in(country: str) -> dict[str, str]:
+    found = _common_names().items()
+    return {key: c for key, codes in found for c in codes if c.rpartition("-")[0] == country}
+
+
+def misspelt(name: str, country: str) -> str:
+    """Return the region of a country, or with no country the country, that a name nearly spells."""
+    names, key = _names_in(country), key_of(name)
+    close = get_close_matches(key, names, cutoff=_ALIKE)
+    meant = {
+        names[each]
+        for each in close
+        if each.count(" ") == key.count(" ") and abs(len(each) - len(key)) <= 1
+    }
+    return meant.pop() if len(meant) == 1 else ""
