@@ -32,6 +32,9 @@ FILES = {
     "visits.csv": "period,visits\n2022-Q1,1\n2022-Q2,2\n2022-Q3,3\n2022-Q4,4\n2022,10\n2021,7\n",
     "calls.csv": "port,year,ships\nAVL,2021,35\nLRK,2021,46\nAVL,2022,37\nLRK,2022,48\n",
     "ports.csv": "code,label\nAVL,Avel\nLRK,Rock\n",
+    "farms.csv": "State,year,farms\nUnited States,2021,900\nTexas,2021,500\nOhio,2021,400\n"
+    "United States,2020,800\n",
+    "people.csv": "state,year,people\nOH,2021,4000\nTX,2021,2500\nUT,2021,1500\n",
     "a/twin.csv": "year,cats\n2021,15\n2022,16\n",
     "b/twin.csv": "year,dogs\n2021,25\n2022,26\n",
 }
@@ -97,6 +100,18 @@ def test_an_id_exports_its_own_edition(tmp_path):
         assert [row.amount for row in w.export(table="cats")] == [15, 17]
         with pytest.raises(wc.NotFoundError, match="--as-of"):
             w.sql(f"from tidy('{old}')")
+
+
+def test_tables_join_on_area_and_period(w):
+    rows = w.sql(
+        "select a.area.id, b.amount / a.amount as each from tidy('farms') a join tidy('people') b "
+        "on a.area.id = b.area.id and a.period = b.period order by 1"
+    )
+    assert rows == [{"id": "US-OH", "each": 10}, {"id": "US-TX", "each": 5}]
+
+
+def test_an_area_is_a_total_only_beside_its_parts(w):
+    assert [row.aggregate for row in w.export(table="farms")] == ["total", None, None, None]
 
 
 def test_sql_sums_without_counting_a_year_and_its_quarters(w):

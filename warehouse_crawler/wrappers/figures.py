@@ -31,13 +31,10 @@ def add_figures(relation: Relation, rows: Sequence[Row], roles: Roles, url: str)
     """
     columns = {name: [row["values"][at] for row in rows] for at, name in enumerate(relation.fields)}
     language = detect_language([*columns, *filter(None, (t for r in rows for t in r["values"]))])
-    # Another field of dates must not outrank those that were named.
-    read = [
-        name
-        for name, texts in columns.items()
-        if name in (*roles.measures, *roles.period)
-        or not (roles.period and _may_date(name, texts, language))
-    ]
+    labels = [name for name in columns if name not in roles.measures]
+    dates = [name for name in labels if _may_date(name, columns[name], language)]
+    dating = roles.period or dates  # another field of dates must not outrank those that were named
+    read = [name for name in columns if name in dating or name not in dates]
     table = FlatTable(
         read,
         [list(filter(None, columns[name])) for name in read],
@@ -47,16 +44,15 @@ def add_figures(relation: Relation, rows: Sequence[Row], roles: Roles, url: str)
     batch = table.batch([pa.array(columns[name], pa.string()) for name in read], {})
     flat = table.relation(relation.name)
     dimensions = {read[at] for at in (flat.dimension_fields or {}).values()}
-    labels = [name for name in columns if name not in roles.measures]
-    areas = _areas([(name, columns[name]) for name in roles.area], language, urlsplit(url).hostname)
+    areas = _areas({name: columns[name] for name in roles.area}, language, url)
     for at, (row, found) in enumerate(zip(rows, batch.to_pylist(), strict=True)):
         own: Any = {key: found[key] for key in (*_KEPT, *_DATES) if found.get(key) is not None}
-        spent = {name for name in roles.period if "period" in own and name not in dimensions}
+        spent = {name for name in dating if "period" in own and name not in dimensions}
         if roles.period and "period" not in own:
             own["doubt"] = "; ".join(filter(None, [own.get("doubt"), _NO_PERIOD]))
-        if areas and (area := areas[at]):
+        if areas and (area := areas[roles.area[-1]][at]):
             own["area"] = asdict(area)
-            spent.update(roles.area)
+            spent.update(name for name in roles.area if areas[name][at])
         own["dimensions"] = {n: columns[n][at] for n in labels if n not in spent and columns[n][at]}
         row.update(own)
     measures = tuple(
@@ -77,16 +73,16 @@ def _may_date(name: str, texts: Sequence[str | None], language: Language) -> boo
     return names_time(name, language) or any(is_period(t, language) for t in set(texts) if t)
 
 
-def _areas(
-    lines: Sequence[tuple[str, Sequence[str | None]]], language: Language, publisher: str | None
-) -> list[Area | None]:
-    """Return the area that each row's last line names, within those that the others name."""
-    found: list[Area | None] = []
-    for heading, texts in lines:
-        found = resolve(
+def _areas(lines: Columns, language: Language, url: str) -> dict[str, list[Area | None]]:
+    """Return the areas that each line names, each within that of the line before."""
+    publisher = (urlsplit(url).hostname or "").removeprefix("www.") or None
+    found: dict[str, list[Area | None]] = {}
+    wider: list[Area | None] = []
+    for heading, texts in lines.items():
+        found[heading] = wider = resolve(
             [text or "" for text in texts],
             heading=heading,
-            within=[each.id if each else None for each in found] or None,
+            within=[each.id if each else None for each in wider] or None,
             language=language,
             publisher=publisher,
         )
