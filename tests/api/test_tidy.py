@@ -114,6 +114,13 @@ def test_an_area_is_a_total_only_beside_its_parts(w):
     assert [row.aggregate for row in w.export(table="farms")] == ["total", None, None, None]
 
 
+def test_a_series_has_a_row_for_each_period(w):
+    rows = w.export(series=w.figures("sales")[3].id)
+    assert [(row.product, row.period) for row in rows] == [("Pears", "2021"), ("Pears", "2022")]
+    with pytest.raises(wc.UsageError, match="each go alone"):
+        w.export(series=rows[0].id, table="sales")
+
+
 def test_sql_sums_without_counting_a_year_and_its_quarters(w):
     query = "select sum(amount) as n from tidy('visits') where aggregate is null"
     assert w.sql(query) == [{"n": 17}]

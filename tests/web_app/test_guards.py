@@ -91,6 +91,7 @@ def test_crawled_text_stays_text(empty_app, store, tmp_path):
     assert ",=zebra" not in empty_app.ask(f"/export/table/{figure}.csv").read().decode()
     for path in (
         f"table/{figure}.csv?",
+        f"series/{figure}.csv?",
         "search.csv?q=zebra&",
         "sql.csv?q=select+id+from+figures&",
     ):

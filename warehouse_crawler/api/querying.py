@@ -118,28 +118,37 @@ class Querying(Methods):
         figures: bool = False,
         relation: str | None = None,
         table: str | None = None,
+        series: str | None = None,
         ids: Iterable[str] | None = None,
         format: str | None = None,
         as_of: Moment = None,
     ) -> Results[Any] | None:
         """Write all tuples, all *figures*, one *relation* or a query's rows, however many.
 
-        A *table*, given by an id or a name, and the figures that have some *ids* are written as
-        tidy data. *format* is csv, jsonl, parquet, xlsx or zip (a Data Package), by default from
-        the file's extension. Without an *output*, the records are returned.
+        A *table*, a *series* and the figures that have some *ids* are written as tidy data.
+        *format* is csv, jsonl, parquet, xlsx or zip (a Data Package), by default from the file's
+        extension. Without an *output*, the records are returned.
         """
         if query and (relation or figures):
             raise UsageError("give a query, or --relation and --as, but not both.")
-        if sum(map(bool, (query or relation or figures, table is not None, ids is not None))) > 1:
+        if (
+            sum(each is not None for each in (table, series, ids))
+            + bool(query or relation or figures)
+            > 1
+        ):
             raise UsageError(
-                "--table goes alone. To narrow it, query it: from tidy('ID') where ..."
+                "--table and --series each go alone. To narrow a table, query it: from tidy('ID')."
             )
+        if as_of and (series is not None or ids is not None):
+            raise UsageError("--as-of goes with a table or a query, and not with a series or ids.")
         format = exporting.format_of(output, format) if output else None
         results: Results[Any]
         if query:
             results = self.sql(query, parameters, as_of=as_of)
         elif table is not None:
             results = self._tidy_table(table.strip(), as_of)
+        elif series is not None:
+            results = self._tidy_series(series.strip())
         elif ids is not None:
             results = self._tidy_figures(dict.fromkeys([ids] if isinstance(ids, str) else ids))
         elif figures:
@@ -157,6 +166,11 @@ class Querying(Methods):
 
         parts = parts_holding(self._store, [name]) if is_id(name) and not as_of else []
         return self._select(Row, lambda queries: queries.tidy(name), as_of, parts=parts)
+
+    def _tidy_series(self, id: str) -> Results[Row]:
+        from warehouse_crawler.analysis.series import SeriesIndex
+
+        return self._tidy_figures({p["id"]: _doubt(p) for p in SeriesIndex(self._store).points(id)})
 
     def _tidy_figures(self, marks: Mapping[str, str | None]) -> Results[Row]:
         from warehouse_crawler.store.trace import parts_holding
@@ -190,3 +204,13 @@ class Querying(Methods):
         from warehouse_crawler.store.trace import trace
 
         return Trace(trace(self._store, id.strip()))
+
+
+def _doubt(point: Mapping[str, Any]) -> str | None:
+    """A tidy row has one column for all that should make a reader wary of a series' point."""
+    marks = [
+        point["doubt"],
+        point["break"] and f"break: {point['break']}",
+        point["gap"] and "gap: periods are missing before this one",
+    ]
+    return "; ".join(filter(None, marks)) or None

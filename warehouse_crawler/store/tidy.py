@@ -66,8 +66,8 @@ _EXACT = 2**53  # a float holds every whole number below
 class Tidy:
     """The tidy shape of one table, or of all the pages that one wrapper read.
 
-    *marks* narrows it to those figures of any table that it has the ids of, in its order, and
-    gives each a further doubt.
+    With *marks*, it is that of the figures with those ids, of any table, in that order. A figure's
+    mark takes the place of its doubt.
     """
 
     def __init__(
@@ -147,7 +147,7 @@ class Tidy:
             if lost := self._rows(f"SELECT id FROM {listed} EXCEPT SELECT id FROM {figures}"):
                 raise NotFoundError(f"{lost[0][0]} is not the id of a figure. Leave it out.")
             chosen = f"JOIN {listed} chosen ON chosen.id = f.id"
-            doubt = "nullif(concat_ws('; ', f.doubt, chosen.mark), '')"
+            doubt = "coalesce(chosen.mark, f.doubt)"
         keys, areas, units, spans = (
             each or [] for each in self._rows(_CONTENTS.format(figures=figures))[0]
         )

@@ -79,6 +79,11 @@ def series(call: Call) -> Data:
     return {"id": points[0].series, "points": points}
 
 
+def export_series(call: Call) -> Response:
+    write = partial(call.warehouse.export, series=call.text("id"))
+    return exported(write, "series", call.text("format"))
+
+
 def export_table(call: Call) -> Response:
     stored = StoredTable(call.warehouse, call.text("id"))
     if call.number("tidy"):

@@ -41,6 +41,7 @@ FILES: dict[str, View] = {
     "/api/series/{id}": answers.series,
     "/export/search.{format}": answers.export_search,
     "/export/table/{id}.{format}": answers.export_table,
+    "/export/series/{id}.{format}": answers.export_series,
     "/export/sql.{format}": sql.export,
     "/archive/{version}/file": downloads.original,
     "/archive/{version}/page": downloads.sanitized_page,

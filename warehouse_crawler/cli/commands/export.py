@@ -49,6 +49,9 @@ def command(
     table: Annotated[
         str | None, typer.Option(metavar="ID", help="This table or wrapper, as tidy data.")
     ] = None,
+    series: Annotated[
+        str | None, typer.Option(metavar="ID", help="This figure's series, as tidy data.")
+    ] = None,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
     as_of: AsOfOption = None,
 ) -> None:
@@ -65,6 +68,7 @@ def command(
             figures=shape is Shape.figures,
             relation=relation,
             table=table,
+            series=series,
             format=format,
             as_of=as_of,
         )
