@@ -144,7 +144,7 @@ class Index:
         row = self.sql(query + "WHERE id = ?1 AND chunk = ?1", (chunk,)).fetchone()
         if row is None:
             raise DamagedError
-        chunk = Chunk.unpack(row[4])
+        held = Chunk.unpack(row[4])
         if self._only:
-            chunk = chunk.where(self._only.has_area, self._only.has_period)
-        return Entry(row[0], row[1], row[2], row[3], chunk)
+            held = held.where(self._only.has_area, self._only.has_period)
+        return Entry(row[0], row[1], row[2], row[3], held)
