@@ -45,7 +45,9 @@ class Scheme:
             return Coded(self.regions[code]) if (code := code.zfill(3)) in self.regions else None
         # A spreadsheet drops the zero that a code starts with, and some pad a region's with zeros.
         for whole in (code, f"0{code}"):
-            if area := self.regions.get(whole) or self.regions.get(re.sub("0{3,}$", "", whole)):
+            if area := self.regions.get(whole) or self.regions.get(
+                re.sub(r"(?<=\d\d)0{3,}$", "", whole)
+            ):
                 return Coded(area)
             for kind, pattern in self.levels.items():
                 found = re.fullmatch(pattern, whole)

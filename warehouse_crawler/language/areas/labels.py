@@ -10,7 +10,7 @@ from warehouse_crawler.language.areas.names import is_word, key_of, kind_named, 
 from warehouse_crawler.language.areas.spellings import abbreviations, named
 from warehouse_crawler.language.marks import split_marks
 from warehouse_crawler.language.vocabulary import ANY
-from warehouse_crawler.language.words import plain, split_words
+from warehouse_crawler.language.words import UNSPACED, plain, split_words
 
 LONGEST = 100  # characters
 CODE = re.compile(r"\d{1,12}|\d[AB]\d{0,3}|[A-Z]{1,2}\d[\dA-Z]{0,8}|[A-Z]{3}[\dA-Z]{0,2}")
@@ -21,6 +21,7 @@ _MARKS = re.compile(
 )
 _ASIDE = re.compile(r"(.+?) ?(?:\(([^()]+)\)|(?:, | - |/)([^,/]+))")
 _UNION = re.compile(r"(\D+?)[ (–_-]*(\d\d)(?!\d)(.*)")
+_SHORTEST_HOLDER = 3  # characters of Japanese or Chinese, with that for its kind
 _UNIONS = {"EA": ("EZ",), "ZE": ("EZ",)}
 _EARLIER_EU27 = "2007"  # the Union had 27 members from 2007 to 2013 too, but not the same
 
@@ -67,10 +68,16 @@ def read_label(label: str, languages: tuple[str, ...]) -> Label:
         after = (aside[2] or aside[3]).strip()
         # "SK" is a kind of district in "Kiel (SK)", and Saskatchewan in "Regina, SK".
         if (aside[3] and after.isupper()) or not (places or kind_named(after)):
-            holders = abbreviations().get(after) or named(after, languages)
+            is_pair = text[aside.end(1) :].lstrip()[0] == "/"  # "Belgium/Luxembourg"
+            holders = abbreviations().get(after) or (() if is_pair else named(after, languages))
         if holders:
             name, kind = split_kind(aside[1])
             places = _in_any_wording(name, languages)
+    elif re.match(f"[{UNSPACED}]", name):  # its region stands before it, with no space
+        for end in range(_SHORTEST_HOLDER, len(name) - 1):
+            if holders := named(name[:end], languages):
+                name, places = name[end:], ()
+                break
     return Label(text, code, (), name, kind, places, holders)
 
 

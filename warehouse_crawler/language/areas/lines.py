@@ -60,11 +60,9 @@ class Line:
             home for each in self.entries for home in {*map(home_of, each.label.holders)}
         )
         # "Texas (TX)" repeats itself, but "São Paulo (SP)" among towns is one of them.
-        self._is_repeated = _most(
-            label.text.endswith(")") and {*label.places} & {*label.holders}
-            for label in (each.label for each in self.entries)
-            if label.holders
-        )
+        held = [each.label for each in self.entries if each.label.holders]
+        same = sum(each.text[-1] == ")" and bool({*each.places} & {*each.holders}) for each in held)
+        self._is_repeated = same > official.FIT * len(held)
         self.holders = {each: self._holders(each.label) for each in self.entries}
         self.choices = {each: self._choices(each) for each in self.entries}
         self.levels = Counter(
@@ -170,6 +168,9 @@ class Line:
             for entry in self.entries
             if (coded := scheme.read(entry.code)) and coded.area
         ]
+        read = ((scheme.read(entry.code), choices) for entry, choices in self.choices.items())
+        if _most(coded and coded.holder in choices for coded, choices in read):
+            return False  # the names are those of regions, and the codes those of their towns
         return sum(agree) >= official.FIT * len(agree) - (len(agree) > RUN)
 
     def sure(self) -> set[Entry]:

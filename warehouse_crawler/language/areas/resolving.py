@@ -170,13 +170,14 @@ class _Resolver:
             return False
         is_alone = len(line.entries) == 1 and line.home is None and line.is_told
         many = line.votes[home_of(code)] >= RUN and (line.is_listed or not line.is_told)
-        return is_alone or many or label.text == code
+        is_plain = bool(label.kind) and home_of(code) in line.spoken and line.home is None
+        return is_alone or many or is_plain or label.text == code
 
     def _is_name(self, label: Label) -> bool:
         name = label.name
         if not 0 < len(name.split()) <= _LONGEST_NAME or label.is_abbreviation or name.islower():
             return False
-        if re.search(r"[\d%:=]", name) or not slug_of(name):
+        if re.search(r"[\d%:=]|^[A-Z]{,3}$", name) or not slug_of(name):
             return False
         is_other = heads_places(name) or dimension_of(name, self.line.language)
         return bool(label.kind or label.holders) or not is_other
@@ -202,7 +203,7 @@ class _Resolver:
     def _holder(self, entry: Entry) -> str:
         """Return the listed area that holds an unlisted place, if anything says which."""
         line = self.line
-        if entry.label.holders:
+        if entry.label.holders and line.home != WORLD:
             holders = {canonical(each) for each in line.holders[entry]}
             return _listed_holder(holders.pop()) if len(holders) == 1 else ""
         if line.home == WORLD or entry.within:
