@@ -79,6 +79,8 @@ def test_an_entry_says_what_a_table_is_about(opened):
         ({"area": "France"}, ""),
         ({"period": 2015}, "2"),
         ({"period": "April 2020"}, "1"),
+        ({"period": "2021/"}, "3"),
+        ({"period": "/2014"}, "1"),
         ({"period": "2016/2021"}, "31"),
         ({"type": ".CSV", "words": "deaths"}, "2"),
         ({"type": "pdf"}, ""),
@@ -96,7 +98,7 @@ def test_words_and_filters(opened, asked, expected):
     [
         ({"area": "Georgia"}, r"GE \(country\), US-GA \(region\)"),
         ({"area": "Texass"}, "Did you mean Texas"),
-        ({"period": "soon"}, "not a period"),
+        *(({"period": p}, "not a period") for p in ("soon", "since 2010", "2020-13", "2020/2015")),
         ({"site": "a\udc80"}, "one short line"),
         ({"words": "of the"}, "no word"),
         ({"n": 0}, "1 or more"),

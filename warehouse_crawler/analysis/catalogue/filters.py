@@ -5,17 +5,20 @@ from __future__ import annotations
 import json
 import sqlite3
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import fold, shorten, suggestion
 from warehouse_crawler.language import areas
+from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.language.sentences import periods_in
 from warehouse_crawler.language.spans import Span, span_of
 from warehouse_crawler.language.vocabulary import ANY
 
 LONGEST_FILTER = 300  # characters: more than the name of any host, place or period
 SHOWN_AREAS = 10  # of those that share a name
+ALL_TIME = Span(date.min, date.max)
 _HELD = "SELECT inner FROM within JOIN table_areas ON area = inner WHERE outer = ?"
 
 
@@ -84,34 +87,50 @@ def site_of(address: str) -> str:
 
 
 def _span(text: str) -> Span:
-    named = [text.upper()] if span_of(text.upper()) else periods_in(text, ANY)
-    if not (spans := list(filter(None, map(span_of, named)))):
+    """Read a period, or a run of them that may be open at one end. Nothing else is guessed at."""
+    first, slash, last = text.partition("/")
+    span = _period(text)
+    if slash and not span:
+        start, end = (_period(each.strip()) if each else ALL_TIME for each in (first, last))
+        span = start and end and Span(start.start, end.end)
+    if not span or span.end < span.start:
         raise UsageError(
-            f"period: {text!r} is not a period. Write 2020, 2020-Q2, 2020-W16 or 2015/2019."
+            f"period: {text!r} is not a period. Write 2020, 2020-Q2, 2020-04, 2020-W16 or "
+            "2015/2019; or 2015/ for all since then."
         )
-    return Span(min(span.start for span in spans), max(span.end for span in spans))
+    return span
+
+
+def _period(text: str) -> Span | None:
+    if is_period(text) and text[:1].isalpha() and len(named := periods_in(text, ANY)) == 1:
+        return span_of(named[0])
+    return span_of(text.upper())
 
 
 def _areas_inside(db: sqlite3.Connection, text: str) -> frozenset[str]:
     """Return the areas of the warehouse that are, or lie in, the one that *text* names."""
     named = _areas_named(db, text)
     held = {id: frozenset(each for (each,) in db.execute(_HELD, (id,))) for id in named}
-    if len(meant := sorted(id for id in held if held[id])) > 1:
-        choices = ", ".join(f"{id} ({named[id]})" for id in meant[:SHOWN_AREAS])
+    meant = sorted(id for id in held if held[id])
+    # Texas is the state, although Texas County is called so too.
+    meant = [id for id in meant if fold(named[id].name) == fold(text)] or meant
+    if len(meant) > 1:
+        choices = ", ".join(f"{id} ({named[id].kind})" for id in meant[:SHOWN_AREAS])
         raise UsageError(f"area: several places are called {text!r}. Give one id: {choices}.")
-    return frozenset().union(*held.values())
+    return held[meant[0]] if meant else frozenset()
 
 
-def _areas_named(db: sqlite3.Connection, text: str) -> dict[str, str]:
-    """Return the kind of each area that has this id, or else this name in any language."""
+def _areas_named(db: sqlite3.Connection, text: str) -> dict[str, areas.Area]:
+    """Return each area that has this id, or else this name in any language."""
     for id in (text, text.upper()):
         if db.execute(_HELD, (id,)).fetchone():
-            return {id: ""}
-    named = dict(db.execute("SELECT id, kind FROM areas WHERE folded = ?", (fold(text),)))
+            return {id: areas.Area(id, text, "")}
+    rows = db.execute("SELECT id, name, kind FROM areas WHERE folded = ?", (fold(text),))
+    named = {row[0]: areas.Area(*row) for row in rows}
     for written in (text, text.title()):
         for mention in areas.areas_in(written, ANY):
             if mention.end - mention.start == len(written):
-                named |= {area.id: area.kind for area in mention.areas}
+                named |= {area.id: area for area in mention.areas}
     if not (named or areas.area_of(text.upper())):
         known = [name for (name,) in db.execute("SELECT DISTINCT name FROM areas")]
         advice = suggestion(text, known) if known else "No table here has an area."
