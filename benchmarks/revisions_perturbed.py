@@ -16,10 +16,17 @@ import pyarrow.compute as pc
 from warehouse_crawler.analysis.revisions.figures import Figures
 from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.core.relations import Measure, Relation, batched
-from warehouse_crawler.store.parts import current_parts
+from warehouse_crawler.core.unfold import Origin
+from warehouse_crawler.store.parts import Part, current_parts
 from warehouse_crawler.store.warehouse import Warehouse
 
 CROSS = Relation("table", "cross", ("value",), measures=(Measure(0),))
+
+
+def table_of(batches):
+    held = tuple(batches)
+    origin = Origin("key", "", "", "", "tables@0", None, 0)
+    return Figures(Part(0, origin, CROSS, sum(map(len, held)), held))
 
 
 def figures_of(records):
@@ -28,7 +35,7 @@ def figures_of(records):
         | {key: each[key] for key in ("labels", "unit", "scale", "period")}
         for each in records
     )
-    return Figures(CROSS, batched(rows))
+    return table_of(batched(rows))
 
 
 def perturbed(records, chance):
@@ -86,7 +93,7 @@ def large_table(count, shift):
 
 def large(count=1_000_000):
     start = time.process_time()
-    pairs = pair_figures(*(Figures(CROSS, large_table(count, shift)) for shift in (0, 1)))
+    pairs = pair_figures(*(table_of(large_table(count, shift)) for shift in (0, 1)))
     revised = int((~pairs.agreement.same).sum())
     ours, megabytes = time.process_time() - start, resource.getrusage(0).ru_maxrss // 1024
     start = time.process_time()

@@ -132,6 +132,29 @@ def test_a_renamed_column_is_not_taken_for_its_near_twin(diff, apart, expected):
     assert revised(diff(old, new.replace("9146", "9150"))) == expected
 
 
+@pytest.mark.parametrize(("was", "now"), [("Men", "Males"), ("All", "Both sexes")])
+def test_a_reworded_column_of_one_period_is_known_by_its_values(diff, was, now):
+    old = "Town,Men,All\nAvel,4312,8810\nIssel,3884,7120\nOrne,9507,20133\nTotal,17703,36063\n"
+    assert diff(old, old.replace(was, now).replace("3884,7120", "3890,7126")) == [
+        ("3884", "3890"),
+        ("7120", "7126"),
+    ]
+
+
+def test_rows_that_are_numbered_anew_keep_their_series(diff):
+    def numbered(text, first):
+        head, *rows = text.splitlines()
+        return "\n".join([f"No.,{head}", *(f"{first + n},{row}" for n, row in enumerate(rows))])
+
+    assert diff(numbered(OLD, 1), numbered(NEW, 2)) == [("21902", "21950")]
+
+
+def test_repeated_labels_that_change_places_are_not_revised(diff):
+    rows = "Other,20871,21344,21902\n", "Other,20875,21350,21910\n"
+    head = "Region,2020,2021,2022\nNorth,10412,10733,11051\n"
+    assert diff(head + "".join(rows), head + "".join(rows[::-1])) == []
+
+
 def test_a_heading_that_kept_last_years_date_gives_no_revision(diff):
     head = "School,Pupils in October 2021,Tests in {0},Passes in {0}\n"
     old = head.format(2022) + "Ash,412,810,633\nElm,388,712,540\nOak,950,2013,1707\n"

@@ -45,7 +45,7 @@ class Dating:
     def of(cls, table: Table, modified: float, crawl: int) -> Dating:
         caption = table.caption
         dates = [
-            max(map(end_of, table.figures.used_periods), default=()),
+            max(map(end_of, table.figures.periods), default=()),
             caption.released or (),
             *(max(n.dates, default=()) for n in (caption.title, caption.address, caption.sheet)),
         ]
@@ -125,4 +125,6 @@ def _coverage(pairs: Pairs) -> float:
     """Return the share that is paired, of the smaller table's figures in the shared periods."""
     here, there = pairs.both()
     sides = ((pairs.old, here), (pairs.new, there))
-    return pairs.count / min(int(np.isin(s.period, s.period[at]).sum()) for s, at in sides)
+    return pairs.count / min(
+        int(np.isin(s.period.codes, s.period.codes[at]).sum()) for s, at in sides
+    )

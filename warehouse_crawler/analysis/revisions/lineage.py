@@ -5,11 +5,10 @@ from __future__ import annotations
 import sqlite3
 from functools import cmp_to_key
 
-import numpy as np
-
+from warehouse_crawler.analysis.observations import records_at
 from warehouse_crawler.analysis.revisions import index
 from warehouse_crawler.analysis.revisions.linking import EditionIndex, Entry, entry_of
-from warehouse_crawler.analysis.revisions.records import Record, figures_at
+from warehouse_crawler.analysis.revisions.records import Record
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import find_part
@@ -31,7 +30,8 @@ def revisions_of(warehouse: Warehouse, figure_id: str) -> list[Record]:
     found = []
     for entry, position in entries:
         version, stored = entry.stored(warehouse)
-        figure = next(figures_at(stored, np.array([position])))
+        row, measure = divmod(position, len(stored.relation.measures))
+        [figure] = records_at(stored, [f"{entry.key}-{entry.first + row}.{measure + 1}"])
         # A URL may have gone back to an earlier document.
         for each in versions.history(warehouse, entry.url):
             if each.subject == version.subject:

@@ -135,7 +135,7 @@ class _Linker:
         row = old, new, kind, crawl, why
         self.index.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", row)
         here, there = pairs.both()
-        here, there = pairs.old.positions(here), pairs.new.positions(there)
+        here, there = pairs.old.positions[here], pairs.new.positions[there]
         index.store_partners(self.index, old, new, here, there)
         index.store_partners(self.index, new, old, there, here)
 

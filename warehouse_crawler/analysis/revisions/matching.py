@@ -39,7 +39,7 @@ class Table:
         side = self.figures
         at = np.flatnonzero(side.digits() >= TELLING)
         at = at if len(at) >= SKETCH else np.flatnonzero(side.digits() >= 2)
-        amounts = side.amounts(at).astype(np.float32).view(np.uint32)
+        amounts = side.amount[at].astype(np.float32).view(np.uint32)
         # Three digits recur in any large table, so those are taken with their labels.
         labels = np.where(side.digits(at) >= _RARE_DIGITS, np.uint64(0), side.key(LOOSE)[at])
         return _lowest(keys.combined(amounts, labels))

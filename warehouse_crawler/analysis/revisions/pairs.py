@@ -45,7 +45,7 @@ class Pairs:
         free = self.free_old[here] & self.free_new[there]
         return here[free], there[free]
 
-    def add(self, here: Indexes, there: Indexes, basis: Basis) -> None:
+    def add(self, here: Indexes, there: Indexes, basis: Basis | Indexes) -> None:
         self.partner[here], self.basis[here] = there, basis
         self.free_old[here] = self.free_new[there] = False
 

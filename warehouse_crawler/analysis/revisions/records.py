@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from warehouse_crawler.analysis.revisions.keys import Indexes
 from warehouse_crawler.analysis.revisions.matching import Match, Table, match_tables
 from warehouse_crawler.analysis.revisions.pairs import Basis
 from warehouse_crawler.store.parts import Part
-from warehouse_crawler.store.segments import numbered
 
 Record = dict[str, Any]
 KINDS = ("revised", "added", "removed")
@@ -23,7 +21,7 @@ AT_ONCE = 10_000  # records in memory
 
 
 def table_of(part: Part) -> Table:
-    figures = Figures(part.relation, part.batches())
+    figures = Figures(part)
     return Table(figures, caption_of(part.relation, part.origin.url))
 
 
@@ -45,18 +43,15 @@ class Comparison:
         """Yield revisions first. Unless the documents are *whole*, skip the unmatched tables."""
         for match in self.matches if "revised" in kinds else ():
             yield from self._revised(match)
-        for kind, side, parts, tables in (
-            ("added", 1, self.news, self._after),
-            ("removed", 0, self.olds, self._before),
-        ):
-            for at, (part, table) in enumerate(zip(parts, tables, strict=True)):
+        for kind, side, tables in (("added", 1, self._after), ("removed", 0, self._before)):
+            for at, table in enumerate(tables):
                 own = [m.pairs for m in self.matches if (m.old, m.new)[side] == at]
                 if kind not in kinds or not (own or whole) or self._is_read_otherwise(side, at):
                     continue
                 left = np.ones(len(table.figures), bool)
                 for pairs in own:
                     left[pairs.both()[side]] = False
-                for figure in figures_at(part, table.figures.positions(np.flatnonzero(left))):
+                for figure in _records(table.figures, np.flatnonzero(left)):
                     yield {"change": kind, "old": None, "new": None, ("old", "new")[side]: figure}
 
     def _is_read_otherwise(self, side: int, at: int) -> bool:
@@ -69,8 +64,7 @@ class Comparison:
     def _revised(self, match: Match) -> Iterator[Record]:
         pairs = match.pairs
         here, there = (side[~pairs.agreement.same] for side in pairs.both())
-        olds = figures_at(self.olds[match.old], pairs.old.positions(here))
-        news = figures_at(self.news[match.new], pairs.new.positions(there))
+        olds, news = _records(pairs.old, here), _records(pairs.new, there)
         for old, new, basis in zip(olds, news, pairs.basis[here].tolist(), strict=True):
             if old["corrected"] != new["corrected"] and old["raw"] == new["raw"]:
                 continue  # the publisher wrote the same, and a person had one of them read anew
@@ -83,29 +77,6 @@ def _said(parts: Sequence[Part]) -> set[str]:
     return {re.sub(r"^range [A-Z\d:]+", "range", each) for each in said}
 
 
-def figures_at(part: Part, positions: Indexes) -> Iterator[Record]:
-    """Yield the figures at some positions, in that order."""
-    for start in range(0, len(positions), AT_ONCE):
-        wanted = positions[start : start + AT_ONCE]
-        found = dict(_read(part, wanted))
-        yield from (found[position] for position in wanted.tolist())
-
-
-def _read(part: Part, positions: Indexes) -> Iterator[tuple[int, Record]]:
-    width, origin = len(part.relation.measures), part.origin
-    rows, wanted = np.unique(positions // width), set(positions.tolist())
-    start = 0
-    if part.segment:
-        start = int(rows[0])
-        part = part.slice(origin.first + start, int(rows[-1]) - start + 1)
-    for batch in part.batches():
-        chosen = rows[slice(*np.searchsorted(rows, [start, start + batch.num_rows]))]
-        taken = (numbered(batch.take(chosen - start), 0, 0),) if len(chosen) else ()
-        few = replace(part, origin=replace(origin, first=0), segment=None, held=taken)
-        for figure in few.figures():
-            index, measure = map(int, figure["id"].rpartition("-")[2].split("."))
-            row = int(chosen[index])
-            if (position := row * width + measure - 1) in wanted:
-                figure["id"] = f"{origin.key}-{origin.first + row}.{measure}"
-                yield position, figure
-        start += batch.num_rows
+def _records(figures: Figures, at: Indexes) -> Iterator[Record]:
+    for start in range(0, len(at), AT_ONCE):
+        yield from figures.records(at[start : start + AT_ONCE])

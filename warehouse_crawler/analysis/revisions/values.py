@@ -65,7 +65,7 @@ class Agreement:
 
 
 def compare(old: Figures, new: Figures, here: Indexes, there: Indexes) -> Agreement:
-    before, after = old.amounts(here), new.amounts(there)
+    before, after = old.amount[here], new.amount[there]
     with np.errstate(all="ignore"):
         factor = _unstated_factor(old, new, here, there, after / before)
         before *= factor
@@ -89,15 +89,15 @@ def _unstated_factor(
     If the tables are worded alike, no scale changed, and such a move is a revision.
     """
     factor = np.ones(len(here))
-    unstated = np.isnan(old.scale[here]) | np.isnan(new.scale[there])
+    unstated = ~(old.stated[here] & new.stated[there])
     known = np.flatnonzero(unstated & np.isfinite(ratio) & (ratio > 0))
     powers = np.log10(ratio[known])
     if not np.any(np.abs(powers) > _LEAST_POWER):
         return factor
-    scaled = not np.array_equal(old.scale[here], new.scale[there], equal_nan=True)
+    scaled = not np.array_equal(old.scale[here], new.scale[there])
     if not scaled and old.wording == new.wording:
         return factor
-    column = keys.combined(old.unit[here], new.unit[there], old.columns()[here])
+    column = keys.combined(old.unit.codes[here], new.unit.codes[there], old.columns()[here])
     group, counts = keys.groups(column[known])
     low, high = keys.quantiles(powers, group, counts, 0.2, 0.7)
     power = np.rint(high)
@@ -117,7 +117,7 @@ def _rounding(old: Figures, new: Figures, here: Indexes, there: Indexes, factor:
     """
 
     def steps(side: Figures, at: Indexes, factor: Floats | float) -> list[Floats]:
-        scale = np.nan_to_num(side.scale[at], nan=1.0) * factor
+        scale = side.scale[at] * factor
         return [scale * 10.0 ** -each[at].astype(float) for each in side.precision]
 
     (old_usual, old_finest), (new_usual, new_finest) = (
