@@ -5,6 +5,7 @@ import io
 import json
 import random
 import zipfile
+from dataclasses import replace
 from datetime import date
 
 import pyarrow.parquet as pq
@@ -16,6 +17,7 @@ from tests.helpers import MODELS, ROOT
 from warehouse_crawler.core.writers import write_csv
 from warehouse_crawler.language.units import without_scale
 from warehouse_crawler.wrappers import load_wrappers
+from warehouse_crawler.wrappers.model import Roles
 
 EXAMPLES = ROOT / "fixtures" / "demo" / "examples"
 FILES = {
@@ -47,13 +49,10 @@ def w(tmp_path_factory):
         (folder / "files" / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / "files" / name).write_text(text)
     models = folder / "models"
-    wc.train(
-        EXAMPLES / "ferry_passengers",
-        output=models / "ferries.json",
-        measure="passengers",
-        area="port",
-        period=["year", "quarter"],
-    )
+    models.mkdir()
+    roles = Roles(("passengers",), ("port",), ("year", "quarter"))
+    (ferries,) = load_wrappers(MODELS / "ferry_passengers.json")
+    replace(ferries, name="ferries", roles=roles).save(models / "ferries.json")
     (models / "population.json").write_bytes((MODELS / "population.json").read_bytes())
     pages = [*EXAMPLES.glob("ferry_passengers/*.html"), *EXAMPLES.glob("population/*.html")]
     with wc.open(folder / "warehouse", create=True) as opened:
@@ -163,7 +162,7 @@ def test_a_wrapper_with_roles_gives_figures_and_keeps_its_view(w):
         ("passengers", 110647),
     ]
     assert "quarter" not in rows[0]
-    assert (rows[0].area or {"name": rows[0].get("port")})["name"] == "Port Avel"
+    assert rows[0].port == "Port Avel"  # a file from disk has no publisher to own such a place
     assert w.trace(rows[0].id).raw == "90,308"
     assert w.sql("select distinct typeof(passengers) as t from ferries") == [{"t": "VARCHAR"}]
 
