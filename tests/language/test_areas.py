@@ -168,3 +168,23 @@ def test_any_labels_give_areas_that_can_be_looked_up():
             assert area_of(area.id).id == area.id, labels
         text = " ".join(labels)
         assert all(0 <= m.start < m.end <= len(text) for m in areas_in(text, language_of("en")))
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (
+            "Canada|Quebec|Yukon|Toronto, Ontario|Regina, SK",
+            "CA CA-QC CA-YT CA-ON/toronto CA-SK/regina",
+        ),
+        ("N.S.|N.B.|B.C.|Sask.|Ontario", "CA-NS CA-NB CA-BC CA-SK CA-ON"),
+        ("MK01 Uusimaa|MK06 Pirkanmaa|MK19 Lapland", "FI-18 FI-11 FI-10"),
+        ("Středočeský|Jihočeský kraj|Zlínský", "CZ-20 CZ-31 CZ-72"),
+        ("Portugal|Norte|Alentejo|Algarve", "PT PT/norte PT/alentejo PT/algarve"),
+        ("Gauteng|North West|Limpopo", "ZA-GP ZA-NW ZA-LP"),
+        ("Texas (TX)|Ohio (OH)", "US-TX US-OH"),
+        ("Madrid, Spain|Lyon, France|Graz, Austria", "ES/madrid FR/lyon AT/graz"),
+    ],
+)
+def test_a_line_shows_its_own_country(labels, expected):
+    assert ids(labels, heading="Geography") == expected

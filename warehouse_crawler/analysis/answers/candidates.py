@@ -14,7 +14,8 @@ from warehouse_crawler.analysis.search.ranking import IN_NAMES, IN_NOTES, NEARBY
 from warehouse_crawler.analysis.search.records import RecordLoader
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.language import Language, sentences
-from warehouse_crawler.language.areas.keywords import country_of, is_region
+from warehouse_crawler.language.areas.gazetteer import country_of
+from warehouse_crawler.language.areas.keywords import is_region
 from warehouse_crawler.language.spans import span_of
 from warehouse_crawler.language.terms import (
     Word,

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from warehouse_crawler.analysis.search.chunks import Chunk
 from warehouse_crawler.language import detect_language
-from warehouse_crawler.language.areas.keywords import country_of, is_region, publishes_in
+from warehouse_crawler.language.areas.gazetteer import country_of
+from warehouse_crawler.language.areas.keywords import is_region, publishes_in
 from warehouse_crawler.language.sentences import script_language, sentence_language
 from warehouse_crawler.language.vocabulary import FALLBACK
 

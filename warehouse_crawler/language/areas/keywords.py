@@ -1,4 +1,4 @@
-"""Recognise a place by its name, in any of our languages.
+"""The names of places that search takes as keywords: few enough to need no context.
 
 A place is a code: ISO 3166-1 for a country (``DE``), ISO 3166-2 for one of its regions (``DE-BY``),
 and UN M49 or a usual abbreviation for a group of countries (``150``, ``EU``). The names come from
@@ -8,10 +8,10 @@ CLDR and ISO 3166, and are loaded at their first use.
 from __future__ import annotations
 
 import gettext
-import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+from warehouse_crawler.language.areas.gazetteer import is_listed, iso_forms, kind_of
 from warehouse_crawler.language.vocabulary import ANY, known_codes, language_of, written
 from warehouse_crawler.language.words import plain, split_words
 
@@ -60,8 +60,7 @@ def _regions() -> Iterator[tuple[str, str]]:
         if region.country_code in countries and not region.parent_code:
             translated = (each.gettext(region.name) for each in translations)
             for name in dict.fromkeys([region.name, *translated]):
-                # ISO writes "Wales [Cymru GB-CYM]" and "Madrid, Comunidad de".
-                for form in re.sub(r" ?[A-Z]{2}-\w+\]|\]|\(.*\)", "", name).split("["):
+                for form in iso_forms(name):
                     head, _, lead = form.partition(", ")
                     yield f"{lead} {head}".strip(), region.code
 
@@ -92,18 +91,12 @@ def is_region(place: str) -> bool:
     return "-" in place
 
 
-def country_of(place: str) -> str:
-    """``AU-NSW`` is in ``AU``."""
-    return place.partition("-")[0]
-
-
 def country_of_host(host: str) -> str:
     """Return the country whose domain a host is in, or an empty text."""
-    import pycountry
-
     domain = host.rpartition(".")[2].upper()
     code = _DOMAINS.get(domain, domain)
-    return code if code not in _OPEN_DOMAINS and pycountry.countries.get(alpha_2=code) else ""
+    is_country = is_listed(code) and kind_of(code) == "country"
+    return code if is_country and code not in _OPEN_DOMAINS else ""
 
 
 def publishes_in(country: str, language: str) -> bool:

@@ -15,13 +15,14 @@ from warehouse_crawler.language.words import UNSPACED, plain, split_words
 LONGEST = 100  # characters
 CODE = re.compile(r"\d{1,12}|\d[AB]\d{0,3}|[A-Z]{1,2}\d[\dA-Z]{0,8}|[A-Z]{3}[\dA-Z]{0,2}")
 _CODE_FIRST = re.compile(r"(\d+|\d[AB]\d*|[A-Z]{1,4}\d[\dA-Z]*|[A-Z]{2,5}(?= ?:))[ :.–-]+(\D.*)")
-_CODE_LAST = re.compile(r"(\D+?) ?[(\[<](\d{3,}|[A-Z]{1,3}\d+)[)\]>]")
+_CODE_LAST = re.compile(r"(\D+?) ?[(\[<](\d{3,}|\d[AB]|[A-Z]{1,3}\d+)[)\]>]")
 _MARKS = re.compile(
     r"(?:[ ,]*(?:[(\[/](?:\w{1,4} )?(?:\d\d?|[a-z])[)\]/]?|\d\d?[)/]?|\*| [a-z]\)))+$"
 )
 _ASIDE = re.compile(r"(.+?) ?(?:\(([^()]+)\)|(?:, | - |/)([^,/]+))")
 _UNION = re.compile(r"(\D+?)[ (–_-]*(\d\d)(?!\d)(.*)")
 _SHORTEST_HOLDER = 3  # characters of Japanese or Chinese, with that for its kind
+_YEARS = re.compile(r"\d{4} ?[-–] ?(?:\d{4})?|[-–] ?\d{4}")  # in which a place existed
 _UNIONS = {"EA": ("EZ",), "ZE": ("EZ",)}
 _EARLIER_EU27 = "2007"  # the Union had 27 members from 2007 to 2013 too, but not the same
 
@@ -47,6 +48,8 @@ def read_label(label: str, languages: tuple[str, ...]) -> Label:
     text, code = split_marks(label)[0].lstrip(" .-–—·•*").rstrip(" :"), ""
     if union := _union(text):
         return Label(text, whole=(union,), name=text)
+    if re.fullmatch(r"(?:[A-Z]\.){2,3}", text) and not named(text, ()):
+        text = text.replace(".", "")
     if text in abbreviations():
         also = named(text, ()) if len(text) > 2 or text == "EU" else ()
         places = tuple(dict.fromkeys((*abbreviations()[text], *also)))
@@ -75,7 +78,8 @@ def read_label(label: str, languages: tuple[str, ...]) -> Label:
             places = _in_any_wording(name, languages)
     elif re.match(f"[{UNSPACED}]", name):  # its region stands before it, with no space
         for end in range(_SHORTEST_HOLDER, len(name) - 1):
-            if holders := named(name[:end], languages):
+            region, level = split_kind(name[:end])
+            if holders := named(region, languages) if level != "town" else ():
                 name, places = name[end:], ()
                 break
     return Label(text, code, (), name, kind, places, holders)
@@ -93,7 +97,8 @@ def _union(text: str) -> str:
 def _without_remarks(text: str, languages: tuple[str, ...]) -> str:
     """Drop the words that leave the territory as it is: ``Total Canada``, ``Spain (incl. …)``."""
     aside = _ASIDE.fullmatch(text)
-    if aside and ANY.starts("places.remarks", plain(aside[2] or aside[3])):
+    remark = plain(aside[2] or aside[3]) if aside else ""
+    if aside and (ANY.starts("places.remarks", remark) or _YEARS.fullmatch(remark)):
         text = aside[1]
     first, _, after = text.partition(" ")
     before, _, last = text.rpartition(" ")

@@ -16,17 +16,20 @@ from warehouse_crawler.language.areas.gazetteer import (
     is_inside,
     is_kind,
     kind_of,
+    parents,
+    regions_of,
 )
 from warehouse_crawler.language.areas.labels import Label
 from warehouse_crawler.language.areas.names import heads_places, is_vague, is_word, kinds_in
 from warehouse_crawler.language.labels import aggregate_of
-from warehouse_crawler.language.vocabulary import ANY, Language
+from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language
 from warehouse_crawler.language.words import plain
 
 WORLD = ""  # stands for the country of countries and groups
 RUN = 3  # so many neighbours from one country are places, whatever else the line holds
 # Abbreviations with fewer letters than this, their first apart, could spell places by chance.
 _FEWEST_LETTERS = 5
+_LARGE_MINORITY = 0.25  # of the labels; namesakes of foreign regions are rarer
 _FEWEST_CODES = 10  # fewer numbers with no names could fit a scheme by chance
 
 
@@ -118,8 +121,13 @@ class Line:
 
     def _home(self) -> str | None:
         (_, most), (_, second) = [*self.votes.most_common(2), (None, 0), (None, 0)][:2]
-        is_few = 2 * most < len(self.telling) and (self.hint or most < 2 * max(second, RUN))
         leaders = [each for each, votes in self.votes.items() if votes == most]
+        is_held = all(each.within for each in self.entries)
+        if is_held and ("town" in self.kinds or (WORLD not in leaders and most < RUN)):
+            return self.hint or None
+        is_few = 2 * most < len(self.telling)
+        if is_few and not self.hint and most >= max(RUN, 2 * second):
+            is_few = not self._stands_out(leaders[0], most)
         if not most or is_few or self.hint in set(leaders) - {WORLD}:
             return self.hint or None
         if WORLD in leaders:
@@ -133,13 +141,25 @@ class Line:
             return spoken[0]
         return leaders[0] if len(leaders) == 1 and (self.kinds or most > 1) else self.hint or None
 
+    def _stands_out(self, home: str, votes: int) -> bool:
+        """Whether a minority tells the country, which US towns with British names do not."""
+        largest = [each for each in regions_of(home) if parents(each) == [home]]
+        is_spoken = home in countries_speaking(tuple({*self.language.codes} - {FALLBACK}))
+        is_covered = 2 * self.levels[level_of(largest[0])] > len(largest) if largest else False
+        return is_spoken or is_covered or votes >= _LARGE_MINORITY * len(self.telling)
+
     def _scheme(self, heading: str) -> official.Scheme | None:
         codes = {each.code for each in self.entries if each.code}
         nuts = official.schemes()["nuts"]
         regional = {each for each in codes if len(each) > len("DE")}
         numbered = [each for each in regional if re.search(r"\d", each)]
         is_geographic = self.kinds or any(each in nuts.regions for each in numbered)
-        if numbered and is_geographic and official.best_scheme([nuts], regional):
+        if (
+            numbered
+            and is_geographic
+            and official.best_scheme([nuts], regional)
+            and not self._is_elsewhere(nuts)
+        ):
             return nuts
         if offered := official.schemes_named(heading):
             return official.best_scheme(filter(self._agrees, offered), codes)
@@ -158,6 +178,14 @@ class Line:
         if is_own or len(codes) < _FEWEST_CODES or not (self._is_headed and self.home):
             return None
         return official.best_scheme(filter(self._agrees, offered), codes, fit=1)
+
+    def _is_elsewhere(self, scheme: official.Scheme) -> bool:
+        """Whether the names are of another country than the codes: Finland has an MK01 too."""
+        return _most(
+            country_of(coded.area or coded.holder) not in map(country_of, choices)
+            for entry, choices in self.choices.items()
+            if choices and (coded := scheme.read(entry.code))
+        )
 
     def _agrees(self, scheme: official.Scheme) -> bool:
         """Whether the listed areas that a scheme reads are those of the names and the heading."""

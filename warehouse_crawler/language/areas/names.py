@@ -9,6 +9,7 @@ from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import UNSPACED, name_words, plain, split_words
 
 KINDS = ("town", "county", "region")  # each is a key of the section "places"
+SAINT = "st"  # stands for every form of the word
 _SIGNS = str.maketrans({"ß": "ss", "ı": "i", "ð": "d", "ʻ": "", "‘": " "})
 _EDGES = " ,-–/:"
 _LONGEST_KIND = 4  # words, as in "Freie und Hansestadt"
@@ -34,7 +35,9 @@ def is_vague(name: str) -> bool:
 def words_of(name: str) -> list[str]:
     """Return the plain words of a name, with "Saint" and its short forms as one."""
     saints = _phrases("saint")
-    return ["st" if word in saints else word for word in split_words(plain(name).translate(_SIGNS))]
+    return [
+        SAINT if word in saints else word for word in split_words(plain(name).translate(_SIGNS))
+    ]
 
 
 @lru_cache(maxsize=50_000)

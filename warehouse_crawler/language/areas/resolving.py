@@ -13,6 +13,7 @@ from warehouse_crawler.language.areas.gazetteer import (
     Area,
     area_of,
     canonical,
+    countries_speaking,
     country_of,
     is_inside,
     is_kind,
@@ -25,7 +26,7 @@ from warehouse_crawler.language.areas.gazetteer import (
 from warehouse_crawler.language.areas.keywords import country_of_host
 from warehouse_crawler.language.areas.labels import Label, read_label
 from warehouse_crawler.language.areas.lines import RUN, WORLD, Entry, Line, home_of, level_of
-from warehouse_crawler.language.areas.names import heads_places, is_vague, slug_of
+from warehouse_crawler.language.areas.names import heads_places, is_vague, kinds_in, slug_of
 from warehouse_crawler.language.areas.spellings import misspelt
 from warehouse_crawler.language.dimensions import dimension_of
 from warehouse_crawler.language.vocabulary import Language
@@ -53,13 +54,32 @@ def resolve(
     holders = [_listed_holder(each or "") for each in given]
     countries = Counter(country_of(each) for each in holders if each)
     hint = max(countries, key=countries.__getitem__, default="") or country_of_host(publisher or "")
-    languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(hint))))
-    entries = []
-    for text, code, holder in zip(labels, codes or [""] * len(labels), holders, strict=True):
-        label = read_label(text, languages)
-        entries.append(Entry(label, code.strip() or label.code, holder))
-    found = _Resolver(Line(entries, heading, hint, language), publisher or "").areas()
+    hint = hint or ("" if "country" in kinds_in(heading) else _total_of(labels))
+
+    def read(country: str) -> tuple[list[Entry], Line]:
+        languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(country))))
+        parsed = (read_label(text, languages) for text in labels)
+        lined = zip(parsed, codes or [""] * len(labels), holders, strict=True)
+        entries = [Entry(label, code.strip() or label.code, at) for label, code, at in lined]
+        return entries, Line(entries, heading, hint, language)
+
+    entries, line = read(hint)
+    if line.home and not {*_languages_of(line.home)} <= {*language.own, *_languages_of(hint)}:
+        entries, line = read(line.home)  # the country's own languages may know more of the names
+    found = _Resolver(line, publisher or "").areas()
     return [found.get(entry) for entry in entries]
+
+
+def _total_of(labels: Sequence[str]) -> str:
+    """Return the country that opens or closes a line in which no other country stands."""
+
+    def countries(text: str) -> list[str]:
+        return [code for code in read_label(text, ()).whole if home_of(code) == WORLD]
+
+    distinct = list(dict.fromkeys(labels))
+    ends = countries(distinct[0]) + countries(distinct[-1]) if len(distinct) > RUN else []
+    is_alone = len(ends) == 1 and not any(map(countries, distinct[1:-1]))
+    return _listed_holder(ends[0]) if is_alone else ""
 
 
 def _listed_holder(id: str) -> str:
@@ -103,7 +123,9 @@ class _Resolver:
         line = self.line
         if line.is_listed or not line.is_told or line.home in listed("countries", "local"):
             return set()
-        bare = (line.choices[each] for each in line.entries if not each.label.kind)
+        bare = [line.choices[e] for e in line.entries if not (e.label.kind or e.label.holders)]
+        if 2 * sum(map(bool, bare)) >= len(bare):
+            return set()
         named = Counter(level for each in bare for level in {*map(level_of, each)})
         there = Counter(map(level_of, regions_of(line.home or "")))
         return {level for level, count in named.items() if 1 < count < there[level] / 2}
@@ -123,7 +145,7 @@ class _Resolver:
         if best:
             return area_of(best.pop()) if len(best) == 1 else None
         is_among = line.share >= _NEARLY_ALL and len(line.entries) > RUN
-        if is_among and line.home is not None and not (coded or line.choices[entry]):
+        if line.is_listed and line.home is not None and not (coded or line.choices[entry]):
             meant = misspelt(entry.label.text, line.home)
             if meant and meant not in self.claimed:
                 return area_of(meant)
@@ -145,6 +167,8 @@ class _Resolver:
         """Whether an entry's code, heading, holder and neighbours let it be this listed place."""
         line, label = self.line, entry.label
         if coded:
+            if code == coded.holder:
+                return is_kind(code, ["town"])  # Paris is a commune and a département
             return coded.by_name and is_inside(code, coded.holder) and is_kind(code, [coded.kind])
         has_towns = "town" in line.kinds
         if code == line.home or (code == entry.within and not has_towns):
@@ -156,9 +180,9 @@ class _Resolver:
                 return False
             if level_of(code) in self.namesakes and not is_kind(code, ["town"]):
                 return False
-        if label.holders:
-            return True
-        is_free = line.is_listed and not is_vague(label.text)
+        if label.holders:  # among cities, "Madrid, Spain" is not the region
+            return line.is_listed or bool(label.kind) or is_kind(code, ["town"])
+        is_free = line.is_listed and not (has_towns or is_vague(label.text))
         if "-" in entry.within and not (is_free or is_inside(code, entry.within)):
             return False
         return home_of(code) in (line.home, WORLD) or self._may_be_abroad(code, label)
@@ -195,7 +219,7 @@ class _Resolver:
             holder = country_of(holder)
         if label.holders and not holder:
             return Area(f"~{self.publisher}/{slug_of(label.text)}", label.text, kind)
-        is_larger = kind in ("county", "region")
+        is_larger = kind == "county" or (kind == "region" and not is_vague(label.name))
         slug = slug_of(label.name) + f"-{kind}" * is_larger
         name = label.text if is_larger and not label.holders else label.name
         return Area(f"{canonical(holder) or '~' + self.publisher}/{slug}", name, kind)
@@ -203,12 +227,21 @@ class _Resolver:
     def _holder(self, entry: Entry) -> str:
         """Return the listed area that holds an unlisted place, if anything says which."""
         line = self.line
-        if entry.label.holders and line.home != WORLD:
-            holders = {canonical(each) for each in line.holders[entry]}
-            return _listed_holder(holders.pop()) if len(holders) == 1 else ""
-        if line.home == WORLD or entry.within:
-            return entry.within if line.home == country_of(entry.within) else ""
         home = line.home or ""
-        return (
-            home if line.votes[home] >= RUN or home in listed("countries", "unique_names") else ""
-        )
+        if entry.label.holders:
+            near = (home, *line.spoken) if line.is_listed or home else (WORLD, *line.spoken)
+            holders = {
+                canonical(each)
+                for each in line.holders[entry]
+                if country_of(each) == home
+                or home_of(each) in near
+                or line.votes[home_of(each)] >= RUN
+            }
+            is_sure = len(holders) == 1 and not (line.home == WORLD and line.is_listed)
+            return _listed_holder(holders.pop()) if is_sure else ""
+        if entry.within:
+            return entry.within if home == country_of(entry.within) else ""
+        if line.home is None and len(spoken := countries_speaking(line.language.codes)) == 1:
+            (home,) = spoken
+        is_shown = line.votes[home] >= RUN or home in self.claimed
+        return home if is_shown or home in listed("countries", "unique_names") else ""

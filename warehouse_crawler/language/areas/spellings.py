@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import gettext
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
 
 from warehouse_crawler.language.areas.gazetteer import (
+    country_of,
     facts,
     groups,
     is_listed,
@@ -15,23 +17,48 @@ from warehouse_crawler.language.areas.gazetteer import (
     iso_forms,
     listed,
 )
-from warehouse_crawler.language.areas.names import key_of, split_kind
+from warehouse_crawler.language.areas.names import SAINT, is_vague, key_of, split_kind
 from warehouse_crawler.language.vocabulary import known_codes, written
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_FEWEST_SHARING = 4  # names, for a word of theirs to be their kind
 _ALIKE = 0.9  # one letter in ten may differ, which keeps Slovakia from Slovenia
 
 
 def _index(names: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+    """Index names, and what is left of them without their kind if no neighbour is so called."""
     found: dict[str, dict[str, None]] = {}
+    shortened = []
     for name, code in names:
-        spellings = [name, name.translate(_UMLAUTS)]
+        for spelling in {name, name.translate(_UMLAUTS)}:
+            found.setdefault(key_of(spelling), {})[code] = None
         if "-" in code and (short := split_kind(name))[1]:
-            spellings += [short[0], short[0].removesuffix("s")]  # "Stockholms län"
-        for spelling in spellings:
-            if key := key_of(spelling):
-                found.setdefault(key, {})[code] = None
-    return {key: tuple(codes) for key, codes in found.items()}
+            # Swedish writes "Stockholms län".
+            shortened += [(key_of(each), code) for each in (short[0], short[0].removesuffix("s"))]
+        if "-" in code and (usual := _usual_words().get(country_of(code))):
+            shortened.append((" ".join(w for w in key_of(name).split() if w not in usual), code))
+    taken = {(key, country_of(code)) for key in found for code in found[key] if "-" in code}
+    for key, code in shortened:
+        if (key, country_of(code)) not in taken:
+            found.setdefault(key, {})[code] = None
+    return {key: tuple(codes) for key, codes in found.items() if key}
+
+
+@cache
+def _usual_words() -> dict[str, set[str]]:
+    """Return, by country, the words that its regions' names share, such as Czech ``kraj``."""
+    largest = [each for each in iso_entries("3166-2") if "parent" not in each]
+    sizes = Counter(each["code"][:2] for each in largest)
+    words = Counter((e["code"][:2], word) for e in largest for word in key_of(e["name"]).split())
+    found: dict[str, set[str]] = {}
+    for (country, word), count in words.items():
+        if (
+            count >= max(_FEWEST_SHARING, sizes[country] / 3)
+            and word != SAINT
+            and not is_vague(word)
+        ):
+            found.setdefault(country, set()).add(word)
+    return found
 
 
 def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -57,9 +84,16 @@ def _common_names() -> dict[str, tuple[str, ...]]:
     ]
     spelt = facts()["spellings"].items()
     names += [(name, code) for code, each in spelt for name in each.split("|")]
+    for country, suffixes in facts()["suffixes"].items():
+        regions = [each for each in names if each[1].startswith(f"{country}-")]
+        names += [(f"{name} {end}", code) for name, code in regions for end in suffixes.split()]
     added = facts()["added"].items()
     ours = _index((name, code) for code, each in added for name in each[1].split("|"))
-    return _index(each for each in names if is_listed(each[1])) | ours
+    found = _index(each for each in names if is_listed(each[1]))
+    for key, codes in ours.items():  # in its country, London is the region and not the City
+        abroad = (each for each in found.get(key, ()) if country_of(each) != country_of(codes[0]))
+        found[key] = (*codes, *abroad)
+    return found
 
 
 @cache
@@ -124,6 +158,14 @@ def _names_in(country: str) -> dict[str, str]:
 def misspelt(name: str, country: str) -> str:
     """Return the region of a country, or with no country the country, that a name nearly spells."""
     names, key = _names_in(country), key_of(name)
+    if "." in name and key:  # cut short, as in "Mecklenburg-Vorp."
+        starts = sorted(key.split())
+        begun = {
+            code
+            for each, code in names.items()
+            if len(words := each.split()) == len(starts) and all(map(str.startswith, words, starts))
+        }
+        return begun.pop() if len(begun) == 1 else ""
     close = get_close_matches(key, names, cutoff=_ALIKE)
     meant = {
         names[each]
