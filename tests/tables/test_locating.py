@@ -172,3 +172,8 @@ def test_a_heading_that_recurs_under_places_is_no_country():
     rows = [["Wheat", *range(140, 220, 11)], ["Barley", *range(20, 75, 7)]]
     merges = [f"{a}1:{b}1" for a, b in ("BC", "DE", "FG", "HI")]
     assert set(areas(figures(workbook([*header, *rows], merges)))) == set(STATES.values())
+
+
+def test_labels_that_name_regions_in_passing_are_not_the_country():
+    labels = ["Wheat grown in Texas", "Wheat grown in Ohio", "Wheat in store"]
+    assert areas(listed("Item", labels, "Harvest in the United States, 2020")) == [None] * 3

@@ -12,9 +12,12 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import Area, Mention, areas_in, contains, resolve
 from warehouse_crawler.language.dimensions import split_breakdown
 from warehouse_crawler.language.units import is_unit
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import name_words, plain
 
 _LINES = " — "  # between the lines of a title
+_KINDS = ("town", "county", "region", "country", "place")
+_PLURALS = ("town_headings", "county_headings", "region_headings")
+LEVEL = "|".join(f"<places.{key}>" for key in (*_KINDS, *_PLURALS))  # what places may be called
 _NEXT_WORD = re.compile(r" ?[^\s,;()]*")
 
 
@@ -33,6 +36,15 @@ class Around:
         named = [*self._named(lines), *([sheet] if sheet else [])]
         named = named or self._named(scopes) or self._named([document.link_text])
         self.area = _innermost(named)
+
+    def is_level(self, text: str) -> bool:
+        """Whether a text only says what kind of place is meant: "Counties"."""
+        return self.language.pattern(LEVEL).fullmatch(name_words(text)) is not None
+
+    def has_parts_in(self, labels: Iterable[str]) -> bool:
+        """Whether labels name parts of the table's area among other words: "Deaths in Wales"."""
+        named = {m.areas[0].id for text in labels for m in areas_in(text, self.language)}
+        return bool(self.area and sum(contains(self.area.id, id) for id in named) > 1)
 
     def _alone(self, text: str) -> Area | None:
         """Return the area that a text names, if it is no mere code and says nothing else."""

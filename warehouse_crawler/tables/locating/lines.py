@@ -19,6 +19,7 @@ from warehouse_crawler.tables.locating.paths import Line, Trail, follow
 _SAMPLED = 200  # members, by which a dimension is judged
 _CODE = re.compile(r"[A-Z\d][A-Z\d_.\-]*\d[A-Z]?|\d|[A-Z]{2,3}\d?")
 _MOSTLY = 0.8  # of the members of a column of codes
+_SEARCHED = 40  # members, at most, among whose words places are looked for
 _CROSSED = 1.5  # pairs for each member of the longer line
 _NAMESAKES = 2  # codes for each name, at most: there are many counties of one name
 
@@ -54,7 +55,7 @@ def choose(columns: Columns, around: Around) -> Choice:
                 found |= {} if _are_others(line, areas, around) else {line: areas}
                 break
         else:
-            if sizes[name] > 1 and around.language.equals("locating.level", name_words(name)):
+            if sizes[name] > 1 and around.is_level(name):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(list(lines), 2):
@@ -67,6 +68,9 @@ def choose(columns: Columns, around: Around) -> Choice:
         is_class = any(_cross(name, line.name, columns) for line in lines)
         if not (is_class or (used and _determine(columns, used, name))):
             return Choice(is_unsure=True)
+    if around.area and not found:
+        worded = (members[name].to_pylist() for name in sizes if 1 < sizes[name] <= _SEARCHED)
+        return Choice(is_unsure=any(map(around.has_parts_in, worded)))
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
     return Choice(lines, [each for each in spare if _is_code_of_place(each, columns, used, around)])
 
@@ -127,8 +131,8 @@ def _sampled_areas(line: Line, columns: Columns, around: Around) -> list[Area]:
 
 def _is_misnamed(line: Line, sizes: Mapping[str, int], around: Around) -> bool:
     """Whether the title may tell what a line is, where its own heading is missing or misleads."""
-    is_plain = line.name == "row" or _is_headed(line, "locating.level", around)
-    is_breakdown = around.language.equals("locating.level", name_words(around.breakdown))
+    is_plain = line.name == "row" or around.is_level(line.name)
+    is_breakdown = around.is_level(around.breakdown)
     is_named = any(name_words(name) == name_words(around.breakdown) for name in sizes)
     return is_plain and is_breakdown and not is_named and sizes[line.name] == max(sizes.values())
 

@@ -15,13 +15,12 @@ from warehouse_crawler.language.dimensions import dimension_of
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.words import UNSPACED, plain
 from warehouse_crawler.tables.describing.titles import JOINER
-from warehouse_crawler.tables.locating.around import Around
+from warehouse_crawler.tables.locating.around import LEVEL, Around
 from warehouse_crawler.tables.locating.members import MEASURE
 
 _CODE = re.compile(r"[A-Z]{0,4}\d[\dA-Z]*")
 _BARE_TOTAL = (
-    r"(?:(?:<labels.total>|<labels.all>|<labels.total_alone>|<locating.nation>|<locating.level>)"
-    r"\W*){1,4}"
+    rf"(?:(?:<labels.total>|<labels.all>|<labels.total_alone>|<locating.nation>|{LEVEL})\W*){{1,4}}"
 )
 _PADDING = re.compile(rf"^0+ |(?<=[{UNSPACED}]) ")  # the code of a total, and spaced characters
 _resolve = lru_cache(maxsize=32)(resolve)  # the sheets of a workbook often have the same lines
@@ -81,8 +80,7 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
                 trail.area, trail.is_lost = trail.area if is_wider else area, False
                 trail.has_own = True
                 continue
-            is_caption = around.language.equals("locating.level", plain(step.text))
-            if is_caption and depth + 1 < len(paths[at]) and line.name != MEASURE:
+            if depth + 1 < len(paths[at]) and line.name != MEASURE and around.is_level(step.text):
                 continue
             if step.above in sections and not dimension_of(step.text, around.language):
                 if _is_bare_total(step.text, around) and not trail.is_lost:
