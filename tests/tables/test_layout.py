@@ -302,3 +302,9 @@ def test_a_row_of_week_numbers_is_a_header(name, area):
     rows = [[name, 51, 52, 1, 2], *([town, *amounts(4, at)] for at, town in enumerate(TOWNS))]
     (found,) = mended(sheet_of(*rows), [Found(Range.parse("A2:E11"), 1)])
     assert str(found.area) == area
+
+
+def test_a_header_that_names_a_dimension_does_not_hide_the_figures_under_its_members():
+    rows = "".join(f"{2001 + n};Falls;{310 + 7 * n};{420 - 9 * n}\n" for n in range(8))
+    found = figures(f";;Sex;Sex\n;;male;female\n{rows}", "csv")
+    assert (found["D3"]["value"], found["D3"]["period"]) == (420, "2001")

@@ -156,18 +156,15 @@ def _asked(
     if len(countries) == 1 and not any(within):  # the total of a line tells where the rest are
         again = read(codes=codes, within=countries.pop())
         areas = [old and new for old, new in zip(areas, again, strict=True)]
-    if "".join(codes).isalpha():  # "FRA" is also a region's code, so the name has the last word
-        named = read(within=within)
-        areas = [n if n and n.kind == "country" else a for n, a in zip(named, areas, strict=True)]
     return [None if _is_astray(a, id) else a for a, id in zip(areas, within, strict=True)]
 
 
 def _is_astray(area: Area | None, within: str | None) -> bool:
-    """Whether a label under a region was taken for a part of another country."""
+    """Whether a label under a region was taken for a place outside its country."""
     if not (area and within):
         return False
     own, above = parents(area.id), parents(within)
-    return bool(own and above and own[-1] != above[-1])
+    return bool(above) and area.kind not in ("country", "group") and own[-1:] != above[-1:]
 
 
 def _recurring(found: dict[_Step, Area | None]) -> list[_Step]:

@@ -118,8 +118,8 @@ def are_records(rows: list[Row], top: Top) -> bool:
     if not body:
         return False
     figures = _figure_columns(top.headers, [row for _, row in body[:60]])
-    if not figures:
-        return True
+    if not figures:  # a header such as "Sex" hides the figures under its second row
+        return not _has_second_header([row for _, row in body[:60]])
     names = [top.headers[col] for col in figures]
     repeats = repeated_groups(top.headers, figures) or companions(names)
     if repeats and len(body) * len(top.headers) < MOST_REGROUPED:
@@ -141,6 +141,13 @@ def are_records(rows: list[Row], top: Top) -> bool:
     if any(_kind(row, col) == TEXT for row in after_gaps for col in figures):
         return False
     return not _has_outline([row for _, row in body[:HEAD]], figures[0])
+
+
+def _has_second_header(rows: list[Row]) -> bool:
+    """Whether the first row has no label, and words above columns that hold only numbers."""
+    words = [col for col in range(len(rows[0])) if _kind(rows[0], col) == TEXT]
+    below = {_kind(row, col) for row in rows[1:] for col in words}
+    return len(words) > 1 and not _kind(rows[0], 0) and NUMBER in below and TEXT not in below
 
 
 def _figure_columns(headers: Row, rows: list[Row]) -> list[int]:
