@@ -71,10 +71,10 @@ def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str
 @cache
 def _common_names() -> dict[str, tuple[str, ...]]:
     """Index the names that count in any language: ISO's, ours, and all those of countries."""
-    from babel import Locale
+    from babel import Locale, localedata
 
     names = list(written_names("names", known_codes()))
-    for language in known_codes():
+    for language in filter(localedata.exists, known_codes()):
         names += [(name, code) for code, name in Locale(language).territories.items()]
     for each in iso_entries("3166-1"):
         keys = ("name", "common_name", "official_name")
