@@ -41,11 +41,13 @@ def test_csvs_saved_by_excel(tmp_path, encoding):
 
 def test_command_saves_and_reports(tmp_path):
     output = tmp_path / "models" / "towns.json"
-    done = run("warehouse", "train", write_examples(tmp_path / "examples"), "-o", output)
+    roles = ("--measure", "homes, jobs", "--area", "town")
+    done = run("warehouse", "train", write_examples(tmp_path / "examples"), "-o", output, *roles)
     count = len(plain_table(Data(0))[1])
     assert f"0.html: reproduces {count} of {count} tuples" in done.err
     (wrapper,) = load_wrappers(output.parent)
     assert (wrapper.name, wrapper.fields) == ("towns", FIELDS)
+    assert (wrapper.roles.measures, wrapper.roles.area) == (("homes", "jobs"), ("town",))
 
 
 def test_a_value_that_is_not_on_the_page_names_its_row_and_the_nearest_text(tmp_path):
