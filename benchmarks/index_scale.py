@@ -13,7 +13,7 @@ import random
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -23,12 +23,18 @@ from sql_speed import PLACES, SITE, SUBJECTS
 import warehouse_crawler as wc
 from warehouse_crawler import tables
 from warehouse_crawler.analysis import catalogue, revisions, search
+from warehouse_crawler.analysis.series import SeriesIndex
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Extracted
 from warehouse_crawler.language.terms import words_of
 
 EDITIONS, ROWS, YEARS = 4, 20, 3
-INDEXES = {"search": search, "tables": catalogue, "editions": revisions}
+INDEXES = {
+    "search": search.update_index,
+    "tables": catalogue.update_index,
+    "series": lambda store: SeriesIndex(store).update(),
+    "editions": revisions.update_index,
+}
 
 
 def file(number: int) -> tuple[str, list[Extracted]]:
@@ -51,8 +57,8 @@ def cpu(job: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def build(w: wc.Warehouse) -> dict[str, float]:
-    return {name: cpu(partial(each.update_index, w._store)) for name, each in INDEXES.items()}
+def build(w: wc.Warehouse, names: Iterable[str] = INDEXES) -> dict[str, float]:
+    return {name: cpu(partial(INDEXES[name], w._store)) for name in names}
 
 
 def reads(w: wc.Warehouse) -> Iterator[str]:
@@ -61,7 +67,7 @@ def reads(w: wc.Warehouse) -> Iterator[str]:
         "page": lambda: w.tables(n=20),
         "filtered page": lambda: w.tables("deaths", period="2017", n=20),
         "candidates": lambda: catalogue.candidates(w._store, words_of("deaths by district")),
-        "filtered search": lambda: w.search("deaths", period="2017"),
+        "series": lambda: list(w.series(id)),
         "trace, to compare": lambda: w.trace(id),
     }
     for name, job in jobs.items():
@@ -82,7 +88,8 @@ def main() -> None:
     args = parser.parse_args()
     if args.warehouse:
         with wc.open(args.warehouse) as w:
-            print(", ".join(f"{name} {each:.1f} s" for name, each in build(w).items()))
+            built = build(w, ["tables", "series"])  # search_speed.py times the others
+            print(", ".join(f"{name} {each:.1f} s" for name, each in built.items()))
             print(", ".join(reads(w)))
     before = measure(20)[0] if args.sizes else {}  # this also loads the languages
     for at, size in enumerate(args.sizes):

@@ -138,6 +138,15 @@ def test_a_table_read_in_pieces_covers_exactly_its_years(warehouse, monkeypatch)
         assert bool(kept) == (year in years)
 
 
+def test_an_entry_names_its_editions(warehouse):
+    for last in (2023, 2022):
+        body = office.wheat(years=range(2020, last + 1))
+        office.publish(warehouse, f"https://a.example/wheat-{last}.xlsx", body)
+    new, old = catalogue.find_tables(warehouse, "wheat", catalogue.Filters()).tables
+    assert (new["latest"], old["latest"], old["edition_count"]) == (True, False, 2)
+    assert old["editions"] == [{"id": new["id"], "url": "https://a.example/wheat-2023.xlsx"}]
+
+
 def test_adding_builds_every_index_and_tells_of_it(store, tmp_path, monkeypatch):
     monkeypatch.setattr(indexing, "REPORT_SECONDS", 0)
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:

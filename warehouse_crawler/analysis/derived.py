@@ -26,10 +26,11 @@ def index(warehouse: Warehouse) -> None:
     """Run as tuples are committed. An index that is behind catches up at its next use."""
     if warehouse.catalogue.first(schema.parts.select().limit(1)) is None:
         return  # a run without extraction is spared the loading of all that follows
-    from warehouse_crawler.analysis import catalogue, revisions, search
+    from warehouse_crawler.analysis import catalogue, revisions, search, series
 
     _attempt(search.update_index, "the search index", warehouse)
     _attempt(catalogue.update_index, "the catalogue of tables", warehouse)
+    _attempt(lambda store: series.SeriesIndex(store).update(), "the index of series", warehouse)
     _attempt(revisions.update_index, "the index of editions", warehouse)
 
 

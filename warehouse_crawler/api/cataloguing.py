@@ -27,6 +27,10 @@ class CatalogueEntry(Record):
     periods: Record | None
     doubted: int
     doubts: list[Record]
+    dataset: str | None
+    editions: list[Record]
+    edition_count: int
+    latest: bool
     listing: Record
     source: Source
 

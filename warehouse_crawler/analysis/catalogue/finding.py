@@ -11,6 +11,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from warehouse_crawler.analysis.catalogue.editions import editions_of
 from warehouse_crawler.analysis.catalogue.filters import Filters, Selection
 from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 from warehouse_crawler.analysis.catalogue.words import tables_with
@@ -81,19 +82,21 @@ def find_tables(
     if text and not words:
         raise UsageError(f"{text!r} has no word to look for. Name a subject, or give no words.")
 
-    def job(db: sqlite3.Connection) -> Page:
+    def job(db: sqlite3.Connection) -> tuple[dict[int, Record], int]:
         passing = filters.select(db).parts
         found = [c.part for c in _ranked(db, words) if not c.missing and c.part in passing]
         query = "SELECT record FROM records WHERE part = ?"
-        shown = (db.execute(query, (part,)).fetchone()[0] for part in found[start:][:count])
-        return Page(list(map(json.loads, shown)), len(found))
+        texts = {part: db.execute(query, (part,)).fetchone()[0] for part in found[start:][:count]}
+        return {part: json.loads(text) for part, text in texts.items()}, len(found)
 
-    page = _read(warehouse, job)
+    shown, total = _read(warehouse, job)
     listed = cache(partial(descriptions.listed, warehouse.catalogue))
-    for table in page.tables:  # a licence may change while its file does not
+    for table, editions in zip(shown.values(), editions_of(warehouse, list(shown)), strict=True):
+        table |= editions
+        # A licence may change while its file does not.
         said = table["listing"] = table["listing"] | listed(table["source"]["url"])
         table["title"] = table["title"] or said["title"] or said["link_text"]
-    return page
+    return Page(list(shown.values()), total)
 
 
 def select(warehouse: Warehouse, filters: Filters) -> Selection:

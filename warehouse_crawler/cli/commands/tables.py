@@ -74,6 +74,10 @@ def _members(dimension: api.Record) -> str:
     )
 
 
+def _latest(table: api.CatalogueEntry) -> str:
+    return "this one" if table.latest else table.editions[-1].id
+
+
 def _cited(table: api.CatalogueEntry) -> str:
     return f"{citation(table.source)}  [{table.id}]"
 
@@ -90,6 +94,7 @@ def _lines(table: api.CatalogueEntry) -> Iterator[str]:
         *((f"By {each.name or 'label'}", _members(each)) for each in table.dimensions),
         ("Areas", _some([each.name for each in table.areas], table.area_count)),
         ("Periods", periods and " to ".join(dict.fromkeys([periods.first, periods.last]))),
+        ("Editions", table.editions and f"{table.edition_count:,}; the latest is {_latest(table)}"),
         ("Doubts", table.doubts and f"{counted(table.doubted, 'figure')}: {table.doubts[0].doubt}"),
         ("Licence", listing.licence),
     ]
