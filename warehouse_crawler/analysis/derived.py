@@ -29,8 +29,8 @@ def index(warehouse: Warehouse) -> None:
     from warehouse_crawler.analysis import catalogue, revisions, search, series
 
     _attempt(search.update_index, "the search index", warehouse)
+    _attempt(lambda each: series.SeriesIndex(each).update(), "the index of series", warehouse)
     _attempt(catalogue.update_index, "the catalogue of tables", warehouse)
-    _attempt(lambda store: series.SeriesIndex(store).update(), "the index of series", warehouse)
     _attempt(revisions.update_index, "the index of editions", warehouse)
 
 

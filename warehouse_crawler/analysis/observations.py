@@ -25,6 +25,7 @@ from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.warehouse import Warehouse
 
 CACHED_FIGURES = 2_000_000  # some hundreds of MB
+RUN_WEIGHT = 10  # a run, with what is worked out from it, takes the memory of so many figures
 NEAR_TUPLES = 2000  # reading so many more costs less than opening the segment again
 # The most days that a period of each frequency has. Longer ones go by their number of years.
 _FREQUENCIES = {1: "day", 10: "week", 45: "month", 135: "quarter", 270: "half", 540: "year"}
@@ -128,10 +129,14 @@ class Observations:
         found = cls(part) if found is None else found
         with cls._lock:
             cls._cache[key] = found
-            held = sum(len(each) + NEAR_TUPLES for each in cls._cache.values())
+            held = sum(each._weight for each in cls._cache.values())
             while held > CACHED_FIGURES:
-                held -= len(cls._cache.popitem(last=False)[1]) + NEAR_TUPLES
+                held -= cls._cache.popitem(last=False)[1]._weight
         return found
+
+    @property
+    def _weight(self) -> int:
+        return len(self) + RUN_WEIGHT * len(vars(self).get("runs", ())) + NEAR_TUPLES
 
     def __len__(self) -> int:
         return len(self.value)

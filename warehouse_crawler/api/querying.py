@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -93,7 +94,16 @@ class Querying(Methods):
 
             return revisions.changes(self._store, since=EVER, as_of=until)
 
-        return Queries(self._store, until, memory, changes, parts)
+        @cache
+        def column() -> Callable[..., pa.Array]:
+            from warehouse_crawler.analysis.series import SeriesColumn
+
+            return SeriesColumn(self._store)
+
+        def series(*places: pa.Array) -> pa.Array:
+            return column()(*places)
+
+        return Queries(self._store, until, memory, changes, parts, series)
 
     def _select(
         self,
@@ -201,9 +211,10 @@ class Querying(Methods):
 
     def trace(self, id: str) -> Trace:
         """Say where a tuple or a figure came from. An id of an earlier edition still resolves."""
+        from warehouse_crawler.analysis.series import with_series
         from warehouse_crawler.store.trace import trace
 
-        return Trace(trace(self._store, id.strip()))
+        return Trace(*with_series(self._store, [trace(self._store, id.strip())]))
 
 
 def _doubt(point: Mapping[str, Any]) -> str | None:

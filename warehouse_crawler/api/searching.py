@@ -45,9 +45,11 @@ class Searching(Methods):
         """Return up to *n* figures and tuples, best first. The filters are those of ``tables``."""
         from warehouse_crawler.analysis.catalogue import Filters
         from warehouse_crawler.analysis.search import Searcher
+        from warehouse_crawler.analysis.series import with_series
 
         filters = Filters(site, area, str(period or ""), type, doubtful)
-        return Results(SearchResult, Searcher(self._store).search(question, n, filters))
+        found = Searcher(self._store).search(question, n, filters)
+        return Results(SearchResult, with_series(self._store, found))
 
     def check(self, claim: str) -> Verdict:
         """Return the verdict on a sentence that has a number."""

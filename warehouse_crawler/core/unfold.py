@@ -144,4 +144,5 @@ def figures(
                 "dimensions": None if dimensions is None else {**dimensions, **measure.dimensions},
                 "corrected": relation.corrected,
                 "area": _either(row.get("area"), measure.area),
+                "series": None,  # only a warehouse can tell
             }

@@ -25,7 +25,7 @@ SELECT p.key || '-' || c.ordinal || '.' || c.n AS id,
     CASE WHEN p.dimension_fields IS NOT NULL THEN map_concat(
         _members(p.dimension_fields, c.texts), c.own_dimensions, c.dimensions
     ) END AS dimensions,
-    p.corrected, c.area,
+    p.corrected, c.area, _series(part, c.ordinal, c.n) AS series,
     p.rank AS _rank, c.ordinal AS _ordinal, c.n AS _measure, p.origin AS _origin,
     part AS _part,
     {own: c.own_labels, texts: c.texts, named: c.labels, slots: c.slots, packed: c.packed} AS _raw

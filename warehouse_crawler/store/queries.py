@@ -30,6 +30,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
 Changes = Callable[[], Iterator[dict[str, Any]]]
+Series = Callable[[pa.Array, pa.Array, pa.Array], pa.Array]  # of parts, ordinals and measures
 SORTED_ROWS = 2_000_000  # a larger export keeps the order of the segments, to save a huge sort
 _BATCH_ROWS = 10_000  # of a result, in memory at a time
 _LOADED = pa.schema(
@@ -75,7 +76,8 @@ class Queries:
     """The views of one moment: later commits do not show.
 
     *changes* gives the records of the view of that name, which the analysis works out. With
-    *parts*, the views show those alone, of whatever edition.
+    *parts*, the views show those alone, of whatever edition. *series* gives the column of that
+    name, and is called only for the rows whose series a query needs.
     """
 
     def __init__(
@@ -85,6 +87,7 @@ class Queries:
         memory: str | None = None,
         changes: Changes | None = None,
         parts: Sequence[int] = (),
+        series: Series | None = None,
     ) -> None:
         self._warehouse, self._as_of, self._changes = warehouse, as_of, changes
         self._shown = select_parts(parts) if parts else select_current(as_of)
@@ -101,11 +104,20 @@ class Queries:
         self._duck = duckdb.connect(":memory:", config=config)
         self._listed: set[str] = set()
         with self._explained():
+            self._define_series(series or (lambda parts, *_: pa.nulls(len(parts), pa.string())))
             paths = self._load_parts()
             self._duck.execute(f"SET allowed_paths = [{paths}]")
             self._duck.execute("SET enable_progress_bar = false")
             self._duck.execute("SET enable_external_access = false")
             self._duck.execute("SET lock_configuration = true")
+
+    def _define_series(self, series: Series) -> None:
+        def call(parts: pa.Array, ordinals: pa.Array, measures: pa.Array) -> pa.Array:
+            return series(parts, ordinals, measures)  # DuckDB counts a function's parameters
+
+        options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+        numbers, text = [duckdb.sqltype("BIGINT")] * 3, duckdb.sqltype("VARCHAR")
+        self._duck.create_function("_series", call, numbers, text, **options)
 
     def _load_parts(self) -> str:
         loaded = _table(self._warehouse.catalogue.rows(self._shown), _LOADED)

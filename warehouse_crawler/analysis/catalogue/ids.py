@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warehouse_crawler.analysis.series import SERIES_ID, SeriesIndex
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.trace import locate_part
 from warehouse_crawler.store.warehouse import Warehouse
@@ -13,5 +14,10 @@ def id_of(table: Part) -> str:
 
 
 def table_of(warehouse: Warehouse, id: str) -> Part:
-    """Return the whole table that the id of a table, a tuple or a figure names."""
-    return locate_part(warehouse, id.strip())[1]
+    """Return the whole table that the id of a table, a tuple or a figure names.
+
+    The id of a series names the table of its latest figure.
+    """
+    if SERIES_ID.fullmatch(id := id.strip()):
+        id = SeriesIndex(warehouse).points(id)[-1]["id"]
+    return locate_part(warehouse, id)[1]

@@ -11,17 +11,25 @@ from weakref import WeakKeyDictionary
 from warehouse_crawler.analysis.observations import Run
 from warehouse_crawler.analysis.series import evidence
 from warehouse_crawler.analysis.series.evidence import Evidence, Points
-from warehouse_crawler.analysis.series.wording import Wording, likeness, narrows, shared_labels
+from warehouse_crawler.analysis.series.wording import (
+    Wording,
+    is_code,
+    likeness,
+    narrows,
+    shared_labels,
+    uncoded,
+)
 from warehouse_crawler.analysis.series.wording import wording_of as _wording_of
 
 FAR = 0.3  # a usual gap beyond that of a revision, or of one period from the next
 LEAST_LIKENESS = 0.5
 MOST_ALIKE = 4  # runs with the same amount in one period. Among more, it points to none of them
 MOST_COMPARED = 50_000  # pairs of leftover runs whose wording is compared
-SAME, MARKS, TITLE, HEADINGS, VALUES, REWORDED = REASONS = (
+SAME, MARKS, TITLE, CODES, HEADINGS, VALUES, REWORDED = REASONS = (
     "the labels are the same",
-    "the labels are the same but for marks, dates or order",
+    "the labels are the same but for marks, dates, codes or order",
     "the labels are the same under another title",
+    "the codes are the same",
     "the labels are the same under other headings",
     "the labels differ, but the amounts agree where both have them",
     "the labels are alike",
@@ -68,7 +76,7 @@ def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
     """
     a, b = _Side(runs_a), _Side(runs_b)
     pairs = []
-    for step in (_by_labels, _by_amounts, _by_headings, _by_likeness):
+    for step in (_by_labels, _by_amounts, _by_codes, _by_headings, _by_likeness):
         for pair in step(a, b) if a.free and b.free else ():
             if pair and pair.a in a.free and pair.b in b.free:
                 del a.free[pair.a], b.free[pair.b]
@@ -123,7 +131,7 @@ def _pair(a: Run, b: Run, reason: str, doubt: str | None = None) -> Pair | None:
         doubt = doubt or (ONE_UNIT if far and not stated else None)
     if a.unit_kind and b.unit_kind and a.unit_kind != b.unit_kind and far:
         return None
-    if far and reason == REWORDED:
+    if far and reason in (REWORDED, CODES):
         return None
     return Pair(a, b, reason, DISAGREES if far and found.shared else doubt, found)
 
@@ -138,6 +146,25 @@ def _by_labels(a: _Side, b: _Side) -> Iterator[Pair | None]:
     )
     for reason, key in keys:
         yield from (_pair(x, y, reason, doubt) for x, y, doubt in _keyed(a, b, key))
+
+
+def _by_codes(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    """A code may stay when its name is reworded, or be missing from one edition."""
+    coded = {run for run in (*a.free, *b.free) if any(is_code(*pair) for pair in run.dimensions)}
+    for name in sorted({pair[0] for run in coded for pair in run.dimensions if not is_code(*pair)}):
+
+        def key(side: _Side, run: Run, wording: Wording, name: str = name) -> Hashable:
+            return run.measure, tuple(pair for pair in run.dimensions if pair[0] != name)
+
+        for x, y, doubt in _keyed(a, b, key):
+            if x in coded:
+                narrowed = narrows(a.words(x) ^ b.words(y))
+                yield _pair(x, y, CODES, doubt or (UNPROVEN if narrowed else None))
+    if coded:
+        for x, y, doubt in _keyed(
+            a, b, lambda side, run, _: uncoded(run) - side.shared or object()
+        ):
+            yield _pair(x, y, MARKS, doubt or (UNPROVEN if {x, y} <= coded else None))
 
 
 def _by_headings(a: _Side, b: _Side) -> Iterator[Pair | None]:

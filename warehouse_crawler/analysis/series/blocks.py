@@ -42,9 +42,13 @@ class Cell(NamedTuple):
     join: Join | None
 
 
+def size_of(width: int) -> int:
+    """Return how many tuples a block has, if each has so many measures."""
+    return max(1, BLOCK_FIGURES // width)
+
+
 def split(part: Part) -> list[Part]:
-    size = max(1, BLOCK_FIGURES // len(part.relation.measures))
-    first = part.origin.first
+    first, size = part.origin.first, size_of(len(part.relation.measures))
     return [part.slice(at, size) for at in range(first, first + part.count, size)]
 
 
@@ -76,15 +80,13 @@ def run_numbers(db: sqlite3.Connection, part: int) -> list[int]:
     return list(np.frombuffer(db.execute(query, (part,)).fetchone()[0], "<i8").tolist())
 
 
-def around(db: sqlite3.Connection, part: int, ordinal: int) -> tuple[int, NDArray[np.int64]] | None:
+def around(db: sqlite3.Connection, part: int, ordinal: int) -> tuple[int, NDArray[np.int64]]:
     """Return the first ordinal of a tuple's block, and its series by tuple and by measure."""
     row = db.execute(
         "SELECT first, width, numbers, cell_runs FROM blocks WHERE part = ? AND first <= ? "
         "ORDER BY first DESC LIMIT 1",
         (part, ordinal),
     ).fetchone()
-    if row is None:
-        return None
     numbers = np.append(np.frombuffer(row[2], "<i8"), UNDATED)  # the last is for no figure
     return row[0], numbers[_unpacked(row[3])].reshape(-1, row[1])
 

@@ -6,16 +6,19 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.analysis.observations import Run
 from warehouse_crawler.analysis.series.alignment import reading_of
-from warehouse_crawler.analysis.series.wording import shared_labels
+from warehouse_crawler.analysis.series.wording import scope_of, shared_labels
 from warehouse_crawler.language.editions import dating_years, read_name, release_dates, years_in
 from warehouse_crawler.language.periods import find_periods
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.store.parts import Part
 
+PROSE = 8  # words. Under a title, a line of so many with a full stop begins the notes
+_SENTENCE = re.compile(r"\w{3}\)?\.\)?(?: |$)")
 _EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{1,4}){1,2}$")
 _OPAQUE = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}")
 _INDEX_BASE = re.compile(r"(\d{4})[^=,;()]{0,12}= ?100")
@@ -32,7 +35,9 @@ class Caption:
     numbers: list[str]  # in the title
     sheet: list[str]
     address: list[str]
+    serials: list[str]  # the numbers in its address that are no dates
     bases: list[str]  # the years of an index base, or of constant prices
+    scope: list[str]  # words such as "excluding", in its notes on coverage
     first: str  # the first and the last day that it covers
     last: str
     released: list[int]  # from a note
@@ -56,14 +61,17 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     relation, url = part.relation, urlsplit(part.origin.url)
     paths = (unquote(url.path), relation.member or "", unquote(url.query))
     path = _OPAQUE.sub(" ", " ".join(_EXTENSION.sub("", each.lower()) for each in paths))
-    names = [read_name(text or "") for text in (relation.title, relation.sheet, path)]
+    lines = (relation.title or "").split(" — ")
+    heading = [lines[0], *takewhile(lambda line: not _is_prose(line), lines[1:])]
+    prose = lines[len(heading) :]
+    prose += [note["text"] for note in relation.notes if note["kind"] == "scope"]
+    names = [read_name(text or "") for text in (" — ".join(heading), relation.sheet, path)]
     title, sheet, address = (sorted(w for w in n.words if not find_periods(w)[0]) for n in names)
     table = runs[0].table
     periods = [when for when in table.when.values if when]
     first, last = min(each.start for each in periods), max(each.end for each in periods)
     # "House prices, 2019" is dated by its year, and "at 2015 prices" is defined by it.
     own_years = {first[:4], last[:4]}
-    lines = (relation.title or "").split(" — ")
     lines += [note["text"] for note in relation.notes if note["kind"] == "unit"]
     bases = {year for line in lines if not dating_years(plain(line)) for year in years_in(line)}
     indexed = _INDEX_BASE.findall(" ; ".join([*lines, relation.sheet or ""]))
@@ -77,10 +85,16 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
         sorted(set(names[0].numbers) - own_years),
         sheet,
         address,
+        list(names[2].numbers),
         sorted(bases - own_years | {*indexed}),
+        sorted(scope_of(". ".join(prose))),
         first,
         last,
         list(max(released, default=())),
         list(max((date for name in names for date in name.dates), default=())),
         sum(name.stage for name in names),
     )
+
+
+def _is_prose(line: str) -> bool:
+    return len(line.split()) >= PROSE and bool(_SENTENCE.search(line))

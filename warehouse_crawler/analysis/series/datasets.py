@@ -70,12 +70,13 @@ def amount_marks(publisher: str, runs: Sequence[Run]) -> list[int]:
 def may_continue(old: Caption, new: Caption) -> bool:
     """Whether the words leave room for one dataset, without equal amounts to prove it."""
     differing = (old.subject ^ new.subject) | (set(old.sheet) ^ set(new.sheet))
+    differing |= set(old.address) ^ set(new.address)
     if old.bases != new.bases or narrows(differing):
         return False
     if old.subject == new.subject:
         return True
     common = len(old.subject & new.subject) / len(old.subject | new.subject)
-    same_place = (old.sheet, old.address) == (new.sheet, new.address)
+    same_place = (old.sheet, old.address, old.serials) == (new.sheet, new.address, new.serials)
     alike = likeness(old.subject, new.subject)
     return old.document != new.document and bool(
         alike >= LEAST_LIKENESS
@@ -116,6 +117,8 @@ def judge(old: Caption, new: Caption, pairs: Sequence[Pair], runs: int) -> Verdi
             doubt = doubt or "most of the amounts that both tables have differ"
     if gap > most_gap:
         return None
+    if old.scope != new.scope:
+        doubt = doubt or "the tables' notes differ on what is covered"
     if gap > LEAP:
         doubt = doubt or "most amounts leap from one table to the other"
     return Verdict(reason, doubt, (names, paired, -gap))
@@ -136,7 +139,8 @@ def _by_words(old: Caption, new: Caption, overlap: bool) -> tuple[str, str | Non
             SLIGHT if overlap else NEAR if alike else CLOSE,
         )
     if (old.sheet, old.numbers) != (new.sheet, new.numbers):
-        unlike = old.sheet != new.sheet and old.document == new.document
+        replaced = {*old.sheet} - {*new.sheet} and {*new.sheet} - {*old.sheet}
+        unlike = replaced or (old.sheet != new.sheet and old.document == new.document)
         return reason, "the sheets' names differ" if unlike else None, CLOSE if overlap else FAR
     if overlap and old.url != new.url:
         return reason, None, FAR if same_address else CLOSE

@@ -111,13 +111,10 @@ class Membership:
 
     def series_of(self, part: int, figure: str) -> str | None:
         ordinal, measure = map(int, figure.rpartition("-")[2].split("."))
-        tables, block = (
-            tables_where(self._db, "part = ?", part),
-            blocks.around(self._db, part, ordinal),
-        )
-        if not (tables and block):
+        if not (tables := tables_where(self._db, "part = ?", part)):
             return None
-        number = int(block[1][ordinal - block[0], measure - 1])
+        first, numbers = blocks.around(self._db, part, ordinal)
+        number = int(numbers[ordinal - first, measure - 1])
         if number == UNDATED:
             return None
         return self.moved.get((part, number)) or series_id(tables[0].dataset, number)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
@@ -13,6 +14,7 @@ from warehouse_crawler.language.stems import singular
 from warehouse_crawler.language.vocabulary import ANY
 
 RESPELT = 0.8  # the likeness from which other words are the same ones, spelt in another way
+_CODE = re.compile(r"[A-Z]{1,4}[._-]?\d{2}[A-Z\d._]*")
 Words = tuple[str, ...]
 
 
@@ -22,11 +24,8 @@ class Wording(NamedTuple):
     exact: Words  # each label, without case, accents and punctuation
     loose: tuple[Words, ...]  # each label's words, without marks, dates, scales and totals
     leaves: tuple[Words, ...]  # the same, without the headings above them
+    words: frozenset[str]  # all those of ``loose``
     unit: str
-
-    @property
-    def words(self) -> frozenset[str]:
-        return frozenset(word for label in self.loose for word in label)
 
 
 @cache
@@ -47,12 +46,39 @@ def _path(text: str) -> tuple[Words, tuple[Words, ...]]:
 
 def wording_of(run: Run) -> Wording:
     paths = [_path(text) for text in (run.measure, *(m for _, m in run.dimensions)) if text]
+    labels = {label for _, loose in paths for label in loose}
     return Wording(
-        tuple(label for exact, _ in paths for label in exact),
-        tuple(sorted({label for _, loose in paths for label in loose})),
+        tuple([label for exact, _ in paths for label in exact]),
+        tuple(sorted(labels)),
         tuple(sorted({loose[-1] for _, loose in paths if loose})),
+        frozenset().union(*labels),
         plain_unit(run.unit or ""),
     )
+
+
+@lru_cache(maxsize=100_000)
+def is_code(dimension: str, member: str) -> bool:
+    """Whether a member is an identifier, by its form or by the name of its dimension."""
+    named = not _listed("codelists.code").isdisjoint(loose_words(dimension))
+    return " " not in member and (named or bool(_CODE.fullmatch(member)))
+
+
+def uncoded(run: Run) -> frozenset[Words]:
+    """Return a run's loose labels, without its codes."""
+    texts = (run.measure or "", *(pair[1] for pair in run.dimensions if not is_code(*pair)))
+    return frozenset(label for text in texts if text for label in _path(text)[1])
+
+
+def scope_of(text: str) -> set[str]:
+    """Return the words by which the sentences of a note say what is covered, or how."""
+    sentences = (set(loose_words(each)) for each in text.split(". "))
+    return {
+        word
+        for words in sentences
+        if not words.isdisjoint(_listed("editions.scope"))
+        for word in words
+        if word.isalpha() and changes_scope(word)
+    }
 
 
 def shared_labels(wordings: Iterable[Wording]) -> frozenset[Words]:
