@@ -188,3 +188,8 @@ def test_any_labels_give_areas_that_can_be_looked_up():
 )
 def test_a_line_shows_its_own_country(labels, expected):
     assert ids(labels, heading="Geography") == expected
+
+
+def test_capitals_with_the_codes_of_towns_are_not_their_provinces():
+    found = ids("41091 Sevilla|45168 Toledo|42173 Soria", "es", heading="Territorio")
+    assert found == "ES/sevilla ES/toledo ES/soria"

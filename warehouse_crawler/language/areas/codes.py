@@ -74,7 +74,8 @@ class Scheme:
 
 
 def _scheme(entry: dict[str, Any]) -> Scheme:
-    country, regions, last = entry["country"], {}, ""
+    country, last = entry["country"], ""
+    regions: dict[str, str] = {}
     for item in entry["regions"].split():
         if item == "iso":
             regions |= {code[3:]: code for code in gazetteer.regions_of(country)}

@@ -66,7 +66,8 @@ def read_label(label: str, languages: tuple[str, ...]) -> Label:
     if whole := _in_any_wording(text, languages):
         return Label(text, code, whole, *split_kind(text))
     name, kind = split_kind(text)
-    places, holders = _in_any_wording(name, languages) if kind else (), ()
+    places = _in_any_wording(name, languages) if kind else ()
+    holders: tuple[str, ...] = ()
     if aside := _ASIDE.fullmatch(text):
         after = (aside[2] or aside[3]).strip()
         # "SK" is a kind of district in "Kiel (SK)", and Saskatchewan in "Regina, SK".

@@ -196,8 +196,8 @@ class Line:
             for entry in self.entries
             if (coded := scheme.read(entry.code)) and coded.area
         ]
-        read = ((scheme.read(entry.code), choices) for entry, choices in self.choices.items())
-        if _most(coded and coded.holder in choices for coded, choices in read):
+        names = Counter(each.label.text for each in self.entries if each.label.text and each.code)
+        if self.is_listed and names.total() > 2 * len(names):
             return False  # the names are those of regions, and the codes those of their towns
         return sum(agree) >= official.FIT * len(agree) - (len(agree) > RUN)
 
@@ -214,7 +214,7 @@ class Line:
         if self.is_told or _most(self.choices[each] for each in self.telling):
             return set(self.entries)
         sure: set[Entry] = set()
-        for home in {WORLD, self.home, *self.spoken} & set(self.votes):
+        for home in {WORLD, self.home or WORLD, *self.spoken} & set(self.votes):
             at_home = {each for each in self.entries if home in map(home_of, self.choices[each])}
             for is_home, run in groupby(self.entries, at_home.__contains__):
                 members = list(run)
