@@ -164,7 +164,9 @@ class Line:
         if offered := official.schemes_named(heading):
             return official.best_scheme(filter(self._agrees, offered), codes)
         countries = (
-            {self.home} if self.home is not None else countries_speaking(self.language.codes)
+            {self.home} - {WORLD}
+            if self.home is not None
+            else countries_speaking(self.language.codes)
         )
         offered = [each for each in official.schemes().values() if each.country in countries]
         if any(each.label.text for each in self.entries):
