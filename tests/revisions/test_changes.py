@@ -51,6 +51,15 @@ def test_editions_are_ordered_by_their_names_whichever_came_first(store, tmp_pat
         assert len(later_editions(opened)) == 1
 
 
+def test_tables_that_the_series_join_are_editions_though_no_value_stays(store, tmp_path):
+    head = "Deaths by date of occurrence\n\nRegion,2020,2021,2022"
+    old = f"{head}\nNorth,1041,1073,1105\nSouth,2087,2134,2190\n"
+    new = f"{head},2023\nNorth,1070,1101,1139,1150\nSouth,2141,2195,2251,2260\n"
+    store("add", written(tmp_path, "first.csv", old), written(tmp_path, "deaths.csv", new))
+    with Warehouse(store.folder) as opened:
+        assert values(changes(opened, kinds=["revised"]))[::5] == [(1041, 1070), (2190, 2251)]
+
+
 def test_regions_that_share_rows_are_not_editions(store, tmp_path):
     for name, text in (("coast.csv", OLD), ("hills.csv", NEW)):
         store("add", written(tmp_path, name, text))

@@ -11,25 +11,19 @@ from warehouse_crawler.analysis.revisions.captions import Caption
 from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairs import Pairs
-from warehouse_crawler.analysis.revisions.values import CLOSE, ENOUGH
+from warehouse_crawler.analysis.revisions.values import ENOUGH
 from warehouse_crawler.language.spans import end_of
 
 _DAY = 86_400
 MIN_COVERAGE = 0.6  # of the figures of the shared periods must be paired
-# Digits that agree (see Agreement.evidence), for tables named alike, partly alike and otherwise.
+# Digits that agree (see Agreement.evidence), for tables named alike, for copies, and otherwise.
 SOME, GOOD, STRONG = 4, 8, 12
 
 _NEAR_GAP = 0.02  # a usual gap so small shows editions, if the names are the same
 _SHARE_SAME_NAMES = 0.2  # of the values must agree otherwise: a low bar, as the names vouch too
-_SHARE_OTHER_NAMES = 0.75  # must agree if names differ and periods give no order, as with siblings
+_SHARE_OTHER_NAMES = 0.75  # must agree if names differ, as they do for siblings
 _COVERAGE_OTHER_NAMES = 0.9  # of the figures must then be paired: an edition keeps its rows
-_SHARE_DESPITE_JUMPS = 0.9  # must agree if the rest moved further than ordinary revisions do
-_SHARE_LATER = 0.5  # must agree between tables named alike, of which one has later periods
-_SHARE_LATER_REVISED = 0.1  # is enough for those if the rest was only slightly revised
-_GAP_LATER_REVISED = 0.01  # the usual gap of such a slight revision
-_SHARE_OTHERWISE = 0.6  # must agree in any other case, where names or order vouch less
-_SHARE_OTHERWISE_REVISED = 0.25  # is enough there if the rest was barely revised
-_GAP_OTHERWISE_REVISED = 0.005  # the usual gap of a table that was barely revised
+_DATASET_GAP = 0.05  # the widest usual gap between two editions of one dataset
 
 
 @dataclass(frozen=True)
@@ -79,45 +73,35 @@ def is_copy(pairs: Pairs) -> bool:
     return bool(pairs.agreement.same.all()) and pairs.agreement.evidence() >= GOOD
 
 
-def are_editions(old: Caption, new: Caption, pairs: Pairs, ordered_by: str) -> bool:
-    """The less alike the names, the more the values must agree: siblings share a layout too."""
+def are_editions(
+    old: Caption, new: Caption, pairs: Pairs, ordered_by: str, one_dataset: bool
+) -> bool:
+    """Believe the series, if they put both tables in *one_dataset*.
+
+    They know no undated table, and the less alike the names of those are, the more their values
+    must agree: siblings share a layout too.
+    """
     if not pairs.count or _coverage(pairs) < MIN_COVERAGE:
         return False
     found = pairs.agreement
     both = list(zip(old.names, new.names, strict=True))
     same_words = all(a.words == b.words for a, b in both)
     share, evidence = found.share(), found.evidence()
+    gap = found.usual_gap() if found.counted.sum() >= ENOUGH else 1.0
+    if one_dataset and (same_words or ordered_by == "period") and gap <= _DATASET_GAP:
+        return True
     if same_words and all(a.numbers == b.numbers for a, b in both):
-        named = bool(new.title.words or new.address.words)
-        near = named and found.usual_gap() <= _NEAR_GAP and found.counted.sum() >= ENOUGH
+        near = bool(new.title.words or new.address.words) and gap <= _NEAR_GAP
         # Two years of an undated table pair only where they are equal, which proves nothing.
         return near or (share >= _SHARE_SAME_NAMES and evidence >= SOME)
-    if ordered_by != "period" and not same_words:
-        # Two regions may share their national rows, so names that differ need a clear order.
-        same_title = bool(old.title.words) and old.title.words == new.title.words
-        if not same_title and ordered_by != "name" and not old.redated(new):
-            return False
-        return (
-            share >= _SHARE_OTHER_NAMES
-            and evidence >= STRONG
-            and _coverage(pairs) >= _COVERAGE_OTHER_NAMES
-        )
-    revised = found.counted & ~found.same
-    if (
-        revised.sum() >= ENOUGH
-        and np.median(found.gap[revised]) > CLOSE
-        and share < _SHARE_DESPITE_JUMPS
-    ):
+    # Two regions may share their national rows, so names that differ need a clear order.
+    same_title = bool(old.title.words) and old.title.words == new.title.words
+    if not (same_words or same_title or ordered_by in ("period", "name") or old.redated(new)):
         return False
-    titled = bool(old.title.words) and old.title.words == new.title.words
-    if ordered_by == "period" and (same_words or titled):
-        return evidence >= GOOD and (
-            share >= _SHARE_LATER
-            or (share >= _SHARE_LATER_REVISED and found.usual_gap() <= _GAP_LATER_REVISED)
-        )
-    return evidence >= STRONG and (
-        share >= _SHARE_OTHERWISE
-        or (share >= _SHARE_OTHERWISE_REVISED and found.usual_gap() <= _GAP_OTHERWISE_REVISED)
+    return (
+        share >= _SHARE_OTHER_NAMES
+        and evidence >= STRONG
+        and _coverage(pairs) >= _COVERAGE_OTHER_NAMES
     )
 
 

@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from warehouse_crawler.analysis.indexing import DerivedIndex, Progress, language_version
+from warehouse_crawler.analysis.indexing import DerivedIndex, Progress
 from warehouse_crawler.analysis.revisions import editions, history, index
 from warehouse_crawler.analysis.revisions.editions import Dating
+from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.records import Comparison, table_of
+from warehouse_crawler.analysis.series import SeriesIndex
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.extraction.toolkit import TABLES
@@ -31,7 +33,7 @@ from warehouse_crawler.store.parts import Part, find_part
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = "4"  # raised whenever the same tables would be linked or paired otherwise
+FORMAT = "5"  # raised whenever the same tables would be linked or paired otherwise
 # These bound the work for one new table, however many tables the warehouse has.
 TABLES_PER_MARK = 500
 CANDIDATES = 30
@@ -74,7 +76,8 @@ class EditionIndex(DerivedIndex):
 
     def version(self) -> str:
         # The neighbours of a removed edition must be compared with each other.
-        return key_of(FORMAT, language_version(), sorted(removals.removed(self.warehouse)))
+        removed = sorted(removals.removed(self.warehouse))
+        return key_of(FORMAT, SeriesIndex(self.warehouse).version(), removed)
 
     def covered(self) -> Iterable[Row]:
         return self.warehouse.catalogue.stream(
@@ -101,6 +104,7 @@ class _Linker:
     def __init__(self, warehouse: Warehouse, connection: sqlite3.Connection) -> None:
         self.warehouse, self.index = warehouse, connection
         self.tried: set[tuple[int, int]] = set()
+        self.datasets = SeriesIndex(warehouse).datasets()
 
     def add(self, rows: list[Row], crawl: int) -> Iterator[Row | None]:
         """Link the tables of one crawl. All are signed first, as any may be another's edition."""
@@ -126,7 +130,8 @@ class _Linker:
         )
         if relation.measures and len((table := table_of(part)).figures):
             dating = json.dumps(asdict(Dating.of(table, _modified(version), crawl)))
-            marks = [(mark >> 1, part.id) for mark in editions.signature(table)]
+            dataset = [hash_of(self.datasets[part.id])] if part.id in self.datasets else []
+            marks = [(mark >> 1, part.id) for mark in editions.signature(table) + dataset]
             self.index.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)
         row = part.id, key, first, version.url, crawl, content, dating
         self.index.execute("INSERT OR REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -200,9 +205,10 @@ class _Linker:
             self.tried.add(ids)
             old, new = (self._table(other), table) if backwards else (table, self._table(other))
             pairs = pair_figures(old.figures, new.figures, old.caption.redated(new.caption))
+            one_dataset = self.datasets.get(entry.part, "") == self.datasets.get(other.part)
             if editions.is_copy(pairs):
                 self._link(*ids, pairs, "copy", entry.crawl)
-            elif way and editions.are_editions(old.caption, new.caption, pairs, why):
+            elif way and editions.are_editions(old.caption, new.caption, pairs, why, one_dataset):
                 self._link(*ids, pairs, "edition", entry.crawl, why)
         query = "SELECT 1 FROM links WHERE old = ? AND new = ? AND kind = 'edition'"
         return bool(self.index.execute(query, ids).fetchone())

@@ -73,6 +73,10 @@ class SeriesIndex(DerivedIndex):
         found = self.read(lambda db: tables_where(db, "part = ?", part))
         return found[0].dataset if found else None
 
+    def datasets(self) -> dict[int, str]:
+        """Return the dataset of each part that has one."""
+        return self.read(lambda db: dict(db.execute("SELECT part, dataset FROM tables")))
+
     def tables_of(self, dataset: str) -> list[str]:
         """Return the ids of a dataset's tables, the earliest edition first."""
         found = self.read(lambda db: tables_where(db, "dataset = ?", dataset))
