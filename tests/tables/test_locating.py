@@ -46,12 +46,15 @@ def test_a_column_heading_is_the_area():
 
 
 def test_a_section_gives_its_area_to_the_rows_under_it():
-    rows = [["!Harvest, 2020"], [], ["", "!2019", "!2020"]]
+    rows = [["!Harvest, 2020"], [], ["!Region", "!2019", "!2020"]]
     for at, state in enumerate(STATES):
-        rows += [[f"!{state}"], [">Wheat", 14 + at, 52], [">Barley", 25, 11 + at]]
+        rows += [[f"!{state}"], [">Winter Wheat", 14 + at, 52], [">Barley", 25, 11 + at]]
     found = figures(workbook(rows))
     assert areas(found) == [id for id in STATES.values() for _ in range(4)]
-    assert {text for each in dimensions(found) for text in each.values()} == {"Wheat", "Barley"}
+    assert {text for each in dimensions(found) for text in each.values()} == {
+        "Winter Wheat",
+        "Barley",
+    }
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -145,16 +144,13 @@ def _are_others(line: Line, areas: Sequence[Area], around: Around) -> bool:
     """Whether the places of a line are partners, origins or nationalities."""
     if _is_headed(line, "locating.other", around):
         return True
-    if _is_headed(line, "locating.reporter", around) or _usual_kind(areas) != "country":
+    are_countries = 2 * sum(each.kind in ("country", "group") for each in areas) > len(areas)
+    if _is_headed(line, "locating.reporter", around) or not are_countries:
         return False
     own = around.area
     is_home = own and any(own == each or own.kind == "group" for each in areas)
     is_said = around.language.has("locating.other", name_words(around.breakdown))
     return len(set(areas)) > 1 and (is_said or (around.has_flows and not is_home))
-
-
-def _usual_kind(areas: Sequence[Area]) -> str:
-    return Counter(each.kind for each in areas).most_common(1)[0][0]
 
 
 def _cross(first: str, second: str, columns: Columns) -> bool:

@@ -168,12 +168,20 @@ def _is_astray(area: Area | None, within: str | None) -> bool:
 
 
 def _recurring(found: dict[_Step, Area | None]) -> list[_Step]:
-    """Return the countries that stand under several places, as partners do, or "CV" by chance."""
-    holders: dict[str, set[str | None]] = defaultdict(set)
-    for step in found:
-        holders[step.text].add(step.within)
-    countries = (step for step, area in found.items() if area and area.kind in ("country", "group"))
-    return [step for step in countries if len(holders[step.text]) >= _FEWEST]
+    """Return the labels that stand under one place after another, and so are not their parts.
+
+    These are partners, "CV" for a coefficient, or classes that only a heading made into places.
+    """
+    pairs = {(step.text, step.within) for step in found}
+    times, holders = Counter(text for text, _ in pairs), {within for _, within in pairs}
+    is_crossed = 2 * len(pairs) >= max(len(holders), _FEWEST) * len(times)
+    return [
+        step
+        for step, area in found.items()
+        if area
+        and times[step.text] >= (2 if is_crossed else _FEWEST)
+        and (is_crossed or area.kind in ("country", "group"))
+    ]
 
 
 def _is_bare_total(text: str, around: Around) -> bool:
