@@ -73,6 +73,7 @@ def runs(period, *members):
         ({"name": "Mills"}, {"name": "Food / Mills"}, True),
         ({"name": "Labour costs"}, {"name": "Labor costs"}, True),
         ({"name": "Aged 15-24"}, {"name": "Aged 15-29"}, None),
+        ({"name": "Open on 31 March 2020"}, {"name": "Open on 30 June 2021"}, False),
         ({"name": "Pupils"}, {"name": "Female pupils"}, None),
     ],
 )

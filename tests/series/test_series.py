@@ -1,6 +1,7 @@
 import random
 import shutil
 
+import openpyxl
 import pytest
 
 import warehouse_crawler as wc
@@ -172,3 +173,21 @@ def test_the_command_says_why_tables_were_joined(filled):
     done = command("series", apples(filled, "gap").id, "--warehouse", filled.folder)
     assert "periods are missing" in done.out
     assert "joined because the tables have the same subject" in done.err
+
+
+def test_sheets_keep_to_their_own_series_through_a_correction(tmp_path):
+    for name, years, sheets in (("a", EARLY, ["Sold"]), ("b", LATE, ["Bought", "Sold"])):
+        book = openpyxl.Workbook()
+        for sheet in map(book.create_sheet, sheets):
+            for row in (["Fruit at markets"], [], ["Fruit", *years]):
+                sheet.append(row)
+            for fruit, base in GOODS.items():
+                sheet.append([fruit, *(amount(base, year) + len(sheet.title) for year in years)])
+        book.save(tmp_path / f"{name}.xlsx")
+    with wc.open(tmp_path / "warehouse", create=True) as opened:
+        opened.add(tmp_path / "a.xlsx", tmp_path / "b.xlsx")
+        points = list(opened.series(opened.figures()[0].id))
+        assert [each.source.sheet for each in points] == ["Sold"] * 8
+        opened.series(points[-1].id, split=True)
+        opened.correct(points[-1].id, unit="tonnes")
+        assert [each.unit for each in opened.series(points[-1].id)] == ["tonnes"] * 4

@@ -116,8 +116,7 @@ class Queries:
             return series(parts, ordinals, measures)  # DuckDB counts a function's parameters
 
         options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
-        numbers, text = [duckdb.sqltype("BIGINT")] * 3, duckdb.sqltype("VARCHAR")
-        self._duck.create_function("_series", call, numbers, text, **options)
+        self._duck.create_function("_series", call, ["bigint"] * 3, "varchar", **options)
 
     def _load_parts(self) -> str:
         loaded = _table(self._warehouse.catalogue.rows(self._shown), _LOADED)

@@ -37,6 +37,7 @@ SAME, MARKS, TITLE, CODES, HEADINGS, VALUES, REWORDED = REASONS = (
 BY_ORDER = "several rows or columns have these labels, and were paired by their order"
 UNPROVEN = "the labels differ, and no shared period shows that they mean the same"
 DISAGREES = "the amounts differ widely where both tables have them"
+ONE_AREA = "only one of the tables names the area"
 ONE_UNIT = "only one of the tables states the unit"
 
 
@@ -63,7 +64,7 @@ _readings: WeakKeyDictionary[Run, Reading] = WeakKeyDictionary()
 
 def reading_of(run: Run) -> Reading:
     if (found := _readings.get(run)) is None:
-        area = run.area and run.area.id
+        area = run.area.id if run.area else None
         found = _readings[run] = Reading(_wording_of(run), evidence.points_of(run), area)
     return found
 
@@ -76,6 +77,8 @@ def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
     """
     a, b = _Side(runs_a), _Side(runs_b)
     pairs = []
+    if len(a.areas) == len(b.areas) == 1 and (None in a.areas) != (None in b.areas):
+        a, b = _Side(runs_a, located=False), _Side(runs_b, located=False)  # one title omits it
     for step in (_by_labels, _by_amounts, _by_codes, _by_headings, _by_likeness):
         for pair in step(a, b) if a.free and b.free else ():
             if pair and pair.a in a.free and pair.b in b.free:
@@ -85,8 +88,11 @@ def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
 
 
 class _Side:
-    def __init__(self, runs: Sequence[Run]) -> None:
+    def __init__(self, runs: Sequence[Run], located: bool = True) -> None:
         self.all = {run: reading_of(run) for run in runs}
+        if not located:
+            self.all = {run: reading._replace(area=None) for run, reading in self.all.items()}
+        self.areas = {reading.area for reading in self.all.values()}
         self.free = dict(self.all)
         self.shared = shared_labels(each.wording for each in self.all.values())
 
@@ -124,6 +130,10 @@ def _pair(a: Run, b: Run, reason: str, doubt: str | None = None) -> Pair | None:
     if found.agrees:
         return Pair(a, b, reason, None, found)
     far = (found.gap or 0) > FAR
+    if old.area != new.area:
+        if far:
+            return None
+        doubt = doubt or ONE_AREA
     if old.wording.unit != new.wording.unit:
         stated = old.wording.unit and new.wording.unit
         if stated and not 0 < found.shared == found.equal:

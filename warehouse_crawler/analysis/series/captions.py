@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import takewhile
 from urllib.parse import unquote, urlsplit
@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 from warehouse_crawler.analysis.observations import Run
 from warehouse_crawler.analysis.series.alignment import reading_of
 from warehouse_crawler.analysis.series.wording import scope_of, shared_labels
+from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.language.editions import dating_years, read_name, release_dates, years_in
 from warehouse_crawler.language.periods import find_periods
 from warehouse_crawler.language.words import plain
@@ -61,12 +62,11 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     relation, url = part.relation, urlsplit(part.origin.url)
     paths = (unquote(url.path), relation.member or "", unquote(url.query))
     path = _OPAQUE.sub(" ", " ".join(_EXTENSION.sub("", each.lower()) for each in paths))
-    lines = (relation.title or "").split(" — ")
-    heading = [lines[0], *takewhile(lambda line: not _is_prose(line), lines[1:])]
-    prose = lines[len(heading) :]
+    heading, prose = _parted(relation)
+    lines = heading + prose
     prose += [note["text"] for note in relation.notes if note["kind"] == "scope"]
     names = [read_name(text or "") for text in (" — ".join(heading), relation.sheet, path)]
-    title, sheet, address = (sorted(w for w in n.words if not find_periods(w)[0]) for n in names)
+    title, sheet, address = (_timeless(name.words) for name in names)
     table = runs[0].table
     periods = [when for when in table.when.values if when]
     first, last = min(each.start for each in periods), max(each.end for each in periods)
@@ -80,7 +80,7 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     return Caption(
         part.origin.url,
         part.origin.sha256,
-        sorted({word for label in shared for word in label} - own_years - {*indexed}),
+        _timeless({word for label in shared for word in label} - own_years - {*indexed}),
         title,
         sorted(set(names[0].numbers) - own_years),
         sheet,
@@ -96,5 +96,18 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     )
 
 
-def _is_prose(line: str) -> bool:
-    return len(line.split()) >= PROSE and bool(_SENTENCE.search(line))
+def names_of(relation: Relation) -> tuple[list[str], list[str]]:
+    """Return the ``title`` and the ``sheet`` of a table's caption, without reading its figures."""
+    title, sheet = " — ".join(_parted(relation)[0]), relation.sheet or ""
+    return _timeless(read_name(title).words), _timeless(read_name(sheet).words)
+
+
+def _timeless(words: Iterable[str]) -> list[str]:
+    return sorted(word for word in words if word[0].isdigit() or not find_periods(word)[0])
+
+
+def _parted(relation: Relation) -> tuple[list[str], list[str]]:
+    """Part the lines of a title from the notes that run on under it."""
+    first, *rest = (relation.title or "").split(" — ")
+    more = [*takewhile(lambda line: len(line.split()) < PROSE or not _SENTENCE.search(line), rest)]
+    return [first, *more], rest[len(more) :]

@@ -31,7 +31,13 @@ class Verdict(NamedTuple):
 
     reason: str
     doubt: str | None
-    strength: tuple[int, float, float]  # what agrees, the share of runs paired, and how closely
+    proven: bool  # by equal amounts
+    fit: tuple[int, float]  # how many of their names agree, and the share of runs paired
+    gap: float
+
+    @property
+    def strength(self) -> tuple[float, ...]:
+        return self.proven, *self.fit, -self.gap
 
 
 def hash_of(*parts: object) -> int:
@@ -106,7 +112,7 @@ def judge(old: Caption, new: Caption, pairs: Sequence[Pair], runs: int) -> Verdi
         if not continues and (paired < MOSTLY or old.bases != new.bases):
             return None
         reason = f"{sums['equal']:,} of the tables' {sums['shared']:,} shared amounts are equal"
-        return Verdict(reason, None, (names + 4, paired, -gap))
+        return Verdict(reason, None, True, (names, paired), gap)
     if not continues or (together and sums["shared"]):
         return None
     reason, doubt, most_gap = _by_words(old, new, bool(sums["shared"]))
@@ -121,7 +127,7 @@ def judge(old: Caption, new: Caption, pairs: Sequence[Pair], runs: int) -> Verdi
         doubt = doubt or "the tables' notes differ on what is covered"
     if gap > LEAP:
         doubt = doubt or "most amounts leap from one table to the other"
-    return Verdict(reason, doubt, (names, paired, -gap))
+    return Verdict(reason, doubt, False, (names, paired), gap)
 
 
 def _by_words(old: Caption, new: Caption, overlap: bool) -> tuple[str, str | None, float]:

@@ -12,9 +12,9 @@ from warehouse_crawler.analysis.observations import Observations, Run
 from warehouse_crawler.analysis.series import blocks, datasets
 from warehouse_crawler.analysis.series.alignment import DISAGREES, MARKS, Pair, align, reading_of
 from warehouse_crawler.analysis.series.blocks import UNDATED, Join
-from warehouse_crawler.analysis.series.captions import Caption, caption_of
+from warehouse_crawler.analysis.series.captions import Caption, caption_of, names_of
 from warehouse_crawler.analysis.series.datasets import Verdict, hash_of
-from warehouse_crawler.store.parts import Part
+from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.trace import locate_part
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -67,8 +67,10 @@ class Placer:
         id, caption = f"{part.origin.key}-{part.origin.first}", caption_of(part, runs)
         by_labels = datasets.label_marks(publisher, caption, runs)
         by_amounts = datasets.amount_marks(publisher, runs)
-        best, *others = self._matches(caption, runs, by_labels, by_amounts) or [None]
-        if best and others and others[0].verdict.strength[:2] == best.verdict.strength[:2]:
+        matches = self._matches(caption, runs, by_labels, by_amounts)
+        others = [each for each in matches if not self._claimed(each, id, caption)]
+        best = others.pop(0) if others else None
+        if best and others and others[0].verdict.strength[:-1] == best.verdict.strength[:-1]:
             rival = others[0].table.caption
             if rival.first <= best.table.caption.last and best.table.caption.first <= rival.last:
                 best = best._replace(verdict=best.verdict._replace(doubt=RIVAL))
@@ -104,6 +106,15 @@ class Placer:
                 break
         return sorted(filter(None, found), key=lambda each: each.verdict.strength, reverse=True)
 
+    def _claimed(self, match: _Match, id: str, new: Caption) -> bool:
+        """Whether another table of the new file has the names that this one only comes near."""
+        old = match.table.caption
+        names = old.title, old.sheet
+        if match.verdict.proven or old.document == new.document or names == (new.title, new.sheet):
+            return False
+        beside = parts_of(self._warehouse, locate_part(self._warehouse, id)[0])
+        return any(names_of(part.relation) == names for part in beside)
+
     def _votes(self, marks: list[int]) -> Counter[str]:
         votes: Counter[str] = Counter()
         for mark in marks:
@@ -119,7 +130,7 @@ class Placer:
             for where, values in (
                 ("last <= ? ORDER BY last DESC, part DESC", [new.last]),
                 ("last > ? ORDER BY last", [new.last]),
-                ("document = ? AND last >= ? ORDER BY +last", [new.document, new.first]),
+                ("document = ? AND +last >= ? ORDER BY +last", [new.document, new.first]),
             )
             for table in tables_where(
                 self._db, f"dataset = ? AND {where} LIMIT {NEIGHBOURS}", dataset, *values

@@ -35,11 +35,13 @@ def points_of(warehouse: Warehouse, series: str, members: list[Member]) -> list[
         for latest, *older in periods
     ]
     records = _read(warehouse, [held[0] for held in periods] + [r for each in rivals for r in each])
+    tables = {member.table.id for member in members}
+    first = min(members, key=lambda member: bool(member.cells[0].join)).table.id
     points = []
     for ((member, cell), *older), tied in zip(periods, rivals, strict=True):
-        record, join = records[member.id(cell)], _join_of(cell, member, members)
+        record, join = records[member.id(cell)], _join_of(cell, member.table.id, first, tables)
         contested = any(_amount(records[m.id(c)]) != _amount(record) for m, c in tied)
-        doubts = record["doubt"], join and join.doubt, contested and UNORDERED
+        doubts = record["doubt"], join.doubt if join else None, UNORDERED if contested else None
         added = {
             "doubt": "; ".join(filter(None, doubts)) or None,
             "series": series,
@@ -63,14 +65,11 @@ def _by_period(members: list[Member]) -> list[list[_Held]]:
     return [found[key] for key in sorted(found)]
 
 
-def _join_of(cell: Cell, member: Member, members: list[Member]) -> Join | None:
-    """Say why a figure is in the series. One run began it, and needs no reason."""
+def _join_of(cell: Cell, table: str, first: str, tables: set[str]) -> Join | None:
+    """Say why a figure is in the series. The *first* table began it, and needs no reason."""
     if cell.join:
-        tables = (None, *(each.table.id for each in members))
-        return cell.join if cell.join.table in tables else None
-    unjoined = (each for each in members if not each.cells[0].join)
-    first = next(unjoined, member)
-    return None if first is member else Join(first.table.id, SAME, None)
+        return cell.join if cell.join.table is None or cell.join.table in tables else None
+    return None if table == first else Join(first, SAME, None)
 
 
 def _read(warehouse: Warehouse, wanted: list[_Held]) -> dict[str, Record]:

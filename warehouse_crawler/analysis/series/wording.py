@@ -9,7 +9,14 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from warehouse_crawler.analysis.observations import Run
-from warehouse_crawler.language.editions import changes_scope, loose_words, plain_unit, spelling
+from warehouse_crawler.language.editions import (
+    changes_scope,
+    loose_words,
+    plain_unit,
+    spelling,
+    undated,
+    years_in,
+)
 from warehouse_crawler.language.stems import singular
 from warehouse_crawler.language.vocabulary import ANY
 
@@ -33,10 +40,17 @@ def _listed(key: str) -> frozenset[str]:
     return frozenset(singular(word) for word in ANY.phrases(key))
 
 
+def _dateless(label: str) -> Words:
+    """Return a label's loose words, without the 31 of "31 March 2020"."""
+    words = loose_words(label)
+    kept = undated(label).split() if years_in(label) else words
+    return tuple(word for word in words if not word.isdigit() or word in kept)
+
+
 @lru_cache(maxsize=100_000)
 def _path(text: str) -> tuple[Words, tuple[Words, ...]]:
     labels = text.split(" / ")
-    loose = (tuple(loose_words(label)) for label in labels)
+    loose = map(_dateless, labels)
     idle = _listed("editions.status") | {"total"}
     return (
         tuple(spelling(label) or label for label in labels),
