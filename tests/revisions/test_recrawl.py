@@ -84,6 +84,8 @@ def test_a_wrappers_tuples(demo_site, store, tmp_path):
     assert (revised["change"], removed["change"], notes) == ("revised", "removed", [])
     [field] = revised["fields"]
     assert (revised["old"]["fields"][field], revised["new"]["fields"][field]) == (number, "77,777")
+    query = "select new.fields[fields[1]] as text from changes where fields is not null"
+    assert store.records("sql", query) == [{"text": "77,777"}]
     assert f"{field}: 77,777" in store("changes").out
 
     found, notes = recrawl(page(text="Our new look").body.decode())

@@ -51,10 +51,10 @@ class Figures(Observations):
 
     def _row_labels(self) -> pa.Array:
         """Return each tuple's labels, as :func:`unfold.figures` gives them."""
-        stated, fields = self._column("labels"), self.relation.label_fields
+        stated, fields = self._column("labels"), np.array(self.relation.label_fields, np.intp)
         if not stated.null_count:
             return stated
-        cells = np.arange(len(stated))[:, None] * len(self.relation.fields) + np.intp(fields)
+        cells = np.arange(len(stated))[:, None] * len(self.relation.fields) + fields
         texts = self._column("values").flatten().take(cells.ravel()).fill_null("")
         filled = pc.not_equal(texts, "").to_numpy(zero_copy_only=False)
         offsets = np.concatenate([[0], np.cumsum(filled.reshape(cells.shape).sum(axis=1))])
