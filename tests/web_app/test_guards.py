@@ -82,6 +82,7 @@ def test_crawled_text_stays_text(empty_app, store, tmp_path):
         html = page.read().decode()
         assert "&lt;" in html
         assert not re.search('<script>zebra|<b>[."]|href="file:', html)
+    assert figure in [p["id"] for p in json.load(empty_app.ask(f"/api/series/{figure}"))["points"]]
     version = json.load(empty_app.ask(f"/api/source/{figure}"))["version"]
     assert (
         empty_app.ask(f"/archive/{version}/file")
