@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse_crawler.language.areas.names import key_of
-from warehouse_crawler.language.vocabulary import written
+from warehouse_crawler.language.vocabulary import known_codes, written
 
 _NO_PLACES = ("ZZ", "XA", "XB", "QO", "UN")  # CLDR's placeholders, and an organisation
 _UNION = re.compile(r"(EU|EZ)(\d\d)(?:_(\d{4}))?")  # with the number of its members
@@ -159,7 +159,8 @@ def is_kind(code: str, kinds: Iterable[str]) -> bool:
 @cache
 def countries_speaking(languages: tuple[str, ...]) -> frozenset[str]:
     """Return the countries whose regions a text in these languages may name without more ado."""
-    homes = (written(code).get("places", {}).get("countries", "") for code in languages)
+    files = (written(code) for code in languages if code in known_codes())
+    homes = (each.get("places", {}).get("countries", "") for each in files)
     others = (country for code in languages for country in listed("spoken", code))
     return frozenset((*"|".join(homes).split("|"), *others)) - {""}
 

@@ -63,7 +63,7 @@ def _usual_words() -> dict[str, set[str]]:
 
 def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Yield the names or adjectives of some language files, each with its place."""
-    for language in languages:
+    for language in filter(known_codes().__contains__, languages):
         for code, names in written(language).get("places", {}).get(key, {}).items():
             yield from ((name.strip(), code) for name in names.split("|"))
 
