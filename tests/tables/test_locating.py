@@ -180,3 +180,48 @@ def test_a_heading_that_recurs_under_places_is_no_country():
 def test_labels_that_name_regions_in_passing_are_not_the_country():
     labels = ["Wheat grown in Texas", "Wheat grown in Ohio", "Wheat in store"]
     assert areas(listed("Item", labels, "Harvest in the United States, 2020")) == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels", "title"),
+    [
+        ("Name", ["Avel", "Issel", "Quoy"], "President of the United States"),
+        ("Name", ["Avel", "Issel", "Quoy"], "United States Senator"),
+        ("Precinct", ["Avel", "Issel", "Quoy"], "Votes in Ohio, 2020"),
+        ("Name", ["Ward A", "Ward B", "Ward C"], "Votes in Ohio, 2020"),
+        ("Name", ["Avel", "Issel", "Quoy"], "Votes in Ohio by precinct, 2020"),
+    ],
+)
+def test_the_title_does_not_stand_for_smaller_places(heading, labels, title):
+    assert areas(listed(heading, labels, title)) == [None] * 3
+
+
+def test_a_canton_is_not_the_commune_of_its_name():
+    names, title = ["Ambert", "Issoire", "Thiers"], "Harvest in France, 2020"
+    cantons, communes = (areas(listed(heading, names, title)) for heading in ("Canton", "Commune"))
+    assert len({*cantons, *communes} - {None}) == 6
+
+
+def test_a_place_that_nothing_holds_has_no_area_in_a_file_from_disk():
+    found = listed("Region", ["North", "South", "East"])
+    assert areas(found) == [None] * 3
+    assert dimensions(found)[0] == {"Region": "North"}
+
+
+@pytest.mark.parametrize(
+    ("title", "host", "wanted"),
+    [
+        ("Harvest, nationwide, 2020", "stats.example.pt", "PT"),
+        ("Harvest, nationwide, 2020", "stats.example.org", None),
+        ("Harvest in national parks, 2020", "stats.example.pt", None),
+        ("Harvest, 2020", "town.example.pt", None),
+    ],
+)
+def test_a_table_that_says_it_is_national_is_of_its_domain(title, host, wanted):
+    found = listed("Crop", ["Wheat", "Barley", "Oats"], title, url=f"https://{host}/a.xlsx")
+    assert areas(found) == [wanted] * 3
+
+
+def test_directions_beside_their_country_are_its_regions():
+    found = listed("Name", ["Brasil", "Norte", "Nordeste", "Sul"])
+    assert areas(found) == ["BR", "BR/norte", "BR/nordeste", "BR/sul"]

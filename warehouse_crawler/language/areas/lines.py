@@ -23,7 +23,7 @@ from warehouse_crawler.language.areas.labels import Label
 from warehouse_crawler.language.areas.names import heads_places, is_vague, is_word, kinds_in
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import name_words, plain
 
 WORLD = ""  # stands for the country of countries and groups
 RUN = 3  # so many neighbours from one country are places, whatever else the line holds
@@ -83,6 +83,7 @@ class Line:
         self.is_listed = 2 * self.share >= 1  # else it may be towns, of which a few have namesakes
         self.home = self._home()  # a country, or WORLD, or None where it is not known
         self._is_headed = heads_places(heading)
+        self.is_loose = ANY.has("places.loose", name_words(heading))
         self._is_worded = _most(each.label.kind or each.label.holders for each in self.entries)
         self.scheme = self._scheme(heading)
         if self.scheme and self.scheme.country:

@@ -28,8 +28,12 @@ def is_word(key: str, text: str) -> bool:
 @lru_cache(maxsize=50_000)
 def is_vague(name: str) -> bool:
     """Whether a name is an everyday word, or only a direction, such as ``North West``."""
+    return is_word("everyday", name) or is_direction(name)
+
+
+def is_direction(name: str) -> bool:
     words = key_of(name).split()
-    return is_word("everyday", name) or (bool(words) and _phrases("compass").issuperset(words))
+    return bool(words) and _phrases("compass").issuperset(words)
 
 
 def words_of(name: str) -> list[str]:

@@ -26,7 +26,13 @@ from warehouse_crawler.language.areas.gazetteer import (
 from warehouse_crawler.language.areas.keywords import country_of_host
 from warehouse_crawler.language.areas.labels import Label, read_label
 from warehouse_crawler.language.areas.lines import RUN, WORLD, Entry, Line, home_of, level_of
-from warehouse_crawler.language.areas.names import heads_places, is_vague, kinds_in, slug_of
+from warehouse_crawler.language.areas.names import (
+    heads_places,
+    is_direction,
+    is_vague,
+    kinds_in,
+    slug_of,
+)
 from warehouse_crawler.language.areas.spellings import misspelt
 from warehouse_crawler.language.dimensions import dimension_of
 from warehouse_crawler.language.vocabulary import Language
@@ -100,6 +106,7 @@ class _Resolver:
         self.line, self.publisher = line, publisher
         self.claimed = {code for each in line.choices.values() for code in each}
         self.namesakes = self._namesakes()
+        self.quarters = self._quarters()
 
     def areas(self) -> dict[Entry, Area | None]:
         """Return the area of each entry. Unlisted places of one name are told apart."""
@@ -130,11 +137,22 @@ class _Resolver:
         there = Counter(map(level_of, regions_of(line.home or "")))
         return {level for level, count in named.items() if 1 < count < there[level] / 2}
 
+    def _quarters(self) -> set[Entry]:
+        """Return the directions that stand with their country and its regions, and nothing else."""
+        line = self.line
+        if line.hint not in self.claimed:
+            return set()
+        rest = {e for e in line.entries if line.hint not in map(country_of, line.choices[e])}
+        are_all = len(rest) >= RUN and all(is_direction(each.label.name) for each in rest)
+        return rest if are_all else set()
+
     def _area(self, entry: Entry, is_sure: bool) -> Area | None:
         line = self.line
         coded = by_shape(entry.code) or (line.scheme.read(entry.code) if line.scheme else None)
         if coded and coded.area:
             return area_of(coded.area)
+        if entry in self.quarters and not coded:
+            return Area(f"{line.hint}/{slug_of(entry.label.name)}", entry.label.name, "region")
         if not (is_sure or coded) or self._is_in_doubt(entry):
             return None
         choices = [each for each in line.choices[entry] if self._fits(each, entry, coded)]
@@ -208,12 +226,11 @@ class _Resolver:
 
     def _unlisted(self, entry: Entry, coded: Coded | None) -> Area:
         """Give an id to a place in no list. Its name serves, since many files have no codes."""
-        label, line = entry.label, self.line
+        label = entry.label
         if coded and (not (coded.by_name and slug_of(label.name)) or coded.tag.startswith("nuts")):
             id = f"{canonical(coded.holder)}/{coded.tag}"
             return Area(id, label.text or entry.code, coded.kind)
-        headed = set() if line.is_listed else line.kinds & {"town", "county"}
-        kind = label.kind or (coded.kind if coded else min(headed) if len(headed) == 1 else "place")
+        kind = label.kind or self._kind(coded)
         holder = coded.holder if coded else self._holder(entry)
         if country_of(holder) in listed("countries", "unique_names"):
             holder = country_of(holder)
@@ -223,6 +240,15 @@ class _Resolver:
         slug = slug_of(label.name) + f"-{kind}" * is_larger
         name = label.text if is_larger and not label.holders else label.name
         return Area(f"{canonical(holder) or '~' + self.publisher}/{slug}", name, kind)
+
+    def _kind(self, coded: Coded | None) -> str:
+        """Return the kind of an unlisted place whose label does not tell it."""
+        line = self.line
+        headed = frozenset() if line.is_listed else line.kinds
+        if headed == {"region"} and not (coded and line.is_loose):
+            return "region"  # a canton has the name of a commune, and its code may pass for one
+        small = headed & {"town", "county"}
+        return coded.kind if coded else min(small) if len(small) == 1 else "place"
 
     def _holder(self, entry: Entry) -> str:
         """Return the listed area that holds an unlisted place, if anything says which."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.areas import Area, Mention, areas_in, contains, resolve
+from warehouse_crawler.language.areas import Area, Mention, area_of, areas_in, contains, resolve
+from warehouse_crawler.language.areas.keywords import country_of_host
 from warehouse_crawler.language.dimensions import split_breakdown
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain
@@ -18,6 +19,8 @@ _LINES = " — "  # between the lines of a title
 _KINDS = ("town", "county", "region", "country", "place")
 _PLURALS = ("town_headings", "county_headings", "region_headings")
 LEVEL = "|".join(f"<places.{key}>" for key in (*_KINDS, *_PLURALS))  # what places may be called
+_NATION = r"(?:<labels.total> )?<locating.nation>(?: <labels.total>)?"
+_PARTS = re.compile(r"[,;:()\d]| [-–] ")
 _NEXT_WORD = re.compile(r" ?[^\s,;()]*")
 
 
@@ -36,6 +39,24 @@ class Around:
         named = [*self._named(lines), *([sheet] if sheet else [])]
         named = named or self._named(scopes) or self._named([document.link_text])
         self.area = _innermost(named)
+        if not named and any(map(self._says_nation, (*lines, relation.sheet or ""))):
+            self.area = area_of(country_of_host(self.publisher or ""))
+
+    def _says_nation(self, text: str) -> bool:
+        """Whether a part of a text is only a word for the whole country: "Harvest, nationwide".
+
+        A domain alone tells nothing, since regions and towns publish under their country's.
+        """
+        nation = self.language.pattern(_NATION)
+        return any(nation.fullmatch(name_words(part)) for part in _PARTS.split(text))
+
+    def are_small(self, heading: str, labels: Sequence[str]) -> bool:
+        """Whether a line is one of places that get no id, such as precincts."""
+        words = name_words(heading)
+        if self.language.has("locating.small", words):
+            return not self.language.has("places.classes", words)
+        worded = sum(self.language.has("locating.small", name_words(each)) for each in labels)
+        return 2 * worded > len(labels)
 
     def is_level(self, text: str) -> bool:
         """Whether a text only says what kind of place is meant: "Counties"."""
@@ -70,11 +91,12 @@ class Around:
         ]
 
     def _is_aside(self, text: str, mention: Mention) -> bool:
-        """Whether a place only names a currency, or the other end of a flow, or is left out."""
+        """Whether a place names a currency, an office or the end of a flow, or is left out."""
         before, language = plain(text[: mention.start]), self.language
         after = _NEXT_WORD.match(text, mention.end)
         return bool(
             (after and after[0].strip() and is_unit(text[mention.start : after.end()], language))
+            or (after and language.has("locating.offices", plain(after[0])))
             or language.pattern(r"<locating.aside>(?: \w{1,3})?\W*$").search(before)
             or (self.has_flows and language.pattern(r"<locating.ends>(?: the)?$").search(before))
         )

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.language.areas import Area
+from warehouse_crawler.language.areas.names import heads_places, kinds_in
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.paths import Line, Trail, follow
@@ -54,7 +55,9 @@ def choose(columns: Columns, around: Around) -> Choice:
                 found |= {} if _are_others(line, areas, around) else {line: areas}
                 break
         else:
-            if sizes[name] > 1 and around.is_level(name):
+            if around.are_small(name, members[name][:_SAMPLED].to_pylist()):
+                return Choice(is_unsure=True)
+            if sizes[name] > 1 and (around.is_level(name) or heads_places(name)):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(list(lines), 2):
@@ -87,9 +90,11 @@ def _readings(
     )
     if code := min(fitting, key=sizes.__getitem__, default=None):
         yield Line(name, name, code)
-    yield (line := Line(name, name))
-    if _is_misnamed(line, sizes, around):
-        yield Line(name, around.breakdown, code)
+    lines = [Line(name, name)]
+    if _is_misnamed(lines[0], sizes, around):
+        lines.append(Line(name, around.breakdown, code))
+    is_finer = kinds_in(name) == {"region"} and kinds_in(around.breakdown) & {"town", "county"}
+    yield from reversed(lines) if is_finer else lines
 
 
 def is_slight(areas: Iterable[Area | None]) -> bool:

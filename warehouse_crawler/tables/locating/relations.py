@@ -23,6 +23,7 @@ from warehouse_crawler.tables.locating.members import MEASURE
 from warehouse_crawler.tables.locating.paths import Trail, follow
 
 _NEIGHBOURS = 200  # earlier combinations, among which those of a later batch are read
+_UNHELD = "~/"  # no area and no publisher holds it, so its name could mean any place
 _WORDING = 20  # members of each dimension, by which the language is told
 
 Combination = tuple[str | None, ...]
@@ -48,6 +49,8 @@ def located(found: Extracted, document: Document) -> Extracted:
     batches: Iterator[pa.RecordBatch] = chain(head, rest)
     is_crossed = rows.varies and columns.varies
     if is_crossed or rows.choice.is_unsure or columns.choice.is_unsure:
+        return Extracted(relation, batches)
+    if not (rows.varies or columns.varies) and around.are_small(around.breakdown, ()):
         return Extracted(relation, batches)
     measures = relation.measures
     if columns.choice.lines and not rows.varies:
@@ -99,9 +102,9 @@ class _Side:
         self._around = around
         self._known: dict[Combination, Trail] = {}
         self._taken: dict[tuple[str, Combination], Members] = {}
+        self.areas: set[Area | None] = set()
         if self.choice.lines:
             self._read([columns[name] for name in self.choice.names])
-        self.areas = {each.area for each in self._known.values()}
         self.varies = len(self.areas) > 1
 
     def measures(self, measures: Sequence[Measure]) -> Iterator[Measure]:
@@ -137,8 +140,12 @@ class _Side:
             follow(line, trails, self._around)
         for combination, trail in zip(new, trails, strict=False):
             given = dict(zip(names, combination, strict=True))
-            if trail.is_lost or not trail.area:
-                trail.members, trail.area = given, None if trail.is_lost else self._around.area
+            area = None if trail.is_lost else trail.area or self._around.area
+            self.areas.add(area)
+            if area and area.id.startswith(_UNHELD):
+                trail.members, trail.area = given, None
+            elif trail.is_lost or not trail.area:
+                trail.members, trail.area = given, area
             else:
                 trail.members |= dict.fromkeys(self.choice.spare)
                 self._keep_apart(trail, trail.area, given)
