@@ -245,7 +245,7 @@ class _Resolver:
         """Return the kind of an unlisted place whose label does not tell it."""
         line = self.line
         headed = frozenset() if line.is_listed else line.kinds
-        if headed == {"region"} and not (coded and line.is_loose):
+        if headed == {"region"} and not line.is_loose:
             return "region"  # a canton has the name of a commune, and its code may pass for one
         small = headed & {"town", "county"}
         return coded.kind if coded else min(small) if len(small) == 1 else "place"

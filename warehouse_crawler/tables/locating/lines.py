@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.language.areas import Area
-from warehouse_crawler.language.areas.names import heads_places, kinds_in
+from warehouse_crawler.language.areas.names import heads_places
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.paths import Line, Trail, follow
@@ -90,11 +90,9 @@ def _readings(
     )
     if code := min(fitting, key=sizes.__getitem__, default=None):
         yield Line(name, name, code)
-    lines = [Line(name, name)]
-    if _is_misnamed(lines[0], sizes, around):
-        lines.append(Line(name, around.breakdown, code))
-    is_finer = kinds_in(name) == {"region"} and kinds_in(around.breakdown) & {"town", "county"}
-    yield from reversed(lines) if is_finer else lines
+    yield (line := Line(name, name))
+    if _is_misnamed(line, sizes, around):
+        yield Line(name, around.breakdown, code)
 
 
 def is_slight(areas: Iterable[Area | None]) -> bool:
