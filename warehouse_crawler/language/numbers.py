@@ -29,7 +29,8 @@ _PLAIN_FORMS = str.maketrans(
 )
 CURRENCY_SIGNS = "$€£¥₹₩"
 _CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}]|{'|'.join(WORLD_CURRENCIES)})"
-_MARK = rf"(?:[*†‡#!]{{1,4}}|[{RAISED}][{RAISED},/ ]{{0,8}}|[(\[](?:[A-Za-z]{{1,3}}|\d\d?)[)\]])"
+_KEY = r"[(\[](?:[A-Za-z]{1,3}|\d\d?|[*†‡]{1,4})[)\]]"
+_MARK = rf"(?:[*†‡#!]{{1,4}}|[{RAISED}][{RAISED},/ ]{{0,8}}|{_KEY})"
 # A share, a margin or an interval that is printed in the cell of its figure.
 ASIDE = r"(?:[(\[][-+±]?\d[-–;,.%\d\ to]{1,24}[)\]]|(?:±|\+/-)\ ?\d[\d.,]*%?)"
 _NUMBER = re.compile(
@@ -118,7 +119,7 @@ def _parts(text: str) -> _Parts | None:
         or found["percent"]
         or (found["before"] or "") + (found["power"] or "")
         or None,
-        (mark[1:-1] if re.fullmatch(r"[(\[]\w+[)\]]", mark) else mark) or None,
+        (mark[1:-1] if re.fullmatch(r"[(\[][\w*†‡]+[)\]]", mark) else mark) or None,
     )
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from warehouse_crawler.analysis.revisions.captions import Caption
 from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.values import ENOUGH
+from warehouse_crawler.analysis.series.captions import Names
 from warehouse_crawler.language.spans import end_of
 
 _DAY = 86_400
@@ -73,9 +73,7 @@ def is_copy(pairs: Pairs) -> bool:
     return bool(pairs.agreement.same.all()) and pairs.agreement.evidence() >= GOOD
 
 
-def are_editions(
-    old: Caption, new: Caption, pairs: Pairs, ordered_by: str, one_dataset: bool
-) -> bool:
+def are_editions(old: Names, new: Names, pairs: Pairs, ordered_by: str, one_dataset: bool) -> bool:
     """Believe the series, if they put both tables in *one_dataset*.
 
     They know no undated table, and the less alike the names of those are, the more their values

@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from warehouse_crawler.analysis.revisions import keys
-from warehouse_crawler.analysis.revisions.captions import Caption
 from warehouse_crawler.analysis.revisions.figures import LOOSE, Figures
 from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.values import TELLING
+from warehouse_crawler.analysis.series.captions import Names
 
 SKETCH = 32
 CANDIDATES = 4  # old tables that are tried for each new one
@@ -31,7 +31,7 @@ class Table:
     """A table's figures and caption, with the hashes by which similar tables are found."""
 
     figures: Figures
-    caption: Caption
+    caption: Names
 
     @cached_property
     def value_marks(self) -> list[int]:
@@ -125,7 +125,7 @@ def _values_agree(pairs: Pairs, share: float) -> bool:
     return pairs.agreement.share() >= share and pairs.agreement.evidence() >= _LEAST_EVIDENCE
 
 
-def _is_same_table(old: Caption, new: Caption, pairs: Pairs, alone: bool) -> bool:
+def _is_same_table(old: Names, new: Names, pairs: Pairs, alone: bool) -> bool:
     """Refuse a sibling: a table with the same layout, about something else."""
     found = pairs.agreement
     if _values_agree(pairs, 0.5):
@@ -143,7 +143,7 @@ def _is_same_table(old: Caption, new: Caption, pairs: Pairs, alone: bool) -> boo
     return _values_agree(pairs, 0.2) or found.usual_gap() <= (0.05 if renumbered else 0.002)
 
 
-def _strength(old: Caption, new: Caption, pairs: Pairs) -> tuple[float, ...]:
+def _strength(old: Names, new: Names, pairs: Pairs) -> tuple[float, ...]:
     found = pairs.agreement
     names = (old.title.words == new.title.words) + (old.title == new.title)
     names += (old.sheet == new.sheet) + (pairs.old.relation.member == pairs.new.relation.member)

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from warehouse_crawler.analysis.revisions.captions import caption_of
 from warehouse_crawler.analysis.revisions.figures import Figures
 from warehouse_crawler.analysis.revisions.keys import Indexes
 from warehouse_crawler.analysis.revisions.matching import Match, Table, match_tables
 from warehouse_crawler.analysis.revisions.pairs import Basis
+from warehouse_crawler.analysis.series.captions import Names
 from warehouse_crawler.store.parts import Part
 
 Record = dict[str, Any]
@@ -22,7 +22,7 @@ AT_ONCE = 10_000  # records in memory
 
 def table_of(part: Part) -> Table:
     figures = Figures(part)
-    return Table(figures, caption_of(part.relation, part.origin.url))
+    return Table(figures, Names.of(part.relation, part.origin.url))
 
 
 class Comparison:

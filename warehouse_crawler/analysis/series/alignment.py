@@ -13,24 +13,29 @@ from warehouse_crawler.analysis.series import evidence
 from warehouse_crawler.analysis.series.evidence import Evidence, Points
 from warehouse_crawler.analysis.series.wording import (
     Wording,
+    attributes_of,
     is_code,
+    is_worded,
     likeness,
     narrows,
     shared_labels,
     uncoded,
 )
 from warehouse_crawler.analysis.series.wording import wording_of as _wording_of
+from warehouse_crawler.language.editions import loose_words
 
 FAR = 0.3  # a usual gap beyond that of a revision, or of one period from the next
 LEAST_LIKENESS = 0.5
+STRAY = 4  # times shorter than the run whose labels it repeats
 MOST_ALIKE = 4  # runs with the same amount in one period. Among more, it points to none of them
 MOST_COMPARED = 50_000  # pairs of leftover runs whose wording is compared
-SAME, MARKS, TITLE, CODES, HEADINGS, VALUES, REWORDED = REASONS = (
+SAME, MARKS, TITLE, CODES, HEADINGS, ATTRIBUTES, VALUES, REWORDED = REASONS = (
     "the labels are the same",
     "the labels are the same but for marks, dates, codes or order",
     "the labels are the same under another title",
     "the codes are the same",
     "the labels are the same under other headings",
+    "the labels are the same but for a rank, a mark or a section",
     "the labels differ, but the amounts agree where both have them",
     "the labels are alike",
 )
@@ -79,7 +84,8 @@ def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
     pairs = []
     if len(a.areas) == len(b.areas) == 1 and (None in a.areas) != (None in b.areas):
         a, b = _Side(runs_a, located=False), _Side(runs_b, located=False)  # one title omits it
-    for step in (_by_labels, _by_amounts, _by_codes, _by_headings, _by_likeness):
+    steps = _by_labels, _by_amounts, _by_codes, _by_headings, _by_identity, _by_place, _by_likeness
+    for step in steps:
         for pair in step(a, b) if a.free and b.free else ():
             if pair and pair.a in a.free and pair.b in b.free:
                 del a.free[pair.a], b.free[pair.b]
@@ -114,13 +120,19 @@ def _keyed(a: _Side, b: _Side, key: _Key) -> Iterator[tuple[Run, Run, str | None
     for at, side in enumerate((a, b)):
         for run, reading in side.all.items():
             groups[reading.area, run.frequency, key(side, run, reading.wording)][at].append(run)
-    for left, right in groups.values():
+    for both in groups.values():
+        left, right = both if len(both[0]) == len(both[1]) else map(_without_strays, both)
         if len(left) != len(right) or left[0] not in a.free:
             continue
         if len(left) == 1:
             yield left[0], right[0], None
         elif all([run.repeat for run in runs] == [*range(len(runs))] for runs in (left, right)):
             yield from ((x, y, BY_ORDER) for x, y in zip(left, right, strict=True))
+
+
+def _without_strays(runs: list[Run]) -> list[Run]:
+    """Leave out the few figures that repeat a long run's labels, as a period given twice does."""
+    return [run for run in runs if not run.repeat or STRAY * len(run.at) > len(runs[0].at)]
 
 
 def _pair(a: Run, b: Run, reason: str, doubt: str | None = None) -> Pair | None:
@@ -183,6 +195,44 @@ def _by_headings(a: _Side, b: _Side) -> Iterator[Pair | None]:
         old, new = a.words(x), b.words(y)
         if x in a.free and (old <= new or new <= old):
             yield _pair(x, y, REWORDED if narrows(old ^ new) else HEADINGS, doubt or UNPROVEN)
+
+
+def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    """A row stays the same when its rank, its marks or its section change."""
+    idle = {side: attributes_of([*side.all]) for side in (a, b)}
+    if not any(idle.values()):
+        return
+
+    def key(side: _Side, run: Run, _: Wording) -> Hashable:
+        return frozenset().union(*side.own(_wording_of(run, idle[side]).loose))
+
+    def said(side: _Side, run: Run) -> set[str]:
+        return {text for name, text in run.dimensions if name in idle[side] and is_worded(text)}
+
+    known = [{text for run in side.all for text in said(side, run)} for side in (a, b)]
+    for x, y, doubt in _keyed(a, b, key):
+        old, new = said(a, x), said(b, y)
+        if old == new:
+            yield _pair(x, y, ATTRIBUTES, doubt)
+        elif not narrows(word for word in a.words(x) ^ b.words(y) if word.isalpha()):
+            if old <= new or new <= old:
+                yield _pair(x, y, ATTRIBUTES, doubt or UNPROVEN)
+            elif old <= known[1] or new <= known[0]:  # it moved to a section that both have
+                yield _pair(x, y, REWORDED, UNPROVEN)
+
+
+def _by_place(a: _Side, b: _Side) -> Iterator[Pair | None]:
+    """A place may be an area in one edition, and only a label in the other."""
+    if a.areas == b.areas or None not in a.areas | b.areas:
+        return
+
+    def key(side: _Side, run: Run, _: Wording) -> Hashable:
+        return side.words(run).union(loose_words(run.area.name) if run.area else ())
+
+    left, right = (_Side([*side.all], located=False) for side in (a, b))
+    for x, y, doubt in _keyed(left, right, key):
+        if bool(x.area) != bool(y.area):
+            yield _pair(x, y, MARKS, doubt)
 
 
 def _by_amounts(a: _Side, b: _Side) -> Iterator[Pair | None]:

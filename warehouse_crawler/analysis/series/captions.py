@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import takewhile
@@ -13,16 +14,52 @@ from warehouse_crawler.analysis.observations import Run
 from warehouse_crawler.analysis.series.alignment import reading_of
 from warehouse_crawler.analysis.series.wording import scope_of, shared_labels
 from warehouse_crawler.core.relations import Relation
-from warehouse_crawler.language.editions import dating_years, read_name, release_dates, years_in
+from warehouse_crawler.language.editions import (
+    Name,
+    dating_years,
+    read_name,
+    release_dates,
+    years_in,
+)
 from warehouse_crawler.language.periods import find_periods
+from warehouse_crawler.language.spans import Moment
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.store.parts import Part
 
 PROSE = 8  # words. Under a title, a line of so many with a full stop begins the notes
 _SENTENCE = re.compile(r"\w{3}\)?\.\)?(?: |$)")
 _EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{1,4}){1,2}$")
-_OPAQUE = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}")
+_OPAQUE = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}|(?=\d*[a-f])[0-9a-f]{20,}")
 _INDEX_BASE = re.compile(r"(\d{4})[^=,;()]{0,12}= ?100")
+
+
+@dataclass(frozen=True)
+class Names:
+    """The texts that name a table, and the date of its release."""
+
+    title: Name
+    sheet: Name
+    address: Name
+    released: Moment | None  # from a note
+
+    @classmethod
+    def of(cls, relation: Relation, url: str) -> Names:
+        parts = urlsplit(url)
+        released = [date for note in relation.notes for date in release_dates(note["text"])]
+        return cls(
+            read_name(relation.title or ""),
+            read_name(relation.sheet or ""),
+            _read_paths(unquote(parts.path), relation.member or "", unquote(parts.query)),
+            max(released, default=None),
+        )
+
+    @property
+    def names(self) -> tuple[Name, Name, Name]:
+        return self.title, self.sheet, self.address
+
+    def redated(self, other: Names) -> bool:
+        both = zip(self.names, other.names, strict=True)
+        return any(a.dates and b.dates and a.dates != b.dates for a, b in both)
 
 
 @dataclass(frozen=True)
@@ -36,6 +73,7 @@ class Caption:
     numbers: list[str]  # in the title
     sheet: list[str]
     address: list[str]
+    file: list[str]  # the last step of its address
     serials: list[str]  # the numbers in its address that are no dates
     bases: list[str]  # the years of an index base, or of constant prices
     scope: list[str]  # words such as "excluding", in its notes on coverage
@@ -59,16 +97,15 @@ class Caption:
 
 def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     """Describe a table by its dated runs, of which there must be one."""
-    relation, url = part.relation, urlsplit(part.origin.url)
-    paths = (unquote(url.path), relation.member or "", unquote(url.query))
-    path = _OPAQUE.sub(" ", " ".join(_EXTENSION.sub("", each.lower()) for each in paths))
+    relation, named = part.relation, Names.of(part.relation, part.origin.url)
+    file = (relation.member or unquote(urlsplit(part.origin.url).path)).rpartition("/")[2]
     heading, prose = _parted(relation)
     lines = heading + prose
     prose += [note["text"] for note in relation.notes if note["kind"] == "scope"]
-    names = [read_name(text or "") for text in (" — ".join(heading), relation.sheet, path)]
+    names = read_name(" — ".join(heading)), named.sheet, named.address
     title, sheet, address = (_timeless(name.words) for name in names)
-    table = runs[0].table
-    periods = [when for when in table.when.values if when]
+    usual = Counter(run.frequency for run in runs for _ in run.at).most_common(1)[0][0]
+    periods = [when for when in runs[0].table.when.values if when and when.frequency == usual]
     first, last = min(each.start for each in periods), max(each.end for each in periods)
     # "House prices, 2019" is dated by its year, and "at 2015 prices" is defined by it.
     own_years = {first[:4], last[:4]}
@@ -76,7 +113,6 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     bases = {year for line in lines if not dating_years(plain(line)) for year in years_in(line)}
     indexed = _INDEX_BASE.findall(" ; ".join([*lines, relation.sheet or ""]))
     shared = shared_labels(reading_of(run).wording for run in runs)
-    released = [date for note in relation.notes for date in release_dates(note["text"])]
     return Caption(
         part.origin.url,
         part.origin.sha256,
@@ -85,12 +121,13 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
         sorted(set(names[0].numbers) - own_years),
         sheet,
         address,
+        _timeless(_read_paths(file).words),
         list(names[2].numbers),
         sorted(bases - own_years | {*indexed}),
         sorted(scope_of(". ".join(prose))),
         first,
         last,
-        list(max(released, default=())),
+        list(named.released or ()),
         list(max((date for name in names for date in name.dates), default=())),
         sum(name.stage for name in names),
     )
@@ -100,6 +137,10 @@ def names_of(relation: Relation) -> tuple[list[str], list[str]]:
     """Return the ``title`` and the ``sheet`` of a table's caption, without reading its figures."""
     title, sheet = " — ".join(_parted(relation)[0]), relation.sheet or ""
     return _timeless(read_name(title).words), _timeless(read_name(sheet).words)
+
+
+def _read_paths(*paths: str) -> Name:
+    return read_name(_OPAQUE.sub(" ", " ".join(_EXTENSION.sub("", each.lower()) for each in paths)))
 
 
 def _timeless(words: Iterable[str]) -> list[str]:

@@ -19,6 +19,7 @@ from warehouse_crawler.analysis.series.wording import likeness, narrows
 
 SKETCH = 16  # marks of each kind
 LEAST_PAIRED = 0.25  # of the smaller table's runs. A new breakdown may replace most of them
+LEAST_SHARING = 0.2  # of the paired runs, that share a period where the tables overlap
 PROOF = 3 * TELLING  # digits in equal amounts
 MOSTLY, NEARLY_ALL = 0.5, 0.9  # shares of equal amounts: under the same subject, and another
 # Usual gaps. Men and women are within a few per cent, so a revision must be closer to be told.
@@ -53,7 +54,7 @@ def label_marks(publisher: str, caption: Caption, runs: Sequence[Run]) -> list[i
         for reading in [reading_of(run)]
     }
     sample = [0, *nsmallest(SKETCH, map(hash_of, own))]
-    names = ((), (caption.title, caption.labels), (caption.sheet, caption.address))
+    names = ((), (caption.title, caption.labels), (caption.sheet, caption.address), caption.file)
     return [hash_of(publisher, name, each) for name in names for each in sample if name or each]
 
 
@@ -84,8 +85,17 @@ def may_continue(old: Caption, new: Caption) -> bool:
     common = len(old.subject & new.subject) / len(old.subject | new.subject)
     same_place = (old.sheet, old.address, old.serials) == (new.sheet, new.address, new.serials)
     alike = likeness(old.subject, new.subject)
+    # A file loses its title as CSV, and its runs share fewer labels once it gains a column.
+    reshaped = (
+        (old.address, old.serials) == (new.address, new.serials)
+        and all(
+            x == y or not (x and y) for x, y in ((old.title, new.title), (old.sheet, new.sheet))
+        )
+        and (old.subject <= new.subject or new.subject <= old.subject)
+    )
     return old.document != new.document and bool(
         alike >= LEAST_LIKENESS
+        or reshaped
         or (alike and old.labels == new.labels)
         or (same_place and common >= LEAST_LIKENESS)
     )
@@ -99,14 +109,12 @@ def judge(old: Caption, new: Caption, pairs: Sequence[Pair], runs: int) -> Verdi
     sums: Counter[str] = Counter()
     for found in (pair.evidence for pair in pairs if pair.evidence.shared):
         sums.update(shared=found.shared, equal=found.equal, digits=found.digits)
-    gaps = [
-        found.gap
-        for *_, found in pairs
-        if found.gap is not None and bool(found.shared) == bool(sums["shared"])
-    ]
+    continues, together = may_continue(old, new), old.document == new.document
+    # A stray row or column, such as a total that is dated otherwise, does not speak for its table.
+    overlap = sum(bool(pair.evidence.shared) for pair in pairs) >= LEAST_SHARING * len(pairs)
+    gaps = [each.gap for *_, each in pairs if each.gap is not None and bool(each.shared) == overlap]
     gap = median(gaps) if gaps else 0.0
     names = (old.subject == new.subject) + (old.sheet == new.sheet) + (old.address == new.address)
-    continues, together = may_continue(old, new), old.document == new.document
     needed = MOSTLY if continues and not together else NEARLY_ALL
     if sums["digits"] >= PROOF and sums["equal"] >= needed * sums["shared"]:
         if not continues and (paired < MOSTLY or old.bases != new.bases):
@@ -115,8 +123,8 @@ def judge(old: Caption, new: Caption, pairs: Sequence[Pair], runs: int) -> Verdi
         return Verdict(reason, None, True, (names, paired), gap)
     if not continues or (together and sums["shared"]):
         return None
-    reason, doubt, most_gap = _by_words(old, new, bool(sums["shared"]))
-    if sums["shared"] and old.url != new.url and 2 * sums["equal"] < sums["shared"]:
+    reason, doubt, most_gap = _by_words(old, new, overlap)
+    if overlap and old.url != new.url and 2 * sums["equal"] < sums["shared"]:
         if old.last == new.last and (old.released, old.stage) == (new.released, new.stage):
             most_gap = min(most_gap, SLIGHT)  # nothing shows that one is a later edition
         if gap > SLIGHT:
@@ -139,6 +147,8 @@ def _by_words(old: Caption, new: Caption, overlap: bool) -> tuple[str, str | Non
     if not (old.title or same_address):
         alike = likeness(frozenset(old.address), frozenset(new.address))
         doubt = "the tables have no title, and their files have different names"
+        if old.file and old.file == new.file and not overlap:
+            return "the files have the same name", "the files are in different folders", NEAR
         return (
             "the tables have the same layout",
             doubt,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from warehouse_crawler.language.vocabulary import ANY
 
 RESPELT = 0.8  # the likeness from which other words are the same ones, spelt in another way
 _CODE = re.compile(r"[A-Z]{1,4}[._-]?\d{2}[A-Z\d._]*")
+_WORD = re.compile(r"[^\W\d_]{2}")
 Words = tuple[str, ...]
 
 
@@ -58,8 +60,9 @@ def _path(text: str) -> tuple[Words, tuple[Words, ...]]:
     )
 
 
-def wording_of(run: Run) -> Wording:
-    paths = [_path(text) for text in (run.measure, *(m for _, m in run.dimensions)) if text]
+def wording_of(run: Run, without: Container[str] = ()) -> Wording:
+    members = (member for name, member in run.dimensions if name not in without)
+    paths = [_path(text) for text in (run.measure, *members) if text]
     labels = {label for _, loose in paths for label in loose}
     return Wording(
         tuple([label for exact, _ in paths for label in exact]),
@@ -81,6 +84,40 @@ def uncoded(run: Run) -> frozenset[Words]:
     """Return a run's loose labels, without its codes."""
     texts = (run.measure or "", *(pair[1] for pair in run.dimensions if not is_code(*pair)))
     return frozenset(label for text in texts if text for label in _path(text)[1])
+
+
+def is_worded(member: str) -> bool:
+    """Whether a member is more than a number or a mark."""
+    return bool(_WORD.search(member))
+
+
+def attributes_of(runs: Sequence[Run]) -> set[str]:
+    """Return the dimensions that vary but tell no runs apart, as a rank or a section does.
+
+    Of two that each would do, the one with words, and then with more members, is kept.
+    """
+    rows = [dict(run.dimensions) for run in runs]
+    members: dict[str, list[str]] = defaultdict(list)
+    for name, member in (pair for row in rows for pair in row.items()):
+        members[name].append(member)
+
+    fixed = [(run.measure, run.area and run.area.id, run.unit, run.frequency) for run in runs]
+    repeats = [run.repeat for run in runs]
+
+    def told_apart(names: set[str]) -> int:
+        columns = ([row.get(name) for row in rows] for name in names)
+        return len(set(zip(fixed, repeats, *columns, strict=True)))
+
+    def worth(name: str) -> tuple[bool, int, str]:
+        distinct = set(members[name])
+        return 2 * sum(map(is_worded, distinct)) > len(distinct), len(distinct), name
+
+    kept = set(members)
+    for name in sorted(members, key=worth):
+        varies = len(members[name]) < len(runs) or len(set(members[name])) > 1
+        if varies and told_apart(kept - {name}) == len(runs):
+            kept.remove(name)
+    return members.keys() - kept
 
 
 def scope_of(text: str) -> set[str]:

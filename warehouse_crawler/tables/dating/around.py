@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import timedelta
+from contextlib import suppress
+from datetime import date, timedelta
 from itertools import chain
 from pathlib import PurePosixPath
 
@@ -36,6 +37,9 @@ _COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and
 _FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short year and a month
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
 _SHORT_DATE = re.compile(r"^(\W*\d\d?\.\d\d\.)(\d\d)\b")
+_DAY_AND_MONTH = re.compile(r"(?<![\d.])(\d\d)\.(\d\d)\.(\d\d)?(?![\d.])")
+_NAMED_DAY = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_REPORTING_LAG = timedelta(31)  # from the day of the figures to that of their publication
 _RUN_TOGETHER = re.compile(r"(?<=[^\W\d_]{2})(?=\d{4})|(?<=\d{4})(?=[a-zA-Z]{3})")
 _PACKED_MONTH = re.compile(rf"(?<!\d)({YEAR})(0[1-9]|1[0-2])(?![-_.]?\d)")
 _STAMP = re.compile(rf"{YEAR}[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.]?[01]\d[-_.]?{YEAR}|\d{{5,}}")
@@ -177,6 +181,20 @@ def _as_of(context: Context) -> Dated:
     return UNDATED
 
 
+def _of_the_day(context: Context, stem: str) -> Dated:
+    """Date one of a run of daily reports, by its day of publication or a day shortly before."""
+    found, language = _as_of(context), context.language
+    if not found.period.year and (named := _NAMED_DAY.search(stem)):
+        with suppress(ValueError):  # a catalogue number
+            period = _read(str(date(*map(int, named.group(1, 3, 4)))), language)
+            found = Dated(period, doubt=f"only the file's name says {period}")
+    if (span := found.period.span) and (short := _DAY_AND_MONTH.search(context.sheet or "")):
+        for day in (span.end - timedelta(back) for back in range(_REPORTING_LAG.days)):
+            if f"{day:%d.%m.%y}".startswith(short[0]):
+                return Dated(_read(str(day), language))
+    return found
+
+
 def _from_afar(context: Context, sheet: Period) -> Dated:
     """Date a table that does not date itself, by the names that lead to it."""
     language, setting = context.language, context.setting
@@ -192,7 +210,7 @@ def _from_afar(context: Context, sheet: Period) -> Dated:
     }
     found = [(source, period) for source, period in names.items() if period.year]
     if not found:
-        return _as_of(context)
+        return _of_the_day(context, stem)
     source, period = found[0]
     if (span := period.span) is None or span.days > _LONGEST_AVERAGE:
         return UNDATED
