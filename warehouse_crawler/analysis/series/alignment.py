@@ -199,15 +199,19 @@ def _by_headings(a: _Side, b: _Side) -> Iterator[Pair | None]:
 
 def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
     """A row stays the same when its rank, its marks or its section change."""
-    idle = {side: attributes_of([*side.all]) for side in (a, b)}
+    idle = {  # a section's own total has no area, and needs the label that its places do not
+        (side, located): attributes_of([run for run in side.all if bool(run.area) == located])
+        for side, located in product((a, b), (True, False))
+    }
     if not any(idle.values()):
         return
 
     def key(side: _Side, run: Run, _: Wording) -> Hashable:
-        return frozenset().union(*side.own(_wording_of(run, idle[side]).loose))
+        return frozenset().union(*side.own(_wording_of(run, idle[side, bool(run.area)]).loose))
 
     def said(side: _Side, run: Run) -> set[str]:
-        return {text for name, text in run.dimensions if name in idle[side] and is_worded(text)}
+        names = idle[side, bool(run.area)]
+        return {text for name, text in run.dimensions if name in names and is_worded(text)}
 
     known = [{text for run in side.all for text in said(side, run)} for side in (a, b)]
     for x, y, doubt in _keyed(a, b, key):

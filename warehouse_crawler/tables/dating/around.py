@@ -184,11 +184,13 @@ def _as_of(context: Context) -> Dated:
 def _of_the_day(context: Context, stem: str) -> Dated:
     """Date one of a run of daily reports, by its day of publication or a day shortly before."""
     found, language = _as_of(context), context.language
-    if not found.period.year and (named := _NAMED_DAY.search(stem)):
+    short = _DAY_AND_MONTH.search(context.sheet or "")
+    is_bare = not context.titles  # a printed table would state its day
+    if (is_bare or short) and not found.period.year and (named := _NAMED_DAY.search(stem)):
         with suppress(ValueError):  # a catalogue number
             period = _read(str(date(*map(int, named.group(1, 3, 4)))), language)
             found = Dated(period, doubt=f"only the file's name says {period}")
-    if (span := found.period.span) and (short := _DAY_AND_MONTH.search(context.sheet or "")):
+    if (span := found.period.span) and short:
         for day in (span.end - timedelta(back) for back in range(_REPORTING_LAG.days)):
             if f"{day:%d.%m.%y}".startswith(short[0]):
                 return Dated(_read(str(day), language))
