@@ -225,3 +225,27 @@ def test_a_table_that_says_it_is_national_is_of_its_domain(title, host, wanted):
 def test_directions_beside_their_country_are_its_regions():
     found = listed("Name", ["Brasil", "Norte", "Nordeste", "Sul"])
     assert areas(found) == ["BR", "BR/norte", "BR/nordeste", "BR/sul"]
+
+
+def under_provinces(*capitals):
+    parts = ["Alto", "Bajo", "Nuevo"]
+    provinces = zip(["Sevilla", "Toledo", "Burgos"], capitals, strict=True)
+    return [
+        (province, name)
+        for province, capital in provinces
+        for name in (capital, *(f"Villa{province[:3].lower()} {each}" for each in parts))
+    ]
+
+
+def test_names_that_include_the_capitals_of_their_provinces_are_towns():
+    found = records("Provincia,Nombre", under_provinces("Sevilla", "Toledo", "Burgos"))
+    assert areas(found)[:2] == ["ES/sevilla", "ES/villasev-alto"]
+
+
+def test_mere_names_under_a_province_do_not_stand_for_it():
+    found = records("Provincia,Nombre", under_provinces("Olmeda", "Pinar", "Robledo"))
+    assert set(areas(found)) == {None}
+
+
+def test_a_title_that_runs_on_to_a_town_does_not_give_its_region():
+    assert set(areas(listed("品目", ["米", "小麦", "大豆"], title="千葉県船橋市"))) == {None}

@@ -98,7 +98,7 @@ def _names(text: str, language: Language) -> Iterator[tuple[int, int, tuple[str,
                 after = (
                     words[last + 1][0] if text[end : end + 1] == " " and words[last + 1 :] else ""
                 )
-                if not _is_part_of_name(before, after, codes):
+                if not (_is_part_of_name(before, after, codes) or _goes_on(text[end:])):
                     yield start, end, codes, False
                 step = last - at + 1
                 break
@@ -129,3 +129,9 @@ def _is_part_of_name(before: str, after: str, codes: tuple[str, ...]) -> bool:
     if after.istitle() and kinds == {"group"}:
         return True  # "World Bank"
     return kind in ("town", "county") and not kinds & {"town", "county"}
+
+
+def _goes_on(rest: str) -> bool:
+    """Whether a name in an unspaced script runs on into that of a town within it."""
+    town = re.match(rf"[{UNSPACED}]{{2,5}}", rest)
+    return any(kind_named(each) == "town" for each in (town[0][1:] if town else ""))

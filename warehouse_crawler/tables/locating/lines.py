@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.language import ANY
 from warehouse_crawler.language.areas import Area
-from warehouse_crawler.language.areas.names import heads_places
+from warehouse_crawler.language.areas.names import heads_places, is_word, key_of
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.paths import Line, Trail, follow
@@ -22,6 +23,8 @@ _MOSTLY = 0.8  # of the members of a column of codes
 _SEARCHED = 40  # members, at most, among whose words places are looked for
 _CROSSED = 1.5  # pairs for each member of the longer line
 _NAMESAKES = 2  # codes for each name, at most: there are many counties of one name
+_PARTS = 3  # members for each place, at least, for them to be its parts
+_CAPITALS = 0.25  # of the regions; so many share a name with their parts only if those are towns
 
 Columns = Mapping[str, pa.Array]
 
@@ -50,14 +53,19 @@ def choose(columns: Columns, around: Around) -> Choice:
     for name in sorted(sizes, key=lambda name: (name in codes, sizes[name])):
         if any(name == line.codes for line in found):
             continue
-        for line in _readings(name, codes, sizes, columns, around):
+        holders = [] if name in codes else [h for h in found if _holds(h.name, name, columns)]
+        readings = _readings(name, codes, sizes, columns, around)
+        if any(_has_namesakes(members[each.name], members[name]) for each in holders):
+            readings = chain(readings, [Line(name, ANY.phrases("places.town")[0])])
+        for line in readings:
             if areas := _sampled_areas(line, columns, around):
                 found |= {} if _are_others(line, areas, around) else {line: areas}
                 break
         else:
             if around.are_small(name, members[name][:_SAMPLED].to_pylist()):
                 return Choice(is_unsure=True)
-            if sizes[name] > 1 and (around.is_level(name) or heads_places(name)):
+            is_mere_name = holders and is_word("fillers", name)
+            if sizes[name] > 1 and (around.is_level(name) or heads_places(name) or is_mere_name):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(list(lines), 2):
@@ -74,7 +82,7 @@ def choose(columns: Columns, around: Around) -> Choice:
         worded = (members[name].to_pylist() for name in sizes if 1 < sizes[name] <= _SEARCHED)
         return Choice(is_unsure=any(map(around.has_parts_in, worded)))
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
-    return Choice(lines, [each for each in spare if _is_code_of_place(each, columns, used, around)])
+    return Choice(lines, [c for c in spare if _is_code_of_place(c, columns, lines, around)])
 
 
 def _readings(
@@ -116,10 +124,23 @@ def _determine(columns: Columns, names: Sequence[str], other: str) -> bool:
     return bool(len(both) == len(both.group_by(both.column_names[:-1]).aggregate([])))
 
 
-def _is_code_of_place(name: str, columns: Columns, used: Sequence[str], around: Around) -> bool:
+def _holds(outer: str, inner: str, columns: Columns) -> bool:
+    """Whether each member of a column has several of another, and shares hardly any."""
+    pairs = _distinct(columns, [outer, inner]).drop_null()
+    few, many = (len(each.unique()) for each in pairs.columns)
+    return few > 1 and many >= max(_PARTS * few, _MOSTLY * len(pairs))
+
+
+def _has_namesakes(regions: pa.Array, parts: pa.Array) -> bool:
+    names = {*map(key_of, regions.to_pylist())}
+    return len(names & {*map(key_of, parts.to_pylist())}) >= max(2, _CAPITALS * len(names))
+
+
+def _is_code_of_place(name: str, columns: Columns, lines: Sequence[Line], around: Around) -> bool:
     """A class of places, such as their size band, is told by the place too, but is no code."""
     is_code = around.language.has("columns.code", name_words(name))
-    return is_code or _determine(columns, [name], used[-1])
+    *holders, last = (line.name for line in lines)
+    return is_code or _determine(columns, [name, *holders], last)
 
 
 def _sampled_areas(line: Line, columns: Columns, around: Around) -> list[Area]:
