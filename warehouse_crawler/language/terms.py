@@ -171,7 +171,7 @@ def _plain_words(text: str) -> list[Word]:
 def synonym_groups() -> list[list[tuple[str, ...]]]:
     """Return the keys of the expressions that may stand for one another, across languages."""
     groups: dict[str | int, list[str]] = defaultdict(list)
-    for table in ANY.values("words.synonyms"):
+    for table in ANY.values("ideas.words"):
         for idea, phrases in table.items():
             groups[idea] += phrases.split("|")
     for name, month in ANY.numbered("periods.months").items():

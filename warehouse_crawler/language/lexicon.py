@@ -1,0 +1,142 @@
+"""Look words and phrases up among the ideas of the language files, whatever their inflection."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+
+from warehouse_crawler.language.stems import respell, singular
+from warehouse_crawler.language.vocabulary import Language, known_codes, split_phrases, written
+from warehouse_crawler.language.words import plain
+
+Ideas = frozenset[str]
+Words = tuple[str, ...]
+NONE: Ideas = frozenset()
+_WORD = re.compile(r"\d+|[^\W\d_]+|[%€$£]")
+_SHORTEST_BASE = 4  # letters left of a word without its ending, or in a part of a compound
+_SHORTEST_LOAN = 5  # letters: a shorter word of another language is likely to be a false friend
+_LONGEST_COMPOUND = 50  # letters
+
+
+@lru_cache(maxsize=200_000)
+def key_of(word: str) -> str:
+    """Return a word without its case, accents and plural."""
+    return singular(respell(plain(word)))
+
+
+@lru_cache(maxsize=200_000)
+def _accented(word: str) -> str:
+    """Drop only the plural: accents tell the French "salariés" from the English "salaries"."""
+    return singular(unicodedata.normalize("NFC", word))
+
+
+def _section(code: str) -> dict[str, str]:
+    return written(code).get("ideas", {})
+
+
+def entries(code: str) -> Iterator[tuple[str, Ideas]]:
+    """Yield each phrase that a language lists, with the ideas that it stands for."""
+    for names, phrases in written(code).get("ideas", {}).get("words", {}).items():
+        ideas = frozenset(names.split())
+        yield from ((phrase.strip(), ideas) for phrase in phrases.split("|"))
+
+
+@cache
+def _entries(code: str) -> list[tuple[Words, Ideas]]:
+    return [(tuple(_WORD.findall(phrase.lower())), ideas) for phrase, ideas in entries(code)]
+
+
+@cache
+def _uninflected(code: str) -> Callable[[str], str]:
+    """Return a function that drops an ending. A stemmer would take "important" for "import"."""
+    endings = "|".join(split_phrases(_section(code).get("endings", "")))
+    ending = re.compile(f"(?<=.{{{_SHORTEST_BASE}}})(?:{endings})$")
+    return lru_cache(maxsize=200_000)(lambda word: ending.sub("", key_of(word), count=1))
+
+
+class _Index:
+    """The phrases of one language, with each word reduced to a form.
+
+    A form that phrases of different ideas share stands for neither.
+    """
+
+    def __init__(self, code: str, form: Callable[[str], str]) -> None:
+        self.form = form
+        self.phrases: dict[Words, Ideas] = {}
+        self.reach: dict[str, int] = {}  # the length of the longest phrase that a word begins
+        for words, ideas in _entries(code):
+            forms = tuple(map(form, words))
+            self.phrases[forms] = ideas if self.phrases.get(forms, ideas) == ideas else NONE
+            self.reach[forms[0]] = max(len(forms), self.reach.get(forms[0], 0))
+
+    def longest(self, words: Words, at: int) -> tuple[Ideas, int]:
+        forms = tuple(map(self.form, words[at : at + self.reach.get(self.form(words[at]), 0)]))
+        for length in range(len(forms), 0, -1):
+            if ideas := self.phrases.get(forms[:length]):
+                return ideas, length
+        return NONE, 0
+
+
+@cache
+def _indexes(code: str) -> tuple[_Index, ...]:
+    """Return a language's indexes, from the strictest form to the loosest."""
+    return tuple(_Index(code, form) for form in (str, _accented, key_of, _uninflected(code)))
+
+
+class Lexicon:
+    """The ideas of all languages, in the order in which a text of one language should try them."""
+
+    def __init__(self, language: Language) -> None:
+        listed = [code for code in known_codes() if _entries(code)]
+        own = [code for code in language.codes if code in listed]
+        others = [_indexes(code) for code in listed if code not in own]
+        self._own = [index for code in own for index in _indexes(code)]
+        levels = list(zip(*others, strict=True))
+        # Foreign words turn up in a text of a known language, but they are not inflected there.
+        self._others = [index for level in (levels[:-1] if own else levels) for index in level]
+        self._joining = [code for code in own or listed if "joints" in _section(code)]
+
+    def is_own(self, word: str) -> bool:
+        """Whether the text's own language lists a word just as it is written."""
+        return bool(self._own) and (word,) in self._own[0].phrases
+
+    def longest(self, words: Words, at: int) -> tuple[Ideas, int]:
+        """Return the ideas of the longest phrase at a place in lower-case words, and its length."""
+        found = [index.longest(words, at) for index in self._own]
+        loans = (index.longest(words, at) for index in self._others)
+        long_enough = not self._own or len(words[at]) >= _SHORTEST_LOAN
+        found += [loan for loan in loans if long_enough or loan[1] > 1]
+        ideas, length = max(found, key=lambda each: each[1])
+        return ideas, length or 1
+
+    def compound(self, word: str) -> Ideas:
+        """Return the ideas of a word made wholly of listed words: Arbeitslosen-quote."""
+        if not 2 * _SHORTEST_BASE <= len(word) <= _LONGEST_COMPOUND:
+            return NONE
+        return next(filter(None, (_parts(word, code) for code in self._joining)), NONE)
+
+
+@lru_cache(maxsize=200_000)
+def _parts(word: str, code: str) -> Ideas:
+    """Split off the longest first part that leaves a rest made of listed words."""
+
+    def alone(part: str) -> Ideas:
+        return next(filter(None, (index.longest((part,), 0)[0] for index in _indexes(code))), NONE)
+
+    joints = ["", *split_phrases(_section(code)["joints"])]
+    for cut in range(len(word) - _SHORTEST_BASE, _SHORTEST_BASE - 1, -1):
+        head, rest = word[:cut], word[cut:]
+        heads = (alone(head.removesuffix(joint)) for joint in joints if head.endswith(joint))
+        if (first := next(filter(None, heads), NONE)) and (
+            last := alone(rest) or _parts(rest, code)
+        ):
+            return first | last
+    return NONE
+
+
+@cache
+def lexicon_of(language: Language) -> Lexicon:
+    """Return the lexicon for texts of a language."""
+    return Lexicon(language)
