@@ -58,6 +58,19 @@ def read_grids(document: Document) -> Iterator[Grid]:
             yield grid
 
 
+def paragraphs(document: Document) -> list[str]:
+    """Return the text outside the tables, without the raised marks of notes."""
+    root = _content(document)
+    is_odt, raised = local(root.tag) == "document-content", _raised_styles(root)
+    _empty_hidden_spans(root)
+    runs = (
+        _odt_runs(each, raised) if is_odt else _runs(each)
+        for each in root.iter("{*}p", "{*}h")
+        if (_UNSEEN | _ODT_UNSEEN).isdisjoint(local(above.tag) for above in each.iterancestors())
+    )
+    return ["".join(text for text, is_mark in each if not is_mark) for each in runs]
+
+
 def _content(document: Document) -> Element:
     if document.read(4) == COMPOUND:
         raise UnreadableError(ENCRYPTED)
