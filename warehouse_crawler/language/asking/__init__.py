@@ -1,0 +1,7 @@
+"""The grammar of questions: from words to plans, in the languages that have an ``[asking]``."""
+
+from warehouse_crawler.language.asking.questions import read_question
+from warehouse_crawler.language.asking.subjects import language_in, read_subject
+from warehouse_crawler.language.asking.whens import whens_in
+
+__all__ = ["language_in", "read_question", "read_subject", "whens_in"]

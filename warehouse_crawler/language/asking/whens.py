@@ -1,0 +1,217 @@
+"""Find the periods of a sentence, as people say them."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cache
+from typing import cast
+
+from warehouse_crawler.language.asking.drafts import Draft, numbered, pattern
+from warehouse_crawler.language.periods import YEAR, find_periods
+from warehouse_crawler.language.plans import Grain, When
+from warehouse_crawler.language.spans import MONTHS, Period, Span, covering, part_of, span_of
+from warehouse_crawler.language.vocabulary import Language, any_of, language_of
+
+_WEEK = 7  # days
+_NOUNS: tuple[Grain, ...] = ("half", "quarter", "month", "week", "day", "year")
+_NOUN = "(?:{})".format("|".join(f"<{each}>" for each in _NOUNS))
+_PER_YEAR = {"half": 2, "quarter": 4, "month": MONTHS}
+_COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
+_ROLES = ("since", "between", "start_from", "against", "to", "and")
+_THE = "(?:<article> ?)?"
+_BEFORE_MONTH = "(?:<preposition>|<between>|<and>|<than>|<since>|<or>|<against>|<to>|-) ?$"
+_OF = rf",? (?:(?:<of>|<during>) ?)?{_THE}"
+_DAY = r"[0-3]?\d(?:<periods.endings>|\.)?"
+_NTH = r"(?:<ordinals>|<last>|\d\d?(?:<periods.endings>|\.))"
+_COUNT = r"(?:<cardinals>|\d\d?)"
+# What is written in digits is left to the reader of tables' labels.
+_WRITTEN = (
+    rf"\d\d?[/.]\d\d?[/.]{YEAR}|\d\d/{YEAR}|fy ?\d\d(?:\d\d)?(?:[-/]\d\d(?:\d\d)?)?"
+    rf"|{YEAR}(?:-\d\d-\d\d|[- ]?[qtwmsh]\d\d?|[-/](?:{YEAR}|\d\d))?"
+)
+_BACK = (
+    rf"(?P<count>{_COUNT}) (?P<noun>{_NOUN}) <earlier>"
+    rf"|(?:<same> (?:{_NOUN}|<period>){_OF})?"
+    rf"(?:<previous> (?P<before>{_NOUN})|(?P<after>{_NOUN}) <previous>)"
+    r"|(?P<year><year_back>)|(?P<quarter><quarter_back>)|(?P<month><month_back>)"
+    r"|(?P<week><week_back>)"
+)
+
+
+@dataclass(frozen=True)
+class Dated:
+    """A period, its place in the sentence with the words that lead to it, and what they say."""
+
+    when: When
+    span: tuple[int, int]
+    role: str = ""  # "since", "between", "start_from", "against", "to", "and"; or none
+
+
+@cache
+def _months(code: str) -> dict[str, int]:
+    return {k.rstrip("."): v for k, v in language_of(code).numbered("periods.months").items()}
+
+
+@cache
+def _dates(code: str) -> str:
+    """Return the template of a date: a part of a year, a year, or both."""
+    month = rf"{any_of(_months(code))}\.?"
+    part = (
+        rf"<first> (?P<run>{_COUNT}) <month>"
+        rf"|(?P<nth>{_NTH})[- ](?P<noun><half>|<quarter>|<month>)"
+        rf"|(?P<code>[qtsh][1-4])|(?:<week> ?|w)(?P<week>\d\d?)|<quarter> (?P<quarter>[1-4])"
+        rf"|(?:(?P<nth_week>{_NTH}) <week>{_OF})?(?:(?P<day>{_DAY}) (?:<of> )?)?(?P<month>{month})"
+        rf"(?: (?P<late_day>{_DAY})(?!\d)| (?P<ends><quarter>))?|(?P<week_of_year>{_NTH}) <week>"
+    )
+    year = rf"(?:<year> (?:<of> )?)?(?P<year>{_WRITTEN})(?: <year>)?"
+    date = rf"(?:(?:{part})(?!\w))?(?:(?:{_OF})?{year})?"
+    return rf"(?<![\w$€£])(?<!\d[.,])(?=\w){date}(?![\w%])(?![.,]\d)"
+
+
+def _number(text: str, code: str) -> int:
+    """Read "3", "3rd", "three" or "third"; "last" gives -1."""
+    if digits := re.match(r"\d+", text):
+        return int(digits[0])
+    return numbered(code, "ordinals").get(text) or numbered(code, "cardinals").get(text, -1)
+
+
+def grain_of(noun: str, code: str) -> Grain | None:
+    """Return the length of time that a plain noun names."""
+    return next((each for each in _NOUNS if pattern(code, f"<{each}>").fullmatch(noun)), None)
+
+
+def _period(found: re.Match[str], year: str, code: str) -> tuple[Period, str] | None:
+    """Return a date's period and grain, or None if there is no such date."""
+    periods = find_periods(year, "", language_of(code))[0]
+    if len(periods) != 1:
+        return None
+    whole = periods[0]
+    if not _has_part(found):
+        if not found["year"] or (span := whole.span) is None:
+            return None
+        return whole, "span" if "/" in whole.year and not span.straddles else whole.grain
+    if "/" in whole.year:  # nothing says in which month such a year begins
+        return None
+    period = Period(whole.year)
+    if found["month"]:
+        month, day = _months(code)[found["month"].rstrip(".")], found["day"] or found["late_day"]
+        period = period._replace(part=f"{month:02}" + (f"-{_number(day, code):02}" if day else ""))
+        if found["ends"]:
+            return covering(period, "quarter_ending"), "quarter"
+    elif found["run"]:
+        return Period(whole.year, f"{_number(found['run'], code):02}", "01"), "span"
+    elif found["noun"]:
+        grain, nth = str(grain_of(found["noun"], code)), _number(found["nth"], code)
+        period = period._replace(part=part_of(grain, nth if nth > 0 else _PER_YEAR[grain]))
+    elif sign := found["code"]:
+        period = period._replace(part=("Q" if sign[0] in "qt" else "S") + sign[1])
+    elif found["quarter"]:
+        period = period._replace(part=f"Q{found['quarter']}")
+    else:
+        nth = _number(found["week"] or found["week_of_year"], code)
+        last = date(int(whole.year), 12, 28).isocalendar().week
+        period = period._replace(part=part_of("week", nth if nth > 0 else last))
+    if found["nth_week"] and (span := period.span):
+        nth = _number(found["nth_week"], code)
+        start = span.start + timedelta((nth - 1) * _WEEK if nth > 0 else span.days - _WEEK)
+        iso = (start + timedelta(_WEEK // 2)).isocalendar()
+        days = Span(start, start + timedelta(_WEEK - 1))
+        period = Period(str(iso.year), part_of("week", iso.week), stated=days)
+    return period, period.grain
+
+
+def _has_part(found: re.Match[str]) -> bool:
+    return any(value for name, value in found.groupdict().items() if name != "year")
+
+
+def _when(draft: Draft, found: re.Match[str], year: str) -> tuple[When, int] | None:
+    """Read a date with the words before it that widen or narrow it, and say where they begin."""
+    if (read := _period(found, year, draft.code)) is None:
+        return None
+    (period, grain), start, edge = read, found.start(), None
+    before = draft[:start]
+    for cover in _COVERS:
+        lead = before.find(rf"<{cover}> {_THE}(?:<weekday>,? )?$")
+        if lead and grain in ("day", "day" if cover.startswith("week") else "month"):
+            period, grain, start = covering(period, cover), cover.split("_")[0], lead.start()
+            break
+    else:
+        lead = before.find(rf"(?:(?P<end><end>)|<start>)[- ](?:<of> ?)?{_THE}$")
+        if lead and grain != "day":
+            edge, start = "end" if lead["end"] else "start", lead.start()
+    if (span := period.span) is None:
+        return None
+    days = span.start.isoformat(), span.end.isoformat()
+    text = draft.text[start : found.end()]
+    return When(text, str(period), *days, cast(Grain, grain), edge), start  # type: ignore[arg-type]
+
+
+def _led(draft: Draft, when: When, start: int, end: int) -> Dated:
+    roles = "|".join(f"(?P<{role}><{role}>)" for role in _ROLES)
+    lead = draft[:start].find(rf"(?:(?:{roles}|(?P<dash>-)) ?)?(?:<during> ?)?{_THE}$")
+    assert lead  # every part of it is optional
+    role = "to" if lead["dash"] else next((each for each in _ROLES if lead[each]), "")
+    return Dated(when, (lead.start(), end), role)
+
+
+def _dates_nothing(draft: Draft, found: re.Match[str]) -> bool:
+    """Whether a date is a price base, a bound or an amount; or a month's name is another word."""
+    before, after = draft[: found.start()], draft[found.end() :]
+    if before.find(rf"<undating> {_THE}$") or after.find(r"^ ?(?:= ?100|<undating_after>)"):
+        return True
+    is_bare = found["month"] == found[0]
+    return is_bare and not before.find(_BEFORE_MONTH)
+
+
+def find_whens(draft: Draft) -> list[Dated]:
+    """Return the periods in their order. A date with no year takes that of its neighbour."""
+    dates = [x for x in draft.find_all(_dates(draft.code)) if x[0] and not _dates_nothing(draft, x)]
+    found: list[Dated] = []
+    for at, each in enumerate(dates):
+        years = (x["year"] for x in (*dates[at:], *reversed(dates[:at])) if x["year"])
+        with suppress(StopIteration, ValueError):
+            if read := _when(draft, each, next(years)):
+                found.append(_led(draft, *read, each.end()))
+    rest = draft.strike(*(each.span for each in found))
+    for each in rest.find_all(_BACK):
+        noun = each["noun"] or each["before"] or each["after"]
+        grain = grain_of(noun, draft.code) if noun else cast(Grain, each.lastgroup)
+        back = _number(each["count"], draft.code) if each["count"] else 1
+        when = When(draft.text[slice(*each.span())], grain=grain, back=back)
+        found.append(_led(draft, when, *each.span()))
+    return sorted(found, key=lambda each: each.span)
+
+
+def whens_in(text: str, language: str | Language = "en") -> list[When]:
+    """Return the periods that a text names. "From 2019 to 2021" names two; "2019-2021" one."""
+    return [each.when for each in find_whens(Draft.of(text, language))]
+
+
+def stretch(dated: list[Dated]) -> When | None:
+    """Return the one stretch of time that these periods make: "since 2010", "from A to B"."""
+    if not dated or not all(each.when.start for each in dated):
+        return dated[0].when if len(dated) == 1 else None
+    first, last = dated[0].when, dated[-1].when
+    if len(dated) == 1:
+        is_open = dated[0].role == "since"
+        return When(first.text, start=first.start, grain="span") if is_open else first
+    is_run = dated[1].role == "to" or (dated[0].role, dated[1].role) == ("between", "and")
+    if len(dated) > 2 or not is_run or str(first.start) > str(last.start):
+        return None
+    period = f"{first.period}/{last.period}"
+    when = When(f"{first.text} – {last.text}", None, first.start, last.end, "span")
+    return replace(when, period=period) if span_of(period) else when
+
+
+def ends_of(when: When) -> tuple[When, When] | None:
+    """Return the first and last years of a span such as 2015-2019."""
+    if not (when.start and when.end and re.fullmatch(rf"{YEAR}/\d+", when.period or "")):
+        return None
+    first, last = (
+        When(year, year, f"{year}-01-01", f"{year}-12-31", "year")
+        for year in (when.start[:4], when.end[:4])
+    )
+    return first, last
