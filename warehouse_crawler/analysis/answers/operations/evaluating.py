@@ -1,0 +1,225 @@
+"""Bind a plan's subjects, and pass the figures to its operation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from warehouse_crawler.analysis.answers.binding import Binder, Bound, Line, Unbound
+from warehouse_crawler.analysis.answers.operations import orders, sums
+from warehouse_crawler.analysis.answers.operations.orders import Entry
+from warehouse_crawler.analysis.answers.operations.pairs import combine
+from warehouse_crawler.analysis.answers.operations.results import (
+    RefusalError,
+    Result,
+    about,
+    facets,
+    refusal,
+    shared_facets,
+)
+from warehouse_crawler.language.plans import Plan, Subject, When
+
+_CHANGES = ("change", "relative-change")
+_Found = TypeVar("_Found")
+
+
+def evaluate(plan: Plan, binder: Binder) -> Result | Unbound:
+    """Return what a plan asks for, or why the figures do not give it."""
+    try:
+        return _OPERATIONS.get(plan.operation, _pair)(plan, binder)
+    except RefusalError as refused:
+        return refused.unbound
+
+
+def _lookup(plan: Plan, binder: Binder) -> Result:
+    found = _weighed(sums.figure, _bound(binder.bind(plan.subjects[0], plan.language)))
+    return found if plan.threshold is None else _judged(plan, found)
+
+
+def _pair(plan: Plan, binder: Binder) -> Result:
+    if plan.operation == "share" and len(plan.subjects) == 1:
+        a = _bound(binder.bind(plan.subjects[0], plan.language))
+        if a.cell.unit_kind == "percent":  # a published figure beats a computed one
+            return _judged(plan, _weighed(sums.figure, a))
+        b = _bound(binder.whole_of(a))
+    else:
+        a, b = _bound(binder.bind_pair(*_two(plan, plan.operation), plan.language))
+    return _judged(plan, _weighed(lambda a, b: combine(plan.operation, a, b), a, b))
+
+
+def _comparison(plan: Plan, binder: Binder) -> Result:
+    if len(plan.subjects) == 1:
+        return _judged(plan, _lookup(replace(plan, threshold=None), binder))
+    if plan.wants == "label":
+        return _among_options(plan, binder)
+    return _pair(replace(plan, wants="truth"), binder)
+
+
+def _aggregate(plan: Plan, binder: Binder) -> Result:
+    operation = sums.total if plan.operation == "sum" else sums.mean
+    if len(plan.subjects) > 1:
+        return _weighed(lambda *bounds: operation(bounds), *_alike(plan, binder))
+    if not plan.over:
+        bound = _bound(binder.bind(plan.subjects[0], plan.language))
+        if len(bound.cells) > 1:
+            return _weighed(lambda each: operation([each]), bound)
+        if plan.operation == "sum":
+            return _weighed(sums.figure, bound)
+    line = _bound(binder.bind_each(plan.subjects[0], plan.over, plan.language))
+    found = _weighed(lambda *bounds: operation(bounds, line.complete), *line.members)
+    return replace(found, notes=line.assumed)
+
+
+def _ordering(plan: Plan, binder: Binder) -> Result:
+    if plan.operation == "extreme" and len(plan.options) > 1:
+        return _among_options(plan, binder)
+    own, subjects = None, plan.subjects
+    if plan.operation == "rank":
+        own = _bound(binder.bind(subjects[0], plan.language))
+        subjects = subjects[1:] if plan.of == "lookup" and len(subjects) > 1 else subjects
+    line, entries = _entries(replace(plan, subjects=subjects), binder)
+    if own:
+        found = orders.rank(plan, entries, _entry_of(own, entries))
+    else:
+        found = (orders.count if plan.operation == "count" else orders.extreme)(plan, entries)
+    partial = not line.complete or len(entries) < len(line.members)
+    notes = [f"only the {len(entries):,} {line.over} that have a figure"] * partial
+    return replace(found, notes=(*line.assumed, *notes))
+
+
+def _entries(plan: Plan, binder: Binder) -> tuple[Line, list[Entry]]:
+    """Work out, for each member of a line, the figure or the change by which it is ordered."""
+
+    def line_of(subject: Subject) -> Line:
+        line = _bound(binder.bind_each(subject, plan.over, plan.language))
+        if torn := next((each for each in line.members if each.rivals), None):
+            cells = (each.cell for each in (torn, *torn.rivals))
+            raise refusal("ambiguous", f"Several figures fit {torn.label}.", cells)
+        return line
+
+    single = plan.of == "lookup" or (plan.of == "share" and len(plan.subjects) == 1)
+    lines = [line_of(each) for each in (plan.subjects[:1] if single else _two(plan, plan.of))]
+    others = {each.label: each for each in lines[-1].members}
+    entries, refused = [], None
+    for member in lines[0].members:
+        try:
+            if single and (plan.of == "lookup" or member.cell.unit_kind == "percent"):
+                entries.append(Entry(member.label, sums.figure(member)))
+            elif single:
+                whole = _bound(binder.whole_of(member))
+                entries.append(Entry(member.label, combine("share", member, whole)))
+            elif member.label in others:
+                entries.append(Entry(member.label, combine(plan.of, member, others[member.label])))
+        except RefusalError as error:
+            refused = error
+    if refused and len(entries) <= len(lines[0].members) / 2:
+        raise refused
+    return lines[0], entries
+
+
+def _entry_of(own: Bound, entries: Sequence[Entry]) -> Entry:
+    for entry in entries:
+        if own.cell in entry.result.cells:
+            return entry
+    raise refusal("no-subject", f"{about(own)} is not among the figures to be ranked.", own.cells)
+
+
+def _among_options(plan: Plan, binder: Binder) -> Result:
+    """Answer "which, A or B?" in the table's words for the one that wins."""
+
+    def choose(*bounds: Bound) -> Result:
+        shared = shared_facets(cell for bound in bounds for cell in bound.cells)
+        entries = []
+        for bound in bounds:
+            own = [each for each in shared_facets(bound.cells) if each not in shared]
+            entries.append(Entry(" › ".join(own) or about(bound), sums.figure(bound)))
+        for other in bounds[1:]:
+            combine("difference", bounds[0], other)  # refuses what cannot be compared
+        return orders.extreme(plan, entries)
+
+    if plan.of != "lookup":
+        raise refusal("no-subject", f"Ask for the {plan.of} of each in a question of its own.")
+    return _weighed(choose, *_alike(plan, binder))
+
+
+def _alike(plan: Plan, binder: Binder) -> list[Bound]:
+    first, *others = plan.subjects
+    pairs = [_bound(binder.bind_pair(first, other, plan.language)) for other in others]
+    if not pairs or len({a.cells for a, _ in pairs}) > 1:
+        cells = (bound.cell for pair in pairs for bound in pair)
+        raise refusal("ambiguous", "No one table has a figure for each of these.", cells)
+    return [pairs[0][0], *(b for _, b in pairs)]
+
+
+def _two(plan: Plan, operation: str) -> tuple[Subject, Subject]:
+    """Return both subjects. A change with only one is from the period before."""
+    match plan.subjects:
+        case (a, b):
+            return a, b
+        case (only,) if operation in _CHANGES:
+            return replace(only, when=When(back=1, grain=only.when and only.when.grain)), only
+    raise refusal("no-subject", f"A {operation} takes two subjects.")
+
+
+def _judged(plan: Plan, found: Result) -> Result:
+    """Where the plan wants a truth, tell whether the amount lies on the side that it says."""
+    if plan.wants != "truth":
+        return found
+    level = plan.threshold
+    if level is None and found.operation in ("lookup", "sum", "share"):
+        raise refusal("no-subject", "The question has nothing to compare with.", found.cells)
+    gap = found.amount - (float(found.operation == "ratio") if level is None else level)
+    value = gap < 0 if plan.direction == "down" else gap > 0
+    rivals, superseded = (
+        tuple(judged for each in others if (judged := _judged(plan, each)).value != value)
+        for others in (found.rivals, found.superseded)
+    )
+    return replace(found, value=value, rivals=rivals, superseded=superseded)
+
+
+def _weighed(operation: Callable[..., Result], *bounds: Bound) -> Result:
+    """Apply an operation to the figures, then to their rivals and their earlier editions."""
+    found = operation(*bounds)
+
+    def others(alternatives: Callable[[Bound], Iterable[Bound]]) -> tuple[Result, ...]:
+        results = []
+        for at, bound in enumerate(bounds):
+            for other in alternatives(bound):
+                # A rival brings the other figures of its own table, where it has some.
+                chosen = [
+                    next((r for r in alternatives(each) if _beside(r, other)), each)
+                    for each in bounds
+                ]
+                chosen[at] = other
+                with suppress(RefusalError):
+                    results.append(operation(*chosen))
+        distinct = {each.cells: each for each in results if not each.agrees_with(found)}
+        return tuple(distinct.values())
+
+    return replace(
+        found, rivals=others(lambda b: b.rivals), superseded=others(lambda b: b.superseded)
+    )
+
+
+def _beside(a: Bound, b: Bound) -> bool:
+    """Whether two figures are of one table and measure, and differ in one thing at most."""
+    return a.cell.table is b.cell.table and len(set(facets(a.cell)) - set(facets(b.cell))) <= 1
+
+
+def _bound(found: _Found | Unbound) -> _Found:
+    if isinstance(found, Unbound):
+        raise RefusalError(found)
+    return found
+
+
+_OPERATIONS: dict[str, Callable[[Plan, Binder], Result]] = {
+    "lookup": _lookup,
+    "comparison": _comparison,
+    "sum": _aggregate,
+    "mean": _aggregate,
+    "extreme": _ordering,
+    "rank": _ordering,
+    "count": _ordering,
+}

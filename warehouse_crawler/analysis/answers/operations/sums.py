@@ -1,0 +1,137 @@
+"""One amount from the cells of a subject: a look-up, or a sum or mean that is safe to make."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from warehouse_crawler.analysis.answers.binding import Bound, Cell
+from warehouse_crawler.analysis.answers.operations.results import (
+    Result,
+    about,
+    facets,
+    refusal,
+    shared_facets,
+    tidy,
+    written,
+)
+from warehouse_crawler.analysis.answers.operations.units import (
+    RELATIVE,
+    require_one_unit,
+    step_of,
+    unit_of,
+)
+from warehouse_crawler.core.text import PERCENT
+from warehouse_crawler.language.areas import parents
+from warehouse_crawler.language.ideas import is_flow, is_total
+
+LISTED_TERMS = 6  # a longer sum is described, and its terms are left to the evidence
+WHOLE_TOLERANCE = 1.0  # points by which published shares may miss 100, besides their rounding
+
+
+def figure(bound: Bound) -> Result:
+    """Return the amount that a subject names: its cell's, or the sum of its parts."""
+    if len(bound.cells) > 1 or not bound.complete:
+        return total([bound])
+    cell = bound.cell
+    if math.isnan(cell.amount):
+        raise refusal("no-subject", f"The table has no value for {about(bound)}.", [cell])
+    amount, unit = tidy(cell.amount), unit_of(cell)
+    working = f"{about(bound)}: {written(amount, unit)}."
+    return Result("lookup", amount, working, (bound,), amount, unit, cell.unit_kind, step_of(cell))
+
+
+def total(bounds: Sequence[Bound], complete: bool = True) -> Result:
+    """Add figures up, if none is missing, none counts twice, and their kind can be added."""
+    cells = _terms(bounds, complete)
+    if len({cell.when for cell in cells}) > 1 and (
+        cells[0].unit_kind in RELATIVE or not any(map(is_flow, bounds[0].ideas))
+    ):
+        detail = "These figures are not known to add up over time. Ask for one period, or a mean."
+        raise refusal("other-period", detail, reversed(cells))
+    if cells[0].unit_kind in RELATIVE and not _share_one_whole(cells):
+        detail = "Rates cannot be added, and these figures are not shares of one whole."
+        raise refusal("other-unit", detail, cells)
+    amount, unit = tidy(math.fsum(cell.amount for cell in cells)), unit_of(cells[0])
+    working = f"The sum of {_listed(cells)} is {written(amount, unit)}."
+    step = sum(map(step_of, cells))
+    return Result("sum", amount, working, tuple(bounds), amount, unit, cells[0].unit_kind, step)
+
+
+def mean(bounds: Sequence[Bound], complete: bool = True) -> Result:
+    """Return the unweighted mean. That of several groups' rates is no one's rate, so is refused."""
+    cells = _terms(bounds, complete)
+    if cells[0].unit_kind in RELATIVE and len({cell.when for cell in cells}) < len(cells):
+        detail = "A mean of rates on different bases needs weights, which the table does not give."
+        raise refusal("other-unit", detail, cells)
+    amount, unit = tidy(math.fsum(cell.amount for cell in cells) / len(cells)), unit_of(cells[0])
+    working = f"The mean of {_listed(cells)} is {written(amount, unit)}."
+    step = max(map(step_of, cells))
+    return Result("mean", amount, working, tuple(bounds), amount, unit, cells[0].unit_kind, step)
+
+
+def _terms(bounds: Sequence[Bound], complete: bool) -> list[Cell]:
+    cells = [cell for bound in bounds for cell in bound.cells]
+    blank = [cell for cell in cells if math.isnan(cell.amount)]
+    if blank or not complete or not all(bound.complete for bound in bounds):
+        over_time = bounds[0].split == "periods" or len({cell.when for cell in cells}) > 1
+        detail = "The figures do not cover all that was asked for, each part once."
+        raise refusal("other-period" if over_time else "no-subject", detail, blank or cells)
+    require_one_unit(cells)
+    if twice := _counted_twice(cells):
+        detail = "One of the figures includes another, which would be counted twice."
+        raise refusal("ambiguous", detail, twice)
+    return cells
+
+
+def _counted_twice(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """Find cells that overlap in time, in area, or as a total and its part."""
+    lines: dict[object, list[Cell]] = {}
+    for cell in cells:
+        lines.setdefault((cell.measure, cell.dimensions, cell.area), []).append(cell)
+    for line in lines.values():
+        for a, b in pairwise(sorted(line, key=lambda cell: cell.when or ())):
+            if not (a.when and b.when) or b.when.start <= a.when.end:
+                return a, b
+    firsts = [line[0] for line in lines.values()]
+    areas = {cell.area.id: cell for cell in firsts if cell.area}
+    for id, cell in areas.items():
+        if outer := next((areas[each] for each in parents(id) if each in areas), None):
+            return outer, cell
+    shared = shared_facets(firsts)
+    own = {frozenset(cell.dimensions): cell for cell in firsts}
+    for members, cell in own.items():
+        if outer := next((own[each] for each in own if each < members), None):
+            return outer, cell
+        if len(own) > 1 and any(is_total(each) for _, each in members if each not in shared):
+            return cell, *firsts
+    return ()
+
+
+def _share_one_whole(cells: Sequence[Cell]) -> bool:
+    """Whether percentages belong to a set, differing just as they do, that adds up to 100."""
+    first, table = cells[0], cells[0].table
+    if first.unit_kind != "percent" or any(cell.table is not table for cell in cells):
+        return False
+    alike = table.unit_kind.where(lambda kind: kind == "percent") & ~np.isnan(table.amount)
+    for column in (table.measure, table.area, table.when):
+        if len({column.codes[cell.at] for cell in cells}) == 1:
+            alike &= column.codes == column.codes[first.at]
+    common = set(first.dimensions).intersection(*(cell.dimensions for cell in cells))
+    alike &= table.dimensions.where(common.issubset)
+    shares = [Cell(table, at) for at in np.flatnonzero(alike & (table.amount != PERCENT)).tolist()]
+    slack = WHOLE_TOLERANCE + sum(map(step_of, shares)) / 2
+    return abs(sum(cell.amount for cell in shares) - PERCENT) <= slack
+
+
+def _listed(cells: Sequence[Cell]) -> str:
+    shared = shared_facets(cells)
+    names = [", ".join(each for each in facets(cell) if each not in shared) for cell in cells]
+    subject = f" for {', '.join(shared)}" * bool(shared)
+    if len(cells) > LISTED_TERMS:
+        return f"{len(cells):,} figures ({names[0]} to {names[-1]}){subject}"
+    terms = (f"{written(cell.amount)} ({name})" for cell, name in zip(cells, names, strict=True))
+    return " and ".join(terms) + subject
