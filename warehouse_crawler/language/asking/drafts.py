@@ -45,13 +45,15 @@ def numbered(code: str, key: str) -> dict[str, int]:
 def pattern(code: str, template: str) -> re.Pattern[str]:
     """Compile a template in which ``<name>`` is a key of ``[asking]``, in this language alone.
 
-    A key of another section is written ``<section.name>``.
+    A key of another section is written ``<section.name>``. Those of ``[claims]`` too are this
+    language's alone.
     """
 
     def phrases(found: re.Match[str]) -> str:
-        if "." in found[1]:
+        section, _, name = found[1].rpartition(".")
+        if section not in ("", "claims"):
             return any_of(language_of(code).phrases(found[1]))
-        value = written(code)["asking"].get(found[1], "")
+        value = written(code)[section or "asking"].get(name, "")
         return any_of(split_phrases(value if isinstance(value, str) else "|".join(value)))
 
     return re.compile(_KEY.sub(phrases, template))
