@@ -2,31 +2,119 @@
 
 from __future__ import annotations
 
+import sqlite3
+from dataclasses import replace
+
+from warehouse_crawler.analysis.answers.binding import lines, timing
+from warehouse_crawler.analysis.answers.binding.choosing import Chooser, unbound
+from warehouse_crawler.analysis.answers.binding.labels import Profile
+from warehouse_crawler.analysis.answers.binding.matching import Freedom, Matcher
+from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Line, Unbound
+from warehouse_crawler.analysis.answers.binding.shortlist import Shortlist, shortlist
+from warehouse_crawler.analysis.catalogue import table_of
+from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
+from warehouse_crawler.analysis.indexing import PATIENCE
+from warehouse_crawler.analysis.observations import Observations, When
 from warehouse_crawler.language.plans import Subject
 from warehouse_crawler.store.warehouse import Warehouse
 
+NOTHING_OPEN = Freedom()
+
 
 class Binder:
-    """Binds the subjects of one question or article. It keeps what it finds, so make it anew."""
+    """Binds the subjects of one question or article. It keeps the tables that it reads."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
+        self._profiles: dict[str, Profile] = {}
 
     def bind(self, subject: Subject, language: str = "en") -> Bound | Unbound:
         """Return the figure that a subject names."""
-        return Unbound("no-subject", tuple(subject.words.split()))
+        if _is_relative(subject):
+            pair = self.bind_pair(subject, replace(subject, when=None), language)
+            return pair if isinstance(pair, Unbound) else pair[0]
+        return _chosen(self._find(subject, language))
 
     def bind_each(self, subject: Subject, over: str, language: str = "en") -> Line | Unbound:
         """Return the figure for each "state", "industry" or "week"; with no word, each period."""
-        return Unbound("no-subject", tuple(subject.words.split()))
+        failures = []
+        for free in lines.freedoms(over):
+            found = self._find(subject, language, free)
+            if isinstance(found, Unbound):
+                failures.append(found)
+            elif free.periods:
+                return lines.over_periods(found, over)
+            else:
+                return lines.over_areas(found) if free.areas else lines.over_members(found)
+        return failures[0]
 
     def bind_pair(
         self, a: Subject, b: Subject, language: str = "en"
     ) -> tuple[Bound, Bound] | Unbound:
         """Bind two subjects alike. A period that is counted back counts from the other's."""
-        return Unbound("no-subject", tuple(a.words.split()))
+        if _is_relative(a) and not _is_relative(b):
+            pair = self.bind_pair(b, a, language)
+            return pair if isinstance(pair, Unbound) else (pair[1], pair[0])
+        found = self._find(a, language)
+        if isinstance(found, Unbound):
+            return found
+        first = found.bound(found.best())
+        if b.when and _is_relative(b):
+            if not (origin := _period_of(first)):
+                return Unbound("other-period", (b.when.text,), first.cells[:1])
+            b = replace(b, when=timing.counted_back(origin, b.when))
+        second = _chosen(self._find(b, language), first)
+        if isinstance(second, Unbound):
+            return second
+        first = found.bound(found.best(second))
+        periods = first.cell.when, second.cell.when
+        if not (a.when or b.when) and periods[0] and periods[1] and periods[0] != periods[1]:
+            shared = timing.exactly(min(periods[0], periods[1]))
+            return self.bind_pair(replace(a, when=shared), replace(b, when=shared), language)
+        if first.cells == second.cells:
+            detail = "Both sides name the same figure."
+            return Unbound("ambiguous", nearest=first.cells[:1], detail=detail)
+        return first, second
 
     def whole_of(self, bound: Bound) -> Bound | Unbound:
         """Return the total that a figure is a part of."""
-        return Unbound("no-subject")
+        return lines.whole_of(bound, Profile.of(bound.cell.table))
+
+    def _find(
+        self, subject: Subject, language: str, free: Freedom = NOTHING_OPEN
+    ) -> Chooser | Unbound:
+        def job(db: sqlite3.Connection) -> tuple[Request, Shortlist]:
+            request = Request(subject, language, db)
+            return request, shortlist(db, request, subject.when, bool(free.areas))
+
+        request, tables = CatalogueIndex(self.warehouse).read(job, PATIENCE)
+        matcher = Matcher(request, subject.when, free)
+        matches = [m for each in tables.likely for m in matcher.matches(self._profile(*each))]
+        chooser = Chooser(self.warehouse, request, matches)
+        if chooser.matches:
+            return chooser
+        for each in tables.astray:
+            matcher.matches(self._profile(*each))
+        return unbound(request, matcher.misses)
+
+    def _profile(self, id: str, listed: str) -> Profile:
+        if id not in self._profiles:
+            table = Observations.of(self.warehouse, table_of(self.warehouse, id))
+            self._profiles[id] = Profile.of(table, listed)
+        return self._profiles[id]
+
+
+def _chosen(found: Chooser | Unbound, like: Bound | None = None) -> Bound | Unbound:
+    return found if isinstance(found, Unbound) else found.bound(found.best(like))
+
+
+def _is_relative(subject: Subject) -> bool:
+    return bool(subject.when and subject.when.back and not timing.span_asked(subject.when))
+
+
+def _period_of(bound: Bound) -> When | None:
+    """Return a figure's period; for parts, the one that was asked for."""
+    if bound.split == "periods" and (span := timing.span_asked(bound.subject.when)):
+        return When(str(span.end), str(span.start), "")
+    return bound.cell.when

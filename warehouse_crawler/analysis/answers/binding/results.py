@@ -11,6 +11,7 @@ from warehouse_crawler.language.areas import Area
 from warehouse_crawler.language.plans import Subject
 
 Reason = Literal["no-subject", "other-place", "other-period", "other-unit", "ambiguous"]
+Over = Literal["areas", "members", "periods"]
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Line:
     """The same figure for each area, member or period, without their totals."""
 
     members: tuple[Bound, ...]
-    over: Literal["areas", "members", "periods"]
+    over: Over
     complete: bool = True  # whether none is missing, and none holds another
     assumed: tuple[str, ...] = ()
 

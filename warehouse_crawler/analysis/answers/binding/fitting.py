@@ -1,0 +1,265 @@
+"""Tell how well one description of a figure fits a request, and what stands against it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+from warehouse_crawler.analysis.answers.binding.labels import (
+    MEASURE,
+    Description,
+    Label,
+    Member,
+    Profile,
+    label_of,
+)
+from warehouse_crawler.analysis.answers.binding.request import PROPORTIONS, Need, Request
+from warehouse_crawler.language.ages import Ages
+from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
+
+# Costs. Two figures whose costs differ by less than `choosing.MARGIN` fit equally well.
+GAP = 1.5  # a word of the subject, or a narrowing of the figure, that is excused
+PARTLY = 0.5  # a member that is named by only some of its words, whichever they are
+INDIRECT = 0.3  # a word found by its kin; a rate or a mean that was not asked for
+FAINT = 0.1  # a word found only in the title; a heading that was not named
+TRACE = 0.02  # for each other word, which orders equals
+SHORT_MEASURE = 5  # content words. A longer one is a title, which may list several measures
+SUMMARIES = frozenset({"mean", "median", "index"})
+NEGATIONS = frozenset({"not", "excluding"})
+PERCENTS = ("percent", "points", "rate")
+# Ideas that tell how a table is laid out or its figures are expressed, and narrow nothing.
+MANNERS = frozenset("quarter month week day age sex dollar euro nominal country municipality".split())
+SUBTITLE = "subtitle"
+UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
+ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
+
+
+@dataclass
+class Fit:
+    """How a member, or a whole description, stands to a request."""
+
+    cost: float = 0.0
+    met: frozenset[Need] = frozenset()
+    gaps: tuple[str, ...] = ()  # what narrows the figure, and a long subject may leave unsaid
+    against: tuple[str, ...] = ()  # what no subject may leave unsaid
+    assumed: tuple[str, ...] = ()
+    age: Literal["", "same", "part"] = ""
+    unnamed: tuple[Member, ...] = ()  # members that are neither asked for nor totals
+    missing: frozenset[Need] = frozenset()
+    other_unit: bool = False
+    labels: tuple[Label, ...] = field(default=(), repr=False)
+
+    def add(self, other: Fit) -> None:
+        self.cost += other.cost
+        self.met |= other.met
+        self.gaps += other.gaps
+        self.against += other.against
+        self.assumed += other.assumed
+        self.age = other.age or self.age
+        self.unnamed += other.unnamed
+        self.labels += other.labels
+
+
+class Fitter:
+    """Compares the descriptions of one table with one request."""
+
+    def __init__(self, request: Request, profile: Profile) -> None:
+        self.request, self.profile = request, profile
+        self._members: dict[tuple[str, str], Fit] = {}
+        self._around = self._met(*profile.around)
+        first = (profile.member(*pair) for each in profile.descriptions[:1] for pair in each.pairs)
+        self._fixed = [member for member in first if member.is_fixed]
+        self._common = self._met(*(label for member in self._fixed for label in member.path))
+
+    def fit(self, description: Description) -> Fit:
+        request, found = self.request, Fit()
+        for pair in description.pairs:
+            if pair not in self._members:
+                member = self.profile.member(*pair)
+                self._members[pair] = Fit() if member.is_fixed else self._varying(member)
+            found.add(self._members[pair])
+        own = found.met
+        for member in self._fixed:
+            found.add(self._constant(member, own))
+        self._unit(description, found)
+        names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
+        distant = (self._around | self._met(*names)) - found.met
+        found.cost += FAINT * len(distant & request.content)
+        found.met |= distant
+        self._ages(found)
+        near = {
+            need
+            for need in request.content - found.met
+            if any(map(need.is_near, (*found.labels, self.profile.title)))
+        }
+        found.cost += INDIRECT * len(near) + TRACE * (len(request.needs) - len(found.met))
+        found.met |= near
+        found.missing = request.content - found.met
+        return found
+
+    def _met(self, *labels: Label) -> frozenset[Need]:
+        return frozenset().union(*map(self.request.met_by, labels))
+
+    def _unsaid(self, label: Label) -> list[Term]:
+        return [term for term in label.core if not self.request.says(term)]
+
+    def _varying(self, member: Member) -> Fit:
+        """A member must be named or be a total. Its headings may go unsaid."""
+        request, path = self.request, member.path
+        found = Fit(met=self._met(*path), labels=path)
+        for label in path:
+            found.add(self._qualifiers(label))
+        telling = [label for label in path if self._tells(label)]
+        found.age = self._age_of(member)
+        if found.age:
+            found.met |= {need for need in request.needs if request.is_age(need)}
+            telling = [label for label in telling if not label.age and label is not path[-1]]
+            found.cost += FAINT * sum(bool(self._unsaid(label)) for label in telling)
+            return found
+        if not telling or (member.is_union and not found.met & request.content - self._common):
+            is_whole = member.is_union or any(label.is_total for label in path)
+            found.assumed = (member.text,) if is_whole else ()
+            found.cost += 0 if is_whole or found.met else FAINT
+            found.cost += TRACE * sum(len(self._unsaid(label)) for label in path)
+            return found
+        *headings, leaf = telling
+        found.cost += FAINT * sum(not request.met_by(label) for label in headings)
+        unsaid = [term for term in self._unsaid(leaf) if not term.ideas & SUMMARIES]
+        naming = (request.met_by(leaf) & request.content) - self._common - self._met(*headings)
+        naming = frozenset(need for need in naming if need.idea not in PROPORTIONS)
+        if member.ages and request.ages:
+            found.unnamed = (member,)
+        elif not unsaid or any(place.is_in(leaf) for place in request.places if len(unsaid) == 1):
+            pass
+        elif member.is_union:
+            found.cost += FAINT
+        elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):
+            found.cost += PARTLY + TRACE * len(unsaid)
+            found.gaps += self._narrowing(leaf, unsaid)
+        elif path[-1].is_total:  # "Sex / Total" is a total, and "Couples / Total" is less of one
+            found.cost += PARTLY
+            found.assumed = (member.text,)
+        else:
+            found.unnamed = (member,)
+        return found
+
+    def _tells(self, label: Label) -> bool:
+        """Whether a label says which figures these are, and not just how they are expressed."""
+        kinds = PROPORTIONS | SUMMARIES
+        says_more = any(not term.ideas or not term.ideas <= kinds for term in label.core)
+        return says_more and not label.is_total
+
+    def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[str, ...]:
+        """Return the unsaid words that stand right before a said one: "violent" crime."""
+        return tuple(
+            a.text
+            for a, b in pairwise(label.core)
+            if a in unsaid and b not in unsaid and not label.text[a.end : b.start].strip()
+        )
+
+    def _constant(self, member: Member, own: frozenset[Need]) -> Fit:
+        """What holds for the whole table narrows it too: a table of suicides is not of deaths."""
+        request = self.request
+        found = Fit(met=self._met(*member.path), labels=member.path, age=self._age_of(member))
+        is_needed = bool(found.met & request.content - own)
+        for label in member.path:
+            qualified = self._qualifiers(label)
+            if len(label.core) > SHORT_MEASURE:
+                qualified.gaps, qualified.against = qualified.against[:1], ()
+            found.add(qualified)
+            unsaid = [] if label.is_total else self._unsaid(label)
+            found.cost += TRACE * len(unsaid)
+            topics = [t for t in unsaid if any(map(is_topic, t.ideas - request.ideas))]
+            if member.dimension not in (MEASURE, SUBTITLE):
+                topics = [] if found.age or request.met_by(label) & request.content else unsaid
+            elif not is_needed:  # murders are not arrests for murder
+                flows = any(map(is_flow, label.ideas & request.ideas))
+                topics = [t for t in topics if any(map(is_flow, t.ideas)) and not flows]
+            found.gaps += tuple(term.text for term in topics[:1] if not found.gaps)
+        ages = member.ages
+        if ages and not found.age and (ages.low > ALL_ADULTS or (ages.high or 99) < 2 * ALL_ADULTS):
+            found.gaps = found.gaps or (member.text,)
+        return found
+
+    def _qualifiers(self, label: Label) -> Fit:
+        """Find what changes the figure and was not asked for."""
+        request, found = self.request, Fit()
+        unsaid = {i: t.text for t in label.terms if not request.says(t) for i in t.ideas}
+        unsaid = {i: text for i, text in unsaid.items() if i not in request.ideas}
+        if label.ideas >= {"male", "female"}:
+            unsaid = {i: text for i, text in unsaid.items() if i not in ("male", "female")}
+        for idea, text in unsaid.items():
+            if idea in PROPORTIONS or idea in NEGATIONS or not is_qualifier(idea):
+                continue
+            if idea in SUMMARIES and not self._wants_total() and not request.ideas & SUMMARIES:
+                found.cost += INDIRECT
+            else:
+                found.against += (text,)
+        if not request.ideas & NEGATIONS and len(label.core) <= 2 * SHORT_MEASURE:
+            found.against += tuple(term.text for term in label.negated if request.says(term))
+        return found
+
+    def _wants_total(self) -> bool:
+        return any(map(is_flow, self.request.ideas)) and self.request.unit_kind not in PERCENTS
+
+    def _age_of(self, member: Member) -> Literal["", "same", "part"]:
+        asked, held = self.request.ages or self.request.usual_ages, member.ages
+        if not asked or not held:
+            return ""
+        return "same" if asked == held else "part" if _holds(asked, held) else ""
+
+    def _ages(self, found: Fit) -> None:
+        request, titled = self.request, self.profile.title.age
+        if request.age and request.age.exact and not found.age:
+            if not titled or titled.ages != request.ages:
+                found.against += (request.text[request.age.start : request.age.end],)
+
+    def _unit(self, description: Description, found: Fit) -> None:
+        request, kind = self.request, description.unit_kind
+        unit = label_of(description.unit or "")
+        found.met |= request.met_by(unit)
+        short = [label for label in found.labels if len(label.core) <= SHORT_MEASURE]
+        is_relative = kind in PERCENTS or (
+            kind in (None, "other") and any(label.ideas & PROPORTIONS for label in (*short, unit))
+        )
+        found.labels += (unit,)
+        if kind in PERCENTS:
+            found.met |= {need for need in request.needs if need.idea == "share"}
+            rates = {need for need in request.content - found.met if need.idea == "rate"}
+            found.met, found.cost = found.met | rates, found.cost + INDIRECT * len(rates)
+        if request.unit_kind in PERCENTS:
+            titled = any(label.ideas & PROPORTIONS for label in (*found.labels, self.profile.title))
+            found.other_unit = not is_relative and not (kind in (None, "other") and titled)
+            if found.other_unit and kind is None and request.slack(found.met | self._around):
+                found.other_unit, found.gaps = False, (*found.gaps, "no unit")
+        elif request.unit_kind in ("count", "currency"):
+            others = ("count", "index") if request.unit_kind == "currency" else ("index",)
+            found.other_unit = is_relative or kind in others
+            found.cost += INDIRECT * (kind == "currency" != request.unit_kind)
+        elif is_relative and not request.ideas & {"change"}:
+            found.cost += INDIRECT
+
+
+def excuses(request: Request, fit: Fit, missing: frozenset[Need], more: int = 0) -> int | None:
+    """Return how many words must be excused for a fit to stand, or None if they cannot be."""
+    count = len({need.term for need in missing}) + len(fit.gaps) + more
+    if not count:
+        return 0
+    held = frozenset().union(*(label.ideas for label in fit.labels))
+    if any(need.is_firm or clash(need.idea, held - request.ideas) for need in missing):
+        return None
+    return count if count <= request.slack(fit.met) else None
+
+
+def is_topic(idea: str) -> bool:
+    return not (is_qualifier(idea) or is_light(idea) or idea in MANNERS)
+
+
+def _has_number(needs: frozenset[Need]) -> bool:
+    return any(need.term.key.isdigit() for need in needs)
+
+
+def _holds(outer: Ages, inner: Ages) -> bool:
+    below = outer.high is None or (inner.high is not None and inner.high <= outer.high)
+    return outer.low <= inner.low and below

@@ -1,0 +1,167 @@
+"""What a table says of its figures, cut into the labels that a subject's words are bound to."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from warehouse_crawler.analysis.observations import Dimensions, Observations
+from warehouse_crawler.language.ages import Ages, find_age
+from warehouse_crawler.language.areas import Area, contains
+from warehouse_crawler.language.ideas import Term, ideas_in, is_total
+from warehouse_crawler.language.lexicon import key_of
+from warehouse_crawler.language.periods import is_period, is_year
+from warehouse_crawler.language.stems import root_of
+from warehouse_crawler.language.terms import spaced_name
+
+MEASURE = "\x00"  # the name of the measure, where it is treated as one more dimension
+STEP = " / "  # between a heading and what stands under it
+LONGEST_LABEL = 300  # characters; the rest is a note
+MOST_IN_UNION = 12  # members; a longer list is not of a whole and its few parts
+_WORD = re.compile(r"[^\W_]+")
+_CODE = re.compile(r"[A-Z]+[\d._][A-Z\d._]+")
+_ASIDE = re.compile(r"\([^()]*\)")
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(map(key_of, _WORD.findall(text.lower())))
+
+
+class Label:
+    """One heading, member or title."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.age = find_age(text)
+        self.terms = [term for term in ideas_in(text) if term.weight != "stop"]
+        self.ideas = frozenset(idea for term in self.terms for idea in term.ideas)
+        self.words = words_in(text)
+        self.stems = frozenset(map(root_of, self.words)) | {term.key for term in self.terms}
+        self.unlisted = frozenset(term.key for term in self.terms if not term.ideas)
+        self.is_total = is_total(text)
+        is_blank = bool(_CODE.fullmatch(text)) or is_period(text)
+        content = (t for t in self.terms if t.weight == "content" and not is_year(t.text))
+        self.content = [] if is_blank else list(content)
+
+    @cached_property
+    def core(self) -> list[Term]:
+        """The content that is not in brackets, if there is any."""
+        asides = [range(*found.span()) for found in _ASIDE.finditer(self.text)]
+        return [t for t in self.content if not any(t.start in a for a in asides)] or self.content
+
+    @cached_property
+    def negated(self) -> list[Term]:
+        """What the label leaves out: the word after "not", and all that follows "excluding"."""
+        found = [b for a, b in pairwise(self.terms) if a.ideas == {"not"}]
+        starts = [term.end for term in self.terms if "excluding" in term.ideas]
+        return found + [term for term in self.content if starts and term.start >= starts[0]]
+
+
+@lru_cache(maxsize=100_000)
+def label_of(text: str) -> Label:
+    return Label(text[:LONGEST_LABEL].strip())
+
+
+class Description(NamedTuple):
+    """All that is said of a figure but its area and period."""
+
+    pairs: Dimensions  # with the measure first
+    unit: str | None
+    unit_kind: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A dimension's member, or a measure."""
+
+    dimension: str
+    text: str
+    path: tuple[Label, ...]  # its headings, then itself
+    is_fixed: bool  # whether every figure of the table has it, as if it stood in the title
+    is_union: bool  # "State and local", beside "State" and "Local"
+    ages: Ages | None
+
+
+class Profile:
+    """A table's distinct descriptions, and the words around it."""
+
+    def __init__(self, table: Observations, listed: str = "") -> None:
+        self.table, relation = table, table.relation
+        columns = table.measure, table.dimensions, table.unit, table.unit_kind
+        shape = [max(1, len(each.values)) for each in columns]
+        joined = np.ravel_multi_index([each.codes for each in columns], shape)
+        _, firsts, self.described = np.unique(joined, return_index=True, return_inverse=True)
+        self.descriptions = [
+            Description(((MEASURE, measure), *pairs) if measure else pairs, unit, kind)
+            for measure, pairs, unit, kind in zip(*(c.each(firsts) for c in columns), strict=True)
+        ]
+        file = unquote(table.part.origin.url).rpartition("/")[2].rpartition(".")[0]
+        names = file, relation.member, relation.sheet, relation.has_view and relation.name
+        self.title = label_of(relation.title or listed)
+        self.around = [self.title, label_of(listed), *(label_of(spaced_name(n)) for n in names if n)]
+        self._members: dict[tuple[str, str], Member] = {}
+        self._siblings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        for description in self.descriptions:
+            for name, text in dict.fromkeys(description.pairs):
+                self._siblings[name][text] += 1
+
+    @classmethod
+    def of(cls, table: Observations, listed: str = "") -> Profile:
+        """Return a table's profile, which stays in memory for as long as its observations do."""
+        kept: dict[str, Profile] = vars(table).setdefault("profiles", {})
+        return kept.get(listed) or kept.setdefault(listed, cls(table, listed))
+
+    def member(self, name: str, text: str) -> Member:
+        if (name, text) not in self._members:
+            said = self.table.label("" if name == MEASURE else name, text) or text
+            path = tuple(map(label_of, said.split(STEP)))
+            is_fixed = self._siblings[name][text] == len(self.descriptions)
+            is_union, ages = self._is_union(name, text), self._ages(name, path)
+            self._members[name, text] = Member(name, said, path, is_fixed, is_union, ages)
+        return self._members[name, text]
+
+    def is_headed(self, word: Label) -> bool:
+        """Whether one of the dimensions has this word in its name."""
+        terms = [term for name in self._siblings for term in label_of(name).content]
+        return any(own.meets(term) for own in word.content for term in terms)
+
+    @cached_property
+    def whole_area(self) -> Area | None:
+        """The table's only area, or the one that holds most of the others."""
+        areas = [area for area in self.table.area.values if area]
+        if len(areas) <= 1:
+            return areas[0] if areas else None
+        wide = [area for area in areas if "/" not in area.id and area.kind != "county"]
+        held = {area: sum(contains(area.id, other.id) for other in areas) for area in wide}
+        best = max(held, key=held.__getitem__, default=None)
+        return best if best and 2 * held[best] >= len(areas) else None
+
+    def _is_union(self, name: str, text: str) -> bool:
+        siblings = self._siblings[name]
+        if not 2 < len(siblings) <= MOST_IN_UNION or STEP in text:
+            return False
+        own = words_in(text)
+        parts = [words for words in map(words_in, siblings) if words < own]
+        rest = own.difference(*parts)
+        is_joined = all(term.weight == "stop" for term in ideas_in(" ".join(rest)))
+        return len(parts) > 1 and is_joined and not any(map(str.isdigit, own))
+
+    def _ages(self, name: str, path: tuple[Label, ...]) -> Ages | None:
+        """Read a member's ages. Where "0-65" is followed by "65-75", it ends at 64."""
+        text, found = path[-1].text, next((e.age for e in reversed(path) if e.age), None)
+        if text.isdecimal() and any("age" in e.ideas for e in (label_of(name), *path[:-1])):
+            return Ages(int(text), int(text))
+        if not found:
+            return None
+        low, high = found.ages
+        starts = (label_of(each).age for each in self._siblings[name])
+        if high and low < high and any(each and each.ages.low == high for each in starts):
+            return Ages(low, high - 1)
+        return found.ages

@@ -1,0 +1,234 @@
+"""Find the figures of one table that a request may name, or why each falls short."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from warehouse_crawler.analysis.answers.binding import timing
+from warehouse_crawler.analysis.answers.binding.fitting import (
+    FAINT,
+    GAP,
+    INDIRECT,
+    Fit,
+    Fitter,
+    excuses,
+)
+from warehouse_crawler.analysis.answers.binding.labels import Description, Member, Profile, words_in
+from warehouse_crawler.analysis.answers.binding.places import Place
+from warehouse_crawler.analysis.answers.binding.request import Request
+from warehouse_crawler.analysis.answers.binding.results import Cell, Reason
+from warehouse_crawler.analysis.observations import Indexes, When
+from warehouse_crawler.language import plans
+from warehouse_crawler.language.areas import Area
+from warehouse_crawler.language.areas.gazetteer import is_kind
+from warehouse_crawler.language.areas.names import kinds_in
+from warehouse_crawler.language.periods import is_year
+
+# Where a table's best figure for the words is blank or of another period, one that fits this
+# much worse does not take its place.
+SECOND_BEST = 1.0
+_DOMAINS = {"uk": "GB", "gov": "US"}  # the others are their countries' codes
+
+
+@dataclass(frozen=True)
+class Match:
+    """Figures of one description and area that fit a request."""
+
+    profile: Profile
+    description: Description
+    fit: Fit
+    cost: float
+    assumed: tuple[str, ...]
+    cells: tuple[Cell, ...] = ()
+    split: Literal["periods", "members"] | None = None
+    complete: bool = True
+
+
+class Miss(NamedTuple):
+    """A figure that does not fit. Of two, the one that sorts first came nearer."""
+
+    faults: float
+    reason: Reason
+    missing: tuple[str, ...]
+    cell: Cell
+    detail: str = ""
+
+
+class Freedom(NamedTuple):
+    """What a line leaves open."""
+
+    areas: Callable[[Area], bool] | None = None
+    member: Callable[[Member, Profile], bool] | None = None
+    periods: bool = False
+
+
+class _Where(NamedTuple):
+    """How an area stands to the places of a request."""
+
+    cost: float
+    left: tuple[Place, ...]  # that only a label could account for
+    is_named: bool
+    is_allowed: bool
+
+
+class Matcher:
+    """Matches one request, for one period, against table after table."""
+
+    def __init__(self, request: Request, when: plans.When | None, free: Freedom) -> None:
+        self.request, self.when, self.free = request, when, free
+        self.misses: list[Miss] = []
+        self._timings: dict[tuple[When, ...], timing.Timing | None] = {}
+
+    def matches(self, profile: Profile) -> list[Match]:
+        table, fitter = profile.table, Fitter(self.request, profile)
+        wheres = [self._where(area, profile) for area in table.area.values]
+        allowed = np.array([where.is_allowed for where in wheres], bool)[table.area.codes]
+        # With none of its areas asked for, one is still read, to say that only the place is wrong.
+        figures = np.flatnonzero(allowed if allowed.any() else table.area.codes == 0)
+        keys = profile.described[figures] * len(wheres) + table.area.codes[figures]
+        order = np.argsort(keys, kind="stable")
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        fits: dict[int, Fit] = {}
+        found: list[tuple[Match, Indexes]] = []
+        for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(order)], strict=False):
+            at = figures[order[start:end]]
+            number, area = divmod(int(keys[order[start]]), len(wheres))
+            description = profile.descriptions[number]
+            fit = fits[number] = fits.get(number) or fitter.fit(description)
+            match = Match(profile, description, fit, fit.cost, fit.assumed)
+            if judged := self._judged(match, wheres[area], Cell(table, int(at[-1]))):
+                found.append((judged, at))
+        least = min((match.cost for match, _ in found), default=0) + SECOND_BEST
+        return [d for match, at in found if match.cost <= least for d in self._dated(match, at)]
+
+    def _where(self, area: Area | None, profile: Profile) -> _Where:
+        places = self.request.places
+        if area is None:
+            return _Where(0, tuple(places), False, not self.free.areas)
+        naming = [place for place in places if area.id in place.ids]
+        holding = [place for place in places if place.holds(area.id)]
+        if self.free.areas:
+            left = tuple(place for place in places if place not in holding)
+            return _Where(0, left, bool(holding), self.free.areas(area))
+        if naming:
+            left = tuple(place for place in places if place not in naming + holding)
+            return _Where(INDIRECT * _is_second(naming[0], area), left, True, True)
+        return _Where(FAINT, tuple(places), False, area == profile.whole_area)
+
+    def _judged(self, match: Match, where: _Where, cell: Cell) -> Match | None:
+        """Apply the rules on words, unit and place. Note why a figure fails them."""
+        request, fit, area = self.request, match.fit, cell.area
+        missing = fit.missing
+        if area and missing:
+            missing = frozenset(n for n in missing if not _is_kind_of(n.term.text, area))
+        unnamed = [member.text for member in fit.unnamed]
+        if self.free.member:
+            if len(unnamed) != 1 or not self.free.member(fit.unnamed[0], match.profile):
+                return None
+            unnamed = []
+        astray = [] if len(missing) > len(fit.met) else self._astray(where, match, area)
+        # Where a table names no place at all, a long subject may be about its publisher's country.
+        is_placeless = not any(match.profile.table.area.values)
+        vague = [p for p in astray if (is_placeless and "-" not in p.ids[0]) or p.adjective]
+        excused = excuses(request, fit, missing)
+        against = (*fit.against, *unnamed, *(fit.gaps if excused is None else ()))
+        words = tuple(dict.fromkeys(n.term.text for n in request.needs if n in missing))
+        detail = ""
+        if against or excused is None:
+            reason: Reason = "no-subject"
+            detail = f"The nearest figure is for: {'; '.join(against)}." if against else ""
+        elif not where.is_allowed or len(vague) < len(astray):
+            reason, words = "other-place", tuple(place.text for place in astray)
+            detail = "" if astray else "The table has several areas, and none for the whole."
+        elif (excused := excuses(request, fit, missing, len(vague))) is None:
+            reason, words = "other-place", tuple(place.text for place in vague)
+        elif fit.other_unit:
+            reason, words = "other-unit", ()
+        else:
+            assumed = match.assumed
+            if area and not where.is_named and not self.free.areas:
+                assumed += (area.name,)
+            assumed += tuple(f'"{word}" is not in the table' for word in words)
+            assumed += tuple(f'the table\'s "{word}"' for word in fit.gaps)
+            return replace(match, cost=fit.cost + where.cost + GAP * excused, assumed=assumed)
+        faults = 2 * len(missing) + len(against) + (len(astray) + fit.other_unit) / 2
+        self.misses.append(Miss(faults + fit.cost / 100, reason, words, cell, detail))
+        return None
+
+    def _astray(self, where: _Where, match: Match, area: Area | None) -> list[Place]:
+        """Return the places that nothing accounts for. A title does not overrule an area."""
+        profile = match.profile
+        fixed = {
+            label
+            for member in (profile.member(*pair) for pair in match.description.pairs)
+            if member.is_fixed
+            for label in member.path
+        }
+        labels = [label for label in match.fit.labels if label not in fixed] if where.left else []
+        if area is None or where.is_named:
+            labels += [*fixed, profile.title]
+        domain = (urlsplit(profile.table.part.origin.url).hostname or "").rpartition(".")[2]
+        home = None if any(profile.table.area.values) else _DOMAINS.get(domain, domain.upper())
+        return [p for p in where.left if home not in p.ids and not any(map(p.is_in, labels))]
+
+    def _dated(self, match: Match, at: Indexes) -> Iterator[Match]:
+        """Yield the figures of the period, once for each frequency and each repeated row."""
+        table = match.profile.table
+        runs: dict[tuple[str, int], dict[When, int]] = defaultdict(dict)
+        repeats: dict[When | None, int] = defaultdict(int)
+        valued, is_found = at[~np.isnan(table.amount[at])], False
+        for figure, when in zip(valued.tolist(), table.when.each(valued), strict=True):
+            repeats[when] += 1
+            if when and (frequency := timing.frequency_of(when)):
+                runs[frequency, repeats[when]][when] = figure
+            elif not self.free.periods and (not self.when or self._is_in_words(match)):
+                is_found = True
+                yield replace(match, cost=match.cost + FAINT, cells=(Cell(table, figure),))
+        for run in runs.values():
+            periods = tuple(sorted(run))
+            if chosen := self._timing(periods, table.part.origin.fetched_at):
+                is_found = True
+                yield replace(
+                    match,
+                    cost=match.cost + chosen.cost,
+                    assumed=(*match.assumed, *filter(None, [chosen.assumed])),
+                    cells=tuple(Cell(table, run[periods[each]]) for each in chosen.at),
+                    split="periods" if chosen.is_split else None,
+                    complete=chosen.complete,
+                )
+        if not is_found:
+            asked = (self.when.text or self.when.period or "",) if self.when else ()
+            nearest = Cell(table, int((valued if len(valued) else at)[-1]))
+            self.misses.append(Miss(match.cost / 100, "other-period", asked, nearest))
+
+    def _timing(self, periods: tuple[When, ...], today: str) -> timing.Timing | None:
+        if self.free.periods:
+            inside = tuple(timing.within(periods, self.when))
+            return timing.Timing(inside, is_split=True) if inside else None
+        if periods not in self._timings:
+            self._timings[periods] = timing.choose(periods, self.when, today)
+        return self._timings[periods]
+
+    def _is_in_words(self, match: Match) -> bool:
+        """Whether the labels or the title of an undated figure name the years that are asked for."""
+        years = set(filter(is_year, words_in(self.when.text if self.when else "")))
+        is_plain = self.when is not None and self.when.grain in ("year", "span", None)
+        labels = (*match.fit.labels, match.profile.title)
+        return bool(years) and is_plain and any(years <= label.words for label in labels)
+
+
+def _is_second(place: Place, area: Area) -> bool:
+    """Whether a name more likely means an area of another size: Georgia, or Washington."""
+    first = place.ids[0]
+    return "/" not in first and first != area.id
+
+
+def _is_kind_of(word: str, area: Area) -> bool:
+    kinds = kinds_in(word)
+    return area.kind in kinds or ("town" in kinds and is_kind(area.id, ["town"]))

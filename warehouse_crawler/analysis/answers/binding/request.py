@@ -1,0 +1,133 @@
+"""Turn a subject into needs: the ideas, words, places and ages that a figure must account for."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from warehouse_crawler.analysis.answers.binding.labels import Label, words_in
+from warehouse_crawler.analysis.answers.binding.places import place_given, places_in
+from warehouse_crawler.language.ages import Ages, find_age
+from warehouse_crawler.language.areas.names import kind_named
+from warehouse_crawler.language.ideas import Term, akin, ideas_in, is_light, is_qualifier
+from warehouse_crawler.language.plans import Subject
+from warehouse_crawler.language.vocabulary import language_of
+
+PROPORTIONS = frozenset({"rate", "share"})
+CHANGES = frozenset({"change", "decrease"})  # a table of changes holds the falls too
+PEOPLE = frozenset({"person", "female", "male"})
+# A short subject has no word to spare. Beyond these words, a long one that fits so well could
+# hardly be about something else, and every so many more excuse one word on either side.
+WITHOUT_SLACK, WORDS_FOR_SLACK = 2, 2
+LINK = 4  # characters between a place and the word for its kind: "ville de Bordeaux"
+
+
+@dataclass(frozen=True, eq=False)
+class Need:
+    """One idea of a subject's term, or a word that has none."""
+
+    term: Term
+    idea: str
+    words: frozenset[str]
+    is_light: bool
+    kind: str = ""  # of place, if the word stands beside one: "New York City"
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether no length of subject excuses a figure that lacks this."""
+        return bool(self.kind) or is_qualifier(self.idea) or self.term.key[:1].isdigit()
+
+    def is_in(self, label: Label) -> bool:
+        if not self.idea:
+            return self.term.key in label.stems
+        return (
+            self.idea in label.ideas
+            or self.term.key in label.unlisted
+            or (len(self.words) > 1 and self.words <= label.words)
+            or (self.idea in CHANGES and bool(CHANGES & label.ideas))
+        )
+
+    def is_near(self, label: Label) -> bool:
+        return bool(self.idea) and akin(self.idea, label.ideas)
+
+
+class Request:
+    """A subject, ready to be compared with labels."""
+
+    def __init__(self, subject: Subject, language: str, db: sqlite3.Connection) -> None:
+        self.subject, self.language = subject, language
+        tongue = language_of(language)
+        text = "; ".join((subject.words, *subject.dimensions.values()))
+        self.places = places_in(text, tongue, db)
+        self.age = find_age(text)
+        self.ages = self.age and self.age.ages
+        self.text, taken = text, [(place.start, place.end) for place in self.places]
+        taken += [(self.age.start, self.age.end)] if self.age and self.age.exact else []
+        for start, end in taken:
+            text = f"{text[:start]}{';' * (end - start)}{text[end:]}"
+        self.terms = [term for term in ideas_in(text, tongue) if term.weight != "stop"]
+        self.needs = list({(n.idea or n.term.key): n for n in self._needs()}.values())
+        if subject.area:
+            self.places.append(place_given(subject.area, tongue, db))
+        self._complete()
+        self.ideas = frozenset(need.idea for need in self.needs) - {""}
+        self.ideas |= CHANGES if self.ideas & CHANGES else set()
+        self.words = words_in(self.text) | words_in(subject.when.text if subject.when else "")
+        self.stems = frozenset(term.key for term in self.terms)
+        self.content = frozenset(need for need in self.needs if not need.is_light)
+        self.unit_kind = subject.unit_kind
+        if self.ideas & PROPORTIONS and self.unit_kind in (None, "count"):
+            self.unit_kind = "rate"
+        self._met: dict[Label, frozenset[Need]] = {}
+
+    def met_by(self, label: Label) -> frozenset[Need]:
+        if label not in self._met:
+            self._met[label] = frozenset(need for need in self.needs if need.is_in(label))
+        return self._met[label]
+
+    def says(self, term: Term) -> bool:
+        """Whether the subject says all that a label's term does."""
+        if words_in(term.text) <= self.words:
+            return True
+        if not term.ideas:
+            return term.key in self.stems
+        implied = PROPORTIONS if self.unit_kind in ("percent", "rate", "points") else frozenset()
+        rest = term.ideas - self.ideas - implied
+        return all(is_light(idea) or akin(idea, self.ideas) for idea in rest)
+
+    def slack(self, met: frozenset[Need]) -> int:
+        """Return how many words may go unexplained where these needs are met."""
+        words = {need.term for need in met & self.content if need.idea not in PROPORTIONS}
+        return max(0, (len(words) - WITHOUT_SLACK) // WORDS_FOR_SLACK)
+
+    def _needs(self) -> Iterator[Need]:
+        for term in self.terms:
+            beside = any(
+                0 <= term.start - place.end <= 1 or 0 <= place.start - term.end <= LINK
+                for place in self.places
+                if not place.adjective
+            )
+            kind = kind_named(term.text) if beside else ""
+            for idea in sorted(term.ideas) or [""]:
+                light = not kind and (term.weight == "light" or is_light(idea))
+                yield Need(term, idea, words_in(term.text), light, kind)
+
+    def _complete(self) -> None:
+        """Add what goes without saying: people alone are a population, and life starts at birth."""
+        ideas = {need.idea for need in self.needs}
+        topics = [n for n in self.needs if not (n.is_light or n.kind or is_qualifier(n.idea))]
+        topics = [need for need in topics if not self.is_age(need)]
+        if not topics and (ideas & PEOPLE or self.age or any(p.adjective for p in self.places)):
+            whole = Term(0, 0, self.subject.words, "", frozenset({"population"}), "content")
+            self.needs.append(Need(whole, "population", frozenset(), False))
+        self.usual_ages = None
+        if "life_expectancy" in ideas and not any(t.key.isdigit() for t in self.terms):
+            self.usual_ages = Ages(0, 0)
+            self.needs = [
+                replace(need, is_light=True) if need.idea == "birth" or self.is_age(need) else need
+                for need in self.needs
+            ]
+
+    def is_age(self, need: Need) -> bool:
+        return self.age is not None and self.age.start <= need.term.start < self.age.end

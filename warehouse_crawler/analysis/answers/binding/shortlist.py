@@ -1,0 +1,113 @@
+"""Pick, from the catalogue's index, the few tables that are worth reading for a request."""
+
+from __future__ import annotations
+
+import json
+import math
+import sqlite3
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from warehouse_crawler.analysis.answers.binding.request import Need, Request
+from warehouse_crawler.analysis.answers.binding.timing import span_asked
+from warehouse_crawler.analysis.catalogue.words import roots_in
+from warehouse_crawler.language.ideas import akin
+from warehouse_crawler.language.lexicon import entries
+from warehouse_crawler.language.plans import When
+from warehouse_crawler.language.vocabulary import known_codes
+
+MOST_TABLES = 24
+MOST_ASTRAY = 3  # tables of other periods or places, which are read only to say what is missing
+LEAST_SHARE = 0.75  # of the best table's score; the index misses compounds and units
+KIN = 0.8  # the worth of a word that is only akin to the one asked for
+_WORDS = "SELECT root, part FROM json_each(?) CROSS JOIN words ON root = value"
+_AREAS = "SELECT part FROM json_each(?) JOIN within ON outer = value JOIN table_areas ON area = inner"
+_OWN_AREAS = "SELECT part FROM json_each(?) JOIN table_areas ON area = value"
+_DATED = "SELECT part FROM spans WHERE end >= ? AND start <= ?"
+_TABLES = "SELECT part, id, last_day FROM json_each(?) JOIN tables ON part = value"
+
+
+class Shortlist(NamedTuple):
+    """The id of each table, the likeliest first, with the text of the link that led to it."""
+
+    likely: list[tuple[str, str]]
+    astray: list[tuple[str, str]]
+
+
+def shortlist(db: sqlite3.Connection, request: Request, when: When | None, inside: bool) -> Shortlist:
+    """Rank tables by their share of the needs. With *inside*, a place's parts count for it."""
+    (count,) = db.execute("SELECT count(*) FROM tables").fetchone()
+    scores: dict[int, float] = defaultdict(float)
+    for need in request.content:
+        held = _tables_with(db, need)
+        for part, worth in held.items():
+            scores[part] += worth * (1 + math.log((count + 1) / (len(held) + 1)))
+    placed: dict[int, int] = defaultdict(int)
+    for place in request.places:
+        rows = db.execute(_AREAS if inside else _OWN_AREAS, (json.dumps(place.ids),))
+        for part in {part for (part,) in rows} | _having(db, [roots_in(place.text)]):
+            placed[part] += 1
+    span = span_asked(when)
+    dated = span and {part for (part,) in db.execute(_DATED, (str(span.start), str(span.end)))}
+    least = LEAST_SHARE * max(scores.values(), default=0)
+    rows = db.execute(_TABLES, (json.dumps(list(scores)),)).fetchall()
+    rows.sort(key=lambda row: (round(scores[row[0]], 6), placed[row[0]], row[2], row[1]))
+    likely, astray = [], []
+    best_placed = max((placed[part] for part in scores if scores[part] >= least), default=0)
+    for part, id, last_day in reversed(rows):
+        is_dated = dated is None or not last_day or part in dated
+        is_placed = placed[part] or not best_placed or not _has_areas(db, part)
+        if is_dated and is_placed and len(likely) < MOST_TABLES:
+            least = min(least, scores[part]) if not likely else least
+            likely += [(part, id)] * (scores[part] >= least)
+        elif len(astray) < MOST_ASTRAY and is_placed:
+            astray.append((part, id))
+        if likely and scores[part] < least:
+            break
+    return Shortlist(*([_listed(db, *each) for each in tables] for tables in (likely, astray)))
+
+
+def _listed(db: sqlite3.Connection, part: int, id: str) -> tuple[str, str]:
+    query = "SELECT json_extract(record, '$.listing.link_text') FROM records WHERE part = ?"
+    return id, db.execute(query, (part,)).fetchone()[0] or ""
+
+
+def _has_areas(db: sqlite3.Connection, part: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM table_areas WHERE part = ?", (part,)).fetchone())
+
+
+def _tables_with(db: sqlite3.Connection, need: Need) -> dict[int, float]:
+    kin = [form for idea in _kin(need.idea) for form in _forms(idea)]
+    own = _having(db, [roots_in(need.term.text), *_forms(need.idea)])
+    return dict.fromkeys(_having(db, kin), KIN) | dict.fromkeys(own, 1.0)
+
+
+def _having(db: sqlite3.Connection, forms: list[frozenset[str]]) -> set[int]:
+    """Return the tables that have all the roots of one of the forms."""
+    parts: dict[str, set[int]] = defaultdict(set)
+    for root, part in db.execute(_WORDS, (json.dumps(list(frozenset().union(*forms))),)):
+        parts[root].add(part)
+    found = (set.intersection(*(parts[root] for root in form)) for form in forms if form)
+    return set().union(*found)
+
+
+@cache
+def _phrases() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for phrase, ideas in (entry for code in known_codes() for entry in entries(code)):
+        for idea in ideas:
+            found[idea].append(phrase)
+    return dict(found)
+
+
+@cache
+def _kin(idea: str) -> list[str]:
+    return [other for other in _phrases() if akin(idea, other)]
+
+
+@cache
+def _forms(idea: str) -> list[frozenset[str]]:
+    """Return the index's roots for each way to say an idea."""
+    forms = map(roots_in, _phrases().get(idea, ()))
+    return [frozenset(root for root in form if "_" not in root) for form in forms]
