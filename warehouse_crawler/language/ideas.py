@@ -26,6 +26,7 @@ __all__ = [
     "ideas_in",
     "ideas_of",
     "is_flow",
+    "is_light",
     "is_qualifier",
     "is_total",
 ]
@@ -154,6 +155,11 @@ def akin(a: str | Term | Ideas, b: str | Term | Ideas) -> bool:
 def is_flow(idea: str) -> bool:
     """Whether figures of this idea may be summed over time: births may, and population may not."""
     return idea in _listed("flows")
+
+
+def is_light(idea: str) -> bool:
+    """Whether an idea may go unsaid, in a question or in a table."""
+    return idea in _listed("light")
 
 
 def is_qualifier(idea: str) -> bool:

@@ -21,11 +21,11 @@ MOST_TABLES = 24
 MOST_ASTRAY = 3  # tables of other periods or places, which are read only to say what is missing
 LEAST_SHARE = 0.75  # of the best table's score; the index misses compounds and units
 KIN = 0.8  # the worth of a word that is only akin to the one asked for
-_WORDS = "SELECT root, part FROM json_each(?) CROSS JOIN words ON root = value"
+_WORDS = "SELECT words.root, part FROM json_each(?) CROSS JOIN words ON words.root = value"
 _AREAS = "SELECT part FROM json_each(?) JOIN within ON outer = value JOIN table_areas ON area = inner"
 _OWN_AREAS = "SELECT part FROM json_each(?) JOIN table_areas ON area = value"
 _DATED = "SELECT part FROM spans WHERE end >= ? AND start <= ?"
-_TABLES = "SELECT part, id, last_day FROM json_each(?) JOIN tables ON part = value"
+_TABLES = "SELECT part, tables.id, last_day FROM json_each(?) JOIN tables ON part = value"
 
 
 class Shortlist(NamedTuple):
