@@ -83,7 +83,9 @@ class Chooser:
     def _editions(self) -> tuple[dict[int, Table], Editions]:
         parts = json.dumps(list({match.profile.table.part.id for match in self.matches}))
         among = "part IN (SELECT value FROM json_each(?))"
-        tables = SeriesIndex(self.warehouse).read(lambda db: tables_where(db, among, parts), PATIENCE)
+        tables = SeriesIndex(self.warehouse).read(
+            lambda db: tables_where(db, among, parts), PATIENCE
+        )
         return {table.part: table for table in tables}, Editions(self.warehouse, tables)
 
 
@@ -151,4 +153,6 @@ def _with_ages_joined(matches: Iterable[Match], asked: Ages | None) -> Iterator[
             cells = tuple(cell for _, match in chain for cell in match.cells)
             complete = all(match.complete for _, match in chain)
             split = first.split or "members"
-            yield replace(first, cost=first.cost + INDIRECT, cells=cells, split=split, complete=complete)
+            yield replace(
+                first, cost=first.cost + INDIRECT, cells=cells, split=split, complete=complete
+            )

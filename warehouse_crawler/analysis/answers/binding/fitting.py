@@ -29,7 +29,9 @@ SUMMARIES = frozenset({"mean", "median", "index"})
 NEGATIONS = frozenset({"not", "excluding"})
 PERCENTS = ("percent", "points", "rate")
 # Ideas that tell how a table is laid out or its figures are expressed, and narrow nothing.
-MANNERS = frozenset("quarter month week day age sex dollar euro nominal country municipality".split())
+MANNERS = frozenset(
+    ["quarter", "month", "week", "day", "age", "sex", "dollar", "euro", "nominal", "country", "municipality"]
+)
 SUBTITLE = "subtitle"
 UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone

@@ -105,7 +105,11 @@ class Profile:
         file = unquote(table.part.origin.url).rpartition("/")[2].rpartition(".")[0]
         names = file, relation.member, relation.sheet, relation.has_view and relation.name
         self.title = label_of(relation.title or listed)
-        self.around = [self.title, label_of(listed), *(label_of(spaced_name(n)) for n in names if n)]
+        self.around = [
+            self.title,
+            label_of(listed),
+            *(label_of(spaced_name(n)) for n in names if n),
+        ]
         self._members: dict[tuple[str, str], Member] = {}
         self._siblings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for description in self.descriptions:

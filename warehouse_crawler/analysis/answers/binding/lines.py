@@ -120,7 +120,9 @@ def whole_of(bound: Bound, profile: Profile) -> Bound | Unbound:
             part = profile.member(*changed[0])
             whole = profile.member(*added[0]) if added else None
             if (rank := _width(part, whole)) is not None:
-                wider[part.dimension] = min(wider.get(part.dimension, (rank, number)), (rank, number))
+                wider[part.dimension] = min(
+                    wider.get(part.dimension, (rank, number)), (rank, number)
+                )
     options = [(number, cell.area) for _, number in wider.values()]
     if not options and profile.whole_area not in (None, cell.area):
         options = [(int(profile.described[cell.at]), profile.whole_area)]

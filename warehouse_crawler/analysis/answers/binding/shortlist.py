@@ -22,7 +22,9 @@ MOST_ASTRAY = 3  # tables of other periods or places, which are read only to say
 LEAST_SHARE = 0.75  # of the best table's score; the index misses compounds and units
 KIN = 0.8  # the worth of a word that is only akin to the one asked for
 _WORDS = "SELECT words.root, part FROM json_each(?) CROSS JOIN words ON words.root = value"
-_AREAS = "SELECT part FROM json_each(?) JOIN within ON outer = value JOIN table_areas ON area = inner"
+_AREAS = (
+    "SELECT part FROM json_each(?) JOIN within ON outer = value JOIN table_areas ON area = inner"
+)
 _OWN_AREAS = "SELECT part FROM json_each(?) JOIN table_areas ON area = value"
 _DATED = "SELECT part FROM spans WHERE end >= ? AND start <= ?"
 _TABLES = "SELECT part, tables.id, last_day FROM json_each(?) JOIN tables ON part = value"
@@ -35,7 +37,9 @@ class Shortlist(NamedTuple):
     astray: list[tuple[str, str]]
 
 
-def shortlist(db: sqlite3.Connection, request: Request, when: When | None, inside: bool) -> Shortlist:
+def shortlist(
+    db: sqlite3.Connection, request: Request, when: When | None, inside: bool
+) -> Shortlist:
     """Rank tables by their share of the needs. With *inside*, a place's parts count for it."""
     (count,) = db.execute("SELECT count(*) FROM tables").fetchone()
     scores: dict[int, float] = defaultdict(float)
