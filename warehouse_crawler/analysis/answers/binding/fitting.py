@@ -15,6 +15,7 @@ from warehouse_crawler.analysis.answers.binding.labels import (
     label_of,
 )
 from warehouse_crawler.analysis.answers.binding.request import PROPORTIONS, Need, Request
+from warehouse_crawler.analysis.answers.binding.timing import DAYS
 from warehouse_crawler.language.ages import Ages
 from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
 
@@ -29,9 +30,7 @@ SUMMARIES = frozenset({"mean", "median", "index"})
 NEGATIONS = frozenset({"not", "excluding"})
 PERCENTS = ("percent", "points", "rate")
 # Ideas that tell how a table is laid out or its figures are expressed, and narrow nothing.
-MANNERS = frozenset(
-    ["quarter", "month", "week", "day", "age", "sex", "dollar", "euro", "nominal", "country", "municipality"]
-)
+MANNERS = frozenset({*DAYS, "age", "sex", "dollar", "euro", "nominal", "region", "municipality"})
 SUBTITLE = "subtitle"
 UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
@@ -213,9 +212,9 @@ class Fitter:
 
     def _ages(self, found: Fit) -> None:
         request, titled = self.request, self.profile.title.age
-        if request.age and request.age.exact and not found.age:
-            if not titled or titled.ages != request.ages:
-                found.against += (request.text[request.age.start : request.age.end],)
+        is_met = found.age or (titled and titled.ages == request.ages)
+        if request.age and request.age.exact and not is_met:
+            found.against += (request.text[request.age.start : request.age.end],)
 
     def _unit(self, description: Description, found: Fit) -> None:
         request, kind = self.request, description.unit_kind

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -77,7 +78,7 @@ def over_members(chooser: Chooser) -> Line | Unbound:
     group = groups[siblings(next(match for match in tied if match.cells == first.cells))]
     members = [chooser.plain(match, match.fit.unnamed[0].path[-1].text) for match in group]
     spans = sorted(ages for m in group if (ages := m.fit.unnamed[0].ages) and ages.high)
-    overlap = any(a.high and a.high >= b.low for a, b in zip(spans, spans[1:], strict=False))
+    overlap = any(a.high and a.high >= b.low for a, b in pairwise(spans))
     counted = any(cell.table.aggregate.at(cell.at) for m in group for cell in m.cells)
     return _line(members, "members", not overlap and not counted)
 

@@ -216,7 +216,7 @@ class Matcher:
         return self._timings[periods]
 
     def _is_in_words(self, match: Match) -> bool:
-        """Whether the labels or the title of an undated figure name the years that are asked for."""
+        """Whether the labels or the title of an undated figure name the years asked for."""
         years = set(filter(is_year, words_in(self.when.text if self.when else "")))
         is_plain = self.when is not None and self.when.grain in ("year", "span", None)
         labels = (*match.fit.labels, match.profile.title)
