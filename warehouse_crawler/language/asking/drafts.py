@@ -14,7 +14,6 @@ from warehouse_crawler.language.vocabulary import (
     any_of,
     known_codes,
     language_of,
-    split_phrases,
     written,
 )
 
@@ -34,11 +33,15 @@ def code_of(language: str | Language) -> str:
     return next((code for code in codes if code in spoken_codes()), FALLBACK)
 
 
+def _phrases(value: str) -> list[str]:
+    return [plain_in_place(each.strip()) for each in value.split("|") if each.strip()]
+
+
 @cache
 def numbered(code: str, key: str) -> dict[str, int]:
     """For a key of ``[asking]`` that holds a list: each phrase's place in it, from 1."""
     lines = enumerate(written(code)["asking"][key], 1)
-    return {phrase: at for at, line in lines for phrase in split_phrases(line)}
+    return {phrase: at for at, line in lines for phrase in _phrases(line)}
 
 
 @cache
@@ -54,7 +57,7 @@ def pattern(code: str, template: str) -> re.Pattern[str]:
         if section not in ("", "claims"):
             return any_of(language_of(code).phrases(found[1]))
         value = written(code)[section or "asking"].get(name, "")
-        return any_of(split_phrases(value if isinstance(value, str) else "|".join(value)))
+        return any_of(_phrases(value if isinstance(value, str) else "|".join(value)))
 
     return re.compile(_KEY.sub(phrases, template))
 
@@ -69,8 +72,9 @@ class Draft:
 
     @classmethod
     def of(cls, text: str, language: str | Language) -> Draft:
-        text = unicodedata.normalize("NFC", text).replace(STRUCK, " ")
-        return cls(text, re.sub("[–—‑]", "-", plain_in_place(text)), code_of(language))
+        text = unicodedata.normalize("NFC", text)
+        plain = STRUCK.join(map(plain_in_place, re.sub("[–—‑]", "-", text).split(STRUCK)))
+        return cls(text, plain, code_of(language))
 
     def __getitem__(self, part: slice) -> Draft:
         return Draft(self.text[part], self.plain[part], self.code)
@@ -96,6 +100,6 @@ class Draft:
     def words(self) -> str:
         """What has not been struck, without the punctuation and small words at its ends."""
         edge = rf"[\s{STRUCK}?¿!.,:;]"
-        rest = self.without(rf"^(?:{edge}|(?:<article>|<auxiliary>)(?!-))++")
+        rest = self.without(rf"^(?:{edge}|(?:<article>|<auxiliary>|<of>)(?!-))++")
         text = re.sub(rf"[{STRUCK}?¿]", " ", rest.text)
         return " ".join(text.split()).strip(" .,:;!").replace(" ,", ",")

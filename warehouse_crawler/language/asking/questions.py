@@ -2,11 +2,40 @@
 
 from __future__ import annotations
 
-from warehouse_crawler.language.asking.subjects import language_in, read_subject
+from warehouse_crawler.language.asking import arithmetic, orders
+from warehouse_crawler.language.asking.subjects import Question, language_in
 from warehouse_crawler.language.plans import Plan
+
+# A reader returns None for a question that is not of its kind. The most particular comes first.
+_READERS = (
+    orders.read_choice,
+    arithmetic.read_comparison,
+    orders.read_rank,
+    orders.read_extreme,
+    arithmetic.read_difference,
+    orders.read_count,
+    arithmetic.read_change,
+    arithmetic.read_truth,
+    arithmetic.read_share,
+    arithmetic.read_aggregate,
+)
+_ASKS_NO_AMOUNT = (
+    r"^\W*(?:<who>|<where>|<when>|<why>"
+    r"|(?:<preposition> )?<which> (?:<year>|<month>|<week>|<quarter>))"
+)
 
 
 def read_question(text: str) -> list[Plan]:
-    """Return the readings of a question, the likeliest first."""
-    code = language_in(text)
-    return [Plan("lookup", (read_subject(text, code),), code)]
+    """Return the readings of a question, the likeliest first; none if no figure could answer it.
+
+    A word that is not read as an operator or a period stays among a subject's words, where no
+    table will account for it.
+    """
+    question = Question.of(text, language_in(text))
+    found = (plans for read in _READERS if (plans := read(question)) is not None)
+    plans = next(found, None)
+    if plans is None:
+        plans = [question.lookup()]
+    if question.find(_ASKS_NO_AMOUNT):
+        plans = [each for each in plans if each.wants == "label" or each.operation == "rank"]
+    return [each for at, each in enumerate(plans) if each not in plans[:at]]

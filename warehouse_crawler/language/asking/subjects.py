@@ -2,47 +2,100 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import dataclass, replace
+
 from warehouse_crawler.language.asking.drafts import GAP, Draft, spoken_codes
-from warehouse_crawler.language.asking.whens import find_whens, stretch
-from warehouse_crawler.language.plans import Subject
+from warehouse_crawler.language.asking.whens import Dated, find_whens, stretch
+from warehouse_crawler.language.plans import Plan, Subject, When
 from warehouse_crawler.language.vocabulary import Language
 
-_UNIT = "(?:<units.measures>|<units.currency>|<units.percent>|<uncounted>)"
+DATE = "\x01"  # hides a period from the patterns of operators, which share its "to" and "and"
+THE = "(?:<article> ?)?"
 ASKS_PERCENT = (
-    r"(?:<during> )?<what> (?:<auxiliary> )?(?:<article> ?)?<percent>(?! <point>)(?: <of>)?"
+    rf"(?:<preposition> |<how> )?(?:<what>|<how_much>|<how_many>) (?:<of> )?(?:<auxiliary> )?{THE}"
+    r"<percent>(?! <point>)"
 )
-_FRAME = "<polite>|<how_many>|<how_much>|<what>|<latest>|<yes_no>"
+_UNIT = "(?:<units.measures>|<units.currency>|<percent>|<uncounted>)"
+_FRAME = "<polite>|<yes_no>|<how_many>|<how_much>|<what>|<latest>"
+_TELLING = (
+    "<article>|<auxiliary>|<preposition>|<and>|<than>|<which>|<how_many>|<how_much>|<when>|<since>"
+)
 
 
 def language_in(text: str) -> str:
-    """Return the language whose question words and small words a text has most of."""
-    small = "<article>|<auxiliary>|<preposition>|<and>|<than>|<which>|<how_many>|<how_much>|<what>"
-    return max(
-        spoken_codes(),
-        key=lambda code: sum(len(x[0]) for x in Draft.of(text, code).find_all(small)),
-    )
+    """Return the language whose question words and small words fill most of a text."""
+
+    def evidence(code: str) -> int:
+        return sum(len(found[0]) for found in Draft.of(text, code).find_all(_TELLING))
+
+    return max(spoken_codes(), key=evidence)
 
 
-def unit_kind_in(draft: Draft) -> str | None:
+@dataclass(frozen=True)
+class Question:
+    """What is left to read of a question: its words, and the periods among them."""
+
+    draft: Draft
+    dated: tuple[Dated, ...]
+    unit_kind: str | None = None
+
+    @classmethod
+    def of(cls, text: str, language: str | Language) -> Question:
+        draft = Draft.of(" ".join(text.split()), language)
+        dated, plain = find_whens(draft), draft.plain
+        for start, end in (each.span for each in dated):
+            plain = plain[:start] + DATE * (end - start) + plain[end:]
+        return cls(replace(draft, plain=plain), tuple(dated), _unit_kind(draft))
+
+    def find(self, template: str, start: int = 0) -> re.Match[str] | None:
+        return self.draft.find(template, start)
+
+    def strike(self, *spans: tuple[int, int]) -> Question:
+        """Strike some words, with the periods that begin among them."""
+        dated = (x for x in self.dated if not any(a <= x.span[0] < b for a, b in spans))
+        return replace(self, draft=self.draft.strike(*spans), dated=tuple(dated))
+
+    def without(self, template: str) -> Question:
+        return self.strike(*(found.span() for found in self.draft.find_all(template)))
+
+    def before(self, end: int) -> Question:
+        return self.strike((end, len(self.draft.text)))
+
+    def after(self, start: int) -> Question:
+        return self.strike((0, start))
+
+    def undated(self) -> Question:
+        return self.strike(*(each.span for each in self.dated))
+
+    def of_any_unit(self) -> Question:
+        return replace(self, unit_kind=None)
+
+    def parted(self) -> tuple[Draft, When | None]:
+        """Return the words and the period. Periods that make no single stretch stay as words."""
+        when = stretch(list(self.dated))
+        rest = self.undated() if when else self
+        return rest.draft.without(ASKS_PERCENT).without(_FRAME), when
+
+    def subject(self) -> Subject:
+        rest, when = self.parted()
+        return Subject(rest.words, when, self.unit_kind)
+
+    def lookup(self) -> Plan:
+        """Return the plain reading, in which no word is taken for an operator."""
+        subject = self.subject()
+        if subject.when and subject.when.back:  # with no other period to count back from
+            subject = replace(subject, words=f"{subject.words} {subject.when.text}", when=None)
+        return Plan("lookup", (subject,), self.draft.code)
+
+
+def _unit_kind(draft: Draft) -> str | None:
     if draft.find(ASKS_PERCENT):
         return "percent"
-    counts = draft.find(rf"<how_many>(?!{GAP}(?:<of> ?)?{_UNIT})")
+    counts = draft.find(rf"<how_many>(?!{GAP}(?:(?:<more>|<less>|<of>) ?)?{_UNIT})")
     return "count" if counts and not draft.find("<per>|<average>") else None
-
-
-def unframed(draft: Draft) -> Draft:
-    """Strike the words that only make a sentence a question."""
-    return draft.without(ASKS_PERCENT).without(_FRAME)
-
-
-def subject_of(draft: Draft) -> Subject:
-    """Read one subject. Periods that make no single stretch of time stay among its words."""
-    dated = find_whens(draft)
-    when = stretch(dated)
-    rest = draft.strike(*(each.span for each in dated)) if when else draft
-    return Subject(unframed(rest).words, when, unit_kind_in(draft))
 
 
 def read_subject(text: str, language: str | Language = "en") -> Subject:
     """Part a phrase into its period and its other words."""
-    return subject_of(Draft.of(text, language))
+    return Question.of(text, language).subject()

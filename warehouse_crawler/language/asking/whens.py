@@ -151,7 +151,7 @@ def _when(draft: Draft, found: re.Match[str], year: str) -> tuple[When, int] | N
 
 def _led(draft: Draft, when: When, start: int, end: int) -> Dated:
     roles = "|".join(f"(?P<{role}><{role}>)" for role in _ROLES)
-    lead = draft[:start].find(rf"(?:(?:{roles}|(?P<dash>-)) ?)?(?:<during> ?)?{_THE}$")
+    lead = draft[:start].find(rf"(?:(?:{roles}|(?P<dash>-)) ?)?(?:(?:<during>|<of>) ?)?{_THE}$")
     assert lead  # every part of it is optional
     role = "to" if lead["dash"] else next((each for each in _ROLES if lead[each]), "")
     return Dated(when, (lead.start(), end), role)
