@@ -46,9 +46,7 @@ def test_places_are_told_from_those_that_they_resemble():
     assert keys("Quel est le nord-est") == ["nord", "est"]
 
 
-def test_every_listed_synonym_and_place_name_can_match():
-    for table in ANY.values("ideas.words"):
-        assert [each for line in table.values() for each in line.split("|") if not keys(each)] == []
+def test_every_listed_place_name_can_match():
     for table in (*ANY.values("places.names"), *ANY.values("places.adjectives")):
         for code, names in table.items():
             assert {tuple(keys(name)) for name in names.split("|")} == {(f"@{code}",)}

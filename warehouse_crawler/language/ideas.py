@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from warehouse_crawler.language.ages import Ages, age_of
-from warehouse_crawler.language.lexicon import Ideas, Lexicon, key_of, lexicon_of
+from warehouse_crawler.language.lexicon import FILLER, Ideas, Lexicon, key_of, lexicon_of
 from warehouse_crawler.language.stems import root_of
 from warehouse_crawler.language.vocabulary import ANY, Language, split_phrases
 from warehouse_crawler.language.words import plain
@@ -99,7 +99,7 @@ def _clause(tokens: list[re.Match[str]], lexicon: Lexicon, language: Language) -
         if ideas:
             weight = "light" if ideas <= _listed("light") else "content"
         key = _numbers().get(plain(text)) or "_".join(map(key_of, words[at : at + length]))
-        yield Term(start, end, text, root_of(key), ideas - {"filler"}, weight)
+        yield Term(start, end, text, root_of(key), ideas - {FILLER}, weight)
         at += length
 
 

@@ -14,6 +14,7 @@ from warehouse_crawler.language.words import plain
 Ideas = frozenset[str]
 Words = tuple[str, ...]
 NONE: Ideas = frozenset()
+FILLER = "filler"  # the idea of words that name no subject, such as "recorded"
 _WORD = re.compile(r"\d+|[^\W\d_]+|[%€$£]")
 _SHORTEST_BASE = 4  # letters left of a word without its ending, or in a part of a compound
 _SHORTEST_LOAN = 5  # letters: a shorter word of another language is likely to be a false friend

@@ -13,10 +13,11 @@ from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from warehouse_crawler.language.areas.keywords import place_names
+from warehouse_crawler.language.lexicon import FILLER, Ideas, entries
 from warehouse_crawler.language.periods import YEAR, is_period, is_year
 from warehouse_crawler.language.stems import respell, root_of, singular
 from warehouse_crawler.language.unit_words import currency_codes
-from warehouse_crawler.language.vocabulary import ANY, Language
+from warehouse_crawler.language.vocabulary import ANY, Language, known_codes
 from warehouse_crawler.language.words import UNSPACED, plain
 
 PLACE = "@"  # starts the key of a place
@@ -170,14 +171,19 @@ def _plain_words(text: str) -> list[Word]:
 @cache
 def synonym_groups() -> list[list[tuple[str, ...]]]:
     """Return the keys of the expressions that may stand for one another, across languages."""
-    groups: dict[str | int, list[str]] = defaultdict(list)
-    for table in ANY.values("ideas.words"):
-        for idea, phrases in table.items():
-            groups[idea] += phrases.split("|")
+    groups: dict[Ideas | int, list[str]] = defaultdict(list)
+    for phrase, ideas in (entry for code in known_codes() for entry in entries(code)):
+        if FILLER not in ideas:
+            groups[ideas].append(phrase)
     for name, month in ANY.numbered("periods.months").items():
         groups[month].append(name)
-    keyed = ([tuple(w.key for w in _plain_words(each)) for each in g] for g in groups.values())
-    return [list(dict.fromkeys(filter(None, group))) for group in keyed]
+    return [list(dict.fromkeys(filter(None, map(_keys_of, group)))) for group in groups.values()]
+
+
+def _keys_of(phrase: str) -> tuple[str, ...]:
+    """Return a phrase's keys, or none if its stop words matter: "out of work" is not "work"."""
+    keys = tuple(word.key for word in _plain_words(phrase))
+    return keys if len(keys) > 1 or len(_pieces(phrase)) == 1 else ()
 
 
 @cache
