@@ -4,6 +4,7 @@
 here import the other packages inside their functions, so that a call loads only what it needs.
 """
 
+from warehouse_crawler.api.asking import Answer
 from warehouse_crawler.api.auditing import Audit, CheckSummary, Finding, audit
 from warehouse_crawler.api.cataloguing import Catalogue, CatalogueEntry
 from warehouse_crawler.api.correcting import Corrected, Correction, Difference
@@ -31,6 +32,7 @@ from warehouse_crawler.core.errors import (
 )
 
 __all__ = [
+    "Answer",
     "Area",
     "Audit",
     "BusyError",

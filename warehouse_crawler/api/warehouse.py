@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Self
 
+from warehouse_crawler.api.asking import Asking
 from warehouse_crawler.api.auditing import Auditing
 from warehouse_crawler.api.base import PathLike
 from warehouse_crawler.api.cataloguing import Cataloguing
@@ -23,6 +24,7 @@ class Warehouse(
     Correcting,
     Querying,
     Searching,
+    Asking,
     Cataloguing,
     Series,
     Revisions,

@@ -3,10 +3,12 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 PERCENT = 100  # the whole, in per cent, and so the scale of a fraction shown as a percentage
 _UNIT_STEP = 1000  # sizes are in decimal units: a kB is 1000 bytes
+SHOWN_DIGITS = 4  # the fewest significant digits to which a sentence rounds an amount
 
 
 class _NoAccents(dict[int, int | None]):
@@ -64,6 +66,13 @@ def sized(count: float) -> str:
 def number(value: float) -> str:
     """Write a figure's value without the noise of binary fractions."""
     return f"{value:.15g}"
+
+
+def written(amount: float, unit: str | None = None) -> str:
+    """Write an amount for a sentence: ``1,169``, ``8.1%`` or ``35.3 times``."""
+    first_digit = Decimal(amount).adjusted()
+    digits = f"{amount:,.{max(SHOWN_DIGITS - 1 - first_digit, 2)}f}".rstrip("0").rstrip(".")
+    return digits + ("%" if unit == "%" else f" {unit}" if unit else "")
 
 
 def citation(source: Mapping[str, Any], corrected: str | None = None) -> str:

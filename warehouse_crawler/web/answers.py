@@ -8,6 +8,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from warehouse_crawler.api import SearchResult
 from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.web import charts
@@ -36,11 +37,38 @@ def tables(call: Call) -> Data:
 
 def search(call: Call) -> Data:
     question, most = call.text("q"), call.number("n", RESULTS)
-    results = list(call.warehouse.search(question, most, **_filters(call))) if question else []
-    data: Data = {"q": question, "n": most, "results": results}
-    if not results:
+    data: Data = {"q": question, "n": most, "answer": None, "unanswered": None, "results": []}
+    if question:
+        filters = _filters(call)
+        results = list(call.warehouse.search(question, most, **filters))
+        filtered = any(each is not None for each in filters.values())
+        data |= {"results": results} | _answered(call, results, most, filtered)
+    if not data["results"]:
         data |= {"totals": call.warehouse.totals(), "sites": call.services.sites.names()}
     return data
+
+
+def _answered(call: Call, results: list[SearchResult], most: int, filtered: bool) -> Data:
+    """Give the answer, with its first cell ahead of the other results; or why there is none."""
+    try:
+        answer = call.warehouse.ask(call.text("q"))
+    except UsageError as error:  # a year or a code is no question, but may be searched for
+        return _unanswered("no-question", str(error))
+    if answer.value is None:
+        return {"unanswered": answer}
+    first = answer["evidence"][0]
+    others = [each for each in results if each.id != first["id"]]
+    if filtered and len(others) == len(results):
+        return _unanswered("filtered", "The answer's figure is not among the filtered results.")
+    # The cell has every word, so it scores as well as the best.
+    score = results[0].match["score"] if results else 0
+    match = {"score": score, "missing": [], "period": None, "later_edition": False}
+    own = next((each for each in results if each.id == first["id"]), None)
+    return {"answer": answer, "results": [own or first | {"match": match}, *others][:most]}
+
+
+def _unanswered(reason: str, explanation: str) -> Data:
+    return {"unanswered": {"reason": reason, "explanation": explanation}}
 
 
 def check(call: Call) -> Data:

@@ -19,6 +19,7 @@ from warehouse_crawler.analysis.answers.operations.results import (
     refusal,
     shared_facets,
 )
+from warehouse_crawler.language.ideas import ideas_in
 from warehouse_crawler.language.plans import Plan, Subject, When
 
 _CHANGES = ("change", "relative-change")
@@ -78,7 +79,9 @@ def _ordering(plan: Plan, binder: Binder) -> Result:
     own, subjects = None, plan.subjects
     if plan.operation == "rank":
         own = _bound(binder.bind(subjects[0], plan.language))
-        subjects = subjects[1:] if plan.of == "lookup" and len(subjects) > 1 else subjects
+        if plan.of != "lookup":
+            raise refusal("no-subject", "Only published figures can be ranked.", own.cells)
+        subjects = subjects[1:] or (_peers_of(own, plan, binder),)
     line, entries = _entries(replace(plan, subjects=subjects), binder)
     if own:
         found = orders.rank(plan, entries, _entry_of(own, entries))
@@ -117,6 +120,21 @@ def _entries(plan: Plan, binder: Binder) -> tuple[Line, list[Entry]]:
     if refused and len(entries) <= len(lines[0].members) / 2:
         raise refused
     return lines[0], entries
+
+
+def _peers_of(own: Bound, plan: Plan, binder: Binder) -> Subject:
+    """Take out of a subject the area or member that sets it apart from those it is ranked among."""
+    subject, cell = own.subject, own.cell
+    words = ideas_in(subject.words)
+    names = [cell.area.name] if cell.area else []
+    for name in (*names, *(member for _, member in cell.dimensions)):
+        keys = {term.key for term in ideas_in(name)}
+        rest = " ".join(word.text for word in words if word.key not in keys)
+        peers = replace(subject, words=rest, area=None if name in names else subject.area)
+        line = binder.bind_each(peers, plan.over, plan.language)
+        if isinstance(line, Line) and any(each.cells == own.cells for each in line.members):
+            return peers
+    raise refusal("no-subject", f"There is nothing to rank {about(own)} among.", own.cells)
 
 
 def _entry_of(own: Bound, entries: Sequence[Entry]) -> Entry:

@@ -10,9 +10,9 @@ from warehouse_crawler.analysis.answers.operations.results import (
     Result,
     refusal,
     shared_facets,
-    written,
 )
 from warehouse_crawler.analysis.answers.operations.units import require_one_unit
+from warehouse_crawler.core.text import written
 from warehouse_crawler.language.plans import Plan
 
 

@@ -11,11 +11,10 @@ from warehouse_crawler.analysis.answers.operations.results import (
     about,
     refusal,
     tidy,
-    written,
 )
 from warehouse_crawler.analysis.answers.operations.sums import figure
 from warehouse_crawler.analysis.answers.operations.units import RELATIVE, require_one_unit
-from warehouse_crawler.core.text import PERCENT
+from warehouse_crawler.core.text import PERCENT, written
 from warehouse_crawler.language.ideas import is_flow
 from warehouse_crawler.language.plans import Operation
 

@@ -10,7 +10,6 @@ from warehouse_crawler.analysis.answers.binding import Bound, Cell, Reason, Unbo
 from warehouse_crawler.language.plans import Operation
 
 NEAREST = 5  # figures shown beside a refusal
-SHOWN_DIGITS = 4  # of a computed number with a fraction, in a sentence
 SAME = 0.005  # two results within half a percent of each other are one answer
 
 
@@ -63,14 +62,6 @@ def refusal(reason: Reason, detail: str, cells: Iterable[Cell] = ()) -> RefusalE
 def tidy(value: float) -> float:
     """Drop the noise of binary fractions."""
     return float(f"{value:.12g}") + 0.0
-
-
-def written(amount: float, unit: str | None = None) -> str:
-    """Write ``1,169``, ``8.1%`` or ``35.3 times``."""
-    whole_digits = math.floor(math.log10(abs(amount))) + 1 if amount else 1
-    decimals = max(SHOWN_DIGITS - whole_digits, 2)
-    digits = f"{amount:,.{decimals}f}".rstrip("0").rstrip(".")
-    return digits + ("%" if unit == "%" else f" {unit}" if unit else "")
 
 
 def facets(cell: Cell) -> list[str]:

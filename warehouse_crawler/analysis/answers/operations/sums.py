@@ -16,7 +16,6 @@ from warehouse_crawler.analysis.answers.operations.results import (
     refusal,
     shared_facets,
     tidy,
-    written,
 )
 from warehouse_crawler.analysis.answers.operations.units import (
     RELATIVE,
@@ -24,7 +23,7 @@ from warehouse_crawler.analysis.answers.operations.units import (
     step_of,
     unit_of,
 )
-from warehouse_crawler.core.text import PERCENT
+from warehouse_crawler.core.text import PERCENT, written
 from warehouse_crawler.language.areas import parents
 from warehouse_crawler.language.ideas import is_flow, is_total
 

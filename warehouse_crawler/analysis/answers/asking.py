@@ -1,0 +1,118 @@
+"""Answer a question or a plan, or say why there is no answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
+from warehouse_crawler.analysis.answers.operations import Result, evaluate
+from warehouse_crawler.analysis.series import with_series
+from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.text import shorten, squeeze
+from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.language.asking import plan_to_json, read_question
+from warehouse_crawler.language.ideas import ideas_in
+from warehouse_crawler.language.plans import Plan
+from warehouse_crawler.store.warehouse import Warehouse
+
+LONGEST_QUESTION = 1000  # characters: several times the longest sentence that people ask
+MOST_CANDIDATES = 10
+_EXAMPLE = '"What was the unemployment rate in 2023?"'
+_EXPLANATIONS = {
+    "no-subject": "No table has a figure on this subject.",
+    "other-place": "There are figures on this subject, but not for this place.",
+    "other-period": "There are figures on this subject, but not for this period.",
+    "other-unit": "There are figures on this subject, but in another unit.",
+    "ambiguous": "Several figures fit, and they give different answers. Say which you mean.",
+}
+
+
+def readings_of(question: str) -> list[Plan]:
+    """Return the plans that a question may stand for, the likeliest first."""
+    text = squeeze(question.encode(errors="replace").decode().replace("\0", " "))
+    if not text:
+        raise UsageError(f"The question is empty. Ask one, such as {_EXAMPLE}")
+    if len(text) > LONGEST_QUESTION:
+        raise UsageError(
+            f"This question is longer than {LONGEST_QUESTION:,} characters. Give one sentence."
+        )
+    plans = [plan for plan in read_question(text) if _names_something(plan)]
+    if not plans:
+        raise UsageError(
+            f"{shorten(text, 40)!r} asks for no figure. Say what is counted or measured, "
+            f"as in {_EXAMPLE}"
+        )
+    return plans
+
+
+def answer(warehouse: Warehouse, plans: Sequence[Plan]) -> Record:
+    """Return the record of the first reading that the figures answer, or of the best refusal."""
+    plan, found = _chosen(plans, Binder(warehouse))
+    record: Record = dict.fromkeys(("value", "unit", "operation", "working", "reason"))
+    record |= {"operation": plan.operation, "explanation": None, "plan": plan_to_json(plan)}
+    for key in ("assumed", "doubts", "missing", "evidence", "nearest", "candidates"):
+        record[key] = []
+    if isinstance(found, Unbound):
+        shown = "candidates" if found.reason == "ambiguous" else "nearest"
+        return record | {
+            "reason": found.reason,
+            "explanation": found.detail or _EXPLANATIONS[found.reason],
+            "missing": list(found.missing),
+            shown: _records(warehouse, found.nearest[:MOST_CANDIDATES]),
+        }
+    return record | {
+        "value": found.value,
+        "unit": None if isinstance(found.value, str | bool) else found.unit,
+        "operation": found.operation,
+        "working": found.working,
+        "assumed": list(found.assumed),
+        "doubts": list(found.doubts),
+        "evidence": _records(warehouse, found.cells),
+    }
+
+
+def _chosen(plans: Sequence[Plan], binder: Binder) -> tuple[Plan, Result | Unbound]:
+    refusals: list[tuple[Plan, Unbound]] = []
+    for at, plan in enumerate(plans):
+        found = evaluate(plan, binder)
+        if isinstance(found, Result) and found.rivals:
+            cells = (bound.cell for each in (found, *found.rivals) for bound in each.operands)
+            found = Unbound("ambiguous", nearest=tuple(dict.fromkeys(cells)))
+        if isinstance(found, Result):
+            return _published(found, plans[at + 1 :], binder) or (plan, found)
+        if found.reason == "ambiguous":  # a less likely reading must not settle it
+            return plan, found
+        refusals.append((plan, found))
+    return min(refusals, key=lambda refused: len(refused[1].missing))
+
+
+def _published(
+    computed: Result, readings: Sequence[Plan], binder: Binder
+) -> tuple[Plan, Result] | None:
+    """Find the publisher's own figure for a computed one, which has none of its rounding."""
+    if computed.operation == "lookup" or isinstance(computed.value, str | bool):
+        return None
+    for plan in readings:
+        found = plan.operation == "lookup" and evaluate(plan, binder)
+        if (
+            isinstance(found, Result)
+            and not found.rivals
+            and abs(found.amount - computed.amount) <= (found.step + computed.step) / 2
+        ):
+            return plan, found
+    return None
+
+
+def _names_something(plan: Plan) -> bool:
+    terms = (term for subject in plan.subjects for term in ideas_in(subject.words))
+    return any(term.weight != "stop" and any(map(str.isalpha, term.text)) for term in terms)
+
+
+def _records(warehouse: Warehouse, cells: Sequence[Cell]) -> list[Record]:
+    """Read the cells' records in their order, with one reading of each table."""
+    found: dict[Cell, Record] = {}
+    for table, group in groupby(sorted(cells, key=lambda c: id(c.table)), lambda c: c.table):
+        own = list(group)
+        found.update(zip(own, table.records([cell.at for cell in own]), strict=True))
+    return with_series(warehouse, (found[cell] for cell in cells))
