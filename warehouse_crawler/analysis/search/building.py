@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.analysis.search import chunks, countries, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
+from warehouse_crawler.analysis.search.meanings import Meant, idea_keys, with_ideas
 from warehouse_crawler.core.relations import ROW, Relation
 from warehouse_crawler.language.areas.keywords import country_of_host
 from warehouse_crawler.language.periods import combine, is_period, period_in
@@ -24,6 +25,8 @@ from warehouse_crawler.language.terms import (
     place_of,
     spaced_name,
 )
+from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.store.parts import Part
 
 CHUNK_CELLS = 100_000  # scored in a few milliseconds
@@ -31,6 +34,7 @@ MOST_LABELS = 40  # of one row
 LONGEST_TEXT = 20_000  # characters: more than a printed page holds
 LONGEST_CACHED = 300  # characters: labels recur from chunk to chunk, and longer texts do not
 _UNIT = " "  # put before a unit, so that it never shares its number with a label
+_DENIAL = r"<labels.no>(?:$| (?!<words.linking>)[a-z])"  # but not "No. of" or "No of"
 _USED = ("values", "numbers", "flags", "labels", "unit", "period", "area")
 
 
@@ -47,18 +51,27 @@ class BuiltChunk:
 
 class _Text(NamedTuple):
     keys: frozenset[str]
-    words: list[tuple[int, int, int]]  # key, phrase, cost
+    words: list[tuple[int, ...]]  # cost, initial, count of keys
+    numbers: list[int]  # of the keys, word by word
 
 
 def _analyse(text: str) -> _Text:
-    words = [
-        (word, _cost(word) if narrows else chunks.FREE)
-        for words, narrows in pieces_of(text[:LONGEST_TEXT])
-        for word in words
-    ]
+    text = text[:LONGEST_TEXT]
+    found: list[tuple[Meant, int]] = []
+    for piece, (words, narrows) in zip(text.split(" ; "), pieces_of(text), strict=True):
+        meant = list(with_ideas(words, piece))
+        costs = [_cost(each.word) if narrows else chunks.FREE for each in meant]
+        # "Yes" under a heading adds nothing to it, and "No" turns it round.
+        if ANY.equals("labels.yes", plain(piece)):
+            costs = [chunks.FREE] * len(meant)
+        elif meant and ANY.pattern(_DENIAL).match(plain(piece)):
+            meant[0], costs[0] = Meant(meant[0].word, idea_keys("not")), chunks.NEGATES
+        found += zip(meant, costs, strict=True)
+    keys = [key for each, _ in found for key in each.keys]
     return _Text(
-        frozenset(key for word, _ in words for key in (word.key, word.phrase) if key),
-        [(number_of(word.key), number_of(word.phrase or word.key), cost) for word, cost in words],
+        frozenset(keys),
+        [(cost, ord(each.word.text.lower()[0]), len(each.keys)) for each, cost in found],
+        list(map(number_of, keys)),
     )
 
 
@@ -79,6 +92,9 @@ class _Texts:
     def __init__(self, *first: str) -> None:
         self.all = ["", *first]
         self._numbers = {"": 0}
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._numbers
 
     def number(self, text: str | None) -> int:
         number = self._numbers.setdefault(text or "", len(self.all))
@@ -221,10 +237,13 @@ def build(part: Part) -> Iterator[BuiltChunk]:
             _analyse_label(text) if len(text) < LONGEST_CACHED else _analyse(text)
             for text in texts.all[chunks.FIRST_LABEL :]
         ]
+        for at, text in enumerate(texts.all[chunks.FIRST_LABEL :]):
+            if text.startswith(_UNIT) and text.removeprefix(_UNIT) in texts:  # it costs as a label
+                free = [(chunks.FREE, *rest) for _, *rest in labels[at].words]
+                labels[at] = labels[at]._replace(words=free)
         analysed = [*described, *labels]
-        words = np.array([word for text in analysed for word in text.words], np.int64).reshape(
-            -1, 3
-        )
+        words = [word for text in analysed for word in text.words]
+        costs, initials, counts = np.array(words, np.int64).reshape(-1, 3).T
         dates = _dates(texts.all, row_texts) if kind == "tuples" else columns["period"]
         periods, row_period, measure_period = _periods(relation, dates)
         areas, row_area, measure_area = _areas(relation, columns["area"])
@@ -238,9 +257,10 @@ def build(part: Part) -> Iterator[BuiltChunk]:
             language=countries.own_language([about[0], about[2], *texts.all[chunks.FIRST_LABEL :]]),
             kind=kind,
             text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
-            key=words[:, 0],
-            phrase=words[:, 1],
-            cost=words[:, 2].astype(np.uint8),
+            cost=_small(costs),
+            initial=_small(initials),
+            key=np.array([number for text in analysed for number in text.numbers], np.int64),
+            word=_small(np.repeat(np.arange(len(words)), counts)),
             row_texts=_small(row_texts),
             row_period=row_period,
             measure_texts=_small(measure_texts),
@@ -249,6 +269,7 @@ def build(part: Part) -> Iterator[BuiltChunk]:
             measure_area=measure_area,
             cells=_cells(relation, columns),
         )
+        keys |= {PLACE + area for area in areas if area}
         yield BuiltChunk(
             first, chunk, head, keys, notes | ({PLACE + chunk.home} if chunk.home else set())
         )

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -45,9 +45,11 @@ class Chunk:
     kind: str  # "figures", "tuples" or "text"
     # For each word of each text:
     text: Array
-    key: Array
-    phrase: Array  # the key again, outside a phrase
     cost: Array  # FREE, NARROWS...
+    initial: Array  # the code of its first letter
+    # For each key, since a word also has those of its ideas:
+    key: Array
+    word: Array
     # For each row, and for each measure: the texts of its labels and last its unit; its period
     # and its area, where the row's overrule the measure's.
     row_texts: Array
@@ -58,16 +60,36 @@ class Chunk:
     measure_area: Array
     cells: Array  # rows by measures: ABSENT, FLAGGED or VALUED
 
+    @cached_property
+    def cell_areas(self) -> Array:
+        return np.where(self.row_area[:, None] > 0, self.row_area[:, None], self.measure_area)
+
+    @cached_property
+    def cell_periods(self) -> Array:
+        return np.where(self.row_period[:, None] > 0, self.row_period[:, None], self.measure_period)
+
     def where(self, has_area: Callable[[str], bool], has_period: Callable[[str], bool]) -> Chunk:
         """Return the chunk without the cells of other areas and periods."""
-        cells = self.cells
-        for test, names, rows, measures in (
-            (has_area, self.areas, self.row_area[:, None], self.measure_area),
-            (has_period, self.periods, self.row_period[:, None], self.measure_period),
-        ):
-            passes = np.array([test(name) for name in names])
-            cells = np.where(passes[np.where(rows > 0, rows, measures)], cells, ABSENT)
-        return replace(self, cells=cells)
+        passes = np.array(list(map(has_area, self.areas)))[self.cell_areas]
+        passes &= np.array(list(map(has_period, self.periods)))[self.cell_periods]
+        return replace(self, cells=np.where(passes, self.cells, ABSENT))
+
+    def words_with(self, keys: Iterable[str]) -> Array:
+        return self.word[np.isin(self.key, list(map(number_of, keys)))]
+
+    @property
+    def echoes_title(self) -> Array:
+        """Whether each word is outside the title, and yet has a key of it."""
+        titled = np.isin(self.key, self.key[self.text[self.word] == TITLE])
+        return (np.bincount(self.word, titled, len(self.text)) > 0) & (self.text != TITLE)
+
+    def spelling_out(self, initials: str) -> Array:
+        """Return the words that run, within one text, with these first letters."""
+        starts = np.arange(len(self.text) - len(initials) + 1)
+        for step, letter in enumerate(initials):
+            starts = starts[self.initial[starts + step] == ord(letter)]
+        starts = starts[self.text[starts] == self.text[starts + len(initials) - 1]]
+        return (starts[:, None] + np.arange(len(initials))).ravel()
 
     def pack(self) -> bytes:
         header: dict[str, Any] = {"arrays": []}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warehouse_crawler.analysis.search.meanings import with_ideas
 from warehouse_crawler.analysis.search.questions import Question
 from warehouse_crawler.language.terms import words_of
 
@@ -12,14 +13,8 @@ MOST_WORDS = 4000  # more than a printed page holds
 
 def excerpt(text: str, question: Question) -> str:
     words = text.split()[:MOST_WORDS]
-    runs = [
-        {
-            key
-            for word in words_of(" ".join(words[at : at + STEP]))
-            for key in (word.key, word.phrase)
-        }
-        for at in range(0, len(words), STEP)
-    ]
+    passages = (" ".join(words[at : at + STEP]) for at in range(0, len(words), STEP))
+    runs = [{k for each in with_ideas(words_of(p), p) for k in each.keys} for p in passages]
 
     def worth(run: int) -> tuple[float, int]:
         keys = set().union(*runs[run : run + WORDS // STEP])

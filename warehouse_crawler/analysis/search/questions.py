@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -13,10 +15,12 @@ import numpy as np
 from warehouse_crawler.analysis.search import times
 from warehouse_crawler.analysis.search.chunks import Array, number_of
 from warehouse_crawler.analysis.search.index import Index
+from warehouse_crawler.analysis.search.meanings import Meant, with_ideas
 from warehouse_crawler.language import Language
+from warehouse_crawler.language.areas import areas_in
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
 from warehouse_crawler.language.stems import root_of, stem_of
-from warehouse_crawler.language.terms import Word, synonyms_of
+from warehouse_crawler.language.terms import PLACE, Word, place_of
 
 LONGEST_QUESTION = 1000
 MOST_WORDS = 40  # each costs a pass over the cells
@@ -26,6 +30,7 @@ MIN_SPELLING = 0.85  # the likeness left by one slip in a word of seven letters
 SYNONYM, INFLECTED, DERIVED = 0.85, 0.85, 0.55
 VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
 VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
+_ACRONYM = re.compile(r"([A-Z]{2,6})s?")
 COLUMNS = ("head", "labels", "notes")
 
 
@@ -37,6 +42,14 @@ class Term:
     forms: dict[str, float]  # the keys in the index that may stand for it, and how surely
     postings: tuple[Array, ...]  # the chunks that have one of them, for each of COLUMNS
     weight: float
+    idea: str = ""  # its key; a word of several ideas gives a term for each
+    areas: frozenset[str] = frozenset()  # the ids of the places that it may name, or help to
+
+    @property
+    def initials(self) -> str:
+        """The first letters of the words that it may be short for."""
+        found = _ACRONYM.fullmatch(self.word.text)
+        return found[1].lower() if found and not self.word.kind and not self.idea else ""
 
     @property
     def vague(self) -> bool:
@@ -53,8 +66,17 @@ class Question:
     @cached_property
     def weights(self) -> Array:
         """Each term's share of the question. A word that no table has tells none apart."""
-        weights = np.array([each.weight * bool(each.forms) for each in self.terms], np.float32)
+        shares = [each.weight * bool(each.forms or each.initials) for each in self.terms]
+        weights = np.array(shares, np.float32)
         return weights / (weights.sum() or 1)
+
+    @cached_property
+    def ideas(self) -> set[str]:
+        return {each.idea for each in self.terms}
+
+    @cached_property
+    def areas(self) -> set[str]:
+        return {area for each in self.terms for area in each.areas}
 
     @cached_property
     def in_another_script(self) -> bool:
@@ -66,13 +88,10 @@ class Question:
 
     @cached_property
     def table(self) -> tuple[Array, Array]:
-        """Return the numbers of all forms in order, and how surely each stands for each term.
-
-        A last row, of zeros, is for every other word.
-        """
+        """Return the numbers of all forms in order, and how surely each stands for each term."""
         numbers = sorted({number_of(key) for each in self.terms for key in each.forms})
         rows = {number: row for row, number in enumerate(numbers)}
-        strengths = np.zeros((len(numbers) + 1, len(self.terms)), np.float32)
+        strengths = np.zeros((len(numbers), len(self.terms)), np.float32)
         for column, term in enumerate(self.terms):
             for key, strength in term.forms.items():
                 strengths[rows[number_of(key)], column] = strength
@@ -110,31 +129,31 @@ def _respelt(key: str, index: Index) -> list[str]:
     return [other for other in near if SequenceMatcher(None, key, other).ratio() > MIN_SPELLING]
 
 
-def _forms(word: Word, language: Language, index: Index) -> dict[str, float]:
-    root, synonyms = root_of(word.key), synonyms_of(word)
+def _forms(word: Word, meanings: list[str], language: Language, index: Index) -> dict[str, float]:
+    root = root_of(word.key)
     forms = dict.fromkeys(_derived(root, index), DERIVED)
     forms |= dict.fromkeys(_inflected(word.key, language, index), INFLECTED)
-    for synonym in sorted(synonyms):
-        for key in index.keys_with_root(root_of(synonym)):
-            strength = SYNONYM if key == synonym else SYNONYM * INFLECTED
-            forms[key] = max(forms.get(key, 0), strength)
+    forms |= {key: SYNONYM for key in meanings if index.keys_with_root(key)}
     for key in index.keys_with_root(root):
         forms[key] = 1.0 if key == word.key else INFLECTED
-    return forms or dict.fromkeys([] if synonyms else _respelt(word.key, index), DERIVED)
+    return forms or dict.fromkeys([] if meanings else _respelt(word.key, index), DERIVED)
 
 
-def _term(word: Word, language: Language, index: Index, size: int) -> Term:
-    forms = _forms(word, language, index)
-    postings = tuple(index.postings(column, forms) for column in COLUMNS)
-    count = len(np.unique(np.concatenate(postings)))
-    weight = 1 + math.log((size + 1) / (count + 1))
-    if word.kind == "year":  # it counts through the period
-        weight = 0
-    elif word.kind in VAGUE_KINDS and not word.phrase:
-        weight *= VAGUE
-    elif word.phrase:  # its words are one idea, not several
-        weight /= math.sqrt(word.phrase.count("_") + 1)
-    return Term(word, forms if count else {}, postings, weight)
+def _terms(
+    meant: Meant, areas: frozenset[str], language: Language, index: Index, size: int
+) -> Iterator[Term]:
+    word = meant.word
+    for idea in meant.ideas or [""]:
+        meanings = [*filter(None, [idea]), *(PLACE + area for area in sorted(areas))]
+        forms = _forms(word, meanings, language, index)
+        postings = tuple(index.postings(column, forms) for column in COLUMNS)
+        count = len(np.unique(np.concatenate(postings)))
+        weight = 1 + math.log((size + 1) / (count + 1))
+        # The words of a phrase are one idea, and the ideas of a word one word.
+        weight /= math.sqrt(meant.words * max(1, len(meant.ideas)))
+        if word.kind in VAGUE_KINDS:
+            weight *= 0 if word.kind == "year" else VAGUE  # a year counts through the period
+        yield Term(word, forms if count else {}, postings, weight, idea, areas)
 
 
 def read_question(text: str, index: Index) -> Question:
@@ -146,7 +165,9 @@ def read_question(text: str, index: Index) -> Question:
     for word in words:
         undated = word.kind == "year" and not periods  # "base 2015"
         distinct.setdefault(word.key, word._replace(kind="") if undated else word)
-    size = index.size()
-    return Question(
-        [_term(w, language, index, size) for w in list(distinct.values())[:MOST_WORDS]], periods
-    )
+    mentions, size, terms = areas_in(text, language), index.size(), []
+    for meant in with_ideas(list(distinct.values())[:MOST_WORDS], text, language):
+        named = (m for m in mentions if f" {meant.word.text} " in f" {text[m.start : m.end]} ")
+        areas = {place_of(meant.word.key), *(area.id for each in named for area in each.areas)}
+        terms += _terms(meant, frozenset(areas - {""}), language, index, size)
+    return Question(terms, periods)

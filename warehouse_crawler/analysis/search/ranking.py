@@ -8,7 +8,7 @@ a dimension is not named.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,20 +16,33 @@ import numpy as np
 from warehouse_crawler.analysis.search import chunks, countries, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk
 from warehouse_crawler.analysis.search.index import Entry, Index
+from warehouse_crawler.analysis.search.meanings import CHANGE, SHARE
 from warehouse_crawler.analysis.search.questions import Question
+from warehouse_crawler.language.areas.keywords import is_region
 from warehouse_crawler.language.terms import place_of
 
 # What a word is worth where it stands, beside one in the cell's own labels.
 IN_TITLE, IN_NAMES, IN_NOTES, NEARBY = 0.9, 0.7, 0.55, 0.3
-PERIOD = 0.35  # for the period asked for: about one word of a three-word question
-LATEST = 0.04  # for the last period, when none is asked for
+SPELT_OUT = 0.7  # for words whose initials are an acronym of the question
+PERIOD = 0.4  # for the period asked for: about one word of a three-word question
+LATEST = 0.02  # for the last period, when none is asked for
+WHOLE_RUN = 0.07  # for "1996 to 2016" over either year, when both are named
 IN_ORDER = 0.1  # for having the question's words side by side
-# For words that were not asked for. Small, so that they only order cells that match alike.
-UNASKED_LABEL, UNASKED_TITLE = 0.07, 0.08
+ON_TOPIC = 0.25  # for the share of the question that the title has
+# For a word of the question that another cell's labels have, and this one's lack. It does not
+# shrink with the word's share, so that one member decides in a long question too.
+PASSED_OVER = 0.035
+# For words that were not asked for: by their number, and by their share of a label that only some
+# cells have, or of the title.
+UNASKED_WORDS, UNASKED_MEMBER, UNASKED_TITLE = 0.055, 0.03, 0.04
+ECHOED = 0.5  # of that cost, for a word that the title has too
+SAME_AREA, UNASKED_REGION = 0.065, 0.04
+NARROWER = 0.003  # for any member, so that a word named once does not choose in two dimensions
+# For each kind of figure, the cost of lacking it when it is asked for, and of being of it unasked.
+KINDS = ((SHARE, 0.07, 0.04), (CHANGE, 0.08, 0.0))
 NO_VALUE = 0.1  # for a cell that holds only a flag
 # A year that is only mentioned, for a cell without a period and for one with another period.
 MENTIONED, MENTIONED_OTHERWISE = 0.85, 0.6
-TITLE_FIRST = 0.15  # puts, among chunks that may score alike, those whose title matches first
 OUTDATED = 0.03  # for a table that has a later edition
 WHOLE_PAGE = 0.85  # words far apart on a page may have nothing to do with each other
 # These keep a question to a fraction of a second, however large the warehouse.
@@ -57,7 +70,7 @@ class ChunkScorer:
         self.count = 1 + max(
             chunks.NOTES, int(chunk.row_texts.max()), int(chunk.measure_texts.max())
         )
-        by_word = np.maximum(self._strengths(chunk.key), self._strengths(chunk.phrase))
+        by_word = self._by_words()
         self.asked = by_word.any(axis=1)
         self._matched = np.flatnonzero(self.asked)
         self._by_word = by_word[self._matched]
@@ -76,21 +89,39 @@ class ChunkScorer:
                 self.described[at] = max(self.described[at], NEARBY)
         self.shared = np.maximum(self.described, NEARBY * self.in_labels)
 
-    def _strengths(self, keys: Array) -> Array:
-        numbers, strengths = self.question.table
-        at = np.minimum(np.searchsorted(numbers, keys), len(numbers) - 1)
-        return strengths[np.where(numbers[at] == keys, at, len(numbers))]
+    def _by_words(self) -> Array:
+        """Tell how surely each word of the chunk stands for each term."""
+        chunk, (numbers, strengths) = self.chunk, self.question.table
+        found = np.flatnonzero(np.isin(chunk.key, numbers))
+        by_word = np.zeros((len(chunk.text), len(self.question.terms)), np.float32)
+        by_key = strengths[np.searchsorted(numbers, chunk.key[found])]
+        np.maximum.at(by_word, chunk.word[found], by_key)
+        for at, term in enumerate(self.question.terms):
+            if term.initials and not by_word[:, at].any():
+                by_word[chunk.spelling_out(term.initials), at] = SPELT_OUT
+        return by_word
 
     def _text_scores(self) -> tuple[Array, float]:
         """Rate each label, and the title, for its unasked words and for its word order."""
         chunk = self.chunk
         costs = np.array([0, 1, 2, self.question.in_another_script])[chunk.cost]
-        counted = costs > 0
-        unasked = np.bincount(chunk.text, costs * ~self.asked, self.count)
-        share = np.minimum(1, unasked / np.maximum(1, np.bincount(chunk.text, counted, self.count)))
-        scores = -UNASKED_LABEL * (share + np.log1p(np.minimum(unasked, 8))) / 2
+        counted = np.bincount(chunk.text, costs > 0, self.count)
+        # A word of the title narrows a label less, and one of the kind asked for not at all.
+        costs = costs * np.where(chunk.echoes_title, ECHOED, 1) * ~self.asked
+        for ideas, _, _ in KINDS:
+            if not self.question.ideas.isdisjoint(ideas):
+                costs[chunk.words_with(ideas)] = 0
+        unasked = np.bincount(chunk.text, costs, self.count)
+        share = np.minimum(1, unasked / np.maximum(1, counted))
+        reach = sum(
+            np.bincount(texts.ravel(), minlength=self.count) / len(texts)
+            for texts in (chunk.row_texts, chunk.measure_texts)
+        )
+        scores = -UNASKED_WORDS * np.log1p(np.minimum(unasked, 8))
+        scores -= (UNASKED_MEMBER * share + NARROWER * (counted > 0)) * np.maximum(0, 1 - reach)
         ordered = IN_ORDER * self._in_order()
-        title = -UNASKED_TITLE * share[chunks.TITLE] + ordered[chunks.TITLE]
+        title = ON_TOPIC * self.by_text[chunks.TITLE] @ self.question.weights
+        title += ordered[chunks.TITLE] - UNASKED_TITLE * share[chunks.TITLE]
         return (scores + ordered).astype(np.float32), float(title)
 
     def _in_order(self) -> Array:
@@ -103,17 +134,37 @@ class ChunkScorer:
         weights = self.question.weights
         return pairs @ np.minimum(weights[1:], weights[:-1])
 
+    def _of_cells(self, by_text: Array) -> Array:
+        """Give each cell the highest value among its own labels and unit."""
+        rows = _across(np.maximum, by_text, self.chunk.row_texts)
+        return np.maximum(rows[:, None], by_text[self.chunk.measure_texts].max(axis=1))
+
     def _own(self, term: int) -> Array:
-        """How well each cell's own labels account for a term."""
-        strengths = self.by_text[:, term]
-        rows = _across(np.maximum, strengths, self.chunk.row_texts)
-        return np.maximum(rows[:, None], strengths[self.chunk.measure_texts].max(axis=1))
+        """Tell how well each cell's own labels, or its area, account for a term."""
+        own = self._of_cells(self.by_text[:, term]) if self.in_labels[term] else np.zeros((1, 1))
+        named = np.isin(self.chunk.areas, list(self.question.terms[term].areas))
+        return np.maximum(own, named[self.chunk.cell_areas]) if named.any() else own
+
+    def _kinds(self) -> Iterator[Array]:
+        """Yield what each cell loses for being a share or a change, or for not being one."""
+        for ideas, lacking, unasked in KINDS:
+            says = np.bincount(self.chunk.text[self.chunk.words_with(ideas)], None, self.count) > 0
+            if self.question.ideas.isdisjoint(ideas):
+                yield unasked * self._of_cells(says)
+            else:  # the title tells the kind where no label does
+                titled = says[chunks.TITLE] and not says[chunks.FIRST_LABEL :].any()
+                yield lacking * ~(self._of_cells(says) | titled)
+
+    def _areas(self) -> Array:
+        """Rate each cell's area. Where none is named, a region is a member like any other."""
+        chunk, asked = self.chunk, self.question.areas
+        fits = [SAME_AREA if id in asked else -UNASKED_REGION * is_region(id) for id in chunk.areas]
+        return np.array(fits, np.float32)[chunk.cell_areas]
 
     def periods(self) -> Array:
         """Rate each cell's period."""
         chunk, question = self.chunk, self.question
-        rows = chunk.row_period[:, None]
-        held = np.where(rows > 0, rows, chunk.measure_period)
+        held = chunk.cell_periods
         if not question.periods:
             ago = np.arange(len(chunk.periods), 0, -1, dtype=np.float32)
             ago[0] = 1
@@ -124,7 +175,7 @@ class ChunkScorer:
         mentioned = np.zeros(1, np.float32)
         if open_to.any():
             for year in question.years:
-                own = self._own(year) if self.in_labels[year] else 0
+                own = self._of_cells(self.by_text[:, year]) if self.in_labels[year] else 0
                 mentioned = np.maximum(mentioned, np.maximum(own, self.described[year]))
         return np.maximum(
             fits[held], open_to * mentioned * np.where(held == 0, MENTIONED, MENTIONED_OTHERWISE)
@@ -138,9 +189,12 @@ class ChunkScorer:
         periods = self.periods()
         scores = PERIOD * periods + (title - penalty) + labels[chunk.measure_texts].sum(axis=1)
         scores += _across(np.add, labels, chunk.row_texts)[:, None]
+        runs = np.array(times.runs_over(self.question.periods, chunk.periods))
+        scores += WHOLE_RUN * runs[chunk.cell_periods] + self._areas() - sum(self._kinds())
         for term in np.flatnonzero(weights).tolist():
-            own = self._own(term) if self.in_labels[term] else 0
+            own = self._own(term)
             scores += weights[term] * np.maximum(own, self.shared[term])
+            scores -= PASSED_OVER * np.maximum(0, self.in_labels[term] - own)
         scores -= NO_VALUE * (chunk.cells == chunks.FLAGGED)
         scores *= WHOLE_PAGE if chunk.kind == "text" else 1
         flat = np.where(chunk.cells == chunks.ABSENT, -np.inf, scores).ravel()
@@ -151,7 +205,9 @@ class ChunkScorer:
         for at in chosen[np.argsort(-flat[chosen], kind="stable")[:count]]:
             row, measure = divmod(int(at), scores.shape[1])
             texts = [*chunk.row_texts[row], *chunk.measure_texts[measure]]
-            own = self.by_text[texts].max(axis=0)
+            area = chunk.areas[chunk.cell_areas[row, measure]]
+            placed = [area in term.areas for term in self.question.terms]
+            own = np.maximum(self.by_text[texts].max(axis=0), placed)
             period = float(np.broadcast_to(periods, scores.shape)[row, measure])
             hits.append(
                 Hit(float(flat[at]), entry, row, measure, np.maximum(own, self.shared), own, period)
@@ -180,13 +236,14 @@ def _candidates(question: Question, index: Index) -> list[tuple[int, float]]:
         ceilings += weight * worth
         titled[head] += weight
         implied += weight * NEARBY * (term.word.kind == "place")
+        implied += weight * bool(term.initials)
         if term.word.kind == "year":
             dated = np.maximum(dated, worth)
     found = index.selected(np.flatnonzero(ceilings))
-    ceilings += PERIOD * dated if question.periods else LATEST
-    # Among equals, a table whose title has the words, then the one that came last.
-    order = np.lexsort((-found, -(ceilings + TITLE_FIRST * titled)[found]))[:MOST_CHUNKS]
-    return [(int(chunk), ceilings[chunk] + implied + IN_ORDER) for chunk in found[order]]
+    ceilings += ON_TOPIC * titled + (PERIOD * dated if question.periods else LATEST)
+    order = np.lexsort((-found, -ceilings[found]))[:MOST_CHUNKS]  # of equals, the last to come
+    bonus = IN_ORDER + SAME_AREA * bool(question.areas) + WHOLE_RUN * (len(question.periods) > 1)
+    return [(int(chunk), ceilings[chunk] + implied + bonus) for chunk in found[order]]
 
 
 def rank(

@@ -46,10 +46,22 @@ def fits(asked: Sequence[str], held: Sequence[str]) -> list[float]:
     return rates
 
 
+def runs_over(asked: Sequence[str], held: Sequence[str]) -> list[bool]:
+    """Tell which periods run from the first to the last of several that were asked for."""
+    spans = list(filter(None, map(span_of, asked)))
+    if len(spans) <= 1:
+        return [False] * len(held)
+    whole = min(span.start for span in spans), max(span.end for span in spans)
+    return [span is not None and span[:2] == whole for span in map(span_of, held)]
+
+
 def _fit(wanted: Span, held: Span, alone: bool) -> float:
     """*alone* says that the table has no other period of that length in the one wanted."""
     if wanted[:2] == held[:2]:
         return SAME
+    if min(wanted.days, held.days) > RUN_OF_YEARS:  # by how far the two runs overlap
+        starts, ends = sorted((wanted.start, held.start)), sorted((wanted.end, held.end))
+        return max(0.0, STRADDLING * ((ends[0] - starts[1]) / (ends[1] - starts[0])))
     if wanted.straddles:  # 2018/19 is often headed "2019" or "June 2019"
         ends = wanted.holds(held) and held.end.year == wanted.end.year
         return (STRADDLING if ends else PARTLY) if wanted.holds(held) else 0.0
