@@ -12,7 +12,14 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from warehouse_crawler.language.ages import Ages, age_of
-from warehouse_crawler.language.lexicon import FILLER, Ideas, Lexicon, key_of, lexicon_of
+from warehouse_crawler.language.lexicon import (
+    FILLER,
+    NONE,
+    Ideas,
+    key_of,
+    lexicon_of,
+    likeliest_language,
+)
 from warehouse_crawler.language.stems import root_of
 from warehouse_crawler.language.vocabulary import ANY, Language, split_phrases
 from warehouse_crawler.language.words import plain
@@ -33,7 +40,7 @@ __all__ = [
 
 Weight = Literal["stop", "light", "content"]
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
-_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTER}+?(?<=[a-z]{{3}})(?=[A-Z][a-z])|{_LETTER}+|[%€$£]")
+_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTER}+?(?<=[a-z]{{2}})(?=[A-Z][a-z])|{_LETTER}+|[%€$£]")
 _BREAK = re.compile(r"[,;:()\[\]|>?!]")  # no phrase runs across one of these
 _ASIDE = re.compile(r"\(\w{1,2}\)|\[[^\]]*\]")  # the mark of a footnote
 
@@ -58,7 +65,7 @@ class Term(NamedTuple):
         Stems decide only for unlisted words, since "employer" and "employed" share theirs.
         """
         if self.ideas and other.ideas:
-            return self.ideas <= other.ideas
+            return (self.ideas - _listed("light") or self.ideas) <= other.ideas
         return self.key == other.key
 
 
@@ -66,6 +73,7 @@ def ideas_in(text: str, language: Language | None = None) -> list[Term]:
     """Return every term of a text in order, stop words included. The longest phrase wins.
 
     Give the language only if it is that of this text: its meaning of a word then comes first.
+    Without one, the text's own words suggest it.
     """
     return list(_terms(text, language or ANY))
 
@@ -77,22 +85,30 @@ def ideas_of(text: str, language: Language | None = None) -> Ideas:
 
 @lru_cache(maxsize=100_000)
 def _terms(text: str, language: Language) -> tuple[Term, ...]:
-    lexicon, ends = lexicon_of(language), [found.span() for found in _BREAK.finditer(text)]
+    if not language.codes:
+        language = likeliest_language(_TOKEN.findall(text))
+    ends = [found.span() for found in _BREAK.finditer(text)]
     starts = [0, *(end for _, end in ends)]
     stops = [*(start for start, _ in ends), len(text)]
     clauses = (list(_TOKEN.finditer(text, *span)) for span in zip(starts, stops, strict=True))
-    return tuple(term for tokens in clauses for term in _clause(tokens, lexicon, language))
+    return tuple(term for tokens in clauses for term in _clause(tokens, language))
 
 
-def _clause(tokens: list[re.Match[str]], lexicon: Lexicon, language: Language) -> Iterator[Term]:
+def _clause(tokens: list[re.Match[str]], language: Language) -> Iterator[Term]:
+    lexicon = lexicon_of(language)
     words, at = tuple(token[0].lower() for token in tokens), 0
     while at < len(words):
         ideas, length = lexicon.longest(words, at)
         start, end = tokens[at].start(), tokens[at + length - 1].end()
-        text = tokens[at].string[start:end]
+        whole = tokens[at].string
+        text = whole[start:end]
         listed = _weights(language).get(plain(text))
-        if length == 1 and listed == "stop" and not text.isupper():
-            ideas = ideas if lexicon.is_own(words[at]) else frozenset()
+        if short := _abbreviations().get(whole[start : end + 1].lower()):
+            ideas = frozenset([short])
+        elif listed == "stop" and len(text) > 1 and text.isupper() and not whole.isupper():
+            listed = None  # an acronym: "US", "IT"
+        elif listed == "stop":
+            ideas = ideas if lexicon.is_own(text) else NONE
         elif not ideas and not listed:
             ideas = lexicon.compound(words[at])
         weight: Weight = listed or "content"
@@ -101,6 +117,11 @@ def _clause(tokens: list[re.Match[str]], lexicon: Lexicon, language: Language) -
         key = _numbers().get(plain(text)) or "_".join(map(key_of, words[at : at + length]))
         yield Term(start, end, text, root_of(key), ideas - {FILLER}, weight)
         at += length
+
+
+@cache
+def _abbreviations() -> dict[str, str]:
+    return {k: idea for table in ANY.values("ideas.abbreviations") for k, idea in table.items()}
 
 
 @cache

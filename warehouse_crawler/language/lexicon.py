@@ -4,11 +4,19 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from warehouse_crawler.language.stems import respell, singular
-from warehouse_crawler.language.vocabulary import Language, known_codes, split_phrases, written
+from warehouse_crawler.language.vocabulary import (
+    ANY,
+    Language,
+    known_codes,
+    language_of,
+    split_phrases,
+    written,
+)
 from warehouse_crawler.language.words import plain
 
 Ideas = frozenset[str]
@@ -16,7 +24,8 @@ Words = tuple[str, ...]
 NONE: Ideas = frozenset()
 FILLER = "filler"  # the idea of words that name no subject, such as "recorded"
 _WORD = re.compile(r"\d+|[^\W\d_]+|[%€$£]")
-_SHORTEST_BASE = 4  # letters left of a word without its ending, or in a part of a compound
+_SHORTEST_BASE = 4  # letters left of a word without its ending
+_SHORTEST_PART = 3  # letters of a part of a compound: Gas-preis
 _SHORTEST_LOAN = 5  # letters: a shorter word of another language is likely to be a false friend
 _LONGEST_COMPOUND = 50  # letters
 
@@ -50,6 +59,36 @@ def _entries(code: str) -> list[tuple[Words, Ideas]]:
 
 
 @cache
+def _unrelated(code: str) -> frozenset[str]:
+    return frozenset(map(key_of, split_phrases(_section(code).get("unrelated", ""))))
+
+
+@cache
+def _speakers() -> dict[str, set[str]]:
+    """Return, for each word that is listed anywhere, the languages that list it."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for code in filter(_entries, known_codes()):
+        lists = [written(code).get("words", {}).get(name, "") for name in ("stop", "linking")]
+        lists += [_section(code).get(name, "") for name in ("stop", "unrelated")]
+        phrased = (word for words, _ in _entries(code) for word in words)
+        for word in (*phrased, *split_phrases("|".join(lists))):
+            found[key_of(word)].add(code)
+    return dict(found)
+
+
+def likeliest_language(words: Iterable[str]) -> Language:
+    """Return the one language that lists the most of these words, or else any language.
+
+    A label is too short for `detect_language`, but its words tell "renta media" from "media".
+    """
+    keys = (key_of(word) for word in words if len(word) > 1 and word.isalpha())
+    votes = Counter(code for key in keys for code in _speakers().get(key, ())).most_common(2)
+    if not votes or (len(votes) > 1 and votes[0][1] == votes[1][1]):
+        return ANY
+    return language_of(votes[0][0])
+
+
+@cache
 def _uninflected(code: str) -> Callable[[str], str]:
     """Return a function that drops an ending. A stemmer would take "important" for "import"."""
     endings = "|".join(split_phrases(_section(code).get("endings", "")))
@@ -63,8 +102,9 @@ class _Index:
     A form that phrases of different ideas share stands for neither.
     """
 
-    def __init__(self, code: str, form: Callable[[str], str]) -> None:
+    def __init__(self, code: str, form: Callable[[str], str], loose: bool = False) -> None:
         self.form = form
+        self.loose = loose  # then a word must have an ending: "plan" is no form of "plane"
         self.phrases: dict[Words, Ideas] = {}
         self.reach: dict[str, int] = {}  # the length of the longest phrase that a word begins
         for words, ideas in _entries(code):
@@ -75,7 +115,8 @@ class _Index:
     def longest(self, words: Words, at: int) -> tuple[Ideas, int]:
         forms = tuple(map(self.form, words[at : at + self.reach.get(self.form(words[at]), 0)]))
         for length in range(len(forms), 0, -1):
-            if ideas := self.phrases.get(forms[:length]):
+            is_bare = self.loose and length == 1 and forms[0] == key_of(words[at])
+            if not is_bare and (ideas := self.phrases.get(forms[:length])):
                 return ideas, length
         return NONE, 0
 
@@ -83,7 +124,8 @@ class _Index:
 @cache
 def _indexes(code: str) -> tuple[_Index, ...]:
     """Return a language's indexes, from the strictest form to the loosest."""
-    return tuple(_Index(code, form) for form in (str, _accented, key_of, _uninflected(code)))
+    strict = (_Index(code, form) for form in (str, _accented, key_of))
+    return (*strict, _Index(code, _uninflected(code), loose=True))
 
 
 class Lexicon:
@@ -97,11 +139,13 @@ class Lexicon:
         levels = list(zip(*others, strict=True))
         # Foreign words turn up in a text of a known language, but they are not inflected there.
         self._others = [index for level in (levels[:-1] if own else levels) for index in level]
+        self._unrelated = frozenset().union(*map(_unrelated, own or listed))
+        self._written = {phrase for code in own for phrase, _ in entries(code)}
         self._joining = [code for code in own or listed if "joints" in _section(code)]
 
     def is_own(self, word: str) -> bool:
-        """Whether the text's own language lists a word just as it is written."""
-        return bool(self._own) and (word,) in self._own[0].phrases
+        """Whether the text's own language lists a word as written: "Waren", but not "waren"."""
+        return word in self._written
 
     def longest(self, words: Words, at: int) -> tuple[Ideas, int]:
         """Return the ideas of the longest phrase at a place in lower-case words, and its length."""
@@ -110,11 +154,13 @@ class Lexicon:
         long_enough = not self._own or len(words[at]) >= _SHORTEST_LOAN
         found += [loan for loan in loans if long_enough or loan[1] > 1]
         ideas, length = max(found, key=lambda each: each[1])
+        if length == 1 and _accented(words[at]) in self._unrelated:
+            return NONE, 1
         return ideas, length or 1
 
     def compound(self, word: str) -> Ideas:
         """Return the ideas of a word made wholly of listed words: Arbeitslosen-quote."""
-        if not 2 * _SHORTEST_BASE <= len(word) <= _LONGEST_COMPOUND:
+        if not 2 * _SHORTEST_BASE <= len(word) <= _LONGEST_COMPOUND or key_of(word) in _speakers():
             return NONE
         return next(filter(None, (_parts(word, code) for code in self._joining)), NONE)
 
@@ -127,7 +173,7 @@ def _parts(word: str, code: str) -> Ideas:
         return next(filter(None, (index.longest((part,), 0)[0] for index in _indexes(code))), NONE)
 
     joints = ["", *split_phrases(_section(code)["joints"])]
-    for cut in range(len(word) - _SHORTEST_BASE, _SHORTEST_BASE - 1, -1):
+    for cut in range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1):
         head, rest = word[:cut], word[cut:]
         heads = (alone(head.removesuffix(joint)) for joint in joints if head.endswith(joint))
         if (first := next(filter(None, heads), NONE)) and (
