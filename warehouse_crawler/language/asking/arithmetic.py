@@ -3,130 +3,164 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from warehouse_crawler.language.areas import areas_in, contains
 from warehouse_crawler.language.asking.bounds import threshold_in
 from warehouse_crawler.language.asking.changes import HOW, IN_POINTS, change_plan, movement_in
 from warehouse_crawler.language.asking.drafts import STRUCK, Draft
 from warehouse_crawler.language.asking.orders import comparative_in, periodic_in
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list, read_pair
-from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, DATE, THE, Question
+from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, BY_PERCENT, DATE, THE, Question
 from warehouse_crawler.language.plans import Operation, Plan, Subject
+from warehouse_crawler.language.vocabulary import language_of
 
 _NO_NUMBER = rf"(?! ?{THE}[$€£]?\d)"
 _ASKS = "<what>|<how_much>|<how_many>|<times>|<who>|<where>|<when>|<why>"
+# Unless it has one of these, a word such as "falls" or "change" may be a part of the subject.
+_ASKS_CHANGE = (
+    rf"<how_much>|^\W*<how>|{BY_PERCENT}|<points>|<growth>|<relative_change>"
+    r"|<article> (?:\S+ )?(?:<rose>|<fell>|<changed>)"
+)
 
 
-def asks_truth(question: Question) -> bool:
-    """Whether the answer is yes or no: a question with no question word, or with its verb first."""
+def asks_truth(question: Question, may_be_plain: bool = False) -> bool:
+    """Whether the answer is yes or no, as where a question has no question word and a verb first.
+
+    With *may_be_plain*, a sentence that is a question only by its opening mark counts too.
+    """
     if question.find(rf"^[\W{DATE}]*(?:<polite> )?(?:<preposition> |<how> )?(?:{_ASKS}|<how>)"):
         return False
-    verb = "<auxiliary>|(?:<rose>|<fell>) <article>"
-    opens = question.find(rf"^[\W{DATE}]*(?:{verb})|<yes_no>|^¿")
-    return bool(opens and not question.find("<how_much>|<how_many>|<times>|, <what>"))
+    verb = "<auxiliary>|(?:<rose>|<fell>|<above>|<parted_verb>) <article>"
+    opens = question.find(rf"^[\W{DATE}]*(?:{verb})|<yes_no>" + "|^¿" * may_be_plain)
+    return bool(opens and not question.find("<how_much>|<how_many>|<times>|<polite>|, <what>"))
 
 
-def _pairs(operation: Operation, question: Question, at: tuple[int, int]) -> list[Plan]:
-    pairs = read_pair(question.before(at[0]), question.after(at[1]))
-    return [Plan(operation, pair, question.draft.code) for pair in pairs]
+def _sides(question: Question, at: tuple[int, int]) -> tuple[Question, Question]:
+    return question.before(at[0]), question.after(at[1])
 
 
-def _split_of_dates(question: Question) -> tuple[int, int] | None:
-    """Return where the second side starts, if only a period marks it: "compared with 2019"."""
-    starts = [x.span[0] for x in question.dated if x.role == "against"]
-    return (starts[-1], starts[-1]) if starts else None
+def _sides_by_date(question: Question) -> tuple[Question, Question] | None:
+    """Part a question whose second side is only a period: "compared with 2019"."""
+    for each in question.dated:
+        if each.role == "against":
+            other = question.before(0)
+            return question.strike(each.span), replace(other, dated=(replace(each, role=""),))
+    return None
+
+
+def _pairs(operation: Operation, code: str, *sides: Question) -> list[Plan]:
+    frame = f"<times>|{IN_POINTS}|{BY_PERCENT}|<during> <relative_change>(?! <of>)(?: <terms>)?"
+    left, right = (each.without(frame).without(HOW).of_any_unit() for each in sides)
+    return [Plan(operation, pair, code) for pair in read_pair(left, right)]
+
+
+def _compared(question: Question) -> tuple[tuple[Question, Question], bool] | None:
+    """Find the two sides of a comparison, and whether the first is said to be the smaller."""
+    as_much = question.find("<as_much>") if question.find("<times>") else None
+    if as_much and (than := question.find("<as>", as_much.end())):
+        return _sides(question.strike(as_much.span()), than.span()), False
+    if degree := comparative_in(question):
+        rest = question.strike(degree[0].span())
+        if than := rest.find(rf"(?:<than>|<against>){_NO_NUMBER}", degree[0].end()):
+            return _sides(rest, than.span()), degree[1]
+        if sides := _sides_by_date(rest):
+            return sides, degree[1]
+    beyond = question.find(rf"(?<=[\w{DATE}] )(?>(?P<down><below>)|<above>){_NO_NUMBER}")
+    if beyond and (
+        asks_truth(question, True)
+        or question.find(f"<how_much>|<points>|{BY_PERCENT}|<how> <how_many>")
+    ):
+        return _sides(question, beyond.span()), bool(beyond["down"])
+    return None
 
 
 def read_comparison(question: Question) -> list[Plan] | None:
     """Read "was A above B?", "how much higher was A than B?" and "how many times as high?"."""
-    degree = comparative_in(question)
-    beyond = question.find(rf"(?>(?P<down><below>)|<above>){_NO_NUMBER}")
-    as_much = question.find("<as_much>") if question.find("<times>") else None
-    if as_much and (than := question.find("<as>", as_much.end())):
-        rest, at, is_down = question.strike(as_much.span()), than.span(), False
-    elif degree and (than := question.find(rf"(?:<than>|<against>){_NO_NUMBER}", degree[0].end())):
-        rest, at, is_down = question.strike(degree[0].span()), than.span(), degree[1]
-    elif beyond and (asks_truth(question) or question.find(f"{HOW}|{ASKS_PERCENT}")):
-        rest, at, is_down = question, beyond.span(), bool(beyond["down"])
-    elif degree and (dates := _split_of_dates(question)):
-        rest, at, is_down = question.strike(degree[0].span()), dates, degree[1]
-    else:
+    if (found := _compared(question)) is None:
         return None
-    is_relative = rest.find(rf"{ASKS_PERCENT}|<during> <relative_change>")
-    is_times, is_truth = rest.find("<times>"), asks_truth(question)
-    rest = rest.without(
-        f"<times>|{IN_POINTS}|{ASKS_PERCENT}|<during> <relative_change>(?: <terms>)?"
-    )
-    plans = _pairs("difference", rest.without(HOW).of_any_unit(), at)
-    if movement_in(rest) and not rest.find("<growth>"):
+    sides, is_down = found
+    if movement_in(question) and not question.find("<growth>"):
         return []  # one change against another is no plan
-    if is_truth:
-        direction = "down" if is_down else "up"
-        return [
-            replace(x, operation="comparison", direction=direction, wants="truth") for x in plans
-        ]  # type: ignore[arg-type]
-    if is_relative:
-        return [replace(x, operation="relative-change", subjects=x.subjects[::-1]) for x in plans]
-    # "How many fewer" is a positive number.
-    operation: Operation = "ratio" if is_times else "difference"
-    return [
-        replace(x, operation=operation, subjects=x.subjects[:: -1 if is_down else 1]) for x in plans
-    ]
+    code = question.draft.code
+    if asks_truth(question, True):
+        plans = _pairs("comparison", code, *sides)
+        return [replace(x, direction="down" if is_down else "up", wants="truth") for x in plans]
+    operation: Operation = "ratio" if question.find("<times>") else "difference"
+    if question.find(rf"{BY_PERCENT}|<during> <relative_change>(?! <of>| <point>)"):
+        operation, is_down = "relative-change", True  # it goes from the second to the first
+    # "How many fewer" is a positive number, so its sides change places too.
+    step = -1 if is_down else 1
+    return [replace(x, subjects=x.subjects[::step]) for x in _pairs(operation, code, *sides)]
 
 
 def read_difference(question: Question) -> list[Plan] | None:
     """Read "the gap between A and B", "the ratio of A to B" and "how does A compare with B?"."""
-    named = question.find("(?P<ratio><ratio>)|<difference>|<compare>")
-    against = question.find("<against>") or _split_of_dates(question)
-    if not named:
+    if not (named := question.find("(?P<ratio><ratio>)|<difference>|<compare>")):
         return None
-    rest = question.strike(named.span()).without(IN_POINTS).without(HOW).of_any_unit()
+    rest, joint = (
+        question.strike(named.span()),
+        " <ratio_to> " if named["ratio"] else "<against>|<unlike>",
+    )
     between = rest.find("<between>")
-    if between and (joint := rest.find(" <and> ", between.end())):
-        rest, at = rest.strike(between.span()), joint.span()
-    elif joint := rest.find(
-        " <ratio_to> " if named["ratio"] else "<against>|<unlike>", named.end()
-    ):
-        at = joint.span()
-    elif (
-        len(question.dated) == 2 and not named["ratio"] and (change := change_plan(question, named))
-    ):
-        return [change]
-    elif isinstance(against, tuple):
-        at = against
+    if movement_in(question) and not question.find("<growth>"):
+        return None  # "how did the pay gap change?"
+    if between and (found := rest.find(" <and> ", between.end())):
+        sides = _sides(rest.strike(between.span()), found.span())
+    elif found := rest.find(joint, named.end()):
+        sides = _sides(rest, found.span())
+    elif by_date := _sides_by_date(rest):
+        sides = by_date
+    elif len(question.dated) == 2 and not named["ratio"]:
+        return [change] if (change := change_plan(question, named)) else None
     else:
         return None
-    plans = _pairs("ratio" if named["ratio"] else "difference", rest, at)
+    plans = _pairs("ratio" if named["ratio"] else "difference", question.draft.code, *sides)
     return plans if question.find("<compare>") else [question.lookup(), *plans]
 
 
 def read_change(question: Question) -> list[Plan] | None:
     """Read "by how much did ... rise?", "the change in ..." and "did ... fall?"."""
-    if not (moved := movement_in(question)):
+    moved = movement_in(question)
+    if not moved or question.find(r"^\W*<what> <percent> <of>"):
         return None
     plans = [plan] if (plan := change_plan(question, moved)) else []
     if asks_truth(question):
-        return [replace(each, wants="truth") for each in plans if each.direction]
-    when = question.subject().when
-    if question.dated and not (when and when.period):
-        return plans
+        return [replace(x, wants="truth") if x.direction else x for x in plans]
+    if (
+        len(question.dated) < 2
+        and not question.find(_ASKS_CHANGE)
+        and not any(x.role == "since" for x in question.dated)
+    ):
+        return None
     published = question.without(
         r"<how>(?= <how_much>| <how_many>|\W*$)|^\W*<how>(?= <auxiliary>)"
     ).lookup()
-    return [*plans, published] if when and when.grain == "span" else [published, *plans]
+    when = published.subjects[0].when
+    if question.dated and not (when and when.period):
+        return plans
+    is_computed = any(x.role == "against" for x in question.dated) or (
+        when and when.grain == "span"
+    )
+    return [*plans, published] if is_computed else [published, *plans]
 
 
 def read_truth(question: Question) -> list[Plan] | None:
-    """Read "was ... above 5%?". Any other question for a yes or a no has nothing to compare."""
-    if not asks_truth(question):
+    """Read "was ... above 5%?"."""
+    if not asks_truth(question, True) or not (bound := threshold_in(question)):
         return None
-    bound = threshold_in(question)
-    if not bound and question.find("^¿|<auxiliary> <polite>"):
-        return None
-    plan = replace(
-        (bound.rest if bound else question).lookup(), operation="comparison", wants="truth"
+    return [replace(bound.rest.refusal(), direction=bound.direction, threshold=bound.value)]
+
+
+def _may_lie_in(part: Draft, whole: Draft) -> bool:
+    """Whether the place that a part names may be inside that of the whole, and stand for it."""
+    inner, outer = (
+        [area.id for each in areas_in(draft.words, language_of(draft.code)) for area in each.areas]
+        for draft in (part, whole)
     )
-    return [replace(plan, direction=bound.direction, threshold=bound.value) if bound else plan]
+    if inner and outer:
+        return any(contains(a, b) for a in outer for b in inner)
+    return any(each.kind == "name" for each in pieces_of(part))
 
 
 def _shares(part: Draft, whole: Draft, question: Question, is_within: bool) -> list[Plan]:
@@ -138,7 +172,7 @@ def _shares(part: Draft, whole: Draft, question: Question, is_within: bool) -> l
     shared = [part.text[x.start : x.end] for x in places if has_more and not names]
     if is_within:
         parts = [f"{whole.words} {part.words}"]
-        if names and any(each.kind == "name" for each in mine):  # a place within a place
+        if names and _may_lie_in(part, whole):
             parts.append(f"{whole.strike(*(x[:2] for x in names)).words} {part.words}")
     else:
         lent = (
@@ -154,7 +188,10 @@ def _shares(part: Draft, whole: Draft, question: Question, is_within: bool) -> l
 
 def _verb_in(draft: Draft, start: int) -> tuple[int, int] | None:
     """Guess the verb's place in "households own a car": it follows a noun and ends its run."""
-    pieces = [each for each in pieces_of(draft) if each.start >= start]
+    pieces = [each for each in pieces_of(draft.without("<all>")) if each.start >= start]
+    for before, each in pairwise(pieces):  # a period stood between the two
+        if each.kind == "word" and draft[before.end : each.start].find(rf"^ ?{STRUCK}+ ?$"):
+            return each.start, each.start
     for _, run in groupby(pieces, lambda each: each.phrase):
         words = [each for each in list(run)[1:] if each.kind == "word"]
         if words and not draft[: words[-1].start].find(r"'s? $"):
@@ -179,6 +216,8 @@ def read_share(question: Question) -> list[Plan] | None:
         return plans + _shares(side(0, owned.start()), side(owned.end()), question, True)
     if not asks:
         return None
+    if draft[: asks.start()].find(r"<makes_up> $"):  # "women made up what share of W?"
+        return plans + _shares(side(0, asks.start()), side(asks.end()), question, True)
     lead = f"{side(0, asks.start()).words} "
     is_direct = not draft[slice(*asks.span())].find("<auxiliary>")
     if is_direct and not draft[slice(*asks.span())].find("<percent>"):
@@ -197,6 +236,11 @@ def read_share(question: Question) -> list[Plan] | None:
     return [*plans, Plan("share", (question.of_any_unit().subject(),), draft.code)]
 
 
+def _joins_names(draft: Draft, joint: tuple[int, int]) -> bool:
+    names = [each for each in pieces_of(draft) if each.kind == "name"]
+    return any(x.start < joint[0] <= x.end for x in names) and any(x.end > joint[1] for x in names)
+
+
 def read_aggregate(question: Question) -> list[Plan] | None:
     """Read a sum or a mean: of several things that are named, or over a stretch of time."""
     mean, together = question.find("<average>"), question.find("<together>")
@@ -206,12 +250,15 @@ def read_aggregate(question: Question) -> list[Plan] | None:
     whole = question.without("<combined>")
     rest = whole.without("<average>" if mean else "<together>")
     plans, code = [whole.lookup()], question.draft.code
-    joints = [each.span() for each in rest.draft.find_all(",? <and> ")[-1:]]
+    joints = [
+        each.span()
+        for each in rest.draft.find_all(r"(?<!\d),? <and> (?!<over>|<under>|<more>|<less>)")[-1:]
+    ]
     if len(rest.dated) > 1 and rest.subject().when is None:
         subject = rest.undated().subject()
         if all(x.when.start and x.role in ("", "and", "start_from") for x in rest.dated):
             return [Plan(operation, tuple(replace(subject, when=x.when) for x in rest.dated), code)]
-    elif joints and (together or not mean):
+    elif joints and (together or (not mean and _joins_names(rest.draft, joints[0]))):
         commas = [x.span() for x in rest.draft.find_all(r"(?<=\w), ") if x.end() < joints[0][0]]
         plans += [Plan(operation, each, code) for each in read_list(rest, commas + joints)]
     over, varied = periodic_in(rest) if mean else ("", rest)

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
+from warehouse_crawler.language.asking.bounds import Direction
+from warehouse_crawler.language.asking.subjects import BY_PERCENT, THE, Question
 from warehouse_crawler.language.asking.whens import ends_of
-from warehouse_crawler.language.plans import Operation, Plan, When
+from warehouse_crawler.language.plans import Plan, When
 
-MOVED = "(?P<up><rose>)|(?P<down><fell>)|<changed>"
-HOW = r"(?:<how> )?(?:<how_much>|<how_many>)|^\W*<how>"
+MOVED = r"(?P<up><rose>|<rose_particle>(?=\W*$))|(?P<down><fell>|<fell_particle>(?=\W*$))|<changed>"
+HOW = r"(?:<how> )?(?:<how_much>|<how_many>)|^\W*+(?!<how_much>|<how_many>)<how>"
 IN_POINTS = "(?:<preposition> )?<points>"
-_IN_PERCENT = rf"{ASKS_PERCENT}|(?:<during> )?(?:<terms> )?<relative_change>(?: <terms>)?"
+_IN_PERCENT = (
+    rf"{BY_PERCENT}|(?:<during> )?(?:<terms> )?<relative_change>(?: <terms>)?(?! <of>| <point>)"
+)
 
 
 def movement_in(question: Question) -> re.Match[str] | None:
@@ -28,11 +31,11 @@ def _ends(question: Question) -> tuple[When | None, When | None] | None:
     match question.dated:
         case ():
             return When(back=1), None
-        case (only,) if only.when.back or only.role in ("since", "against"):
+        case (only,) if only.when.back or only.role in ("since", "start_from", "against"):
             return only.when, None
         case (only,) if only.when.grain == "span":
             return ends_of(only.when)
-        case (only,):
+        case (only,) if only.role not in ("until", "between"):
             return When(grain=only.when.grain, back=1), only.when
         case (a, b) if not (a.when.back and b.when.back):
             first, last = sorted((a.when, b.when), key=lambda each: each.start or "")
@@ -44,26 +47,23 @@ def change_plan(question: Question, moved: re.Match[str]) -> Plan | None:
     """Read a change, given the word for it."""
     if (ends := _ends(question)) is None:
         return None
-    word = question.draft[slice(*moved.span())]
-    rate = question.find(rf"<rate> (?:<of> ?)?{re.escape(moved[0])}|{re.escape(moved[0])} <rate>")
-    is_relative = (
-        rate
-        or word.find("<growth>")
-        or question.find(_IN_PERCENT + "(?! <of>| <point>)")
-        or question.find(ASKS_PERCENT)
-    )
-    operation: Operation = (
-        "relative-change" if is_relative and not question.find("<points>") else "change"
-    )
-    rest = question.undated().strike((rate or moved).span()).without(IN_POINTS)
-    rest = rest.without(rf"{ASKS_PERCENT}|(?:{_IN_PERCENT})(?! <of>)").without(HOW)
-    subject = (
-        rest.without(rf"<how>(?=[\W]*$)|(?:<during> )?{THE}<absolute>").of_any_unit().subject()
-    )
-    groups = moved.groupdict()
+    start, end = moved.span()
+    is_relative = question.draft[start:end].find("<growth>") or question.find(_IN_PERCENT)
+    if rate := question.draft[:start].find("<rate> (?:<of> ?)?$"):
+        start, is_relative = rate.start(), rate
+    elif rate := question.draft[end:].find("^ <rate>"):
+        end, is_relative = end + rate.end(), rate
+    direction: Direction | None = None
+    if either := question.draft[end:].find("^ <or> (?:<rose>|<fell>)"):
+        end += either.end()
+    elif moved.lastgroup in ("up", "down"):
+        direction = "up" if moved.lastgroup == "up" else "down"
+    rest = question.undated().strike((start, end)).without(IN_POINTS).without(_IN_PERCENT)
+    rest = rest.without(HOW).without(rf"<parted_verb>|<how>(?=\W*$)|(?:<during> )?{THE}<absolute>")
+    subject = rest.of_any_unit().subject()
     return Plan(
-        operation,
+        "relative-change" if is_relative and not question.find("<points>") else "change",
         tuple(replace(subject, when=each) for each in ends),
         question.draft.code,
-        direction="up" if groups.get("up") else "down" if groups.get("down") else None,
+        direction=direction,
     )

@@ -100,6 +100,6 @@ class Draft:
     def words(self) -> str:
         """What has not been struck, without the punctuation and small words at its ends."""
         edge = rf"[\s{STRUCK}?¿!.,:;]"
-        rest = self.without(rf"^(?:{edge}|(?:<article>|<auxiliary>|<of>)(?!-))++")
+        rest = self.without(rf"^(?:{edge}|(?:<article>|<auxiliary>|<of>|'s )(?!-))++")
         text = re.sub(rf"[{STRUCK}?¿]", " ", rest.text)
         return " ".join(text.split()).strip(" .,:;!").replace(" ,", ",")

@@ -15,6 +15,11 @@ from warehouse_crawler.language.plans import Plan
 from warehouse_crawler.language.vocabulary import written
 
 _WHICH = r"(?:<preposition> )?<which>"
+_HEAD = (
+    "(?:<day>|<week>|<month>|<quarter>|<year>|<places.country>|<places.place>|<places.region>"
+    "|<places.region_headings>|<places.county>|<places.county_headings>|<places.town>"
+    "|<places.town_headings>)"
+)
 _PERIODIC = ("day", "week", "month", "quarter", "year")
 
 
@@ -63,6 +68,9 @@ def _noun(question: Question, start: int, has_verb: bool = True) -> tuple[str, Q
     if not nouns:
         return "", question
     span = nouns[0].start, nouns[-1].end
+    # What narrows a kind of place or of period, as in "three coastal states", stays to be bound.
+    if head := rest[slice(*span)].find(rf"^{_HEAD}|{_HEAD}$"):
+        span = span[0] + head.start(), span[0] + head.end()
     return rest.text[slice(*span)], question.strike(span).without("<kind>")
 
 
@@ -108,7 +116,7 @@ def _ordered(question: Question, plan: Plan, is_fast: bool = False) -> list[Plan
             change.direction == "up" and len(question.dated) < 2 and question.find("<growth>")
         )
         return [*plans, computed] if is_published else [computed]
-    if share := question.find(r"<percent>(?= <of>)"):
+    if not question.find("<as_share>") and (share := question.find("<percent>(?= <of>)")):
         subject = question.strike(share.span()).subject()
         plans.append(replace(plans[0], subjects=(subject,), of="share"))
     return plans
@@ -120,7 +128,7 @@ def read_extreme(question: Question) -> list[Plan] | None:
         return None
     found, is_down = degree
     is_fast = bool(question.draft[slice(*found.span())].find("<fast>|<slow>"))
-    rest = question.strike(found.span()).without("<ever>")
+    rest = question.strike(found.span()).without("<ever>|<common>")
     plan = Plan(
         "extreme", (), rest.draft.code, direction="down" if is_down else "up", wants="label"
     )
@@ -143,7 +151,7 @@ def read_extreme(question: Question) -> list[Plan] | None:
     if over or question.find("<ever>") or (when and when.grain == "span"):
         return plans + _ordered(among, replace(plan, over=over, wants="amount"), is_fast)
     if which and which["is"]:
-        over, named = _noun(rest.without("<common>"), found.end(), has_verb=False)
+        over, named = _noun(rest, found.end(), has_verb=False)
         plans += _ordered(named, replace(plan, over=over), is_fast) if over else []
     return plans
 

@@ -84,7 +84,7 @@ def _by_position(run: list[Piece], draft: Draft, left: list[Piece]) -> list[Piec
     return alike[-1] if alike else []
 
 
-def _modifier(run: list[Piece], right: list[Piece], left: list[Piece]) -> list[Piece] | None:
+def _modifier(run: list[Piece], right: list[Piece], left: list[Piece]) -> list[Piece]:
     """Where the right side repeats a word, find what stands in a run's place beside that word."""
     for step, edge in ((1, run[-1]), (-1, run[0])):
         at = right.index(edge) + step
@@ -95,8 +95,11 @@ def _modifier(run: list[Piece], right: list[Piece], left: list[Piece]) -> list[P
             if twin.term.key == beside.term.key:
                 others = left[:place][::-1] if step > 0 else left[place + 1 :]
                 is_beside = others and (step < 0 or others[0].phrase == twin.phrase)
-                return others[:1] if is_beside and others[0].kind == run[0].kind else []
-    return None
+                if is_beside and others[0].kind == run[0].kind:
+                    return others[:1]
+                gap = twin.start if step > 0 else twin.end  # nothing stands there on the left
+                return [twin._replace(start=gap, end=gap)]
+    return []
 
 
 def _filled(left: Draft, right: Draft, shares: bool) -> tuple[str, str]:
@@ -120,13 +123,12 @@ def _filled(left: Draft, right: Draft, shares: bool) -> tuple[str, str]:
     for at, run in enumerate(_runs(new)):
         other = _sibling(run, free)
         if not other and at == 0:
-            found = _modifier(run, theirs, mine)
-            other = _by_position(run, left, free) if found is None else found
+            other = _modifier(run, theirs, mine) or _by_position(run, left, free)
         if not other:
             (both if at else own).append(f"{run[0].lead} {_text(right, run)}")
             continue
         free = [each for each in free if each not in other]
-        if shares and run[0].kind == other[0].kind == "word":
+        if shares and run[0].kind == other[0].kind == "word" and other[0].start < other[0].end:
             opposite = [n for n, each in enumerate(run, 1) if clash(each.term, other[0].term)]
             length = opposite[0] if opposite else len(other)
             both.append(_text(right, run[length:]))
@@ -134,7 +136,11 @@ def _filled(left: Draft, right: Draft, shares: bool) -> tuple[str, str]:
         swaps.append((other[0].start, other[-1].end, _text(right, run)))
     second = left.text
     for start, end, words in sorted(swaps, reverse=True):
-        second = second[:start] + words + second[end:]
+        second = (
+            " ".join((second[:start], words, second[end:]))
+            if start == end
+            else second[:start] + words + second[end:]
+        )
     return " ".join((left.text, *both)), " ".join((second, *own, *both))
 
 

@@ -26,7 +26,7 @@ _ASKS_NO_AMOUNT = (
 
 
 def read_question(text: str) -> list[Plan]:
-    """Return the readings of a question, the likeliest first; none if no figure could answer it.
+    """Return the readings of a question, the likeliest first.
 
     A word that is not read as an operator or a period stays among a subject's words, where no
     table will account for it.
@@ -36,6 +36,8 @@ def read_question(text: str) -> list[Plan]:
     plans = next(found, None)
     if plans is None:
         plans = [question.lookup()]
+    if arithmetic.asks_truth(question) and not question.find("<or>"):
+        plans = [each for each in plans if each.wants == "truth"]
     if question.find(_ASKS_NO_AMOUNT):
         plans = [each for each in plans if each.wants == "label" or each.operation == "rank"]
-    return [each for at, each in enumerate(plans) if each not in plans[:at]]
+    return [each for at, each in enumerate(plans) if each not in plans[:at]] or [question.refusal()]

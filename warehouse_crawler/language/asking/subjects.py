@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from warehouse_crawler.language.asking.drafts import GAP, Draft, spoken_codes
-from warehouse_crawler.language.asking.whens import Dated, find_whens, stretch
+from warehouse_crawler.language.asking.whens import Dated, find_whens, month_names, stretch
 from warehouse_crawler.language.plans import Plan, Subject, When
 from warehouse_crawler.language.vocabulary import Language
 
@@ -16,10 +16,15 @@ ASKS_PERCENT = (
     rf"(?:<preposition> |<how> )?(?:<what>|<how_much>|<how_many>) (?:<of> )?(?:<auxiliary> )?{THE}"
     r"<percent>(?! <point>)"
 )
+# "By what percent?" asks for a relative change; "what was the share of...?" does not.
+BY_PERCENT = (
+    r"(?:<preposition> |<how> )?(?:<what>|<how_much>|<how_many>) (?:<of> )?<percent>(?! <point>)"
+)
 _UNIT = "(?:<units.measures>|<units.currency>|<percent>|<uncounted>)"
 _FRAME = "<polite>|<yes_no>|<how_many>|<how_much>|<what>|<latest>"
 _TELLING = (
-    "<article>|<auxiliary>|<preposition>|<and>|<than>|<which>|<how_many>|<how_much>|<when>|<since>"
+    "<yes_no>|<how_many>|<how_much>|<article>|<auxiliary>|<preposition>|<and>|<than>|<which>"
+    "|<when>|<where>|<who>|<since>|<between>|<quarter>|<week>|<end>"
 )
 
 
@@ -27,7 +32,8 @@ def language_in(text: str) -> str:
     """Return the language whose question words and small words fill most of a text."""
 
     def evidence(code: str) -> int:
-        return sum(len(found[0]) for found in Draft.of(text, code).find_all(_TELLING))
+        found = Draft.of(text, code).find_all(f"{_TELLING}|{month_names(code)} \\d")
+        return sum(len(each[0]) for each in found)
 
     return max(spoken_codes(), key=evidence)
 
@@ -83,10 +89,12 @@ class Question:
 
     def lookup(self) -> Plan:
         """Return the plain reading, in which no word is taken for an operator."""
-        subject = self.subject()
-        if subject.when and subject.when.back:  # with no other period to count back from
-            subject = replace(subject, words=f"{subject.words} {subject.when.text}", when=None)
-        return Plan("lookup", (subject,), self.draft.code)
+        dated = tuple(each for each in self.dated if not each.when.back)
+        return Plan("lookup", (replace(self, dated=dated).subject(),), self.draft.code)
+
+    def refusal(self) -> Plan:
+        """Return a plan that no figure answers: it wants a truth, and has nothing to compare."""
+        return replace(self.lookup(), operation="comparison", wants="truth")
 
 
 def _unit_kind(draft: Draft) -> str | None:

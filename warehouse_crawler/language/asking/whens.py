@@ -20,7 +20,7 @@ _NOUNS: tuple[Grain, ...] = ("half", "quarter", "month", "week", "day", "year")
 _NOUN = "(?:{})".format("|".join(f"<{each}>" for each in _NOUNS))
 _PER_YEAR = {"half": 2, "quarter": 4, "month": MONTHS}
 _COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
-_ROLES = ("since", "between", "start_from", "against", "to", "and")
+_ROLES = ("since", "between", "start_from", "against", "until", "to", "and")
 _THE = "(?:<article> ?)?"
 _BEFORE_MONTH = "(?:<preposition>|<between>|<and>|<than>|<since>|<or>|<against>|<to>|-) ?$"
 _OF = rf",? (?:(?:<of>|<during>) ?)?{_THE}"
@@ -47,7 +47,7 @@ class Dated:
 
     when: When
     span: tuple[int, int]
-    role: str = ""  # "since", "between", "start_from", "against", "to", "and"; or none
+    role: str = ""  # "since", "between", "start_from", "against", "until", "to", "and"
 
 
 @cache
@@ -55,10 +55,14 @@ def _months(code: str) -> dict[str, int]:
     return {k.rstrip("."): v for k, v in language_of(code).numbered("periods.months").items()}
 
 
+def month_names(code: str) -> str:
+    return rf"{any_of(_months(code))}\.?"
+
+
 @cache
 def _dates(code: str) -> str:
     """Return the template of a date: a part of a year, a year, or both."""
-    month = rf"{any_of(_months(code))}\.?"
+    month = month_names(code)
     part = (
         rf"<first> (?P<run>{_COUNT}) <month>"
         rf"|(?P<nth>{_NTH})[- ](?P<noun><half>|<quarter>|<month>)"
@@ -154,6 +158,8 @@ def _led(draft: Draft, when: When, start: int, end: int) -> Dated:
     lead = draft[:start].find(rf"(?:(?:{roles}|(?P<dash>-)) ?)?(?:(?:<during>|<of>) ?)?{_THE}$")
     assert lead  # every part of it is optional
     role = "to" if lead["dash"] else next((each for each in _ROLES if lead[each]), "")
+    if role in ("between", "start_from") and (now := draft[end:].find("^ (?:<and>|<to>) <now>")):
+        role, end = "since", end + now.end()
     return Dated(when, (lead.start(), end), role)
 
 
@@ -196,9 +202,14 @@ def stretch(dated: list[Dated]) -> When | None:
         return dated[0].when if len(dated) == 1 else None
     first, last = dated[0].when, dated[-1].when
     if len(dated) == 1:
+        if dated[0].role in ("until", "between", "against"):  # the other period is missing
+            return None
         is_open = dated[0].role == "since"
         return When(first.text, start=first.start, grain="span") if is_open else first
-    is_run = dated[1].role == "to" or (dated[0].role, dated[1].role) == ("between", "and")
+    is_run = dated[1].role in ("to", "until") or (dated[0].role, dated[1].role) == (
+        "between",
+        "and",
+    )
     if len(dated) > 2 or not is_run or str(first.start) > str(last.start):
         return None
     period = f"{first.period}/{last.period}"
