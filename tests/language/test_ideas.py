@@ -27,6 +27,8 @@ from warehouse_crawler.language.vocabulary import known_codes
         ("GDP per head|PIB par habitant|BIP je Einwohner|gdpPerCapita", "gdp per_capita"),
         ("Durchschnittsalter|Edad media|âge moyen", "mean age"),
         ("Gaspreise|prix du gaz", "gas price"),
+        ("Treibhausgasemissionen|greenhouse gas emissions", "ghg emission"),
+        ("Familien|familles", "family"),
         ("Salariés|employees", "employee"),
         ("Salaries|salaires", "wage"),
         ("No. of girls|Girls (no.)|nombre de filles", "number female"),
@@ -85,7 +87,9 @@ def test_every_idea_that_is_named_has_english_words():
 
 
 def test_totals_are_told_from_labels_that_say_more():
-    totals = "Total|Both sexes|All industries|Ensemble|Insgesamt|Todas las edades|Total (thousands)"
+    totals = (
+        "Total1|Men and women|All industries|Ensemble|Insgesamt|Todas las edades|Total (thousands)"
+    )
     others = "All other industries|Total fertility rate|All women|Total exports|All under 18|Men|"
     assert [label for label in totals.split("|") if not is_total(label)] == []
     assert [label for label in others.split("|") if is_total(label)] == []
@@ -98,6 +102,7 @@ def test_totals_are_told_from_labels_that_say_more():
         ("under 18|kids|moins de 18 ans|unter 18-Jährige|menores de 18 años|aged 0–17", (0, 17)),
         ("15-24|15 bis unter 25 Jahre|de 15 à 24 ans|15- to 24-year-olds|Y15-24", (15, 24)),
         ("15- bis 24-Jährige|aged between 15 and 24 in 2020|15 to 24 years", (15, 24)),
+        ("women in their 20s|for 20-29 year olds", (20, 29)),
         ("aged 40|40-year-olds|40 ans", (40, 40)),
         ("2015-16|over 50 employees|40|under 15 hours|in the last 5 years|£15-24|24-15", None),
     ],

@@ -10,6 +10,7 @@ asks a :class:`Language`.
     period_in("3e trimestre 2023", language=language)
 
 `words` folds and splits text. `numbers`, `periods`, `units` and `marks` each read one thing.
+`ideas` says what words mean, by looking them up in the `lexicon`, and `ages` reads ranges of ages.
 For comparing texts there are `stems`, `terms`, `places`, `spans` and `editions`; `sentences` and
 `quantities` read questions and claims.
 """

@@ -24,7 +24,7 @@ _FORMS = (
     (rf"(?:<ages.over>|>=?|≥)[- ]*(?:<ages.aged> )?{_LOW}{_YEARS}", 0),
     (rf"(?P<single>){_LOW}{_YEARS}", 0),
 )
-_SAYS_AGE = r"<ages.years>|<ages.aged>|\d'?s\b|\+"
+_ONLY_AGE = r"<ages.old>|<ages.aged>|\d'?s\b|\+"  # "years" may be a duration instead
 _LEAD = r"(?:<ages.aged>:? ?)?(?:<ages.lead> )?"
 
 
@@ -72,6 +72,8 @@ def _ages(found: re.Match[str], shift: int) -> Ages | None:
     parts = found.groupdict()
     low = int(parts.get("low", 0))
     high = low if "single" in parts else int(parts["high"]) + shift if "high" in parts else None
+    if "single" in parts and re.search(r"\d'?s$", found[0]):  # "in their 20s"
+        return Ages(low, low + 9) if low % 10 == 0 and ANY.has("ages.their", found.string) else None
     return Ages(low, high) if low <= (OLDEST if high is None else high) <= OLDEST else None
 
 
@@ -79,9 +81,11 @@ def _is_age(found: re.Match[str]) -> bool:
     before, after = found.string[: found.start()], found.string[found.end() :]
     if ANY.pattern(r"[- ]*<ages.other_units>").match(after):
         return False
-    if ANY.pattern(r"<ages.durations> ?$").search(before):
+    if ANY.pattern(_ONLY_AGE).search(found[0]):
+        return True
+    if ANY.pattern(r"<ages.durations>[- ]?$").search(before):
         return False
-    if ANY.pattern(_SAYS_AGE).search(found[0]):
+    if ANY.has("ages.years", found[0]):
         return True
     if "single" in found.groupdict():
         return False

@@ -42,7 +42,7 @@ Weight = Literal["stop", "light", "content"]
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTER}+?(?<=[a-z]{{2}})(?=[A-Z][a-z])|{_LETTER}+|[%€$£]")
 _BREAK = re.compile(r"[,;:()\[\]|>?!]")  # no phrase runs across one of these
-_ASIDE = re.compile(r"\(\w{1,2}\)|\[[^\]]*\]")  # the mark of a footnote
+_ASIDE = re.compile(r"\(\w{1,2}\)|\[[^\]]*\]|(?<=[a-z])\d\b")  # the mark of a footnote
 
 
 class Term(NamedTuple):
@@ -197,7 +197,7 @@ def is_total(label: str) -> bool:
     terms = [term for term in _terms(_ASIDE.sub(" ", label), ANY) if term.weight != "stop"]
     content = [term for term in terms if term.weight == "content"]
     if not any("total" in term.ideas for term in terms):
-        return bool(terms) and all(term.ideas == {"person"} for term in terms)
+        return {tuple(term.ideas) for term in terms} in ({("person",)}, {("female",), ("male",)})
     ideas = {idea for term in content for idea in term.ideas}
     if any(map(is_qualifier, ideas)) or "other" in ideas or age_of(label):
         return False

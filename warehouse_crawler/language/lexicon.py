@@ -42,6 +42,12 @@ def _accented(word: str) -> str:
     return singular(unicodedata.normalize("NFC", word))
 
 
+def _base(word: str) -> str:
+    """Return a word's key as it is spelt before an ending: appli-ed, Famili-en."""
+    key = key_of(word)
+    return f"{key[:-1]}i" if key.endswith("y") else key
+
+
 def _section(code: str) -> dict[str, str]:
     return written(code).get("ideas", {})
 
@@ -93,7 +99,7 @@ def _uninflected(code: str) -> Callable[[str], str]:
     """Return a function that drops an ending. A stemmer would take "important" for "import"."""
     endings = "|".join(split_phrases(_section(code).get("endings", "")))
     ending = re.compile(f"(?<=.{{{_SHORTEST_BASE}}})(?:{endings})$")
-    return lru_cache(maxsize=200_000)(lambda word: ending.sub("", key_of(word), count=1))
+    return lru_cache(maxsize=200_000)(lambda word: ending.sub("", _base(word), count=1))
 
 
 class _Index:
@@ -108,14 +114,15 @@ class _Index:
         self.phrases: dict[Words, Ideas] = {}
         self.reach: dict[str, int] = {}  # the length of the longest phrase that a word begins
         for words, ideas in _entries(code):
-            forms = tuple(map(form, words))
-            self.phrases[forms] = ideas if self.phrases.get(forms, ideas) == ideas else NONE
-            self.reach[forms[0]] = max(len(forms), self.reach.get(forms[0], 0))
+            # What looks like an ending may belong to the word: Emission, Emission-en.
+            for forms in {tuple(map(each, words)) for each in (form, _base if loose else form)}:
+                self.phrases[forms] = ideas if self.phrases.get(forms, ideas) == ideas else NONE
+                self.reach[forms[0]] = max(len(forms), self.reach.get(forms[0], 0))
 
     def longest(self, words: Words, at: int) -> tuple[Ideas, int]:
         forms = tuple(map(self.form, words[at : at + self.reach.get(self.form(words[at]), 0)]))
         for length in range(len(forms), 0, -1):
-            is_bare = self.loose and length == 1 and forms[0] == key_of(words[at])
+            is_bare = self.loose and length == 1 and forms[0] == _base(words[at])
             if not is_bare and (ideas := self.phrases.get(forms[:length])):
                 return ideas, length
         return NONE, 0
@@ -160,9 +167,11 @@ class Lexicon:
 
     def compound(self, word: str) -> Ideas:
         """Return the ideas of a word made wholly of listed words: Arbeitslosen-quote."""
-        if not 2 * _SHORTEST_BASE <= len(word) <= _LONGEST_COMPOUND or key_of(word) in _speakers():
+        if not 2 * _SHORTEST_BASE <= len(word) <= _LONGEST_COMPOUND:
             return NONE
-        return next(filter(None, (_parts(word, code) for code in self._joining)), NONE)
+        speakers = _speakers().get(key_of(word))
+        codes = (code for code in self._joining if not speakers or code in speakers)
+        return next(filter(None, (_parts(word, code) for code in codes)), NONE)
 
 
 @lru_cache(maxsize=200_000)
