@@ -15,7 +15,7 @@ from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, BY_PERCENT,
 from warehouse_crawler.language.plans import Operation, Plan, Subject
 from warehouse_crawler.language.vocabulary import language_of
 
-_NO_NUMBER = rf"(?! ?{THE}[$€£]?\d)"
+_NO_NUMBER = rf"(?! ?{THE}(?:[$€£]?\d|<half>))"
 _ASKS = "<what>|<how_much>|<how_many>|<times>|<who>|<where>|<when>|<why>"
 # Unless it has one of these, a word such as "falls" or "change" may be a part of the subject.
 _ASKS_CHANGE = (
@@ -49,10 +49,10 @@ def _sides_by_date(question: Question) -> tuple[Question, Question] | None:
     return None
 
 
-def _pairs(operation: Operation, code: str, *sides: Question) -> list[Plan]:
+def _pairs(operation: Operation, code: str, *sides: Question, start: int = 0) -> list[Plan]:
     frame = f"<times>|{IN_POINTS}|{BY_PERCENT}|<during> <relative_change>(?! <of>)(?: <terms>)?"
     left, right = (each.without(frame).without(HOW).of_any_unit() for each in sides)
-    return [Plan(operation, pair, code) for pair in read_pair(left, right)]
+    return [Plan(operation, pair, code) for pair in read_pair(left, right, start)]
 
 
 def _compared(question: Question) -> tuple[tuple[Question, Question], bool] | None:
@@ -66,6 +66,11 @@ def _compared(question: Question) -> tuple[tuple[Question, Question], bool] | No
             return _sides(rest, than.span()), degree[1]
         if sides := _sides_by_date(rest):
             return sides, degree[1]
+    # In "how many times richer than", the adjective stays to be bound.
+    if question.find("<times>") and (
+        than := question.find(rf"(?:<than>|<as>|<that>(?= <preposition>)){_NO_NUMBER}")
+    ):
+        return _sides(question, than.span()), False
     beyond = question.find(rf"(?<=[\w{DATE}] )(?>(?P<down><below>)|<above>){_NO_NUMBER}")
     if beyond and (
         asks_truth(question, True)
@@ -83,7 +88,7 @@ def read_comparison(question: Question) -> list[Plan] | None:
     if movement_in(question) and not question.find("<growth>"):
         return []  # one change against another is no plan
     code = question.draft.code
-    if asks_truth(question, True):
+    if not question.find(rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|^\W*(?:<what>|<how>)"):
         plans = _pairs("comparison", code, *sides)
         return [replace(x, direction="down" if is_down else "up", wants="truth") for x in plans]
     operation: Operation = "ratio" if question.find("<times>") else "difference"
@@ -102,11 +107,11 @@ def read_difference(question: Question) -> list[Plan] | None:
         question.strike(named.span()),
         " <ratio_to> " if named["ratio"] else "<against>|<unlike>",
     )
-    between = rest.find("<between>")
+    between, start = rest.find("<between>"), 0
     if movement_in(question) and not question.find("<growth>"):
         return None  # "how did the pay gap change?"
     if between and (found := rest.find(" <and> ", between.end())):
-        sides = _sides(rest.strike(between.span()), found.span())
+        sides, start = _sides(rest.strike(between.span()), found.span()), between.end()
     elif found := rest.find(joint, named.end()):
         sides = _sides(rest, found.span())
     elif by_date := _sides_by_date(rest):
@@ -115,7 +120,9 @@ def read_difference(question: Question) -> list[Plan] | None:
         return [change] if (change := change_plan(question, named)) else None
     else:
         return None
-    plans = _pairs("ratio" if named["ratio"] else "difference", question.draft.code, *sides)
+    plans = _pairs(
+        "ratio" if named["ratio"] else "difference", question.draft.code, *sides, start=start
+    )
     return plans if question.find("<compare>") else [question.lookup(), *plans]
 
 
@@ -152,6 +159,14 @@ def read_truth(question: Question) -> list[Plan] | None:
     return [replace(bound.rest.refusal(), direction=bound.direction, threshold=bound.value)]
 
 
+def _places(draft: Draft) -> list[str]:
+    """Return the names that say where: "in Kent"."""
+    names = (each for each in pieces_of(draft) if each.kind == "name")
+    return [
+        draft.text[x.start : x.end] for x in names if Draft.of(x.lead, draft.code).find("<located>")
+    ]
+
+
 def _may_lie_in(part: Draft, whole: Draft) -> bool:
     """Whether the place that a part names may be inside that of the whole, and stand for it."""
     inner, outer = (
@@ -160,16 +175,15 @@ def _may_lie_in(part: Draft, whole: Draft) -> bool:
     )
     if inner and outer:
         return any(contains(a, b) for a in outer for b in inner)
-    return any(each.kind == "name" for each in pieces_of(part))
+    return bool(_places(part))
 
 
 def _shares(part: Draft, whole: Draft, question: Question, is_within: bool) -> list[Plan]:
     """Set a part against its whole. A place that only locates the question belongs to both."""
     mine, theirs = pieces_of(part), pieces_of(whole)
     names = [each for each in theirs if each.kind == "name"]
-    places = [x for x in mine if x.kind == "name" and Draft.of(x.lead, part.code).find("<located>")]
     has_more = any(x.kind != "name" and x.term.weight == "content" for x in mine)
-    shared = [part.text[x.start : x.end] for x in places if has_more and not names]
+    shared = _places(part) if has_more and not names else []
     if is_within:
         parts = [f"{whole.words} {part.words}"]
         if names and _may_lie_in(part, whole):
@@ -181,7 +195,7 @@ def _shares(part: Draft, whole: Draft, question: Question, is_within: bool) -> l
             else [whole.text[x.start : x.end] for x in names]
         )
         parts = [" ".join((part.words, *lent))]
-    when = question.subject().when
+    when = question.lookup().subjects[0].when
     total = Subject(" ".join((whole.words, *shared)), when)
     return [Plan("share", (Subject(each, when), total), part.code) for each in parts]
 
@@ -201,7 +215,11 @@ def _verb_in(draft: Draft, start: int) -> tuple[int, int] | None:
 
 def read_share(question: Question) -> list[Plan] | None:
     """Read "what share of W was X?", "X as a share of W" and "X's share of W"."""
-    draft = question.undated().draft if question.subject().when else question.draft
+    draft = (
+        question.undated().draft
+        if (when := question.subject().when) and when.start
+        else question.draft
+    )
     plans = [question.lookup()]
 
     def side(start: int, end: int | None = None) -> Draft:
@@ -222,8 +240,11 @@ def read_share(question: Question) -> list[Plan] | None:
     is_direct = not draft[slice(*asks.span())].find("<auxiliary>")
     if is_direct and not draft[slice(*asks.span())].find("<percent>"):
         plans = [replace(question.strike(asks.span()), unit_kind="percent").lookup()]
-    verb = draft.find(rf"(?<=[\w{STRUCK}] )(?:<makes_up>|<auxiliary>|<relative>)", asks.end() + 1)
-    cut = verb.span() if verb else _verb_in(draft, asks.end()) if is_direct else None
+    verbs = draft.find_all(rf"(?<=[\w{STRUCK}] )(?:<makes_up>|<auxiliary>|<relative>)")
+    # A single letter with an accent is another word: "à" is not "a".
+    spans = (x.span() for x in verbs if len(x[0]) > 1 or draft.text[x.start()] == x[0])
+    verb = next((span for span in spans if span[0] > asks.end()), None)
+    cut = verb if verb else _verb_in(draft, asks.end()) if is_direct else None
     if cut:
         whole = Draft.of(lead + side(asks.end(), cut[0]).text, draft.code)
         return plans + _shares(side(cut[1]), whole, question, True)

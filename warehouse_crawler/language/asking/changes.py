@@ -6,12 +6,12 @@ import re
 from dataclasses import replace
 
 from warehouse_crawler.language.asking.bounds import Direction
-from warehouse_crawler.language.asking.subjects import BY_PERCENT, THE, Question
+from warehouse_crawler.language.asking.subjects import BY_PERCENT, SCALE, THE, Question
 from warehouse_crawler.language.asking.whens import ends_of
 from warehouse_crawler.language.plans import Plan, When
 
 MOVED = r"(?P<up><rose>|<rose_particle>(?=\W*$))|(?P<down><fell>|<fell_particle>(?=\W*$))|<changed>"
-HOW = r"(?:<how> )?(?:<how_much>|<how_many>)|^\W*+(?!<how_much>|<how_many>)<how>"
+HOW = rf"(?:<how> )?(?:<how_many>(?: {SCALE})?|<how_much>)|^\W*+(?!<how_much>|<how_many>)<how>"
 IN_POINTS = "(?:<preposition> )?<points>"
 _IN_PERCENT = (
     rf"{BY_PERCENT}|(?:<during> )?(?:<terms> )?<relative_change>(?: <terms>)?(?! <of>| <point>)"

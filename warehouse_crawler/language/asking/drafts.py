@@ -19,7 +19,7 @@ from warehouse_crawler.language.vocabulary import (
 
 STRUCK = "\x00"  # in place of each letter that has been read
 GAP = rf"[\s{STRUCK}]*"
-_KEY = re.compile(r"(?<!\?P)<([a-z_.]+)>")
+_KEY = re.compile(r"(?<!\?P)<([a-z][\w.]*)>")
 
 
 @cache

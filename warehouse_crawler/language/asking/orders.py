@@ -9,7 +9,7 @@ from warehouse_crawler.language.asking.bounds import threshold_in
 from warehouse_crawler.language.asking.changes import change_plan, movement_in
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list
-from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, DATE, THE, Question
+from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.asking.whens import grain_of
 from warehouse_crawler.language.plans import Plan
 from warehouse_crawler.language.vocabulary import written
@@ -20,6 +20,7 @@ _HEAD = (
     "|<places.region_headings>|<places.county>|<places.county_headings>|<places.town>"
     "|<places.town_headings>)"
 )
+_LONGEST_ITEM = 3  # words; more between two commas is a clause, and no alternative
 _PERIODIC = ("day", "week", "month", "quarter", "year")
 
 
@@ -32,8 +33,8 @@ def _degree(question: Question, *ends: tuple[str, str]) -> tuple[re.Match[str], 
         (each, is_down)
         for pair in ends
         for is_down, key in zip((False, True), pair, strict=True)
-        for each in question.draft.without("<latest>").find_all(
-            rf"(?><{key}>)(?! (?:<than> |<of> )?\d)"
+        for each in question.draft.without("<latest>|<how_much>").find_all(
+            rf"(?:<by_far> )?(?><{key}>)(?! (?:<than> |<of> )?\d)"
         )
     ]
     return min(found, key=lambda each: (each[0].start(), -each[0].end()), default=None)
@@ -106,7 +107,7 @@ def _ordered(question: Question, plan: Plan, is_fast: bool = False) -> list[Plan
         is_down = (plan.direction == "down") != (change.direction == "down")
         computed = replace(
             plans[0],
-            subjects=change.subjects,
+            subjects=tuple(replace(x, words=x.words or plan.over) for x in change.subjects),
             of="relative-change" if is_fast else change.operation,
             direction="down" if is_down else "up",
         )
@@ -124,7 +125,10 @@ def _ordered(question: Question, plan: Plan, is_fast: bool = False) -> list[Plan
 
 def read_extreme(question: Question) -> list[Plan] | None:
     """Read "which state had the most...?", "when did ... peak?", "what was the highest...?"."""
-    if not (degree := _degree(question, ("most", "least"), ("fast", "slow"))):
+    degree = _degree(question, ("most", "least"), ("fast", "slow"))
+    if not degree and question.find(rf"^\W*{_WHICH} (?!<auxiliary>)"):  # "which sex earned more?"
+        degree = comparative_in(question)
+    if not degree:
         return None
     found, is_down = degree
     is_fast = bool(question.draft[slice(*found.span())].find("<fast>|<slow>"))
@@ -135,12 +139,16 @@ def read_extreme(question: Question) -> list[Plan] | None:
     if asks := rest.find(r"^\W*(?:(?P<when><when>)|<where>|<who>)"):
         over, rest = (periodic_in if asks["when"] else _among)(rest.strike(asks.span()))
         return _ordered(rest, replace(plan, over=over or ("" if asks["when"] else "area")), is_fast)
-    which = rest.find(rf"{_WHICH}(?P<is> <auxiliary>)?")
+    which = rest.find(rf"{_WHICH}(?P<is> <auxiliary>)?|^(?P<name><name_it>)")
     if which and not rest.find(ASKS_PERCENT):
         over, named = _noun(rest, which.end())
         clause = rest.before(found.start()).after(which.end())
-        if over and over in clause.draft.text and (not which["is"] or clause.find("<relative>")):
-            named = named.without("<relative>") if which["is"] else named
+        if (
+            over
+            and over in clause.draft.text
+            and (which.lastgroup is None or clause.find("<relative>"))
+        ):
+            named = named.without("<relative>") if which.lastgroup else named
             return _ordered(named.strike(which.span()), replace(plan, over=over), is_fast)
     # "The minimum wage" and "the highest qualification" are published under those words.
     plans = [question.lookup()]
@@ -170,8 +178,18 @@ def read_rank(question: Question) -> list[Plan] | None:
 def read_count(question: Question) -> list[Plan] | None:
     """Read "how many states were above 5%?", which may also name a published class."""
     asks = question.find("(?:<preposition> )?<how_many>")
-    if not asks or not (bound := threshold_in(question)):
+    if not asks:
         return None
+    if not (bound := threshold_in(question)):
+        # "How many regions grew?" counts the changes that are above zero.
+        head, moved = question.draft[asks.end() :].find(f"^ {_HEAD}"), movement_in(question)
+        if not head or not moved:
+            return None
+        change = change_plan(question.strike((asks.start(), asks.end() + head.end())), moved)
+        over = question.draft.text[asks.end() : asks.end() + head.end()].strip()
+        if not change or not change.direction or _over(question, over) in _PERIODIC:
+            return []
+        return [replace(change, operation="count", over=over, of="change", threshold=0)]
     over, rest = _noun(bound.rest, asks.end())
     if not over or question.draft[asks.end() :].find(r"^ \w+ (?:<over>|<under>) "):  # an age
         return None
@@ -193,6 +211,21 @@ def _choices_last(question: Question) -> Question:
     return Question.of(f"{stem}, {one} {either} {other}", question.draft.code)
 
 
+def _marks_before(question: Question, start: int, end: int) -> list[tuple[int, int]]:
+    """Return the mark that opens a list of alternatives, and the commas within it."""
+    marks = [
+        x.span() for x in question.draft.find_all(r"[,:?](?!\d{3}) ?") if start <= x.start() < end
+    ]
+    kept = marks[-1:]
+    for mark in reversed(marks[:-1]):
+        item = question.draft[mark[1] : kept[0][0]]
+        is_item = len(item.text.split()) <= _LONGEST_ITEM and not item.find("<and>|<preposition>")
+        if not is_item or question.draft.text[kept[0][0]] != ",":
+            break
+        kept.insert(0, mark)
+    return kept
+
+
 def read_choice(question: Question) -> list[Plan] | None:
     """Read "which had more, A or B?"."""
     question = _choices_last(question)
@@ -201,23 +234,21 @@ def read_choice(question: Question) -> list[Plan] | None:
     if not degree or not either or degree[0].end() > either[0].start():
         return None
     found, is_down = degree
-    if question.find(r"<than>(?! \d)", found.end()):
+    if question.find(r"<than>(?! \d)", found.end()) or question.find(f"<how_many>|{ASKS_PERCENT}"):
         return None
+    marks = _marks_before(question, found.end(), either[0].start())
     rest = question.of_any_unit().strike(found.span())
     if which := rest.find(rf"(?P<which>{_WHICH})|<who>|<where>|<when>"):
         # In "which exported more", the one word after "which" is a verb and not a kind.
         if which["which"] and rest.draft[which.end() :].find(
             r"^ (?!<auxiliary>)\w+ (?!<article>)\w"
         ):
+            if not marks:  # the "or" is a part of the subject
+                return None
             rest = _noun(rest, which.end())[1]
         rest = rest.strike(which.span())
-    commas = [
-        each.span()
-        for each in rest.draft.find_all(rf"[,:] (?!{DATE}+,)")
-        if found.end() <= each.start() < either[0].start()
-    ]
-    separators = [*commas[1:], either[0].span()]
-    options = _options(rest, [*commas[:1], *separators] if commas else separators)
+    separators = [*marks[1:], either[0].span()]
+    options = _options(rest, [*marks[:1], *separators])
     moved = movement_in(rest)
     return [
         Plan(
@@ -229,7 +260,7 @@ def read_choice(question: Question) -> list[Plan] | None:
             of="change" if moved and not rest.find("<growth>") else "lookup",
             wants="label",
         )
-        for subjects in read_list(rest, separators)
+        for subjects in read_list(rest, separators, marks[0][1] if marks else 0)
     ]
 
 

@@ -39,20 +39,34 @@ def pieces_of(draft: Draft) -> list[Piece]:
         start, end, plain = term.start, term.end, draft.plain[term.start : term.end]
         place = next((each for each in places if each[0] <= start < each[1]), None)
         is_small = term.weight == "stop" or pattern(draft.code, _SMALL).fullmatch(plain)
-        if text[reached:start].strip(" -"):
+        between, reached = text[reached:start], end
+        if between.strip(" -"):
             lead, phrase = "", phrase + 1
-        reached = end
-        if is_small and not place:
+        if is_small and not place and between != "-":
             is_lead = pattern(draft.code, "<preposition>").fullmatch(plain)
             lead = plain if is_lead else lead if draft[start:end].find("<article>") else ""
             phrase += 1
             continue
         is_name = place or (names_have_capitals and start and term.text.istitle())
         kind: Kind = "name" if is_name else "number" if re.search(r"\d", plain) else "word"
-        if pieces and kind != "word" and (pieces[-1].kind, pieces[-1].phrase) == (kind, phrase):
-            start = pieces.pop().start
-        pieces.append(Piece(start, end, kind, term, lead, phrase))
+        piece = Piece(start, end, kind, term, lead, phrase)
+        if pieces and _goes_on(pieces[-1], piece, draft):
+            last = pieces.pop()
+            kind, phrase = kind if last.kind == "word" else last.kind, last.phrase
+            piece = last._replace(end=end, kind=kind, term=term)
+        pieces.append(piece)
     return pieces
+
+
+def _goes_on(last: Piece, piece: Piece, draft: Draft) -> bool:
+    """Whether two pieces are one: "New York", "non-residents", "aged 25 to 44"."""
+    between = draft[last.end : piece.start]
+    if last.kind == piece.kind == "number":
+        return bool(between.find(r"^[- ]*(?:<to>|<and>)?[- ]*$"))
+    if {last.kind, piece.kind} == {"number", "word"} and between.text in (" ", "-"):
+        word = last if last.kind == "word" else piece
+        return between.text == "-" or bool(draft[word.start : word.end].find("^<age>$"))
+    return between.text == "-" or (last.kind == piece.kind == "name" and between.text == " ")
 
 
 def _runs(pieces: list[Piece]) -> list[list[Piece]]:
@@ -65,6 +79,8 @@ def _text(draft: Draft, run: list[Piece]) -> str:
 
 def _sibling(run: list[Piece], left: list[Piece]) -> list[Piece]:
     """Find what a run stands against by its kind: another place, number, or an opposite."""
+    if twins := [x for x in left if x.term.key == run[0].term.key and x.kind != "number"]:
+        return twins[-1:]  # "residents" and "non-residents"
     if run[0].kind == "word":
         alike = [x for x in left if any(clash(x.term, each.term) for each in run)]
     else:
@@ -105,67 +121,78 @@ def _modifier(run: list[Piece], right: list[Piece], left: list[Piece]) -> list[P
 def _filled(left: Draft, right: Draft, shares: bool) -> tuple[str, str]:
     """Put each new phrase of the right side in the place of its counterpart on the left.
 
-    A phrase with no counterpart belongs to both sides. With *shares*, so do the words by which
-    one phrase is longer than its counterpart: "urban and rural population".
+    A last phrase with no counterpart belongs to both sides. With *shares*, so do the words by
+    which one phrase is longer than its counterpart: "urban and rural population".
     """
     mine, theirs = pieces_of(left), pieces_of(right)
-    said = {_text(left, [each]).lower() for each in mine}
-    new = [each for each in theirs if _text(right, [each]).lower() not in said]
+    new, free = _unsaid(right, left), _unsaid(left, right)
     if theirs and not new:  # "youth unemployment in Spain than unemployment"
-        names = (_text(left, [x]) for x in mine if x.kind == "name" and len(theirs) < len(mine))
+        names = (_text(left, [each]) for each in free if each.kind == "name")
         return left.text, " ".join((right.text, *names))
-    free = [
-        x
-        for x in mine
-        if not any(_text(left, [x]).lower() == _text(right, [y]).lower() for y in theirs)
-    ]
+    repeated = max((each.start for each in theirs if each not in new), default=-1)
     swaps, own, both = [], [], []
     for at, run in enumerate(_runs(new)):
         other = _sibling(run, free)
         if not other and at == 0:
             other = _modifier(run, theirs, mine) or _by_position(run, left, free)
         if not other:
-            (both if at else own).append(f"{run[0].lead} {_text(right, run)}")
+            is_shared = at > 0 and run[0].start > repeated
+            (both if is_shared else own).append(f"{run[0].lead} {_text(right, run)}")
             continue
         free = [each for each in free if each not in other]
-        if shares and run[0].kind == other[0].kind == "word" and other[0].start < other[0].end:
+        start, end, length = other[0].start, other[-1].end, len(run)
+        if shares and run[0].kind == other[0].kind == "word" and start < end:
             opposite = [n for n, each in enumerate(run, 1) if clash(each.term, other[0].term)]
             length = opposite[0] if opposite else len(other)
             both.append(_text(right, run[length:]))
-            run, other = run[:length], other[-len(run) :]
-        swaps.append((other[0].start, other[-1].end, _text(right, run)))
+            start = other[-len(run) :][0].start
+        words = _text(right, run[:length])
+        swaps.append((start, end, words if start < end else f" {words} "))
     second = left.text
     for start, end, words in sorted(swaps, reverse=True):
-        second = (
-            " ".join((second[:start], words, second[end:]))
-            if start == end
-            else second[:start] + words + second[end:]
-        )
+        second = second[:start] + words + second[end:]
     return " ".join((left.text, *both)), " ".join((second, *own, *both))
 
 
-def read_pair(left: Question, right: Question) -> list[tuple[Subject, Subject]]:
-    """Return the readings of two sides, the likeliest first. One period may serve both."""
+def _unsaid(draft: Draft, other: Draft) -> list[Piece]:
+    said = {other.plain[each.start : each.end] for each in pieces_of(other)}
+    return [each for each in pieces_of(draft) if draft.plain[each.start : each.end] not in said]
+
+
+def read_pair(left: Question, right: Question, start: int = 0) -> list[tuple[Subject, Subject]]:
+    """Return the readings of two sides, the likeliest first. One period may serve both.
+
+    Where the question shows at which letter the left side starts, what comes before is shared.
+    """
     (one, first), (other, second) = left.parted(), right.parted()
     if second and not first and pieces_of(other) and not second.back:
         first = second
+    stem, own = one[:start].text, one[start:]
+    sides = [_filled(own, other, shares) for shares in (True, False)]
+    if not pieces_of(own) and pieces_of(other):
+        return []
+    # Long alternatives say all that they mean; short ones borrow from each other.
+    if start and len(_runs(pieces_of(own))) > 1 and len(pieces_of(other)) > 1:
+        sides = [(own.text, other.text), *sides]
     readings = []
-    for shares in (True, False):
-        a, b = (Draft.of(each, one.code).words for each in _filled(one, other, shares))
+    for texts in sides:
+        a, b = (Draft.of(f"{stem} {each}", one.code).words for each in texts)
         pair = Subject(a, first, left.unit_kind), Subject(b, second or first, left.unit_kind)
         if pair[0] != pair[1] and pair not in readings:
             readings.append(pair)
     return readings
 
 
-def read_list(question: Question, separators: list[tuple[int, int]]) -> list[tuple[Subject, ...]]:
+def read_list(
+    question: Question, separators: list[tuple[int, int]], start: int = 0
+) -> list[tuple[Subject, ...]]:
     """Return the readings of "... A, B or C", given where its commas and its conjunction are."""
     first = question.before(separators[0][0])
-    ends = [*(start for start, _ in separators[1:]), len(question.draft.text)]
+    ends = [*(end for end, _ in separators[1:]), len(question.draft.text)]
     others = [question.after(a).before(b) for (_, a), b in zip(separators, ends, strict=True)]
     if len(others) == 1:
-        return list(read_pair(first, others[0]))
-    pairs = [read_pair(first, each)[:1] for each in others]
+        return list(read_pair(first, others[0], start))
+    pairs = [read_pair(first, each, start)[:1] for each in others]
     if not all(pairs):
         return []
     head, last = pairs[-1][0]

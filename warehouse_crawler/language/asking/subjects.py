@@ -20,8 +20,9 @@ ASKS_PERCENT = (
 BY_PERCENT = (
     r"(?:<preposition> |<how> )?(?:<what>|<how_much>|<how_many>) (?:<of> )?<percent>(?! <point>)"
 )
+SCALE = "(?:<scales.3>|<scales.6>|<scales.9>|<scales.12>)"
 _UNIT = "(?:<units.measures>|<units.currency>|<percent>|<uncounted>)"
-_FRAME = "<polite>|<yes_no>|<how_many>|<how_much>|<what>|<latest>"
+_FRAME = f"<polite>|<yes_no>|<how_many>(?: <points>| {SCALE})?|<how_much>|<what>|<latest>"
 _TELLING = (
     "<yes_no>|<how_many>|<how_much>|<article>|<auxiliary>|<preposition>|<and>|<than>|<which>"
     "|<when>|<where>|<who>|<since>|<between>|<quarter>|<week>|<end>"
@@ -100,7 +101,9 @@ class Question:
 def _unit_kind(draft: Draft) -> str | None:
     if draft.find(ASKS_PERCENT):
         return "percent"
-    counts = draft.find(rf"<how_many>(?!{GAP}(?:(?:<more>|<less>|<of>) ?)?{_UNIT})")
+    counts = draft.find(
+        rf"<how_many>(?!{GAP}(?:(?:<more>|<less>|<of>|{SCALE}) ?)*(?:{_UNIT}|<points>))"
+    )
     return "count" if counts and not draft.find("<per>|<average>") else None
 
 

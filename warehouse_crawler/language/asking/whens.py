@@ -32,12 +32,12 @@ _WRITTEN = (
     rf"\d\d?[/.]\d\d?[/.]{YEAR}|\d\d/{YEAR}|fy ?\d\d(?:\d\d)?(?:[-/]\d\d(?:\d\d)?)?"
     rf"|{YEAR}(?:-\d\d-\d\d|[- ]?[qtwmsh]\d\d?|[-/](?:{YEAR}|\d\d))?"
 )
+_SAME = rf"<same> (?:{_NOUN}|<period>)(?:{_OF}| )"
 _BACK = (
-    rf"(?P<count>{_COUNT}) (?P<noun>{_NOUN}) <earlier>"
-    rf"|(?:<same> (?:{_NOUN}|<period>){_OF})?"
-    rf"(?:<previous> (?P<before>{_NOUN})|(?P<after>{_NOUN}) <previous>)"
+    rf"(?:{_SAME})?(?:(?P<count>{_COUNT}) (?P<noun>{_NOUN}) <earlier>(?! <to>| <article>)"
+    rf"|<previous> (?P<before>{_NOUN})|(?P<after>{_NOUN}) <previous>"
     r"|(?P<year><year_back>)|(?P<quarter><quarter_back>)|(?P<month><month_back>)"
-    r"|(?P<week><week_back>)"
+    r"|(?P<week><week_back>))"
 )
 
 
@@ -72,7 +72,7 @@ def _dates(code: str) -> str:
     )
     year = rf"(?:<year> (?:<of> )?)?(?P<year>{_WRITTEN})(?: <year>)?"
     date = rf"(?:(?:{part})(?!\w))?(?:(?:{_OF})?{year})?"
-    return rf"(?<![\w$€£])(?<!\d[.,])(?=\w){date}(?![\w%])(?![.,]\d)"
+    return rf"(?<![\w$€£])(?<!\d[.,])(?=\w){date}(?![\w%])(?!\.\d|,\d{{3}})"
 
 
 def _number(text: str, code: str) -> int:
@@ -166,7 +166,7 @@ def _led(draft: Draft, when: When, start: int, end: int) -> Dated:
 def _dates_nothing(draft: Draft, found: re.Match[str]) -> bool:
     """Whether a date is a price base, a bound or an amount; or a month's name is another word."""
     before, after = draft[: found.start()], draft[found.end() :]
-    if before.find(rf"<undating> {_THE}$") or after.find(r"^ ?(?:= ?100|<undating_after>)"):
+    if before.find(rf"<undating> {_THE}$") or after.find(r"^[- ]?(?:= ?100|<undating_after>)"):
         return True
     is_bare = found["month"] == found[0]
     return is_bare and not before.find(_BEFORE_MONTH)
@@ -179,7 +179,12 @@ def find_whens(draft: Draft) -> list[Dated]:
     for at, each in enumerate(dates):
         years = (x["year"] for x in (*dates[at:], *reversed(dates[:at])) if x["year"])
         with suppress(StopIteration, ValueError):
-            if read := _when(draft, each, next(years)):
+            year, same = next(years), draft[: each.start()].find(f"{_SAME}$")
+            if same and at and not _has_part(each):  # "the same month of 2019"
+                if read := _when(draft, dates[at - 1], year):
+                    when = replace(read[0], text=draft.text[same.start() : each.end()])
+                    found.append(_led(draft, when, same.start(), each.end()))
+            elif read := _when(draft, each, year):
                 found.append(_led(draft, *read, each.end()))
     rest = draft.strike(*(each.span for each in found))
     for each in rest.find_all(_BACK):
@@ -202,7 +207,7 @@ def stretch(dated: list[Dated]) -> When | None:
         return dated[0].when if len(dated) == 1 else None
     first, last = dated[0].when, dated[-1].when
     if len(dated) == 1:
-        if dated[0].role in ("until", "between", "against"):  # the other period is missing
+        if dated[0].role in ("until", "between", "and", "against"):  # the other period is missing
             return None
         is_open = dated[0].role == "since"
         return When(first.text, start=first.start, grain="span") if is_open else first
