@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+from typing import overload
+
 from warehouse_crawler.api.base import Methods
 from warehouse_crawler.api.records import Figure, Record, Tuple
 from warehouse_crawler.api.results import Results
+from warehouse_crawler.core.errors import UsageError
 
 
 class SearchResult(Figure, Tuple):
@@ -26,6 +30,9 @@ class Verdict(Record):
     revised: Record | None
     unmatched: list[str]
     nearest: list[Figure]
+    working: str | None
+    assumed: list[str]
+    parts: list[Verdict]
 
 
 class Searching(Methods):
@@ -51,8 +58,26 @@ class Searching(Methods):
         found = Searcher(self._store).search(question, n, filters)
         return Results(SearchResult, with_series(self._store, found))
 
-    def check(self, claim: str) -> Verdict:
-        """Return the verdict on a sentence that has a number."""
-        from warehouse_crawler.analysis import answers
+    @overload
+    def check(self, claim: str) -> Verdict: ...
 
-        return Verdict(answers.check(self._store, claim))
+    @overload
+    def check(self, *, file: str | Path) -> Results[Verdict]: ...
+
+    def check(
+        self, claim: str | None = None, *, file: str | Path | None = None
+    ) -> Verdict | Results[Verdict]:
+        """Return the verdict on a sentence, or on each sentence of an article that has a number.
+
+        The *file* may be text, HTML, DOCX or ODT.
+        """
+        from warehouse_crawler.analysis.answers import verdicts
+        from warehouse_crawler.core.documents import Document
+        from warehouse_crawler.formats.articles import paragraphs_of
+
+        if claim is not None and file is None:
+            return Verdict(verdicts.check(self._store, claim))
+        if claim is not None or file is None:
+            raise UsageError("Give either a claim or the file of an article.")
+        paragraphs = paragraphs_of(Document.from_argument(file))
+        return Results(Verdict, list(verdicts.check_article(self._store, paragraphs)))

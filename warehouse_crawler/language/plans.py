@@ -64,9 +64,16 @@ class Plan:
 
 @dataclass(frozen=True)
 class Assertion:
-    """One part of a sentence: a plan, and the result that is claimed for it."""
+    """A plan, and the result that a sentence claims for it.
 
-    text: str
+    With no ``quantity`` and no ``winner``, the claim is that the result lies in the plan's
+    direction; for an extreme, that no earlier period of the subject's series lies further.
+    """
+
     plan: Plan
-    quantity: Quantity | None = None  # None where the plan wants a truth
+    quantity: Quantity | None = None
+    winner: str = ""  # the name that an extreme is said to give
+    negative: bool = False  # the quantity is the size of a fall, a shortfall or a deficit
+    earlier: bool = False  # the quantity is not the change, but the figure that it starts from
     negated: bool = False
+    tentative: bool = False  # a guess at what was meant, which may support but never contradict

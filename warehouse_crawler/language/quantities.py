@@ -1,10 +1,9 @@
-"""Find the number that a sentence claims, among its years, ages and other numbers."""
+"""Find the numbers that a sentence may claim, among its years, ages and other numbers."""
 
 from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -14,24 +13,23 @@ from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.cldr import WORLD_CURRENCIES
 from warehouse_crawler.language.numbers import CURRENCY_SIGNS, Convention, read_number
 from warehouse_crawler.language.periods import is_year
-from warehouse_crawler.language.sentences import date_numbers, plain_in_place, sentence_language
+from warehouse_crawler.language.sentences import date_numbers, plain_in_place
 from warehouse_crawler.language.stems import singular
 from warehouse_crawler.language.unit_words import currency_codes
-from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language, any_of, language_of
+from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language, any_of
 from warehouse_crawler.language.words import plain
 
 BOUNDS = ("about", "nearly", "less-than", "more-than")
 # "One in five" is 20% to within 3 points, and a smaller fraction to within a tenth of itself.
 _FRACTION_STEP, _SMALL_FRACTION_STEP = 6, 0.2
+_MULTIPLE_STEP = 0.25  # of the factor: "doubled" is said of anything from 1.75 to 2.25 times
 _CURRENCY_REACH = 14  # characters after a number in which its currency is named: " de dollars"
 _DIGITS = (
     r"\d{1,3}(?:(?P<group>[ ,.'])\d{3}(?!\d))(?:(?P=group)\d{3}(?!\d)){0,5}(?:[.,]\d{1,12})?"
     r"|\d{1,18}(?:[.,]\d{1,12})?"
 )
 _HEDGE = "(?:{}) ?$".format("|".join(f"(<claims.{b.replace('-', '_')}>)" for b in BOUNDS))
-_MOVED = (
-    r"(?:<claims.not_moved>|(?P<moved>(?P<fell><claims.fell>)|<claims.rose>)) (?:<claims.by> ?)?$"
-)
+_AFTER_FRACTION = r" (?:<claims.of>|<claims.higher>|<claims.lower>|<claims.alike>)|\.?$"
 # What stands around a number that describes the subject: an age, a size class, a rate's base.
 _DESCRIBES_BEFORE = r"(?:<claims.describes>|<notes.title>) $|\d ?[-–] ?$|= ?$"
 _DESCRIBES_AFTER = (
@@ -50,26 +48,28 @@ class Quantity:
     bound: str = "exactly"  # or one of BOUNDS
     percent: bool = False
     currency: str = ""
+    points: bool = False  # a difference between percentages
+    times: bool = False  # a factor: "twice", "3 times", "doubled"
 
 
-@dataclass(frozen=True)
-class Claim:
-    """One reading of a sentence: the quantity that it claims, and of what."""
-
-    quantity: Quantity
-    subject: str  # the sentence without that number
-    language: Language
-    moved: bool = False  # the number is a change, not a level
-    negative: bool = False  # a fall or a deficit, which a table may write with or without a sign
-
-
-class _Claimed(IntEnum):
+class Claimed(IntEnum):
     """How surely a number is the one that its sentence claims."""
 
     NEVER = 0  # a year, or an age
     HARDLY = 1
     MAYBE = 2
     SURELY = 3
+
+
+@dataclass(frozen=True)
+class Number:
+    """A quantity at ``text[start:end]``, which takes in its hedge."""
+
+    start: int
+    end: int
+    quantity: Quantity
+    rating: Claimed = Claimed.SURELY
+    counted: str = ""  # the noun within "un ménage sur quatre"
 
 
 @cache
@@ -109,16 +109,25 @@ class _Grammar:
         self.powers = {w: n for w, n in powers.items() if not ANY.equals("claims.not_scale", w)}
         self.powers |= {word.rstrip("."): power for word, power in self.powers.items()}
         spelt, several = any_of(self.spelt), any_of(w for w, n in self.spelt.items() if n > 1)
+        scale = any_of(self.powers)
         self.number = language.pattern(
             rf"(?<![\w.,/])(?<![a-z]-)(?P<sign>(?<![\d-])[-+])?"
             rf"(?:[a-z]{{0,2}}[{CURRENCY_SIGNS}] ?)?"
-            rf"(?:(?P<digits>{_DIGITS})|(?P<spelt>{spelt}))"
-            rf"(?: ?(?P<scale>{any_of(self.powers)})(?!\d))?"
-            r"(?P<percent> ?(?:%|<claims.percent>(?! <scales.3>)))?(?![a-z\d])"
+            rf"(?:(?P<digits>{_DIGITS})|(?P<half><claims.half_of>)(?= {scale})|(?P<spelt>{spelt}))"
+            r"(?P<and_half> <claims.and_a_half>)?"
+            rf"(?: ?(?P<scale>{scale})(?!\d)(?P<last_half> <claims.and_a_half>)?)?"
+            r"(?:(?P<points> ?(?:% ?|-)?<claims.points>)|(?P<times>[- ]?<claims.times>)"
+            r"|(?P<percent> ?(?:%|<claims.percent>(?! <scales.3>))))?(?![a-z\d])"
         )
+        self.factors: dict[str, float] = {
+            **language.numbered("claims.multiples"),
+            **language.numbered("claims.multiplied"),
+            **dict.fromkeys(language.phrases("claims.halved"), 1 / 2),
+        }
+        self.nth = language.numbered("claims.nth")
         self.fraction = language.pattern(
             rf"\b(?:(?P<top>{spelt}|<claims.the>|\d)[- ])?(?P<part>{any_of(self.parts)})"
-            r"(?= <claims.of>(?! \d{4})|\.?$)"
+            rf"(?!-| <claims.of> \d{{4}})|<claims.every> (?P<nth>{any_of(self.nth)})"
             rf"|\b(?P<some>{spelt}|\d\d?) (?P<what>(?:[a-z-]+ ){{0,3}}?)<claims.out_of> "
             rf"(?P<all>{several}|\d\d?|100)\b(?![.,]\d| \d{{3}}| <claims.age>)"
         )
@@ -126,20 +135,37 @@ class _Grammar:
     def _whole(self, word: str) -> int:
         return int(word) if word.isdecimal() else self.spelt.get(word.replace("-", " "), 1)
 
-    def fractions(self, text: str, bare: str) -> Iterator[tuple[re.Match[str], Quantity]]:
+    def fractions(self, text: str, bare: str) -> Iterator[Number]:
+        pattern = self.language.pattern
         ordinal = any_of(self.language.numbered("periods.ordinals"))
         for found in self.fraction.finditer(bare):
-            bottom = self.parts[found["part"]] if found["part"] else self._whole(found["all"])
-            if found["part"] and not found["top"] and bottom != 2:  # only "half" stands alone
-                continue
+            before, after = bare[: found.start()], bare[found.end() :]
+            if part := found["part"]:
+                bottom = self.parts[part]
+                stands = pattern(_AFTER_FRACTION).match(after)
+                if not (stands or pattern("<claims.by> $").search(before)):
+                    continue
+                if not found["top"] and bottom != 2:  # only "half" stands alone
+                    continue
+            else:
+                bottom = self.nth.get(found["nth"]) or self._whole(found["all"])
             share = PERCENT * self._whole(found["top"] or found["some"] or "1") / (bottom or 1)
-            if 0 < share < PERCENT and not re.search(f"{ordinal} $", bare[: found.start()]):
+            if 0 < share < PERCENT and not re.search(f"{ordinal} $", before):
                 step = min(_FRACTION_STEP, _SMALL_FRACTION_STEP * share)
-                yield found, Quantity(text[slice(*found.span())], share, step, percent=True)
+                quantity = Quantity(text[slice(*found.span())], share, step, percent=True)
+                counted = text[slice(*found.span("what"))] if found["what"] else ""
+                yield Number(*found.span(), quantity, counted=counted)
+
+    def multiples(self, text: str, bare: str) -> Iterator[Number]:
+        for found in re.finditer(f"{any_of(self.factors)}(?!-)", bare):
+            factor = next(n for w, n in self.factors.items() if re.match(any_of([w]), found[0]))
+            step = min(1, _MULTIPLE_STEP * factor)
+            quantity = Quantity(text[slice(*found.span())], factor, step, times=True)
+            yield Number(*found.span(), quantity)
 
     def quantity(self, text: str, found: re.Match[str]) -> Quantity | None:
         power = self.powers[found["scale"].rstrip(".").replace("-", " ")] if found["scale"] else 0
-        percent, digits = bool(found["percent"]), found["digits"]
+        percent, digits = bool(found["percent"] or found["points"]), found["digits"]
         value: float | None = self._whole(found["spelt"] or "")
         step = 1.0
         if digits:
@@ -151,62 +177,62 @@ class _Grammar:
             step = 10.0 ** round(math.log10((worth or 1) / int(re.sub(r"\D", "", ending_in_one))))
         if value is None:
             return None
+        if found["half"] or found["and_half"] or found["last_half"]:
+            value, step = (0 if found["half"] else value) + 1 / 2, 0.1
         value = float(f"{found['sign'] or ''}{value:.12f}e{power}")
         currency = currency_in(found.string[found.start() : found.end() + _CURRENCY_REACH])
         written = text[slice(*found.span())]
-        return Quantity(written, value, step * 10**power, "exactly", percent, currency)
+        points, times = bool(found["points"]), bool(found["times"])
+        step *= 10**power
+        return Quantity(written, value, step, "exactly", percent, currency, points, times)
 
-    def rating(self, found: re.Match[str]) -> _Claimed:
+    def rating(self, found: re.Match[str]) -> Claimed:
         before, after = found.string[: found.start()], found.string[found.end() :]
         pattern = self.language.pattern
         if pattern(_DESCRIBES_BEFORE).search(before):
-            return _Claimed.NEVER
-        if found["scale"] or found["percent"] or re.search(f"[{CURRENCY_SIGNS}]", found[0]):
-            return _Claimed.SURELY
+            return Claimed.NEVER
+        spelt = any_of(word for word, n in self.spelt.items() if n > 1)
+        if found["spelt"] and (re.search(f"{spelt} $", before) or re.match(f" {spelt}", after)):
+            return Claimed.NEVER  # one word of a longer number
+        marks = ("scale", "percent", "points", "times")
+        if any(found[mark] for mark in marks) or re.search(f"[{CURRENCY_SIGNS}]", found[0]):
+            return Claimed.SURELY
         if pattern("<claims.per_or_for> $").search(before):
-            return _Claimed.NEVER
+            return Claimed.NEVER
         describes = pattern(_DESCRIBES_AFTER).match(after)
         if found["spelt"]:
-            return _Claimed.NEVER if describes or self._whole(found[0]) == 1 else _Claimed.HARDLY
+            return (
+                Claimed.NEVER if describes or self._whole(found["spelt"]) == 1 else Claimed.HARDLY
+            )
         if is_year(found[0]):
             dated = pattern(r"(?:<claims.before_year>|\b\d) $").search(before)
             counts = before and not dated and re.match(r" [a-z]{4}", after)
-            return _Claimed.HARDLY if counts else _Claimed.NEVER
+            return Claimed.HARDLY if counts else Claimed.NEVER
         if describes:
-            return _Claimed.MAYBE if re.search("[.,]", found[0]) else _Claimed.HARDLY
-        return _Claimed.SURELY if len(found[0]) > 2 else _Claimed.MAYBE
+            return Claimed.MAYBE if re.search("[.,]", found[0]) else Claimed.HARDLY
+        return Claimed.SURELY if len(found[0]) > 2 else Claimed.MAYBE
 
-    def numbers(self, text: str, bare: str) -> Iterator[tuple[_Claimed, int, str, Quantity]]:
-        """Yield each number with its rating, where it starts, and the text that follows it."""
+    def numbers(self, text: str, bare: str) -> Iterator[Number]:
         bare = date_numbers(self.language).sub(lambda found: "_" * len(found[0]), bare)
-        for found, quantity in list(self.fractions(text, bare)):
-            bare = bare[: found.start()] + "_" * len(found[0]) + bare[found.end() :]
-            counted = text[slice(*found.span("what"))] if found["what"] else ""
-            yield _Claimed.SURELY, found.start(), counted + text[found.end() :], quantity
+        for read in (self.multiples, self.fractions):
+            for each in list(read(text, bare)):
+                bare = bare[: each.start] + "_" * (each.end - each.start) + bare[each.end :]
+                yield each
         for found in self.number.finditer(bare):
-            if number := self.quantity(text, found):
-                yield self.rating(found), found.start(), text[found.end() :], number
+            if quantity := self.quantity(text, found):
+                yield Number(*found.span(), quantity, self.rating(found))
 
 
 _grammar_of = cache(_Grammar)
 
 
-def read_claims(text: str) -> list[Claim]:
-    """Return a reading for each number that the sentence may be claiming."""
-    text = unicodedata.normalize("NFC", text)
-    language = language_of(*sentence_language(text).codes or [FALLBACK])
-    bare = plain_in_place(text)
-    numbers = list(_grammar_of(language).numbers(text, bare))
-    best = max([_Claimed.HARDLY, *(rating for rating, *_ in numbers)])
-    claims = []
-    for start, rest, quantity in (number[1:] for number in numbers if number[0] == best):
-        if hedge := language.pattern(_HEDGE).search(bare[:start]):
-            start = hedge.start()
-            quantity = replace(quantity, bound=BOUNDS[(hedge.lastindex or 1) - 1])
-        verb = language.pattern(_MOVED).search(bare[:start])
-        moved = verb if verb and verb["moved"] else None
-        negative = bool(moved and moved["fell"]) or language.has("claims.deficit", bare)
-        change = language.phrases("claims.change")[0] if moved else ""
-        subject = f"{text[: moved.start() if moved else start]} {change} ; {rest}"
-        claims.append(Claim(quantity, subject, language, bool(moved), negative))
-    return claims
+def numbers_in(text: str, language: Language) -> list[Number]:
+    """Return, in order, the numbers that the sentence may be claiming."""
+    bare, numbers = plain_in_place(text), []
+    for number in _grammar_of(language).numbers(text, bare):
+        if hedge := language.pattern(_HEDGE).search(bare[: number.start]):
+            quantity = replace(number.quantity, bound=BOUNDS[(hedge.lastindex or 1) - 1])
+            numbers.append(replace(number, start=hedge.start(), quantity=quantity))
+        else:
+            numbers.append(number)
+    return sorted((each for each in numbers if each.rating), key=lambda each: each.start)

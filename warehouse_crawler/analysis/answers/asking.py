@@ -59,7 +59,7 @@ def answer(warehouse: Warehouse, plans: Sequence[Plan]) -> Record:
             "reason": found.reason,
             "explanation": found.detail or _EXPLANATIONS[found.reason],
             "missing": list(found.missing),
-            shown: _records(warehouse, found.nearest[:MOST_CANDIDATES]),
+            shown: records_of(warehouse, found.nearest[:MOST_CANDIDATES]),
         }
     return record | {
         "value": found.value,
@@ -68,7 +68,7 @@ def answer(warehouse: Warehouse, plans: Sequence[Plan]) -> Record:
         "working": found.working,
         "assumed": list(found.assumed),
         "doubts": list(found.doubts),
-        "evidence": _records(warehouse, found.cells),
+        "evidence": records_of(warehouse, found.cells),
     }
 
 
@@ -109,7 +109,7 @@ def _names_something(plan: Plan) -> bool:
     return any(term.weight != "stop" and any(map(str.isalpha, term.text)) for term in terms)
 
 
-def _records(warehouse: Warehouse, cells: Sequence[Cell]) -> list[Record]:
+def records_of(warehouse: Warehouse, cells: Sequence[Cell]) -> list[Record]:
     """Read the cells' records in their order, with one reading of each table."""
     found: dict[Cell, Record] = {}
     for table, group in groupby(sorted(cells, key=lambda c: id(c.table)), lambda c: c.table):

@@ -114,7 +114,7 @@ def counted_back(origin: When, when: plans.When) -> plans.When:
     steps = when.back * DAYS.get(when.grain or origin.frequency, days.days if days else 0)
     if not days or steps >= days.start.toordinal():
         return plans.When(when.text, start=str(date.min), end=str(date.min))
-    start, end = (_before(day, steps) for day in days)
+    start, end = (_before(day, steps) for day in (days.start, days.end))
     return plans.When(when.text, start=str(start), end=str(end))
 
 

@@ -5,7 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from warehouse_crawler.analysis.answers.amounts import Amount
-from warehouse_crawler.language.quantities import read_claims
+from warehouse_crawler.language.claiming import read_sentence
+
+
+def read_claims(sentence):
+    return [part for part in read_sentence(sentence).parts if part.quantity]
 
 
 def amount(sentence):
@@ -34,6 +38,11 @@ def amount(sentence):
         ("The debt was 2.3 billion euros.", 2.3e9),
         ("La deuda fue de 1,5 mil millones de euros en 2020.", 1.5e9),
         ("Uno de cada cuatro hogares vive de alquiler.", 25),
+        ("Half a million people live there.", 500_000),
+        ("La ville a un million et demi d'habitants.", 1_500_000),
+        ("Jeder vierte Haushalt hat ein Auto.", 25),
+        ("The town has between 5 and 6 million visitors.", 5_500_000),
+        ("The poorest 10% own 2% of the land.", 2),
         ("The catch was 40 t in 2019.", 40),
         ("One in five pupils walks to school.", 20),
         ("Un ménage sur quatre est locataire.", 25),

@@ -1,0 +1,221 @@
+"""Judge one assertion against the figures that answer its plan.
+
+The claimed number plays no part in finding the figures. It may then choose among those that fit
+the words equally well, since a number that agrees is itself evidence. To contradict takes more: one
+result, sure of its period and its unit, with no rival and no doubt.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from warehouse_crawler.analysis.answers.amounts import Amount
+from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
+from warehouse_crawler.analysis.answers.operations import Result, evaluate
+from warehouse_crawler.analysis.answers.operations.sums import figure
+from warehouse_crawler.analysis.revisions import revisions_of
+from warehouse_crawler.core.unfold import Record
+from warehouse_crawler.language import ANY
+from warehouse_crawler.language.areas import areas_in
+from warehouse_crawler.language.ideas import ideas_in
+from warehouse_crawler.language.plans import Assertion, When
+from warehouse_crawler.language.vocabulary import language_of
+from warehouse_crawler.language.words import plain
+
+SUPPORTED, CONTRADICTED, NO_EVIDENCE = "supported", "contradicted", "no-evidence"
+ALIKE = 0.05  # it matters little which was meant of two figures that are this close
+TELLING_DIGITS = 2  # with fewer, a number agrees with one of several figures by chance
+RECORD_PERIODS = 10  # the highest of a shorter series is no record
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict with its reason and its figures, before it is made a record."""
+
+    verdict: str
+    reason: str
+    result: Result | None = None
+    found: float | None = None  # the result, in the claim's terms
+    missing: tuple[str, ...] = ()
+    nearest: tuple[Cell, ...] = ()
+    revised: tuple[Record, Record] | None = None  # the earlier figure, and the latest
+
+
+def judge(claim: Assertion, binder: Binder) -> Finding:
+    """Return what the figures say of an assertion."""
+    is_record = claim.plan.operation == "extreme" and not claim.winner
+    found = _record(claim, binder) if is_record else evaluate(claim.plan, binder)
+    if isinstance(found, Unbound):
+        return Finding(NO_EVIDENCE, found.reason, missing=found.missing, nearest=found.nearest)
+    results = [found, *found.rivals]
+    if claim.earlier:
+        results = [figure(each.operands[0]) for each in results]
+    finding = _weighed(claim, results)
+    if finding.verdict == NO_EVIDENCE or not finding.result:
+        return finding
+    if finding.verdict == CONTRADICTED and (obstacle := _obstacle(claim, finding.result)):
+        return _unsettled(obstacle, results)
+    if not claim.negated:
+        return _if_replaced(claim, finding, binder) if finding.verdict == CONTRADICTED else finding
+    if claim.tentative:
+        return _unsettled("ambiguous", results)
+    if finding.verdict == SUPPORTED:
+        return replace(finding, verdict=CONTRADICTED, reason="differs")
+    return replace(finding, verdict=SUPPORTED, reason="agrees")
+
+
+def _unsettled(reason: str, results: list[Result]) -> Finding:
+    cells = dict.fromkeys(cell for each in results for cell in each.cells)
+    return Finding(NO_EVIDENCE, reason, nearest=tuple(cells))
+
+
+def _weighed(claim: Assertion, results: list[Result]) -> Finding:
+    findings = [_finding(claim, each) for each in results]
+    findings = [each for each in findings if each.reason != "other-unit"] or findings[:1]
+    first, amount = findings[0], claim.quantity and Amount(**vars(claim.quantity))
+    agreeing = [each for each in findings if each.verdict == SUPPORTED]
+    may_choose = amount and not amount.is_open and amount.digits >= TELLING_DIGITS
+    if agreeing and (may_choose or len(agreeing) == len(findings)):
+        return agreeing[0]
+    is_shared = all(
+        each.verdict == first.verdict
+        and (not amount or math.isclose(each.found or 0, first.found or 0, rel_tol=ALIKE))
+        for each in findings
+    )
+    return first if is_shared else _unsettled("ambiguous", results)
+
+
+def _finding(claim: Assertion, result: Result) -> Finding:
+    """Judge one result. If it differs, its earlier editions may still agree."""
+    finding = _against(claim, result)
+    if finding.verdict != SUPPORTED and not claim.negated:
+        for earlier in result.superseded:
+            if (old := _against(claim, earlier)).verdict == SUPPORTED:
+                pairs = zip(earlier.cells, result.cells, strict=False)
+                cells = next(((a.record(), b.record()) for a, b in pairs if a != b), None)
+                return replace(old, reason="since-revised", revised=cells)
+    return finding
+
+
+def _if_replaced(claim: Assertion, finding: Finding, binder: Binder) -> Finding:
+    """Tell whether a false claim quotes a version of the file that its publisher has replaced."""
+    result = finding.result
+    if not result or result.operation != "lookup" or not claim.quantity:
+        return finding
+    *versions, latest = revisions_of(binder.warehouse, result.cells[0].id)
+    for earlier in reversed(versions):
+        amount = earlier["amount"]
+        if amount and _against(claim, replace(result, amount=amount)).verdict == SUPPORTED:
+            return replace(finding, reason="since-revised", revised=(earlier, latest))
+    return finding
+
+
+def _against(claim: Assertion, result: Result) -> Finding:
+    if claim.quantity:
+        return _against_amount(claim, Amount(**vars(claim.quantity)), result)
+    holds: bool | None
+    if claim.winner:
+        holds = _has_won(claim, result)
+    elif isinstance(result.value, bool):
+        holds = result.value
+    else:  # two figures that are equal as rounded may yet differ
+        holds = (result.amount < 0) == (claim.plan.direction == "down") if result.amount else None
+    if holds is None:
+        return _unsettled("no-subject" if claim.winner else "borderline", [result])
+    return (
+        Finding(SUPPORTED, "agrees", result) if holds else Finding(CONTRADICTED, "differs", result)
+    )
+
+
+def _against_amount(claim: Assertion, amount: Amount, result: Result) -> Finding:
+    value, fit = _in_terms_of(claim, result), amount.fit(result)
+    # "Fell by less than 5%" is false of a rise.
+    is_reversed = bool(claim.plan.direction) and value < 0 < amount.value
+    is_comparable = fit == "same" or (fit == "unstated" and not amount.is_open)
+    if is_comparable and amount.admits(value, result.step) and not is_reversed:
+        reason = "agrees-as-share" if result.operation == "share" else "agrees"
+        return Finding(SUPPORTED, reason, result, value)
+    if fit != "same":
+        return _unsettled("other-unit", [result])
+    if is_reversed or amount.refutes(value, result.step):
+        return Finding(CONTRADICTED, "differs", result, value)
+    return _unsettled("borderline", [result])
+
+
+def _in_terms_of(claim: Assertion, result: Result) -> float:
+    """A table of deficits or falls gives them without a sign; one of balances, with it."""
+    if not claim.negative:
+        return result.amount
+    if result.operation == "lookup":
+        cell = result.cells[0]
+        said = plain(" ".join([cell.measure or "", *(member for _, member in cell.dimensions)]))
+        is_unsigned = ANY.pattern("<claims.deficit>|<claims.fall>").search(said)
+        if is_unsigned and not ANY.has("claims.balance", said):
+            return abs(result.amount)
+    return -result.amount
+
+
+def _obstacle(claim: Assertion, result: Result) -> str:
+    """Say why a result that differs cannot contradict, if it cannot."""
+    if claim.tentative:
+        return "ambiguous"
+    if result.doubts:
+        return "doubtful"
+    is_undated = any(not each.subject.when for each in result.operands)
+    if is_undated and any(len(cell.table.when.values) > 1 for cell in result.cells):
+        return "no-period"
+    is_dated = any(each.subject.when for each in result.operands)
+    return "other-period" if is_dated and not all(cell.when for cell in result.cells) else ""
+
+
+def _has_won(claim: Assertion, result: Result) -> bool | None:
+    """Return None if the name is not among those that were ranked, or some of them are missing."""
+    language = language_of(claim.plan.language)
+    places = areas_in(claim.winner, language)
+    ids = {area.id for each in places for area in each.areas} if len(places) == 1 else set()
+
+    def keys(text: str) -> set[str]:
+        return {term.key for term in ideas_in(text, language) if term.weight == "content"}
+
+    named = [each for each in result.operands if keys(each.label) == keys(claim.winner)]
+    named = named or [x for x in result.operands if x.cell.area and x.cell.area.id in ids]
+    if len(named) != 1:
+        return None
+    if not math.isclose(named[0].amount, result.amount):
+        return False
+    return None if any(each.startswith("only") for each in result.notes) else True
+
+
+def _record(claim: Assertion, binder: Binder) -> Result | Unbound:
+    """Tell whether a figure lies beyond all the earlier ones of its series."""
+    plan = claim.plan
+    subject, *since = plan.subjects
+    own = evaluate(replace(plan, operation="lookup", subjects=(subject,)), binder)
+    if isinstance(own, Unbound):
+        return own
+    if own.rivals or len(own.cells) > 1 or not (when := own.cells[0].when):
+        return Unbound("ambiguous" if own.rivals else "other-period", nearest=own.cells)
+    start = since[0].when.end if since and since[0].when else None
+    line = binder.bind_each(
+        replace(subject, when=When(end=when.end, grain="span")), when.frequency, plan.language
+    )
+    if isinstance(line, Unbound):
+        return line
+    dated = [(x.cell.when, x) for x in line.members if x.cell.when and not x.rivals]
+    earlier = [x for at, x in dated if (start or "") < at.end < when.end]
+    sign = -1 if plan.direction == "down" else 1
+    best = max(earlier, key=lambda each: sign * each.amount, default=None)
+    holds = not best or sign * own.amount >= sign * best.amount
+    is_long = any(at.end <= start for at, _ in dated) if start else len(dated) >= RECORD_PERIODS
+    if not best or (holds and not (is_long and line.complete)):
+        return Unbound("other-period", nearest=own.cells)
+    working = f"{own.working} Of {len(earlier):,} earlier figures, the furthest is "
+    return replace(
+        own,
+        operation="extreme",
+        value=holds,
+        working=working + figure(best).working,
+        operands=(*own.operands, best),
+        superseded=(),
+    )

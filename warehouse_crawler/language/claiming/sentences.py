@@ -1,0 +1,149 @@
+"""Read a sentence as its parts, each with the ways in which it may be understood."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from warehouse_crawler.language.asking import language_in
+from warehouse_crawler.language.asking.drafts import GAP, Draft
+from warehouse_crawler.language.asking.whens import stretch
+from warehouse_crawler.language.claiming import figures, orders
+from warehouse_crawler.language.claiming.clauses import EMPTY, Clause, clauses_of, dates_in, move_in
+from warehouse_crawler.language.claiming.ellipsis import (
+    Context,
+    Times,
+    completed,
+    content_of,
+    filled,
+    joined,
+    places_in,
+    times_of,
+)
+from warehouse_crawler.language.claiming.figures import Reading, tentatively
+from warehouse_crawler.language.lexicon import likeliest_language
+from warehouse_crawler.language.plans import Assertion, Plan, Subject
+from warehouse_crawler.language.quantities import Quantity
+from warehouse_crawler.language.words import split_words
+
+_ATTRIBUTION = (
+    r"<claims.according> ?[^,\d]+(?:,|\.?$)|, [^,\d]*<claims.said>[^,\d]{0,40}$"
+    r"|^[^,\d]*<claims.said>,? <claims.that>"
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One number of a sentence, or its one comparison. It is true if any reading is."""
+
+    text: str
+    quantity: Quantity | None
+    readings: tuple[Reading, ...]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence's parts, what it took from those before it, and what it leaves to the next."""
+
+    parts: tuple[Part, ...]
+    carried: tuple[str, ...]
+    context: Context
+
+
+def read_sentence(text: str, context: Context | None = None) -> Sentence:
+    """Return no part if the sentence claims no number, comparison, trend or superlative."""
+    context = context or Context()
+    language = likeliest_language(split_words(text))
+    draft = Draft.of(text, language if language.codes else language_in(text)).without(_ATTRIBUTION)
+    clauses = clauses_of(draft) or [_numberless(draft)]
+    first, taken = _in_context(clauses[0], context)
+    clauses = completed([first, *clauses[1:]])
+    times = times_of(clauses, context)
+    parts = []
+    for clause, each in zip(clauses, times, strict=True):
+        readings = _readings(clause, each)
+        if draft.find("<claims.unasserted>"):
+            readings = [tentatively(reading) for reading in readings]
+        if clause.negated:  # "did not fall to 5%" denies one of two things, so settles neither
+            readings = [(replace(x[0], negated=True),) for x in readings if len(x) == 1]
+        if readings or clause.quantity:
+            parts.append(Part(clause.text, clause.quantity, tuple(readings)))
+    if context.when and times[0].now == context.when and not any(x.dated for x in clauses):
+        taken.append(context.when.text)
+    return Sentence(tuple(parts), tuple(taken), _left_by(clauses, times[0]))
+
+
+def _numberless(draft: Draft) -> Clause:
+    dated = dates_in(draft)
+    rest = draft.strike(*(each.span for each in dated)).without(EMPTY)
+    clause = Clause(draft.text, rest, rest[:0], dated=dated)
+    if not (moved := move_in(rest)) or not moved[1]:
+        return clause
+    negation = rest.find(f"<claims.negation>{GAP}(?:<auxiliary> )?(?=<claims.rose>|<claims.fell>)")
+    rest = rest.strike(moved[0], negation.span() if negation else (0, 0))
+    return replace(clause, before=rest, direction=moved[1], negated=bool(negation))
+
+
+def _readings(clause: Clause, times: Times) -> list[Reading]:
+    clause, record = orders.without_record(clause)
+    draft, quantity = joined(clause.before, clause.after), clause.quantity
+    subject = Subject(draft.words, times.now)
+    if record:
+        return _records(clause, times, Plan("extreme", (), draft.code, direction=record))
+    if (compared := orders.comparisons(clause, times)) is not None:
+        return compared
+    if not quantity and clause.direction:
+        return list(figures.moves(subject, times, clause.direction, draft.code))
+    if not quantity:
+        highest = orders.superlative(draft, times.now)
+        return [(highest,)] if highest else []
+    if clause.role == "by" or (quantity.times and clause.before.words):
+        return list(figures.changes(clause, times))
+    readings = list(figures.levels(clause, times))
+    if highest := orders.superlative(clause.before, times.now):
+        own = Draft.of(f"{highest.winner} {highest.plan.subjects[0].words}", draft.code)
+        readings += [(*x, highest) for x in figures.levels(replace(clause, before=own), times)]
+    return readings
+
+
+def _records(clause: Clause, times: Times, plan: Plan) -> list[Reading]:
+    """Assert that a figure lies beyond all before it, or all since the period that is named."""
+    since = [each for each in clause.dated if each.role == "since"]
+    if since and (others := [each for each in clause.dated if each not in since]):
+        times = Times(stretch(others))
+    elif since:
+        times = Times()
+    start = tuple(Subject("", each.when) for each in since[:1])
+    if not clause.quantity:
+        words = joined(clause.before, clause.after).without("<claims.to>").words
+        return [(Assertion(replace(plan, subjects=(Subject(words, times.now), *start))),)]
+    if clause.role == "by":  # a record change is not looked for
+        return []
+    return [
+        (level, Assertion(replace(plan, subjects=(*level.plan.subjects, *start))))
+        for level, *_ in figures.levels(replace(clause, direction=None), times)
+        if level.plan.operation == "lookup"
+    ]
+
+
+def _in_context(clause: Clause, context: Context) -> tuple[Clause, list[str]]:
+    """Add the subject and the place that a sentence takes for granted."""
+    own, taken = joined(clause.before, clause.after), []
+    places = places_in(own)
+    if context.subject and not content_of(own.strike(*places)) and clause.quantity:
+        taken.append(filled(Draft.of(context.subject, own.code), own).words)
+    if context.place and not places:
+        taken.append(context.place)
+    before = joined(*(Draft.of(each, own.code) for each in taken), clause.before)
+    return replace(clause, before=before) if taken else clause, taken
+
+
+def _left_by(clauses: list[Clause], times: Times) -> Context:
+    """A sentence about several places or subjects leaves none for the next to take."""
+    subjects, places = set(), set()
+    for clause in clauses:
+        own = joined(clause.before, clause.after)
+        spans = places_in(own)
+        places.add(" ".join(dict.fromkeys(own.text[start:end] for start, end in spans)))
+        subjects.add(own.strike(*spans).words if clause.quantity else "")
+    subject, place = (each.pop() if len(each) == 1 else "" for each in (subjects, places))
+    return Context(subject, place, times.now)
