@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from typing import Literal
 
@@ -14,10 +15,12 @@ from warehouse_crawler.analysis.answers.binding.labels import (
     Profile,
     label_of,
 )
-from warehouse_crawler.analysis.answers.binding.request import PROPORTIONS, Need, Request
+from warehouse_crawler.analysis.answers.binding.request import PROPORTIONS, Need, Request, phrases_by_idea
 from warehouse_crawler.analysis.answers.binding.timing import DAYS
 from warehouse_crawler.language.ages import Ages
 from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
+from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.words import plain
 
 # Costs. Two figures whose costs differ by less than `choosing.MARGIN` fit equally well.
 GAP = 1.5  # a word of the subject, or a narrowing of the figure, that is excused
@@ -33,6 +36,7 @@ PERCENTS = ("percent", "points", "rate")
 MANNERS = frozenset({*DAYS, "age", "sex", "dollar", "euro", "nominal", "region", "municipality"})
 SUBTITLE = "subtitle"
 UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
+_LISTING = r"[,;/&-]|<questions.and>|<questions.or>"
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
 
 
@@ -68,6 +72,7 @@ class Fitter:
     def __init__(self, request: Request, profile: Profile) -> None:
         self.request, self.profile = request, profile
         self._members: dict[tuple[str, str], Fit] = {}
+        self._named: dict[str, frozenset[Need]] = {}
         self._around = self._met(*profile.around)
         first = (profile.member(*pair) for each in profile.descriptions[:1] for pair in each.pairs)
         self._fixed = [member for member in first if member.is_fixed]
@@ -125,6 +130,7 @@ class Fitter:
             found.cost += TRACE * sum(len(self._unsaid(label)) for label in path)
             return found
         *headings, leaf = telling
+        found.cost += INDIRECT * self._passed_over(member, found.met)
         found.cost += FAINT * sum(not request.met_by(label) for label in headings)
         unsaid = [term for term in self._unsaid(leaf) if not term.ideas & SUMMARIES]
         naming = (request.met_by(leaf) & request.content) - self._common - self._met(*headings)
@@ -152,12 +158,22 @@ class Fitter:
         return says_more and not label.is_total
 
     def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[str, ...]:
-        """Return the unsaid words that stand right before a said one: "violent" crime."""
-        return tuple(
-            a.text
-            for a, b in pairwise(label.core)
-            if a in unsaid and b not in unsaid and not label.text[a.end : b.start].strip()
-        )
+        """Return an unsaid word that leads up to a said one: "violent" crime, "interest" on debt."""
+        for a, b in pairwise(label.core):
+            link = label.text[a.end : b.start].strip()
+            is_listed = ANY.pattern(_LISTING).search(plain(link))
+            if a in unsaid and b not in unsaid and not is_listed and (a.ideas or not link):
+                return (a.text,)
+        return ()
+
+    def _passed_over(self, member: Member, met: frozenset[Need]) -> int:
+        """Count the needs that another member names outright, and this one leaves to the title."""
+        name = member.dimension
+        if name not in self._named:
+            labels = (self.profile.member(name, text).path for text in self.profile.members(name))
+            said = (path[-1] for path in labels if not self._unsaid(path[-1]))
+            self._named[name] = self._met(*said) & self.request.content
+        return len(self._named[name] - met)
 
     def _constant(self, member: Member, own: frozenset[Need]) -> Fit:
         """What holds for the whole table narrows it too: a table of suicides is not of deaths."""
@@ -176,7 +192,7 @@ class Fitter:
                 topics = [] if found.age or request.met_by(label) & request.content else unsaid
             elif not is_needed:  # murders are not arrests for murder
                 flows = any(map(is_flow, label.ideas & request.ideas))
-                topics = [t for t in topics if any(map(is_flow, t.ideas)) and not flows]
+                topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
             found.gaps += tuple(term.text for term in topics[:1] if not found.gaps)
         ages = member.ages
         if ages and not found.age and (ages.low > ALL_ADULTS or (ages.high or 99) < 2 * ALL_ADULTS):
@@ -255,6 +271,12 @@ def excuses(request: Request, fit: Fit, missing: frozenset[Need], more: int = 0)
 
 def is_topic(idea: str) -> bool:
     return not (is_qualifier(idea) or is_light(idea) or idea in MANNERS)
+
+
+@cache
+def _is_one_event(idea: str) -> bool:
+    """Whether an idea is one of several events that are counted alike, as arrests and convictions."""
+    return is_flow(idea) and any(clash(idea, other) for other in phrases_by_idea())
 
 
 def _has_number(needs: frozenset[Need]) -> bool:

@@ -131,6 +131,9 @@ class Profile:
             self._members[name, text] = Member(name, said, path, is_fixed, is_union, ages)
         return self._members[name, text]
 
+    def members(self, name: str) -> list[str]:
+        return list(self._siblings[name])
+
     def is_headed(self, word: Label) -> bool:
         """Whether one of the dimensions has this word in its name."""
         terms = [term for name in self._siblings for term in label_of(name).content]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import defaultdict
+from functools import cache
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -12,7 +14,8 @@ from warehouse_crawler.language.ages import Ages, find_age
 from warehouse_crawler.language.areas.names import kind_named
 from warehouse_crawler.language.ideas import Term, akin, ideas_in, is_light, is_qualifier
 from warehouse_crawler.language.plans import Subject
-from warehouse_crawler.language.vocabulary import language_of
+from warehouse_crawler.language.vocabulary import known_codes, language_of
+from warehouse_crawler.language.lexicon import entries
 
 PROPORTIONS = frozenset({"rate", "share"})
 CHANGES = frozenset({"change", "decrease"})  # a table of changes holds the falls too
@@ -131,3 +134,13 @@ class Request:
 
     def is_age(self, need: Need) -> bool:
         return self.age is not None and self.age.start <= need.term.start < self.age.end
+
+
+@cache
+def phrases_by_idea() -> dict[str, list[str]]:
+    """Return the ways to say each idea, in all languages."""
+    found = defaultdict(list)
+    for phrase, ideas in (entry for code in known_codes() for entry in entries(code)):
+        for idea in ideas:
+            found[idea].append(phrase)
+    return dict(found)

@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from warehouse_crawler.analysis.answers.binding.request import Need, Request
+from warehouse_crawler.analysis.answers.binding.request import Need, Request, phrases_by_idea
 from warehouse_crawler.analysis.answers.binding.timing import span_asked
 from warehouse_crawler.analysis.catalogue.words import roots_in
 from warehouse_crawler.language.ideas import akin
@@ -97,21 +97,12 @@ def _having(db: sqlite3.Connection, forms: list[frozenset[str]]) -> set[int]:
 
 
 @cache
-def _phrases() -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for phrase, ideas in (entry for code in known_codes() for entry in entries(code)):
-        for idea in ideas:
-            found[idea].append(phrase)
-    return dict(found)
-
-
-@cache
 def _kin(idea: str) -> list[str]:
-    return [other for other in _phrases() if akin(idea, other)]
+    return [other for other in phrases_by_idea() if akin(idea, other)]
 
 
 @cache
 def _forms(idea: str) -> list[frozenset[str]]:
     """Return the index's roots for each way to say an idea."""
-    forms = map(roots_in, _phrases().get(idea, ()))
+    forms = map(roots_in, phrases_by_idea().get(idea, ()))
     return [frozenset(root for root in form if "_" not in root) for form in forms]
