@@ -36,7 +36,7 @@ PERCENTS = ("percent", "points", "rate")
 MANNERS = frozenset({*DAYS, "age", "sex", "dollar", "euro", "nominal", "region", "municipality"})
 SUBTITLE = "subtitle"
 UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
-_LISTING = r"[,;/&-]|<questions.and>|<questions.or>"
+_LISTING = r"[,;/&-]|<labels.and>|<words.or>"
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
 
 
