@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from warehouse_crawler.analysis.answers.binding.fitting import INDIRECT
+from warehouse_crawler.analysis.answers.binding.fitting import INDIRECT, PERCENTS
 from warehouse_crawler.analysis.answers.binding.matching import Match, Miss
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Unbound
@@ -137,6 +137,8 @@ def _with_ages_joined(matches: Iterable[Match], asked: Ages | None) -> Iterator[
     for match in matches:
         if match.fit.age != "part":
             yield match
+            continue
+        if match.description.unit_kind in (*PERCENTS, "index"):
             continue
         ages = {pair: match.profile.member(*pair).ages for pair in match.description.pairs}
         rest = tuple(pair for pair, held in ages.items() if not held)

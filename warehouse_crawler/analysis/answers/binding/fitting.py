@@ -15,7 +15,7 @@ from warehouse_crawler.analysis.answers.binding.labels import (
     Profile,
     label_of,
 )
-from warehouse_crawler.analysis.answers.binding.request import PROPORTIONS, Need, Request, phrases_by_idea
+from warehouse_crawler.analysis.answers.binding.request import MANNERS, NEGATIONS, PROPORTIONS, Need, Request, phrases_by_idea
 from warehouse_crawler.analysis.answers.binding.timing import DAYS
 from warehouse_crawler.language.ages import Ages
 from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
@@ -28,12 +28,14 @@ PARTLY = 0.5  # a member that is named by only some of its words, whichever they
 INDIRECT = 0.3  # a word found by its kin; a rate or a mean that was not asked for
 FAINT = 0.1  # a word found only in the title; a heading that was not named
 TRACE = 0.02  # for each other word, which orders equals
+# A short subject has no word to spare. One that fits in more words than these could hardly be
+# about something else, and each further word excuses a loose one on either side.
+WITHOUT_SLACK = 2
+MOST_FROM_MEMBER = 2  # words that count so: a long name is still one thing
+LOOSE, TOPICAL, NARROWING = 1, 2, 3  # how much of that slack a word of the subject takes
 SHORT_MEASURE = 5  # content words. A longer one is a title, which may list several measures
 SUMMARIES = frozenset({"mean", "median", "index"})
-NEGATIONS = frozenset({"not", "excluding"})
 PERCENTS = ("percent", "points", "rate")
-# Ideas that tell how a table is laid out or its figures are expressed, and narrow nothing.
-MANNERS = frozenset({*DAYS, "age", "sex", "dollar", "euro", "nominal", "region", "municipality"})
 SUBTITLE = "subtitle"
 UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
 _LISTING = r"[,;/&-]|<labels.and>|<words.or>"
@@ -52,6 +54,8 @@ class Fit:
     age: Literal["", "same", "part"] = ""
     unnamed: tuple[Member, ...] = ()  # members that are neither asked for nor totals
     missing: frozenset[Need] = frozenset()
+    elsewhere: frozenset[Need] = frozenset()  # what other members name outright
+    slack: int = 0
     other_unit: bool = False
     labels: tuple[Label, ...] = field(default=(), repr=False)
 
@@ -72,7 +76,7 @@ class Fitter:
     def __init__(self, request: Request, profile: Profile) -> None:
         self.request, self.profile = request, profile
         self._members: dict[tuple[str, str], Fit] = {}
-        self._named: dict[str, frozenset[Need]] = {}
+        self._outright: dict[str, frozenset[Need]] = {}
         self._around = self._met(*profile.around)
         first = (profile.member(*pair) for each in profile.descriptions[:1] for pair in each.pairs)
         self._fixed = [member for member in first if member.is_fixed]
@@ -102,13 +106,24 @@ class Fitter:
         found.cost += INDIRECT * len(near) + TRACE * (len(request.needs) - len(found.met))
         found.met |= near
         found.missing = request.content - found.met
+        # What one member names outright is not left to the title by another.
+        found.elsewhere = frozenset().union(*(self._named(name) for name, _ in description.pairs))
+        found.cost += INDIRECT * len(found.elsewhere - own - found.missing)
+        named = (self._members[pair].met for pair in description.pairs)
+        words = sum(min(MOST_FROM_MEMBER, self._words(each)) for each in named)
+        words += self._words(found.met - own) + bool(request.age and request.age.exact)
+        found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
+        if found.other_unit and description.unit_kind is None and request.unit_kind in PERCENTS:
+            found.other_unit, found.gaps = not found.slack, found.gaps + ("no unit",) * (found.slack > 0)
         return found
 
     def _met(self, *labels: Label) -> frozenset[Need]:
         return frozenset().union(*map(self.request.met_by, labels))
 
     def _unsaid(self, label: Label) -> list[Term]:
-        return [term for term in label.core if not self.request.says(term)]
+        acronyms = (need.acronym for need in self.request.met_by(label) if need.acronym)
+        spelt = [term for acronym in acronyms for term in label.spelt_by(acronym)]
+        return [term for term in label.core if not self.request.says(term) and term not in spelt]
 
     def _varying(self, member: Member) -> Fit:
         """A member must be named or be a total. Its headings may go unsaid."""
@@ -130,8 +145,8 @@ class Fitter:
             found.cost += TRACE * sum(len(self._unsaid(label)) for label in path)
             return found
         *headings, leaf = telling
-        found.cost += INDIRECT * self._passed_over(member, found.met)
-        found.cost += FAINT * sum(not request.met_by(label) for label in headings)
+        if not all(map(request.met_by, headings)):
+            found.cost += INDIRECT if self.profile.is_repeated(member) else FAINT
         unsaid = [term for term in self._unsaid(leaf) if not term.ideas & SUMMARIES]
         naming = (request.met_by(leaf) & request.content) - self._common - self._met(*headings)
         naming = frozenset(need for need in naming if need.idea not in PROPORTIONS)
@@ -166,14 +181,17 @@ class Fitter:
                 return (a.text,)
         return ()
 
-    def _passed_over(self, member: Member, met: frozenset[Need]) -> int:
-        """Count the needs that another member names outright, and this one leaves to the title."""
-        name = member.dimension
-        if name not in self._named:
-            labels = (self.profile.member(name, text).path for text in self.profile.members(name))
-            said = (path[-1] for path in labels if not self._unsaid(path[-1]))
-            self._named[name] = self._met(*said) & self.request.content
-        return len(self._named[name] - met)
+    def _named(self, name: str) -> frozenset[Need]:
+        """Return the needs that some member of a dimension stands for outright."""
+        if name not in self._outright:
+            members = (self.profile.member(name, text) for text in self.profile.members(name))
+            leaves = (member.path[-1] for member in members if not member.is_fixed)
+            said = (leaf for leaf in leaves if self.request.met_by(leaf) and not self._unsaid(leaf))
+            self._outright[name] = self._met(*said) & self.request.content
+        return self._outright[name]
+
+    def _words(self, needs: frozenset[Need]) -> int:
+        return len({n.term for n in needs & self.request.content if n.idea not in PROPORTIONS})
 
     def _constant(self, member: Member, own: frozenset[Need]) -> Fit:
         """What holds for the whole table narrows it too: a table of suicides is not of deaths."""
@@ -213,12 +231,14 @@ class Fitter:
                 found.cost += INDIRECT
             else:
                 found.against += (text,)
-        if not request.ideas & NEGATIONS and len(label.core) <= 2 * SHORT_MEASURE:
-            found.against += tuple(term.text for term in label.negated if request.says(term))
+        if len(label.core) <= 2 * SHORT_MEASURE:
+            said = (t for t in label.negated if request.says(t) and not t.ideas & MANNERS)
+            found.against += tuple(f"not {t.text}" for t in said if not request.negates(t))
         return found
 
     def _wants_total(self) -> bool:
-        return any(map(is_flow, self.request.ideas)) and self.request.unit_kind not in PERCENTS
+        is_counted = any(is_flow(need.idea) for need in self.request.content)
+        return is_counted and self.request.unit_kind not in PERCENTS
 
     def _age_of(self, member: Member) -> Literal["", "same", "part"]:
         asked, held = self.request.ages or self.request.usual_ages, member.ages
@@ -242,14 +262,12 @@ class Fitter:
         )
         found.labels += (unit,)
         if kind in PERCENTS:
-            found.met |= {need for need in request.needs if need.idea == "share"}
+            found.met |= {need for need in request.needs if need.idea in ("share", "points", "point")}
             rates = {need for need in request.content - found.met if need.idea == "rate"}
             found.met, found.cost = found.met | rates, found.cost + INDIRECT * len(rates)
         if request.unit_kind in PERCENTS:
             titled = any(label.ideas & PROPORTIONS for label in (*found.labels, self.profile.title))
             found.other_unit = not is_relative and not (kind in (None, "other") and titled)
-            if found.other_unit and kind is None and request.slack(found.met | self._around):
-                found.other_unit, found.gaps = False, (*found.gaps, "no unit")
         elif request.unit_kind in ("count", "currency"):
             others = ("count", "index") if request.unit_kind == "currency" else ("index",)
             found.other_unit = is_relative or kind in others
@@ -260,13 +278,18 @@ class Fitter:
 
 def excuses(request: Request, fit: Fit, missing: frozenset[Need], more: int = 0) -> int | None:
     """Return how many words must be excused for a fit to stand, or None if they cannot be."""
-    count = len({need.term for need in missing}) + len(fit.gaps) + more
-    if not count:
-        return 0
-    held = frozenset().union(*(label.ideas for label in fit.labels))
+    terms = {need.term for need in missing}
+    others = len(fit.gaps) + more
+    if len(terms) + others > fit.slack or missing & fit.elsewhere:
+        return None
+    held = frozenset().union(*(label.ideas for label in fit.labels)) if missing else frozenset()
     if any(need.is_firm or clash(need.idea, held - request.ideas) for need in missing):
         return None
-    return count if count <= request.slack(fit.met) else None
+    weights = (
+        NARROWING if request.narrows(term, fit.met) else TOPICAL if term.ideas else LOOSE
+        for term in terms
+    )
+    return len(terms) + others if sum(weights) + others <= fit.slack else None
 
 
 def is_topic(idea: str) -> bool:

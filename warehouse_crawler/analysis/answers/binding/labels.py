@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -55,6 +55,16 @@ class Label:
         """The content that is not in brackets, if there is any."""
         asides = [range(*found.span()) for found in _ASIDE.finditer(self.text)]
         return [t for t in self.content if not any(t.start in a for a in asides)] or self.content
+
+    def spelt_by(self, acronym: str) -> list[Term]:
+        """Return the terms whose initials an acronym is made of."""
+        at = "".join(letter for letter, _ in self._initials).find(acronym)
+        return [term for _, term in self._initials[at : at + len(acronym)]] if at >= 0 else []
+
+    @cached_property
+    def _initials(self) -> list[tuple[str, Term]]:
+        words = ((word, term) for term in self.terms for word in _WORD.findall(term.text))
+        return [(w[0].lower(), t) for w, t in words if any(e.weight != "stop" for e in ideas_in(w))]
 
     @cached_property
     def negated(self) -> list[Term]:
@@ -130,6 +140,15 @@ class Profile:
             is_union, ages = self._is_union(name, text), self._ages(name, path)
             self._members[name, text] = Member(name, said, path, is_fixed, is_union, ages)
         return self._members[name, text]
+
+    def is_repeated(self, member: Member) -> bool:
+        """Whether a member's last label stands under other headings too."""
+        return self._leaves[member.dimension, member.text.rpartition(STEP)[2]] > 1
+
+    @cached_property
+    def _leaves(self) -> Counter[tuple[str, str]]:
+        siblings = self._siblings.items()
+        return Counter((name, t.rpartition(STEP)[2]) for name, texts in siblings for t in texts)
 
     def members(self, name: str) -> list[str]:
         return list(self._siblings[name])

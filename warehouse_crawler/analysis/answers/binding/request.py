@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from warehouse_crawler.analysis.answers.binding.labels import Label, words_in
+from warehouse_crawler.analysis.answers.binding.labels import Label, label_of, words_in
 from warehouse_crawler.analysis.answers.binding.places import place_given, places_in
+from warehouse_crawler.analysis.answers.binding.timing import DAYS
 from warehouse_crawler.language.ages import Ages, find_age
 from warehouse_crawler.language.areas.names import kind_named
 from warehouse_crawler.language.ideas import Term, akin, ideas_in, is_light, is_qualifier
@@ -19,10 +20,12 @@ from warehouse_crawler.language.lexicon import entries
 
 PROPORTIONS = frozenset({"rate", "share"})
 CHANGES = frozenset({"change", "decrease"})  # a table of changes holds the falls too
+# Ideas that tell how a table is laid out or its figures are expressed, and narrow nothing.
+MANNERS = frozenset({*DAYS, "age", "sex", "dollar", "euro", "nominal", "region", "municipality"})
+NEGATIONS = frozenset({"not", "excluding"})
 PEOPLE = frozenset({"person", "female", "male"})
-# A short subject has no word to spare. Beyond these words, a long one that fits so well could
-# hardly be about something else, and every so many more excuse one word on either side.
-WITHOUT_SLACK, WORDS_FOR_SLACK = 2, 2
+SHORTEST_ACRONYM = 3
+ADJECTIVES_AFTER = ("fr", "es", "it", "pt")
 LINK = 4  # characters between a place and the word for its kind: "ville de Bordeaux"
 
 
@@ -39,9 +42,17 @@ class Need:
     @property
     def is_firm(self) -> bool:
         """Whether no length of subject excuses a figure that lacks this."""
-        return bool(self.kind) or is_qualifier(self.idea) or self.term.key[:1].isdigit()
+        return bool(self.kind) or is_qualifier(self.idea)
+
+    @cached_property
+    def acronym(self) -> str:
+        letters = self.term.text.removesuffix("s")
+        is_one = letters.isupper() and letters.isalpha() and len(letters) >= SHORTEST_ACRONYM
+        return letters.lower() if is_one else ""
 
     def is_in(self, label: Label) -> bool:
+        if self.acronym and not self.idea and label.spelt_by(self.acronym):
+            return True
         if not self.idea:
             return self.term.key in label.stems
         return (
@@ -96,13 +107,19 @@ class Request:
         if not term.ideas:
             return term.key in self.stems
         implied = PROPORTIONS if self.unit_kind in ("percent", "rate", "points") else frozenset()
-        rest = term.ideas - self.ideas - implied
+        rest = term.ideas - self.ideas - implied - MANNERS
         return all(is_light(idea) or akin(idea, self.ideas) for idea in rest)
 
-    def slack(self, met: frozenset[Need]) -> int:
-        """Return how many words may go unexplained where these needs are met."""
-        words = {need.term for need in met & self.content if need.idea not in PROPORTIONS}
-        return max(0, (len(words) - WITHOUT_SLACK) // WORDS_FOR_SLACK)
+    def narrows(self, term: Term, met: frozenset[Need]) -> bool:
+        """Whether a word stands where it would narrow another: "bus" fares, spent on "buses"."""
+        others = [need.term for need in met & self.content]
+        if self.language in ADJECTIVES_AFTER:
+            return any(0 <= term.start - other.end <= 2 * LINK for other in others)
+        is_linked = any(1 < term.start - other.end <= LINK + 1 for other in others)
+        return is_linked or any(0 <= other.start - term.end <= 1 for other in others)
+
+    def negates(self, term: Term) -> bool:
+        return any(term.meets(own) or own.meets(term) for own in label_of(self.text).negated)
 
     def _needs(self) -> Iterator[Need]:
         for term in self.terms:
@@ -128,7 +145,7 @@ class Request:
         if "life_expectancy" in ideas and not any(t.key.isdigit() for t in self.terms):
             self.usual_ages = Ages(0, 0)
             self.needs = [
-                replace(need, is_light=True) if need.idea == "birth" or self.is_age(need) else need
+                replace(need, is_light=True) if need.idea in ("birth", "duration") or self.is_age(need) else need
                 for need in self.needs
             ]
 

@@ -58,11 +58,12 @@ def choose(periods: Sequence[When], asked: plans.When | None, today: str) -> Tim
     if not held:
         return None
     best = max(held, key=lambda at: (_shared(held[at], span), -at))
-    named = next((at for at in held if periods[at].period == asked.period), None)
+    same = (at for at in held if periods[at].period == asked.period)
+    named = next((at for at in same if 2 * held[at].days > span.days), None)
     is_alike = abs(held[best].days - span.days) <= ALIKE * span.days
     taken = f"{periods[best].period} for {asked.text or asked.period}"
-    if held[best] == span or (named is not None and not (asked.grain == "week" and is_alike)):
-        return Timing((best if named is None else named,), SHIFTED if asked.edge else 0)
+    if held[best] == span or named is not None:
+        return Timing((best if named is None or held[best] == span else named,), SHIFTED if asked.edge else 0)
     if is_alike:
         if 2 * _shared(held[best], span) < span.days - 1:
             return None
@@ -103,9 +104,9 @@ def covers(parts: Sequence[Span], span: Span | None) -> bool:
         return False
     if span is None:
         return True
-    slack = BY_WEEKS - 1 if parts[0].days == BY_WEEKS else 0
-    starts = span.start == date.min or (parts[0].start - span.start).days <= slack
-    return starts and (span.end == date.max or (span.end - parts[-1].end).days <= slack)
+    slack = BY_WEEKS - 1 if parts[0].days == BY_WEEKS and span.days >= int(DAYS["year"]) else 0
+    starts = span.start == date.min or abs((parts[0].start - span.start).days) <= slack
+    return starts and (span.end == date.max or abs((span.end - parts[-1].end).days) <= slack)
 
 
 def counted_back(origin: When, when: plans.When) -> plans.When:
