@@ -15,8 +15,14 @@ from warehouse_crawler.analysis.answers.binding.labels import (
     Profile,
     label_of,
 )
-from warehouse_crawler.analysis.answers.binding.request import MANNERS, NEGATIONS, PROPORTIONS, Need, Request, phrases_by_idea
-from warehouse_crawler.analysis.answers.binding.timing import DAYS
+from warehouse_crawler.analysis.answers.binding.request import (
+    MANNERS,
+    NEGATIONS,
+    PROPORTIONS,
+    Need,
+    Request,
+    phrases_by_idea,
+)
 from warehouse_crawler.language.ages import Ages
 from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
 from warehouse_crawler.language.vocabulary import ANY
@@ -56,6 +62,7 @@ class Fit:
     missing: frozenset[Need] = frozenset()
     elsewhere: frozenset[Need] = frozenset()  # what other members name outright
     slack: int = 0
+    is_partly: bool = False  # whether it says more than the request, and not only in its title
     other_unit: bool = False
     labels: tuple[Label, ...] = field(default=(), repr=False)
 
@@ -65,6 +72,7 @@ class Fit:
         self.gaps += other.gaps
         self.against += other.against
         self.assumed += other.assumed
+        self.is_partly |= other.is_partly
         self.age = other.age or self.age
         self.unnamed += other.unnamed
         self.labels += other.labels
@@ -113,8 +121,6 @@ class Fitter:
         words = sum(min(MOST_FROM_MEMBER, self._words(each)) for each in named)
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
-        if found.other_unit and description.unit_kind is None and request.unit_kind in PERCENTS:
-            found.other_unit, found.gaps = not found.slack, found.gaps + ("no unit",) * (found.slack > 0)
         return found
 
     def _met(self, *labels: Label) -> frozenset[Need]:
@@ -159,6 +165,7 @@ class Fitter:
         elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):
             found.cost += PARTLY + TRACE * len(unsaid)
             found.gaps += self._narrowing(leaf, unsaid)
+            found.is_partly = True
         elif path[-1].is_total:  # "Sex / Total" is a total, and "Couples / Total" is less of one
             found.cost += PARTLY
             found.assumed = (member.text,)
@@ -228,7 +235,7 @@ class Fitter:
             if idea in PROPORTIONS or idea in NEGATIONS or not is_qualifier(idea):
                 continue
             if idea in SUMMARIES and not self._wants_total() and not request.ideas & SUMMARIES:
-                found.cost += INDIRECT
+                found.cost, found.is_partly = found.cost + INDIRECT, True
             else:
                 found.against += (text,)
         if len(label.core) <= 2 * SHORT_MEASURE:
@@ -262,7 +269,9 @@ class Fitter:
         )
         found.labels += (unit,)
         if kind in PERCENTS:
-            found.met |= {need for need in request.needs if need.idea in ("share", "points", "point")}
+            found.met |= {
+                need for need in request.needs if need.idea in ("share", "points", "point")
+            }
             rates = {need for need in request.content - found.met if need.idea == "rate"}
             found.met, found.cost = found.met | rates, found.cost + INDIRECT * len(rates)
         if request.unit_kind in PERCENTS:
@@ -289,7 +298,9 @@ def excuses(request: Request, fit: Fit, missing: frozenset[Need], more: int = 0)
         NARROWING if request.narrows(term, fit.met) else TOPICAL if term.ideas else LOOSE
         for term in terms
     )
-    return len(terms) + others if sum(weights) + others <= fit.slack else None
+    # With words left over on both sides, one may have been put in the other's place.
+    swapped = TOPICAL * (fit.is_partly and bool(terms))
+    return len(terms) + others if sum(weights) + others + swapped <= fit.slack else None
 
 
 def is_topic(idea: str) -> bool:

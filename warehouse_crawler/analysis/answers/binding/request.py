@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from functools import cache, cached_property
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 from warehouse_crawler.analysis.answers.binding.labels import Label, label_of, words_in
 from warehouse_crawler.analysis.answers.binding.places import place_given, places_in
@@ -14,9 +14,10 @@ from warehouse_crawler.analysis.answers.binding.timing import DAYS
 from warehouse_crawler.language.ages import Ages, find_age
 from warehouse_crawler.language.areas.names import kind_named
 from warehouse_crawler.language.ideas import Term, akin, ideas_in, is_light, is_qualifier
+from warehouse_crawler.language.lexicon import entries
+from warehouse_crawler.language.periods import is_year
 from warehouse_crawler.language.plans import Subject
 from warehouse_crawler.language.vocabulary import known_codes, language_of
-from warehouse_crawler.language.lexicon import entries
 
 PROPORTIONS = frozenset({"rate", "share"})
 CHANGES = frozenset({"change", "decrease"})  # a table of changes holds the falls too
@@ -42,7 +43,7 @@ class Need:
     @property
     def is_firm(self) -> bool:
         """Whether no length of subject excuses a figure that lacks this."""
-        return bool(self.kind) or is_qualifier(self.idea)
+        return bool(self.kind) or is_qualifier(self.idea) or is_year(self.term.text)
 
     @cached_property
     def acronym(self) -> str:
@@ -145,7 +146,9 @@ class Request:
         if "life_expectancy" in ideas and not any(t.key.isdigit() for t in self.terms):
             self.usual_ages = Ages(0, 0)
             self.needs = [
-                replace(need, is_light=True) if need.idea in ("birth", "duration") or self.is_age(need) else need
+                replace(need, is_light=True)
+                if need.idea in ("birth", "duration") or self.is_age(need)
+                else need
                 for need in self.needs
             ]
 

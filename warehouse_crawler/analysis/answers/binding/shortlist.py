@@ -13,9 +13,7 @@ from warehouse_crawler.analysis.answers.binding.request import Need, Request, ph
 from warehouse_crawler.analysis.answers.binding.timing import span_asked
 from warehouse_crawler.analysis.catalogue.words import roots_in
 from warehouse_crawler.language.ideas import akin
-from warehouse_crawler.language.lexicon import entries
 from warehouse_crawler.language.plans import When
-from warehouse_crawler.language.vocabulary import known_codes
 
 MOST_TABLES = 24
 MOST_ASTRAY = 3  # tables of other periods or places, which are read only to say what is missing

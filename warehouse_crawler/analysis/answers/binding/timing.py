@@ -63,15 +63,17 @@ def choose(periods: Sequence[When], asked: plans.When | None, today: str) -> Tim
     is_alike = abs(held[best].days - span.days) <= ALIKE * span.days
     taken = f"{periods[best].period} for {asked.text or asked.period}"
     if held[best] == span or named is not None:
-        return Timing((best if named is None or held[best] == span else named,), SHIFTED if asked.edge else 0)
+        return Timing(
+            (best if named is None or held[best] == span else named,), SHIFTED if asked.edge else 0
+        )
     if is_alike:
-        if 2 * _shared(held[best], span) < span.days - 1:
+        if 2 * abs((held[best].start - span.start).days) > min(span.days, DAYS["year"]) + 1:
             return None
         return Timing((best,), NEAR if span.days == DAYS["week"] else SHIFTED, taken)
     if held[best].days > span.days:
         # A weekly table may date each week by its last day, and so may a question.
         return Timing((best,), SHIFTED, taken) if _names_week(span, held[best]) else None
-    inside = within(periods, asked)
+    inside = [at for at in within(periods, asked) if at in held]
     if not inside:
         return None
     if asked.edge:
@@ -81,7 +83,8 @@ def choose(periods: Sequence[When], asked: plans.When | None, today: str) -> Tim
         return Timing((at,), 0, taken) if away.days <= max(held[at].days, BY_WEEKS) else None
     if len(inside) == 1 and held[best].days == 1 and _is_snapshot(periods, span):
         return Timing((best,), NEAR, taken)
-    return Timing(tuple(inside), IN_PARTS, "", True, covers([held[at] for at in inside], span))
+    complete = covers([held[at] for at in inside], span)
+    return Timing(tuple(inside), IN_PARTS, "", True, complete) if len(inside) > 1 else None
 
 
 def within(periods: Sequence[When], asked: plans.When | None) -> list[int]:
