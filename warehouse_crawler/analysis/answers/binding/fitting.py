@@ -180,7 +180,7 @@ class Fitter:
         return says_more and not label.is_total
 
     def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[str, ...]:
-        """Return an unsaid word that leads up to a said one: "violent" crime, "interest" on debt."""
+        """Return an unsaid word that leads to a said one: "violent" crime, "interest" on debt."""
         for a, b in pairwise(label.core):
             link = label.text[a.end : b.start].strip()
             is_listed = ANY.pattern(_LISTING).search(plain(link))
@@ -309,7 +309,7 @@ def is_topic(idea: str) -> bool:
 
 @cache
 def _is_one_event(idea: str) -> bool:
-    """Whether an idea is one of several events that are counted alike, as arrests and convictions."""
+    """Whether an idea is one of several events counted alike, as arrests and convictions are."""
     return is_flow(idea) and any(clash(idea, other) for other in phrases_by_idea())
 
 
