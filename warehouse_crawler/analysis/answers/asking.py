@@ -9,7 +9,7 @@ from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
 from warehouse_crawler.analysis.answers.operations import Result, evaluate
 from warehouse_crawler.analysis.series import with_series
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.core.text import shorten, squeeze
+from warehouse_crawler.core.text import shorten, squeeze, written
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.language.asking import plan_to_json, read_question
 from warehouse_crawler.language.ideas import ideas_in
@@ -49,8 +49,8 @@ def readings_of(question: str) -> list[Plan]:
 def answer(warehouse: Warehouse, plans: Sequence[Plan]) -> Record:
     """Return the record of the first reading that the figures answer, or of the best refusal."""
     plan, found = _chosen(plans, Binder(warehouse))
-    record: Record = dict.fromkeys(("value", "unit", "operation", "working", "reason"))
-    record |= {"operation": plan.operation, "explanation": None, "plan": plan_to_json(plan)}
+    record: Record = {"value": None, "unit": None, "operation": plan.operation, "working": None}
+    record |= {"reason": None, "explanation": None, "plan": plan_to_json(plan)}
     for key in ("assumed", "doubts", "missing", "evidence", "nearest", "candidates"):
         record[key] = []
     if isinstance(found, Unbound):
@@ -66,10 +66,17 @@ def answer(warehouse: Warehouse, plans: Sequence[Plan]) -> Record:
         "unit": None if isinstance(found.value, str | bool) else found.unit,
         "operation": found.operation,
         "working": found.working,
-        "assumed": list(found.assumed),
+        "assumed": [*found.assumed, *map(_earlier, found.superseded[:1])],
         "doubts": list(found.doubts),
         "evidence": records_of(warehouse, found.cells),
     }
+
+
+def _earlier(result: Result) -> str:
+    value = result.value
+    said = value if isinstance(value, str) else written(value, result.unit)
+    said = "the opposite" if isinstance(value, bool) else said
+    return f"the latest edition; an earlier one gives {said}"
 
 
 def _chosen(plans: Sequence[Plan], binder: Binder) -> tuple[Plan, Result | Unbound]:
@@ -81,7 +88,8 @@ def _chosen(plans: Sequence[Plan], binder: Binder) -> tuple[Plan, Result | Unbou
             found = Unbound("ambiguous", nearest=tuple(dict.fromkeys(cells)))
         if isinstance(found, Result):
             return _published(found, plans[at + 1 :], binder) or (plan, found)
-        if found.reason == "ambiguous":  # a less likely reading must not settle it
+        if found.reason == "ambiguous" and len(found.nearest) > 1:
+            # A less likely reading must not choose among figures that fit the likelier one.
             return plan, found
         refusals.append((plan, found))
     return min(refusals, key=lambda refused: len(refused[1].missing))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Line, Unbound
+from warehouse_crawler.analysis.answers.binding.labels import STEP
 from warehouse_crawler.analysis.answers.operations import orders, sums
 from warehouse_crawler.analysis.answers.operations.orders import Entry
 from warehouse_crawler.analysis.answers.operations.pairs import combine
@@ -19,6 +20,7 @@ from warehouse_crawler.analysis.answers.operations.results import (
     refusal,
     shared_facets,
 )
+from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.ideas import ideas_in
 from warehouse_crawler.language.plans import Plan, Subject, When
 
@@ -36,6 +38,9 @@ def evaluate(plan: Plan, binder: Binder) -> Result | Unbound:
 
 def _lookup(plan: Plan, binder: Binder) -> Result:
     found = _weighed(sums.figure, _bound(binder.bind(plan.subjects[0], plan.language)))
+    is_bare = found.unit_kind is None and abs(found.amount) > PERCENT
+    if plan.subjects[0].unit_kind == "percent" and is_bare:
+        raise refusal("other-unit", "The figure is not a percentage.", found.cells)
     return found if plan.threshold is None else _judged(plan, found)
 
 
@@ -152,7 +157,7 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
         entries = []
         for bound in bounds:
             own = [each for each in shared_facets(bound.cells) if each not in shared]
-            entries.append(Entry(" › ".join(own) or about(bound), sums.figure(bound)))
+            entries.append(Entry(STEP.join(own) or about(bound), sums.figure(bound)))
         for other in bounds[1:]:
             combine("difference", bounds[0], other)  # refuses what cannot be compared
         return orders.extreme(plan, entries)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from warehouse_crawler.analysis.answers.operations.results import (
     Result,
+    listed,
     refusal,
     shared_facets,
 )
@@ -77,5 +78,5 @@ def _end(plan: Plan) -> str:
 def _described(entries: Sequence[Entry]) -> str:
     operation = entries[0].result.operation
     noun = "figure" if operation in ("lookup", "sum") else operation.replace("-", " ")
-    shared = ", ".join(shared_facets(cell for each in entries for cell in each.result.cells))
+    shared = listed(shared_facets(cell for each in entries for cell in each.result.cells))
     return f"{len(entries):,} {noun}s" + f" for {shared}" * bool(shared)

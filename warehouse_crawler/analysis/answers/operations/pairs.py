@@ -9,7 +9,9 @@ from warehouse_crawler.analysis.answers.binding import Bound
 from warehouse_crawler.analysis.answers.operations.results import (
     Result,
     about,
+    listed,
     refusal,
+    shared_facets,
     tidy,
 )
 from warehouse_crawler.analysis.answers.operations.sums import figure
@@ -30,8 +32,9 @@ def combine(operation: Operation, first: Bound, second: Bound) -> Result:
     require_one_unit(cells)
     if operation != "share":
         _require_like_periods(first, second)
+    shared = shared_facets(cells)
     said_a, said_b = (
-        f"{written(each.amount, each.unit)} ({about(each.operands[0])})" for each in (a, b)
+        f"{written(each.amount, each.unit)} ({about(each.operands[0], shared)})" for each in (a, b)
     )
     if operation == "change":
         found, words = _minus(b, a), f"From {said_a} to {said_b}, the change is"
@@ -44,11 +47,12 @@ def combine(operation: Operation, first: Bound, second: Bound) -> Result:
         found, words = _percent(_over(a, b)), f"{said_a} out of {said_b} is"
     else:
         found, words = _minus(a, b), f"{said_a} minus {said_b} is"
+    subject = f"{listed(shared)}. " * bool(shared)
     return replace(
         found,
         operation=operation,
         value=found.amount,
-        working=f"{words} {written(found.amount, found.unit)}.",
+        working=f"{subject}{words} {written(found.amount, found.unit)}.",
         operands=(first, second),
     )
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from warehouse_crawler.analysis.answers.binding import Bound, Cell, Reason, Unbound
+from warehouse_crawler.analysis.answers.binding.labels import STEP
+from warehouse_crawler.core.text import shorten
 from warehouse_crawler.language.plans import Operation
 
 NEAREST = 5  # figures shown beside a refusal
+LONGEST_FACET = 100  # characters of a title or a label in a sentence; the evidence has it whole
 SAME = 0.005  # two results within half a percent of each other are one answer
 
 
@@ -65,9 +68,9 @@ def tidy(value: float) -> float:
 
 
 def facets(cell: Cell) -> list[str]:
-    """List what a cell is about: its measure, members, area and period."""
-    members = (member for _, member in cell.dimensions)
-    said = (cell.measure, *members, cell.area and cell.area.name, cell.when and cell.when.period)
+    """List what a cell is about: its measure, each step to its members, its area and period."""
+    steps = (step for _, member in cell.dimensions for step in member.split(STEP))
+    said = (cell.measure, *steps, cell.area and cell.area.name, cell.when and cell.when.period)
     return list(dict.fromkeys(each for each in said if each))
 
 
@@ -76,9 +79,13 @@ def shared_facets(cells: Iterable[Cell]) -> list[str]:
     return [each for each in first if all(each in other for other in others)]
 
 
-def about(bound: Bound) -> str:
-    """Say what a bound figure is about, in the table's words."""
-    said = shared_facets(bound.cells)
+def listed(said: Iterable[str]) -> str:
+    return ", ".join(shorten(each, LONGEST_FACET) for each in said)
+
+
+def about(bound: Bound, known: Container[str] = ()) -> str:
+    """Say what a bound figure is about in the table's words, but for those that are *known*."""
+    said = [each for each in shared_facets(bound.cells) if each not in known]
     if bound.split == "periods" and (dated := sorted(c.when for c in bound.cells if c.when)):
         said.append(f"{dated[0].period} to {dated[-1].period}")
-    return ", ".join(said) or bound.subject.words
+    return listed(said) or bound.subject.words

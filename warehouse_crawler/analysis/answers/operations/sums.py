@@ -9,10 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from warehouse_crawler.analysis.answers.binding import Bound, Cell
+from warehouse_crawler.analysis.answers.binding.labels import STEP
 from warehouse_crawler.analysis.answers.operations.results import (
     Result,
     about,
     facets,
+    listed,
     refusal,
     shared_facets,
     tidy,
@@ -23,6 +25,7 @@ from warehouse_crawler.analysis.answers.operations.units import (
     step_of,
     unit_of,
 )
+from warehouse_crawler.analysis.observations import Dimensions
 from warehouse_crawler.core.text import PERCENT, written
 from warehouse_crawler.language.areas import parents
 from warehouse_crawler.language.ideas import is_flow, is_total
@@ -55,7 +58,7 @@ def total(bounds: Sequence[Bound], complete: bool = True) -> Result:
         detail = "Rates cannot be added, and these figures are not shares of one whole."
         raise refusal("other-unit", detail, cells)
     amount, unit = tidy(math.fsum(cell.amount for cell in cells)), unit_of(cells[0])
-    working = f"The sum of {_listed(cells)} is {written(amount, unit)}."
+    working = f"The sum of {_written_out(cells)} is {written(amount, unit)}."
     step = sum(map(step_of, cells))
     return Result("sum", amount, working, tuple(bounds), amount, unit, cells[0].unit_kind, step)
 
@@ -67,7 +70,7 @@ def mean(bounds: Sequence[Bound], complete: bool = True) -> Result:
         detail = "A mean of rates on different bases needs weights, which the table does not give."
         raise refusal("other-unit", detail, cells)
     amount, unit = tidy(math.fsum(cell.amount for cell in cells) / len(cells)), unit_of(cells[0])
-    working = f"The mean of {_listed(cells)} is {written(amount, unit)}."
+    working = f"The mean of {_written_out(cells)} is {written(amount, unit)}."
     step = max(map(step_of, cells))
     return Result("mean", amount, working, tuple(bounds), amount, unit, cells[0].unit_kind, step)
 
@@ -100,13 +103,15 @@ def _counted_twice(cells: Sequence[Cell]) -> Sequence[Cell]:
     for id, cell in areas.items():
         if outer := next((areas[each] for each in parents(id) if each in areas), None):
             return outer, cell
-    shared = shared_facets(firsts)
+    shared = set(firsts[0].dimensions).intersection(*(cell.dimensions for cell in firsts))
     own = {frozenset(cell.dimensions): cell for cell in firsts}
     for members, cell in own.items():
         if outer := next((own[each] for each in own if each < members), None):
             return outer, cell
-        if len(own) > 1 and any(is_total(each) for _, each in members if each not in shared):
-            return cell, *firsts
+        for name, member in members - shared:
+            parts = (dict(each.dimensions).get(name, "") for each in own.values())
+            if is_total(member.split(STEP)[-1]) or any(x.startswith(member + STEP) for x in parts):
+                return cell, *firsts
     return ()
 
 
@@ -121,15 +126,22 @@ def _share_one_whole(cells: Sequence[Cell]) -> bool:
             alike &= column.codes == column.codes[first.at]
     common = set(first.dimensions).intersection(*(cell.dimensions for cell in cells))
     alike &= table.dimensions.where(common.issubset)
+    # One column may hold several breakdowns, each under its own heading.
+    headings = {_headings(cell.dimensions) for cell in cells}
+    alike &= table.dimensions.where(lambda members: _headings(members) in headings)
     shares = [Cell(table, at) for at in np.flatnonzero(alike & (table.amount != PERCENT)).tolist()]
     slack = WHOLE_TOLERANCE + sum(map(step_of, shares)) / 2
     return abs(sum(cell.amount for cell in shares) - PERCENT) <= slack
 
 
-def _listed(cells: Sequence[Cell]) -> str:
+def _headings(members: Dimensions) -> Dimensions:
+    return tuple((name, member.rpartition(STEP)[0]) for name, member in members)
+
+
+def _written_out(cells: Sequence[Cell]) -> str:
     shared = shared_facets(cells)
-    names = [", ".join(each for each in facets(cell) if each not in shared) for cell in cells]
-    subject = f" for {', '.join(shared)}" * bool(shared)
+    names = [listed(each for each in facets(cell) if each not in shared) for cell in cells]
+    subject = f" for {listed(shared)}" * bool(shared)
     if len(cells) > LISTED_TERMS:
         return f"{len(cells):,} figures ({names[0]} to {names[-1]}){subject}"
     terms = (f"{written(cell.amount)} ({name})" for cell, name in zip(cells, names, strict=True))

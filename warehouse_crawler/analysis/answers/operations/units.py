@@ -9,6 +9,7 @@ from decimal import Decimal
 from warehouse_crawler.analysis.answers.binding import Cell
 from warehouse_crawler.analysis.answers.operations.results import refusal
 from warehouse_crawler.language.quantities import currency_in
+from warehouse_crawler.language.units import without_scale
 from warehouse_crawler.language.words import plain
 
 RELATIVE = frozenset({"percent", "points", "rate", "index"})  # kinds that have a base
@@ -18,9 +19,7 @@ def unit_of(cell: Cell) -> str | None:
     """Return the unit of a cell's amount, in which the table's scale is already counted."""
     if cell.unit_kind == "percent":
         return "%"
-    if cell.scale == 1:
-        return cell.unit
-    return currency_in(plain(cell.unit or "")).upper() or None
+    return (without_scale(cell.unit or "") if cell.scale != 1 else cell.unit) or None
 
 
 def step_of(cell: Cell) -> float:
