@@ -132,6 +132,7 @@ def test_an_answer_says_what_it_assumed_and_its_plan_gives_it_again(opened):
     answer = opened.ask("How many births were there in Austria?")
     assert (answer.value, answer.evidence[0].source.cell) == (1000, "C4")
     assert "2021" in " ".join(answer.assumed)
+    assert answer.evidence[0].series == next(iter(opened.series(answer.evidence[0].id))).series
     assert opened.ask(plan=answer.plan).evidence == answer.evidence
 
 

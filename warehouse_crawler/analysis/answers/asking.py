@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
+import pyarrow as pa
+
 from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
 from warehouse_crawler.analysis.answers.operations import Result, evaluate
-from warehouse_crawler.analysis.series import with_series
+from warehouse_crawler.analysis.series import SeriesColumn
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import shorten, squeeze, written
 from warehouse_crawler.core.unfold import Record
@@ -120,7 +122,13 @@ def _names_something(plan: Plan) -> bool:
 def records_of(warehouse: Warehouse, cells: Sequence[Cell]) -> list[Record]:
     """Read the cells' records in their order, with one reading of each table."""
     found: dict[Cell, Record] = {}
+    series_of = SeriesColumn(warehouse)
     for table, group in groupby(sorted(cells, key=lambda c: id(c.table)), lambda c: c.table):
         own = list(group)
-        found.update(zip(own, table.records([cell.at for cell in own]), strict=True))
-    return with_series(warehouse, (found[cell] for cell in cells))
+        at = [cell.at for cell in own]
+        ids = series_of(
+            *map(pa.array, ([table.part.id] * len(at), table.ordinal[at], table.number[at]))
+        )
+        for cell, record, series in zip(own, table.records(at), ids.to_pylist(), strict=True):
+            found[cell] = record | {"series": series}
+    return [found[cell] for cell in cells]

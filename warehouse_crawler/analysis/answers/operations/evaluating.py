@@ -21,6 +21,7 @@ from warehouse_crawler.analysis.answers.operations.results import (
     shared_facets,
 )
 from warehouse_crawler.core.text import PERCENT
+from warehouse_crawler.language.areas import area_of, parents
 from warehouse_crawler.language.ideas import ideas_in
 from warehouse_crawler.language.plans import Plan, Subject, When
 
@@ -75,7 +76,7 @@ def _aggregate(plan: Plan, binder: Binder) -> Result:
             return _weighed(sums.figure, bound)
     line = _bound(binder.bind_each(plan.subjects[0], plan.over, plan.language))
     found = _weighed(lambda *bounds: operation(bounds, line.complete), *line.members)
-    return replace(found, notes=line.assumed)
+    return replace(found, notes=(*line.assumed, *found.notes))
 
 
 def _ordering(plan: Plan, binder: Binder) -> Result:
@@ -94,7 +95,15 @@ def _ordering(plan: Plan, binder: Binder) -> Result:
         found = (orders.count if plan.operation == "count" else orders.extreme)(plan, entries)
     partial = not line.complete or len(entries) < len(line.members)
     notes = [f"only the {len(entries):,} {line.over} that have a figure"] * partial
-    return replace(found, notes=(*line.assumed, *notes))
+    return replace(found, notes=(*line.assumed, *_country_of(line), *notes))
+
+
+def _country_of(line: Line) -> list[str]:
+    """Name the one country that a line's areas lie in, since "which state?" may not say."""
+    areas = [each.cell.area for each in line.members] if line.over == "areas" else []
+    countries = {id for area in areas if area for id in parents(area.id)[-1:]}
+    country = area_of(countries.pop()) if len(countries) == 1 else None
+    return [f"areas in {country.name}"] if country and country.kind == "country" else []
 
 
 def _entries(plan: Plan, binder: Binder) -> tuple[Line, list[Entry]]:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from warehouse_crawler.analysis.answers.binding import Bound, Cell
 from warehouse_crawler.analysis.answers.binding.labels import STEP
+from warehouse_crawler.analysis.answers.binding.timing import days_of, span_asked
 from warehouse_crawler.analysis.answers.operations.results import (
     Result,
     about,
@@ -29,8 +31,10 @@ from warehouse_crawler.analysis.observations import Dimensions
 from warehouse_crawler.core.text import PERCENT, written
 from warehouse_crawler.language.areas import parents
 from warehouse_crawler.language.ideas import is_flow, is_total
+from warehouse_crawler.language.spans import Span
 
 LISTED_TERMS = 6  # a longer sum is described, and its terms are left to the evidence
+UNEVEN_DAYS = 3  # by which one month may be longer than another
 WHOLE_TOLERANCE = 1.0  # points by which published shares may miss 100, besides their rounding
 
 
@@ -59,12 +63,14 @@ def total(bounds: Sequence[Bound], complete: bool = True) -> Result:
         raise refusal("other-unit", detail, cells)
     amount, unit = tidy(math.fsum(cell.amount for cell in cells)), unit_of(cells[0])
     working = f"The sum of {_written_out(cells)} is {written(amount, unit)}."
-    step = sum(map(step_of, cells))
-    return Result("sum", amount, working, tuple(bounds), amount, unit, cells[0].unit_kind, step)
+    step, kind = sum(map(step_of, cells)), cells[0].unit_kind
+    return Result("sum", amount, working, tuple(bounds), amount, unit, kind, step, _overrun(bounds))
 
 
 def mean(bounds: Sequence[Bound], complete: bool = True) -> Result:
     """Return the unweighted mean. That of several groups' rates is no one's rate, so is refused."""
+    if _samples_evenly(bounds):
+        bounds, complete = [replace(each, complete=True) for each in bounds], True
     cells = _terms(bounds, complete)
     if cells[0].unit_kind in RELATIVE and len({cell.when for cell in cells}) < len(cells):
         detail = "A mean of rates on different bases needs weights, which the table does not give."
@@ -87,6 +93,30 @@ def _terms(bounds: Sequence[Bound], complete: bool) -> list[Cell]:
         detail = "One of the figures includes another, which would be counted twice."
         raise refusal("ambiguous", detail, twice)
     return cells
+
+
+def _overrun(bounds: Sequence[Bound]) -> tuple[str, ...]:
+    """Say so if the parts begin or end on other days than were asked for, as weeks do."""
+    asked, days = span_asked(bounds[0].subject.when), _days(bounds)
+    if not (asked and days) or bounds[0].split != "periods" or len(bounds) > 1:
+        return ()
+    first, last = days[0].start, days[-1].end
+    return (f"the days from {first} to {last}",) * ((first, last) != (asked.start, asked.end))
+
+
+def _samples_evenly(bounds: Sequence[Bound]) -> bool:
+    """Whether figures for single days, such as each 1 July, span the period with none missing."""
+    asked, days = span_asked(bounds[0].subject.when), _days(bounds)
+    if not asked or len(days) < 2 or any(each.days > 1 for each in days):
+        return False
+    gaps = [(b.start - a.start).days for a, b in pairwise(days)]
+    ends = (days[0].start - asked.start).days, (asked.end - days[-1].end).days
+    return max(*gaps, *ends) <= min(gaps) + UNEVEN_DAYS
+
+
+def _days(bounds: Sequence[Bound]) -> list[Span]:
+    periods = (cell.when for bound in bounds for cell in bound.cells)
+    return sorted(days for when in periods if when and (days := days_of(when)))
 
 
 def _counted_twice(cells: Sequence[Cell]) -> Sequence[Cell]:
