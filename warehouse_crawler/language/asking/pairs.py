@@ -14,6 +14,7 @@ from warehouse_crawler.language.plans import Subject
 from warehouse_crawler.language.vocabulary import language_of, written
 
 Kind = Literal["name", "number", "word", "small"]
+_MOST_ITEMS = 12  # of a list; each is set against all the words before it
 _SMALL = "<article>|<auxiliary>|<preposition>|<that>|<and>|<relative>"
 
 
@@ -130,7 +131,9 @@ def _filled(left: Draft, right: Draft, shares: bool) -> tuple[str, str]:
         names = (_text(left, [each]) for each in free if each.kind == "name")
         return left.text, " ".join((right.text, *names))
     repeated = max((each.start for each in theirs if each not in new), default=-1)
-    swaps, own, both = [], [], []
+    swaps = []
+    own: list[str] = []
+    both: list[str] = []
     for at, run in enumerate(_runs(new)):
         other = _sibling(run, free)
         if not other and at == 0:
@@ -173,7 +176,7 @@ def read_pair(left: Question, right: Question, start: int = 0) -> list[tuple[Sub
         return []
     # Long alternatives say all that they mean; short ones borrow from each other.
     if start and len(_runs(pieces_of(own))) > 1 and len(pieces_of(other)) > 1:
-        sides = [(own.text, other.text), *sides]
+        sides = [(own.text, other.text), sides[0]]
     readings = []
     for texts in sides:
         a, b = (Draft.of(f"{stem} {each}", one.code).words for each in texts)
@@ -187,6 +190,8 @@ def read_list(
     question: Question, separators: list[tuple[int, int]], start: int = 0
 ) -> list[tuple[Subject, ...]]:
     """Return the readings of "... A, B or C", given where its commas and its conjunction are."""
+    if len(separators) >= _MOST_ITEMS:
+        return []
     first = question.before(separators[0][0])
     ends = [*(end for end, _ in separators[1:]), len(question.draft.text)]
     others = [question.after(a).before(b) for (_, a), b in zip(separators, ends, strict=True)]

@@ -29,7 +29,9 @@ def plan_to_json(plan: Plan) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        defaults = {x.name: {} if x.default is MISSING else x.default for x in fields(value)}
+        defaults: dict[str, Any] = {
+            x.name: {} if x.default is MISSING else x.default for x in fields(value)
+        }
         return {k: _plain(v) for k, v in vars(value).items() if v != defaults[k]}
     return [_plain(each) for each in value] if isinstance(value, tuple) else value
 

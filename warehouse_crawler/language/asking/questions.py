@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from warehouse_crawler.language.asking import arithmetic, orders
+from warehouse_crawler.language.asking import arithmetic, orders, shares
 from warehouse_crawler.language.asking.subjects import Question, language_in
 from warehouse_crawler.language.plans import Plan
 
@@ -16,7 +16,7 @@ _READERS = (
     orders.read_count,
     arithmetic.read_change,
     arithmetic.read_truth,
-    arithmetic.read_share,
+    shares.read_share,
     arithmetic.read_aggregate,
 )
 _ASKS_NO_AMOUNT = (

@@ -109,7 +109,7 @@ def _period(found: re.Match[str], year: str, code: str) -> tuple[Period, str] | 
         return Period(whole.year, f"{_number(found['run'], code):02}", "01"), "span"
     elif found["noun"]:
         grain, nth = str(grain_of(found["noun"], code)), _number(found["nth"], code)
-        period = period._replace(part=part_of(grain, nth if nth > 0 else _PER_YEAR[grain]))
+        period = period._replace(part=part_of(grain, nth if nth >= 0 else _PER_YEAR[grain]))
     elif sign := found["code"]:
         period = period._replace(part=("Q" if sign[0] in "qt" else "S") + sign[1])
     elif found["quarter"]:
@@ -117,7 +117,7 @@ def _period(found: re.Match[str], year: str, code: str) -> tuple[Period, str] | 
     else:
         nth = _number(found["week"] or found["week_of_year"], code)
         last = date(int(whole.year), 12, 28).isocalendar().week
-        period = period._replace(part=part_of("week", nth if nth > 0 else last))
+        period = period._replace(part=part_of("week", nth if nth >= 0 else last))
     if found["nth_week"] and (span := period.span):
         nth = _number(found["nth_week"], code)
         start = span.start + timedelta((nth - 1) * _WEEK if nth > 0 else span.days - _WEEK)
