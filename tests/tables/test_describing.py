@@ -46,15 +46,15 @@ def test_a_cross_table_has_its_measure_in_the_title():
         ["East", 3.5, 3.4, 3.7, 3.6],
     ]
     figure = figures(workbook(rows, merges=["A3:A4", "B3:C3", "D3:E3"]))["E5"]
-    dimensions = {"sex": "Females"}
+    dimensions = {"Region": "North", "sex": "Females"}
     assert observation(figure) == ("Deaths registered", dimensions, "2023", 1100)
 
 
 def test_records_have_their_measure_in_a_header_or_a_column():
     wide = figures("town,year,births,deaths\nAvel,2023,12,9\nCrag,2023,30,41\n", "csv")
-    assert observation(wide["D3"]) == ("deaths", {}, "2023", 41)
+    assert observation(wide["D3"]) == ("deaths", {"town": "Crag"}, "2023", 41)
     long = figures("town,indicator,year,value\nAvel,Births,2023,12\nAvel,Deaths,2023,9\n", "csv")
-    assert observation(long["D3"]) == ("Deaths", {}, "2023", 9)
+    assert observation(long["D3"]) == ("Deaths", {"town": "Avel"}, "2023", 9)
 
 
 def test_sections_name_their_dimensions_and_a_caption_of_periods_names_none():
@@ -89,7 +89,7 @@ def test_a_name_above_the_title_is_a_dimension():
     rows += [["Town", "Homes", "Forests"], ["Avel", 12, 9], ["Crag", 30, 41], ["Dune", 7, 15]]
     figure = figures(workbook(rows))["B6"]
     assert figure["measure"] == "Fires known to the brigades"
-    assert figure["dimensions"] == {"column": "Homes", "subtitle": "FARMARK"}
+    assert figure["dimensions"] == {"Town": "Avel", "column": "Homes", "subtitle": "FARMARK"}
 
 
 def test_editions_differ_in_no_dimension():
@@ -114,8 +114,8 @@ def test_the_first_section_under_a_header_heads_no_column():
     for n, sex in enumerate(["Men", "Women"], 1):
         rows += [[None, sex], ["Avel", 12 * n, 95], ["Crag", 30, 41 * n], ["Dune", 7, 15]]
     found = figures(workbook(rows, merges=["B4:C4", "B8:C8"]))
-    assert found["B5"]["dimensions"] == {"sex": "Men", "column": "Museums"}
-    assert found["B9"]["dimensions"] == {"sex": "Women", "column": "Museums"}
+    assert found["B5"]["dimensions"] == {"Town": "Avel", "sex": "Men", "column": "Museums"}
+    assert found["B9"]["dimensions"] == {"Town": "Avel", "sex": "Women", "column": "Museums"}
 
 
 def test_a_sentence_gives_only_its_unit():
@@ -123,3 +123,77 @@ def test_a_sentence_gives_only_its_unit():
     rows += [["Avel", 1200, 950], ["Crag", 3010, 415], ["Dune", 770, 15]]
     figure = figures(workbook(rows))["B5"]
     assert (figure["unit"], figure["amount"]) == ("Dollar, thousands", 1_200_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "link", "measure"),
+    [
+        ("harbour_dues_2023.csv", "", "harbour dues"),
+        ("t7.csv", "Harbour dues, 2023", "Harbour dues"),
+        ("harbour-dues.csv", "Download CSV", "harbour dues"),
+        ("data_a8f3c.csv", "", None),
+        ("Texas.csv", "", None),
+    ],
+)
+def test_the_link_or_the_file_names_a_measure_that_nothing_else_does(name, link, measure):
+    text = "town,2022,2023\nAvel,120,95\nCrag,304,417\n"
+    assert figures(text, "csv", name=name, link_text=link)["B2"]["measure"] == measure
+
+
+def test_the_sum_of_the_sexes_says_what_they_count():
+    text = "Town,Residents,Men,Women,Homes\nAvel,250,120,130,99\nCrag,721,304,417,310\n"
+    assert [observation(each)[:2] for each in figures(text, "csv").values()][:4] == [
+        ("Residents", {"Town": "Avel"}),
+        ("Residents", {"Town": "Avel", "sex": "Men"}),
+        ("Residents", {"Town": "Avel", "sex": "Women"}),
+        ("Homes", {"Town": "Avel"}),
+    ]
+
+
+def test_a_code_for_the_sum_of_the_sexes_is_no_sex():
+    rows = [["Residents by town"], [], ["Town", "POP21", "Men", "Women"]]
+    rows += [["Avel", 250, 120, 130], ["Crag", 721, 304, 417], ["Dune", 95, 45, 50]]
+    assert observation(figures(workbook(rows))["B4"])[:2] == ("Residents", {"Town": "Avel"})
+
+
+def test_a_caption_of_months_and_a_broken_heading_make_no_dimension():
+    rows = [["Sterbefälle 2021"], [], ["Alter von ... bis", "Monate", None, None, "Insgesamt"]]
+    rows.append(["unter ... Jahren", "Januar", "Februar", "März"])
+    rows += [[age, 31 * n, 40, 52, 92 + 31 * n] for n, age in enumerate(["0-30", "30-60"], 1)]
+    found = figures(workbook(rows, merges=["B3:D3", "E3:E4"]))
+    assert found["C5"]["dimensions"] == {"Alter von ... bis unter ... Jahren": "0-30"}
+
+
+def test_a_number_fills_the_blank_of_its_heading():
+    rows = [["Life expectancy"], [], ["Town", "Aged ... years"], [None, 0, 20, 65]]
+    rows += [["Avel", 79.6, 60.1, 18.2], ["Crag", 80.4, 61.3, 19.5], ["Dune", 78.2, 59.7, 17.1]]
+    found = figures(workbook(rows, merges=["A3:A4", "B3:D3"]))
+    assert found["D5"]["dimensions"] == {"Town": "Avel", "age": "Aged 65 years"}
+
+
+def test_a_key_that_sorts_the_periods_is_no_dimension_and_no_unit():
+    rows = [["Antal dödsfall per dag"], [], ["Datum", "År", None, "Sort"], [None, 2019, 2020]]
+    rows += [
+        [f"{day} januari", 200 + day * 37 % 50, 290 - day**2, f"1{day:02}"] for day in range(1, 13)
+    ]
+    figure = figures(workbook(rows, merges=["A3:A4", "B3:C3", "D3:D4"]))["C6"]
+    assert (figure["dimensions"], figure["unit"], figure["period"]) == ({}, None, "2020-01-02")
+
+
+def test_headers_that_differ_by_a_month_are_one_measure_though_one_is_empty():
+    text = "Town,Rent - March,Rent - June,Born in May\nAvel,510.5,...,12\nCrag,620.5,...,31\n"
+    found = figures(text, "csv", name="rents 2023.csv")
+    assert observation(found["B2"]) == ("Rent", {"Town": "Avel"}, "2023-03", 510.5)
+    assert observation(found["C2"]) == ("Rent", {"Town": "Avel"}, "2023-06", None)
+    assert observation(found["D2"]) == ("Born in May", {"Town": "Avel"}, "2023", 12)
+
+
+@pytest.mark.parametrize(("name", "period"), [("crime2013.csv", "2013"), ("crime2014.csv", None)])
+def test_a_year_in_one_header_dates_the_others_if_the_file_has_it_too(name, period):
+    text = "Town,Cases 2013,Attempts,Solved\nAvel,510,31,220\nCrag,1620,94,731\n"
+    assert figures(text, "csv", name=name)["C2"]["period"] == period
+
+
+def test_a_language_with_no_file_lends_the_sign_of_its_money():
+    text = "Provinsi,Upah (Rp),Jumlah (ribu)\nAceh,579227,806.8\nBali,485022,205.6\n"
+    assert figures(text, "csv")["B2"]["unit"] == "Rp"

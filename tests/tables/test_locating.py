@@ -249,3 +249,9 @@ def test_mere_names_under_a_province_do_not_stand_for_it():
 
 def test_a_title_that_runs_on_to_a_town_does_not_give_its_region():
     assert set(areas(listed("品目", ["米", "小麦", "大豆"], title="千葉県船橋市"))) == {None}
+
+
+def test_names_cut_short_are_regions_of_the_country_beside_them():
+    found = listed("Name", ["Canada", "Que.", "Ont.", "N.B."])
+    assert areas(found) == ["CA", "CA-QC", "CA-ON", "CA-NB"]
+    assert areas(listed("Name", ["Canada", "Man.", "Agr.", "Serv."]))[1] is None

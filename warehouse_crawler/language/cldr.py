@@ -54,7 +54,7 @@ def scale_words(code: str) -> list[str]:
 
 @cache
 def lent(code: str) -> dict[str, dict[str, Any]]:
-    """Return what is read of a language with no file: months, scales and the word for a year."""
+    """Return what is read of a language with no file: months, scales, money and "year"."""
     from babel import Locale
     from babel.units import format_unit
 
@@ -65,7 +65,13 @@ def lent(code: str) -> dict[str, dict[str, Any]]:
         power: "|".join(word for word in words.split("|") if len(word.rstrip(".")) >= _SHORTEST)
         for power, words in _scales(locale).items()
     }
-    return {"periods": {"months": months, "year": year}, "scales": scales}
+    signs = (locale.currency_symbols.get(each, "") for each in currencies(code))
+    money = "|".join(sign for sign in signs if len(sign) > 1)
+    return {
+        "periods": {"months": months, "year": year},
+        "scales": scales,
+        "units": {"currency": money},
+    }
 
 
 @cache

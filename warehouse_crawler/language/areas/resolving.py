@@ -40,6 +40,7 @@ from warehouse_crawler.language.vocabulary import Language
 _NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken for places too
 _REPEATING = 1.5  # where labels stand this often on average, a repeated one is no namesake
 _LONGEST_NAME = 8  # words
+_CUT_SHORT = re.compile(r"[A-Z][^\W\dA-Z]{2,5}\.")
 
 
 def resolve(
@@ -61,6 +62,7 @@ def resolve(
     countries = Counter(country_of(each) for each in holders if each)
     hint = max(countries, key=countries.__getitem__, default="") or country_of_host(publisher or "")
     hint = hint or ("" if "country" in kinds_in(heading) else _total_of(labels))
+    labels = _written_out(labels, hint)
 
     def read(country: str) -> tuple[list[Entry], Line]:
         languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(country))))
@@ -74,6 +76,19 @@ def resolve(
         entries, line = read(line.home)  # the country's own languages may know more of the names
     found = _Resolver(line, publisher or "").areas()
     return [found.get(entry) for entry in entries]
+
+
+def _written_out(labels: Sequence[str], hint: str) -> Sequence[str]:
+    """Write out "Que." and "Ont.", if they are regions of a country that the line points to."""
+    short = {text for text in labels if _CUT_SHORT.fullmatch(text)}
+    if len(short) < 2:
+        return labels
+    named = {country_of(code) for text in {*labels} for code in read_label(text, ()).whole}
+    for country in filter(None, (hint, *sorted(named))):
+        meant = {text: area.name for text in short if (area := area_of(misspelt(text, country)))}
+        if len(meant) >= _NEARLY_ALL * len(short):
+            return [meant.get(text, text) for text in labels]
+    return labels
 
 
 def _total_of(labels: Sequence[str]) -> str:

@@ -73,6 +73,12 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     return found._replace(cover=year_cover(texts, language), part=part, is_fiscal=fiscal)
 
 
+def of_edition(context: Context, labels: Sequence[Dated]) -> Dated | None:
+    """Date a whole table by the names that lead to it, if its *labels* mention only that period."""
+    found = table_period(context)
+    return found if all(e.period == found.period and not e.is_exact for e in labels) else None
+
+
 def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
     """Say why the text that dates a table may date something else."""
     period, language = read[text], context.language

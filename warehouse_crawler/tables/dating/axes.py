@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import eras_in, is_fiscal, names_time
+from warehouse_crawler.language.periods import eras_in, find_periods, is_fiscal, names_time
 from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
@@ -34,6 +34,8 @@ _ANNUAL = r"<periods.year>|<periods.annual>|<labels.total>"
 _RUN = r"(?:(?:<periods.week>|<periods.weekly>) )?(\d\d?) ?(?:[-–]|<periods.to>) ?(\d\d?)"
 _LONGEST_STEP = 10  # years, between a year in full and a short one after it
 _LONGEST_NAME = 30  # characters; a longer label is no heading of the periods under it
+_MOST_SPLIT = 500  # paths, among whose words months are looked for
+_SET_APART = re.compile(r"(?: [-–] |[,:] |_)([^\W\d_]{3,})(?=$| \(| [-–] |[,_])| \(([^\W\d]{3,})\)")
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
 
 
@@ -56,6 +58,17 @@ def _years_of_eras(
     return {text: Period(str(found[0])) for text, found in years.items() if len(found) == 1}
 
 
+def _month_in(text: str, language: Language) -> tuple[str, Period] | None:
+    """Return a label without the one month that it sets apart, and that month."""
+    found = [
+        (text[: piece.start()] + text[piece.end() :], periods[0])
+        for piece in _SET_APART.finditer(text)
+        for periods, is_alone in [find_periods(piece[1] or piece[2], "", language)]
+        if is_alone and periods[0].grain == "month"
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def _ends_series(periods: Sequence[Period]) -> bool:
     return len(periods) > 2 and bool(periods[-1].year) and periods[-1][:2] > periods[-2][:2]
 
@@ -76,6 +89,7 @@ class AxisPeriods:
         self._aside: set[tuple[int, str]] = set()  # labels that may date something else
         self._unread: set[tuple[int, str]] = set()
         self._read_lines(taken)
+        self._split_months()
         self.dated = [UNDATED] * len(paths)
         self.lines: set[int] = set()
         self.names: set[str] = set()
@@ -132,6 +146,19 @@ class AxisPeriods:
                 if (period := read[label.text]) != label.period:
                     is_only = period != NO_PERIOD and (label.only_period or not label.period.part)
                     path[at] = label._replace(period=period, only_period=is_only)
+
+    def _split_months(self) -> None:
+        """Take the month out of labels that differ by it alone: "Rent - March", "Rent - June"."""
+        if len(self.paths) > _MOST_SPLIT:
+            return
+        alike: dict[tuple[int, str], list[tuple[list[Label], int, Period]]] = defaultdict(list)
+        for path in self.paths:
+            for at, label in enumerate(path):
+                if label.period == NO_PERIOD and (found := _month_in(label.text, self._language)):
+                    alike[label.line, found[0]].append((path, at, found[1]))
+        for (_, rest), places in alike.items():
+            for path, at, month in places if len({each[2] for each in places}) > 1 else ():
+                path[at] = path[at]._replace(text=rest, period=month)
 
     def _continue_numbers(self) -> None:
         """Read 96 after 1995, 30 after 平成29年, and 2 after 2020年1月."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.around import table_period
+from warehouse_crawler.tables.dating.around import of_edition, table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
 from warehouse_crawler.tables.dating.dated import as_columns, dated
 from warehouse_crawler.tables.labels import Axis
@@ -23,8 +23,10 @@ class CrossPeriods:
         paths = [each.path for each in columns.headings]
         self.columns = AxisPeriods(paths, context, self.rows.names)
         corner = {label.name: None for path in (*self.rows.paths[:1], *paths) for label in path}
-        has_years = any(each.period.year for each in (*self.rows.dated, *self.columns.dated))
-        self._table = table_period(context, list(corner), has_years)
+        years = [each for each in (*self.rows.dated, *self.columns.dated) if each.period.year]
+        self._table = table_period(context, list(corner), bool(years))
+        if years and not self._table.period.year:
+            self._table = of_edition(context, years) or self._table
 
     def of_figures(self, positions: NDArray[np.intp]) -> dict[str, pa.Array]:
         """Return the columns of a batch that date the figures at these positions of the matrix."""

@@ -23,7 +23,7 @@ from warehouse_crawler.language.periods import (
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.around import table_period
+from warehouse_crawler.tables.dating.around import of_edition, table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
 from warehouse_crawler.tables.dating.dated import KEYS, UNDATED, Dated, as_columns, dated
 from warehouse_crawler.tables.dating.lines import (
@@ -128,7 +128,8 @@ class _Column:
 class FlatPeriods:
     """Which columns date the rows of a flat table, and what period each measure has.
 
-    ``columns`` has every column that gives only a period or a part of one.
+    ``columns`` has every column that gives only a period or a part of one, and ``labels`` each
+    measure's header with the period that it was found to name.
     """
 
     def __init__(
@@ -142,6 +143,7 @@ class FlatPeriods:
         parts = list({each.fineness: each for each in lines if not each.has_years}.values())
         axis = AxisPeriods([[label] for label in measures.values()], context)
         self._measures = dict(zip(measures, axis.dated, strict=True))
+        self.labels = {at: path[0] for at, path in zip(measures, axis.paths, strict=True)}
         years = [each for each in axis.dated if each.period.year]
         is_wide = any(each.is_exact for each in years) or len(years) > len(measures) / 2
         if (
@@ -164,6 +166,8 @@ class FlatPeriods:
         self._of_row = lru_cache(_REMEMBERED)(self._read_row)
         corner = [each.header for each in labels if each.at not in self.columns]
         self._table = table_period(context, corner[:1], bool(years or whole))
+        if years and not (whole or self._table.period.year):
+            self._table = of_edition(context, years) or self._table
         own_parts = sum(bool(each.period.part and not each.period.year) for each in axis.dated)
         # Only a cross table can join a period that is split between rows and columns.
         self._is_split = bool((own_parts > 1 and whole) or (years and parts and not whole))

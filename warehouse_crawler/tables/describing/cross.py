@@ -16,20 +16,27 @@ from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.cross import CrossPeriods
 from warehouse_crawler.tables.describing.keys import Path
+from warehouse_crawler.tables.describing.sexes import under_their_total
 from warehouse_crawler.tables.describing.sides import Description, describe
 from warehouse_crawler.tables.describing.titles import Title
 from warehouse_crawler.tables.labels import Axis
 from warehouse_crawler.tables.paths.families import is_sorted
+from warehouse_crawler.tables.paths.sums import Values
 
 _ENTRIES = pa.list_(pa.struct([DIMENSIONS.key_field, DIMENSIONS.item_field]))
 
 
 def cross_description(
-    rows: Axis, columns: Axis, periods: CrossPeriods, positions: NDArray[np.intp], context: Context
+    rows: Axis,
+    columns: Axis,
+    periods: CrossPeriods,
+    values: Values,
+    positions: NDArray[np.intp],
+    context: Context,
 ) -> dict[str, pa.Array]:
     """Return the columns of a batch that describe the figures at these positions of the matrix."""
     title = Title(context)
-    paths = _without_stub_names(periods.columns.paths, rows)
+    paths = under_their_total(_without_stub_names(periods.columns.paths, rows), values, title)
     measured = "row" if _is_sorted_list(paths) else "column"
     down = describe(periods.rows.paths, title, "row", periods.rows.lines, measured)
     across = describe(paths, title, "column", periods.columns.lines, measured)

@@ -9,22 +9,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse_crawler.tables.context import Context
+from warehouse_crawler.tables.describing.sexes import under_their_total
 from warehouse_crawler.tables.describing.sides import describe, usual_dimension
 from warehouse_crawler.tables.describing.titles import Title
 from warehouse_crawler.tables.labels import Label, LabelColumn
+from warehouse_crawler.tables.paths.sums import Values
 
 
 class FlatDescription:
     """Which columns of a flat table are dimensions, and which say what is measured.
 
-    *labels* are the columns that give neither a period nor a unit.
+    *labels* are the columns that give neither a period nor a unit, and *values* has a sample of
+    each measure's numbers.
     """
 
     def __init__(
-        self, labels: Sequence[LabelColumn], measures: Mapping[int, Label], context: Context
+        self,
+        labels: Sequence[LabelColumn],
+        measures: Mapping[int, Label],
+        values: Values,
+        context: Context,
     ) -> None:
         language, self._title = context.language, Title(context)
-        own = describe([[label] for label in measures.values()], self._title, "column")
+        paths = under_their_total([[label] for label in measures.values()], values, self._title)
+        own = describe(paths, self._title, "column")
         self._measures = dict(zip(measures, own, strict=True))
         is_unnamed = not any(each.measure for each in own)
         self._naming = [

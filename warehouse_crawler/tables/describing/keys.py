@@ -12,6 +12,7 @@ from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.labels import Label
 
 _IN_STEP = 0.9  # of the numbers of a line; a few may be mistyped
+_FEW = 6  # periods; so few may each have a number of their own by chance
 _COUNTER = re.compile(r"([A-Za-z]?)(\d{1,4})(?:\.0+)?")
 _SYMBOL = re.compile(r"[^\W\d](?: [^\W\d])?")  # "q x"
 
@@ -25,6 +26,7 @@ def without_keys(paths: Sequence[Path], language: Language) -> Sequence[Path]:
         for line, label in {each.line: each for each in path if each.text}.items():
             lines[line].append(label)
     keys = {line for line, labels in lines.items() if _are_keys(labels, language)}
+    keys |= _numbering_periods(paths)
     if not keys:
         return paths
     bare = [[label for label in path if label.line not in keys] for path in paths]
@@ -33,6 +35,22 @@ def without_keys(paths: Sequence[Path], language: Language) -> Sequence[Path]:
     if len(counts) <= len(paths) / 2:
         return paths
     return [b if b and counts[t] == 1 else p for p, b, t in zip(paths, bare, texts, strict=True)]
+
+
+def _numbering_periods(paths: Sequence[Path]) -> set[int]:
+    """Return the lines that have another whole number for each period, as a key for sorting has."""
+    pairs: dict[int, set[tuple[object, str]]] = defaultdict(set)
+    for path in paths:
+        when = tuple(label.period for label in path if label.only_period)
+        for label in path if when else ():
+            if label.text and not label.only_period:
+                pairs[label.line].add((when, label.text))
+    return {
+        line
+        for line, found in pairs.items()
+        if all(text.isdecimal() for _, text in found)
+        if _FEW < len(found) == len(dict(found)) == len({text for _, text in found})
+    }
 
 
 def _are_keys(labels: Sequence[Label], language: Language) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from warehouse_crawler.language import Language
@@ -27,6 +28,7 @@ _MOSTLY = 0.5  # of a line's members
 _SAMPLED = 30  # members, by which a line is judged
 _WORDED = re.compile(r"\D{5,}")  # no number or short name of a period
 _WORD = re.compile(r"[^\W\d]\w{3}")
+_BLANK = re.compile(r" (?:\.{3}|…) ")
 _CODE = re.compile(r"[A-Z]{1,3}\d{4,}")
 
 Line = tuple[int, int]  # a label's line in the table, and how many labels of that line precede it
@@ -70,7 +72,7 @@ class _Side:
     """The name of each line of labels, and of the labels that are exceptions in their line."""
 
     def __init__(self, lined: Sequence[Lined], title: Title, side: str, names_things: bool) -> None:
-        self._names_things, self._has_columns = names_things, side == "column" and len(lined) > 1
+        self._names_things = names_things
         self._title, self._side, self._language = title, side, title.language
         self._members: dict[Line, dict[str, Label]] = defaultdict(dict)
         for line, label in (pair for pairs in lined for pair in pairs):
@@ -102,8 +104,6 @@ class _Side:
         if usual := usual_dimension([each.text for each in parts], self._language):
             is_alone = sum(other[0] == line[0] for other in self._members) == 1
             return heading if heading and is_alone else usual
-        if len(labels) == 1 and self._has_columns and _says_when(labels[0], self._language):
-            return _CAPTION
         is_caption = len(labels) == 1 and line != max(self._members)
         if is_caption and self._title.lists_last(labels[0].text):
             return _CAPTION
@@ -146,7 +146,9 @@ def _lines(
     path: Path, skipped: Collection[int], language: Language
 ) -> Iterable[tuple[Line, Label]]:
     depth: Counter[int] = Counter()
-    for label in path:
+    for label, below in pairwise([*_filled_in(path), Label("")]):
+        if below.only_period and _says_when(label, below, language):
+            continue
         is_bare_unit = label.unit and len(label.text) <= len(label.unit.text) + len("(in )")
         is_other = label.period == NO_PERIOD and _WORDED.fullmatch(label.text)
         is_period = label.only_period or (label.line in skipped and not is_other)
@@ -155,9 +157,28 @@ def _lines(
             depth[label.line] += 1
 
 
-def _says_when(label: Label, language: Language) -> bool:
-    """Whether a heading over all the columns only says what their periods are: "Months"."""
-    return len(label.text.split()) == 1 and is_time_caption(label.text, language)
+def _says_when(label: Label, below: Label, language: Language) -> bool:
+    """Whether a heading only says what the periods under it are: "Months", or "År/Year"."""
+    words = name_words(label.text).split()
+    if below.period.part and language.equals("units.durations", " ".join(words)):
+        return True
+    return (
+        bool(words)
+        and label.period == NO_PERIOD
+        and all(is_time_caption(word, language) for word in words)
+    )
+
+
+def _filled_in(path: Path) -> list[Label]:
+    """Put a number into the blank of the heading above it: "Aged ... years"."""
+    labels: list[Label] = []
+    for label in path:
+        parts = _BLANK.split(labels[-1].text) if labels and label.text[:1].isdigit() else []
+        if len(parts) == len(("before", "after")) and not label.only_period:
+            labels[-1] = label._replace(text=f" {label.text} ".join(parts))
+        else:
+            labels.append(label)
+    return labels
 
 
 def _heading(members: Sequence[Label], language: Language) -> str:
@@ -171,9 +192,12 @@ def _heading(members: Sequence[Label], language: Language) -> str:
 def _both_sexes(lined: Sequence[Lined], language: Language) -> set[str]:
     """Return the one heading, such as "Persons", that has the same rows as those of the sexes."""
     under: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for texts in ([label.text for _, label in pairs] for pairs in lined):
-        for at, text in enumerate(texts[:-1]):
-            under[text].add(tuple(texts[at + 1 :]))
+    lines: dict[str, int] = {}
+    for pairs in lined:
+        for at, (_, label) in enumerate(pairs[:-1], 1):
+            under[label.text].add(tuple(each.text for _, each in pairs[at:]))
+            lines[label.text] = label.line
     sexes = [text for text in under if dimension_of(text, language) == "sex"]
     alike = {text for text in under if sexes and under[text] == under[sexes[0]]} - set(sexes)
+    alike = {text for text in alike if lines[text] == lines[sexes[0]]}
     return alike if len(alike) == 1 and len(sexes) > 1 else set()

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from warehouse_crawler.language import Language
+from warehouse_crawler.language.areas import resolve
 from warehouse_crawler.language.dimensions import dimension_of, is_numbered, subject_of
 from warehouse_crawler.language.notes import opens_as
-from warehouse_crawler.language.periods import YEAR
+from warehouse_crawler.language.periods import YEAR, is_period
+from warehouse_crawler.language.stems import singular
 from warehouse_crawler.language.words import plain, split_words
 from warehouse_crawler.tables.context import Context
 
 JOINER = " / "  # between a member and the one above it
 _SHORT = 3  # words of a line of a title that names a place or a group
 _YEAR = re.compile(rf"\b{YEAR}\b")
+_SHORTEST_WORD = 3  # letters
+_NAME_WORD = re.compile(r"(?<![^\W_])[^\W\d_]+(?=\d*(?![^\W_]))")  # none in a hash: "a8f3c"
+_IDLE = "<editions.neutral>|<codelists.file>|<links.promising>|<links.offers_file>"
 _REMARK = re.compile(r"\s*\([^()]*\)$")
 _REFERENCE = re.compile(r"\S+: [\d-]{6,}")  # "Table: 23211-0002"
 
@@ -28,7 +35,8 @@ class Title:
         self.subject = _subject(lines, self.language)
         narrowing = [line for line in lines if line not in self.subject]
         self.dimensions = _dimensions(narrowing, self.language)
-        self._words = set(split_words(plain(self.subject)))
+        self._words = set(map(singular, split_words(plain(self.subject))))
+        self._context = context
         years = set(_YEAR.findall(" ".join(lines)))
         self._year = years.pop() if len(years) == 1 else None
 
@@ -39,20 +47,39 @@ class Title:
 
     def names(self, text: str) -> bool:
         """Whether the subject has every word of a text."""
-        return set(split_words(plain(text))) <= self._words
+        return set(map(singular, split_words(plain(text)))) <= self._words
 
     def lists_last(self, text: str) -> bool:
         """Whether the subject ends a list with a text, as "Deaths: regions, sex" does "Sex"."""
         return plain(self.subject).endswith(f", {plain(text)}")
 
     def measure(self, *labels: str) -> str | None:
-        """Put the subject before the labels, unless they are among the things that it names."""
+        """Put the subject before the labels, unless they are among the things that it names.
+
+        With neither, the list of contents, the link, the sheet or the file names the measure.
+        """
         own = JOINER.join(filter(None, labels))
-        return (
-            own
-            if own and self.names(own)
-            else JOINER.join(filter(None, (self.subject, own))) or None
-        )
+        if own and self.names(own):
+            return own
+        return JOINER.join(filter(None, (self.subject, own))) or self._from_afar
+
+    @cached_property
+    def _from_afar(self) -> str | None:
+        """What the names that lead to a table say it is about, the nearest first."""
+        context, language = self._context, self.language
+        stem = PurePosixPath(context.setting.file_name).stem
+        names = (" ".join(_NAME_WORD.findall(each)) for each in (context.sheet or "", stem))
+        for text in (*context.listed_as(), context.setting.link_text, *names):
+            if _is_telling(subject := subject_of(text, language), language):
+                return subject
+        return None
+
+
+def _is_telling(text: str, language: Language) -> bool:
+    """Whether a name says more than "Sheet", "Download CSV", a month or a place."""
+    words = _NAME_WORD.findall(language.pattern(_IDLE).sub(" ", plain(text)))
+    worded = any(len(word) >= _SHORTEST_WORD and not is_period(word, language) for word in words)
+    return worded and not resolve([text], language=language)[0]
 
 
 def _subject(titles: list[str], language: Language) -> str:

@@ -60,7 +60,7 @@ def _batches(
         {"doubt": pa.array(data.doubts.ravel()[positions], pa.string())},
         periods.of_figures(positions),
         cross_units(rows, columns, data, positions, context, corners),
-        cross_description(rows, columns, periods, positions, context),
+        cross_description(rows, columns, periods, data.values, positions, context),
         {"doubt": _label_doubts(rows, positions)},
         {"aggregate": _aggregates(rows, columns, positions)},
     )

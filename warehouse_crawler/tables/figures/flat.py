@@ -100,7 +100,7 @@ class FlatTable:
         self._units = FlatUnits(self._qualifiers.labels, self._labels, signs, values, self.context)
         spoken_for = {*self._periods.columns, *self._units.columns}
         rest = [each for each in self._qualifiers.labels if each.at not in spoken_for]
-        self._description = FlatDescription(rest, self._labels, self.context)
+        self._description = FlatDescription(rest, self._periods.labels, values, self.context)
         odd = (t for at in self.measured for t in set(sample[at]) if not PLAIN_NUMBER.fullmatch(t))
         self._flags = {flag for text in odd if (flag := read_number(text).flag)}
         self._flags.update(text for at in self._qualifiers.flags.values() for text in sample[at])

@@ -48,8 +48,14 @@ class Axes:
         in_stubs = {col for stub in self._stubs for col in stub}
         self._extras = [col for col in layout.labels if col not in in_stubs]
         names = {col: name_words(layout.heading(col)) for col in layout.labels}
-        self._units = [col for col in names if context.language.equals("units.stated", names[col])]
+        named = (col for col in names if context.language.equals("units.stated", names[col]))
+        self._units = [col for col in named if not self._numbers_rows(col)]
         self._marks = [beside for col, beside in layout.marks.items() if col not in layout.measures]
+
+    def _numbers_rows(self, col: int) -> bool:
+        """Whether a column has numbers that no unit or scale is written as."""
+        texts = set(map(self._layout.text, self._layout.cells[self._layout.has_data, col].tolist()))
+        return sum(text.isdecimal() and text.rstrip("0") != "1" for text in texts) > len(texts) / 2
 
     def _inner_headings(self) -> tuple[dict[int, int], list[int]]:
         """Sort the body's rows that have words over the figures: bands, and header rows."""

@@ -208,9 +208,11 @@ def _column_names(layout: Layout, columns: list[int]) -> dict[int, str]:
     names = {col: layout.heading(col) for col in columns}
     nearest = list(names.values())
     for col, name in names.items():
-        if len(name) == 1 or nearest.count(name) > 1:
-            cells = layout.cells[: layout.depth, col].tolist()
-            names[col] = " ".join(dict.fromkeys(layout.text(cell) for cell in cells if cell >= 0))
+        cells = layout.cells[: layout.depth, col].tolist()
+        whole = " ".join(dict.fromkeys(layout.text(cell) for cell in cells if cell >= 0))
+        goes_on = name[:1].islower() and " " in name and whole[0].isupper()
+        if len(name) == 1 or nearest.count(name) > 1 or goes_on:
+            names[col] = whole
     return names
 
 

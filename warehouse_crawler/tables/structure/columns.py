@@ -43,6 +43,7 @@ _UNSURE = 3.0  # log-odds; within these, a second sign may overrule the classifi
 _LARGE = 6  # digits; codes this long keep their width, or lose one leading zero
 _SIZES = 4  # different numbers of digits in one column; ages and classes have fewer
 _CLOSE = 0.25  # of their spread: the usual gap between two columns that move together
+_UNAVAILABLE = re.compile(r"\.{2,3}|…")
 _FILLER = re.compile("9{4,}")  # stands for "does not apply"
 _RANGE_SIGN = re.compile(r"[-–—~〜～]")
 _SECOND_CHANCE = -3.0  # log-odds; in a table with no other figures, a column above this has them
@@ -233,6 +234,8 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
         lettered = any(text.isalpha() and len(text) == 1 for text in texts)
         is_headed = not leading and column.name and not language.has("columns.flag", column.name)
         by_look = bool(texts) and look > 0 and bool(is_headed or not lettered)
+        if is_headed and texts and all(map(_UNAVAILABLE.fullmatch, texts)):
+            return True  # figures that are yet to come
         if lettered and language.equals("columns.classes", column.name):
             return False  # F under "Sex" is no flag
         return all(map(is_flag, texts)) and (by_look or is_period(column.header, language))
