@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.analysis.search import chunks, countries, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
-from warehouse_crawler.analysis.search.meanings import Meant, idea_keys, with_ideas
+from warehouse_crawler.analysis.search.meanings import NOT, Meant, with_ideas
 from warehouse_crawler.core.relations import ROW, Relation
 from warehouse_crawler.language.areas.keywords import country_of_host
 from warehouse_crawler.language.periods import combine, is_period, period_in
@@ -58,14 +58,16 @@ class _Text(NamedTuple):
 def _analyse(text: str) -> _Text:
     text = text[:LONGEST_TEXT]
     found: list[tuple[Meant, int]] = []
-    for piece, (words, narrows) in zip(text.split(" ; "), pieces_of(text), strict=True):
+    for piece, (listed, narrows) in zip(text.split(" ; "), pieces_of(text), strict=True):
+        word = piece.rstrip(".")  # as a whole label, "Que." is no stop word
+        words = listed or [Word(plain(word), word)] * word.isalpha()
         meant = list(with_ideas(words, piece))
         costs = [_cost(each.word) if narrows else chunks.FREE for each in meant]
         # "Yes" under a heading adds nothing to it, and "No" turns it round.
         if ANY.equals("labels.yes", plain(piece)):
             costs = [chunks.FREE] * len(meant)
         elif meant and ANY.pattern(_DENIAL).match(plain(piece)):
-            meant[0], costs[0] = Meant(meant[0].word, idea_keys("not")), chunks.NEGATES
+            meant[0], costs[0] = Meant(meant[0].word, NOT), chunks.NEGATES
         found += zip(meant, costs, strict=True)
     keys = [key for each, _ in found for key in each.keys]
     return _Text(

@@ -13,7 +13,8 @@ from warehouse_crawler.language.words import plain, split_words
 IDEA = "#"  # starts the key of an idea
 # The ideas that make a kind of figure. Within a kind, one is often said for another.
 SHARE = ("#share", "#rate")
-CHANGE = ("#change", "#increase", "#decrease", "#difference")
+CHANGE = ("#change", "#decrease", "#difference")
+NOT = ("#not",)
 
 
 class Meant(NamedTuple):
@@ -26,10 +27,6 @@ class Meant(NamedTuple):
     @property
     def keys(self) -> tuple[str, ...]:
         return self.word.key, *self.ideas
-
-
-def idea_keys(*ideas: str) -> tuple[str, ...]:
-    return tuple(IDEA + idea for idea in sorted(ideas))
 
 
 def with_ideas(
@@ -48,4 +45,5 @@ def with_ideas(
             yield Meant(word)
         else:
             kind = word.kind or ("plain" if term.weight == "light" else "")
-            yield Meant(word._replace(kind=kind), idea_keys(*term.ideas), len(term.text.split()))
+            ideas = tuple(IDEA + idea for idea in sorted(term.ideas))
+            yield Meant(word._replace(kind=kind), ideas, len(term.text.split()))

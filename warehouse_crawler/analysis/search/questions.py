@@ -15,12 +15,13 @@ import numpy as np
 from warehouse_crawler.analysis.search import times
 from warehouse_crawler.analysis.search.chunks import Array, number_of
 from warehouse_crawler.analysis.search.index import Index
-from warehouse_crawler.analysis.search.meanings import Meant, with_ideas
+from warehouse_crawler.analysis.search.meanings import NOT, Meant, with_ideas
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import areas_in
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
-from warehouse_crawler.language.stems import root_of, stem_of
+from warehouse_crawler.language.stems import root_of, singular, stem_of
 from warehouse_crawler.language.terms import PLACE, Word, place_of
+from warehouse_crawler.language.words import plain, split_words
 
 LONGEST_QUESTION = 1000
 MOST_WORDS = 40  # each costs a pass over the cells
@@ -30,6 +31,8 @@ MIN_SPELLING = 0.85  # the likeness left by one slip in a word of seven letters
 SYNONYM, INFLECTED, DERIVED = 0.85, 0.85, 0.55
 VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
 VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
+NEGATION_REACH = 3  # terms: "not currently in paid work"
+CLIPPED = (3, 4, 5)  # the letters that are kept of a name that is cut short
 _ACRONYM = re.compile(r"([A-Z]{2,6})s?")
 COLUMNS = ("head", "labels", "notes")
 
@@ -51,6 +54,14 @@ class Term:
         found = _ACRONYM.fullmatch(self.word.text)
         return found[1].lower() if found and not self.word.kind and not self.idea else ""
 
+    @cached_property
+    def short_forms(self) -> list[str]:
+        """The keys of the labels that may be short for a place: ``Ont.``, ``N.B.``."""
+        words = split_words(plain(self.word.text)) if self.areas else []
+        if len(words) > 1:
+            return ["".join(word[0] for word in words)]
+        return [singular(word[:n]) for word in words for n in CLIPPED if n < len(word)]
+
     @property
     def vague(self) -> bool:
         return self.word.kind in VAGUE_KINDS
@@ -66,7 +77,9 @@ class Question:
     @cached_property
     def weights(self) -> Array:
         """Each term's share of the question. A word that no table has tells none apart."""
-        shares = [each.weight * bool(each.forms or each.initials) for each in self.terms]
+        shares = [
+            each.weight * bool(each.forms or each.initials or each.areas) for each in self.terms
+        ]
         weights = np.array(shares, np.float32)
         return weights / (weights.sum() or 1)
 
@@ -77,6 +90,12 @@ class Question:
     @cached_property
     def areas(self) -> set[str]:
         return {area for each in self.terms for area in each.areas}
+
+    @cached_property
+    def negated(self) -> list[int]:
+        """The terms that come soon after a negation."""
+        denies = [each.word.kind == "negation" or each.idea in NOT for each in self.terms]
+        return [at for at in range(len(denies)) if any(denies[max(0, at - NEGATION_REACH) : at])]
 
     @cached_property
     def in_another_script(self) -> bool:

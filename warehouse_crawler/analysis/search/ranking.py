@@ -2,7 +2,7 @@
 
 A cell's score is the share of the question that it accounts for, plus how well its period fits,
 less what its labels say that the question does not. That last term is why a total comes first when
-a dimension is not named.
+a dimension is not named. Its area and its kind of figure then decide among cells that match alike.
 """
 
 from __future__ import annotations
@@ -47,6 +47,7 @@ OUTDATED = 0.03  # for a table that has a later edition
 WHOLE_PAGE = 0.85  # words far apart on a page may have nothing to do with each other
 # These keep a question to a fraction of a second, however large the warehouse.
 MOST_CHUNKS, MOST_CELLS = 120, 8_000_000
+_NOTHING = np.zeros((1, 1), np.float32)
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,15 @@ class ChunkScorer:
         for at, term in enumerate(self.question.terms):
             if term.initials and not by_word[:, at].any():
                 by_word[chunk.spelling_out(term.initials), at] = SPELT_OUT
+            if term.short_forms:  # a guess, so the place still counts as missing
+                short = chunk.words_with(term.short_forms)
+                alone = short[np.bincount(chunk.text)[chunk.text[short]] == 1]
+                by_word[alone, at] = np.maximum(by_word[alone, at], NEARBY)
+        # "Not a citizen" is not what "citizens who do not vote" asks for.
+        for at in np.flatnonzero((chunk.cost[:-1] == chunks.NEGATES) & by_word[:-1].any(axis=1)):
+            turned = by_word[at + 1] * (chunk.text[at] == chunk.text[at + 1])
+            if turned.any() and not turned[self.question.negated].any():
+                by_word[at] = 0
         return by_word
 
     def _text_scores(self) -> tuple[Array, float]:
@@ -141,8 +151,9 @@ class ChunkScorer:
 
     def _own(self, term: int) -> Array:
         """Tell how well each cell's own labels, or its area, account for a term."""
-        own = self._of_cells(self.by_text[:, term]) if self.in_labels[term] else np.zeros((1, 1))
-        named = np.isin(self.chunk.areas, list(self.question.terms[term].areas))
+        own = self._of_cells(self.by_text[:, term]) if self.in_labels[term] else _NOTHING
+        areas = self.question.terms[term].areas
+        named = np.array([id in areas for id in self.chunk.areas] if areas else [])
         return np.maximum(own, named[self.chunk.cell_areas]) if named.any() else own
 
     def _kinds(self) -> Iterator[Array]:
@@ -150,7 +161,7 @@ class ChunkScorer:
         for ideas, lacking, unasked in KINDS:
             says = np.bincount(self.chunk.text[self.chunk.words_with(ideas)], None, self.count) > 0
             if self.question.ideas.isdisjoint(ideas):
-                yield unasked * self._of_cells(says)
+                yield unasked * self._of_cells(says) if unasked and says.any() else _NOTHING
             else:  # the title tells the kind where no label does
                 titled = says[chunks.TITLE] and not says[chunks.FIRST_LABEL :].any()
                 yield lacking * ~(self._of_cells(says) | titled)
@@ -190,7 +201,9 @@ class ChunkScorer:
         scores = PERIOD * periods + (title - penalty) + labels[chunk.measure_texts].sum(axis=1)
         scores += _across(np.add, labels, chunk.row_texts)[:, None]
         runs = np.array(times.runs_over(self.question.periods, chunk.periods))
-        scores += WHOLE_RUN * runs[chunk.cell_periods] + self._areas() - sum(self._kinds())
+        if runs.any():
+            scores += WHOLE_RUN * runs[chunk.cell_periods]
+        scores += self._areas() - sum(self._kinds())
         for term in np.flatnonzero(weights).tolist():
             own = self._own(term)
             scores += weights[term] * np.maximum(own, self.shared[term])
