@@ -49,6 +49,8 @@ Which region had more fatal or serious crashes in 2020?
     extreme region up label: fatal or serious crashes @2020
 What was the highest weekly number of deaths in 2020?
     extreme week up: number of deaths @2020
+Which region grew fastest between 2010 and 2020?
+    extreme region up label: population @2010 / population @2020
 What was the minimum wage in 2020?
     lookup: minimum wage @2020
 How many states had unemployment above 10% in May 2020?
@@ -158,6 +160,7 @@ def test_what_is_not_read_stays_among_the_words(question, kept):
     "question",
     [
         "Why did prices rise in 2022?",
+        "Was unemployment up or down in 2021?",
         "Was unemployment at its highest in 2020?",
         "Did wages rise faster than prices in 2022?",
         "Did more than half of adults vote in 2020?",

@@ -14,7 +14,8 @@ MOVED = r"(?P<up><rose>|<rose_particle>(?=\W*$))|(?P<down><fell>|<fell_particle>
 HOW = rf"(?:<how> )?(?:<how_many>(?: {SCALE})?|<how_much>)|^\W*+(?!<how_much>|<how_many>)<how>"
 IN_POINTS = "(?:<preposition> )?<points>"
 _IN_PERCENT = (
-    rf"{BY_PERCENT}|(?:<during> )?(?:<terms> )?<relative_change>(?: <terms>)?(?! <of>| <point>)"
+    rf"<how_fast>|{BY_PERCENT}"
+    r"|(?:<during> )?(?:<terms> )?<relative_change>(?: <terms>)?(?! <of>| <point>)"
 )
 
 

@@ -11,15 +11,15 @@ from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.asking.whens import grain_of
-from warehouse_crawler.language.plans import Plan
+from warehouse_crawler.language.plans import Plan, Subject
 from warehouse_crawler.language.vocabulary import written
 
 _WHICH = r"(?:<preposition> )?<which>"
-_HEAD = (
-    "(?:<day>|<week>|<month>|<quarter>|<year>|<places.country>|<places.place>|<places.region>"
-    "|<places.region_headings>|<places.county>|<places.county_headings>|<places.town>"
-    "|<places.town_headings>)"
+_LOCAL = (
+    "<places.region>|<places.region_headings>|<places.county>|<places.county_headings>"
+    "|<places.town>|<places.town_headings>"
 )
+_HEAD = f"(?:<day>|<week>|<month>|<quarter>|<year>|<places.country>|<places.place>|{_LOCAL})"
 _LONGEST_ITEM = 3  # words; more between two commas is a clause, and no alternative
 _PERIODIC = ("day", "week", "month", "quarter", "year")
 
@@ -97,6 +97,15 @@ def _among(question: Question) -> tuple[str, Question]:
     return "", question
 
 
+def _growing(subject: Subject, over: str, code: str) -> Subject:
+    """Say what grows in "which region grew fastest?". Of a country it may be the economy."""
+    kind, pieces = Draft.of(over, code), pieces_of(Draft.of(f" {subject.words}", code))
+    if any(each.kind != "name" for each in pieces) or not kind.find(_LOCAL):
+        return subject
+    population = written(code)["asking"]["population"]
+    return replace(subject, words=f"{subject.words} {population}".strip())
+
+
 def _ordered(question: Question, plan: Plan, is_fast: bool = False) -> list[Plan]:
     """Give a plan its subjects: figures, their changes, or their shares."""
     question = question.of_any_unit()
@@ -107,7 +116,7 @@ def _ordered(question: Question, plan: Plan, is_fast: bool = False) -> list[Plan
         is_down = (plan.direction == "down") != (change.direction == "down")
         computed = replace(
             plans[0],
-            subjects=tuple(replace(x, words=x.words or plan.over) for x in change.subjects),
+            subjects=tuple(_growing(x, plan.over, plan.language) for x in change.subjects),
             of="relative-change" if is_fast else change.operation,
             direction="down" if is_down else "up",
         )

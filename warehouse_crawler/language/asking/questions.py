@@ -36,8 +36,9 @@ def read_question(text: str) -> list[Plan]:
     plans = next(found, None)
     if plans is None:
         plans = [question.lookup()]
-    if arithmetic.asks_truth(question) and not question.find("<or>"):
-        plans = [each for each in plans if each.wants == "truth"]
+    if arithmetic.asks_truth(question):
+        # "Did it rise or fall?" is answered by the change.
+        plans = [x for x in plans if x.wants != "amount" or x.operation.endswith("change")]
     if question.find(_ASKS_NO_AMOUNT):
         plans = [each for each in plans if each.wants == "label" or each.operation == "rank"]
     return [each for at, each in enumerate(plans) if each not in plans[:at]] or [question.refusal()]

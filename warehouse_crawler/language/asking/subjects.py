@@ -22,7 +22,9 @@ BY_PERCENT = (
 )
 SCALE = "(?:<scales.3>|<scales.6>|<scales.9>|<scales.12>)"
 _UNIT = "(?:<units.measures>|<units.currency>|<percent>|<uncounted>)"
-_FRAME = f"<polite>|<yes_no>|<how_many>(?: <points>| {SCALE})?|<how_much>|<what>|<latest>"
+_FRAME = (
+    f"<polite>|<yes_no>|<how_many>(?: <points>| {SCALE})?|<how_much>|<how_fast>|<what>|<latest>"
+)
 _TELLING = (
     "<yes_no>|<how_many>|<how_much>|<article>|<auxiliary>|<preposition>|<and>|<than>|<which>"
     "|<when>|<where>|<who>|<since>|<between>|<quarter>|<week>|<end>"

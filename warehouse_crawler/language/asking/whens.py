@@ -70,7 +70,7 @@ def _dates(code: str) -> str:
         rf"|(?:(?P<nth_week>{_NTH}) <week>{_OF})?(?:(?P<day>{_DAY}) (?:<of> )?)?(?P<month>{month})"
         rf"(?: (?P<late_day>{_DAY})(?!\d)| (?P<ends><quarter>))?|(?P<week_of_year>{_NTH}) <week>"
     )
-    year = rf"(?:<year> (?:<of> )?)?(?P<year>{_WRITTEN})(?: <year>)?"
+    year = rf"(?:(?:<year>|<period>) (?:<of> )?)?(?P<year>{_WRITTEN})(?: <year>| <period>)?"
     date = rf"(?:(?:{part})(?!\w))?(?:(?:{_OF})?{year})?"
     return rf"(?<![\w$€£])(?<!\d[.,])(?=\w){date}(?![\w%])(?!\.\d|,\d{{3}})"
 
