@@ -55,6 +55,7 @@ def stored(tmp_path_factory):
         ("Old Quay had twice as many births as Crag End in 2023.", [YES]),
         ("Port Avel had 438 fewer births than Old Quay in 2023.", [NO]),
         ("The unemployment rate in Crag End fell by 2.5 points in 2021.", [YES]),
+        ("The population of Austria grew by 0.7% a year from 2010 to 2020.", [UNKNOWN]),
         ("Births in Old Quay did not fall in 2023.", [NO]),
         ("There were not 1,384 births in Old Quay in 2023.", [NO]),
         ("Old Quay had about 1,440 births in 2023.", [UNKNOWN]),

@@ -194,6 +194,8 @@ class _Grammar:
         spelt = any_of(word for word, n in self.spelt.items() if n > 1)
         if found["spelt"] and (re.search(f"{spelt} $", before) or re.match(f" {spelt}", after)):
             return Claimed.NEVER  # one word of a longer number
+        if pattern(" <claims.open_class>").match(after):
+            return Claimed.NEVER
         marks = ("scale", "percent", "points", "times")
         if any(found[mark] for mark in marks) or re.search(f"[{CURRENCY_SIGNS}]", found[0]):
             return Claimed.SURELY

@@ -62,13 +62,26 @@ def check_article(warehouse: Warehouse, paragraphs: Iterable[str]) -> Iterator[R
                 if any(map(str.isdigit, text)):
                     yield _record(text, None, Finding(NO_EVIDENCE, "several-numbers"), warehouse)
                 continue
-            sentence = read_sentence(text, context)
-            context = sentence.context
-            if any(part.quantity for part in sentence.parts):
-                verdict = _verdict(text, sentence, binder)
+            verdict, context = _in_article(text, context, binder)
+            if verdict:
                 yield verdict
-                if verdict["reason"] == "no-subject" and context.place in sentence.carried:
-                    context = replace(context, place="")  # it may have named a place of its own
+
+
+def _in_article(text: str, context: Context, binder: Binder) -> tuple[Record | None, Context]:
+    sentence = read_sentence(text, context)
+    if not any(part.quantity for part in sentence.parts):
+        return None, sentence.context
+    verdict = _verdict(text, sentence, binder)
+    if verdict["evidence"] or context.place not in sentence.carried:
+        return verdict, sentence.context
+    # The sentence may name a place of its own that no list has, and that only a table can tell.
+    alone = read_sentence(text, replace(context, place=""))
+    other = _verdict(text, alone, binder)
+    names = {(figure["area"] or {}).get("name") for figure in other["evidence"]}
+    if len(names) == 1 and (place := names.pop()) and place in text:
+        return other, replace(alone.context, place=place)
+    is_unknown = any(word[:1].isupper() for word in verdict["unmatched"] if word in text)
+    return verdict, alone.context if is_unknown else sentence.context
 
 
 def _verdict(text: str, sentence: Sentence, binder: Binder) -> Record:

@@ -10,6 +10,7 @@ from warehouse_crawler.language.ages import find_age
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.whens import Dated, find_whens
 from warehouse_crawler.language.periods import is_year
+from warehouse_crawler.language.plans import When
 from warehouse_crawler.language.quantities import Claimed, Number, Quantity, numbers_in
 from warehouse_crawler.language.vocabulary import language_of
 
@@ -17,13 +18,14 @@ Direction = Literal["up", "down"]
 Role = Literal["level", "by", "from", "to"]
 
 MOVE = "(?:<claims.rose>|<claims.fell>|<claims.passed>)"
+YEAR_BEFORE = When(back=1, grain="year")
 EMPTY = "<claims.empty>(?! <of>)"
 _LEAD = "(?:<claims.to>|<claims.from>|<claims.by>)"
 # Where one clause may end and the next begin, the surest first.
 _CUTS = (
     r";|,? <claims.contrast>|,? (?=<claims.including>)",
     r", <claims.joins>",
-    r",(?= )|\(| - |:",
+    r",(?= )|\((?![^)]*\))| - |:",
     r" <claims.joins>",
     rf"(?=(?:{MOVE} )?{_LEAD} ?$)",
 )
@@ -104,13 +106,20 @@ def _claimed(sentence: Draft) -> list[Number]:
             kept[-1] = both
         elif not kept or _cut(sentence, kept[-1], number):
             kept.append(number)
-        elif number.rating > kept[-1].rating or _is_named(sentence[: kept[-1].start]):
+        elif _standing(sentence, number) > _standing(sentence, kept[-1]):
             kept[-1] = number
     return kept
 
 
+def _standing(sentence: Draft, number: Number) -> tuple[bool, Claimed, bool]:
+    """Of two numbers in one clause, one that has an article or bounds a class is not claimed."""
+    is_bound = number.quantity.bound in ("more-than", "less-than")
+    opens = not sentence[: number.start].find(r"\w")
+    return not _is_named(sentence[: number.start]), number.rating, opens or not is_bound
+
+
 def _is_named(before: Draft) -> bool:
-    return bool(before.find(r"<claims.articles> (?:[a-z]+ )?$"))
+    return bool(before.find(r"(?:<claims.articles>|'s) (?:[a-z]+ )?$"))
 
 
 def _range(sentence: Draft, low: Number, high: Number) -> Number | None:
@@ -178,11 +187,16 @@ def _with_role(clause: Clause, previous: Clause | None, following: Clause | None
         verb = (before if early else after).text[slice(*span)]
         before, after = (before.strike(span), after) if early else (before, after.strike(span))
         before = before.without(rf"{_LEAD}{GAP}$")
+    dated = clause.dated
+    if role == "by" and any(each.find("<claims.in_a_year>") for each in (before, after)):
+        before, after = (each.without("<claims.in_a_year>") for each in (before, after))
+        dated += (Dated(YEAR_BEFORE, (0, 0), "against"),)
     negation = before.find(rf"<claims.negation>{GAP}(?:<preposition>{GAP})?$")
     return replace(
         clause,
         before=before.strike(negation.span()) if negation else before,
         after=after,
+        dated=dated,
         role=role,
         direction=direction if role != "level" else None,
         verb=verb,

@@ -45,8 +45,11 @@ def content_of(draft: Draft) -> list[Term]:
     return [term for term in terms if term.weight == "content"]
 
 
-def places_in(draft: Draft) -> list[tuple[int, int]]:
-    """Find the listed places, and the names with capitals that may be unlisted ones."""
+def places_in(draft: Draft, guess: bool = True) -> list[tuple[int, int]]:
+    """Find the listed places, and the names with capitals that may be unlisted ones.
+
+    With *guess*, an unknown word counts even where any noun would have a capital.
+    """
     spans = [(each.start, each.end) for each in areas_in(draft.text, language_of(draft.code))]
     has_capital_nouns = written(draft.code)["questions"].get("capital_nouns")
     small = [each.start() for each in draft.find_all("<article>|<preposition>|<auxiliary>")]
@@ -58,7 +61,7 @@ def places_in(draft: Draft) -> list[tuple[int, int]]:
             continue
         is_telling = not has_capital_nouns and re.search(r"\w", draft.text[: names[-1].start()])
         is_known = any(term.ideas or term.weight != "content" for term in ideas_in(names[0][0]))
-        if is_telling or not is_known:
+        if is_telling or (guess and not is_known):
             spans.append((start, end))
     return sorted(spans)
 
@@ -83,16 +86,28 @@ def completed(clauses: list[Clause]) -> list[Clause]:
         own = joined(before, after[: than.start()] if than else after)
         if within := before.find(f"^{GAP}<claims.including>"):
             before = joined(last.before, last.after, before.strike(within.span()))
+        elif not content_of(before) and _is_restated(last, clause):
+            before = joined(last.before, last.after)
         elif _is_adjunct(before):
             if not content_of(before) and not than:
                 done[-1] = replace(last, after=joined(last.after, _shared_tail(last.after, after)))
             if _is_adjunct(after[: than.start()] if than else after):
                 after = joined(filled(last.after, own), after)
+            elif len(content_of(after)) == 1 < len(nouns := content_of(last.after)):
+                rest = filled(last.after, after)  # "40% of men smoke, against 20% of women"
+                after = joined(after, rest[nouns[0].end :] if rest == last.after else rest)
             before = joined(filled(last.before, own), before)
         elif not content_of(after):
             after = filled(last.after, before)
         done.append(replace(clause, before=before, after=after))
     return done
+
+
+def _is_restated(last: Clause, clause: Clause) -> bool:
+    """Whether a percentage gives the last count again: "2 million, or 5% of the workforce"."""
+    assert last.quantity and clause.quantity
+    is_share = clause.quantity.percent and clause.after.find(f"^{GAP}<of>")
+    return bool(is_share) and not last.quantity.percent
 
 
 def _is_adjunct(draft: Draft) -> bool:

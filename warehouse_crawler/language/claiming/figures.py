@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.subjects import Question
-from warehouse_crawler.language.claiming.clauses import Clause, Direction
+from warehouse_crawler.language.claiming.clauses import YEAR_BEFORE, Clause, Direction
 from warehouse_crawler.language.claiming.ellipsis import Times, content_of, joined, places_in
 from warehouse_crawler.language.plans import Assertion, Operation, Plan, Subject, When
 from warehouse_crawler.language.vocabulary import FALLBACK, split_phrases, written
 
 Reading = tuple[Assertion, ...]  # all of these must hold
-
-_YEAR_BEFORE = When(back=1, grain="year")
 
 
 def tentatively(reading: Reading) -> Reading:
@@ -63,6 +62,7 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
     assert quantity
     is_relative = quantity.percent and not quantity.points
     kind = None if is_relative or quantity.times else _unit_kind(clause)
+    kind = kind or ("count" if draft.find("<claims.number_of>") else None)
     subject = Subject(draft.words, times.now, kind)
     is_loose = bool(Draft.of(clause.verb, code).find("<claims.loosely_moved>"))
     claim = Assertion(
@@ -78,15 +78,18 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
     if quantity.times:
         yield read("ratio", *_ends(subject, times)[::-1])
         return
-    for word in _words("change") if times.now or not times.then else ():
-        published = Subject(f"{subject.words} {word}", _stretch(times), _unit_kind(clause))
-        yield (
-            read("lookup", published) if not times.then else tentatively(read("lookup", published))
-        )
+    is_one_step = not times.then or _is_next(times)
+    if times.now or is_one_step:
+        when = times.now if is_one_step else _stretch(times)
+        words = f"{subject.words} {split_phrases(written(FALLBACK)['claims']['change'])[0]}"
+        published = read("lookup", Subject(words, when, _unit_kind(clause)))
+        yield tentatively(published) if times.then else published
+    if not is_one_step and draft.find("<average>|<claims.yearly>"):
+        return  # a change for each year is not the change over all of them
     operation: Operation = "relative-change" if is_relative else "change"
     for each in _bases(times):
         yield read(operation, *_ends(subject, each))
-    if is_relative:  # of the number, if the rate was found first; or points, loosely said
+    if is_relative and not kind:  # of the number, if the rate was found first; or loosely, points
         yield tentatively(read(operation, *_ends(replace(subject, unit_kind="count"), times)))
         yield tentatively(read("change", *_ends(replace(subject, unit_kind="percent"), times)))
     if not times.then:  # the verb may be the table's own word: "jobs lost", "cases added"
@@ -94,15 +97,20 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
         yield (Assertion(Plan("lookup", (named,), code), quantity, tentative=True),)
 
 
-def _words(key: str) -> list[str]:
-    return split_phrases(written(FALLBACK)["claims"][key])
+def _is_next(times: Times) -> bool:
+    now, then = times.now, times.then
+    if then and then.back:
+        return then.back == 1
+    if not (now and now.start and then and then.end):
+        return False
+    return (date.fromisoformat(now.start) - date.fromisoformat(then.end)).days == 1
 
 
 def _bases(times: Times) -> list[Times]:
     """A change with no stated start is on the period before, or on the year before."""
     if times.then or (times.now and times.now.grain == "year" and not times.now.edge):
         return [times]
-    return [times, replace(times, then=_YEAR_BEFORE)]
+    return [times, replace(times, then=YEAR_BEFORE)]
 
 
 def _ends(subject: Subject, times: Times) -> tuple[Subject, Subject]:

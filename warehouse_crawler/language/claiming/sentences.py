@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from warehouse_crawler.language.asking import language_in
 from warehouse_crawler.language.asking.drafts import GAP, Draft
-from warehouse_crawler.language.asking.whens import stretch
+from warehouse_crawler.language.asking.whens import month_names, stretch
 from warehouse_crawler.language.claiming import figures, orders
 from warehouse_crawler.language.claiming.clauses import EMPTY, Clause, clauses_of, dates_in, move_in
 from warehouse_crawler.language.claiming.ellipsis import (
@@ -54,6 +54,8 @@ def read_sentence(text: str, context: Context | None = None) -> Sentence:
     context = context or Context()
     language = likeliest_language(split_words(text))
     draft = Draft.of(text, language if language.codes else language_in(text)).without(_ATTRIBUTION)
+    if context.when and not dates_in(draft):
+        draft, context = _dated_by(draft, context)
     clauses = clauses_of(draft) or [_numberless(draft)]
     first, taken = _in_context(clauses[0], context)
     clauses = completed([first, *clauses[1:]])
@@ -70,6 +72,16 @@ def read_sentence(text: str, context: Context | None = None) -> Sentence:
     if context.when and times[0].now == context.when and not any(x.dated for x in clauses):
         taken.append(context.when.text)
     return Sentence(tuple(parts), tuple(taken), _left_by(clauses, times[0]))
+
+
+def _dated_by(draft: Draft, context: Context) -> tuple[Draft, Context]:
+    """Give a month the article's year. Take no period for a sentence with a time of its own."""
+    year = context.when and context.when.start and context.when.start[:4]
+    if year and (month := draft.find(f"<preposition> {month_names(draft.code)}")):
+        year_named = Draft.of(year, draft.code)
+        return joined(draft[: month.end()], year_named, draft[month.end() :]), context
+    is_timed = draft.find("<year>|<month>|<week>|<latest>|<claims.timed>")
+    return draft, replace(context, when=None) if is_timed else context
 
 
 def _numberless(draft: Draft) -> Clause:
@@ -128,7 +140,7 @@ def _records(clause: Clause, times: Times, plan: Plan) -> list[Reading]:
 def _in_context(clause: Clause, context: Context) -> tuple[Clause, list[str]]:
     """Add the subject and the place that a sentence takes for granted."""
     own, taken = joined(clause.before, clause.after), []
-    places = places_in(own)
+    places = places_in(own, guess=False)
     if context.subject and not content_of(own.strike(*places)) and clause.quantity:
         taken.append(filled(Draft.of(context.subject, own.code), own).words)
     if context.place and not places:
@@ -142,7 +154,7 @@ def _left_by(clauses: list[Clause], times: Times) -> Context:
     subjects, places = set(), set()
     for clause in clauses:
         own = joined(clause.before, clause.after)
-        spans = places_in(own)
+        spans = places_in(own, guess=False)
         places.add(" ".join(dict.fromkeys(own.text[start:end] for start, end in spans)))
         subjects.add(own.strike(*spans).words if clause.quantity else "")
     subject, place = (each.pop() if len(each) == 1 else "" for each in (subjects, places))
