@@ -1,4 +1,4 @@
-"""Time questions and claims over 20 million figures, beside a SQL filter for the same cell.
+"""Time searches, answers and claims over 20 million figures, beside a SQL filter for the same cell.
 
 python benchmarks/sql_speed.py FOLDER        builds the warehouse
 python benchmarks/search_speed.py FOLDER [--rebuild]
@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import warehouse_crawler as wc
 from warehouse_crawler.analysis import revisions
 from warehouse_crawler.analysis.search import Searcher, update_index
 from warehouse_crawler.analysis.search.index import SearchIndex
@@ -84,7 +85,12 @@ def main() -> None:
             right = sum(f["id"] in [each["id"] for each in found[:5]] for f, (_, found) in pairs)
             remark = f"{right} of {len(runs)} in the first five" if wording is named else ""
             report(name, [seconds for seconds, _ in runs], remark)
-        runs = [cpu(searcher.check, claimed(figure)) for figure in figures]
+        with wc.open(args.folder) as opened:
+            opened.ask(named(figures[0]))  # builds the catalogue and the series
+            asked = [cpu(opened.ask, named(figure)) for figure in figures]
+            runs = [cpu(opened.check, claimed(figure)) for figure in figures]
+        given = sum(answer.value is not None for _, answer in asked)
+        report("answers", [seconds for seconds, _ in asked], f"{given} given")
         right = sum(verdict["verdict"] == "supported" for _, verdict in runs)
         report("true claims", [seconds for seconds, _ in runs], f"{right} supported")
         with Queries(warehouse) as queries:
