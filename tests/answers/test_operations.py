@@ -8,6 +8,7 @@ import pytest
 import warehouse_crawler as wc
 from tests.helpers import Store
 from tests.search.office import publish, workbook
+from warehouse_crawler.analysis.answers.asking import answer
 from warehouse_crawler.analysis.answers.binding import Binder, Unbound
 from warehouse_crawler.analysis.answers.operations import evaluate
 from warehouse_crawler.language.plans import Plan, Subject, When
@@ -29,6 +30,8 @@ TABLES = {
               ["Tenants", 30.1, 31.3], ["Lodgers", 8.4, 8.5], ["Total", 100, 100]),
     "costs": ("Spending in Malta by service (EUR million)", ["Service", 2020, 2021],
               ["Water", 20, 30], ["Roads", 70, 75], ["Parks", 0, 15], ["Total", 90, 120]),
+    "shares": ("Share of spending in Malta by service (%)", ["Service", 2019, 2020],
+               ["Water", 21.7, 22.4], ["Roads", 78.3, 77.6]),
 }  # fmt: skip
 
 
@@ -59,6 +62,7 @@ def plan(operation, *subjects, **more):
 BIRTHS = "births Austria 2020", "births Austria 2021"
 RATES = "unemployment rate Austria 2020", "unemployment rate Austria 2021"
 TWO = "births Belgium 2020", "births Denmark 2020"
+LATER = "births Austria 2021", "births Belgium 2021"
 EACH = {"over": "country", "wants": "label"}
 
 
@@ -84,6 +88,7 @@ EACH = {"over": "country", "wants": "label"}
         (plan("extreme", "births 2021", **EACH), "Belgium and Finland", 4),
         (plan("extreme", "births 2020", over="country", direction="down"), 400, 4),
         (plan("extreme", "births 2020", "births 2021", of="relative-change", **EACH), "Finland", 8),
+        (plan("comparison", *LATER, of="change", wants="label"), "Austria", 4),
         (plan("rank", "births Denmark 2020", "births 2020", over="country"), 3, 4),
         (plan("rank", "births Austria 2020", over="country"), 2, 4),
         (plan("count", "unemployment rate 2021", over="country", threshold=5), 2, 3),
@@ -126,6 +131,15 @@ def test_a_change_of_percentages_is_in_points_and_carries_their_rounding(stored)
     assert (found.unit, found.step) == ("percentage points", pytest.approx(0.2))
     assert "5.4%" in found.working
     assert "5.2%" in found.working
+    relative = evaluate(plan("relative-change", *RATES), Binder(stored))
+    assert "-3.704% of the first figure, or -0.2 percentage points" in relative.working
+
+
+def test_a_published_figure_beats_one_computed_from_rounded_cells(stored):
+    share = plan("share", "spending water Malta 2020")
+    found = answer(stored, [share, plan("lookup", "water share of spending Malta 2020")])
+    assert (found["operation"], found["value"]) == ("lookup", 22.4)
+    assert answer(stored, [share, plan("lookup", RATES[0])])["operation"] == "share"
 
 
 def test_an_answer_says_what_it_assumed_and_its_plan_gives_it_again(opened):

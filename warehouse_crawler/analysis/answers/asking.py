@@ -108,6 +108,7 @@ def _published(
         if (
             isinstance(found, Result)
             and not found.rivals
+            and {found.unit_kind, computed.unit_kind} in ({found.unit_kind}, {"percent", "points"})
             and abs(found.amount - computed.amount) <= (found.step + computed.step) / 2
         ):
             return plan, found

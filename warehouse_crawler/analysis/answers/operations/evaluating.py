@@ -22,6 +22,7 @@ from warehouse_crawler.analysis.answers.operations.results import (
 )
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas import area_of, parents
+from warehouse_crawler.language.asking.whens import ends_of
 from warehouse_crawler.language.ideas import ideas_in
 from warehouse_crawler.language.plans import Plan, Subject, When
 
@@ -162,18 +163,24 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
     """Answer "which, A or B?" in the table's words for the one that wins."""
 
     def choose(*bounds: Bound) -> Result:
+        bounds, starts = bounds[: len(plan.subjects)], bounds[len(plan.subjects) :]
         shared = shared_facets(cell for bound in bounds for cell in bound.cells)
         entries = []
-        for bound in bounds:
+        for at, bound in enumerate(bounds):
             own = [each for each in shared_facets(bound.cells) if each not in shared]
-            entries.append(Entry(STEP.join(own) or about(bound), sums.figure(bound)))
-        for other in bounds[1:]:
-            combine("difference", bounds[0], other)  # refuses what cannot be compared
+            found = combine(plan.of, starts[at], bound) if starts else sums.figure(bound)
+            entries.append(Entry(STEP.join(own) or about(bound), found))
+        for alike in (bounds, starts):
+            for other in alike[1:]:
+                combine("difference", alike[0], other)  # refuses what cannot be compared
         return orders.extreme(plan, entries)
 
-    if plan.of != "lookup":
-        raise refusal("no-subject", f"Ask for the {plan.of} of each in a question of its own.")
-    return _weighed(choose, *_alike(plan, binder))
+    if plan.of == "lookup":
+        return _weighed(choose, *_alike(plan, binder))
+    ends = (_two(replace(plan, subjects=(each,)), plan.of) for each in plan.subjects)
+    pairs = (_bound(binder.bind_pair(*each, plan.language)) for each in ends)
+    before, after = zip(*pairs, strict=True)
+    return _weighed(choose, *after, *before)
 
 
 def _alike(plan: Plan, binder: Binder) -> list[Bound]:
@@ -186,12 +193,15 @@ def _alike(plan: Plan, binder: Binder) -> list[Bound]:
 
 
 def _two(plan: Plan, operation: str) -> tuple[Subject, Subject]:
-    """Return both subjects. A change with only one is from the period before."""
+    """Return both subjects. A change with only one is over its span, or from the period before."""
     match plan.subjects:
         case (a, b):
             return a, b
         case (only,) if operation in _CHANGES:
-            return replace(only, when=When(back=1, grain=only.when and only.when.grain)), only
+            when = only.when
+            ends = ends_of(when) if when and when.grain == "span" else None
+            first, last = ends or (When(back=1, grain=when.grain if when else None), when)
+            return replace(only, when=first), replace(only, when=last)
     raise refusal("no-subject", f"A {operation} takes two subjects.")
 
 

@@ -47,12 +47,15 @@ def combine(operation: Operation, first: Bound, second: Bound) -> Result:
         found, words = _percent(_over(a, b)), f"{said_a} out of {said_b} is"
     else:
         found, words = _minus(a, b), f"{said_a} minus {said_b} is"
+    outcome = written(found.amount, found.unit)
+    if operation == "relative-change" and a.unit_kind == "percent":  # often taken for points
+        outcome += f" of the first figure, or {written(_minus(b, a).amount, POINTS)}"
     subject = f"{listed(shared)}. " * bool(shared)
     return replace(
         found,
         operation=operation,
         value=found.amount,
-        working=f"{subject}{words} {written(found.amount, found.unit)}.",
+        working=f"{subject}{words} {outcome}.",
         operands=(first, second),
     )
 
