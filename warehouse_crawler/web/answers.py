@@ -62,7 +62,7 @@ def _answered(call: Call, results: list[SearchResult], most: int, filtered: bool
         return _unanswered("filtered", "The answer's figure is not among the filtered results.")
     # The cell has every word, so it scores as well as the best.
     score = results[0].match["score"] if results else 0
-    match = {"score": score, "missing": [], "period": None, "later_edition": False}
+    match: Data = {"score": score, "missing": [], "period": None, "later_edition": False}
     own = next((each for each in results if each.id == first["id"]), None)
     return {"answer": answer, "results": [own or first | {"match": match}, *others][:most]}
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -16,10 +15,10 @@ from warehouse_crawler.analysis.answers.operations.results import (
     RefusalError,
     Result,
     about,
-    facets,
     refusal,
     shared_facets,
 )
+from warehouse_crawler.analysis.answers.operations.weighing import judged, weighed
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas import area_of, parents
 from warehouse_crawler.language.asking.whens import ends_of
@@ -39,27 +38,27 @@ def evaluate(plan: Plan, binder: Binder) -> Result | Unbound:
 
 
 def _lookup(plan: Plan, binder: Binder) -> Result:
-    found = _weighed(sums.figure, _bound(binder.bind(plan.subjects[0], plan.language)))
+    found = weighed(sums.figure, _bound(binder.bind(plan.subjects[0], plan.language)))
     is_bare = found.unit_kind is None and abs(found.amount) > PERCENT
     if plan.subjects[0].unit_kind == "percent" and is_bare:
         raise refusal("other-unit", "The figure is not a percentage.", found.cells)
-    return found if plan.threshold is None else _judged(plan, found)
+    return found if plan.threshold is None else judged(plan, found)
 
 
 def _pair(plan: Plan, binder: Binder) -> Result:
     if plan.operation == "share" and len(plan.subjects) == 1:
         a = _bound(binder.bind(plan.subjects[0], plan.language))
         if a.cell.unit_kind == "percent":  # a published figure beats a computed one
-            return _judged(plan, _weighed(sums.figure, a))
+            return judged(plan, weighed(sums.figure, a))
         b = _bound(binder.whole_of(a))
     else:
         a, b = _bound(binder.bind_pair(*_two(plan, plan.operation), plan.language))
-    return _judged(plan, _weighed(lambda a, b: combine(plan.operation, a, b), a, b))
+    return judged(plan, weighed(lambda a, b: combine(plan.operation, a, b), a, b))
 
 
 def _comparison(plan: Plan, binder: Binder) -> Result:
     if len(plan.subjects) == 1:
-        return _judged(plan, _lookup(replace(plan, threshold=None), binder))
+        return judged(plan, _lookup(replace(plan, threshold=None), binder))
     if plan.wants == "label":
         return _among_options(plan, binder)
     return _pair(replace(plan, wants="truth"), binder)
@@ -68,15 +67,15 @@ def _comparison(plan: Plan, binder: Binder) -> Result:
 def _aggregate(plan: Plan, binder: Binder) -> Result:
     operation = sums.total if plan.operation == "sum" else sums.mean
     if len(plan.subjects) > 1:
-        return _weighed(lambda *bounds: operation(bounds), *_alike(plan, binder))
+        return weighed(lambda *bounds: operation(bounds), *_alike(plan, binder))
     if not plan.over:
         bound = _bound(binder.bind(plan.subjects[0], plan.language))
         if len(bound.cells) > 1:
-            return _weighed(lambda each: operation([each]), bound)
+            return weighed(lambda each: operation([each]), bound)
         if plan.operation == "sum":
-            return _weighed(sums.figure, bound)
+            return weighed(sums.figure, bound)
     line = _bound(binder.bind_each(plan.subjects[0], plan.over, plan.language))
-    found = _weighed(lambda *bounds: operation(bounds, line.complete), *line.members)
+    found = weighed(lambda *bounds: operation(bounds, line.complete), *line.members)
     return replace(found, notes=(*line.assumed, *found.notes))
 
 
@@ -176,11 +175,11 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
         return orders.extreme(plan, entries)
 
     if plan.of == "lookup":
-        return _weighed(choose, *_alike(plan, binder))
+        return weighed(choose, *_alike(plan, binder))
     ends = (_two(replace(plan, subjects=(each,)), plan.of) for each in plan.subjects)
     pairs = (_bound(binder.bind_pair(*each, plan.language)) for each in ends)
     before, after = zip(*pairs, strict=True)
-    return _weighed(choose, *after, *before)
+    return weighed(choose, *after, *before)
 
 
 def _alike(plan: Plan, binder: Binder) -> list[Bound]:
@@ -203,51 +202,6 @@ def _two(plan: Plan, operation: str) -> tuple[Subject, Subject]:
             first, last = ends or (When(back=1, grain=when.grain if when else None), when)
             return replace(only, when=first), replace(only, when=last)
     raise refusal("no-subject", f"A {operation} takes two subjects.")
-
-
-def _judged(plan: Plan, found: Result) -> Result:
-    """Where the plan wants a truth, tell whether the amount lies on the side that it says."""
-    if plan.wants != "truth":
-        return found
-    level = plan.threshold
-    if level is None and found.operation in ("lookup", "sum", "share"):
-        raise refusal("no-subject", "The question has nothing to compare with.", found.cells)
-    gap = found.amount - (float(found.operation == "ratio") if level is None else level)
-    value = gap < 0 if plan.direction == "down" else gap > 0
-    rivals, superseded = (
-        tuple(judged for each in others if (judged := _judged(plan, each)).value != value)
-        for others in (found.rivals, found.superseded)
-    )
-    return replace(found, value=value, rivals=rivals, superseded=superseded)
-
-
-def _weighed(operation: Callable[..., Result], *bounds: Bound) -> Result:
-    """Apply an operation to the figures, then to their rivals and their earlier editions."""
-    found = operation(*bounds)
-
-    def others(alternatives: Callable[[Bound], Iterable[Bound]]) -> tuple[Result, ...]:
-        results = []
-        for at, bound in enumerate(bounds):
-            for other in alternatives(bound):
-                # A rival brings the other figures of its own table, where it has some.
-                chosen = [
-                    next((r for r in alternatives(each) if _beside(r, other)), each)
-                    for each in bounds
-                ]
-                chosen[at] = other
-                with suppress(RefusalError):
-                    results.append(operation(*chosen))
-        distinct = {each.cells: each for each in results if not each.agrees_with(found)}
-        return tuple(distinct.values())
-
-    return replace(
-        found, rivals=others(lambda b: b.rivals), superseded=others(lambda b: b.superseded)
-    )
-
-
-def _beside(a: Bound, b: Bound) -> bool:
-    """Whether two figures are of one table and measure, and differ in one thing at most."""
-    return a.cell.table is b.cell.table and len(set(facets(a.cell)) - set(facets(b.cell))) <= 1
 
 
 def _bound(found: _Found | Unbound) -> _Found:
