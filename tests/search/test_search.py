@@ -6,7 +6,7 @@ from tests.pdf.printing import PROSE
 from tests.search import office
 from tests.store.filling import extracted, fetched
 from warehouse_crawler.analysis import dictionaries
-from warehouse_crawler.analysis.search import Searcher, building, countries, times
+from warehouse_crawler.analysis.search import Searcher, building, times
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.relations import Extracted, Relation, batched
 
@@ -148,9 +148,3 @@ def test_a_month_stands_for_its_quarter_only_in_a_quarterly_table():
     assert times.fits(["2019-Q3"], ["2019-06", "2019-09"]) == [0, times.EQUIVALENT]
     assert max(times.fits(["2019-Q3"], ["2019-07", "2019-08", "2019-09"])) < 0.5
     assert max(times.fits(["2019"], ["2019-03", "2019-06", "2019-09"])) < 0.5
-
-
-def test_the_english_half_of_a_bilingual_table_is_a_translation():
-    title = "Number of births by age of the mother and area"
-    assert countries.own_language([title]) == "en"
-    assert countries.own_language([title, "المواليد"]) == "ar"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from functools import cache
 
 from warehouse_crawler.language.periods import YEAR, find_periods
@@ -43,17 +42,6 @@ def sentence_language(text: str) -> Language:
 
     best = max(known_codes(), key=evidence)
     return language_of(best) if evidence(best)[0] else ANY
-
-
-def script_language(text: str) -> Language:
-    """Return the language that a script other than Latin points to, or else ``ANY``."""
-    scripts = {_script(letter) for letter in set(text) if letter.isalpha()} - {"LATIN"}
-    commons = {code: written(code).get("language", {}).get("common", "a") for code in known_codes()}
-    return language_of(*(code for code, words in commons.items() if _script(words[0]) in scripts))
-
-
-def _script(letter: str) -> str:
-    return unicodedata.name(letter, "").partition(" ")[0]
 
 
 @cache

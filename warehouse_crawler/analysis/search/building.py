@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse_crawler.analysis.search import chunks, countries, times
+from warehouse_crawler.analysis.search import chunks, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
 from warehouse_crawler.analysis.search.meanings import NOT, Meant, with_ideas
 from warehouse_crawler.core.relations import ROW, Relation
@@ -22,7 +22,6 @@ from warehouse_crawler.language.terms import (
     PLACE,
     Word,
     pieces_of,
-    place_of,
     spaced_name,
 )
 from warehouse_crawler.language.vocabulary import ANY
@@ -254,9 +253,7 @@ def build(part: Part) -> Iterator[BuiltChunk]:
         chunk = Chunk(
             periods=periods,
             areas=areas,
-            places=sorted(filter(None, map(place_of, head | notes | keys))),
             home=country_of_host(urlsplit(part.origin.url).hostname or ""),
-            language=countries.own_language([about[0], about[2], *texts.all[chunks.FIRST_LABEL :]]),
             kind=kind,
             text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
             cost=_small(costs),

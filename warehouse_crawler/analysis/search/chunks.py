@@ -39,9 +39,7 @@ class Chunk:
 
     periods: list[str]  # in order; the first is empty
     areas: list[str]  # the ids of those of its figures; the first is empty
-    places: list[str]  # the codes of all that are named anywhere
     home: str  # the place of the publisher, if the address tells
-    language: str  # its code, or empty
     kind: str  # "figures", "tuples" or "text"
     # For each word of each text:
     text: Array

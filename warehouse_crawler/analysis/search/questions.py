@@ -184,7 +184,8 @@ def read_question(text: str, index: Index) -> Question:
     for word in words:
         undated = word.kind == "year" and not periods  # "base 2015"
         distinct.setdefault(word.key, word._replace(kind="") if undated else word)
-    mentions, size, terms = areas_in(text, language), index.size(), []
+    mentions, size = areas_in(text, language), index.size()
+    terms: list[Term] = []
     for meant in with_ideas(list(distinct.values())[:MOST_WORDS], text, language):
         named = (m for m in mentions if f" {meant.word.text} " in f" {text[m.start : m.end]} ")
         areas = {place_of(meant.word.key), *(area.id for each in named for area in each.areas)}

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warehouse_crawler.analysis.search import chunks, countries, times
+from warehouse_crawler.analysis.search import chunks, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk
 from warehouse_crawler.analysis.search.index import Entry, Index
 from warehouse_crawler.analysis.search.meanings import CHANGE, SHARE
 from warehouse_crawler.analysis.search.questions import Question
+from warehouse_crawler.language.areas.gazetteer import country_of
 from warehouse_crawler.language.areas.keywords import is_region
-from warehouse_crawler.language.terms import place_of
 
 # What a word is worth where it stands, beside one in the cell's own labels.
 IN_TITLE, IN_NAMES, IN_NOTES, NEARBY = 0.9, 0.7, 0.55, 0.3
@@ -59,7 +59,6 @@ class Hit:
     row: int
     measure: int
     found: Array  # how well each term is accounted for, from 0 to 1
-    own: Array  # the same, by the cell's own labels alone
     period: float  # how well the period fits
 
 
@@ -83,11 +82,10 @@ class ChunkScorer:
         worth = np.array([[0], [IN_TITLE], [IN_NAMES], [IN_NOTES]], np.float32)
         self.described = (self.by_text[: chunks.FIRST_LABEL] * worth).max(axis=0)
         for at, term in enumerate(question.terms):
-            place = place_of(term.word.key)
-            if place and place == chunk.home:
+            if chunk.home in term.areas:
                 self.described[at] = max(self.described[at], IN_NOTES)
-            elif place and countries.is_implied(place, chunk):
-                self.described[at] = max(self.described[at], NEARBY)
+            elif not term.areas.isdisjoint(map(country_of, filter(None, chunk.areas))):
+                self.described[at] = max(self.described[at], NEARBY)  # the country of its regions
         self.shared = np.maximum(self.described, NEARBY * self.in_labels)
 
     def _by_words(self) -> Array:
@@ -105,7 +103,8 @@ class ChunkScorer:
                 alone = short[np.bincount(chunk.text)[chunk.text[short]] == 1]
                 by_word[alone, at] = np.maximum(by_word[alone, at], NEARBY)
         # "Not a citizen" is not what "citizens who do not vote" asks for.
-        for at in np.flatnonzero((chunk.cost[:-1] == chunks.NEGATES) & by_word[:-1].any(axis=1)):
+        negations = (chunk.cost[:-1] == chunks.NEGATES) & by_word[:-1].any(axis=1)
+        for at in np.flatnonzero(negations).tolist():
             turned = by_word[at + 1] * (chunk.text[at] == chunk.text[at + 1])
             if turned.any() and not turned[self.question.negated].any():
                 by_word[at] = 0
@@ -223,7 +222,7 @@ class ChunkScorer:
             own = np.maximum(self.by_text[texts].max(axis=0), placed)
             period = float(np.broadcast_to(periods, scores.shape)[row, measure])
             hits.append(
-                Hit(float(flat[at]), entry, row, measure, np.maximum(own, self.shared), own, period)
+                Hit(float(flat[at]), entry, row, measure, np.maximum(own, self.shared), period)
             )
         return hits
 
@@ -248,7 +247,7 @@ def _candidates(question: Question, index: Index) -> list[tuple[int, float]]:
         worth[notes], worth[head], worth[labels] = IN_NOTES, IN_TITLE, 1
         ceilings += weight * worth
         titled[head] += weight
-        implied += weight * NEARBY * (term.word.kind == "place")
+        implied += weight * NEARBY * bool(term.areas)
         implied += weight * bool(term.initials)
         if term.word.kind == "year":
             dated = np.maximum(dated, worth)
@@ -259,14 +258,7 @@ def _candidates(question: Question, index: Index) -> list[tuple[int, float]]:
     return [(int(chunk), ceilings[chunk] + implied + bonus) for chunk in found[order]]
 
 
-def rank(
-    question: Question,
-    index: Index,
-    count: int,
-    outdated: Container[int],
-    kind: str = "",
-    of_a_chunk: int = 0,
-) -> list[Hit]:
+def rank(question: Question, index: Index, count: int, outdated: Container[int]) -> list[Hit]:
     """Return the *count* best cells or tuples; of equals, that of the table that runs further."""
     if not question.weights.any():
         return []
@@ -277,11 +269,9 @@ def rank(
         if ceiling < least or cells > MOST_CELLS:
             continue
         entry = index.entry(chunk)
-        if kind in ("", entry.chunk.kind) and entry.chunk.cells.any():
+        if entry.chunk.cells.any():
             cells += entry.chunk.cells.size
             penalty = OUTDATED * (entry.part in outdated)
-            hits += ChunkScorer(question, entry.chunk).best(
-                entry, of_a_chunk or count, least, penalty
-            )
+            hits += ChunkScorer(question, entry.chunk).best(entry, count, least, penalty)
             hits = heapq.nlargest(count, hits, key=lambda h: (round(h.score, 3), h.entry.last_day))
     return hits

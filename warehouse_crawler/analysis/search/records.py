@@ -1,4 +1,4 @@
-"""Go from a hit back to the warehouse: its record, and its other editions."""
+"""Go from a hit back to the warehouse."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 
 class RecordLoader:
-    """Loads the records and editions of one question's hits, looking each part up once."""
+    """Loads the records of one question's hits, looking each part up once."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
@@ -23,10 +23,6 @@ class RecordLoader:
     def outdated(self) -> Container[int]:
         """The parts that have a later edition at another address."""
         return revisions.later_editions(self._warehouse)
-
-    def editions(self, figure: Record) -> list[Record]:
-        """Return the figure as each edition gives it, oldest first."""
-        return revisions.revisions_of(self._warehouse, figure["id"])
 
     def record(self, hit: Hit) -> Record | None:
         entry = hit.entry

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
-
-from warehouse_crawler.analysis.catalogue import Filters, Selection, select
+from warehouse_crawler.analysis.catalogue import Filters, select
 from warehouse_crawler.analysis.indexing import PATIENCE
 from warehouse_crawler.analysis.search.excerpts import excerpt
 from warehouse_crawler.analysis.search.index import Index, SearchIndex
@@ -19,7 +16,6 @@ from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.store.warehouse import Warehouse
 
 MOST_RESULTS = 1000  # each is read from its table; SQL is the way to get more
-_Result = TypeVar("_Result")
 
 
 class Searcher:
@@ -30,11 +26,12 @@ class Searcher:
 
     def search(self, question: str, n: int = 10, filters: Filters | None = None) -> list[Record]:
         """Return up to *n* figures and tuples, best first, each with a ``match``."""
-        text = accepted(question, "question")
+        text = _accepted(question)
         if not 1 <= n <= MOST_RESULTS:
             raise UsageError(f"Ask for 1 to {MOST_RESULTS:,} results. For more, use SQL.")
         only = select(self._warehouse, filters) if filters else None
-        return using_index(self._warehouse, lambda found: self._search(text, n, found), only)
+        index = SearchIndex(self._warehouse)
+        return index.read(lambda db: self._search(text, n, Index(db, only)), PATIENCE)
 
     def _search(self, text: str, n: int, found: Index) -> list[Record]:
         question, loader = read_question(text, found), RecordLoader(self._warehouse)
@@ -48,17 +45,10 @@ class Searcher:
         return results
 
 
-def using_index(
-    warehouse: Warehouse, job: Callable[[Index], _Result], only: Selection | None = None
-) -> _Result:
-    """Run *job* on the search index, once that has caught up with the warehouse."""
-    return SearchIndex(warehouse).read(lambda db: job(Index(db, only)), PATIENCE)
-
-
-def accepted(text: str, what: str) -> str:
+def _accepted(text: str) -> str:
     if len(text) > LONGEST_QUESTION:
         raise UsageError(
-            f"This {what} is longer than {LONGEST_QUESTION:,} characters. Give one sentence."
+            f"This question is longer than {LONGEST_QUESTION:,} characters. Give one sentence."
         )
     return squeeze(text.encode(errors="replace").decode())
 

@@ -60,8 +60,8 @@ def _fit(wanted: Span, held: Span, alone: bool) -> float:
     if wanted[:2] == held[:2]:
         return SAME
     if min(wanted.days, held.days) > RUN_OF_YEARS:  # by how far the two runs overlap
-        starts, ends = sorted((wanted.start, held.start)), sorted((wanted.end, held.end))
-        return max(0.0, STRADDLING * ((ends[0] - starts[1]) / (ends[1] - starts[0])))
+        starts, lasts = sorted((wanted.start, held.start)), sorted((wanted.end, held.end))
+        return max(0.0, STRADDLING * ((lasts[0] - starts[1]) / (lasts[1] - starts[0])))
     if wanted.straddles:  # 2018/19 is often headed "2019" or "June 2019"
         ends = wanted.holds(held) and held.end.year == wanted.end.year
         return (STRADDLING if ends else PARTLY) if wanted.holds(held) else 0.0

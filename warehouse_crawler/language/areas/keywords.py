@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from warehouse_crawler.language.areas.gazetteer import is_listed, iso_forms, kind_of
-from warehouse_crawler.language.vocabulary import ANY, known_codes, language_of, written
+from warehouse_crawler.language.vocabulary import ANY, known_codes
 from warehouse_crawler.language.words import plain, split_words
 
 Name = tuple[str, ...]  # plain words; or one word in capitals, which counts only when so written
@@ -97,9 +97,3 @@ def country_of_host(host: str) -> str:
     code = _DOMAINS.get(domain, domain)
     is_country = is_listed(code) and kind_of(code) == "country"
     return code if is_country and code not in _OPEN_DOMAINS else ""
-
-
-def publishes_in(country: str, language: str) -> bool:
-    """Whether a table in this language, which names no country, may well be about this one."""
-    sections = (written(code).get("places", {}) for code in language_of(language).codes)
-    return any(country in section.get("countries", "").split("|") for section in sections)
