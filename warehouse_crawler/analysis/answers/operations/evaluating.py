@@ -198,10 +198,11 @@ def _two(plan: Plan, operation: str) -> tuple[Subject, Subject]:
             return a, b
         case (only,) if operation in _CHANGES:
             when = only.when
-            ends = ends_of(when) if when and when.grain == "span" else None
-            first, last = ends or (When(back=1, grain=when.grain if when else None), when)
-            return replace(only, when=first), replace(only, when=last)
-    raise refusal("no-subject", f"A {operation} takes two subjects.")
+            if not when or when.grain != "span":
+                return replace(only, when=When(back=1, grain=when.grain if when else None)), only
+            if ends := ends_of(when):
+                return replace(only, when=ends[0]), replace(only, when=ends[1])
+    raise refusal("no-subject", f"A {operation} takes two subjects, or two periods.")
 
 
 def _bound(found: _Found | Unbound) -> _Found:

@@ -23,7 +23,8 @@ def judged(plan: Plan, found: Result) -> Result:
         return found
     level = plan.threshold
     if level is None and found.operation in ("lookup", "sum", "share"):
-        raise refusal("no-subject", "The question has nothing to compare with.", found.cells)
+        detail = "No figure settles this question. Ask for an amount, or compare two figures."
+        raise refusal("no-subject", detail, found.cells)
     gap = found.amount - (float(found.operation == "ratio") if level is None else level)
     value = gap < 0 if plan.direction == "down" else gap > 0
     rivals, superseded = (
