@@ -53,7 +53,7 @@ def test_contradicted(published, claim, value):
         ("Le taux de chômage des femmes était de 7,8 % en mars 2021.", "other-period"),
         ("Le taux de chômage est de 11 %.", "no-period"),
         ("Le chômage touchait 2 millions de femmes en 2021.", "other-unit"),
-        ("Household spending on sewerage was 1.4 billion euros in 2017.", "no-subject"),
+        ("Household spending on sewerage was 1.4 billion euros in 2017.", "other-unit"),
         ("There were 5 million ferry passengers in Q3 2019.", "other-place"),
         ("Household spending on utilities was $4 billion in 2017.", "no-subject"),
         ("Le chômage inquiète en 2021.", "no-number"),

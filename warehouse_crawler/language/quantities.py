@@ -20,6 +20,7 @@ from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language, any_o
 from warehouse_crawler.language.words import plain
 
 BOUNDS = ("about", "nearly", "less-than", "more-than")
+_OPPOSITE = {"less-than": "more-than", "more-than": "less-than"}
 # "One in five" is 20% to within 3 points, and a smaller fraction to within a tenth of itself.
 _FRACTION_STEP, _SMALL_FRACTION_STEP = 6, 0.2
 _MULTIPLE_STEP = 0.25  # of the factor: "doubled" is said of anything from 1.75 to 2.25 times
@@ -233,7 +234,10 @@ def numbers_in(text: str, language: Language) -> list[Number]:
     bare, numbers = plain_in_place(text), []
     for number in _grammar_of(language).numbers(text, bare):
         if hedge := language.pattern(_HEDGE).search(bare[: number.start]):
-            quantity = replace(number.quantity, bound=BOUNDS[(hedge.lastindex or 1) - 1])
+            bound = BOUNDS[(hedge.lastindex or 1) - 1]
+            if language.equals("claims.halved", plain(number.quantity.text)):
+                bound = _OPPOSITE.get(bound, "about")  # "more than halved" is less than half
+            quantity = replace(number.quantity, bound=bound)
             numbers.append(replace(number, start=hedge.start(), quantity=quantity))
         else:
             numbers.append(number)

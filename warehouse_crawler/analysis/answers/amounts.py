@@ -16,6 +16,7 @@ Fit = Literal["same", "unstated", "other"]
 ROUND, HEDGED = 0.05, 0.10
 ABOUT = 0.03  # and "about" allows this much, however many digits follow
 TRUNCATED = 0.015  # a writer may cut digits off in place of rounding
+UNDERSTATED = 1.2  # what has grown 2.4 times is still said to have doubled
 LOOSE = 1.5  # times its allowance, within which a hedged or round number is not called false
 LOOSE_FACTORS = 0.85, 1.4  # nor is "doubled", of 1.7 to 2.8 times
 # A figure with no scale that is a thousand times too small, give or take this, may have lost one.
@@ -46,7 +47,7 @@ class Amount(Quantity):
 
     def admits(self, value: float, step: float = 0) -> bool:
         """*step* is what the last digit of the table's own figure is worth."""
-        noise = 1e-9 * abs(value) + (step / 2 if step > self.step else 0)
+        noise = 1e-9 * abs(value) + (min(step, abs(self.value)) / 2 if step > self.step else 0)
         beyond = (value - self.value) * (-1 if self.value < 0 else 1)
         if self.bound == "more-than":
             return beyond >= -noise
@@ -54,12 +55,14 @@ class Amount(Quantity):
             return beyond <= noise
         if self.bound == "nearly" and beyond > 0:
             return beyond <= max(noise, TRUNCATED * abs(value))
+        if self.times and self.bound == "exactly" and self.text.isalpha() and beyond > 0:
+            return value <= UNDERSTATED * self.value
         truncated = 0 < beyond < min(self.step, TRUNCATED * abs(value))
         return truncated or abs(beyond) <= self._slack() + noise
 
     def refutes(self, value: float, step: float = 0) -> bool:
         """Whether a value is too far off to be called a loose way of putting it."""
-        if self.admits(value, step):
+        if self.admits(value, step) or abs(value - self.value) <= step / 2:
             return False
         if self.times and not self.is_open:
             return not LOOSE_FACTORS[0] <= value / (self.value or 1) <= LOOSE_FACTORS[1]

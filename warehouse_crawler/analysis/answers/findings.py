@@ -132,6 +132,9 @@ def _against_amount(claim: Assertion, amount: Amount, result: Result) -> Finding
     value, fit = _in_terms_of(claim, result), amount.fit(result)
     # "Fell by less than 5%" is false of a rise.
     is_reversed = bool(claim.plan.direction) and value < 0 < amount.value
+    if amount.points and result.operation == "lookup" and result.unit_kind == "percent":
+        is_level = claim.plan.direction and "change" not in result.operands[0].ideas
+        fit = "other" if is_level else fit
     is_comparable = fit == "same" or (fit == "unstated" and not amount.is_open)
     if is_comparable and amount.admits(value, result.step) and not is_reversed:
         reason = "agrees-as-share" if result.operation == "share" else "agrees"

@@ -21,6 +21,8 @@ MOVE = "(?:<claims.rose>|<claims.fell>|<claims.passed>)"
 YEAR_BEFORE = When(back=1, grain="year")
 EMPTY = "<claims.empty>(?! <of>)"
 _LEAD = "(?:<claims.to>|<claims.from>|<claims.by>)"
+_IN_A_PHRASE = "<preposition> $"  # "grants to 33 colleges", but not "rose to 33"
+_ENDS_A_PHRASE = f"{MOVE}|<claims.contrast> $"
 # Where one clause may end and the next begin, the surest first.
 _CUTS = (
     r";|,? <claims.contrast>|,? (?=<claims.including>)",
@@ -100,6 +102,7 @@ def _claimed(sentence: Draft) -> list[Number]:
     for number in numbers:
         before = sentence[: number.start]
         describes = _is_named(before) or (age and age.start < number.end <= age.end)
+        describes = describes or (before.find(_IN_A_PHRASE) and not before.find(_ENDS_A_PHRASE))
         if number.rating < best and (number.rating < Claimed.MAYBE or describes):
             continue
         if kept and (both := _range(sentence, kept[-1], number)):

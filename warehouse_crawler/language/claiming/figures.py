@@ -15,6 +15,8 @@ from warehouse_crawler.language.vocabulary import FALLBACK, split_phrases, writt
 
 Reading = tuple[Assertion, ...]  # all of these must hold
 
+_EACH = "(?:<per>|<claims.each>) (?:<day>|<week>|<month>)"
+
 
 def tentatively(reading: Reading) -> Reading:
     return tuple(replace(each, tentative=True) for each in reading)
@@ -33,7 +35,10 @@ def levels(clause: Clause, times: Times) -> Iterator[Reading]:
             plan = Plan("change", _ends(subject, times), draft.code)
             yield (Assertion(plan, quantity, earlier=True, tentative=not times.then),)
             return
-    level = Assertion(Plan("lookup", (subject,), draft.code), quantity, negative=negative)
+    # Neither "300 a day" nor "300 since 2010" need be the sum of the periods that a table has.
+    is_open = bool(draft.find(_EACH) or (subject.when and not subject.when.end))
+    plan = Plan("lookup", (subject,), draft.code)
+    level = Assertion(plan, quantity, negative=negative, tentative=is_open)
     if clause.role == "to" and clause.direction:
         for moved in moves(subject, times, clause.direction, draft.code):
             yield level, *moved
@@ -76,7 +81,11 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
         return (replace(claim, plan=replace(claim.plan, operation=operation, subjects=subjects)),)
 
     if quantity.times:
-        yield read("ratio", *_ends(subject, times)[::-1])
+        ends = _ends(subject, times)[:: 1 if claim.negative else -1]
+        yield (Assertion(Plan("ratio", ends, code), quantity),)
+        return
+    if draft.find("<claims.revised>"):  # between editions, and not between periods
+        yield tentatively(read("lookup", replace(subject, unit_kind=_unit_kind(clause))))
         return
     is_one_step = not times.then or _is_next(times)
     if times.now or is_one_step:
@@ -84,6 +93,8 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
         words = f"{subject.words} {split_phrases(written(FALLBACK)['claims']['change'])[0]}"
         published = read("lookup", Subject(words, when, _unit_kind(clause)))
         yield tentatively(published) if times.then else published
+        if quantity.points:  # a figure in points is a change, whatever its label
+            yield tentatively(read("lookup", Subject(subject.words, when, "points")))
     if not is_one_step and draft.find("<average>|<claims.yearly>"):
         return  # a change for each year is not the change over all of them
     operation: Operation = "relative-change" if is_relative else "change"
@@ -92,7 +103,7 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
     if is_relative and not kind:  # of the number, if the rate was found first; or loosely, points
         yield tentatively(read(operation, *_ends(replace(subject, unit_kind="count"), times)))
         yield tentatively(read("change", *_ends(replace(subject, unit_kind="percent"), times)))
-    if not times.then:  # the verb may be the table's own word: "jobs lost", "cases added"
+    if is_loose and not times.then:  # the verb may be the table's own word: "jobs lost"
         named = Subject(f"{subject.words} {clause.verb}", times.now, _unit_kind(clause))
         yield (Assertion(Plan("lookup", (named,), code), quantity, tentative=True),)
 

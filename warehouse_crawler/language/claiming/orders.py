@@ -97,7 +97,7 @@ def _by_how_much(claim: Assertion) -> Iterator[Reading]:
         yield (ratio,)
         # "Three times higher" is also said of four times as high.
         more = replace(quantity, value=quantity.value + 1)
-        if quantity.text[0].isdigit():
+        if quantity.text[0].isdigit() and quantity.value > 1:
             yield (replace(ratio, quantity=more, tentative=True),)
     elif quantity and quantity.percent and not quantity.points:
         yield (read("relative-change", b, a),)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
+from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.asking import language_in
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.whens import month_names, stretch
@@ -101,6 +103,9 @@ def _readings(clause: Clause, times: Times) -> list[Reading]:
     subject = Subject(draft.words, times.now)
     if record:
         return _records(clause, times, Plan("extreme", (), draft.code, direction=record))
+    if factor := _as_factor(clause):
+        compared = orders.comparisons(replace(clause, quantity=factor), times) or []
+        return [*compared, *map(tentatively, figures.levels(clause, times))]
     if (compared := orders.comparisons(clause, times)) is not None:
         return compared
     if not quantity and clause.direction:
@@ -115,6 +120,19 @@ def _readings(clause: Clause, times: Times) -> list[Reading]:
         own = Draft.of(f"{highest.winner} {highest.plan.subjects[0].words}", draft.code)
         readings += [(*x, highest) for x in figures.levels(replace(clause, before=own), times)]
     return readings
+
+
+def _as_factor(clause: Clause) -> Quantity | None:
+    """Read the fraction of "half as many as" or "was a third of the average" as a ratio."""
+    quantity, after = clause.quantity, clause.after
+    if not quantity or not quantity.percent or clause.role != "level":
+        return None
+    is_linked = clause.before.find(f"<claims.copula>{GAP}$") and not re.search(r"\d", quantity.text)
+    is_factor = is_linked and content_of(clause.before) and after.find(f"^{GAP}<claims.of>")
+    if not (is_factor or after.find(f"^{GAP}<claims.alike>")):
+        return None
+    value, step = quantity.value / PERCENT, quantity.step / PERCENT
+    return replace(quantity, value=value, step=step, percent=False, times=True)
 
 
 def _records(clause: Clause, times: Times, plan: Plan) -> list[Reading]:
