@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from dataclasses import replace
+from functools import cache
 
 from warehouse_crawler.analysis.answers.binding import lines, timing
 from warehouse_crawler.analysis.answers.binding.choosing import Chooser, unbound
@@ -11,7 +12,7 @@ from warehouse_crawler.analysis.answers.binding.labels import Profile
 from warehouse_crawler.analysis.answers.binding.matching import Freedom, Matcher
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Line, Unbound
-from warehouse_crawler.analysis.answers.binding.shortlist import Shortlist, shortlist
+from warehouse_crawler.analysis.answers.binding.shortlist import Shortlist, home_of, shortlist
 from warehouse_crawler.analysis.catalogue import table_of
 from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 from warehouse_crawler.analysis.indexing import PATIENCE
@@ -28,6 +29,8 @@ class Binder:
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
         self._profiles: dict[str, Profile] = {}
+        self._index = index = CatalogueIndex(warehouse)
+        self._home_of = cache(lambda site: index.read(lambda db: home_of(db, site), PATIENCE))
 
     def bind(self, subject: Subject, language: str = "en") -> Bound | Unbound:
         """Return the figure that a subject names."""
@@ -88,8 +91,8 @@ class Binder:
             request = Request(subject, language, db)
             return request, shortlist(db, request, subject.when, bool(free.areas))
 
-        request, tables = CatalogueIndex(self.warehouse).read(job, PATIENCE)
-        matcher = Matcher(request, subject.when, free)
+        request, tables = self._index.read(job, PATIENCE)
+        matcher = Matcher(request, free, self._home_of)
         matches = [m for each in tables.likely for m in matcher.matches(self._profile(*each))]
         chooser = Chooser(self.warehouse, request, matches)
         if chooser.matches:

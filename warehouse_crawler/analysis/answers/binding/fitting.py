@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from warehouse_crawler.analysis.answers.binding.labels import (
+    HEADING,
     MEASURE,
     Description,
     Label,
@@ -43,7 +44,8 @@ SHORT_MEASURE = 5  # content words. A longer one is a title, which may list seve
 SUMMARIES = frozenset({"mean", "median", "index"})
 PERCENTS = ("percent", "points", "rate")
 SUBTITLE = "subtitle"
-UNNAMED = (MEASURE, SUBTITLE, "row", "column")  # what the reader calls a dimension with no heading
+# What a dimension is called when the table gives it no name.
+UNNAMED = (MEASURE, HEADING, SUBTITLE, "row", "column")
 _LISTING = r"[,;/&-]|<labels.and>|<words.or>"
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
 
@@ -86,9 +88,9 @@ class Fitter:
         self._members: dict[tuple[str, str], Fit] = {}
         self._outright: dict[str, frozenset[Need]] = {}
         self._around = self._met(*profile.around)
+        self._constants: dict[tuple[Member, frozenset[Need]], Fit] = {}
         first = (profile.member(*pair) for each in profile.descriptions[:1] for pair in each.pairs)
-        self._fixed = [member for member in first if member.is_fixed]
-        self._common = self._met(*(label for member in self._fixed for label in member.path))
+        self._common = self._met(*(label for m in first if m.is_fixed for label in m.path))
 
     def fit(self, description: Description) -> Fit:
         request, found = self.request, Fit()
@@ -98,8 +100,12 @@ class Fitter:
                 self._members[pair] = Fit() if member.is_fixed else self._varying(member)
             found.add(self._members[pair])
         own = found.met
-        for member in self._fixed:
-            found.add(self._constant(member, own))
+        for member in (self.profile.member(*pair) for pair in description.pairs):
+            if member.is_fixed:
+                if (member, own) not in self._constants:
+                    self._constants[member, own] = self._constant(member, own)
+                found.add(self._constants[member, own])
+        found.unnamed = tuple(m for m in found.unnamed if not self._is_implied(m, description))
         self._unit(description, found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
         distant = (self._around | self._met(*names)) - found.met
@@ -122,6 +128,14 @@ class Fitter:
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
         return found
+
+    def _is_implied(self, member: Member, description: Description) -> bool:
+        """Whether an unnamed member follows from a named one, or from the area."""
+        if member.text.isdecimal() and self.profile.codes_areas(member.dimension):
+            return True
+        fits = ((pair[0], self._members[pair]) for pair in description.pairs)
+        named = (name for name, fit in fits if fit.met - self._common and not fit.unnamed)
+        return not member.ages and any(self.profile.follows(member.dimension, n) for n in named)
 
     def _met(self, *labels: Label) -> frozenset[Need]:
         return frozenset().union(*map(self.request.met_by, labels))
@@ -158,7 +172,7 @@ class Fitter:
         naming = frozenset(need for need in naming if need.idea not in PROPORTIONS)
         if member.ages and request.ages:
             found.unnamed = (member,)
-        elif not unsaid or any(place.is_in(leaf) for place in request.places if len(unsaid) == 1):
+        elif all(any(place.is_at(leaf, term) for place in request.places) for term in unsaid):
             pass
         elif member.is_union:
             found.cost += FAINT
@@ -184,7 +198,8 @@ class Fitter:
         for a, b in pairwise(label.core):
             link = label.text[a.end : b.start].strip()
             is_listed = ANY.pattern(_LISTING).search(plain(link))
-            if a in unsaid and b not in unsaid and not is_listed and (a.ideas or not link):
+            narrows = any(map(is_topic, a.ideas)) if a.ideas else not link
+            if a in unsaid and self.request.says(b) and narrows and not is_listed:
                 return (a.text,)
         return ()
 
@@ -211,14 +226,18 @@ class Fitter:
                 qualified.gaps, qualified.against = qualified.against[:1], ()
             found.add(qualified)
             unsaid = [] if label.is_total else self._unsaid(label)
+            unsaid = [
+                t for t in unsaid if not any(m.start <= t.start < m.end for m in label.places)
+            ]
             found.cost += TRACE * len(unsaid)
             topics = [t for t in unsaid if any(map(is_topic, t.ideas - request.ideas))]
-            if member.dimension not in (MEASURE, SUBTITLE):
+            if member.dimension not in (MEASURE, HEADING, SUBTITLE):
                 topics = [] if found.age or request.met_by(label) & request.content else unsaid
             elif not is_needed:  # murders are not arrests for murder
                 flows = any(map(is_flow, label.ideas & request.ideas))
                 topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
-            found.gaps += tuple(term.text for term in topics[:1] if not found.gaps)
+            narrowing = self._narrowing(label, unsaid) if is_needed else ()
+            found.gaps = found.gaps or narrowing or tuple(term.text for term in topics[:1])
         ages = member.ages
         if ages and not found.age and (ages.low > ALL_ADULTS or (ages.high or 99) < 2 * ALL_ADULTS):
             found.gaps = found.gaps or (member.text,)
@@ -276,7 +295,8 @@ class Fitter:
             found.met, found.cost = found.met | rates, found.cost + INDIRECT * len(rates)
         if request.unit_kind in PERCENTS:
             titled = any(label.ideas & PROPORTIONS for label in (*found.labels, self.profile.title))
-            found.other_unit = not is_relative and not (kind in (None, "other") and titled)
+            is_likely = kind in (None, "other") and titled and self.profile.is_small
+            found.other_unit = not (is_relative or is_likely)
         elif request.unit_kind in ("count", "currency"):
             others = ("count", "index") if request.unit_kind == "currency" else ("index",)
             found.other_unit = is_relative or kind in others

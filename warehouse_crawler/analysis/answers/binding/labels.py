@@ -12,18 +12,24 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from warehouse_crawler.analysis.catalogue.filters import site_of
 from warehouse_crawler.analysis.observations import Dimensions, Observations
 from warehouse_crawler.language.ages import Ages, find_age
-from warehouse_crawler.language.areas import Area, contains
+from warehouse_crawler.language.areas import Area, Mention, areas_in, contains, parents
 from warehouse_crawler.language.ideas import Term, ideas_in, is_total
 from warehouse_crawler.language.lexicon import key_of
 from warehouse_crawler.language.periods import is_period, is_year
 from warehouse_crawler.language.stems import root_of
 from warehouse_crawler.language.terms import spaced_name
+from warehouse_crawler.language.vocabulary import ANY
 
 MEASURE = "\x00"  # the name of the measure, where it is treated as one more dimension
+HEADING = "\x01"  # the same for the words of the title with which several measures begin
 STEP = " / "  # between a heading and what stands under it
 LONGEST_LABEL = 300  # characters; the rest is a note
+FEWEST_TO_TELL = 3  # members; with no more, one dimension may follow another by chance
+UNTIDY = 1.1  # a few members, such as "Other", stand in several classes
+MOSTLY = 0.8
 MOST_IN_UNION = 12  # members; a longer list is not of a whole and its few parts
 _WORD = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"[A-Z]+[\d._][A-Z\d._]+")
@@ -55,6 +61,10 @@ class Label:
         """The content that is not in brackets, if there is any."""
         asides = [range(*found.span()) for found in _ASIDE.finditer(self.text)]
         return [t for t in self.content if not any(t.start in a for a in asides)] or self.content
+
+    @cached_property
+    def places(self) -> list[Mention]:
+        return areas_in(self.text, ANY)
 
     def spelt_by(self, acronym: str) -> list[Term]:
         """Return the terms whose initials an acronym is made of."""
@@ -108,18 +118,22 @@ class Profile:
         shape = [max(1, len(each.values)) for each in columns]
         joined = np.ravel_multi_index([each.codes for each in columns], shape)
         _, firsts, self.described = np.unique(joined, return_index=True, return_inverse=True)
+        heads = {each.partition(STEP)[0] for each in table.measure.values if each and STEP in each}
+        titled = {head for head in heads if words_in(head) <= words_in(relation.title or "")}
         self.descriptions = [
-            Description(((MEASURE, measure), *pairs) if measure else pairs, unit, kind)
+            Description((*_measured(measure, titled), *pairs), unit, kind)
             for measure, pairs, unit, kind in zip(*(c.each(firsts) for c in columns), strict=True)
         ]
         file = unquote(table.part.origin.url).rpartition("/")[2].rpartition(".")[0]
         names = file, relation.member, relation.sheet, relation.has_view and relation.name
+        self.site = site_of(table.part.origin.url)
         self.title = label_of(relation.title or listed)
         self.around = [
             self.title,
             label_of(listed),
             *(label_of(spaced_name(n)) for n in names if n),
         ]
+        self._follows: dict[tuple[str, str], bool] = {}
         self._members: dict[tuple[str, str], Member] = {}
         self._siblings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for description in self.descriptions:
@@ -136,10 +150,46 @@ class Profile:
         if (name, text) not in self._members:
             said = self.table.label("" if name == MEASURE else name, text) or text
             path = tuple(map(label_of, said.split(STEP)))
-            is_fixed = self._siblings[name][text] == len(self.descriptions)
+            is_fixed = name == HEADING or self._siblings[name][text] == len(self.descriptions)
             is_union, ages = self._is_union(name, text), self._ages(name, path)
             self._members[name, text] = Member(name, said, path, is_fixed, is_union, ages)
         return self._members[name, text]
+
+    def follows(self, name: str, other: str) -> bool:
+        """Whether one dimension only repeats or groups another: its code, or its wider class."""
+        if (name, other) not in self._follows:
+            members = (dict(each.pairs) for each in self.descriptions)
+            pairs = {(each[other], each.get(name)) for each in members if other in each}
+            count = len(self._siblings[other])
+            self._follows[name, other] = count > FEWEST_TO_TELL and len(pairs) <= UNTIDY * count
+        return self._follows[name, other]
+
+    def codes_areas(self, name: str) -> bool:
+        """Whether a dimension has one member for each area, as a column of their codes does."""
+        if (name, "") not in self._follows:
+            numbers = {text: n for n, text in enumerate((None, *self._siblings[name]))}
+            own = np.array([numbers[dict(each.pairs).get(name)] for each in self.descriptions])
+            pairs = np.unique(self.table.area.codes * len(numbers) + own[self.described])
+            self._follows[name, ""] = FEWEST_TO_TELL < len(pairs) == len(self.table.area.values)
+        return self._follows[name, ""]
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether most amounts could be percentages."""
+        return bool(2 * np.count_nonzero(np.abs(self.table.amount) > 100) < len(self.table))
+
+    @cached_property
+    def peers(self) -> tuple[str, frozenset[Area]]:
+        """The commonest kind of area, and the areas that stand in one line with those."""
+        areas = [area for area in self.table.area.values if area]
+        holders = {outer for area in areas for outer in parents(area.id)}
+        inner = [a for a in areas if a.id not in holders and a.kind not in ("group", "part")]
+        kinds = Counter(area.kind for area in inner).most_common(1)
+        if not kinds or kinds[0][1] < MOSTLY * len(inner):
+            return "", frozenset()
+        # An unlisted "France without Mayotte" is a total.
+        wide = (a for a in inner if a.kind == "place" != kinds[0][0] and label_of(a.name).places)
+        return kinds[0][0], frozenset(inner).difference(wide)
 
     def is_repeated(self, member: Member) -> bool:
         """Whether a member's last label stands under other headings too."""
@@ -191,3 +241,10 @@ class Profile:
         if high and low < high and any(each and each.ages.low == high for each in starts):
             return Ages(low, high - 1)
         return found.ages
+
+
+def _measured(measure: str | None, titled: set[str]) -> Dimensions:
+    head, _, rest = (measure or "").partition(STEP)
+    if head in titled:
+        return ((HEADING, head), (MEASURE, rest)) if rest else ((HEADING, head),)
+    return ((MEASURE, measure),) if measure else ()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -29,7 +30,7 @@ def freedoms(over: str) -> list[Freedom]:
         return [Freedom(periods=True)]
     members = Freedom(member=lambda member, profile: _heads(label_of(over), member, profile))
     kinds = kinds_in(over)
-    return [Freedom(areas=lambda area: _is_of(area, kinds)), members] if kinds else [members]
+    return [Freedom(areas=partial(_is_of, kinds)), members] if kinds else [members]
 
 
 def frequency_named(over: str) -> str | None:
@@ -38,7 +39,8 @@ def frequency_named(over: str) -> str | None:
 
 def over_areas(chooser: Chooser) -> Line | Unbound:
     tied = chooser.best()
-    first = tied[0]
+    sizes = Counter((match.profile, match.description) for match in tied)
+    first = max(tied, key=lambda match: sizes[match.profile, match.description])
     when = first.cells[0].when
     alike = (m for m in chooser.matches if m.description == first.description)
     groups = _grouped((m for m in alike if m.cells[0].when == when), lambda m: _area_of(m).id)
@@ -152,9 +154,13 @@ def _width(part: Member, whole: Member | None) -> int | None:
     return -len(whole.path) if is_over and (whole.is_union or whole.path[-1].is_total) else None
 
 
-def _is_of(area: Area, kinds: frozenset[str]) -> bool:
-    if "place" in kinds or area.kind == "place":
-        return area.kind != "group" and "country" not in kinds
+def _is_of(kinds: frozenset[str], area: Area, profile: Profile) -> bool:
+    """An area is of the kind of its line, as Guadeloupe is among the departments of France."""
+    usual, peers = profile.peers
+    if area in peers and (usual in kinds or "place" in kinds):
+        return True
+    if area in peers and usual == "place":
+        return "country" not in kinds
     return area.kind in kinds or ("town" in kinds and is_kind(area.id, ["town"]))
 
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
-from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -24,7 +23,6 @@ from warehouse_crawler.analysis.answers.binding.places import Place
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Cell, Reason
 from warehouse_crawler.analysis.observations import Indexes, When
-from warehouse_crawler.language import plans
 from warehouse_crawler.language.areas import Area
 from warehouse_crawler.language.areas.gazetteer import is_kind
 from warehouse_crawler.language.areas.names import kinds_in
@@ -63,7 +61,7 @@ class Miss(NamedTuple):
 class Freedom(NamedTuple):
     """What a line leaves open."""
 
-    areas: Callable[[Area], bool] | None = None
+    areas: Callable[[Area, Profile], bool] | None = None
     member: Callable[[Member, Profile], bool] | None = None
     periods: bool = False
 
@@ -78,10 +76,13 @@ class _Where(NamedTuple):
 
 
 class Matcher:
-    """Matches one request, for one period, against table after table."""
+    """Matches one request against table after table."""
 
-    def __init__(self, request: Request, when: plans.When | None, free: Freedom) -> None:
-        self.request, self.when, self.free = request, when, free
+    def __init__(
+        self, request: Request, free: Freedom, home_of: Callable[[str], str | None]
+    ) -> None:
+        self.request, self.when, self.free = request, request.subject.when, free
+        self._home_of = home_of
         self.misses: list[Miss] = []
         self._timings: dict[tuple[When, ...], timing.Timing | None] = {}
 
@@ -115,7 +116,7 @@ class Matcher:
         holding = [place for place in places if place.holds(area.id)]
         if self.free.areas:
             left = tuple(place for place in places if place not in holding)
-            return _Where(0, left, bool(holding), self.free.areas(area))
+            return _Where(0, left, bool(holding), self.free.areas(area, profile))
         if naming:
             left = tuple(place for place in places if place not in naming + holding)
             return _Where(INDIRECT * _is_second(naming[0], area), left, True, True)
@@ -134,8 +135,9 @@ class Matcher:
             unnamed = []
         astray = [] if len(missing) > len(fit.met) else self._astray(where, match, area)
         # Where a table names no place at all, a long subject may be about its publisher's country.
-        is_placeless = not any(match.profile.table.area.values)
-        vague = [p for p in astray if (is_placeless and "-" not in p.ids[0]) or p.adjective]
+        is_placeless = astray and not any(match.profile.table.area.values)
+        home = self._home_of(match.profile.site) if is_placeless else None
+        vague = [place for place in astray if home in place.ids]
         excused = excuses(request, fit, missing)
         against = (*fit.against, *unnamed, *(fit.gaps if excused is None else ()))
         words = tuple(dict.fromkeys(n.term.text for n in request.needs if n in missing))
@@ -173,7 +175,7 @@ class Matcher:
         labels = [label for label in match.fit.labels if label not in fixed] if where.left else []
         if area is None or where.is_named:
             labels += [*fixed, profile.title]
-        domain = (urlsplit(profile.table.part.origin.url).hostname or "").rpartition(".")[2]
+        domain = profile.site.partition(":")[0].rpartition(".")[2]
         home = None if any(profile.table.area.values) else _DOMAINS.get(domain, domain.upper())
         return [p for p in where.left if home not in p.ids and not any(map(p.is_in, labels))]
 

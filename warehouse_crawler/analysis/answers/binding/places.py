@@ -6,14 +6,13 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from warehouse_crawler.analysis.answers.binding.labels import Label, words_in
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.language import areas
 from warehouse_crawler.language.areas.gazetteer import is_listed
-from warehouse_crawler.language.ideas import ideas_in
-from warehouse_crawler.language.vocabulary import ANY, Language
+from warehouse_crawler.language.ideas import Term, ideas_in
+from warehouse_crawler.language.vocabulary import Language
 
 LONGEST_NAME = 6  # words
 _WORD = re.compile(r"[^\W_]+")
@@ -39,16 +38,16 @@ class Place:
         is_written = words_in(self.text) <= label.words
         if not (is_written or self.adjective or "-" not in self.ids[0]):
             return False
-        named = _named_in(label.text)
+        named = label.places
         if any(area.id in self.ids for mention in named for area in mention.areas):
             return True
         longer = (words_in(label.text[each.start : each.end]) for each in named)
         return is_written and not any(words_in(self.text) < words for words in longer)
 
-
-@lru_cache(maxsize=50_000)
-def _named_in(text: str) -> list[areas.Mention]:
-    return areas.areas_in(text, ANY)
+    def is_at(self, label: Label, term: Term) -> bool:
+        """Whether a label's term is this place's name, in whatever language."""
+        named = (m for m in label.places if m.start <= term.start < m.end)
+        return any(area.id in self.ids for mention in named for area in mention.areas)
 
 
 def places_in(text: str, language: Language, db: sqlite3.Connection) -> list[Place]:
@@ -88,7 +87,8 @@ def _held(text: str, db: sqlite3.Connection) -> Iterator[Place]:
         for last in words[at : at + LONGEST_NAME]:
             name = text[first.start() : last.end()]
             ids = tuple(id for (id,) in db.execute(_NAMED, (fold(name),)))
-            if ids and not (last is first and _is_everyday(name)):
+            is_named = last is not first or (is_cased and (at or any(map(is_listed, ids))))
+            if ids and (is_named or not _is_everyday(name)):
                 yield Place(first.start(), last.end(), name, ids)
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
 from warehouse_crawler.analysis.answers.binding.request import Need, Request, phrases_by_idea
 from warehouse_crawler.analysis.answers.binding.timing import span_asked
 from warehouse_crawler.analysis.catalogue.words import roots_in
+from warehouse_crawler.language.areas.gazetteer import country_of
 from warehouse_crawler.language.ideas import akin
 from warehouse_crawler.language.plans import When
 
@@ -19,6 +20,10 @@ MOST_TABLES = 24
 MOST_ASTRAY = 3  # tables of other periods or places, which are read only to say what is missing
 LEAST_SHARE = 0.75  # of the best table's score; the index misses compounds and units
 KIN = 0.8  # the worth of a word that is only akin to the one asked for
+HOME_SHARE, SAMPLED_TABLES = 2 / 3, 200
+_SPREADS = """SELECT (SELECT min(area) FROM table_areas WHERE part = tables.part) AS first_area,
+    (SELECT max(area) FROM table_areas WHERE part = tables.part)
+FROM tables WHERE site = ? AND first_area IS NOT NULL LIMIT ?"""
 _WORDS = "SELECT words.root, part FROM json_each(?) CROSS JOIN words ON words.root = value"
 _AREAS = (
     "SELECT part FROM json_each(?) JOIN within ON outer = value JOIN table_areas ON area = inner"
@@ -73,6 +78,13 @@ def shortlist(
 def _listed(db: sqlite3.Connection, part: int, id: str) -> tuple[str, str]:
     query = "SELECT json_extract(record, '$.listing.link_text') FROM records WHERE part = ?"
     return id, db.execute(query, (part,)).fetchone()[0] or ""
+
+
+def home_of(db: sqlite3.Connection, site: str) -> str | None:
+    """Return the country that most of a site's tables with areas are wholly about."""
+    spreads = db.execute(_SPREADS, (site, SAMPLED_TABLES)).fetchall()
+    homes = Counter(country_of(a) for a, z in spreads if country_of(a) == country_of(z))
+    return next((id for id, n in homes.most_common(1) if n >= HOME_SHARE * len(spreads)), None)
 
 
 def _has_areas(db: sqlite3.Connection, part: int) -> bool:
