@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from warehouse_crawler.analysis.answers.binding.fitting import INDIRECT, PERCENTS
+from warehouse_crawler.analysis.answers.binding.fits import INDIRECT
+from warehouse_crawler.analysis.answers.binding.fitting import PERCENTS
 from warehouse_crawler.analysis.answers.binding.matching import Match, Miss
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Unbound

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from typing import Literal
 
+from warehouse_crawler.analysis.answers.binding.fits import (
+    FAINT,
+    INDIRECT,
+    MOST_FROM_MEMBER,
+    PARTLY,
+    TRACE,
+    WITHOUT_SLACK,
+    Fit,
+)
 from warehouse_crawler.analysis.answers.binding.labels import (
     HEADING,
     MEASURE,
@@ -29,17 +37,6 @@ from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
 
-# Costs. Two figures whose costs differ by less than `choosing.MARGIN` fit equally well.
-GAP = 1.5  # a word of the subject, or a narrowing of the figure, that is excused
-PARTLY = 0.5  # a member that is named by only some of its words, whichever they are
-INDIRECT = 0.3  # a word found by its kin; a rate or a mean that was not asked for
-FAINT = 0.1  # a word found only in the title; a heading that was not named
-TRACE = 0.02  # for each other word, which orders equals
-# A short subject has no word to spare. One that fits in more words than these could hardly be
-# about something else, and each further word excuses a loose one on either side.
-WITHOUT_SLACK = 2
-MOST_FROM_MEMBER = 2  # words that count so: a long name is still one thing
-LOOSE, TOPICAL, NARROWING = 1, 2, 3  # how much of that slack a word of the subject takes
 SHORT_MEASURE = 5  # content words. A longer one is a title, which may list several measures
 SUMMARIES = frozenset({"mean", "median", "index"})
 PERCENTS = ("percent", "points", "rate")
@@ -48,36 +45,6 @@ SUBTITLE = "subtitle"
 UNNAMED = (MEASURE, HEADING, SUBTITLE, "row", "column")
 _LISTING = r"[,;/&-]|<labels.and>|<words.or>"
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
-
-
-@dataclass
-class Fit:
-    """How a member, or a whole description, stands to a request."""
-
-    cost: float = 0.0
-    met: frozenset[Need] = frozenset()
-    gaps: tuple[str, ...] = ()  # what narrows the figure, and a long subject may leave unsaid
-    against: tuple[str, ...] = ()  # what no subject may leave unsaid
-    assumed: tuple[str, ...] = ()
-    age: Literal["", "same", "part"] = ""
-    unnamed: tuple[Member, ...] = ()  # members that are neither asked for nor totals
-    missing: frozenset[Need] = frozenset()
-    elsewhere: frozenset[Need] = frozenset()  # what other members name outright
-    slack: int = 0
-    is_partly: bool = False  # whether it says more than the request, and not only in its title
-    other_unit: bool = False
-    labels: tuple[Label, ...] = field(default=(), repr=False)
-
-    def add(self, other: Fit) -> None:
-        self.cost += other.cost
-        self.met |= other.met
-        self.gaps += other.gaps
-        self.against += other.against
-        self.assumed += other.assumed
-        self.is_partly |= other.is_partly
-        self.age = other.age or self.age
-        self.unnamed += other.unnamed
-        self.labels += other.labels
 
 
 class Fitter:
@@ -303,24 +270,6 @@ class Fitter:
             found.cost += INDIRECT * (kind == "currency" != request.unit_kind)
         elif is_relative and not request.ideas & {"change"}:
             found.cost += INDIRECT
-
-
-def excuses(request: Request, fit: Fit, missing: frozenset[Need], more: int = 0) -> int | None:
-    """Return how many words must be excused for a fit to stand, or None if they cannot be."""
-    terms = {need.term for need in missing}
-    others = len(fit.gaps) + more
-    if len(terms) + others > fit.slack or missing & fit.elsewhere:
-        return None
-    held = frozenset().union(*(label.ideas for label in fit.labels)) if missing else frozenset()
-    if any(need.is_firm or clash(need.idea, held - request.ideas) for need in missing):
-        return None
-    weights = (
-        NARROWING if request.narrows(term, fit.met) else TOPICAL if term.ideas else LOOSE
-        for term in terms
-    )
-    # With words left over on both sides, one may have been put in the other's place.
-    swapped = TOPICAL * (fit.is_partly and bool(terms))
-    return len(terms) + others if sum(weights) + others + swapped <= fit.slack else None
 
 
 def is_topic(idea: str) -> bool:

@@ -29,7 +29,8 @@ STEP = " / "  # between a heading and what stands under it
 LONGEST_LABEL = 300  # characters; the rest is a note
 FEWEST_TO_TELL = 3  # members; with no more, one dimension may follow another by chance
 UNTIDY = 1.1  # a few members, such as "Other", stand in several classes
-MOSTLY = 0.8
+MOSTLY = 0.8  # of a table's areas are of one kind, if they are a line
+WHOLE = 100  # percent
 MOST_IN_UNION = 12  # members; a longer list is not of a whole and its few parts
 _WORD = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"[A-Z]+[\d._][A-Z\d._]+")
@@ -176,7 +177,7 @@ class Profile:
     @cached_property
     def is_small(self) -> bool:
         """Whether most amounts could be percentages."""
-        return bool(2 * np.count_nonzero(np.abs(self.table.amount) > 100) < len(self.table))
+        return bool(2 * np.count_nonzero(np.abs(self.table.amount) > WHOLE) < len(self.table))
 
     @cached_property
     def peers(self) -> tuple[str, frozenset[Area]]:

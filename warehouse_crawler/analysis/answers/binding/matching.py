@@ -10,14 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from warehouse_crawler.analysis.answers.binding import timing
-from warehouse_crawler.analysis.answers.binding.fitting import (
-    FAINT,
-    GAP,
-    INDIRECT,
-    Fit,
-    Fitter,
-    excuses,
-)
+from warehouse_crawler.analysis.answers.binding.fits import FAINT, GAP, INDIRECT, Fit, excuses
+from warehouse_crawler.analysis.answers.binding.fitting import Fitter
 from warehouse_crawler.analysis.answers.binding.labels import Description, Member, Profile, words_in
 from warehouse_crawler.analysis.answers.binding.places import Place
 from warehouse_crawler.analysis.answers.binding.request import Request
