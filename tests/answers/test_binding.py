@@ -59,7 +59,7 @@ def bind(binder, text, language="en"):
         ("unemployment rate of women in France in 2021", "en", 7.8),
         ("tasa de paro en Francia en 2020", "es", 8.1),
         ("people aged 65 and over in Iceland in 2021", "en", 540),
-        ("suicides in Norway in 2020", "en", 64),
+        ("deaths by suicide in Norway in 2020", "en", 64),
         ("price of diesel in Malta in 2021", "en", 1.21),
     ],
 )
@@ -114,7 +114,7 @@ def test_publishers_that_disagree_are_rivals_and_editions_are_not(binder):
     [
         ("births", "country", {"Austria": 1000, "Belgium": 1260, "Denmark": 570, "Finland": 380}),
         ("arrests", "offence", {"Drug law violations": 460, "Armed robbery": 47, "Burglary": 205}),
-        ("suicides", "year", {"2019": 61, "2020": 64, "2021": 66}),
+        ("suicide deaths", "year", {"2019": 61, "2020": 64, "2021": 66}),
     ],
 )
 def test_a_line_leaves_out_its_total(binder, words, over, line):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -44,6 +44,7 @@ SUBTITLE = "subtitle"
 # What a dimension is called when the table gives it no name.
 UNNAMED = (MEASURE, HEADING, SUBTITLE, "row", "column")
 _LISTING = r"[,;/&-]|<labels.and>|<words.or>"
+_PARTING = rf"{_LISTING}|[—:.()\d]"
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
 
 
@@ -73,6 +74,7 @@ class Fitter:
                     self._constants[member, own] = self._constant(member, own)
                 found.add(self._constants[member, own])
         found.unnamed = tuple(m for m in found.unnamed if not self._is_implied(m, description))
+        found.gaps = found.gaps or self._title_gaps
         self._unit(description, found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
         distant = (self._around | self._met(*names)) - found.met
@@ -95,6 +97,24 @@ class Fitter:
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
         return found
+
+    @cached_property
+    def _title_gaps(self) -> tuple[str, ...]:
+        """Return a topic that only the title ties to the subject: "road" deaths, deaths "in fires"."""
+        profile, title = self.profile, self.profile.title
+        is_broken_down = len(profile.descriptions) > 1 or len(profile.table.area.values) > 1
+        unsaid = self._unsaid(title)
+        for a, b in pairwise(title.core):
+            link = plain(title.text[a.end : b.start]).strip()
+            if (a in unsaid) == (b in unsaid) or ANY.pattern(_PARTING).search(link):
+                continue
+            if is_broken_down and ANY.has("dimensions.by", link):
+                break
+            term = a if a in unsaid else b
+            is_place = any(each.start <= term.start < each.end for each in title.places)
+            if not is_place and any(map(is_topic, term.ideas - self.request.ideas - profile.ideas)):
+                return (term.text,)
+        return ()
 
     def _is_implied(self, member: Member, description: Description) -> bool:
         """Whether an unnamed member follows from a named one, or from the area."""
@@ -196,10 +216,12 @@ class Fitter:
             unsaid = [
                 t for t in unsaid if not any(m.start <= t.start < m.end for m in label.places)
             ]
+            unsaid = [term for term in unsaid if not self.profile.varies_by(term)]
             found.cost += TRACE * len(unsaid)
             topics = [t for t in unsaid if any(map(is_topic, t.ideas - request.ideas))]
             if member.dimension not in (MEASURE, HEADING, SUBTITLE):
-                topics = [] if found.age or request.met_by(label) & request.content else unsaid
+                is_touched = found.age or request.met_by(label) & request.content
+                topics = topics if is_touched else unsaid
             elif not is_needed:  # murders are not arrests for murder
                 flows = any(map(is_flow, label.ideas & request.ideas))
                 topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]

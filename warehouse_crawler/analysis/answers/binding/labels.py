@@ -201,6 +201,17 @@ class Profile:
         siblings = self._siblings.items()
         return Counter((name, t.rpartition(STEP)[2]) for name, texts in siblings for t in texts)
 
+    @cached_property
+    def ideas(self) -> frozenset[str]:
+        """The ideas of all measures, dimensions and members."""
+        texts = (text for name, members in self._siblings.items() for text in (name, *members))
+        return frozenset().union(*(label_of(s).ideas for t in texts for s in t.split(STEP)))
+
+    def varies_by(self, term: Term) -> bool:
+        """Whether a term is the name of a dimension that has several members."""
+        names = (label_of(name).content for name, held in self._siblings.items() if len(held) > 1)
+        return any(name and term.meets(name[0]) for name in names)
+
     def members(self, name: str) -> list[str]:
         return list(self._siblings[name])
 

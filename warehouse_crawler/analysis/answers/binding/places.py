@@ -11,13 +11,14 @@ from warehouse_crawler.analysis.answers.binding.labels import Label, words_in
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.language import areas
 from warehouse_crawler.language.areas.gazetteer import is_listed
+from warehouse_crawler.language.areas.names import split_kind
 from warehouse_crawler.language.ideas import Term, ideas_in
 from warehouse_crawler.language.vocabulary import Language
 
 LONGEST_NAME = 6  # words
 _WORD = re.compile(r"[^\W_]+")
-# A name may go on with its region, as in "Cook County, IL".
-_NAMED = "SELECT id FROM areas WHERE folded = ?1 OR folded BETWEEN ?1 || ', ' AND ?1 || ', ~'"
+_NAMED = "SELECT id, kind FROM areas WHERE folded = ?"
+_REGION = re.compile(r", ([A-Z]{2,3})\b")  # its code, as in "Cook County, IL"
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,27 @@ def _held(text: str, db: sqlite3.Connection) -> Iterator[Place]:
             continue
         for last in words[at : at + LONGEST_NAME]:
             name = text[first.start() : last.end()]
-            ids = tuple(id for (id,) in db.execute(_NAMED, (fold(name),)))
+            ids, end = _ids_of(name, db), last.end()
+            if code := _REGION.match(text, end):
+                inside = tuple(id for id in ids if f"-{code[1]}/" in id)
+                ids, end = (inside, code.end()) if inside else (ids, end)
             is_named = last is not first or (is_cased and (at or any(map(is_listed, ids))))
             if ids and (is_named or not _is_everyday(name)):
-                yield Place(first.start(), last.end(), name, ids)
+                yield Place(first.start(), end, text[first.start() : end], ids)
+
+
+def _ids_of(name: str, db: sqlite3.Connection) -> tuple[str, ...]:
+    """A county that is published as one is not its town: Los Angeles is no Los Angeles County."""
+    rest, kind = split_kind(name)
+    bare = db.execute(_NAMED, (fold(name),)).fetchall()
+    found = [id for id, held in bare if held != "county" or is_listed(id) or _is_bare(id, name)]
+    if kind:
+        found += [id for id, held in db.execute(_NAMED, (fold(rest),)) if held == kind]
+    return tuple(found)
+
+
+def _is_bare(id: str, name: str) -> bool:
+    return not split_kind(id.rpartition("/")[2].replace("-", " "))[1] or bool(split_kind(name)[1])
 
 
 def _is_everyday(word: str) -> bool:
