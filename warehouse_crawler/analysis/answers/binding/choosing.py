@@ -103,7 +103,7 @@ def unbound(request: Request, misses: Iterable[Miss]) -> Unbound:
 
 def _area(match: Match) -> str | None:
     area = match.cells[0].area
-    return area and area.id
+    return area.id if area else None
 
 
 def _recency(match: Match) -> tuple[str, int]:

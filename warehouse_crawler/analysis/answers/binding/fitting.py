@@ -100,17 +100,19 @@ class Fitter:
 
     @cached_property
     def _title_gaps(self) -> tuple[str, ...]:
-        """Return a topic that only the title ties to the subject: "road" deaths, deaths "in fires"."""
+        """Return a topic that only the title ties to the subject, as in "road" deaths."""
         profile, title = self.profile, self.profile.title
         is_broken_down = len(profile.descriptions) > 1 or len(profile.table.area.values) > 1
         unsaid = self._unsaid(title)
         for a, b in pairwise(title.core):
             link = plain(title.text[a.end : b.start]).strip()
-            if (a in unsaid) == (b in unsaid) or ANY.pattern(_PARTING).search(link):
-                continue
             if is_broken_down and ANY.has("dimensions.by", link):
                 break
-            term = a if a in unsaid else b
+            term, other = (a, b) if a in unsaid else (b, a)
+            if term not in unsaid or not self.request.asks(other):
+                continue
+            if ANY.pattern(_PARTING).search(link):
+                continue
             is_place = any(each.start <= term.start < each.end for each in title.places)
             if not is_place and any(map(is_topic, term.ideas - self.request.ideas - profile.ideas)):
                 return (term.text,)
@@ -186,7 +188,7 @@ class Fitter:
             link = label.text[a.end : b.start].strip()
             is_listed = ANY.pattern(_LISTING).search(plain(link))
             narrows = any(map(is_topic, a.ideas)) if a.ideas else not link
-            if a in unsaid and self.request.says(b) and narrows and not is_listed:
+            if a in unsaid and self.request.asks(b) and narrows and not is_listed:
                 return (a.text,)
         return ()
 

@@ -102,7 +102,7 @@ def over_periods(chooser: Chooser, over: str) -> Line | Unbound:
         tied = [match for match in tied if frequency(match) == frequency(coarsest)]
     tied.sort(key=lambda match: match.cost)
     single = (replace(m, cells=(cell,), split=None) for m in tied for cell in m.cells)
-    groups = _grouped(single, lambda match: match.cells[0].when.period)
+    groups = _grouped(single, lambda match: str(match.cells[0].when and match.cells[0].when.period))
     members = [chooser.bound(group, period) for period, group in groups.items()]
     members.sort(key=lambda member: member.cell.when or ())
     if contested := next((member for member in members if member.rivals), None):

@@ -111,6 +111,14 @@ class Request:
         rest = term.ideas - self.ideas - implied - MANNERS
         return all(is_light(idea) or akin(idea, self.ideas) for idea in rest)
 
+    def asks(self, term: Term) -> bool:
+        """Whether a label's term is one of the subject's own, and not just harmless."""
+        return any(
+            need.idea in term.ideas or need.term.key == term.key
+            for need in self.content
+            if need.idea not in PROPORTIONS
+        )
+
     def narrows(self, term: Term, met: frozenset[Need]) -> bool:
         """Whether a word stands where it would narrow another: "bus" fares, spent on "buses"."""
         others = [need.term for need in met & self.content]

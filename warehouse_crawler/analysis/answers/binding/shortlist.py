@@ -52,15 +52,16 @@ def shortlist(
             scores[part] += worth * (1 + math.log((count + 1) / (len(held) + 1)))
     placed: dict[int, int] = defaultdict(int)
     for place in request.places:
-        rows = db.execute(_AREAS if inside else _OWN_AREAS, (json.dumps(place.ids),))
-        for part in {part for (part,) in rows} | _having(db, [roots_in(place.text)]):
+        located = db.execute(_AREAS if inside else _OWN_AREAS, (json.dumps(place.ids),))
+        for part in {part for (part,) in located} | _having(db, [roots_in(place.text)]):
             placed[part] += 1
     span = span_asked(when)
     dated = span and {part for (part,) in db.execute(_DATED, (str(span.start), str(span.end)))}
     least = LEAST_SHARE * max(scores.values(), default=0)
     rows = db.execute(_TABLES, (json.dumps(list(scores)),)).fetchall()
     rows.sort(key=lambda row: (round(scores[row[0]], 6), placed[row[0]], row[2], row[1]))
-    likely, astray = [], []
+    likely: list[tuple[int, str]] = []
+    astray: list[tuple[int, str]] = []
     best_placed = max((placed[part] for part in scores if scores[part] >= least), default=0)
     for part, id, last_day in reversed(rows):
         is_dated = dated is None or not last_day or part in dated
