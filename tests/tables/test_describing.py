@@ -197,3 +197,10 @@ def test_a_year_in_one_header_dates_the_others_if_the_file_has_it_too(name, peri
 def test_a_language_with_no_file_lends_the_sign_of_its_money():
     text = "Provinsi,Upah (Rp),Jumlah (ribu)\nAceh,579227,806.8\nBali,485022,205.6\n"
     assert figures(text, "csv")["B2"]["unit"] == "Rp"
+
+
+def test_a_caption_of_periods_is_no_part_of_their_total():
+    rows = [["Visits, 2021"], [], ["Ticket", "Month"], [None, "January", "February", "Total"]]
+    rows += [["Full", 120, 95, 215], ["Free", 304, 417, 721], ["Child", 45, 50, 95]]
+    found = figures(workbook(rows, merges=["A3:A4", "B3:D3"]))
+    assert found["D5"]["dimensions"] == {"Ticket": "Full", "column": "Total"}

@@ -147,7 +147,7 @@ def _lines(
 ) -> Iterable[tuple[Line, Label]]:
     depth: Counter[int] = Counter()
     for label, below in pairwise([*_filled_in(path), Label("")]):
-        if below.only_period and _says_when(label, below, language):
+        if (below.only_period or below.aggregate) and _says_when(label, below, language):
             continue
         is_bare_unit = label.unit and len(label.text) <= len(label.unit.text) + len("(in )")
         is_other = label.period == NO_PERIOD and _WORDED.fullmatch(label.text)
