@@ -1,4 +1,4 @@
-"""Read a question or a claim: its language, its periods, its words, and which of them are verbs."""
+"""Read a question or a claim: its language, its periods and its words."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from warehouse_crawler.language.vocabulary import (
 )
 from warehouse_crawler.language.words import plain, split_words
 
-_SHORTEST_VERB = 3  # letters before its ending: "bed" and "font" are nouns
 _PRICE_BASE = rf"<questions.base> {YEAR}\b|\b{YEAR} ?(?:= ?100|<questions.base_after>)"
 
 
@@ -93,21 +92,3 @@ def words_in(sentence: str, language: Language, dated: bool) -> list[Word]:
         sentence = sentence[: found.start()] + " " * len(found[0]) + sentence[found.end() :]
     stop = frozenset().union(*(_listed(code, "questions", "stop") for code in language.codes))
     return [word for word in words_of(sentence) if word.kind or plain(word.text) not in stop]
-
-
-def is_name(word: Word, sentence: str, language: Language) -> bool:
-    """Whether a capital letter within a sentence marks a word as a town, a firm or the like."""
-    if language.codes and any(language.values("questions.capital_nouns")):
-        return False
-    titled = word.text[0].isupper() and not word.text.isupper()
-    first = re.match(rf"\W*{re.escape(word.text)}(?!['’]s)", sentence)
-    return titled and not word.kind and not first
-
-
-def is_verb(word: Word, sentence: str, language: Language) -> bool:
-    """Judge by a word's ending, and by the auxiliary before it."""
-    bare = plain(word.text)
-    auxiliaries = language.pattern(r"<questions.auxiliary> (?=(\w+))").findall(plain(sentence))
-    keys = ["verb_endings", *["participle_endings"] * (bare in auxiliaries)]
-    endings = [e for key in keys for v in language.values(f"questions.{key}") for e in v.split("|")]
-    return any(bare.endswith(end) and len(bare) - len(end) >= _SHORTEST_VERB for end in endings)

@@ -166,7 +166,7 @@ def _with_role(clause: Clause, previous: Clause | None, following: Clause | None
     """Tell a level from a change, and strike the words that say which it is."""
     before, after = clause.before, clause.after
     early, late = move_in(before), move_in(after)
-    span, direction = early or late or ((0, 0), previous and previous.direction)
+    span, direction = early or late or ((0, 0), previous.direction if previous else None)
     moves = bool(early or late or (previous and previous.role != "level"))
 
     def led(key: str, each: Clause = clause) -> bool:

@@ -125,7 +125,7 @@ def _bases(times: Times) -> list[Times]:
 
 
 def _ends(subject: Subject, times: Times) -> tuple[Subject, Subject]:
-    then = times.then or When(back=1, grain=times.now and times.now.grain)
+    then = times.then or When(back=1, grain=times.now.grain if times.now else None)
     return replace(subject, when=then), replace(subject, when=times.now)
 
 

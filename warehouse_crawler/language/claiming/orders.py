@@ -41,11 +41,11 @@ def comparisons(clause: Clause, times: Times) -> list[Reading] | None:
     elif content_of(right):
         # A name that opens a text would be taken for a word with the capital of any first word.
         opens = [any(not x[:start].words for start, _ in places_in(x)) for x in (left, right)]
-        texts = (
+        one, other = (
             ", " * is_name + each.text.replace(STRUCK, " ")
             for each, is_name in zip((left, right), opens, strict=True)
         )
-        pairs = list(read_pair(*(Question.of(text, code) for text in texts)))
+        pairs = list(read_pair(Question.of(one, code), Question.of(other, code)))
     readings: list[Reading] = []
     for at, (a, b) in enumerate(pairs):
         subjects = replace(a, when=first), replace(b, when=second)
@@ -110,7 +110,7 @@ def superlative(draft: Draft, when: When | None) -> Assertion | None:
     """Read "Texas had the most arrests of any state" as the answer to "which had the most?"."""
     degree = draft.find("(?P<down><least>)|<most>")
     verb = degree and draft[: degree.start()].find("<claims.copula>|<claims.recorded>")
-    if not verb or not content_of(name := draft[: verb.start()]):
+    if not degree or not verb or not content_of(name := draft[: verb.start()]):
         return None
     if draft[verb.end() : degree.start()].find(r"<claims.one_of>|<ordinals>|<claims.negation>|\d"):
         return None

@@ -104,8 +104,8 @@ def _readings(clause: Clause, times: Times) -> list[Reading]:
     if record:
         return _records(clause, times, Plan("extreme", (), draft.code, direction=record))
     if factor := _as_factor(clause):
-        compared = orders.comparisons(replace(clause, quantity=factor), times) or []
-        return [*compared, *map(tentatively, figures.levels(clause, times))]
+        ratios = orders.comparisons(replace(clause, quantity=factor), times) or []
+        return [*ratios, *map(tentatively, figures.levels(clause, times))]
     if (compared := orders.comparisons(clause, times)) is not None:
         return compared
     if not quantity and clause.direction:
