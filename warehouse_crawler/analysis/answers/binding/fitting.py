@@ -81,11 +81,8 @@ class Fitter:
         found.cost += FAINT * len(distant & request.content)
         found.met |= distant
         self._ages(found)
-        near = {
-            need
-            for need in request.content - found.met
-            if any(map(need.is_near, (*found.labels, self.profile.title)))
-        }
+        near = frozenset().union(*map(request.akin_to, (*found.labels, self.profile.title)))
+        near -= found.met
         found.cost += INDIRECT * len(near) + TRACE * (len(request.needs) - len(found.met))
         found.met |= near
         found.missing = request.content - found.met
@@ -202,6 +199,8 @@ class Fitter:
         return self._outright[name]
 
     def _words(self, needs: frozenset[Need]) -> int:
+        if not needs:
+            return 0
         return len({n.term for n in needs & self.request.content if n.idea not in PROPORTIONS})
 
     def _constant(self, member: Member, own: frozenset[Need]) -> Fit:

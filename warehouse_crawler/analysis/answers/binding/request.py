@@ -63,9 +63,6 @@ class Need:
             or (self.idea in CHANGES and bool(CHANGES & label.ideas))
         )
 
-    def is_near(self, label: Label) -> bool:
-        return bool(self.idea) and akin(self.idea, label.ideas)
-
 
 class Request:
     """A subject, ready to be compared with labels."""
@@ -94,12 +91,20 @@ class Request:
         self.unit_kind = subject.unit_kind
         if self.ideas & PROPORTIONS and self.unit_kind in (None, "count"):
             self.unit_kind = "rate"
+        self._akin: dict[Label, frozenset[Need]] = {}
         self._met: dict[Label, frozenset[Need]] = {}
 
     def met_by(self, label: Label) -> frozenset[Need]:
         if label not in self._met:
             self._met[label] = frozenset(need for need in self.needs if need.is_in(label))
         return self._met[label]
+
+    def akin_to(self, label: Label) -> frozenset[Need]:
+        """Return the needs for which people often say one of a label's ideas."""
+        if label not in self._akin:
+            near = (need for need in self.content if need.idea and akin(need.idea, label.ideas))
+            self._akin[label] = frozenset(near)
+        return self._akin[label]
 
     def says(self, term: Term) -> bool:
         """Whether the subject says all that a label's term does."""
