@@ -18,7 +18,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 TABLES = {
     "births": ("Number of births by town", ["Town", 2022, 2023], ["Old Quay", 1402, 1384],
                ["Crag End", 610, 692], ["Port Avel", 1790, 1822]),
-    "work": ("Labour force of Crag End (number of people)", ["", 2020, 2021],
+    "work": ("Labour market in Crag End", ["", 2020, 2021],
              ["Employed", 7950, 8169], ["Unemployed", 550, 330]),
     "rate": ("Unemployment rate by town (%)", ["Town", 2020, 2021], ["Crag End", 6.4, 3.9],
              ["Old Quay", 5.1, 4.8], ["Port Avel", 7.7, 7.9]),
