@@ -150,6 +150,20 @@ def test_an_answer_says_what_it_assumed_and_its_plan_gives_it_again(opened):
     assert opened.ask(plan=answer.plan).evidence == answer.evidence
 
 
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("What share of households in Ireland were tenants or lodgers in 2021?", 39.8),
+        ("Where did births rise faster between 2020 and 2021, Belgium or Austria?", "Austria"),
+        ("Where did births fall more between 2020 and 2021, Belgium or Denmark?", "Denmark"),
+        ("Which kind of spending was there in Malta in 2021?", None),
+        ("How many percentage points of spending in Malta was roads in 2021?", None),
+    ],
+)
+def test_a_question_gets_the_kind_of_answer_that_it_asks_for(opened, question, value):
+    assert opened.ask(question).value == value
+
+
 def test_silence_names_the_missing_word(opened):
     answer = opened.ask("How many murders were there in Austria in 2021?")
     assert (answer.value, answer.reason, answer.evidence) == (None, "no-subject", [])

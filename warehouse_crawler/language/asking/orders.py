@@ -11,7 +11,7 @@ from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.asking.whens import grain_of
-from warehouse_crawler.language.plans import Plan, Subject
+from warehouse_crawler.language.plans import Operation, Plan, Subject
 from warehouse_crawler.language.vocabulary import written
 
 _WHICH = r"(?:<preposition> )?<which>"
@@ -258,7 +258,13 @@ def read_choice(question: Question) -> list[Plan] | None:
         rest = rest.strike(which.span())
     separators = [*marks[1:], either[0].span()]
     options = _options(rest, [*marks[:1], *separators])
-    moved = movement_in(rest)
+    of: Operation = "lookup"
+    if (moved := movement_in(rest)) and not rest.find("<growth>"):
+        if not (moved["up"] or moved["down"]):
+            return []  # the size of a change either way
+        is_fast = question.draft[slice(*found.span())].find("<fast>|<slow>")
+        of, is_down = "relative-change" if is_fast else "change", is_down != bool(moved["down"])
+        rest = rest.strike(moved.span())
     return [
         Plan(
             "comparison" if len(subjects) == 2 else "extreme",
@@ -266,7 +272,7 @@ def read_choice(question: Question) -> list[Plan] | None:
             rest.draft.code,
             options=options if len(options) == len(subjects) else tuple(x.words for x in subjects),
             direction="down" if is_down else "up",
-            of="change" if moved and not rest.find("<growth>") else "lookup",
+            of=of,
             wants="label",
         )
         for subjects in read_list(rest, separators, marks[0][1] if marks else 0)

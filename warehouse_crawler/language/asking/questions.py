@@ -22,6 +22,7 @@ _READERS = (
 _ASKS_NO_AMOUNT = (
     r"^\W*(?:<who>|<where>|<when>|<why>"
     r"|(?:<preposition> )?<which> (?:<year>|<month>|<week>|<quarter>))"
+    r"|<which> <kind>"
 )
 
 

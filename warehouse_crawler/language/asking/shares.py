@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from warehouse_crawler.language.areas import areas_in, contains
 from warehouse_crawler.language.asking.drafts import STRUCK, Draft
-from warehouse_crawler.language.asking.pairs import pieces_of
+from warehouse_crawler.language.asking.pairs import pieces_of, read_list
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.plans import Plan, Subject
 from warehouse_crawler.language.vocabulary import language_of
@@ -67,6 +67,16 @@ def _verb_in(draft: Draft, start: int) -> tuple[int, int] | None:
     return None
 
 
+def _either(question: Question) -> list[Plan]:
+    """Read "what share went by bus, tram or train?" as the sum of the published shares."""
+    joints = question.draft.find_all(r",? <or> (?!<more>|<less>|<over>|<under>)")
+    if question.unit_kind != "percent" or len(joints) != 1:
+        return []
+    commas = question.draft[: joints[0].start()].find_all(r"(?<=[^\W\d]), ")
+    separators = [each.span() for each in (*commas, *joints)]
+    return [Plan("sum", each, question.draft.code) for each in read_list(question, separators)]
+
+
 def read_share(question: Question) -> list[Plan] | None:
     """Read "what share of W was X?", "X as a share of W" and "X's share of W"."""
     draft = (
@@ -74,7 +84,7 @@ def read_share(question: Question) -> list[Plan] | None:
         if (when := question.subject().when) and when.start
         else question.draft
     )
-    plans = [question.lookup()]
+    plans = [question.lookup(), *_either(question)]
 
     def side(start: int, end: int | None = None) -> Draft:
         return draft[start:end].without(f"<what>|<how_much>|<makes_up>|{ASKS_PERCENT}")

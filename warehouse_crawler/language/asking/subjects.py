@@ -103,6 +103,8 @@ class Question:
 def _unit_kind(draft: Draft) -> str | None:
     if draft.find(ASKS_PERCENT):
         return "percent"
+    if draft.find("<how_many> <percent> <point>"):
+        return "points"
     counts = draft.find(
         rf"<how_many>(?!{GAP}(?:(?:<more>|<less>|<of>|{SCALE}) ?)*(?:{_UNIT}|<points>))"
     )
