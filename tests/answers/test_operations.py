@@ -148,6 +148,8 @@ def test_an_answer_says_what_it_assumed_and_its_plan_gives_it_again(opened):
     assert "2021" in " ".join(answer.assumed)
     assert answer.evidence[0].series == next(iter(opened.series(answer.evidence[0].id))).series
     assert opened.ask(plan=answer.plan).evidence == answer.evidence
+    subjects = [{"words": "births", "area": "Austria", "when": {"period": "2021"}}]
+    assert opened.ask(plan={"operation": "change", "subjects": subjects}).value == 200
 
 
 @pytest.mark.parametrize(
@@ -156,6 +158,7 @@ def test_an_answer_says_what_it_assumed_and_its_plan_gives_it_again(opened):
         ("What share of households in Ireland were tenants or lodgers in 2021?", 39.8),
         ("Where did births rise faster between 2020 and 2021, Belgium or Austria?", "Austria"),
         ("Where did births fall more between 2020 and 2021, Belgium or Denmark?", "Denmark"),
+        ("What percentage of households were in Ireland in 2021?", None),
         ("Which kind of spending was there in Malta in 2021?", None),
         ("How many percentage points of spending in Malta was roads in 2021?", None),
     ],

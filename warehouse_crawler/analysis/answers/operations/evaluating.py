@@ -15,6 +15,7 @@ from warehouse_crawler.analysis.answers.operations.results import (
     RefusalError,
     Result,
     about,
+    facets,
     refusal,
     shared_facets,
 )
@@ -22,7 +23,7 @@ from warehouse_crawler.analysis.answers.operations.weighing import judged, weigh
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas import area_of, parents
 from warehouse_crawler.language.asking.whens import ends_of
-from warehouse_crawler.language.ideas import ideas_in
+from warehouse_crawler.language.ideas import ideas_in, is_total
 from warehouse_crawler.language.plans import Plan, Subject, When
 
 _CHANGES = ("change", "relative-change")
@@ -39,9 +40,11 @@ def evaluate(plan: Plan, binder: Binder) -> Result | Unbound:
 
 def _lookup(plan: Plan, binder: Binder) -> Result:
     found = weighed(sums.figure, _bound(binder.bind(plan.subjects[0], plan.language)))
-    is_bare = found.unit_kind is None and abs(found.amount) > PERCENT
-    if plan.subjects[0].unit_kind == "percent" and is_bare:
-        raise refusal("other-unit", "The figure is not a percentage.", found.cells)
+    if plan.subjects[0].unit_kind in ("percent", "points"):
+        if found.unit_kind is None and abs(found.amount) > PERCENT:
+            raise refusal("other-unit", "The figure is not a percentage.", found.cells)
+        if found.value == PERCENT and any(map(is_total, facets(found.cells[0]))):
+            raise refusal("other-unit", "The figure is a total, as a share of itself.", found.cells)
     return found if plan.threshold is None else judged(plan, found)
 
 
