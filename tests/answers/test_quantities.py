@@ -83,6 +83,12 @@ def test_rounding_and_hedges(said, admitted, refused):
     assert not claimed.admits(refused)
 
 
+def test_coarse_figures_neither_bear_out_nor_refute_a_small_change():
+    claimed = amount("It was 2.2%")
+    assert not claimed.admits(1.3, step=3)
+    assert not claimed.refutes(1.3, step=3)
+
+
 def test_a_number_is_admitted_by_its_own_rounding_in_both_languages():
     chance = random.Random(0)
     for _ in range(300):

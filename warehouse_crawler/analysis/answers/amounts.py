@@ -46,8 +46,12 @@ class Amount(Quantity):
         return max(self.step / 2, 0 if exact else min(rounded, ROUND * size))
 
     def admits(self, value: float, step: float = 0) -> bool:
-        """*step* is what the last digit of the table's own figure is worth."""
-        noise = 1e-9 * abs(value) + (min(step, abs(self.value)) / 2 if step > self.step else 0)
+        """*step* is what the last digit of the table's own figure is worth.
+
+        Coarse figures excuse no more than a hedge does, or they would agree with any small change.
+        """
+        rounding = min(step / 2, HEDGED * abs(self.value)) if step > self.step else 0
+        noise = 1e-9 * abs(value) + rounding
         beyond = (value - self.value) * (-1 if self.value < 0 else 1)
         if self.bound == "more-than":
             return beyond >= -noise
