@@ -1,8 +1,10 @@
+import logging
 import random
 import shutil
 
 import openpyxl
 import pytest
+from filelock import FileLock
 
 import warehouse_crawler as wc
 from tests.helpers import warehouse as command
@@ -191,3 +193,25 @@ def test_sheets_keep_to_their_own_series_through_a_correction(tmp_path):
         opened.series(points[-1].id, split=True)
         opened.correct(points[-1].id, unit="tonnes")
         assert [each.unit for each in opened.series(points[-1].id)] == ["tonnes"] * 4
+
+
+def test_readers_do_not_wait_for_a_build_elsewhere(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("warehouse_crawler.analysis.indexing.PATIENCE", 0)
+    monkeypatch.setattr("warehouse_crawler.analysis.series.column._log", logging.getLogger("heard"))
+    (file := tmp_path / "fruit.csv").write_text(table(SOLD, EARLY)("continued"))
+
+    def series(opened):
+        hit = opened.search("Apples 2010")[0]
+        row = opened.sql("SELECT series FROM figures")[0]
+        return hit["series"], row["series"], opened.trace(hit["id"])["series"]
+
+    with wc.open(tmp_path / "warehouse", create=True) as opened:
+        opened.add(file)
+        store = opened._store
+        with FileLock(store.locks / "series.lock"):
+            assert all(series(opened))
+            for index in (*store.folder.glob("series.sqlite*"), *store.folder.glob("editions.*")):
+                index.unlink()
+            assert not any(series(opened))
+        assert "still being built" in caplog.text
+        assert all(series(opened))

@@ -34,6 +34,7 @@ CREATE TABLE indexed (part INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
 """
 _PENDING = "pending"  # the stamp of a part that may be half done
 _Result = TypeVar("_Result")
+_log = logging.getLogger(PROGRESS_LOG)
 
 Progress = Callable[[str, int, int], object]
 """Gets an index's name, how many of the new parts it has taken in, and how many there are."""
@@ -97,7 +98,10 @@ class DerivedIndex(ABC):
             state = self._state(db)
         if state.get("catalogue") == _fingerprint(self.warehouse):
             return
-        with suppress(Timeout), self._lock(patience if "catalogue" in state else None):
+        patience = patience if "catalogue" in state else None
+        if patience is None and self.is_busy():
+            _log.info(f"Waiting for the index ({self.name}), which is being built elsewhere.")
+        with suppress(Timeout), self._lock(patience):
             self._repairing(lambda: self._update(progress), self._delete)
 
     def read(
@@ -120,6 +124,21 @@ class DerivedIndex(ABC):
             self._copy_to(db)
             self._catch_up(db, None)
             return job(db)
+
+    def is_busy(self) -> bool:
+        """Whether another process is writing the index, and does not end within ``PATIENCE``."""
+        try:
+            with self._lock(PATIENCE):
+                return False
+        except OSError as error:  # nobody builds in a folder that cannot be written to
+            return isinstance(error, Timeout)
+
+    def glance(self, job: Callable[[sqlite3.Connection], _Result]) -> _Result | None:
+        """Run *job* on what has been committed so far, or return None if that is nothing."""
+        with suppress(DamagedError), self._connected() as db:
+            db.execute("BEGIN")
+            return job(db) if self._state(db) else None
+        return None
 
     def discard(self) -> None:
         """Delete the index. Its next use builds it again."""
@@ -239,9 +258,7 @@ def _logged() -> Progress:
         nonlocal reported
         if time.monotonic() - reported >= REPORT_SECONDS:
             reported = time.monotonic()
-            logging.getLogger(PROGRESS_LOG).info(
-                f"Indexing ({name}): {done:,} of {total:,} tables."
-            )
+            _log.info(f"Indexing ({name}): {done:,} of {total:,} tables.")
 
     return report
 

@@ -9,6 +9,7 @@ from warehouse_crawler.analysis.observations import records_at
 from warehouse_crawler.analysis.revisions import index
 from warehouse_crawler.analysis.revisions.linking import EditionIndex, Entry, entry_of
 from warehouse_crawler.analysis.revisions.records import Record
+from warehouse_crawler.analysis.series import SeriesIndex
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import find_part
@@ -61,10 +62,14 @@ def _earlier(one: Entry, other: Entry) -> int:
 def later_editions(warehouse: Warehouse) -> dict[int, int]:
     """Map the id of each part that has a later edition at another URL to that edition's part.
 
-    The later edition may lack some of the figures: :func:`revisions_of` tells for each.
+    The later edition may lack some of the figures: :func:`revisions_of` tells for each. While
+    an index is being built elsewhere, only the links that are made so far are given.
     """
     query = "SELECT kind, old, new FROM links WHERE kind != 'version' ORDER BY crawl"
-    links = EditionIndex(warehouse).read(lambda db: db.execute(query).fetchall())
+    editions = EditionIndex(warehouse)
+    busy = editions.is_busy() or SeriesIndex(warehouse).is_busy()
+    read = editions.glance if busy else editions.read
+    links = read(lambda db: db.execute(query).fetchall()) or []
     later = {old: new for kind, old, new in links if kind == "edition"}
     copies = [(old, new) for kind, old, new in links if kind == "copy"]
     for one, other in [*copies, *reversed(copies)]:

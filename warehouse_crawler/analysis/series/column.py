@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +16,21 @@ from warehouse_crawler.analysis.series import blocks
 from warehouse_crawler.analysis.series.blocks import UNDATED
 from warehouse_crawler.analysis.series.index import SeriesIndex
 from warehouse_crawler.analysis.series.members import Membership, series_id
+from warehouse_crawler.core.terminal import PROGRESS_LOG
 from warehouse_crawler.core.unfold import Record
 from warehouse_crawler.store.trace import locate_part
 from warehouse_crawler.store.warehouse import Warehouse
 
 KEPT_CELLS = 16 * blocks.BLOCK_FIGURES  # SQL reads a few segments at a time, each in order
 _Numbers = NDArray[np.int64]
+_log = logging.getLogger(PROGRESS_LOG)
 
 
 class SeriesColumn:
-    """A function of parts, ordinals and measures. It reads the index only if it is called."""
+    """A function of parts, ordinals and measures. It reads the index only if it is called.
+
+    It does not wait for a build elsewhere: tables that this has not reached have no series.
+    """
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._index, self._lock = SeriesIndex(warehouse), threading.Lock()
@@ -39,7 +46,18 @@ class SeriesColumn:
             try:
                 return self._series(None, *columns)
             except KeyError:  # something is yet to be read
-                return self._index.read(lambda db: self._series(db, *columns))
+                read = self._index.glance if self._unfinished else self._index.read
+                found = read(lambda db: self._series(db, *columns))
+                return pa.nulls(len(parts), pa.string()) if found is None else found
+
+    @cached_property
+    def _unfinished(self) -> bool:
+        if busy := self._index.is_busy():
+            _log.warning(
+                "note: the index of series is still being built, so `series` may be empty. "
+                "Try again once the crawl or `add` has ended."
+            )
+        return busy
 
     def _series(
         self, db: sqlite3.Connection | None, parts: _Numbers, ordinals: _Numbers, measures: _Numbers
