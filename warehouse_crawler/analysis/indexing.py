@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from warehouse_crawler.core.errors import WarehouseError, disk_full
+from warehouse_crawler.core.garbage import collecting_seldom
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.core.terminal import PROGRESS_LOG
 from warehouse_crawler.language.vocabulary import known_codes, written
@@ -208,6 +209,7 @@ class DerivedIndex(ABC):
                 db.execute("PRAGMA journal_mode = WAL").fetchall()
             self._catch_up(db, progress)
 
+    @collecting_seldom()
     def _catch_up(self, db: sqlite3.Connection, progress: Progress | None) -> None:
         # Taken before the work: what the catalogue gains meanwhile is left for the next call.
         fingerprint, state = _fingerprint(self.warehouse), self._state(db)

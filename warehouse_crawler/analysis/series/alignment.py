@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import product
+from functools import cache
+from itertools import filterfalse, product
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -101,12 +102,28 @@ class _Side:
         self.areas = {reading.area for reading in self.all.values()}
         self.free = dict(self.all)
         self.shared = shared_labels(each.wording for each in self.all.values())
+        self._words: dict[Run, frozenset[str]] = {}
+
+    def free_places(self) -> set[Hashable]:
+        return {(reading.area, run.frequency) for run, reading in self.free.items()}
+
+    def keys(
+        self, runs: Iterable[Run], places: set[Hashable], key: _Key
+    ) -> dict[Run, tuple[Hashable, Hashable]]:
+        """Key the runs that have one of some areas and frequencies."""
+        return {
+            run: (place, key(self, run, reading.wording))
+            for run in runs
+            if (place := ((reading := self.all[run]).area, run.frequency)) in places
+        }
 
     def own(self, labels: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
-        return tuple(label for label in labels if label not in self.shared)
+        return tuple(filterfalse(self.shared.__contains__, labels))
 
     def words(self, run: Run) -> frozenset[str]:
-        return frozenset(word for label in self.own(self.all[run].wording.loose) for word in label)
+        if run not in self._words:
+            self._words[run] = frozenset().union(*self.own(self.all[run].wording.loose))
+        return self._words[run]
 
 
 _Key = Callable[[_Side, Run, Wording], Hashable]
@@ -114,20 +131,30 @@ _Key = Callable[[_Side, Run, Wording], Hashable]
 
 def _keyed(a: _Side, b: _Side, key: _Key) -> Iterator[tuple[Run, Run, str | None]]:
     """Match runs by a key that is unique in each whole table, and not just among those left."""
-    if not (a.free and b.free):
-        return
-    groups: dict[Hashable, tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
-    for at, side in enumerate((a, b)):
-        for run, reading in side.all.items():
-            groups[reading.area, run.frequency, key(side, run, reading.wording)][at].append(run)
-    for both in groups.values():
+    for both in _groups(a, b, key):
         left, right = both if len(both[0]) == len(both[1]) else map(_without_strays, both)
         if len(left) != len(right) or left[0] not in a.free:
             continue
         if len(left) == 1:
-            yield left[0], right[0], None
+            if right[0] in b.free:
+                yield left[0], right[0], None
         elif all([run.repeat for run in runs] == [*range(len(runs))] for runs in (left, right)):
             yield from ((x, y, BY_ORDER) for x, y in zip(left, right, strict=True))
+
+
+def _groups(a: _Side, b: _Side, key: _Key) -> Iterable[tuple[list[Run], list[Run]]]:
+    """Group all the runs that have the area, frequency and key of a free run of each table."""
+    places = a.free_places() & b.free_places()
+    known = [side.keys(side.free, places, key) for side in (a, b)]
+    wanted = set(known[0].values()).intersection(known[1].values())
+    places = {place for place, _ in wanted}
+    groups: dict[Hashable, tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
+    for at, side in enumerate((a, b) if wanted else ()):
+        keys = known[at] | side.keys(side.all.keys() - side.free.keys(), places, key)
+        for run in side.all:
+            if (found := keys.get(run)) in wanted:
+                groups[found][at].append(run)
+    return groups.values()
 
 
 def _without_strays(runs: list[Run]) -> list[Run]:
@@ -199,6 +226,8 @@ def _by_headings(a: _Side, b: _Side) -> Iterator[Pair | None]:
 
 def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
     """A row stays the same when its rank, its marks or its section change."""
+    if a.free_places().isdisjoint(b.free_places()):
+        return
     idle = {  # a section's own total has no area, and needs the label that its places do not
         (side, located): attributes_of([run for run in side.all if bool(run.area) == located])
         for side, located in product((a, b), (True, False))
@@ -213,7 +242,10 @@ def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
         names = idle[side, bool(run.area)]
         return {text for name, text in run.dimensions if name in names and is_worded(text)}
 
-    known = [{text for run in side.all for text in said(side, run)} for side in (a, b)]
+    @cache
+    def known(side: _Side) -> set[str]:
+        return {text for run in side.all for text in said(side, run)}
+
     for x, y, doubt in _keyed(a, b, key):
         old, new = said(a, x), said(b, y)
         if old == new:
@@ -221,7 +253,7 @@ def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
         elif not narrows(word for word in a.words(x) ^ b.words(y) if word.isalpha()):
             if old <= new or new <= old:
                 yield _pair(x, y, ATTRIBUTES, doubt or UNPROVEN)
-            elif old <= known[1] or new <= known[0]:  # it moved to a section that both have
+            elif old <= known(b) or new <= known(a):  # it moved to a section that both have
                 yield _pair(x, y, REWORDED, UNPROVEN)
 
 
@@ -255,12 +287,12 @@ def _by_amounts(a: _Side, b: _Side) -> Iterator[Pair | None]:
     scored = []
     for x, y in met:
         old, new = a.all[x], b.all[y]
-        found = evidence.compare(old.points, new.points)
-        alike = likeness(a.words(x), b.words(y))
         if x.frequency != y.frequency or (old.area and new.area and old.area != new.area):
             continue
+        found = evidence.compare(old.points, new.points)
         if found.equal < found.shared and narrows(a.words(x) ^ b.words(y)):
             continue
+        alike = likeness(a.words(x), b.words(y))
         if found.agrees or (found.digits and found.equal == found.shared and alike):
             scored.append((found.equal + alike, x, y))
     return (_pair(x, y, VALUES) for x, y in _clear_winners(scored))

@@ -61,15 +61,20 @@ def _path(text: str) -> tuple[Words, tuple[Words, ...]]:
 
 
 def wording_of(run: Run, without: Container[str] = ()) -> Wording:
-    members = (member for name, member in run.dimensions if name not in without)
-    paths = [_path(text) for text in (run.measure, *members) if text]
+    members = [member for name, member in run.dimensions if name not in without]
+    return _wording(run.unit, run.measure, *members)
+
+
+@lru_cache(maxsize=50_000)  # areas, editions and siblings repeat the same labels
+def _wording(unit: str | None, *texts: str | None) -> Wording:
+    paths = [_path(text) for text in texts if text]
     labels = {label for _, loose in paths for label in loose}
     return Wording(
         tuple([label for exact, _ in paths for label in exact]),
         tuple(sorted(labels)),
         tuple(sorted({loose[-1] for _, loose in paths if loose})),
         frozenset().union(*labels),
-        plain_unit(run.unit or ""),
+        plain_unit(unit or ""),
     )
 
 
@@ -140,8 +145,25 @@ def shared_labels(wordings: Iterable[Wording]) -> frozenset[Words]:
 
 def narrows(words: Iterable[str]) -> bool:
     """Whether a label that gains or loses these words is about something else."""
-    sexes = _listed("dimensions.sexes")
-    return any(changes_scope(word) or word in sexes for word in words)
+    return any(map(_narrows, words))
+
+
+@lru_cache(maxsize=50_000)
+def _narrows(word: str) -> bool:
+    return changes_scope(word) or word in _listed("dimensions.sexes")
+
+
+@lru_cache(maxsize=50_000)
+def _spelt(words: frozenset[str]) -> str:
+    return " ".join(sorted(word.lstrip("0") or "0" for word in words))
+
+
+@lru_cache(maxsize=50_000)
+def _is_respelt(gone: str, come: str) -> bool:
+    if 2 * min(len(gone), len(come)) / (len(gone) + len(come)) < RESPELT:
+        return False
+    spelt = SequenceMatcher(None, gone, come, autojunk=False)
+    return spelt.quick_ratio() >= RESPELT and spelt.ratio() >= RESPELT
 
 
 def likeness(a: frozenset[str], b: frozenset[str]) -> float:
@@ -149,12 +171,11 @@ def likeness(a: frozenset[str], b: frozenset[str]) -> float:
 
     A word in the place of another scores 0: that is how a sibling differs.
     """
-    gone, come = (" ".join(sorted(word.lstrip("0") or "0" for word in w)) for w in (a - b, b - a))
+    gone, come = _spelt(a - b), _spelt(b - a)
     if gone == come:
         return 1.0
     if narrows(a ^ b):
         return 0.0
     if gone and come:
-        spelt = SequenceMatcher(None, gone[:200], come[:200], autojunk=False)
-        return RESPELT if spelt.quick_ratio() >= RESPELT and spelt.ratio() >= RESPELT else 0.0
+        return RESPELT if _is_respelt(gone[:200], come[:200]) else 0.0
     return len(a & b) / len(a | b)
