@@ -73,6 +73,13 @@ def is_copy(pairs: Pairs) -> bool:
     return bool(pairs.agreement.same.all()) and pairs.agreement.evidence() >= GOOD
 
 
+def may_be_editions(old: Names, new: Names, ordered_by: str) -> bool:
+    """Two regions may share their national rows, so names that differ need a clear order."""
+    same_words = all(a.words == b.words for a, b in zip(old.names, new.names, strict=True))
+    same_title = bool(old.title.words) and old.title.words == new.title.words
+    return same_words or same_title or ordered_by in ("period", "name") or old.redated(new)
+
+
 def are_editions(old: Names, new: Names, pairs: Pairs, ordered_by: str, one_dataset: bool) -> bool:
     """Believe the series, if they put both tables in *one_dataset*.
 
@@ -92,12 +99,9 @@ def are_editions(old: Names, new: Names, pairs: Pairs, ordered_by: str, one_data
         near = bool(new.title.words or new.address.words) and gap <= _NEAR_GAP
         # Two years of an undated table pair only where they are equal, which proves nothing.
         return near or (share >= _SHARE_SAME_NAMES and evidence >= SOME)
-    # Two regions may share their national rows, so names that differ need a clear order.
-    same_title = bool(old.title.words) and old.title.words == new.title.words
-    if not (same_words or same_title or ordered_by in ("period", "name") or old.redated(new)):
-        return False
     return (
-        share >= _SHARE_OTHER_NAMES
+        may_be_editions(old, new, ordered_by)
+        and share >= _SHARE_OTHER_NAMES
         and evidence >= STRONG
         and _coverage(pairs) >= _COVERAGE_OTHER_NAMES
     )

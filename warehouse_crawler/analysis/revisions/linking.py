@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from email.utils import parsedate_to_datetime
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
 from heapq import nsmallest
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
@@ -24,6 +24,7 @@ from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.records import Comparison, table_of
 from warehouse_crawler.analysis.series import SeriesIndex
+from warehouse_crawler.analysis.series.captions import Names
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.extraction.toolkit import TABLES
@@ -38,6 +39,7 @@ FORMAT = "5"  # raised whenever the same tables would be linked or paired otherw
 TABLES_PER_MARK = 500
 CANDIDATES = 30
 TRIES = 4  # comparisons for an earlier edition, and again for a later one
+KEPT_TABLES = 4  # in memory: neighbours are often compared with the same few
 _parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
 
 
@@ -105,6 +107,8 @@ class _Linker:
         self.warehouse, self.index = warehouse, connection
         self.tried: set[tuple[int, int]] = set()
         self.datasets = SeriesIndex(warehouse).datasets()
+        self.outlines: dict[int, tuple[Names, int]] = {}
+        self._read = lru_cache(KEPT_TABLES)(lambda part: _table_at(warehouse, connection, part))
 
     def add(self, rows: list[Row], crawl: int) -> Iterator[Row | None]:
         """Link the tables of one crawl. All are signed first, as any may be another's edition."""
@@ -129,6 +133,7 @@ class _Linker:
             version.sha256, relation.member, relation.sheet, relation.place, part.count
         )
         if relation.measures and len((table := table_of(part)).figures):
+            self.outlines[part.id] = table.caption, len(table.figures)
             dating = json.dumps(asdict(Dating.of(table, _modified(version), crawl)))
             dataset = [hash_of(self.datasets[part.id])] if part.id in self.datasets else []
             marks = [(mark >> 1, part.id) for mark in editions.signature(table) + dataset]
@@ -158,10 +163,10 @@ class _Linker:
             return
         if not (others := self._candidates(entry)):
             return
-        table = self._table(entry)
         for twin in [other for other in others if other.content == entry.content][:1]:
             if (twin.crawl, twin.url) < (entry.crawl, entry.url):
-                pairs = pair_figures(table.figures, table.figures)
+                figures = self._read(entry.part).figures
+                pairs = pair_figures(figures, figures)
                 self._link(twin.part, entry.part, pairs, "copy", entry.crawl)
                 return
         others = [other for other in others if other.content != entry.content]
@@ -171,7 +176,7 @@ class _Linker:
             side.sort(key=cmp_to_key(lambda a, b, way=way: -way * a.dating.order(b.dating)[0]))  # type: ignore[misc]
             best = [other for other in others if other in side][:1]
             for other in [*side[: TRIES - 1], *best]:
-                if self._try(entry, table, other):
+                if self._try(entry, other):
                     break
 
     def _candidates(self, entry: Entry) -> list[Entry]:
@@ -193,17 +198,24 @@ class _Linker:
             or not self.index.execute(replaced, (each.part, entry.crawl)).fetchone()
         ]
 
-    def _table(self, entry: Entry) -> Table:
-        return table_of(entry.stored(self.warehouse)[1])
+    def _may_be_linked(self, ids: tuple[int, int], ordered_by: str) -> bool:
+        """Tell from two tables' names and sizes alone whether to compare their figures."""
+        for part in set(ids).difference(self.outlines):
+            table = self._read(part)
+            self.outlines[part] = table.caption, len(table.figures)
+        (old, before), (new, after) = (self.outlines[part] for part in ids)
+        return before == after or bool(
+            ordered_by and editions.may_be_editions(old, new, ordered_by)
+        )
 
-    def _try(self, entry: Entry, table: Table, other: Entry) -> bool:
+    def _try(self, entry: Entry, other: Entry) -> bool:
         """Link two tables if they are editions or copies, and tell whether they are editions."""
         way, why = entry.dating.order(other.dating)
         backwards = way < 0 or (way == 0 and other.url < entry.url)
         ids = (other.part, entry.part) if backwards else (entry.part, other.part)
-        if ids not in self.tried:
+        if ids not in self.tried and self._may_be_linked(ids, why):
             self.tried.add(ids)
-            old, new = (self._table(other), table) if backwards else (table, self._table(other))
+            old, new = map(self._read, ids)
             pairs = pair_figures(old.figures, new.figures, old.caption.redated(new.caption))
             one_dataset = self.datasets.get(entry.part, "") == self.datasets.get(other.part)
             if editions.is_copy(pairs):
@@ -212,6 +224,10 @@ class _Linker:
                 self._link(*ids, pairs, "edition", entry.crawl, why)
         query = "SELECT 1 FROM links WHERE old = ? AND new = ? AND kind = 'edition'"
         return bool(self.index.execute(query, ids).fetchone())
+
+
+def _table_at(warehouse: Warehouse, connection: sqlite3.Connection, part: int) -> Table:
+    return table_of(cast(Entry, entry_of(connection, part)).stored(warehouse)[1])
 
 
 def _modified(version: Version) -> float:

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
-from itertools import filterfalse, product
+from heapq import nlargest
+from itertools import product
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from warehouse_crawler.analysis.observations import Run
 from warehouse_crawler.analysis.series import evidence
-from warehouse_crawler.analysis.series.evidence import Evidence, Points
+from warehouse_crawler.analysis.series.evidence import Evidence
+from warehouse_crawler.analysis.series.sides import Key, Side, groups, reading_of
 from warehouse_crawler.analysis.series.wording import (
     Wording,
-    attributes_of,
     is_code,
     is_worded,
     likeness,
+    narrowing,
     narrows,
-    shared_labels,
     uncoded,
 )
 from warehouse_crawler.analysis.series.wording import wording_of as _wording_of
@@ -57,34 +57,16 @@ class Pair(NamedTuple):
     evidence: Evidence
 
 
-class Reading(NamedTuple):
-    """What a run is compared by."""
-
-    wording: Wording
-    points: Points
-    area: str | None
-
-
-_readings: WeakKeyDictionary[Run, Reading] = WeakKeyDictionary()
-
-
-def reading_of(run: Run) -> Reading:
-    if (found := _readings.get(run)) is None:
-        area = run.area.id if run.area else None
-        found = _readings[run] = Reading(_wording_of(run), evidence.points_of(run), area)
-    return found
-
-
 def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
     """Pair each run with at most one of the other table. What is ambiguous stays unpaired.
 
     Whether the tables are editions or siblings is the caller's question, and the pairs'
     evidence helps to answer it.
     """
-    a, b = _Side(runs_a), _Side(runs_b)
+    a, b = Side(runs_a), Side(runs_b)
     pairs = []
     if len(a.areas) == len(b.areas) == 1 and (None in a.areas) != (None in b.areas):
-        a, b = _Side(runs_a, located=False), _Side(runs_b, located=False)  # one title omits it
+        a, b = Side(runs_a, located=False), Side(runs_b, located=False)  # one title omits it
     steps = _by_labels, _by_amounts, _by_codes, _by_headings, _by_identity, _by_place, _by_likeness
     for step in steps:
         for pair in step(a, b) if a.free and b.free else ():
@@ -94,44 +76,9 @@ def align(runs_a: Sequence[Run], runs_b: Sequence[Run]) -> list[Pair]:
     return pairs
 
 
-class _Side:
-    def __init__(self, runs: Sequence[Run], located: bool = True) -> None:
-        self.all = {run: reading_of(run) for run in runs}
-        if not located:
-            self.all = {run: reading._replace(area=None) for run, reading in self.all.items()}
-        self.areas = {reading.area for reading in self.all.values()}
-        self.free = dict(self.all)
-        self.shared = shared_labels(each.wording for each in self.all.values())
-        self._words: dict[Run, frozenset[str]] = {}
-
-    def free_places(self) -> set[Hashable]:
-        return {(reading.area, run.frequency) for run, reading in self.free.items()}
-
-    def keys(
-        self, runs: Iterable[Run], places: set[Hashable], key: _Key
-    ) -> dict[Run, tuple[Hashable, Hashable]]:
-        """Key the runs that have one of some areas and frequencies."""
-        return {
-            run: (place, key(self, run, reading.wording))
-            for run in runs
-            if (place := ((reading := self.all[run]).area, run.frequency)) in places
-        }
-
-    def own(self, labels: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
-        return tuple(filterfalse(self.shared.__contains__, labels))
-
-    def words(self, run: Run) -> frozenset[str]:
-        if run not in self._words:
-            self._words[run] = frozenset().union(*self.own(self.all[run].wording.loose))
-        return self._words[run]
-
-
-_Key = Callable[[_Side, Run, Wording], Hashable]
-
-
-def _keyed(a: _Side, b: _Side, key: _Key) -> Iterator[tuple[Run, Run, str | None]]:
+def _keyed(a: Side, b: Side, name: Hashable, key: Key) -> Iterator[tuple[Run, Run, str | None]]:
     """Match runs by a key that is unique in each whole table, and not just among those left."""
-    for both in _groups(a, b, key):
+    for both in groups(a, b, name, key):
         left, right = both if len(both[0]) == len(both[1]) else map(_without_strays, both)
         if len(left) != len(right) or left[0] not in a.free:
             continue
@@ -140,21 +87,6 @@ def _keyed(a: _Side, b: _Side, key: _Key) -> Iterator[tuple[Run, Run, str | None
                 yield left[0], right[0], None
         elif all([run.repeat for run in runs] == [*range(len(runs))] for runs in (left, right)):
             yield from ((x, y, BY_ORDER) for x, y in zip(left, right, strict=True))
-
-
-def _groups(a: _Side, b: _Side, key: _Key) -> Iterable[tuple[list[Run], list[Run]]]:
-    """Group all the runs that have the area, frequency and key of a free run of each table."""
-    places = a.free_places() & b.free_places()
-    known = [side.keys(side.free, places, key) for side in (a, b)]
-    wanted = set(known[0].values()).intersection(known[1].values())
-    places = {place for place, _ in wanted}
-    groups: dict[Hashable, tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
-    for at, side in enumerate((a, b) if wanted else ()):
-        keys = known[at] | side.keys(side.all.keys() - side.free.keys(), places, key)
-        for run in side.all:
-            if (found := keys.get(run)) in wanted:
-                groups[found][at].append(run)
-    return groups.values()
 
 
 def _without_strays(runs: list[Run]) -> list[Run]:
@@ -185,68 +117,63 @@ def _pair(a: Run, b: Run, reason: str, doubt: str | None = None) -> Pair | None:
     return Pair(a, b, reason, DISAGREES if far and found.shared else doubt, found)
 
 
-def _by_labels(a: _Side, b: _Side) -> Iterator[Pair | None]:
-    keys: tuple[tuple[str, _Key], ...] = (
+def _by_labels(a: Side, b: Side) -> Iterator[Pair | None]:
+    keys: tuple[tuple[str, Key], ...] = (
         (SAME, lambda _, run, wording: (wording.exact, wording.unit, run.unit_kind)),
         (MARKS, lambda _, run, wording: (wording.loose, wording.unit)),
         (MARKS, lambda _, run, wording: wording.words),
         (TITLE, lambda side, run, wording: (side.own(wording.loose), wording.unit)),
         (TITLE, lambda side, run, wording: side.words(run)),
     )
-    for reason, key in keys:
-        yield from (_pair(x, y, reason, doubt) for x, y, doubt in _keyed(a, b, key))
+    for number, (reason, key) in enumerate(keys):
+        yield from (_pair(x, y, reason, doubt) for x, y, doubt in _keyed(a, b, number, key))
 
 
-def _by_codes(a: _Side, b: _Side) -> Iterator[Pair | None]:
+def _by_codes(a: Side, b: Side) -> Iterator[Pair | None]:
     """A code may stay when its name is reworded, or be missing from one edition."""
     coded = {run for run in (*a.free, *b.free) if any(is_code(*pair) for pair in run.dimensions)}
     for name in sorted({pair[0] for run in coded for pair in run.dimensions if not is_code(*pair)}):
 
-        def key(side: _Side, run: Run, wording: Wording, name: str = name) -> Hashable:
+        def key(side: Side, run: Run, wording: Wording, name: str = name) -> Hashable:
             return run.measure, tuple(pair for pair in run.dimensions if pair[0] != name)
 
-        for x, y, doubt in _keyed(a, b, key):
+        for x, y, doubt in _keyed(a, b, ("without", name), key):
             if x in coded:
                 narrowed = narrows(a.words(x) ^ b.words(y))
                 yield _pair(x, y, CODES, doubt or (UNPROVEN if narrowed else None))
     if coded:
         for x, y, doubt in _keyed(
-            a, b, lambda side, run, _: uncoded(run) - side.shared or object()
+            a, b, "uncoded", lambda side, run, _: uncoded(run) - side.shared or run
         ):
             yield _pair(x, y, MARKS, doubt or (UNPROVEN if {x, y} <= coded else None))
 
 
-def _by_headings(a: _Side, b: _Side) -> Iterator[Pair | None]:
+def _by_headings(a: Side, b: Side) -> Iterator[Pair | None]:
     """One edition may indent a row under a heading that the other lacks."""
-    for x, y, doubt in _keyed(a, b, lambda side, run, wording: side.own(wording.leaves)):
+    for x, y, doubt in _keyed(a, b, "leaves", lambda side, _, wording: side.own(wording.leaves)):
         old, new = a.words(x), b.words(y)
         if x in a.free and (old <= new or new <= old):
             yield _pair(x, y, REWORDED if narrows(old ^ new) else HEADINGS, doubt or UNPROVEN)
 
 
-def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
+def _by_identity(a: Side, b: Side) -> Iterator[Pair | None]:
     """A row stays the same when its rank, its marks or its section change."""
-    if a.free_places().isdisjoint(b.free_places()):
-        return
-    idle = {  # a section's own total has no area, and needs the label that its places do not
-        (side, located): attributes_of([run for run in side.all if bool(run.area) == located])
-        for side, located in product((a, b), (True, False))
-    }
+    idle = {(side, at): side.attributes(at) for side, at in product((a, b), (True, False))}
     if not any(idle.values()):
         return
 
-    def key(side: _Side, run: Run, _: Wording) -> Hashable:
+    def key(side: Side, run: Run, _: Wording) -> Hashable:
         return frozenset().union(*side.own(_wording_of(run, idle[side, bool(run.area)]).loose))
 
-    def said(side: _Side, run: Run) -> set[str]:
+    def said(side: Side, run: Run) -> set[str]:
         names = idle[side, bool(run.area)]
         return {text for name, text in run.dimensions if name in names and is_worded(text)}
 
     @cache
-    def known(side: _Side) -> set[str]:
+    def known(side: Side) -> set[str]:
         return {text for run in side.all for text in said(side, run)}
 
-    for x, y, doubt in _keyed(a, b, key):
+    for x, y, doubt in _keyed(a, b, "identity", key):
         old, new = said(a, x), said(b, y)
         if old == new:
             yield _pair(x, y, ATTRIBUTES, doubt)
@@ -257,21 +184,21 @@ def _by_identity(a: _Side, b: _Side) -> Iterator[Pair | None]:
                 yield _pair(x, y, REWORDED, UNPROVEN)
 
 
-def _by_place(a: _Side, b: _Side) -> Iterator[Pair | None]:
+def _by_place(a: Side, b: Side) -> Iterator[Pair | None]:
     """A place may be an area in one edition, and only a label in the other."""
     if a.areas == b.areas or None not in a.areas | b.areas:
         return
 
-    def key(side: _Side, run: Run, _: Wording) -> Hashable:
+    def key(side: Side, run: Run, _: Wording) -> Hashable:
         return side.words(run).union(loose_words(run.area.name) if run.area else ())
 
-    left, right = (_Side([*side.all], located=False) for side in (a, b))
-    for x, y, doubt in _keyed(left, right, key):
+    left, right = (Side([*side.all], located=False) for side in (a, b))
+    for x, y, doubt in _keyed(left, right, "place", key):
         if bool(x.area) != bool(y.area):
             yield _pair(x, y, MARKS, doubt)
 
 
-def _by_amounts(a: _Side, b: _Side) -> Iterator[Pair | None]:
+def _by_amounts(a: Side, b: Side) -> Iterator[Pair | None]:
     holders: dict[tuple[str, str], tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
     periods = set.intersection(*({p for r in s.free.values() for p in r.points} for s in (a, b)))
     for at, side in enumerate((a, b)):
@@ -298,7 +225,7 @@ def _by_amounts(a: _Side, b: _Side) -> Iterator[Pair | None]:
     return (_pair(x, y, VALUES) for x, y in _clear_winners(scored))
 
 
-def _by_likeness(a: _Side, b: _Side) -> Iterator[Pair | None]:
+def _by_likeness(a: Side, b: Side) -> Iterator[Pair | None]:
     blocks: dict[Hashable, tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
     for at, side in enumerate((a, b)):
         for run, reading in side.free.items():
@@ -307,10 +234,13 @@ def _by_likeness(a: _Side, b: _Side) -> Iterator[Pair | None]:
     for left, right in sorted(blocks.values(), key=lambda both: len(both[0]) * len(both[1])):
         if (allowed := allowed - len(left) * len(right)) < 0:
             break
-        worded = [(x, a.words(x)) for x in left], [(y, b.words(y)) for y in right]
-        for (x, old), (y, new) in product(*worded):
-            if (score := likeness(old, new)) >= LEAST_LIKENESS:
-                scored.append((score, x, y))
+        rivals = defaultdict(list)
+        for y in right if left else ():
+            rivals[narrowing(new := b.words(y))].append((y, new))
+        for x in left if right else ():
+            for y, new in rivals.get(narrowing(old := a.words(x)), ()):
+                if (score := likeness(old, new)) >= LEAST_LIKENESS:
+                    scored.append((score, x, y))
     return (_pair(x, y, REWORDED, UNPROVEN) for x, y in _clear_winners(scored))
 
 
@@ -320,9 +250,10 @@ def _clear_winners(scored: list[tuple[float, Run, Run]]) -> list[tuple[Run, Run]
     for score, x, y in scored:
         scores[0, x].append(score)
         scores[1, y].append(score)
+    best = {key: nlargest(2, each) for key, each in scores.items()}
     winners = [
         (x, y)
         for score, x, y in scored
-        if sum(other >= score for other in scores[0, x] + scores[1, y]) == len((x, y))
+        if sum(other >= score for other in best[0, x] + best[1, y]) == len((x, y))
     ]
     return sorted(winners, key=lambda match: match[0].at[0])

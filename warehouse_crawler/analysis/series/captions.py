@@ -11,7 +11,7 @@ from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.analysis.observations import Run
-from warehouse_crawler.analysis.series.alignment import reading_of
+from warehouse_crawler.analysis.series.sides import reading_of
 from warehouse_crawler.analysis.series.wording import scope_of, shared_labels
 from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.language.editions import (

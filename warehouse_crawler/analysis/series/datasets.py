@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse_crawler.analysis.observations import Run
-from warehouse_crawler.analysis.series.alignment import FAR, LEAST_LIKENESS, Pair, reading_of
+from warehouse_crawler.analysis.series.alignment import FAR, LEAST_LIKENESS, Pair
 from warehouse_crawler.analysis.series.captions import Caption
 from warehouse_crawler.analysis.series.evidence import TELLING, digits_of
+from warehouse_crawler.analysis.series.sides import reading_of
 from warehouse_crawler.analysis.series.wording import likeness, narrows
 
 SKETCH = 16  # marks of each kind

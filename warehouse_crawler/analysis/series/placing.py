@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from warehouse_crawler.analysis.observations import Observations, Run
 from warehouse_crawler.analysis.series import blocks, datasets
-from warehouse_crawler.analysis.series.alignment import DISAGREES, MARKS, Pair, align, reading_of
+from warehouse_crawler.analysis.series.alignment import DISAGREES, MARKS, Pair, align
 from warehouse_crawler.analysis.series.blocks import UNDATED, Join
 from warehouse_crawler.analysis.series.captions import Caption, caption_of, names_of
 from warehouse_crawler.analysis.series.datasets import Verdict, hash_of
+from warehouse_crawler.analysis.series.sides import reading_of
 from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.trace import locate_part
 from warehouse_crawler.store.warehouse import Warehouse

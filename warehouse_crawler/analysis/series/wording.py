@@ -148,6 +148,11 @@ def narrows(words: Iterable[str]) -> bool:
     return any(map(_narrows, words))
 
 
+def narrowing(words: frozenset[str]) -> frozenset[str]:
+    """Return the words that two texts must share to have any :func:`likeness`."""
+    return frozenset(word.lstrip("0") for word in filter(_narrows, words))
+
+
 @lru_cache(maxsize=50_000)
 def _narrows(word: str) -> bool:
     return changes_scope(word) or word in _listed("dimensions.sexes")
