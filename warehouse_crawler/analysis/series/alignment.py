@@ -131,7 +131,8 @@ def _by_labels(a: Side, b: Side) -> Iterator[Pair | None]:
 
 def _by_codes(a: Side, b: Side) -> Iterator[Pair | None]:
     """A code may stay when its name is reworded, or be missing from one edition."""
-    coded = {run for run in (*a.free, *b.free) if any(is_code(*pair) for pair in run.dimensions)}
+    free = (run for side in (a, b) if side.has_codes() for run in side.free)
+    coded = {run for run in free if any(is_code(*pair) for pair in run.dimensions)}
     for name in sorted({pair[0] for run in coded for pair in run.dimensions if not is_code(*pair)}):
 
         def key(side: Side, run: Run, wording: Wording, name: str = name) -> Hashable:
@@ -201,10 +202,13 @@ def _by_place(a: Side, b: Side) -> Iterator[Pair | None]:
 def _by_amounts(a: Side, b: Side) -> Iterator[Pair | None]:
     holders: dict[tuple[str, str], tuple[list[Run], list[Run]]] = defaultdict(lambda: ([], []))
     periods = set.intersection(*({p for r in s.free.values() for p in r.points} for s in (a, b)))
-    for at, side in enumerate((a, b)):
+    both = sorted(enumerate((a, b)), key=lambda each: len(each[1].free))
+    for at, side in both if periods else ():
+        smaller = at == both[0][0]  # an amount that it lacks can pair nothing
         for run, reading in side.free.items():
             for period in periods.intersection(reading.points):
-                holders[period, f"{reading.points[period]:.6g}"][at].append(run)
+                if (held := (period, f"{reading.points[period]:.6g}")) in holders or smaller:
+                    holders[held][at].append(run)
     met = {
         match
         for left, right in holders.values()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, starmap
 from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -17,6 +17,7 @@ from warehouse_crawler.analysis.series.evidence import Points
 from warehouse_crawler.analysis.series.wording import (
     Wording,
     attributes_of,
+    is_code,
     shared_labels,
     wording_of,
 )
@@ -76,6 +77,10 @@ class Side:
         """A section's own total has no area, and needs the label that its places do not."""
         runs = (run for run in self.runs if bool(run.area) == located)
         return self.fact(("attributes", located), lambda: attributes_of(list(runs)))
+
+    def has_codes(self) -> bool:
+        pairs = (pair for run in self.runs for pair in run.dimensions)
+        return self.fact("codes", lambda: any(starmap(is_code, set(pairs))))
 
     def free_at(self) -> Indexes:
         return np.flatnonzero(np.fromiter(map(self.free.__contains__, self.runs), bool))
