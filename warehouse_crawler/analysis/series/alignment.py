@@ -238,9 +238,10 @@ def _by_likeness(a: Side, b: Side) -> Iterator[Pair | None]:
     for left, right in sorted(blocks.values(), key=lambda both: len(both[0]) * len(both[1])):
         if (allowed := allowed - len(left) * len(right)) < 0:
             break
-        rivals = defaultdict(list)
+        rivals: dict[Hashable, list[tuple[Run, frozenset[str]]]] = defaultdict(list)
         for y in right if left else ():
-            rivals[narrowing(new := b.words(y))].append((y, new))
+            new = b.words(y)
+            rivals[narrowing(new)].append((y, new))
         for x in left if right else ():
             for y, new in rivals.get(narrowing(old := a.words(x)), ()):
                 if (score := likeness(old, new)) >= LEAST_LIKENESS:
