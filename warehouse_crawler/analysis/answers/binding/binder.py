@@ -30,7 +30,7 @@ class Binder:
         self.warehouse = warehouse
         self._profiles: dict[str, Profile] = {}
         self._index = index = CatalogueIndex(warehouse)
-        self._home_of = cache(lambda site: index.read(lambda db: home_of(db, site), PATIENCE))
+        self._home_of = cache(lambda *where: index.read(lambda db: home_of(db, *where), PATIENCE))
 
     def bind(self, subject: Subject, language: str = "en") -> Bound | Unbound:
         """Return the figure that a subject names."""

@@ -35,6 +35,7 @@ class Fit:
     cost: float = 0.0
     met: frozenset[Need] = frozenset()
     gaps: tuple[str, ...] = ()  # what narrows the figure, and a long subject may leave unsaid
+    setting: tuple[str, ...] = ()  # other topics that hold for the whole table
     against: tuple[str, ...] = ()  # what no subject may leave unsaid
     assumed: tuple[str, ...] = ()
     age: Literal["", "same", "part"] = ""
@@ -50,6 +51,7 @@ class Fit:
         self.cost += other.cost
         self.met |= other.met
         self.gaps += other.gaps
+        self.setting += other.setting
         self.against += other.against
         self.assumed += other.assumed
         self.is_partly |= other.is_partly

@@ -39,12 +39,16 @@ from warehouse_crawler.language.words import plain
 
 SHORT_MEASURE = 5  # content words. A longer one is a title, which may list several measures
 SUMMARIES = frozenset({"mean", "median", "index"})
+SEXES = frozenset({"male", "female"})
+ADJUSTMENTS = frozenset({"real", "adjusted"})
+VARIANTS = ADJUSTMENTS | {"nominal", "unadjusted"}  # ways to express one and the same measure
 PERCENTS = ("percent", "points", "rate")
 SUBTITLE = "subtitle"
 # What a dimension is called when the table gives it no name.
 UNNAMED = (MEASURE, HEADING, SUBTITLE, "row", "column")
 _LISTING = r"[,;/&-]|<labels.and>|<words.or>"
 _PARTING = rf"{_LISTING}|[—:.()\d]"
+SPECIFIC = 2  # topical words; a subject with fewer may mean far more than a table holds
 ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
 
 
@@ -74,8 +78,8 @@ class Fitter:
                     self._constants[member, own] = self._constant(member, own)
                 found.add(self._constants[member, own])
         found.unnamed = tuple(m for m in found.unnamed if not self._is_implied(m, description))
-        found.gaps = found.gaps or self._title_gaps
         self._unit(description, found)
+        self._variant(found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
         distant = (self._around | self._met(*names)) - found.met
         found.cost += FAINT * len(distant & request.content)
@@ -86,6 +90,8 @@ class Fitter:
         found.cost += INDIRECT * len(near) + TRACE * (len(request.needs) - len(found.met))
         found.met |= near
         found.missing = request.content - found.met
+        if not found.gaps:
+            self._settle(found)
         # What one member names outright is not left to the title by another.
         found.elsewhere = frozenset().union(*(self._named(name) for name, _ in description.pairs))
         found.cost += INDIRECT * len(found.elsewhere - own - found.missing)
@@ -94,6 +100,28 @@ class Fitter:
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
         return found
+
+    def _settle(self, found: Fit) -> None:
+        """Weigh the table's own setting. It stands against a bare subject, and is else assumed."""
+        setting = found.setting or self._title_gaps
+        topics = frozenset(need for need in found.met if is_topic(need.idea) or not need.idea)
+        if self._words(topics) < SPECIFIC:
+            found.gaps = setting[:1]
+        elif setting:
+            found.cost += PARTLY
+            found.assumed += (f'the table\'s "{setting[0]}"',)
+
+    def _variant(self, found: Fit) -> None:
+        """Prefer the plain figure to an adjusted or provisional one, and say which was taken."""
+        for label in (*found.labels, self.profile.title):
+            held = [t for t in label.terms if t.ideas & VARIANTS - self.request.ideas]
+            if len(label.ideas & VARIANTS) == 1 and held:
+                found.assumed += (held[0].text,)
+                found.cost += PARTLY * bool(held[0].ideas & ADJUSTMENTS)
+                break
+        early = (term for label in found.labels for term in label.provisional)
+        if term := next((term for term in early if not self.request.says(term)), None):
+            found.cost, found.assumed = found.cost + INDIRECT, (*found.assumed, term.text)
 
     @cached_property
     def _title_gaps(self) -> tuple[str, ...]:
@@ -116,12 +144,21 @@ class Fitter:
         return ()
 
     def _is_implied(self, member: Member, description: Description) -> bool:
-        """Whether an unnamed member follows from a named one, or from the area."""
-        if member.text.isdecimal() and self.profile.codes_areas(member.dimension):
+        """Whether an unnamed member tells no figures apart once the rest is settled."""
+        profile, name = self.profile, member.dimension
+        fits = {pair[0]: self._members[pair] for pair in description.pairs}
+        settled = frozenset(other for other, fit in fits.items() if not fit.unnamed)
+        named = frozenset(other for other in settled if fits[other].met - self._common)
+        if member.ages and self.request.ages:
+            return False
+        if named and profile.follows(name, named):
             return True
-        fits = ((pair[0], self._members[pair]) for pair in description.pairs)
-        named = (name for name, fit in fits if fit.met - self._common and not fit.unnamed)
-        return not member.ages and any(self.profile.follows(member.dimension, n) for n in named)
+        if len(profile.table.area.values) == 1 or member.ages:
+            return False
+        if not profile.follows(name, settled, by_area=True):
+            return False
+        # A name that only one area has may be a thing of its own, such as its largest town.
+        return member.path[-1].is_code or profile.is_shared(member)
 
     def _met(self, *labels: Label) -> frozenset[Need]:
         return frozenset().union(*map(self.request.met_by, labels))
@@ -135,8 +172,10 @@ class Fitter:
         """A member must be named or be a total. Its headings may go unsaid."""
         request, path = self.request, member.path
         found = Fit(met=self._met(*path), labels=path)
-        for label in path:
-            found.add(self._qualifiers(label))
+        is_alone = not self._unsaid(path[-1]) and self._tells(path[-1])
+        is_alone = is_alone and not self.profile.is_repeated(member)
+        for label in path:  # a row that its own name picks out needs no word for its heading's sex
+            found.add(self._qualifiers(label, SEXES if is_alone else frozenset()))
         telling = [label for label in path if self._tells(label)]
         found.age = self._age_of(member)
         if found.age:
@@ -166,7 +205,8 @@ class Fitter:
             found.cost += PARTLY + TRACE * len(unsaid)
             found.gaps += self._narrowing(leaf, unsaid)
             found.is_partly = True
-        elif path[-1].is_total:  # "Sex / Total" is a total, and "Couples / Total" is less of one
+        elif path[-1].is_total or (leaf.opens_total and request.met_by(leaf) & request.content):
+            # "Sex / Total" is a total. "Couples / Total" and "Total sheep and lambs" are less so.
             found.cost += PARTLY
             found.assumed = (member.text,)
         else:
@@ -175,8 +215,9 @@ class Fitter:
 
     def _tells(self, label: Label) -> bool:
         """Whether a label says which figures these are, and not just how they are expressed."""
-        kinds = PROPORTIONS | SUMMARIES
-        says_more = any(not term.ideas or not term.ideas <= kinds for term in label.core)
+        kinds = PROPORTIONS | SUMMARIES | VARIANTS
+        terms = (term for term in label.core if term not in label.statuses)
+        says_more = any(not term.ideas or not term.ideas <= kinds for term in terms)
         return says_more and not label.is_total
 
     def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[str, ...]:
@@ -227,21 +268,27 @@ class Fitter:
                 flows = any(map(is_flow, label.ideas & request.ideas))
                 topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
             narrowing = self._narrowing(label, unsaid) if is_needed else ()
-            found.gaps = found.gaps or narrowing or tuple(term.text for term in topics[:1])
+            found.gaps = found.gaps or narrowing
+            words = tuple(term.text for term in topics[:1])
+            if is_needed and member.dimension in (MEASURE, HEADING, SUBTITLE):
+                found.setting += words
+            else:
+                found.gaps = found.gaps or words
         ages = member.ages
         if ages and not found.age and (ages.low > ALL_ADULTS or (ages.high or 99) < 2 * ALL_ADULTS):
             found.gaps = found.gaps or (member.text,)
         return found
 
-    def _qualifiers(self, label: Label) -> Fit:
+    def _qualifiers(self, label: Label, harmless: frozenset[str] = frozenset()) -> Fit:
         """Find what changes the figure and was not asked for."""
         request, found = self.request, Fit()
         unsaid = {i: t.text for t in label.terms if not request.says(t) for i in t.ideas}
         unsaid = {i: text for i, text in unsaid.items() if i not in request.ideas}
-        if label.ideas >= {"male", "female"}:
-            unsaid = {i: text for i, text in unsaid.items() if i not in ("male", "female")}
+        if label.ideas >= SEXES or not request.ideas & SEXES:
+            harmless = SEXES if label.ideas >= SEXES else harmless
+            unsaid = {i: text for i, text in unsaid.items() if i not in harmless}
         for idea, text in unsaid.items():
-            if idea in PROPORTIONS or idea in NEGATIONS or not is_qualifier(idea):
+            if idea in PROPORTIONS | NEGATIONS | VARIANTS or not is_qualifier(idea):
                 continue
             if idea in SUMMARIES and not self._wants_total() and not request.ideas & SUMMARIES:
                 found.cost, found.is_partly = found.cost + INDIRECT, True

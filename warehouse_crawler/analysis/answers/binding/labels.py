@@ -22,11 +22,13 @@ from warehouse_crawler.language.periods import is_period, is_year
 from warehouse_crawler.language.stems import root_of
 from warehouse_crawler.language.terms import spaced_name
 from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.words import plain
 
 MEASURE = "\x00"  # the name of the measure, where it is treated as one more dimension
 HEADING = "\x01"  # the same for the words of the title with which several measures begin
 STEP = " / "  # between a heading and what stands under it
 LONGEST_LABEL = 300  # characters; the rest is a note
+LONGEST_CODE = 3  # capital letters
 FEWEST_TO_TELL = 3  # members; with no more, one dimension may follow another by chance
 UNTIDY = 1.1  # a few members, such as "Other", stand in several classes
 MOSTLY = 0.8  # of a table's areas are of one kind, if they are a line
@@ -62,6 +64,28 @@ class Label:
         """The content that is not in brackets, if there is any."""
         asides = [range(*found.span()) for found in _ASIDE.finditer(self.text)]
         return [t for t in self.content if not any(t.start in a for a in asides)] or self.content
+
+    @cached_property
+    def statuses(self) -> list[Term]:
+        """The words that say how final a figure is."""
+        return [term for term in self.terms if ANY.equals("editions.status", plain(term.text))]
+
+    @cached_property
+    def provisional(self) -> list[Term]:
+        return [term for term in self.statuses if ANY.equals("editions.early", plain(term.text))]
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is a number, a mark or some initials, and has no word."""
+        words = _WORD.findall(self.text)
+        return all(
+            not w.isalpha() or (len(w) <= LONGEST_CODE and w.isupper()) or not w[1:] for w in words
+        )
+
+    @property
+    def opens_total(self) -> bool:
+        """Whether it is the total of something, as "Total pigs" is."""
+        return bool(self.terms) and "total" in self.terms[0].ideas and "other" not in self.ideas
 
     @cached_property
     def places(self) -> list[Mention]:
@@ -128,13 +152,14 @@ class Profile:
         file = unquote(table.part.origin.url).rpartition("/")[2].rpartition(".")[0]
         names = file, relation.member, relation.sheet, relation.has_view and relation.name
         self.site = site_of(table.part.origin.url)
+        self.folder = table.part.origin.url.rpartition("/")[0] + "/"
         self.title = label_of(relation.title or listed)
         self.around = [
             self.title,
             label_of(listed),
             *(label_of(spaced_name(n)) for n in names if n),
         ]
-        self._follows: dict[tuple[str, str], bool] = {}
+        self._follows: dict[tuple[str, frozenset[str], bool], bool] = {}
         self._members: dict[tuple[str, str], Member] = {}
         self._siblings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for description in self.descriptions:
@@ -156,23 +181,28 @@ class Profile:
             self._members[name, text] = Member(name, said, path, is_fixed, is_union, ages)
         return self._members[name, text]
 
-    def follows(self, name: str, other: str) -> bool:
-        """Whether one dimension only repeats or groups another: its code, or its wider class."""
-        if (name, other) not in self._follows:
-            members = (dict(each.pairs) for each in self.descriptions)
-            pairs = {(each[other], each.get(name)) for each in members if other in each}
-            count = len(self._siblings[other])
-            self._follows[name, other] = count > FEWEST_TO_TELL and len(pairs) <= UNTIDY * count
-        return self._follows[name, other]
+    def follows(self, name: str, others: frozenset[str], by_area: bool = False) -> bool:
+        """Whether other dimensions, and perhaps the area, leave a dimension no choice of member."""
+        if (name, others, by_area) not in self._follows:
+            groups: dict[tuple[str | None, ...], int] = {}
+            members: dict[str | None, int] = {None: 0}
+            rows = [dict(each.pairs) for each in self.descriptions]
+            group = [groups.setdefault(tuple(map(r.get, others)), len(groups)) for r in rows]
+            own = np.array([members.setdefault(row.get(name), len(members)) for row in rows])
+            keys = np.array(group)
+            if by_area:
+                keys = keys[self.described] + len(groups) * self.table.area.codes.astype(int)
+                own = own[self.described]
+            count, pairs = len(np.unique(keys)), len(np.unique(keys * len(members) + own))
+            self._follows[name, others, by_area] = (
+                count > FEWEST_TO_TELL and pairs <= UNTIDY * count
+            )
+        return self._follows[name, others, by_area]
 
-    def codes_areas(self, name: str) -> bool:
-        """Whether a dimension has one member for each area, as a column of their codes does."""
-        if (name, "") not in self._follows:
-            numbers = {text: n for n, text in enumerate((None, *self._siblings[name]))}
-            own = np.array([numbers[dict(each.pairs).get(name)] for each in self.descriptions])
-            pairs = np.unique(self.table.area.codes * len(numbers) + own[self.described])
-            self._follows[name, ""] = FEWEST_TO_TELL < len(pairs) == len(self.table.area.values)
-        return self._follows[name, ""]
+    def is_shared(self, member: Member) -> bool:
+        """Whether several areas have a member, as they have the class that they belong to."""
+        has = [(member.dimension, member.text) in each.pairs for each in self.descriptions]
+        return len(np.unique(self.table.area.codes[np.array(has)[self.described]])) > 1
 
     @cached_property
     def is_small(self) -> bool:

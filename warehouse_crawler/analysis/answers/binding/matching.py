@@ -18,7 +18,7 @@ from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Cell, Reason
 from warehouse_crawler.analysis.observations import Indexes, When
 from warehouse_crawler.language.areas import Area
-from warehouse_crawler.language.areas.gazetteer import is_kind
+from warehouse_crawler.language.areas.gazetteer import country_of, is_kind
 from warehouse_crawler.language.areas.names import kinds_in
 from warehouse_crawler.language.periods import is_year
 
@@ -73,7 +73,7 @@ class Matcher:
     """Matches one request against table after table."""
 
     def __init__(
-        self, request: Request, free: Freedom, home_of: Callable[[str], str | None]
+        self, request: Request, free: Freedom, home_of: Callable[[str, str], str | None]
     ) -> None:
         self.request, self.when, self.free = request, request.subject.when, free
         self._home_of = home_of
@@ -128,9 +128,8 @@ class Matcher:
                 return None
             unnamed = []
         astray = [] if len(missing) > len(fit.met) else self._astray(where, match, area)
-        # Where a table names no place at all, a long subject may be about its publisher's country.
-        is_placeless = astray and not any(match.profile.table.area.values)
-        home = self._home_of(match.profile.site) if is_placeless else None
+        # A figure with no area is about the country that the figures around it are about.
+        home = self._home(match.profile) if astray and area is None else None
         vague = [place for place in astray if home in place.ids]
         excused = excuses(request, fit, missing)
         against = (*fit.against, *unnamed, *(fit.gaps if excused is None else ()))
@@ -142,8 +141,6 @@ class Matcher:
         elif not where.is_allowed or len(vague) < len(astray):
             reason, words = "other-place", tuple(place.text for place in astray)
             detail = "" if astray else "The table has several areas, and none for the whole."
-        elif (excused := excuses(request, fit, missing, len(vague))) is None:
-            reason, words = "other-place", tuple(place.text for place in vague)
         elif fit.other_unit:
             reason, words = "other-unit", ()
         else:
@@ -152,10 +149,20 @@ class Matcher:
                 assumed += (area.name,)
             assumed += tuple(f'"{word}" is not in the table' for word in words)
             assumed += tuple(f'the table\'s "{word}"' for word in fit.gaps)
-            return replace(match, cost=fit.cost + where.cost + GAP * excused, assumed=assumed)
+            assumed += tuple(f"{place.text}, which the table does not name" for place in vague)
+            cost = fit.cost + where.cost + GAP * (excused + len(vague))
+            return replace(match, cost=cost, assumed=assumed)
         faults = 2 * len(missing) + len(against) + (len(astray) + fit.other_unit) / 2
         self.misses.append(Miss(faults + fit.cost / 100, reason, words, cell, detail))
         return None
+
+    def _home(self, profile: Profile) -> str | None:
+        """Return the one country of a table's areas, unless it has a row; else its publisher's."""
+        ids = {area.id for area in profile.table.area.values if area}
+        if not ids:
+            return self._home_of(profile.site, profile.folder) or self._home_of(profile.site, "")
+        countries = set(map(country_of, ids))
+        return countries.pop() if len(countries) == 1 and not countries & ids else None
 
     def _astray(self, where: _Where, match: Match, area: Area | None) -> list[Place]:
         """Return the places that nothing accounts for. A title does not overrule an area."""
@@ -212,11 +219,14 @@ class Matcher:
         return self._timings[periods]
 
     def _is_in_words(self, match: Match) -> bool:
-        """Whether the labels or the title of an undated figure name the years asked for."""
+        """Whether the words around an undated figure name the years asked for."""
         years = set(filter(is_year, words_in(self.when.text if self.when else "")))
         is_plain = self.when is not None and self.when.grain in ("year", "span", None)
-        labels = (*match.fit.labels, match.profile.title)
-        return bool(years) and is_plain and any(years <= label.words for label in labels)
+        dated = (set(filter(is_year, e.words)) for e in (*match.fit.labels, match.profile.title))
+        # The name of a sheet or a file dates only what says no year itself.
+        named = (set(filter(is_year, label.words)) for label in reversed(match.profile.around))
+        held = list(filter(None, dated)) or [each for each in named if len(each) == 1][:1]
+        return bool(years) and is_plain and any(years <= each for each in held)
 
 
 def _is_second(place: Place, area: Area) -> bool:

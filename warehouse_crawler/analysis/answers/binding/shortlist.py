@@ -23,7 +23,7 @@ KIN = 0.8  # the worth of a word that is only akin to the one asked for
 HOME_SHARE, SAMPLED_TABLES = 2 / 3, 200
 _SPREADS = """SELECT (SELECT min(area) FROM table_areas WHERE part = tables.part) AS first_area,
     (SELECT max(area) FROM table_areas WHERE part = tables.part)
-FROM tables WHERE site = ? AND first_area IS NOT NULL LIMIT ?"""
+FROM tables WHERE site = ? AND instr(url, ?) = 1 AND first_area IS NOT NULL LIMIT ?"""
 _WORDS = "SELECT words.root, part FROM json_each(?) CROSS JOIN words ON words.root = value"
 _AREAS = (
     "SELECT part FROM json_each(?) JOIN within ON outer = value JOIN table_areas ON area = inner"
@@ -81,9 +81,9 @@ def _listed(db: sqlite3.Connection, part: int, id: str) -> tuple[str, str]:
     return id, db.execute(query, (part,)).fetchone()[0] or ""
 
 
-def home_of(db: sqlite3.Connection, site: str) -> str | None:
-    """Return the country that most of a site's tables with areas are wholly about."""
-    spreads = db.execute(_SPREADS, (site, SAMPLED_TABLES)).fetchall()
+def home_of(db: sqlite3.Connection, site: str, folder: str) -> str | None:
+    """Return the country that most of a folder's tables with areas are wholly about."""
+    spreads = db.execute(_SPREADS, (site, folder, SAMPLED_TABLES)).fetchall()
     homes = Counter(country_of(a) for a, z in spreads if country_of(a) == country_of(z))
     return next((id for id, n in homes.most_common(1) if n >= HOME_SHARE * len(spreads)), None)
 
