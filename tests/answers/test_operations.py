@@ -1,6 +1,7 @@
 """Plans and questions give the right amount with its cells, or no answer."""
 
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -206,3 +207,44 @@ def test_search_gives_the_answer_with_its_cell_first_or_the_reason(opened):
     ]:
         found = search(**query)
         assert (found["answer"], found["unanswered"]["reason"]) == (None, reason)
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("Which country had the second highest number of births in 2020?", "Austria"),
+        ("Which country had the 9th highest number of births in 2020?", None),
+        ("What was the population of Iceland in mid-2021?", 3620),
+        ("How many deaths were there in Norway until June 2021?", None),
+    ],
+)
+def test_places_in_an_order_and_points_in_time(opened, question, value):
+    assert opened.ask(question)["value"] == value
+
+
+def test_the_table_tells_what_a_second_side_replaces(stored):
+    first, other = plan("ratio", "Malta spending roads 2021", "water 2021").subjects
+    asked = Plan("ratio", (first, replace(other, instead=True)))
+    assert evaluate(asked, Binder(stored)).value == 2.5
+
+
+def test_a_level_does_not_answer_for_a_change(stored):
+    found = evaluate(plan("lookup", "spending on roads in Malta increased 2021"), Binder(stored))
+    assert isinstance(found, Unbound)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Austria and Denmark together had 1,400 births in 2020.", "supported"),
+        ("Austria and Denmark together had 800 births in 2020.", "contradicted"),
+        ("Austria had 1,800 births in total in 2020 and 2021.", "supported"),
+        ("Belgium had more births than any other country in 2020.", "supported"),
+        ("No country had more births than Austria in 2020.", "contradicted"),
+        ("Denmark ranked third for births in 2020.", "supported"),
+        ("Births in Austria rose by about a quarter from 2020 to 2021.", "supported"),
+        ("Births in Austria rose by about a half from 2020 to 2021.", "contradicted"),
+    ],
+)
+def test_sums_and_orders_are_checked(opened, claim, verdict):
+    assert opened.check(claim)["verdict"] == verdict

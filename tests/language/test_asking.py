@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from datetime import date
 
 import pytest
 
@@ -133,6 +134,16 @@ def test_a_period_has_its_days(text, language, start, end):
     assert (subject.words, subject.when.start, subject.when.end) == ("rent", start, end)
 
 
+def test_last_year_is_counted_from_today():
+    (plan,) = read_question("How many births were there last year?", date(2020, 3, 1))
+    assert plan.subjects[0].when.period == "2019"
+
+
+def test_a_day_takes_the_month_of_the_next():
+    days = [each.period for each in whens_in("am 19. und 20. Juni 2021", "de")]
+    assert days == ["2021-06-19", "2021-06-20"]
+
+
 def test_a_price_base_is_no_period():
     assert [each.period for each in whens_in("GDP in 2020 in 2015 prices")] == ["2020"]
 
@@ -141,13 +152,12 @@ def test_a_price_base_is_no_period():
     ("question", "kept"),
     [
         ("How many homes were built before 1990?", "before 1990"),
-        ("How many cases were there until March 2020?", "until March 2020"),
+        ("How many cases were there until 2020?", "until 2020"),
         ("How many births were there on 31 February 2020?", "31 February 2020"),
         ("How many visitors came in summer 2019?", "summer"),
         ("What was the jobless rate in May?", "May"),
         ("What was inflation a year earlier?", "a year earlier"),
         ("What was the poverty rate in 2020 compared to 2019?", "2019"),
-        ("Which country has the second highest GDP?", "second"),
         ("Which three states had the most murders?", "three"),
         ("How many people aged 65 and over lived in Ohio?", "65 and over"),
     ],

@@ -24,7 +24,8 @@ class When:
     start: str | None = None  # ISO dates, both included
     end: str | None = None
     grain: Grain | None = None
-    edge: Literal["start", "end"] | None = None  # "late 2023" is the last period within the year
+    edge: Literal["start", "middle", "end"] | None = None  # "late 2023" is its last period
+    running: bool = False  # "up to 20 June" asks for a running total
     back: int = 0  # in grains: "a year earlier" is 1
 
 
@@ -41,6 +42,7 @@ class Subject:
     unit_kind: str | None = None
     area: str | None = None  # an id or a name
     dimensions: Mapping[str, str] = field(default_factory=dict)
+    instead: bool = False  # the words replace some of the first subject's; its table tells which
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Plan:
     direction: Literal["up", "down"] | None = None  # highest, more, rose; or their opposites
     of: Operation = "lookup"  # what is ranked: "grew fastest" is an extreme of relative changes
     wants: Literal["amount", "label", "truth"] = "amount"
+    place: int = 1  # of an extreme: the "second highest" is 2
     threshold: float | None = None  # "how many were above 5%?"
 
 

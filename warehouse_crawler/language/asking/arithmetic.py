@@ -161,6 +161,22 @@ def _joins_names(draft: Draft, joint: tuple[int, int]) -> bool:
     return any(x.start < joint[0] <= x.end for x in names) and any(x.end > joint[1] for x in names)
 
 
+def read_parts(question: Question, operation: Operation, is_said: bool) -> list[Plan]:
+    """Read the things or periods that are listed. Unless a sum *is_said*, they must be names."""
+    rest, code = question, question.draft.code
+    if len(rest.dated) > 1 and rest.subject().when is None:
+        subject = rest.undated().subject()
+        if all(x.when.start and x.role in ("", "and", "start_from") for x in rest.dated):
+            return [Plan(operation, tuple(replace(subject, when=x.when) for x in rest.dated), code)]
+        return []
+    found = rest.draft.find_all(r"(?<!\d),? <and> (?!<over>|<under>|<more>|<less>)")
+    joints = [each.span() for each in found[-1:]]
+    if not joints or not (is_said or (operation == "sum" and _joins_names(rest.draft, joints[0]))):
+        return []
+    commas = [x.span() for x in rest.draft.find_all(r"(?<=\w), ") if x.end() < joints[0][0]]
+    return [Plan(operation, each, code) for each in read_list(rest, commas + joints)]
+
+
 def read_aggregate(question: Question) -> list[Plan] | None:
     """Read a sum or a mean: of several things that are named, or over a stretch of time."""
     mean, together = question.find("<average>"), question.find("<together>")
@@ -169,18 +185,7 @@ def read_aggregate(question: Question) -> list[Plan] | None:
     operation: Operation = "mean" if mean else "sum"
     whole = question.without("<combined>")
     rest = whole.without("<average>" if mean else "<together>")
-    plans, code = [whole.lookup()], question.draft.code
-    joints = [
-        each.span()
-        for each in rest.draft.find_all(r"(?<!\d),? <and> (?!<over>|<under>|<more>|<less>)")[-1:]
-    ]
-    if len(rest.dated) > 1 and rest.subject().when is None:
-        subject = rest.undated().subject()
-        if all(x.when.start and x.role in ("", "and", "start_from") for x in rest.dated):
-            return [Plan(operation, tuple(replace(subject, when=x.when) for x in rest.dated), code)]
-    elif joints and (together or (not mean and _joins_names(rest.draft, joints[0]))):
-        commas = [x.span() for x in rest.draft.find_all(r"(?<=\w), ") if x.end() < joints[0][0]]
-        plans += [Plan(operation, each, code) for each in read_list(rest, commas + joints)]
+    plans, code = [whole.lookup(), *read_parts(rest, operation, bool(together))], whole.draft.code
     over, varied = periodic_in(rest) if mean else ("", rest)
     when = rest.subject().when
     if over or (when and when.grain == "span"):

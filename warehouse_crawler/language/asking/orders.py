@@ -10,7 +10,7 @@ from warehouse_crawler.language.asking.changes import change_plan, movement_in
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
-from warehouse_crawler.language.asking.whens import grain_of
+from warehouse_crawler.language.asking.whens import grain_of, place_before
 from warehouse_crawler.language.plans import Operation, Plan, Subject
 from warehouse_crawler.language.vocabulary import written
 
@@ -49,9 +49,11 @@ def _noun(question: Question, start: int, has_verb: bool = True) -> tuple[str, Q
 
     A name before it, as in "which US state", stays with the subject.
     """
+    if kind := question.draft[start:].find("^ <kind>"):
+        start += kind.end()
     rest = question.after(start).undated().draft
     pieces = pieces_of(rest)
-    if not pieces or not rest[start : pieces[0].start].find(rf"^{GAP}(?:<kind> ?)?{THE}(?:'s )?$"):
+    if not pieces or not rest[start : pieces[0].start].find(rf"^{GAP}{THE}(?:'s )?$"):
         return "", question
     run = [each for each in pieces if each.phrase == pieces[0].phrase]
     after = pieces[len(run) :][:1]
@@ -135,16 +137,16 @@ def _ordered(question: Question, plan: Plan, is_fast: bool = False) -> list[Plan
 def read_extreme(question: Question) -> list[Plan] | None:
     """Read "which state had the most...?", "when did ... peak?", "what was the highest...?"."""
     degree = _degree(question, ("most", "least"), ("fast", "slow"))
-    if not degree and question.find(rf"^\W*{_WHICH} (?!<auxiliary>)"):  # "which sex earned more?"
-        degree = comparative_in(question)
+    if not degree and question.find(rf"(?:^\W*|, ?){_WHICH} (?!<auxiliary>)"):
+        degree = comparative_in(question)  # "which sex earned more?"
     if not degree:
         return None
     found, is_down = degree
     is_fast = bool(question.draft[slice(*found.span())].find("<fast>|<slow>"))
-    rest = question.strike(found.span()).without("<ever>|<common>")
-    plan = Plan(
-        "extreme", (), rest.draft.code, direction="down" if is_down else "up", wants="label"
-    )
+    place, start = place_before(question.draft, found.span())
+    rest = question.strike((start, found.end())).without("<ever>|<common>")
+    plan = Plan("extreme", (), rest.draft.code, direction="down" if is_down else "up")
+    plan = replace(plan, wants="label", place=place)
     if asks := rest.find(r"^\W*(?:(?P<when><when>)|<where>|<who>)"):
         over, rest = (periodic_in if asks["when"] else _among)(rest.strike(asks.span()))
         return _ordered(rest, replace(plan, over=over or ("" if asks["when"] else "area")), is_fast)

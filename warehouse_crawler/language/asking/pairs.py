@@ -183,6 +183,10 @@ def read_pair(left: Question, right: Question, start: int = 0) -> list[tuple[Sub
         pair = Subject(a, first, left.unit_kind), Subject(b, second or first, left.unit_kind)
         if pair[0] != pair[1] and pair not in readings:
             readings.append(pair)
+    if _unsaid(other, own):  # failing those, the first side's table tells what is replaced
+        said = Subject(other.words, second or first, left.unit_kind, instead=True)
+        wholes = (Draft.of(f"{stem} {each}", one.code).words for each in (sides[0][0], own.text))
+        readings += [(Subject(x, first, left.unit_kind), said) for x in dict.fromkeys(wholes)]
     return readings
 
 
@@ -198,7 +202,7 @@ def read_list(
     if len(others) == 1:
         return list(read_pair(first, others[0], start))
     pairs = [read_pair(first, each, start)[:1] for each in others]
-    if not all(pairs):
+    if not all(pairs) or any(each[0][1].instead for each in pairs):
         return []
     head, last = pairs[-1][0]
     if head.words != pairs[0][0][0].words:  # words after the last item would be missing elsewhere

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from datetime import date
+
 from warehouse_crawler.language.asking import arithmetic, orders, shares
 from warehouse_crawler.language.asking.subjects import Question, language_in
+from warehouse_crawler.language.asking.whens import with_years
 from warehouse_crawler.language.plans import Plan
 
 # A reader returns None for a question that is not of its kind. The most particular comes first.
@@ -26,13 +29,14 @@ _ASKS_NO_AMOUNT = (
 )
 
 
-def read_question(text: str) -> list[Plan]:
+def read_question(text: str, today: date | None = None) -> list[Plan]:
     """Return the readings of a question, the likeliest first.
 
     A word that is not read as an operator or a period stays among a subject's words, where no
     table will account for it.
     """
-    question = Question.of(text, language_in(text))
+    code = language_in(text)
+    question = Question.of(with_years(text, code, today or date.today()), code)
     found = (plans for read in _READERS if (plans := read(question)) is not None)
     plans = next(found, None)
     if plans is None:

@@ -10,7 +10,7 @@ from warehouse_crawler.language.asking.drafts import STRUCK, Draft
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.plans import Plan, Subject
-from warehouse_crawler.language.vocabulary import language_of
+from warehouse_crawler.language.vocabulary import language_of, written
 
 
 def _places(draft: Draft) -> list[str]:
@@ -57,8 +57,12 @@ def _shares(part: Draft, whole: Draft, question: Question, is_within: bool) -> l
 def _verb_in(draft: Draft, start: int) -> tuple[int, int] | None:
     """Guess the verb's place in "households own a car": it follows a noun and ends its run."""
     pieces = [each for each in pieces_of(draft.without("<all>")) if each.start >= start]
+    has_capital_nouns = written(draft.code)["asking"].get("capital_nouns")
     for before, each in pairwise(pieces):  # a period stood between the two
         if each.kind == "word" and draft[before.end : each.start].find(rf"^ ?{STRUCK}+ ?$"):
+            return each.start, each.start
+        ends_nouns = draft.text[before.start].isupper() and draft.text[each.start].islower()
+        if has_capital_nouns and ends_nouns and before.phrase == each.phrase:
             return each.start, each.start
     for _, run in groupby(pieces, lambda each: each.phrase):
         words = [each for each in list(run)[1:] if each.kind == "word"]

@@ -21,6 +21,7 @@ _NOUN = "(?:{})".format("|".join(f"<{each}>" for each in _NOUNS))
 _PER_YEAR = {"half": 2, "quarter": 4, "month": MONTHS}
 _COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
 _ROLES = ("since", "between", "start_from", "against", "until", "to", "and")
+_EDGES = "(?P<end><end>)|(?P<start><start>)|(?P<middle><middle>)"
 _THE = "(?:<article> ?)?"
 _BEFORE_MONTH = "(?:<preposition>|<between>|<and>|<than>|<since>|<or>|<against>|<to>|-) ?$"
 _OF = rf",? (?:(?:<of>|<during>) ?)?{_THE}"
@@ -75,11 +76,18 @@ def _dates(code: str) -> str:
     return rf"(?<![\w$€£])(?<!\d[.,])(?=\w){date}(?![\w%])(?!\.\d|,\d{{3}})"
 
 
-def _number(text: str, code: str) -> int:
+def nth_of(text: str, code: str) -> int:
     """Read "3", "3rd", "three" or "third"; "last" gives -1."""
     if digits := re.match(r"\d+", text):
         return int(digits[0])
     return numbered(code, "ordinals").get(text) or numbered(code, "cardinals").get(text, -1)
+
+
+def place_before(draft: Draft, superlative: tuple[int, int]) -> tuple[int, int]:
+    """Read the "second" of "second highest": the place, and where the whole phrase begins."""
+    start = superlative[0]
+    found = draft[:start].find(r"(<ordinals>|\b\d\d?<periods.endings>)[- ]$")
+    return (max(1, nth_of(found[1], draft.code)), found.start()) if found else (1, start)
 
 
 def grain_of(noun: str, code: str) -> Grain | None:
@@ -102,24 +110,24 @@ def _period(found: re.Match[str], year: str, code: str) -> tuple[Period, str] | 
     period = Period(whole.year)
     if found["month"]:
         month, day = _months(code)[found["month"].rstrip(".")], found["day"] or found["late_day"]
-        period = period._replace(part=f"{month:02}" + (f"-{_number(day, code):02}" if day else ""))
+        period = period._replace(part=f"{month:02}" + (f"-{nth_of(day, code):02}" if day else ""))
         if found["ends"]:
             return covering(period, "quarter_ending"), "quarter"
     elif found["run"]:
-        return Period(whole.year, f"{_number(found['run'], code):02}", "01"), "span"
+        return Period(whole.year, f"{nth_of(found['run'], code):02}", "01"), "span"
     elif found["noun"]:
-        grain, nth = str(grain_of(found["noun"], code)), _number(found["nth"], code)
+        grain, nth = str(grain_of(found["noun"], code)), nth_of(found["nth"], code)
         period = period._replace(part=part_of(grain, nth if nth >= 0 else _PER_YEAR[grain]))
     elif sign := found["code"]:
         period = period._replace(part=("Q" if sign[0] in "qt" else "S") + sign[1])
     elif found["quarter"]:
         period = period._replace(part=f"Q{found['quarter']}")
     else:
-        nth = _number(found["week"] or found["week_of_year"], code)
+        nth = nth_of(found["week"] or found["week_of_year"], code)
         last = date(int(whole.year), 12, 28).isocalendar().week
         period = period._replace(part=part_of("week", nth if nth >= 0 else last))
     if found["nth_week"] and (span := period.span):
-        nth = _number(found["nth_week"], code)
+        nth = nth_of(found["nth_week"], code)
         start = span.start + timedelta((nth - 1) * _WEEK if nth > 0 else span.days - _WEEK)
         iso = (start + timedelta(_WEEK // 2)).isocalendar()
         days = Span(start, start + timedelta(_WEEK - 1))
@@ -143,9 +151,9 @@ def _when(draft: Draft, found: re.Match[str], year: str) -> tuple[When, int] | N
             period, grain, start = covering(period, cover), cover.split("_")[0], lead.start()
             break
     else:
-        lead = before.find(rf"(?:(?P<end><end>)|<start>)[- ](?:<of> ?)?{_THE}$")
+        lead = before.find(rf"(?:{_EDGES})[- ](?:<of> ?)?{_THE}$")
         if lead and grain != "day":
-            edge, start = "end" if lead["end"] else "start", lead.start()
+            edge, start = lead.lastgroup, lead.start()
     if (span := period.span) is None:
         return None
     days = span.start.isoformat(), span.end.isoformat()
@@ -160,6 +168,10 @@ def _led(draft: Draft, when: When, start: int, end: int) -> Dated:
     role = "to" if lead["dash"] else next((each for each in _ROLES if lead[each]), "")
     if role in ("between", "start_from") and (now := draft[end:].find("^ (?:<and>|<to>) <now>")):
         role, end = "since", end + now.end()
+    if when.grain in ("day", "month") and draft[lead.start() : start].find(
+        "^(?:<until>|<by_date>)"
+    ):
+        when = replace(when, running=True)
     return Dated(when, (lead.start(), end), role)
 
 
@@ -170,6 +182,18 @@ def _dates_nothing(draft: Draft, found: re.Match[str]) -> bool:
         return True
     is_bare = found["month"] == found[0]
     return is_bare and not before.find(_BEFORE_MONTH)
+
+
+def _day_before(draft: Draft, found: re.Match[str], when: When) -> Dated | None:
+    """Read the first day of "19 and 20 June" or "from 1 to 7 June"."""
+    lead = draft[: found.start()].find(rf"(?<![\w.,]){_DAY}(?= ?(?:<and>|<to>|-) ?{_THE}$)")
+    if not (lead and found["day"] and when.grain == "day" and when.start):
+        return None
+    if draft[: lead.start()].find(rf"{month_names(draft.code)} $"):
+        return None
+    day = f"{when.start[:-2]}{nth_of(lead[0], draft.code):02}"
+    first = When(draft.text[slice(*lead.span())], day, day, day, "day")
+    return _led(draft, first, *lead.span()) if day < when.start and day[-2:] != "00" else None
 
 
 def find_whens(draft: Draft) -> list[Dated]:
@@ -185,15 +209,29 @@ def find_whens(draft: Draft) -> list[Dated]:
                     when = replace(read[0], text=draft.text[same.start() : each.end()])
                     found.append(_led(draft, when, same.start(), each.end()))
             elif read := _when(draft, each, year):
+                if other := _day_before(draft, each, read[0]):
+                    found.append(other)
                 found.append(_led(draft, *read, each.end()))
     rest = draft.strike(*(each.span for each in found))
     for each in rest.find_all(_BACK):
         noun = each["noun"] or each["before"] or each["after"]
         grain = grain_of(noun, draft.code) if noun else cast(Grain, each.lastgroup)
-        back = _number(each["count"], draft.code) if each["count"] else 1
+        back = nth_of(each["count"], draft.code) if each["count"] else 1
         when = When(draft.text[slice(*each.span())], grain=grain, back=back)
         found.append(_led(draft, when, *each.span()))
+    if len(found) > 1:  # "from May until June" gives two ends, and no running total
+        found = [replace(x, when=replace(x.when, running=False)) for x in found]
     return sorted(found, key=lambda each: each.span)
+
+
+def with_years(text: str, code: str, today: date) -> str:
+    """Write "last year" and "this year" in digits. "The last year" may be any twelve months."""
+    draft = Draft.of(text, code)
+    text = draft.text
+    for found in reversed(draft.find_all("(?P<last><last_year>)|<this_year>")):
+        if not draft[: found.start()].find("<article> $"):
+            text = f"{text[: found.start()]}{today.year - bool(found['last'])}{text[found.end() :]}"
+    return text
 
 
 def whens_in(text: str, language: str | Language = "en") -> list[When]:
@@ -207,8 +245,8 @@ def stretch(dated: list[Dated]) -> When | None:
         return dated[0].when if len(dated) == 1 else None
     first, last = dated[0].when, dated[-1].when
     if len(dated) == 1:
-        if dated[0].role in ("until", "between", "and", "against"):  # the other period is missing
-            return None
+        if dated[0].role in ("until", "between", "and", "against") and not first.running:
+            return None  # the other period is missing
         is_open = dated[0].role == "since"
         return When(first.text, start=first.start, grain="span") if is_open else first
     is_run = dated[1].role in ("to", "until") or (dated[0].role, dated[1].role) == (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
+from warehouse_crawler.language.asking.arithmetic import read_parts
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.subjects import Question
 from warehouse_crawler.language.claiming.clauses import YEAR_BEFORE, Clause, Direction
@@ -28,6 +29,12 @@ def levels(clause: Clause, times: Times) -> Iterator[Reading]:
     assert quantity
     subject = Subject(draft.words, times.now, _unit_kind(clause))
     negative = bool(draft.find("<claims.deficit>")) and quantity.value > 0
+    if clause.role == "level" and times.then and draft.find("<together>"):
+        whole = replace(subject, words=draft.without("<together>").words)
+        parts = tuple(replace(whole, when=each.when) for each in clause.dated)
+        if len(parts) > 1 and clause.dated[-1].role == "and":
+            yield (Assertion(Plan("sum", parts, draft.code), quantity),)
+            return
     if clause.role == "from" or (clause.role == "level" and times.then):
         if times.then and times.then.start:
             subject = replace(subject, when=times.then)
@@ -43,7 +50,11 @@ def levels(clause: Clause, times: Times) -> Iterator[Reading]:
         for moved in moves(subject, times, clause.direction, draft.code):
             yield level, *moved
         return
+    if draft.find("<combined>"):
+        level = replace(level, plan=_lookup(subject, draft.without("<combined>")))
     yield (level,)
+    if not quantity.percent:
+        yield from _sums(level, draft)
     if subject.unit_kind == "count":
         other = replace(level.plan, subjects=(replace(subject, unit_kind=None),))
         yield (replace(level, plan=other, tentative=True),)
@@ -53,6 +64,20 @@ def levels(clause: Clause, times: Times) -> Iterator[Reading]:
             shares = part, replace(part, words=whole)
             yield (replace(level, plan=Plan("share", shares, draft.code)),)
         yield (replace(level, plan=Plan("share", (part,), draft.code), tentative=True),)
+
+
+def _lookup(subject: Subject, draft: Draft) -> Plan:
+    return Plan("lookup", (replace(subject, words=draft.words),), draft.code)
+
+
+def _sums(level: Assertion, draft: Draft) -> Iterator[Reading]:
+    """Read "A and B together had 300". With no word for a sum, each may have had as many."""
+    is_said, (subject,) = bool(draft.find("<together>")), level.plan.subjects
+    rest = draft.without("<together>").words
+    for plan in read_parts(Question.of(f"; {rest}", draft.code), "sum", is_said):
+        parts = (replace(subject, words=x.words, instead=x.instead) for x in plan.subjects)
+        added = replace(plan, subjects=tuple(parts))
+        yield (replace(level, plan=added, tentative=level.tentative or not is_said),)
 
 
 def moves(subject: Subject, times: Times, direction: Direction, code: str) -> Iterator[Reading]:

@@ -11,10 +11,11 @@ from warehouse_crawler.language.areas.names import kinds_in
 from warehouse_crawler.language.asking.drafts import GAP, STRUCK, Draft
 from warehouse_crawler.language.asking.pairs import read_pair
 from warehouse_crawler.language.asking.subjects import Question
+from warehouse_crawler.language.asking.whens import nth_of, place_before
 from warehouse_crawler.language.claiming.clauses import Clause, Direction
 from warehouse_crawler.language.claiming.ellipsis import Times, content_of, joined, places_in
 from warehouse_crawler.language.claiming.figures import Reading, tentatively
-from warehouse_crawler.language.ideas import ideas_in
+from warehouse_crawler.language.ideas import Term, ideas_in
 from warehouse_crawler.language.plans import Assertion, Operation, Plan, Subject, When
 from warehouse_crawler.language.vocabulary import language_of
 
@@ -32,6 +33,8 @@ def comparisons(clause: Clause, times: Times) -> list[Reading] | None:
     code, quantity = left.code, clause.quantity
     negation = None if quantity else left.find(f"<claims.negation>{GAP}$")
     left = left.strike(negation.span()) if negation else left
+    if not (quantity or negation) and (top := _above_all(left, right, direction, times.now)):
+        return [(top,)]
     first, second = times.now, times.then or times.now
     if len(clause.dated) == 2 and not any(x.role == "against" for x in clause.dated[:1]):
         first, second = (each.when for each in clause.dated)
@@ -52,8 +55,29 @@ def comparisons(clause: Clause, times: Times) -> list[Reading] | None:
         plan = Plan("difference", subjects, code, direction=direction)
         negative = bool(quantity and not quantity.times and direction == "down")
         claim = Assertion(plan, quantity, negative=negative, negated=bool(negation))
-        readings += [tentatively(each) if at else each for each in _by_how_much(claim)]
+        readings += [
+            tentatively(each) if at and not b.instead else each for each in _by_how_much(claim)
+        ]
     return readings
+
+
+def _above_all(left: Draft, right: Draft, way: Direction, when: When | None) -> Assertion | None:
+    """Read "A had more than any other state", and "no state had more than A"."""
+    others = right.find("<any_other>")
+    found = others or left.find(r"^\W*(?:<preposition> )?<no_other>")
+    side, rest = (right, left) if others else (left, right)
+    kinds = [x for x in content_of(side) + _kinds(side) if found and x.start >= found.end()]
+    names = places_in(rest)
+    if not found or not kinds or not names:
+        return None
+    kind, name = min(kinds, key=lambda each: each.start), names[0]
+    words = joined(rest.strike(name), side.strike(found.span(), kind.span)).words
+    plan = Plan("extreme", (Subject(words, when),), left.code, kind.text, direction=way)
+    return Assertion(replace(plan, wants="label"), winner=rest.text[slice(*name)])
+
+
+def _kinds(draft: Draft) -> list[Term]:
+    return [x for x in ideas_in(draft.text, language_of(draft.code)) if kinds_in(x.text)]
 
 
 def _sides(clause: Clause) -> tuple[Draft, Draft, Direction] | None:
@@ -79,7 +103,7 @@ def _sides(clause: Clause) -> tuple[Draft, Draft, Direction] | None:
     lead = draft.find("<against>", start) if is_factor or clause.role == "by" else None
     if is_factor and not lead:
         lead = than
-        if not lead and clause.after.find(f"^{GAP}(?:<article>|<of>)"):
+        if not lead and clause.after.find(f"^{GAP}(?:<article>|<of>|<that>)"):
             lead = draft.find(GAP, start)
     if lead and content_of(draft[lead.end() :]):
         return draft[: lead.start()], draft[lead.end() :], clause.direction or "up"
@@ -112,9 +136,10 @@ def superlative(draft: Draft, when: When | None) -> Assertion | None:
     verb = degree and draft[: degree.start()].find("<claims.copula>|<claims.recorded>")
     if not degree or not verb or not content_of(name := draft[: verb.start()]):
         return None
-    if draft[verb.end() : degree.start()].find(r"<claims.one_of>|<ordinals>|<claims.negation>|\d"):
+    place, start = place_before(draft, degree.span())
+    if draft[verb.end() : start].find(r"<claims.one_of>|<ordinals>|<claims.negation>|\d"):
         return None
-    rest = draft.strike((0, verb.end()), degree.span())
+    rest = draft.strike((0, verb.end()), (start, degree.end()))
     among = rest.find(r"<among> (?:<article> ?)?")
     terms = [x for x in ideas_in(rest.text, language_of(draft.code)) if x.weight != "stop"]
     # What is ranked: a kind of place that is named, the noun after "of any", or the name's kind.
@@ -132,8 +157,22 @@ def superlative(draft: Draft, when: When | None) -> Assertion | None:
         over=nouns[0].text if nouns else str(kinds[0]),
         direction="down" if degree["down"] else "up",
         wants="label",
+        place=place,
     )
     return Assertion(plan, winner=name.words, tentative=not nouns)
+
+
+def ranking(draft: Draft, when: When | None) -> Assertion | None:
+    """Read "Chile ranked 12th for wages". It may count from either end, so cannot contradict."""
+    found = draft.find(r"<rank> (<ordinals>|\d+<periods.endings>)")
+    names = places_in(draft[: found.start()], guess=False) if found else []
+    if not found or len(names) != 1:
+        return None
+    name, place = draft.text[slice(*names[0])], nth_of(found[1], draft.code)
+    kinds = [x.areas[0].kind for x in areas_in(name, language_of(draft.code))]
+    subject = Subject(draft.strike(names[0], found.span()).words, when)
+    plan = Plan("extreme", (subject,), draft.code, str(kinds[0]) if kinds else "area", place=place)
+    return Assertion(replace(plan, direction="up", wants="label"), winner=name, tentative=True)
 
 
 def without_record(clause: Clause) -> tuple[Clause, Direction | None]:

@@ -111,7 +111,7 @@ def _readings(clause: Clause, times: Times) -> list[Reading]:
     if not quantity and clause.direction:
         return list(figures.moves(subject, times, clause.direction, draft.code))
     if not quantity:
-        highest = orders.superlative(draft, times.now)
+        highest = orders.superlative(draft, times.now) or orders.ranking(draft, times.now)
         return [(highest,)] if highest else []
     if clause.role == "by" or (quantity.times and clause.before.words):
         return list(figures.changes(clause, times))

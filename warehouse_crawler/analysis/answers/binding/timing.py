@@ -76,6 +76,12 @@ def choose(periods: Sequence[When], asked: plans.When | None, today: str) -> Tim
     inside = [at for at in within(periods, asked) if at in held]
     if not inside:
         return None
+    if asked.edge == "middle":
+        middle = span.start + timedelta(span.days // 2 - 3)  # a year's falls in June
+        off = {at: max(held[at].start - middle, middle - held[at].end).days for at in inside}
+        at = min(off, key=off.__getitem__)
+        taken = f"{periods[at].period} for {asked.text}"
+        return Timing((at,), 0, taken) if off[at] <= BY_WEEKS else None
     if asked.edge:
         at = inside[0] if asked.edge == "start" else inside[-1]
         away = held[at].start - span.start if asked.edge == "start" else span.end - held[at].end

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Line, Unbound
-from warehouse_crawler.analysis.answers.binding.labels import STEP
+from warehouse_crawler.analysis.answers.binding.labels import STEP, Profile
 from warehouse_crawler.analysis.answers.operations import orders, sums
 from warehouse_crawler.analysis.answers.operations.orders import Entry
 from warehouse_crawler.analysis.answers.operations.pairs import combine
@@ -19,9 +19,12 @@ from warehouse_crawler.analysis.answers.operations.results import (
     refusal,
     shared_facets,
 )
+from warehouse_crawler.analysis.answers.operations.sides import bind_sides
+from warehouse_crawler.analysis.answers.operations.units import RELATIVE
 from warehouse_crawler.analysis.answers.operations.weighing import judged, weighed
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas import area_of, parents
+from warehouse_crawler.language.asking.changes import unmet_operator
 from warehouse_crawler.language.asking.whens import ends_of
 from warehouse_crawler.language.ideas import ideas_in, is_total
 from warehouse_crawler.language.plans import Plan, Subject, When
@@ -45,6 +48,13 @@ def _lookup(plan: Plan, binder: Binder) -> Result:
             raise refusal("other-unit", "The figure is not a percentage.", found.cells)
         if found.value == PERCENT and any(map(is_total, facets(found.cells[0]))):
             raise refusal("other-unit", "The figure is a total, as a share of itself.", found.cells)
+    cell = found.cells[0]
+    labels = [*facets(cell), *(name for name, _ in cell.dimensions), cell.unit or ""]
+    if cell.unit_kind in RELATIVE:
+        labels.append(Profile.of(cell.table).title.text)
+    if word := unmet_operator(plan.subjects[0].words, plan.language, "; ".join(labels)):
+        detail = f'The nearest figure is a level, which does not answer for "{word}".'
+        raise RefusalError(Unbound("no-subject", (word,), (cell,), detail))
     return found if plan.threshold is None else judged(plan, found)
 
 
@@ -55,7 +65,7 @@ def _pair(plan: Plan, binder: Binder) -> Result:
             return judged(plan, weighed(sums.figure, a))
         b = _bound(binder.whole_of(a))
     else:
-        a, b = _bound(binder.bind_pair(*_two(plan, plan.operation), plan.language))
+        a, b = _bound(bind_sides(binder, *_two(plan, plan.operation), plan.language))
     return judged(plan, weighed(lambda a, b: combine(plan.operation, a, b), a, b))
 
 
@@ -179,6 +189,8 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
 
     if plan.of == "lookup":
         return weighed(choose, *_alike(plan, binder))
+    if any(each.instead for each in plan.subjects):
+        plan = replace(plan, subjects=tuple(each.subject for each in _alike(plan, binder)))
     ends = (_two(replace(plan, subjects=(each,)), plan.of) for each in plan.subjects)
     pairs = (_bound(binder.bind_pair(*each, plan.language)) for each in ends)
     before, after = zip(*pairs, strict=True)
@@ -187,7 +199,7 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
 
 def _alike(plan: Plan, binder: Binder) -> list[Bound]:
     first, *others = plan.subjects
-    pairs = [_bound(binder.bind_pair(first, other, plan.language)) for other in others]
+    pairs = [_bound(bind_sides(binder, first, other, plan.language)) for other in others]
     if not pairs or len({a.cells for a, _ in pairs}) > 1:
         cells = (bound.cell for pair in pairs for bound in pair)
         raise refusal("ambiguous", "No one table has a figure for each of these.", cells)

@@ -27,14 +27,18 @@ class Entry(NamedTuple):
 def extreme(plan: Plan, entries: Sequence[Entry]) -> Result:
     """Return the highest or lowest. Entries that tie are all named."""
     ordered = _ordered(plan, entries)
-    best = ordered[0].result
+    if not 0 < plan.place <= len(ordered):
+        raise refusal("no-subject", f"There are only {_described(ordered)}.")
+    best = ordered[plan.place - 1].result
     tied = [each for each in ordered if each.result.amount == best.amount]
     label, end = " and ".join(each.label for each in tied), _end(plan)
-    working = f"{label}: {written(best.amount, best.unit)}, the {end} of {_described(ordered)}."
-    for runner_up in ordered[len(tied) : len(tied) + 1]:
+    end = f"the {end}" if plan.place == 1 else f"number {plan.place} from the {end}"
+    working = f"{label}: {written(best.amount, best.unit)}, {end} of {_described(ordered)}."
+    for runner_up in ordered[ordered.index(tied[-1]) + 1 :][:1]:
         working += f" Next is {runner_up.label}: {written(runner_up.result.amount, best.unit)}."
     value = best.amount if plan.wants == "amount" else label
-    return _from(ordered, replace(best, operation=plan.operation, value=value, working=working))
+    found = replace(best, operation=plan.operation, value=value, working=working)
+    return _from([*tied, *ordered], found)
 
 
 def rank(plan: Plan, entries: Sequence[Entry], own: Entry) -> Result:

@@ -40,6 +40,9 @@ WHOLE_TOLERANCE = 1.0  # points by which published shares may miss 100, besides 
 
 def figure(bound: Bound) -> Result:
     """Return the amount that a subject names: its cell's, or the sum of its parts."""
+    if bound.subject.when and bound.subject.when.running and not _is_running(bound):
+        detail = "These figures are for single periods, and are no running total."
+        raise refusal("other-period", detail, bound.cells)
     if len(bound.cells) > 1 or not bound.complete:
         return total([bound])
     cell = bound.cell
@@ -93,6 +96,18 @@ def _terms(bounds: Sequence[Bound], complete: bool) -> list[Cell]:
         detail = "One of the figures includes another, which would be counted twice."
         raise refusal("ambiguous", detail, twice)
     return cells
+
+
+def _is_running(bound: Bound) -> bool:
+    """Whether a figure may hold all that came before it: its series never falls."""
+    cell, table = bound.cell, bound.cell.table
+    alike = ~np.isnan(table.amount)
+    for column in (table.measure, table.dimensions, table.area, table.unit):
+        alike &= column.codes == column.codes[cell.at]
+    cells = (Cell(table, at) for at in np.flatnonzero(alike).tolist())
+    series = sorted((each.when, each.amount) for each in cells if each.when)
+    rises = all(a[1] <= b[1] for a, b in pairwise(series))
+    return bound.split != "periods" and (rises or cell.unit_kind in RELATIVE)
 
 
 def _overrun(bounds: Sequence[Bound]) -> tuple[str, ...]:
