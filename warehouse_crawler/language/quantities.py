@@ -30,7 +30,9 @@ _DIGITS = (
     r"|\d{1,18}(?:[.,]\d{1,12})?"
 )
 _HEDGE = "(?:{}) ?$".format("|".join(f"(<claims.{b.replace('-', '_')}>)" for b in BOUNDS))
-_BEFORE_FRACTION = r"(?:<claims.rose>|<claims.fell>) <claims.by> (?:\w+ ){0,2}$"
+_BEFORE_FRACTION = (
+    r"<claims.by> (?:(?:<claims.about>|<claims.nearly>|<claims.more_than>|<claims.less_than>) )?$"
+)
 _AFTER_FRACTION = r" (?:<claims.of>|<claims.higher>|<claims.lower>|<claims.alike>)|\.?$"
 # What stands around a number that describes the subject: an age, a size class, a rate's base.
 _DESCRIBES_BEFORE = r"(?:<claims.describes>|<notes.title>) $|\d ?[-–] ?$|= ?$"
@@ -145,8 +147,7 @@ class _Grammar:
             if part := found["part"]:
                 bottom = self.parts[part]
                 stands = pattern(_AFTER_FRACTION).match(after)
-                stands = stands or pattern(_BEFORE_FRACTION).search(bare[: found.start()])
-                if not (stands or pattern("<claims.by> $").search(before)):
+                if not (stands or pattern(_BEFORE_FRACTION).search(before)):
                     continue
                 if not found["top"] and bottom != 2:  # only "half" stands alone
                     continue
