@@ -204,3 +204,55 @@ def test_a_caption_of_periods_is_no_part_of_their_total():
     rows += [["Full", 120, 95, 215], ["Free", 304, 417, 721], ["Child", 45, 50, 95]]
     found = figures(workbook(rows, merges=["A3:A4", "B3:D3"]))
     assert found["D5"]["dimensions"] == {"Ticket": "Full", "column": "Total"}
+
+
+def test_a_column_of_footnote_marks_is_no_dimension():
+    rows = [["Spending"], [], ["Fund", "Notes", 2020, 2021], ["Roads", "4", 10.5, 11.5]]
+    rows += [["Parks", None, 20.5, 22.5], ["Schools", "§¶ 7", 31.5, 35.5]]
+    assert figures(workbook(rows))["C6"]["dimensions"] == {"Fund": "Schools"}
+
+
+@pytest.mark.parametrize(("last", "extra"), [("Oats", {}), ("Rye", {"Order": "1"})])
+def test_a_sort_key_is_a_dimension_only_where_it_tells_rows_apart(last, extra):
+    found = figures(f"Order,Crop,Yield\n1,Rye,5.5\n2,Maize,9.1\n3,{last},4.2\n", "csv")
+    assert found["C2"]["dimensions"] == {"Crop": "Rye", **extra}
+
+
+def test_shares_of_different_things_keep_their_headings():
+    text = "School,Percent of boys who passed,Percent of girls who passed\nAvel,51.5,61\nCrag,62.5,71\n"
+    found = figures(text, "csv")
+    assert found["C2"]["measure"] == "Percent of girls who passed"
+    assert found["C2"]["unit_kind"] == "percent"
+
+
+def test_constant_prices_of_a_financial_year_are_a_unit():
+    text = "Grade,Current dollars,Constant 2018-19 dollars\nClerk,510.5,610.5\nJudge,920.5,991.5\n"
+    assert figures(text, "csv")["C2"]["unit"] == "Constant 2018-19 dollars"
+
+
+def test_a_lone_later_month_and_a_table_number_say_nothing_of_the_figures():
+    rows = [["!Ferry crossings by route - 2018"], ["!T4.1.2"], ["!June 2020"], []]
+    rows += [["Route", "Cars", "Vans"], ["Inner", 510, 31], ["Outer", 1620, 94]]
+    found = figures(workbook(rows))["B6"]
+    assert (found["period"], found["doubt"]) == ("2018", None)
+    assert "subtitle" not in found["dimensions"]
+
+
+def test_a_cover_sheet_dates_an_undated_table_with_a_doubt():
+    def cover(book):
+        book.create_sheet("Cover", 0)["A1"] = "Farm census 2016"
+
+    rows = [["Crop", "Farms"], ["Rye", 510], ["Oats", 1620], ["Maize", 77]]
+    found = figures(workbook(rows, edit=cover))["B2"]
+    assert found["period"] == "2016"
+    assert "cover sheet" in found["doubt"]
+
+
+def test_among_periods_only_a_change_is_a_member():
+    periods = ["2015", "2016", "Change % 2016/2015"]
+    lines = [
+        f"{crop},{when},{7.5 + at}" for crop in ("Rye", "Oats") for at, when in enumerate(periods)
+    ]
+    found = figures("\n".join(["Crop,Period,Value", *lines]), "csv")
+    assert found["C3"]["dimensions"] == {"Crop": "Rye"}
+    assert found["C4"]["dimensions"] == {"Crop": "Rye", "Period": periods[2]}

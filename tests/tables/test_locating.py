@@ -255,3 +255,17 @@ def test_names_cut_short_are_regions_of_the_country_beside_them():
     found = listed("Name", ["Canada", "Que.", "Ont.", "N.B."])
     assert areas(found) == ["CA", "CA-QC", "CA-ON", "CA-NB"]
     assert areas(listed("Name", ["Canada", "Man.", "Agr.", "Serv."]))[1] is None
+
+
+def test_the_word_for_the_country_is_the_total_of_its_regions():
+    labels = ["País", "Antofagasta", "Coquimbo", "Atacama", "Maule"]
+    found = listed("Región", labels, title="Cosecha de trigo por región, 2020")
+    assert areas(found)[:2] == ["CL", "CL-AN"]
+
+
+def test_a_place_among_the_words_of_a_sheets_name_is_the_last_resort():
+    def name(book):
+        book.active.title = "Norway timeseries"
+
+    rows = [["Crop", "Tonnes"], ["Rye", 510], ["Oats", 1620], ["Maize", 77]]
+    assert areas(figures(workbook(rows, edit=name))) == ["NO"] * 3

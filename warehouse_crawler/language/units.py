@@ -39,14 +39,15 @@ _PER = r"‰|<units.per> ?\w|<units.per_after>|\w ?/ ?\w|[$€£]/"
 _ALONE = r"(?:<units.in> )?<units.counts>|<units.in> <units.durations>"
 _STATED = r"(?:^|[(\[ ])<units.stated>(?: ?:|(?<=[\u4e00-\u9fff])) ?(.{1,100})"
 _SENTENCE = r"((?:\S+ ){0,2})<units.verb> <units.in> (.+)"
-_LEADING = rf"(?:(?:<units.in>|<units.lead>|{YEAR}) )*"
+_BASE_YEAR = rf"{YEAR}(?:[-–/]\d\d(?:\d\d)?)?"  # of constant prices, which may be a financial year
+_LEADING = rf"(?:(?:<units.in>|<units.lead>|{_BASE_YEAR}) )*"
 _TAIL = r"(?:<units.in>|[,;:]| [-–]) (?=([^,;:()]{1,60}))"
 # A number that is part of a class, as in "8 000 € to 30 000 €", and not of a unit.
 _AMOUNT = re.compile(
     rf"(?<![\d'=])(?<!= )(?<![\d][ ,.])(?<!\^)"
     rf"(?!10{{0,2}}[ ,.']?000|000|10\^|100? [mbt]\w+ion|{YEAR}\b)\d"
 )
-_NO_AMOUNT = r"(?:<units.per>|<units.index>) [\d ,.]+|\bk?m[23]\b|co2"
+_NO_AMOUNT = rf"(?:<units.per>|<units.index>) [\d ,.]+|<units.lead> {_BASE_YEAR}\b|\bk?m[23]\b|co2"
 _BARE_SCALE = r"(?:\((?:[A-Z][A-Za-z.]{0,2} )?|, |<units.in> |_(?=b))(<scales.alone>)\)?$"
 _MASS_OF = re.compile(r"(?:[kMG]?t|[kMGT]g) ?[A-Z][A-Z\d]\w{0,5}")  # a substance: tCO2, Gg NOx
 _WIDE_SIGNS = str.maketrans("（）【】〔〕：％", "()()():%")

@@ -27,12 +27,14 @@ from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
 from warehouse_crawler.tables.dating.lines import year_cover
 
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
+_MONTH = 31  # days
 _TWO_YEARS = 2 * 366  # days
 _EDITION_LAG = 3  # years, by which that of a yearbook may follow that of its figures
 _SHORT_NOTE = 80  # characters; a longer note tells a story, with dates of its own
 _LONGEST_SUBTITLE = 160  # characters
 _SENTENCE = 15  # words; a note so long is prose, even beside a title
 _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
+_COVER_ROWS = 3  # that make the heading of a cover sheet
 _COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and little is published
 _FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short year and a month
 _STATED = r"(?:<periods.stated>|<periods.time>) ?:"
@@ -56,6 +58,7 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     sheet = _in_name(context.sheet or "", language)
     read = {text: _read(text, language) for text in _statements(context, corner)}
     read = {text: period for text, period in read.items() if period.year}
+    read = {text: read[text] for text in read if not _is_imprint(text, read, context)}
     # A day in the midst of a month is as often that on which the table was made.
     firm = [text for text, period in read.items() if not _is_any_day(period)]
     # Where labels date the other figures, only the corner may be a heading like theirs.
@@ -77,6 +80,20 @@ def of_edition(context: Context, labels: Sequence[Dated]) -> Dated | None:
     """Date a whole table by the names that lead to it, if its *labels* mention only that period."""
     found = table_period(context)
     return found if all(e.period == found.period and not e.is_exact for e in labels) else None
+
+
+def _is_imprint(text: str, read: Mapping[str, Period], context: Context) -> bool:
+    """Whether a lone month is that of publication: the title ends in a year shortly before it."""
+    period = read[text]
+    if not (period.span and period.span.days <= _MONTH and is_period(text, context.language)):
+        return False
+    years = (read[each] for each in context.titles if each in read)
+    return any(
+        0 < period.span.end.year - int(year.year) <= _EDITION_LAG
+        for year in years
+        if year.year.isdigit() and not year.part
+        if any(re.search(rf"[,:–-] ?{year}$", each) for each in context.titles)
+    )
 
 
 def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
@@ -203,6 +220,16 @@ def _of_the_day(context: Context, stem: str) -> Dated:
     return found
 
 
+def _on_cover(context: Context) -> Dated:
+    """Take the one year in the heading of a workbook's first explaining sheet: "Census 2021"."""
+    rows = context.setting.guides()[:_COVER_ROWS] if context.sheet else ()
+    short = (row[0] for row in rows if len(row) == 1 and len(row[0]) <= _SHORT_NOTE)
+    periods = {_read(text, context.language) for text in short} - {NO_PERIOD}
+    if len(periods) == 1 and (period := periods.pop()).year.isdigit() and not period.part:
+        return Dated(period, doubt=f"only the cover sheet says {period}")
+    return UNDATED
+
+
 def _from_afar(context: Context, sheet: Period) -> Dated:
     """Date a table that does not date itself, by the names that lead to it."""
     language, setting = context.language, context.setting
@@ -218,7 +245,8 @@ def _from_afar(context: Context, sheet: Period) -> Dated:
     }
     found = [(source, period) for source, period in names.items() if period.year]
     if not found:
-        return _of_the_day(context, stem)
+        daily = _of_the_day(context, stem)
+        return daily if daily.period.year else _on_cover(context)
     source, period = found[0]
     if (span := period.span) is None or span.days > _LONGEST_AVERAGE:
         return UNDATED

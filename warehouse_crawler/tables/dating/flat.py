@@ -11,6 +11,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse_crawler.core import arrays
+from warehouse_crawler.core.relations import DIMENSIONS
 from warehouse_crawler.language.periods import (
     YEAR,
     find_periods,
@@ -137,7 +139,9 @@ class FlatPeriods:
     ) -> None:
         read = [_Column(each, context) for each in labels if each.texts]
         lines = [each for each in read if each.periods]
-        self.columns = [each.at for each in lines if not each.says_more]
+        self.columns = [each.at for each in lines]
+        self._telling = next((each for each in lines if each.says_more), None)
+        self._language = context.language
         whole = [each for each in lines if each.has_years]
         whole.sort(key=lambda each: (not each.is_named, -each.fineness))
         parts = list({each.fineness: each for each in lines if not each.has_years}.values())
@@ -183,6 +187,17 @@ class FlatPeriods:
                 "doubt": "period: a part of it is in the row, and a part in the header"
             }
         return dict.fromkeys(KEYS) if self._used and fields["doubt"] else fields
+
+    def dimensions(self, columns: Sequence[pa.Array]) -> pa.Array | None:
+        """Return as a member each label that says more than its period: "Change 2016/2015"."""
+        if (line := self._telling) is None:
+            return None
+
+        def members(text: str) -> list[tuple[str, str]]:
+            is_change = self._language.has("periods.change", plain(text))
+            return [(line.header or "row", text)] if is_change else []
+
+        return arrays.mapped(columns[line.at].fill_null(""), members, DIMENSIONS)
 
     def of_rows(self, columns: Sequence[pa.Array]) -> dict[str, pa.Array]:
         """Return the columns of a batch that date its rows."""

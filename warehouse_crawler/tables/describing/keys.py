@@ -14,6 +14,7 @@ from warehouse_crawler.tables.labels import Label
 _IN_STEP = 0.9  # of the numbers of a line; a few may be mistyped
 _FEW = 6  # periods; so few may each have a number of their own by chance
 _COUNTER = re.compile(r"([A-Za-z]?)(\d{1,4})(?:\.0+)?")
+_WORD = re.compile(r"[^\W\d]{3}")  # longer than the mark of a footnote
 _SYMBOL = re.compile(r"[^\W\d](?: [^\W\d])?")  # "q x"
 
 Path = Sequence[Label]
@@ -54,10 +55,12 @@ def _numbering_periods(paths: Sequence[Path]) -> set[int]:
 
 
 def _are_keys(labels: Sequence[Label], language: Language) -> bool:
-    """Whether the labels of a line only number its rows or columns, or give their symbols."""
+    """Whether the labels of a line only number its rows or columns, or give symbols or marks."""
     texts = [each.text for each in labels]
     numbers = [int(found[2]) for found in map(_COUNTER.fullmatch, texts) if found]
     if name := name_words(labels[0].name):
+        if language.equals("columns.note", name):
+            return not any(map(_WORD.search, texts))
         return language.equals("columns.row", name) and len(numbers) == len(texts)
     if len(numbers) < len(texts):
         return all(map(_SYMBOL.fullmatch, texts)) and any(" " in text for text in texts)

@@ -16,7 +16,7 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.dimensions import dimension_of, is_time_caption, split_breakdown
 from warehouse_crawler.language.labels import quantity_of
 from warehouse_crawler.language.periods import NO_PERIOD
-from warehouse_crawler.language.units import is_unit
+from warehouse_crawler.language.units import is_unit, kind_of
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.describing.keys import Path, without_keys
 from warehouse_crawler.tables.describing.titles import JOINER, Title
@@ -26,6 +26,7 @@ _MEASURE = ""  # stands for the name of a line of labels that say what is measur
 _CAPTION = "\n"  # and of a line that only gives the name of the next
 _MOSTLY = 0.5  # of a line's members
 _SAMPLED = 30  # members, by which a line is judged
+_PHRASE = 4  # words; a shorter unit, such as "% of total", names no subject
 _WORDED = re.compile(r"\D{5,}")  # no number or short name of a period
 _WORD = re.compile(r"[^\W\d]\w{3}")
 _BLANK = re.compile(r" (?:\.{3}|…) ")
@@ -55,7 +56,8 @@ def describe(
     neither the title nor the labels show it.
     """
     language = title.language
-    lined = [list(_lines(path, skipped, language)) for path in without_keys(paths, language)]
+    paths, telling = without_keys(paths, language), _telling_units(paths, language)
+    lined = [list(_lines(path, skipped, telling, language)) for path in paths]
     if side == "column" and all(len(pairs) <= 1 for pairs in lined):
         # Headings of one level are alike, in whichever row their first line was typed.
         lined = [[((0, 0), label) for _, label in pairs] for pairs in lined]
@@ -116,8 +118,11 @@ class _Side:
             return self._language.equals("dimensions.measure", name)
         if len({(each.unit, quantity_of(each.text, self._language)) for each in members}) > 1:
             return is_column or sum(bool(each.unit) for each in members) > most
-        named = sum(self._title.names(each.text) for each in members)
+        named = sum(self._title.names(each.text) for each in members if not self._is_total(each))
         return named > most if self._title.subject else self._names_things
+
+    def _is_total(self, label: Label) -> bool:
+        return self._language.equals("labels.total", name_words(label.text))
 
     def _name_labels(self, pairs: Lined) -> Iterable[tuple[str, str]]:
         announced = ""
@@ -142,8 +147,20 @@ class _Side:
         return by.lower() if is_plain and self._title.names(what) else ""
 
 
+def _telling_units(paths: Sequence[Path], language: Language) -> set[str]:
+    """Return the shares and indexes that differ by what they are of: "Percent of boys who passed".
+
+    They read as units, but nothing else says what their figures measure.
+    """
+    kinds: dict[str | None, set[str]] = defaultdict(set)
+    for label in (each for path in paths for each in path if each.unit):
+        if len(label.text.split()) >= _PHRASE and is_unit(label.text, language):
+            kinds[kind_of(label.text, language)].add(label.text)
+    return {text for kind in ("percent", "index") if len(kinds[kind]) > 1 for text in kinds[kind]}
+
+
 def _lines(
-    path: Path, skipped: Collection[int], language: Language
+    path: Path, skipped: Collection[int], telling: Collection[str], language: Language
 ) -> Iterable[tuple[Line, Label]]:
     depth: Counter[int] = Counter()
     for label, below in pairwise([*_filled_in(path), Label("")]):
@@ -152,7 +169,8 @@ def _lines(
         is_bare_unit = label.unit and len(label.text) <= len(label.unit.text) + len("(in )")
         is_other = label.period == NO_PERIOD and _WORDED.fullmatch(label.text)
         is_period = label.only_period or (label.line in skipped and not is_other)
-        if label.text and not (is_period or (is_bare_unit and is_unit(label.text, language))):
+        is_idle = is_bare_unit and label.text not in telling and is_unit(label.text, language)
+        if label.text and not (is_period or is_idle):
             yield (label.line, depth[label.line]), label
             depth[label.line] += 1
 

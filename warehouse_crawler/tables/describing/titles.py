@@ -22,6 +22,7 @@ _YEAR = re.compile(rf"\b{YEAR}\b")
 _SHORTEST_WORD = 3  # letters
 _NAME_WORD = re.compile(r"(?<![^\W_])[^\W\d_]+(?=\d*(?![^\W_]))")  # none in a hash: "a8f3c"
 _IDLE = "<editions.neutral>|<codelists.file>|<links.promising>|<links.offers_file>"
+_NUMBER = re.compile(r"[A-Z]{1,2}\d+(?:\.\d+){2,}")  # of a table: "T21.3.2"
 _REMARK = re.compile(r"\s*\([^()]*\)$")
 _REFERENCE = re.compile(r"\S+: [\d-]{6,}")  # "Table: 23211-0002"
 
@@ -105,6 +106,6 @@ def _dimensions(lines: list[str], language: Language) -> dict[str, str]:
         is_short = len(_REMARK.sub("", line).split()) <= _SHORT and line[:1].isupper()
         if name := dimension_of(line, language):
             named[name].append(line)
-        elif is_short and subject_of(line, language) == line:
+        elif is_short and subject_of(line, language) == line and not _NUMBER.fullmatch(line):
             named["subtitle"].append(line)
     return {name: JOINER.join(members) for name, members in named.items()}

@@ -98,7 +98,7 @@ class FlatTable:
         ]
         values = sampled_values([sample[at] for at in self.measured], shown)
         self._units = FlatUnits(self._qualifiers.labels, self._labels, signs, values, self.context)
-        spoken_for = {*self._periods.columns, *self._units.columns}
+        spoken_for = {*self._periods.columns, *self._units.columns, *self._qualifiers.counters}
         rest = [each for each in self._qualifiers.labels if each.at not in spoken_for]
         self._description = FlatDescription(rest, self._periods.labels, values, self.context)
         odd = (t for at in self.measured for t in set(sample[at]) if not PLAIN_NUMBER.fullmatch(t))
@@ -175,6 +175,7 @@ class FlatTable:
             parts, self._periods.of_rows(columns), self._units.of_rows(columns, numbers)
         )
         parts |= self._description.of_rows(columns)
+        parts["dimensions"] = self._periods.dimensions(columns)
         parts["aggregate"] = self._qualifiers.aggregates(
             columns, self._periods.columns + self._units.columns
         )

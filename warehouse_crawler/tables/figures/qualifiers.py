@@ -51,6 +51,16 @@ class Qualifiers:
         self._notes = [each for each in columns[1:] if each.at in pointers or self._describes(each)]
         taken = {*(each.at for each in self._notes), *self.flags.values()}
         self.labels = [each for each in columns if each.at not in taken]
+        self.counters = [each.at for each in self.labels if self._only_counts(each, sample)]
+
+    def _only_counts(self, column: LabelColumn, sample: Sequence[Sequence[str]]) -> bool:
+        """Whether a column numbers rows that the other labels tell apart without it."""
+        own = sample[column.at]
+        if not (self._language.equals("columns.row", column.name) and all(map(str.isdecimal, own))):
+            return False
+        others = (sample[each.at] for each in self.labels if each is not column)
+        rows = set(zip(*(texts for texts in others if len(texts) == len(own)), strict=True))
+        return len(rows) == len(set(own)) == len(own) > 1
 
     def _flag_columns(self, columns: list[LabelColumn], measures: Sequence[int]) -> dict[int, int]:
         """Map a measure to the column of its flags: the one beside it, or the table's only one."""

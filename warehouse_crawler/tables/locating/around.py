@@ -38,6 +38,7 @@ class Around:
         sheet = self._alone(relation.sheet or "")
         named = [*self._named(lines), *([sheet] if sheet else [])]
         named = named or self._named(scopes) or self._named([document.link_text])
+        named = named or self._named([relation.sheet or ""])
         self.area = _innermost(named)
         if not named and any(map(self._says_nation, (*lines, relation.sheet or ""))):
             self.area = area_of(country_of_host(self.publisher or ""))

@@ -24,6 +24,8 @@ _BARE_TOTAL = (
 )
 _PADDING = re.compile(rf"^0+ |(?<=[{UNSPACED}]) ")  # the code of a total, and spaced characters
 _resolve = lru_cache(maxsize=32)(resolve)  # the sheets of a workbook often have the same lines
+UNHELD = "~/"  # no area and no publisher holds it, so its name could mean any place
+_HELD = 0.95  # of a section's places; the few others are too little to make it international
 _FEWEST = 3  # labels of a section, for them to be judged apart from the other sections
 
 
@@ -86,6 +88,7 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
                 if _is_bare_total(step.text, around) and not trail.is_lost:
                     trail.area = _whole(sections[step.above], trail.area or around.area)
                     if trail.area:
+                        trail.has_own = True
                         continue
                 trail.is_lost = True
             is_typed = step.code and step.code != trail.members.get(line.codes or "")
@@ -187,7 +190,8 @@ def _recurring(found: dict[_Step, Area | None]) -> list[_Step]:
 def _is_bare_total(text: str, around: Around) -> bool:
     """Whether a label says "Total" or "All regions", and names nothing."""
     language, words = around.language, _PADDING.sub("", plain(text))
-    is_total = language.has("locating.nation", words) or aggregate_of(text, language)
+    is_nation = language.has("locating.nation", words) or language.equals("locating.whole", words)
+    is_total = is_nation or aggregate_of(text, language)
     return bool(is_total and language.pattern(_BARE_TOTAL).fullmatch(words))
 
 
@@ -195,6 +199,9 @@ def _whole(areas: set[Area], given: Area | None) -> Area | None:
     """Return the area of which a section's places are the parts. Countries may be any selection."""
     if given:
         return given if any(contains(given.id, each.id) for each in areas) else None
+    held = {each for each in areas if parents(each.id)}
+    if all(each.id.startswith(UNHELD) for each in areas - held) and len(held) > _HELD * len(areas):
+        areas = held
     chains = [parents(each.id) for each in areas]
     shared = [id for id in chains[0] if all(id in chain for chain in chains)]
     if len(areas) < _FEWEST or not shared:

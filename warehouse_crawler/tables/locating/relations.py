@@ -20,10 +20,9 @@ from warehouse_crawler.tables.locating import members
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.lines import Choice, Columns, choose, is_slight
 from warehouse_crawler.tables.locating.members import MEASURE
-from warehouse_crawler.tables.locating.paths import Trail, follow
+from warehouse_crawler.tables.locating.paths import UNHELD, Trail, follow
 
 _NEIGHBOURS = 200  # earlier combinations, among which those of a later batch are read
-_UNHELD = "~/"  # no area and no publisher holds it, so its name could mean any place
 _WORDING = 20  # members of each dimension, by which the language is told
 
 Combination = tuple[str | None, ...]
@@ -142,7 +141,7 @@ class _Side:
             given = dict(zip(names, combination, strict=True))
             area = None if trail.is_lost else trail.area or self._around.area
             self.areas.add(area)
-            if area and area.id.startswith(_UNHELD):
+            if area and area.id.startswith(UNHELD):
                 trail.members, trail.area = given, None
             elif trail.is_lost or not trail.area:
                 trail.members, trail.area = given, area
