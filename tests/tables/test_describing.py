@@ -219,7 +219,8 @@ def test_a_sort_key_is_a_dimension_only_where_it_tells_rows_apart(last, extra):
 
 
 def test_shares_of_different_things_keep_their_headings():
-    text = "School,Percent of boys who passed,Percent of girls who passed\nAvel,51.5,61\nCrag,62.5,71\n"
+    text = "School,Percent of boys who passed,Percent of girls who passed\n"
+    text += "Avel,51.5,61\nCrag,62.5,71\n"
     found = figures(text, "csv")
     assert found["C2"]["measure"] == "Percent of girls who passed"
     assert found["C2"]["unit_kind"] == "percent"
@@ -256,3 +257,11 @@ def test_among_periods_only_a_change_is_a_member():
     found = figures("\n".join(["Crop,Period,Value", *lines]), "csv")
     assert found["C3"]["dimensions"] == {"Crop": "Rye"}
     assert found["C4"]["dimensions"] == {"Crop": "Rye", "Period": periods[2]}
+
+
+def test_headers_that_differ_by_a_year_are_one_measure():
+    text = "Museum,Visits 2021,Tours 2021,Visits 2020\nAvel,5105,12,4170\nCrag,620,31,588\n"
+    found = figures(text, "csv")
+    assert observation(found["B2"]) == ("Visits", {"Museum": "Avel"}, "2021", 5105)
+    assert observation(found["D2"]) == ("Visits", {"Museum": "Avel"}, "2020", 4170)
+    assert found["D2"]["labels"] == ["Avel", "Visits 2020"]

@@ -40,6 +40,7 @@ from warehouse_crawler.tables.labels import Label, LabelColumn
 
 _MOST_MISSES = 0.25  # of a column's texts; a column of periods may also hold totals and notes
 _REMEMBERED = 50_000  # dates, which recur from batch to batch
+_ENDS_IN_YEAR = re.compile(rf"(\D*[^\W\d_])[ _]({YEAR})")
 _SHORTEST_TIMESTAMP = 14  # characters, as in "1/2/2020 10:00"
 
 
@@ -157,6 +158,8 @@ class FlatPeriods:
         ):
             is_wide = False  # the header names forecasts or bases, and each row has its date
         self._used = [] if is_wide else whole[:1] + sorted(parts, key=lambda each: each.fineness)
+        if is_wide and not whole:
+            self.labels = _without_years(self.labels, self._measures)
         self._opening = opening_part(parts[0].periods) if len(parts) == 1 else ""
         if whole and (whole[0].fineness or "/" not in whole[0].periods[0].year):
             self._opening = ""  # each row names its own calendar year
@@ -224,6 +227,21 @@ class FlatPeriods:
             is_fiscal=any(line.is_fiscal for line in self._used),
         )
         return dated(own, UNDATED, self._table)
+
+
+def _without_years(labels: Mapping[int, Label], dates: Mapping[int, Dated]) -> dict[int, Label]:
+    """Take the year out of headers that differ by it alone: "Visits 2020", "Visits 2021"."""
+    rests = {
+        at: found[1]
+        for at, label in labels.items()
+        if not label.only_period and not dates[at].doubt
+        if (found := _ENDS_IN_YEAR.fullmatch(label.text)) and found[2] == str(dates[at].period)
+    }
+    times = Counter(rests.values())
+    return {
+        at: label._replace(text=rests[at]) if at in rests and times[rests[at]] > 1 else label
+        for at, label in labels.items()
+    }
 
 
 def _rivals(whole: Sequence[_Column]) -> str:
