@@ -77,7 +77,9 @@ class Fitter:
                 if (member, own) not in self._constants:
                     self._constants[member, own] = self._constant(member, own)
                 found.add(self._constants[member, own])
-        found.unnamed = tuple(m for m in found.unnamed if not self._is_implied(m, description))
+        implied = [member for member in found.unnamed if self._is_implied(member, description)]
+        found.unnamed = tuple(member for member in found.unnamed if member not in implied)
+        found.assumed += tuple(member.text for member in implied if not member.path[-1].is_code)
         self._unit(description, found)
         self._variant(found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
@@ -148,10 +150,13 @@ class Fitter:
         profile, name = self.profile, member.dimension
         fits = {pair[0]: self._members[pair] for pair in description.pairs}
         settled = frozenset(other for other, fit in fits.items() if not fit.unnamed)
-        named = frozenset(other for other in settled if fits[other].met - self._common)
         if member.ages and self.request.ages:
             return False
-        if named and profile.follows(name, named):
+        named = (pair for pair in description.pairs if pair[0] in settled)
+        named = (
+            pair for pair in named if (fits[pair[0]].met - self._common) & self.request.content
+        )
+        if profile.follows(name, settled) or any(map(profile.is_one_row, named)):
             return True
         if len(profile.table.area.values) == 1 or member.ages:
             return False
@@ -324,6 +329,9 @@ class Fitter:
             kind in (None, "other") and any(label.ideas & PROPORTIONS for label in (*short, unit))
         )
         found.labels += (unit,)
+        if kind is None and request.unit_kind not in PERCENTS:  # only the title tells what it is
+            relative = self.profile.title.ideas & {*PROPORTIONS, "per_capita"}
+            found.cost += INDIRECT * bool(relative - request.ideas)
         if kind in PERCENTS:
             found.met |= {
                 need for need in request.needs if need.idea in ("share", "points", "point")

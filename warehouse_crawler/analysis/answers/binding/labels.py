@@ -26,6 +26,7 @@ from warehouse_crawler.language.words import plain
 
 MEASURE = "\x00"  # the name of the measure, where it is treated as one more dimension
 HEADING = "\x01"  # the same for the words of the title with which several measures begin
+NAMELESS = "\x02"
 STEP = " / "  # between a heading and what stands under it
 LONGEST_LABEL = 300  # characters; the rest is a note
 LONGEST_CODE = 3  # capital letters
@@ -127,6 +128,7 @@ class Member:
     """A dimension's member, or a measure."""
 
     dimension: str
+    key: str  # as the table writes it, which may be a code for the text
     text: str
     path: tuple[Label, ...]  # its headings, then itself
     is_fixed: bool  # whether every figure of the table has it, as if it stood in the title
@@ -146,7 +148,7 @@ class Profile:
         heads = {each.partition(STEP)[0] for each in table.measure.values if each and STEP in each}
         titled = {head for head in heads if words_in(head) <= words_in(relation.title or "")}
         self.descriptions = [
-            Description((*_measured(measure, titled), *pairs), unit, kind)
+            Description((*_measured(measure, titled), *_told_apart(pairs)), unit, kind)
             for measure, pairs, unit, kind in zip(*(c.each(firsts) for c in columns), strict=True)
         ]
         file = unquote(table.part.origin.url).rpartition("/")[2].rpartition(".")[0]
@@ -178,7 +180,7 @@ class Profile:
             path = tuple(map(label_of, said.split(STEP)))
             is_fixed = name == HEADING or self._siblings[name][text] == len(self.descriptions)
             is_union, ages = self._is_union(name, text), self._ages(name, path)
-            self._members[name, text] = Member(name, said, path, is_fixed, is_union, ages)
+            self._members[name, text] = Member(name, text, said, path, is_fixed, is_union, ages)
         return self._members[name, text]
 
     def follows(self, name: str, others: frozenset[str], by_area: bool = False) -> bool:
@@ -201,8 +203,20 @@ class Profile:
 
     def is_shared(self, member: Member) -> bool:
         """Whether several areas have a member, as they have the class that they belong to."""
-        has = [(member.dimension, member.text) in each.pairs for each in self.descriptions]
-        return len(np.unique(self.table.area.codes[np.array(has)[self.described]])) > 1
+        return len(self._areas[member.dimension, member.key]) > 1
+
+    @cached_property
+    def _areas(self) -> dict[tuple[str, str], set[int]]:
+        found, count = defaultdict(set), len(self.table.area.values)
+        for key in np.unique(self.described * count + self.table.area.codes).tolist():
+            for pair in self.descriptions[key // count].pairs:
+                found[pair].add(key % count)
+        return found
+
+    def is_one_row(self, pair: tuple[str, str]) -> bool:
+        """Whether a member of a long list has just one description."""
+        siblings = self._siblings[pair[0]]
+        return siblings[pair[1]] == 1 and len(siblings) > FEWEST_TO_TELL
 
     @cached_property
     def is_small(self) -> bool:
@@ -290,3 +304,8 @@ def _measured(measure: str | None, titled: set[str]) -> Dimensions:
     if head in titled:
         return ((HEADING, head), (MEASURE, rest)) if rest else ((HEADING, head),)
     return ((MEASURE, measure),) if measure else ()
+
+
+def _told_apart(pairs: Dimensions) -> Dimensions:
+    """Name by their place the labels of the first release, whose dimensions have no names."""
+    return tuple((name or NAMELESS * at, text) for at, (name, text) in enumerate(pairs, 1))

@@ -223,8 +223,10 @@ class Matcher:
         years = set(filter(is_year, words_in(self.when.text if self.when else "")))
         is_plain = self.when is not None and self.when.grain in ("year", "span", None)
         dated = (set(filter(is_year, e.words)) for e in (*match.fit.labels, match.profile.title))
-        # The name of a sheet or a file dates only what says no year itself.
-        named = (set(filter(is_year, label.words)) for label in reversed(match.profile.around))
+        # The one year in a sheet's or file's name, or in the notes, dates what says none itself.
+        notes = " ".join(note["text"] for note in match.profile.table.relation.notes)
+        around = (*(label.words for label in reversed(match.profile.around)), words_in(notes))
+        named = (set(filter(is_year, words)) for words in around)
         held = list(filter(None, dated)) or [each for each in named if len(each) == 1][:1]
         return bool(years) and is_plain and any(years <= each for each in held)
 
