@@ -32,13 +32,16 @@ __all__ = [
     "clash",
     "ideas_in",
     "ideas_of",
+    "is_class",
     "is_flow",
     "is_light",
     "is_qualifier",
     "is_total",
+    "is_verbal",
 ]
 
 Weight = Literal["stop", "light", "content"]
+_SHORTEST_VERB = 2  # letters before its ending
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTER}+?(?<=[a-z]{{2}})(?=[A-Z][a-z])|{_LETTER}+|[%€$£]")
 _BREAK = re.compile(r"[,;:()\[\]|>?!]")  # no phrase runs across one of these
@@ -171,6 +174,17 @@ def clash(a: str | Term | Ideas, b: str | Term | Ideas) -> bool:
 def akin(a: str | Term | Ideas, b: str | Term | Ideas) -> bool:
     """Whether people often say one for the other, as with rate and share. It is a weaker match."""
     return _related("akin", a, b)
+
+
+def is_verbal(word: str, language: Language) -> bool:
+    """Whether a word ends as the verbs and adverbs of its language do, and few of its nouns."""
+    endings = (end for value in language.values("ideas.verbal") for end in value.split("|"))
+    return any(word.endswith(end) and len(word) - len(end) >= _SHORTEST_VERB for end in endings)
+
+
+def is_class(idea: str) -> bool:
+    """Whether an idea names a kind of member, as "industry" does, and no member itself."""
+    return idea in _listed("classes")
 
 
 def is_flow(idea: str) -> bool:

@@ -62,17 +62,30 @@ class Fit:
 
 def excuses(request: Request, fit: Fit, missing: frozenset[Need], more: int = 0) -> int | None:
     """Return how many words must be excused for a fit to stand, or None if they cannot be."""
-    terms = {need.term for need in missing}
     others = len(fit.gaps) + more
-    if len(terms) + others > fit.slack or missing & fit.elsewhere:
+    if others > fit.slack or missing & fit.elsewhere:
         return None
-    held = frozenset().union(*(label.ideas for label in fit.labels)) if missing else frozenset()
+    if not missing:
+        return others
+    held = frozenset().union(*(label.ideas for label in fit.labels))
     if any(need.is_firm or clash(need.idea, held - request.ideas) for need in missing):
         return None
-    weights = (
-        NARROWING if request.narrows(term, fit.met) else TOPICAL if term.ideas else LOOSE
-        for term in terms
-    )
+    weights = {need.term: _weight(request, need, fit.met) for need in missing}
     # With words left over on both sides, one may have been put in the other's place.
-    swapped = TOPICAL * (fit.is_partly and bool(terms))
-    return len(terms) + others if sum(weights) + others + swapped <= fit.slack else None
+    swapped = TOPICAL * (fit.is_partly and any(weights.values()))
+    # Each further word that fits makes a chance likeness less likely than the one before did.
+    room = fit.slack + max(0, fit.slack - 1)
+    return len(weights) + others if sum(weights.values()) + others + swapped <= room else None
+
+
+def _weight(request: Request, need: Need, met: frozenset[Need]) -> int:
+    """Return how much slack a missing word takes: the more, the likelier it changes the figure."""
+    if need.role == "setting":
+        return 0 if met & request.content else TOPICAL
+    if need.role == "verb" and request.links(need.term, met):
+        return 0
+    if need.role == "class" or need.term.key.isdigit():
+        return LOOSE
+    if need.role == "name" or request.narrows(need.term, met):
+        return NARROWING
+    return TOPICAL if need.role == "topic" else LOOSE

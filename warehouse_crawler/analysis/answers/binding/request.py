@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from warehouse_crawler.analysis.answers.binding.labels import Label, label_of, words_in
+from warehouse_crawler.analysis.answers.binding.likeness import forms_of
 from warehouse_crawler.analysis.answers.binding.places import place_given, places_in
+from warehouse_crawler.analysis.answers.binding.roles import Role, role_of
 from warehouse_crawler.analysis.answers.binding.timing import DAYS
 from warehouse_crawler.language.ages import Ages, find_age
 from warehouse_crawler.language.areas.names import kind_named
 from warehouse_crawler.language.ideas import Term, akin, ideas_in, is_light, is_qualifier
-from warehouse_crawler.language.lexicon import entries
+from warehouse_crawler.language.lexicon import NONE, entries
 from warehouse_crawler.language.periods import is_year
 from warehouse_crawler.language.plans import Subject
 from warehouse_crawler.language.vocabulary import known_codes, language_of
@@ -25,7 +27,8 @@ CHANGES = frozenset({"change", "decrease"})  # a table of changes holds the fall
 MANNERS = frozenset({*DAYS, "age", "sex", "dollar", "euro", "nominal", "region", "municipality"})
 NEGATIONS = frozenset({"not", "excluding"})
 PEOPLE = frozenset({"person", "female", "male"})
-SHORTEST_ACRONYM = 3
+SHORTEST_ACRONYM = 2
+FEWEST_TO_CLIP = 3  # content words; with fewer, too little shows what a clipped word stands for
 ADJECTIVES_AFTER = ("fr", "es", "it", "pt")
 LINK = 4  # characters between a place and the word for its kind: "ville de Bordeaux"
 
@@ -39,6 +42,8 @@ class Need:
     words: frozenset[str]
     is_light: bool
     kind: str = ""  # of place, if the word stands beside one: "New York City"
+    role: Role = "topic"
+    forms: frozenset[str] = frozenset()  # the roots by which the warehouse knows an unlisted word
 
     @property
     def is_firm(self) -> bool:
@@ -55,7 +60,7 @@ class Need:
         if self.acronym and not self.idea and label.spelt_by(self.acronym):
             return True
         if not self.idea:
-            return self.term.key in label.stems
+            return self.term.key in label.stems or not self.forms.isdisjoint(label.stems)
         return (
             self.idea in label.ideas
             or self.term.key in label.unlisted
@@ -79,7 +84,7 @@ class Request:
         for start, end in taken:
             text = f"{text[:start]}{';' * (end - start)}{text[end:]}"
         self.terms = [term for term in ideas_in(text, tongue) if term.weight != "stop"]
-        self.needs = list({(n.idea or n.term.key): n for n in self._needs()}.values())
+        self.needs = list({(n.idea or n.term.key): n for n in self._needs(db)}.values())
         if subject.area:
             self.places.append(place_given(subject.area, tongue, db))
         self._complete()
@@ -87,6 +92,7 @@ class Request:
         self.ideas |= CHANGES if self.ideas & CHANGES else set()
         self.words = words_in(self.text) | words_in(subject.when.text if subject.when else "")
         self.stems = frozenset(term.key for term in self.terms)
+        self.forms = frozenset().union(*(need.forms for need in self.needs))
         self.content = frozenset(need for need in self.needs if not need.is_light)
         self.unit_kind = subject.unit_kind
         if self.ideas & PROPORTIONS and self.unit_kind in (None, "count"):
@@ -108,7 +114,7 @@ class Request:
 
     def says(self, term: Term) -> bool:
         """Whether the subject says all that a label's term does."""
-        if words_in(term.text) <= self.words:
+        if words_in(term.text) <= self.words or term.key in self.forms:
             return True
         if not term.ideas:
             return term.key in self.stems
@@ -119,7 +125,7 @@ class Request:
     def asks(self, term: Term) -> bool:
         """Whether a label's term is one of the subject's own, and not just harmless."""
         return any(
-            need.idea in term.ideas or need.term.key == term.key
+            need.idea in term.ideas or need.term.key == term.key or term.key in need.forms
             for need in self.content
             if need.idea not in PROPORTIONS
         )
@@ -132,10 +138,16 @@ class Request:
         is_linked = any(1 < term.start - other.end <= LINK + 1 for other in others)
         return is_linked or any(0 <= other.start - term.end <= 1 for other in others)
 
+    def links(self, term: Term, met: frozenset[Need]) -> bool:
+        """Whether a word stands between two that were found, as a verb with its object does."""
+        starts = [need.term.start for need in met & self.content]
+        return bool(starts) and min(starts) < term.start < max(starts)
+
     def negates(self, term: Term) -> bool:
         return any(term.meets(own) or own.meets(term) for own in label_of(self.text).negated)
 
-    def _needs(self) -> Iterator[Need]:
+    def _needs(self, db: sqlite3.Connection) -> Iterator[Need]:
+        is_long = sum(term.weight == "content" for term in self.terms) >= FEWEST_TO_CLIP
         for term in self.terms:
             beside = any(
                 0 <= term.start - place.end <= 1 or 0 <= place.start - term.end <= LINK
@@ -143,9 +155,12 @@ class Request:
                 if not place.adjective
             )
             kind = kind_named(term.text) if beside else ""
+            role = role_of(term, self.terms, language_of(self.language))
+            is_open = not term.ideas and term.weight == "content" and role != "name"
+            forms = forms_of(term.key, db, is_long and term.text.islower()) if is_open else NONE
             for idea in sorted(term.ideas) or [""]:
                 light = not kind and (term.weight == "light" or is_light(idea))
-                yield Need(term, idea, words_in(term.text), light, kind)
+                yield Need(term, idea, words_in(term.text), light, kind, role, forms)
 
     def _complete(self) -> None:
         """Add what goes without saying: people alone are a population, and life starts at birth."""

@@ -20,6 +20,7 @@ MOST_TABLES = 24
 MOST_ASTRAY = 3  # tables of other periods or places, which are read only to say what is missing
 LEAST_SHARE = 0.75  # of the best table's score; the index misses compounds and units
 KIN = 0.8  # the worth of a word that is only akin to the one asked for
+INCIDENTAL = 0.4  # the worth of a word that may well be in another table by chance
 HOME_SHARE, SAMPLED_TABLES = 2 / 3, 200
 _SPREADS = """SELECT (SELECT min(area) FROM table_areas WHERE part = tables.part) AS first_area,
     (SELECT max(area) FROM table_areas WHERE part = tables.part)
@@ -48,8 +49,9 @@ def shortlist(
     scores: dict[int, float] = defaultdict(float)
     for need in request.content:
         held = _tables_with(db, need)
+        weight = INCIDENTAL if need.role in ("setting", "verb", "class") else 1
         for part, worth in held.items():
-            scores[part] += worth * (1 + math.log((count + 1) / (len(held) + 1)))
+            scores[part] += weight * worth * (1 + math.log((count + 1) / (len(held) + 1)))
     placed: dict[int, int] = defaultdict(int)
     for place in request.places:
         located = db.execute(_AREAS if inside else _OWN_AREAS, (json.dumps(place.ids),))
@@ -95,6 +97,7 @@ def _has_areas(db: sqlite3.Connection, part: int) -> bool:
 def _tables_with(db: sqlite3.Connection, need: Need) -> dict[int, float]:
     kin = [form for idea in _kin(need.idea) for form in _forms(idea)]
     own = _having(db, [roots_in(need.term.text), *_forms(need.idea)])
+    kin += [frozenset([root]) for root in need.forms]
     return dict.fromkeys(_having(db, kin), KIN) | dict.fromkeys(own, 1.0)
 
 
