@@ -11,7 +11,7 @@ from warehouse_crawler.analysis.answers import check
         ("En France, 19 % des moins de 25 ans étaient au chômage en 2021.", 18.9),
         ("La France comptait près de 13 000 libraires en 2021.", 12717),
         ("Queensland ferries carried 1,2 million passengers in Q3 2019.", 1204.6),
-        ("Tasmania had more than 300,000 ferry passengers in December 2019.", 342.5),
+        ("Tasmania had more than 300,000 ferry passengers in Q4 2019.", 342.5),
         ("Australia ran a current account deficit of 4.6% of GDP in 2015.", -4.6),
         ("Brazil's real GDP fell by 3.5% in 2015.", -3.5),
         ("Le taux de chômage est de 6,9 %.", 6.9),
@@ -31,7 +31,8 @@ def test_supported(published, claim, value):
         ("Le taux de chômage des femmes était de 8,4 % en 2021.", 7.8),  # that of 2019
         ("La France comptait 7 630 libraires en 2021.", 12717),  # the women alone
         ("Queensland ferries carried 1.2 billion passengers in Q3 2019.", 1204.6),
-        ("Tasmania had more than 400,000 ferry passengers in December 2019.", 342.5),
+        ("Tasmania had more than 400,000 ferry passengers in Q4 2019.", 342.5),
+        ("Tasmania had 342,500 ferry passengers in 2019.", 310.2),  # four quarters are added
         ("Austria ran a current account deficit of 1.7% of GDP in 2015.", 1.7),
         ("Brazil's real GDP grew by 3.5% in 2015.", -3.5),
     ],
@@ -54,7 +55,7 @@ def test_contradicted(published, claim, value):
         ("Le taux de chômage est de 11 %.", "no-period"),
         ("Le chômage touchait 2 millions de femmes en 2021.", "other-unit"),
         ("Households spent 1.4 billion euros on sewerage in 2017.", "other-unit"),
-        ("Tasmania had 342,500 ferry passengers in 2019.", "other-period"),
+        ("Tasmania had 342,500 ferry passengers in December 2019.", "other-period"),
         ("There were 5 million ferry passengers in Q3 2019.", "other-place"),
         ("Household spending on utilities was $4 billion in 2017.", "no-subject"),
         ("Le chômage inquiète en 2021.", "no-number"),

@@ -88,4 +88,4 @@ def _weight(request: Request, need: Need, met: frozenset[Need]) -> int:
         return LOOSE
     if need.role == "name" or request.narrows(need.term, met):
         return NARROWING
-    return TOPICAL if need.role == "topic" else LOOSE
+    return TOPICAL if need.idea else LOOSE

@@ -139,8 +139,16 @@ class Request:
         return is_linked or any(0 <= other.start - term.end <= 1 for other in others)
 
     def links(self, term: Term, met: frozenset[Need]) -> bool:
-        """Whether a word stands between two that were found, as a verb with its object does."""
+        """Whether a verb only joins words that were found.
+
+        A listed verb must have its object: ferries "carried" passengers, but men were "jailed".
+        One with an object and no subject is an adjective: arrests for "attempted" murder.
+        """
         starts = [need.term.start for need in met & self.content]
+        has_object = any(self.text[term.end : start].isspace() for start in starts)
+        has_subject = any(self.text[n.term.end : term.start].isspace() for n in met)
+        if (has_object and not has_subject) or (term.ideas and not has_object):
+            return False
         return bool(starts) and min(starts) < term.start < max(starts)
 
     def negates(self, term: Term) -> bool:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from warehouse_crawler.language.ideas import Term, is_class, is_verbal
+from warehouse_crawler.language.ideas import Term, is_class, is_flow, is_verbal
 from warehouse_crawler.language.vocabulary import Language
 
-# setting: who counted, or how. verb: an unlisted verb or adverb. class: a word for a kind of
-# member, or for people at large. name: a proper name. topic: any other word that has an idea.
+# setting: who counted, or how. verb: a verb or adverb that names no event. class: a word for a
+# kind of member, or for people at large. name: a proper name. topic: any other listed word.
 Role = Literal["setting", "verb", "class", "word", "topic", "name"]
-SOURCES = frozenset({"census", "survey"})
-AGENTS = frozenset({"police", "government"})  # a setting only where they report something
+SOURCES = frozenset({"census"})
+AGENTS = frozenset({"police"})  # a setting only where they report something
 EVERYONE = frozenset({"adult", "person", "other"})
 NOUNS_IN_CAPITALS = ("de",)
 NEAR = 12  # characters between a verb and its subject: an article, or what is left of a date
@@ -28,6 +28,8 @@ def role_of(term: Term, terms: Sequence[Term], language: Language) -> Role:
         )
         if term.ideas <= SOURCES or (reports and term.ideas <= AGENTS):
             return "setting"
+        if is_verbal(term.text, language) and not any(map(is_flow, term.ideas)):
+            return "verb"
         return "class" if all(is_class(i) or i in EVERYONE for i in term.ideas) else "topic"
     if term.text.islower():
         return "verb" if is_verbal(term.text, language) else "word"
