@@ -23,6 +23,7 @@ from warehouse_crawler.language.plans import Assertion, When
 from warehouse_crawler.language.vocabulary import language_of
 from warehouse_crawler.language.words import plain
 
+MOST_EXCUSED = 1  # words; with more, a figure that differs may just be another figure
 SUPPORTED, CONTRADICTED, NO_EVIDENCE = "supported", "contradicted", "no-evidence"
 ALIKE = 0.05  # it matters little which was meant of two figures that are this close
 TELLING_DIGITS = 2  # with fewer, a number agrees with one of several figures by chance
@@ -161,7 +162,7 @@ def _in_terms_of(claim: Assertion, result: Result) -> float:
 
 def _obstacle(claim: Assertion, result: Result) -> str:
     """Say why a result that differs cannot contradict, if it cannot."""
-    if claim.tentative:
+    if claim.tentative or any(each.excused > MOST_EXCUSED for each in result.operands):
         return "ambiguous"
     if result.doubts:
         return "doubtful"

@@ -67,6 +67,7 @@ class Chooser:
             label,
             request.ideas or frozenset().union(*short),
             tuple(dict.fromkeys(match.assumed)),
+            excused=match.excused,
         )
 
     def supersedes(self, a: Match, b: Match) -> bool:

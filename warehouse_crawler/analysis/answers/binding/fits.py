@@ -84,7 +84,7 @@ def _weight(request: Request, need: Need, met: frozenset[Need]) -> int:
         return 0 if met & request.content else TOPICAL
     if need.role == "verb" and request.links(need.term, met):
         return 0
-    if need.role == "class" or need.term.key.isdigit():
+    if need.role == "class":
         return LOOSE
     if need.role == "name" or request.narrows(need.term, met):
         return NARROWING

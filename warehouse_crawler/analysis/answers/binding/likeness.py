@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sqlite3
-from os.path import commonprefix
 
 SHARED = 6  # letters with which two forms of one word begin, at least
 LONGEST_ENDING = 4  # letters that the longer form may add
@@ -31,7 +30,7 @@ def forms_of(root: str, db: sqlite3.Connection, may_be_clipped: bool) -> frozens
 
 
 def _are_cognate(a: str, b: str) -> bool:
-    shared = len(commonprefix([a, b]))
+    shared = sum(b.startswith(a[:end]) for end in range(1, len(a) + 1))
     shorter, longer = sorted((len(a) - shared, len(b) - shared))
     return shared >= SHARED and shorter <= (shared > SHARED) and longer <= LONGEST_ENDING
 

@@ -40,6 +40,7 @@ class Match:
     cells: tuple[Cell, ...] = ()
     split: Literal["periods", "members"] | None = None
     complete: bool = True
+    excused: int = 0
 
 
 class Miss(NamedTuple):
@@ -151,7 +152,7 @@ class Matcher:
             assumed += tuple(f'the table\'s "{word}"' for word in fit.gaps)
             assumed += tuple(f"{place.text}, which the table does not name" for place in vague)
             cost = fit.cost + where.cost + GAP * (excused + len(vague))
-            return replace(match, cost=cost, assumed=assumed)
+            return replace(match, cost=cost, assumed=assumed, excused=excused)
         faults = 2 * len(missing) + len(against) + (len(astray) + fit.other_unit) / 2
         self.misses.append(Miss(faults + fit.cost / 100, reason, words, cell, detail))
         return None

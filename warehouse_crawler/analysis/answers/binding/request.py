@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ SHORTEST_ACRONYM = 2
 FEWEST_TO_CLIP = 3  # content words; with fewer, too little shows what a clipped word stands for
 ADJECTIVES_AFTER = ("fr", "es", "it", "pt")
 LINK = 4  # characters between a place and the word for its kind: "ville de Bordeaux"
+_BASE = re.compile(r"\b10{0,2}[,. ]000\b")  # of a rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,7 @@ class Request:
         taken += [(self.age.start, self.age.end)] if self.age and self.age.exact else []
         for start, end in taken:
             text = f"{text[:start]}{';' * (end - start)}{text[end:]}"
-        self.terms = [term for term in ideas_in(text, tongue) if term.weight != "stop"]
+        self.terms = [t for t in _without_base(text, ideas_in(text, tongue)) if t.weight != "stop"]
         self.needs = list({(n.idea or n.term.key): n for n in self._needs(db)}.values())
         if subject.area:
             self.places.append(place_given(subject.area, tongue, db))
@@ -146,7 +148,8 @@ class Request:
         """
         starts = [need.term.start for need in met & self.content]
         has_object = any(self.text[term.end : start].isspace() for start in starts)
-        has_subject = any(self.text[n.term.end : term.start].isspace() for n in met)
+        nouns = (need for need in met if not is_qualifier(need.idea))
+        has_subject = any(self.text[n.term.end : term.start].isspace() for n in nouns)
         if (has_object and not has_subject) or (term.ideas and not has_object):
             return False
         return bool(starts) and min(starts) < term.start < max(starts)
@@ -164,7 +167,7 @@ class Request:
             )
             kind = kind_named(term.text) if beside else ""
             role = role_of(term, self.terms, language_of(self.language))
-            is_open = not term.ideas and term.weight == "content" and role != "name"
+            is_open = not term.ideas and term.weight == "content"
             forms = forms_of(term.key, db, is_long and term.text.islower()) if is_open else NONE
             for idea in sorted(term.ideas) or [""]:
                 light = not kind and (term.weight == "light" or is_light(idea))
@@ -190,6 +193,16 @@ class Request:
 
     def is_age(self, need: Need) -> bool:
         return self.age is not None and self.age.start <= need.term.start < self.age.end
+
+
+def _without_base(text: str, terms: list[Term]) -> list[Term]:
+    """Make light the number in "per 100,000". After a word such as "over", it is a limit."""
+    bases = [
+        range(*found.span())
+        for found in _BASE.finditer(text)
+        if not any(t.weight == "content" and t.end + 1 == found.start() for t in terms)
+    ]
+    return [t._replace(weight="light") if any(t.start in b for b in bases) else t for t in terms]
 
 
 @cache
