@@ -85,7 +85,7 @@ def read_comparison(question: Question) -> list[Plan] | None:
     if movement_in(question) and not question.find("<growth>"):
         return []  # one change against another is no plan
     code = question.draft.code
-    if not question.find(rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|^\W*(?:<what>|<how>)"):
+    if not question.find(rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|(?:^\W*|, )(?:<what>|<how>)"):
         plans = _pairs("comparison", code, *sides)
         return [replace(x, direction="down" if is_down else "up", wants="truth") for x in plans]
     operation: Operation = "ratio" if question.find("<times>") else "difference"

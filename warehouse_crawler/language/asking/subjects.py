@@ -78,7 +78,8 @@ class Question:
         return self.strike(*(each.span for each in self.dated))
 
     def of_any_unit(self) -> Question:
-        return replace(self, unit_kind=None)
+        """Drop the unit that the question words imply. A count cannot tell what is likelier."""
+        return replace(self, unit_kind="percent" if self.find("<likely>") else None)
 
     def parted(self) -> tuple[Draft, When | None]:
         """Return the words and the period. Periods that make no single stretch stay as words."""

@@ -48,7 +48,7 @@ def comparisons(clause: Clause, times: Times) -> list[Reading] | None:
             ", " * is_name + each.text.replace(STRUCK, " ")
             for each, is_name in zip((left, right), opens, strict=True)
         )
-        pairs = list(read_pair(Question.of(one, code), Question.of(other, code)))
+        pairs = list(read_pair(Question.of(one, code).of_any_unit(), Question.of(other, code)))
     readings: list[Reading] = []
     for at, (a, b) in enumerate(pairs):
         subjects = replace(a, when=first), replace(b, when=second)
