@@ -31,6 +31,9 @@ TABLES = {
               ["Tenants", 30.1, 31.3], ["Lodgers", 8.4, 8.5], ["Total", 100, 100]),
     "costs": ("Spending in Malta by service (EUR million)", ["Service", 2020, 2021],
               ["Water", 20, 30], ["Roads", 70, 75], ["Parks", 0, 15], ["Total", 90, 120]),
+    "crops": ("Harvest in Cyprus (tonnes)", [None, 2020, 2021], ["Figs", 9, 4], ["Plums", 5, 7]),
+    "guests": ("Visitors to Latvia by age (%)", ["Age", 2020, 2021], ["Under 25", 22, 20],
+               ["25 to 34", 30, 35], ["35 and over", 48, 45], ["Total", 100, 100]),
     "shares": ("Share of spending in Malta by service (%)", ["Service", 2019, 2020],
                ["Water", 21.7, 22.4], ["Roads", 78.3, 77.6]),
 }  # fmt: skip
@@ -214,6 +217,8 @@ def test_search_gives_the_answer_with_its_cell_first_or_the_reason(opened):
     [
         ("Which country had the second highest number of births in 2020?", "Austria"),
         ("Which country had the 9th highest number of births in 2020?", None),
+        ("Which fruit had the largest harvest in Cyprus in 2021?", "Plums"),
+        ("What percentage of visitors to Latvia were aged under 35 in 2021?", 55),
         ("What was the population of Iceland in mid-2021?", 3620),
         ("How many deaths were there in Norway until June 2021?", None),
     ],

@@ -14,6 +14,7 @@ from warehouse_crawler.language.plans import Operation, Plan
 
 _NO_NUMBER = rf"(?! ?{THE}(?:[$€£]?\d|<half>))"
 _ASKS = "<what>|<how_much>|<how_many>|<times>|<who>|<where>|<when>|<why>"
+_ASKS_AMOUNT = rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|(?:^\W*|, )(?:<what>|<how>)"
 # Unless it has one of these, a word such as "falls" or "change" may be a part of the subject.
 _ASKS_CHANGE = (
     rf"<how_much>|^\W*<how>|{BY_PERCENT}|<points>|<growth>|<relative_change>"
@@ -85,7 +86,7 @@ def read_comparison(question: Question) -> list[Plan] | None:
     if movement_in(question) and not question.find("<growth>"):
         return []  # one change against another is no plan
     code = question.draft.code
-    if not question.find(rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|(?:^\W*|, )(?:<what>|<how>)"):
+    if not question.find(_ASKS_AMOUNT):
         plans = _pairs("comparison", code, *sides)
         return [replace(x, direction="down" if is_down else "up", wants="truth") for x in plans]
     operation: Operation = "ratio" if question.find("<times>") else "difference"

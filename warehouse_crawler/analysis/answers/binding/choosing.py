@@ -11,7 +11,6 @@ from functools import cached_property
 from itertools import pairwise
 
 from warehouse_crawler.analysis.answers.binding.fits import INDIRECT
-from warehouse_crawler.analysis.answers.binding.fitting import PERCENTS
 from warehouse_crawler.analysis.answers.binding.matching import Match, Miss
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Unbound
@@ -140,7 +139,7 @@ def _with_ages_joined(matches: Iterable[Match], asked: Ages | None) -> Iterator[
         if match.fit.age != "part":
             yield match
             continue
-        if match.description.unit_kind in (*PERCENTS, "index"):
+        if match.description.unit_kind in ("points", "rate", "index"):
             continue
         ages = {pair: match.profile.member(*pair).ages for pair in match.description.pairs}
         rest = tuple(pair for pair, held in ages.items() if not held)

@@ -30,7 +30,9 @@ def freedoms(over: str) -> list[Freedom]:
         return [Freedom(periods=True)]
     members = Freedom(member=lambda member, profile: _heads(label_of(over), member, profile))
     kinds = kinds_in(over)
-    return [Freedom(areas=partial(_is_of, kinds)), members] if kinds else [members]
+    if kinds:
+        return [Freedom(areas=partial(_is_of, kinds)), members]
+    return [members, Freedom(member=partial(_is_unheaded, label_of(over)))]
 
 
 def frequency_named(over: str) -> str | None:
@@ -75,9 +77,15 @@ def over_members(chooser: Chooser) -> Line | Unbound:
     deeper = [replace(m, cost=m.cost + MARGIN * len(m.fit.unnamed[0].path)) for m in heads]
     tied = chooser.best(among=deeper)
     first = chooser.bound(tied)
-    if first.rivals:
-        return _ambiguous([first, *first.rivals])
-    group = groups[siblings(next(match for match in tied if match.cells == first.cells))]
+    own, *others = (
+        _members_of(chooser, groups[siblings(next(m for m in tied if m.cells == each.cells))])
+        for each in (first, *first.rivals)
+    )
+    rivals = tuple(each for each in others if isinstance(each, Line))
+    return replace(own, rivals=rivals) if isinstance(own, Line) else own
+
+
+def _members_of(chooser: Chooser, group: list[Match]) -> Line | Unbound:
     members = [chooser.plain(match, match.fit.unnamed[0].path[-1].text) for match in group]
     spans = sorted(ages for m in group if (ages := m.fit.unnamed[0].ages) and ages.high)
     overlap = any(a.high and a.high >= b.low for a, b in pairwise(spans))
@@ -167,14 +175,22 @@ def _is_of(kinds: frozenset[str], area: Area, profile: Profile) -> bool:
 def _heads(over: Label, member: Member, profile: Profile) -> bool:
     """Whether a word says what a member is. If no heading does, the title or a vague word may."""
     headings = (label_of(member.dimension), *member.path)
-    if not over.content or ("age" in over.ideas and member.ages):
+    if not over.content:
         return True
+    if "age" in over.ideas:
+        return bool(member.ages) and any(map(str.isdigit, member.path[-1].text))
     return any(
         word.meets(term)
         for word in over.content
         for label in (*headings, *([] if profile.is_headed(over) else [profile.title]))
         for term in label.terms
     )
+
+
+def _is_unheaded(over: Label, member: Member, profile: Profile) -> bool:
+    """Whether a member is of a list with no name, which any noun that heads no other may mean."""
+    is_bare = member.dimension in ("row", "column") and len(member.path) == 1
+    return is_bare and not (member.ages or "age" in over.ideas or profile.is_headed(over))
 
 
 def _area_of(match: Match) -> Area:

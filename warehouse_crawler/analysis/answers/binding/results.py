@@ -107,6 +107,7 @@ class Line:
     over: Over
     complete: bool = True  # whether none is missing, and none holds another
     assumed: tuple[str, ...] = ()
+    rivals: tuple[Line, ...] = ()  # they fit as well, so only a result that all give will do
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,7 @@ def _aggregate(plan: Plan, binder: Binder) -> Result:
         if plan.operation == "sum":
             return weighed(sums.figure, bound)
     line = _bound(binder.bind_each(plan.subjects[0], plan.over, plan.language))
+    _require_alone(line)
     found = weighed(lambda *bounds: operation(bounds, line.complete), *line.members)
     return replace(found, notes=(*line.assumed, *found.notes))
 
@@ -106,9 +107,19 @@ def _ordering(plan: Plan, binder: Binder) -> Result:
         found = orders.rank(plan, entries, _entry_of(own, entries))
     else:
         found = (orders.count if plan.operation == "count" else orders.extreme)(plan, entries)
+    for rival in line.rivals:
+        entries_of = [Entry(each.label, sums.figure(each)) for each in rival.members]
+        if plan.operation != "extreme" or not orders.extreme(plan, entries_of).agrees_with(found):
+            _require_alone(line)
     partial = not line.complete or len(entries) < len(line.members)
     notes = [f"only the {len(entries):,} {line.over} that have a figure"] * partial
     return replace(found, notes=(*line.assumed, *_country_of(line), *notes))
+
+
+def _require_alone(line: Line) -> None:
+    if line.rivals:
+        cells = (each.members[0].cell for each in (line, *line.rivals))
+        raise refusal("ambiguous", "", cells)
 
 
 def _country_of(line: Line) -> list[str]:
@@ -127,6 +138,8 @@ def _entries(plan: Plan, binder: Binder) -> tuple[Line, list[Entry]]:
         if torn := next((each for each in line.members if each.rivals), None):
             cells = (each.cell for each in (torn, *torn.rivals))
             raise refusal("ambiguous", f"Several figures fit {torn.label}.", cells)
+        if plan.of != "lookup":
+            _require_alone(line)
         return line
 
     single = plan.of == "lookup" or (plan.of == "share" and len(plan.subjects) == 1)
