@@ -67,10 +67,7 @@ class Fitter:
     def fit(self, description: Description) -> Fit:
         request, found = self.request, Fit()
         for pair in description.pairs:
-            if pair not in self._members:
-                member = self.profile.member(*pair)
-                self._members[pair] = Fit() if member.is_fixed else self._varying(member)
-            found.add(self._members[pair])
+            found.add(self._member(pair))
         own = found.met
         for member in (self.profile.member(*pair) for pair in description.pairs):
             if member.is_fixed:
@@ -102,6 +99,17 @@ class Fitter:
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
         return found
+
+    def is_passed_over(self, description: Description) -> bool:
+        """Whether it stands in a long list, and none of its entries there is asked for."""
+        listed = [pair for pair in description.pairs if pair[0] in self.profile.long_lists]
+        return bool(listed) and all(self._member(pair).unnamed for pair in listed)
+
+    def _member(self, pair: tuple[str, str]) -> Fit:
+        if pair not in self._members:
+            member = self.profile.member(*pair)
+            self._members[pair] = Fit() if member.is_fixed else self._varying(member)
+        return self._members[pair]
 
     def _settle(self, found: Fit) -> None:
         """Weigh the table's own setting. It stands against a bare subject, and is else assumed."""
@@ -324,6 +332,8 @@ class Fitter:
         request, kind = self.request, description.unit_kind
         unit = label_of(description.unit or "")
         found.met |= request.met_by(unit)
+        if any(is_topic(need.idea) for need in request.met_by(unit) & request.content):
+            found.cost += INDIRECT * len(self._unsaid(unit))  # it serves as the measure's name
         short = [label for label in found.labels if len(label.core) <= SHORT_MEASURE]
         is_relative = kind in PERCENTS or (
             kind in (None, "other") and any(label.ideas & PROPORTIONS for label in (*short, unit))

@@ -29,6 +29,7 @@ HEADING = "\x01"  # the same for the words of the title with which several measu
 NAMELESS = "\x02"
 STEP = " / "  # between a heading and what stands under it
 LONGEST_LABEL = 300  # characters; the rest is a note
+LONG_LIST = 300  # members
 LONGEST_CODE = 3  # capital letters
 FEWEST_TO_TELL = 3  # members; with no more, one dimension may follow another by chance
 UNTIDY = 1.1  # a few members, such as "Other", stand in several classes
@@ -213,8 +214,12 @@ class Profile:
                 found[pair].add(key % count)
         return found
 
+    @cached_property
+    def long_lists(self) -> frozenset[str]:
+        return frozenset(name for name, held in self._siblings.items() if len(held) > LONG_LIST)
+
     def is_one_row(self, pair: tuple[str, str]) -> bool:
-        """Whether a member of a long list has just one description."""
+        """Whether a member of a list has just one description."""
         siblings = self._siblings[pair[0]]
         return siblings[pair[1]] == 1 and len(siblings) > FEWEST_TO_TELL
 

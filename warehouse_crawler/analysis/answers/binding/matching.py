@@ -96,6 +96,9 @@ class Matcher:
             at = figures[order[start:end]]
             number, area = divmod(int(keys[order[start]]), len(wheres))
             description = profile.descriptions[number]
+            is_open = self.free.member or self.free.areas or wheres[area].is_named
+            if fits and not is_open and fitter.is_passed_over(description):
+                continue
             fit = fits[number] = fits.get(number) or fitter.fit(description)
             match = Match(profile, description, fit, fit.cost, fit.assumed)
             if judged := self._judged(match, wheres[area], Cell(table, int(at[-1]))):
