@@ -217,13 +217,14 @@ def test_search_gives_the_answer_with_its_cell_first_or_the_reason(opened):
     [
         ("Which country had the second highest number of births in 2020?", "Austria"),
         ("Which country had the 9th highest number of births in 2020?", None),
+        ("What share of households in Ireland were tenants or lodgers in 2021?", 39.8),
         ("Which fruit had the largest harvest in Cyprus in 2021?", "Plums"),
         ("What percentage of visitors to Latvia were aged under 35 in 2021?", 55),
         ("What was the population of Iceland in mid-2021?", 3620),
         ("How many deaths were there in Norway until June 2021?", None),
     ],
 )
-def test_places_in_an_order_and_points_in_time(opened, question, value):
+def test_orders_sums_and_points_in_time(opened, question, value):
     assert opened.ask(question)["value"] == value
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
 from warehouse_crawler.analysis.answers.operations import Result, evaluate
+from warehouse_crawler.analysis.answers.operations.sides import is_one_part
 from warehouse_crawler.analysis.series import SeriesColumn
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import shorten, squeeze, written
@@ -84,12 +85,14 @@ def _earlier(result: Result) -> str:
 def _chosen(plans: Sequence[Plan], binder: Binder) -> tuple[Plan, Result | Unbound]:
     refusals: list[tuple[Plan, Unbound]] = []
     for at, plan in enumerate(plans):
-        found = evaluate(plan, binder)
+        found, later = evaluate(plan, binder), plans[at + 1 :]
+        if isinstance(found, Result) and any(is_one_part(found, x, binder) for x in later):
+            continue
         if isinstance(found, Result) and found.rivals:
             cells = (bound.cell for each in (found, *found.rivals) for bound in each.operands)
             found = Unbound("ambiguous", nearest=tuple(dict.fromkeys(cells)))
         if isinstance(found, Result):
-            return _published(found, plans[at + 1 :], binder) or (plan, found)
+            return _published(found, later, binder) or (plan, found)
         if found.reason == "ambiguous" and len(found.nearest) > 1:
             # A less likely reading must not choose among figures that fit the likelier one.
             return plan, found

@@ -6,14 +6,11 @@ import re
 from dataclasses import replace
 
 from warehouse_crawler.language.asking.bounds import Direction
-from warehouse_crawler.language.asking.drafts import Draft, spoken_codes
 from warehouse_crawler.language.asking.subjects import BY_PERCENT, SCALE, THE, Question
 from warehouse_crawler.language.asking.whens import ends_of
-from warehouse_crawler.language.ideas import ideas_in
 from warehouse_crawler.language.plans import Plan, When
 
 MOVED = r"(?P<up><rose>|<rose_particle>(?=\W*$))|(?P<down><fell>|<fell_particle>(?=\W*$))|<changed>"
-_OPERATOR = "<rose>|<fell>|<changed>|<difference>"
 HOW = rf"(?:<how> )?(?:<how_many>(?: {SCALE})?|<how_much>)|^\W*+(?!<how_much>|<how_many>)<how>"
 IN_POINTS = "(?:<preposition> )?<points>"
 _IN_PERCENT = (
@@ -28,17 +25,6 @@ def movement_in(question: Question) -> re.Match[str] | None:
     return min(
         found, key=lambda x: bool(question.draft[slice(*x.span())].find("<growth>")), default=None
     )
-
-
-def unmet_operator(words: str, code: str, labels: str) -> str | None:
-    """Return a word for a change or a gap, if the labels of a figure have none in any language."""
-    draft = Draft.of(words, code).without("<not_moved>")
-    found = draft.find(_OPERATOR)
-    if not found or any(Draft.of(labels, each).find(_OPERATOR) for each in spoken_codes()):
-        return None
-    word = draft.text[slice(*found.span())]
-    said = {"change"}.union(*(term.ideas for term in ideas_in(word)))
-    return None if any(term.ideas & said for term in ideas_in(labels)) else word
 
 
 def _ends(question: Question) -> tuple[When | None, When | None] | None:

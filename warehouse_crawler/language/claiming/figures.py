@@ -30,8 +30,8 @@ def levels(clause: Clause, times: Times) -> Iterator[Reading]:
     subject = Subject(draft.words, times.now, _unit_kind(clause))
     negative = bool(draft.find("<claims.deficit>")) and quantity.value > 0
     if clause.role == "level" and times.then and draft.find("<together>"):
-        whole = replace(subject, words=draft.without("<together>").words)
-        parts = tuple(replace(whole, when=each.when) for each in clause.dated)
+        added = replace(subject, words=draft.without("<together>").words)
+        parts = tuple(replace(added, when=each.when) for each in clause.dated)
         if len(parts) > 1 and clause.dated[-1].role == "and":
             yield (Assertion(Plan("sum", parts, draft.code), quantity),)
             return

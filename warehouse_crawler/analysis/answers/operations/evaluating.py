@@ -24,7 +24,7 @@ from warehouse_crawler.analysis.answers.operations.units import RELATIVE
 from warehouse_crawler.analysis.answers.operations.weighing import judged, weighed
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas import area_of, parents
-from warehouse_crawler.language.asking.changes import unmet_operator
+from warehouse_crawler.language.asking.operators import unmet_operator
 from warehouse_crawler.language.asking.whens import ends_of
 from warehouse_crawler.language.ideas import ideas_in, is_total
 from warehouse_crawler.language.plans import Plan, Subject, When
@@ -53,7 +53,7 @@ def _lookup(plan: Plan, binder: Binder) -> Result:
     if cell.unit_kind in RELATIVE:
         labels.append(Profile.of(cell.table).title.text)
     if word := unmet_operator(plan.subjects[0].words, plan.language, "; ".join(labels)):
-        detail = f'The nearest figure is a level, which does not answer for "{word}".'
+        detail = f'The nearest figure does not answer for "{word}".'
         raise RefusalError(Unbound("no-subject", (word,), (cell,), detail))
     return found if plan.threshold is None else judged(plan, found)
 

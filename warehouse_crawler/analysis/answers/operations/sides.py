@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Cell, Unbound
 from warehouse_crawler.analysis.answers.binding.labels import STEP
+from warehouse_crawler.analysis.answers.operations.results import Result, facets, shared_facets
 from warehouse_crawler.language.areas import areas_in
+from warehouse_crawler.language.asking.operators import is_list
 from warehouse_crawler.language.ideas import Term, ideas_in
-from warehouse_crawler.language.plans import Subject
+from warehouse_crawler.language.plans import Plan, Subject
 from warehouse_crawler.language.vocabulary import language_of
 
 Pair = tuple[Bound, Bound]
@@ -36,6 +38,17 @@ def bind_sides(binder: Binder, a: Subject, b: Subject, language: str) -> Pair | 
     return next(iter(pairs.values()), None) or Unbound(
         "no-subject", tuple(b.words.split()), first.cells[:1]
     )
+
+
+def is_one_part(found: Result, added: Plan, binder: Binder) -> bool:
+    """Whether a figure that was found for "A and B" is only that of A, or of B."""
+    if added.operation != "sum" or len(added.subjects) < 2 or len(found.cells) > 1:
+        return False
+    pair = bind_sides(binder, added.subjects[0], added.subjects[-1], added.language)
+    if isinstance(pair, Unbound) or found.cells not in (pair[0].cells, pair[1].cells):
+        return False
+    shared = shared_facets(each.cell for each in pair)
+    return not any(is_list(each) for each in facets(found.cells[0]) if each not in shared)
 
 
 def _without_each_name(bound: Bound) -> Iterator[str]:
