@@ -74,6 +74,7 @@ def bind(binder, text, language="en"):
         ("earnings of nurses in Greece in 2020 in real terms", "en", 985),
         ("arrests logged for burglary in Ireland in 2020", "en", 220),
         ("population of Iceland at the census in 2021", "en", 3670),
+        ("police recorded arrests in Ireland in 2020", "en", 682),
         ("price of diesel in Malta in 2021", "en", 1.21),
     ],
 )
@@ -91,6 +92,7 @@ def test_everyday_words_find_their_figure(binder, text, language, amount):
         ("robbery arrests in Ireland in 2020", "no-subject"),
         ("arrests for attempted burglary in Ireland in 2020", "no-subject"),
         ("arrests for burglary quashed in Ireland in 2020", "no-subject"),
+        ("police suicides recorded in Norway in 2020", "no-subject"),
         ("deaths in Norway in 2020", "no-subject"),
         ("employment rate in France in 2021", "no-subject"),
         ("people aged 70 and over in Iceland in 2021", "no-subject"),

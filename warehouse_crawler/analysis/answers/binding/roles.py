@@ -15,18 +15,12 @@ SOURCES = frozenset({"census"})
 AGENTS = frozenset({"police"})  # a setting only where they report something
 EVERYONE = frozenset({"adult", "person", "other"})
 NOUNS_IN_CAPITALS = ("de",)
-NEAR = 12  # characters between a verb and its subject: an article, or what is left of a date
 
 
 def role_of(term: Term, terms: Sequence[Term], language: Language) -> Role:
     """Return the role of one of a subject's terms."""
     if term.ideas:
-        reports = any(
-            other.weight == "light" and not other.ideas and is_verbal(other.text, language)
-            for other in terms
-            if max(other.start - term.end, term.start - other.end) <= NEAR
-        )
-        if term.ideas <= SOURCES or (reports and term.ideas <= AGENTS):
+        if term.ideas <= SOURCES or (term.ideas <= AGENTS and _reports(term, terms)):
             return "setting"
         if is_verbal(term.text, language) and not any(map(is_flow, term.ideas)):
             return "verb"
@@ -35,3 +29,17 @@ def role_of(term: Term, terms: Sequence[Term], language: Language) -> Role:
         return "verb" if is_verbal(term.text, language) else "word"
     is_telling = term.start > 0 and not any(code in NOUNS_IN_CAPITALS for code in language.codes)
     return "name" if is_telling and term.text.istitle() else "word"
+
+
+def _reports(term: Term, terms: Sequence[Term]) -> bool:
+    """Whether a word is the agent: "police recorded thefts", or "thefts recorded by police"."""
+    at = terms.index(term)
+    before, after = terms[:at], terms[at + 1 :]
+    if not any(each.weight == "content" for each in before):
+        return bool(after) and _is_filler(after[0])
+    narrows = bool(after) and after[0].weight == "content" and after[0].start == term.end + 1
+    return _is_filler(before[-1]) and not narrows
+
+
+def _is_filler(term: Term) -> bool:
+    return term.weight == "light" and not term.ideas
