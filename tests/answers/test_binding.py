@@ -162,3 +162,8 @@ def test_days_make_up_a_span_only_if_none_is_missing():
         assert timing.choose(periods, asked, "2030").complete
         periods.pop(chance.randrange(len(periods)))
         assert not timing.choose(periods, asked, "2030").complete
+
+
+def test_a_line_of_areas_takes_in_every_footnote(binder):
+    line = binder.bind_each(read_subject("forest area in 2021", "en"), "country")
+    assert sorted(member.amount for member in line.members) == [124, 206, 244, 342, 949]

@@ -40,6 +40,7 @@ class Fit:
     assumed: tuple[str, ...] = ()
     age: Literal["", "same", "part"] = ""
     unnamed: tuple[Member, ...] = ()  # members that are neither asked for nor totals
+    implied: tuple[Member, ...] = ()  # members that follow from the rest, and need no naming
     missing: frozenset[Need] = frozenset()
     elsewhere: frozenset[Need] = frozenset()  # what other members name outright
     slack: int = 0

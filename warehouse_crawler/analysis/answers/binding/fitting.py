@@ -75,6 +75,7 @@ class Fitter:
                     self._constants[member, own] = self._constant(member, own)
                 found.add(self._constants[member, own])
         implied = [member for member in found.unnamed if self._is_implied(member, description)]
+        found.implied = tuple(implied)
         found.unnamed = tuple(member for member in found.unnamed if member not in implied)
         found.assumed += tuple(member.text for member in implied if not member.path[-1].is_code)
         self._unit(description, found)
@@ -238,7 +239,7 @@ class Fitter:
         for a, b in pairwise(label.core):
             link = label.text[a.end : b.start].strip()
             is_listed = ANY.pattern(_LISTING).search(plain(link))
-            narrows = any(map(is_topic, a.ideas)) if a.ideas else not link
+            narrows = any(map(is_topic, a.ideas)) if a.ideas else not link and a.text[-1].isalpha()
             if a in unsaid and self.request.asks(b) and narrows and not is_listed:
                 return (a.text,)
         return ()

@@ -41,10 +41,10 @@ def frequency_named(over: str) -> str | None:
 
 def over_areas(chooser: Chooser) -> Line | Unbound:
     tied = chooser.best()
-    sizes = Counter((match.profile, match.description) for match in tied)
-    first = max(tied, key=lambda match: sizes[match.profile, match.description])
+    sizes = Counter((match.profile, match.essence) for match in tied)
+    first = max(tied, key=lambda match: sizes[match.profile, match.essence])
     when = first.cells[0].when
-    alike = (m for m in chooser.matches if m.description == first.description)
+    alike = (m for m in chooser.matches if m.essence == first.essence)
     groups = _grouped((m for m in alike if m.cells[0].when == when), lambda m: _area_of(m).id)
     own = chooser.bound([match for match in tied if _area_of(match) == _area_of(first)])
     if own.rivals:

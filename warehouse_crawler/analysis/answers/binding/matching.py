@@ -42,6 +42,13 @@ class Match:
     complete: bool = True
     excused: int = 0
 
+    @property
+    def essence(self) -> Description:
+        """The description without its implied members, which may differ from area to area."""
+        implied = {member.dimension for member in self.fit.implied}
+        pairs = tuple(pair for pair in self.description.pairs if pair[0] not in implied)
+        return self.description._replace(pairs=pairs)
+
 
 class Miss(NamedTuple):
     """A figure that does not fit. Of two, the one that sorts first came nearer."""
