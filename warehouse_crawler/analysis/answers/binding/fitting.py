@@ -190,6 +190,10 @@ class Fitter:
         is_alone = is_alone and not self.profile.is_repeated(member)
         for label in path:  # a row that its own name picks out needs no word for its heading's sex
             found.add(self._qualifiers(label, SEXES if is_alone else frozenset()))
+        # A mark such as "a" may look like a stop word, and is no total.
+        is_mark = len(member.text) == 1 and not found.met
+        if is_mark and self.profile.follows(member.dimension, frozenset(), by_area=True):
+            return Fit(unnamed=(member,), labels=path)
         telling = [label for label in path if self._tells(label)]
         found.age = self._age_of(member)
         if found.age:
