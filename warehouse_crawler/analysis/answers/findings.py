@@ -74,7 +74,7 @@ def _unsettled(reason: str, results: list[Result]) -> Finding:
 def _weighed(claim: Assertion, results: list[Result]) -> Finding:
     findings = [_finding(claim, each) for each in results]
     findings = [each for each in findings if each.reason != "other-unit"] or findings[:1]
-    first, amount = findings[0], claim.quantity and Amount(**vars(claim.quantity))
+    first, amount = findings[0], Amount(**vars(claim.quantity)) if claim.quantity else None
     agreeing = [each for each in findings if each.verdict == SUPPORTED]
     may_choose = amount and not amount.is_open and amount.digits >= TELLING_DIGITS
     if agreeing and (may_choose or len(agreeing) == len(findings)):
