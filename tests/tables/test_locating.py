@@ -242,8 +242,9 @@ def test_names_that_include_the_capitals_of_their_provinces_are_towns():
     assert areas(found)[:2] == ["ES/sevilla", "ES/villasev-alto"]
 
 
-def test_mere_names_under_a_province_do_not_stand_for_it():
-    found = records("Provincia,Nombre", under_provinces("Olmeda", "Pinar", "Robledo"))
+@pytest.mark.parametrize("heading", ["Nombre", "Ente local"])
+def test_unknown_names_under_a_province_do_not_stand_for_it(heading):
+    found = records(f"Provincia,{heading}", under_provinces("Olmeda", "Pinar", "Robledo"))
     assert set(areas(found)) == {None}
 
 

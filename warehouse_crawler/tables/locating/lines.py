@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.language import ANY
 from warehouse_crawler.language.areas import Area
-from warehouse_crawler.language.areas.names import heads_places, is_word, key_of
+from warehouse_crawler.language.areas.names import heads_places, key_of
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.paths import Line, Trail, follow
@@ -49,7 +49,7 @@ def choose(columns: Columns, around: Around) -> Choice:
     sizes = {name: len(each) for name, each in members.items() if len(each)}
     codes = [name for name in sizes if _are_codes(members[name][:_SAMPLED].to_pylist())]
     found: dict[Line, list[Area]] = {}
-    unknown: list[str] = []  # headed as places, of which none is known
+    unknown: list[str] = []  # headed as places or held by them, of which none is known
     for name in sorted(sizes, key=lambda name: (name in codes, sizes[name])):
         if any(name == line.codes for line in found):
             continue
@@ -64,8 +64,7 @@ def choose(columns: Columns, around: Around) -> Choice:
         else:
             if around.are_small(name, members[name][:_SAMPLED].to_pylist()):
                 return Choice(is_unsure=True)
-            is_mere_name = holders and is_word("fillers", name)
-            if sizes[name] > 1 and (around.is_level(name) or heads_places(name) or is_mere_name):
+            if sizes[name] > 1 and (around.is_level(name) or heads_places(name) or holders):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(list(lines), 2):
