@@ -118,8 +118,8 @@ class Fitter:
         topics = frozenset(need for need in found.met if is_topic(need.idea) or not need.idea)
         if self._words(topics) < SPECIFIC:
             found.gaps = setting[:1]
-        elif setting:
-            found.cost += PARTLY
+        elif setting:  # a stray word of a title is too little to choose between two tables
+            found.cost += PARTLY if found.setting else FAINT
             found.assumed += (f'the table\'s "{setting[0]}"',)
 
     def _variant(self, found: Fit) -> None:
