@@ -36,6 +36,13 @@ TABLES = {
     "wages": ("Earnings of nurses in public hospitals in Greece (EUR)",
               ["Year", "Current prices", "Constant prices"], [2019, 900, 990], [2020, 930, 985],
               [2021, 970, 995]),
+    "ports": ("Cargo by harbour in Peru (tonnes)", ["Harbour", "CY 18 Cargo", "CY 19 Cargo"],
+              ["Admiral Tomas Quill Terminal", 31, 37], ["Saltmarsh Quay", 12, 14],
+              ["Heron Wharf", 5, 6]),
+    "rents": ("Quarterly ZORB Rent Index in Croatia", ["Year", "Flats (SA)", "Flats (NSA)"],
+              [2019, 101, 103], [2020, 104, 107], [2021, 109, 111]),
+    "literacy": ("Illiterate population of Canada by province (%)", ["Province", 2020, 2021],
+                 ["Ontario", 1.1, 1.2], ["Quebec", 1.4, 1.3], ["Alberta", 0.9, 0.8]),
     "exports": ("Exports of Chile", ["Year", "Exports"], [2019, 70], [2020, 74], [2021, 94]),
     "trade": ("Exports of Chile", ["Year", "Exports"], [2019, 310], [2020, 125], [2021, 588]),
 }  # fmt: skip
@@ -75,6 +82,9 @@ def bind(binder, text, language="en"):
         ("arrests logged for burglary in Ireland in 2020", "en", 220),
         ("population of Iceland at the census in 2021", "en", 3670),
         ("police recorded arrests in Ireland in 2020", "en", 682),
+        ("Geburten Dänemarks 2020", "de", 600),
+        ("cargo at Quill in 2018", "en", 31),
+        ("seasonally adjusted rent index for flats in Croatia in 2020", "en", 104),
         ("price of diesel in Malta in 2021", "en", 1.21),
     ],
 )
@@ -100,6 +110,7 @@ def test_everyday_words_find_their_figure(binder, text, language, amount):
         ("births in 2020", "other-place"),
         ("births in Austria in 2018", "other-period"),
         ("births in Austria in March 2020", "other-period"),
+        ("cargo at Quill in 2020", "other-period"),
         ("", "no-subject"),
     ],
 )
@@ -112,6 +123,11 @@ def test_a_near_subject_is_not_bound(binder, text, reason):
 def test_a_rate_is_no_count(binder):
     found = binder.bind(Subject("unemployed in France", unit_kind="count"))
     assert (found.reason, found.nearest[0].unit_kind) == ("other-unit", "percent")
+
+
+def test_an_areas_share_of_its_country_is_no_published_percentage(binder):
+    found = binder.bind(Subject("Canada's illiterate population in Quebec", unit_kind="percent"))
+    assert found.reason == "other-unit"
 
 
 def test_what_is_assumed_is_said(binder):

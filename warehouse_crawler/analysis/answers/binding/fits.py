@@ -41,6 +41,7 @@ class Fit:
     age: Literal["", "same", "part"] = ""
     unnamed: tuple[Member, ...] = ()  # members that are neither asked for nor totals
     implied: tuple[Member, ...] = ()  # members that follow from the rest, and need no naming
+    defaults: tuple[Member, ...] = ()  # unnamed members that may be taken if all words are found
     missing: frozenset[Need] = frozenset()
     elsewhere: frozenset[Need] = frozenset()  # what other members name outright
     slack: int = 0

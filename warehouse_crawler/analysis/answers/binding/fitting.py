@@ -78,6 +78,7 @@ class Fitter:
         found.implied = tuple(implied)
         found.unnamed = tuple(member for member in found.unnamed if member not in implied)
         found.assumed += tuple(member.text for member in implied if not member.path[-1].is_code)
+        found.defaults = tuple(m for m in found.unnamed if self._is_default(m, description))
         self._unit(description, found)
         self._variant(found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
@@ -174,6 +175,16 @@ class Fitter:
         # A name that only one area has may be a thing of its own, such as its largest town.
         return member.path[-1].is_code or profile.is_shared(member)
 
+    def _is_default(self, member: Member, description: Description) -> bool:
+        """Whether it is the area's one thing of the kind asked for, or what the table is about."""
+        profile, name = self.profile, member.dimension
+        if member.ages or self._named(name) - self._common:
+            return False
+        if name not in UNNAMED and self.request.met_by(label_of(name)) & self.request.content:
+            settled = frozenset(p[0] for p in description.pairs if not self._members[p].unnamed)
+            return len(profile.table.area.values) > 1 and profile.follows(name, settled, True)
+        return name in UNNAMED and profile.is_principal(member)
+
     def _met(self, *labels: Label) -> frozenset[Need]:
         return frozenset().union(*map(self.request.met_by, labels))
 
@@ -221,7 +232,8 @@ class Fitter:
             found.cost += FAINT
         elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):
             found.cost += PARTLY + TRACE * len(unsaid)
-            found.gaps += self._narrowing(leaf, unsaid)
+            words = self._narrowing(leaf, unsaid)
+            found.gaps += tuple(term.text for term in words if self._sets_apart(term, leaf))
             found.is_partly = True
         elif path[-1].is_total or (leaf.opens_total and request.met_by(leaf) & request.content):
             # "Sex / Total" is a total. "Couples / Total" and "Total sheep and lambs" are less so.
@@ -238,15 +250,22 @@ class Fitter:
         says_more = any(not term.ideas or not term.ideas <= kinds for term in terms)
         return says_more and not label.is_total
 
-    def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[str, ...]:
+    def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[Term, ...]:
         """Return an unsaid word that leads to a said one: "violent" crime, "interest" on debt."""
         for a, b in pairwise(label.core):
             link = label.text[a.end : b.start].strip()
             is_listed = ANY.pattern(_LISTING).search(plain(link))
             narrows = any(map(is_topic, a.ideas)) if a.ideas else not link and a.text[-1].isalpha()
+            if a.ideas == {"population"} and b.text.islower() and not link:
+                continue  # those who are counted, and then what is said of them
             if a in unsaid and self.request.asks(b) and narrows and not is_listed:
-                return (a.text,)
+                return (a,)
         return ()
+
+    def _sets_apart(self, term: Term, label: Label) -> bool:
+        """An unknown word does not if the title has it too, or if it is inside a proper name."""
+        is_in_name = term != label.core[0] and all(each.text[0].isupper() for each in label.core)
+        return bool(term.ideas) or not (is_in_name or term.key in self.profile.title.stems)
 
     def _named(self, name: str) -> frozenset[Need]:
         """Return the needs that some member of a dimension stands for outright."""
@@ -285,8 +304,12 @@ class Fitter:
             elif not is_needed:  # murders are not arrests for murder
                 flows = any(map(is_flow, label.ideas & request.ideas))
                 topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
-            narrowing = self._narrowing(label, unsaid) if is_needed else ()
-            found.gaps = found.gaps or narrowing
+            for term in self._narrowing(label, unsaid) if is_needed else ():
+                if term.ideas:
+                    found.gaps = found.gaps or (term.text,)
+                else:  # an unknown word only yields to a table that lacks it
+                    found.cost += PARTLY
+                    found.assumed += (f'the table\'s "{term.text}"',)
             words = tuple(term.text for term in topics[:1])
             if is_needed and member.dimension in (MEASURE, HEADING, SUBTITLE):
                 found.setting += words
@@ -356,7 +379,7 @@ class Fitter:
         if request.unit_kind in PERCENTS:
             titled = any(label.ideas & PROPORTIONS for label in (*found.labels, self.profile.title))
             is_likely = kind in (None, "other") and titled and self.profile.is_small
-            found.other_unit = not (is_relative or is_likely)
+            found.other_unit = request.is_share_of_place or not (is_relative or is_likely)
         elif request.unit_kind in ("count", "currency"):
             others = ("count", "index") if request.unit_kind == "currency" else ("index",)
             found.other_unit = is_relative or kind in others

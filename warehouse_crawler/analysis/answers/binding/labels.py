@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -38,11 +39,17 @@ WHOLE = 100  # percent
 MOST_IN_UNION = 12  # members; a longer list is not of a whole and its few parts
 _WORD = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"[A-Z]+[\d._][A-Z\d._]+")
+_BROKEN = re.compile(r"[^\W\d_]+(?:-\s?[^\W\d_A-Z]+)+")  # perhaps at the end of a line
+_ACRONYM = re.compile(r"\b[A-Z]{3,}\b|(?<=\()[A-Z]{2}(?=\))")  # two bare letters may be any code
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
 def words_in(text: str) -> frozenset[str]:
     return frozenset(map(key_of, _WORD.findall(text.lower())))
+
+
+def _marks_year(word: str) -> bool:
+    return len(word) == 2 and word.isupper() and is_period(f"{word} 2000")
 
 
 class Label:
@@ -55,11 +62,19 @@ class Label:
         self.ideas = frozenset(idea for term in self.terms for idea in term.ideas)
         self.words = words_in(text)
         self.stems = frozenset(map(root_of, self.words)) | {term.key for term in self.terms}
+        mended = ("".join(_WORD.findall(word)) for word in _BROKEN.findall(text))
+        self.stems |= {term.key for word in mended for term in ideas_in(word)}
+        self.acronyms = frozenset(map(str.lower, _ACRONYM.findall(text)))
         self.unlisted = frozenset(term.key for term in self.terms if not term.ideas)
         self.is_total = is_total(text)
         is_blank = bool(_CODE.fullmatch(text)) or is_period(text)
         content = (t for t in self.terms if t.weight == "content" and not is_year(t.text))
         self.content = [] if is_blank else list(content)
+        self.years = set(filter(is_year, self.words))
+        for mark, year in pairwise(self.terms):  # "FY 19"
+            if len(year.text) == 2 and year.text.isdecimal() and _marks_year(mark.text):
+                self.years.add(str(datetime.strptime(year.text, "%y").year))
+                self.content = [term for term in self.content if term not in (mark, year)]
 
     @cached_property
     def core(self) -> list[Term]:
@@ -163,6 +178,7 @@ class Profile:
             *(label_of(spaced_name(n)) for n in names if n),
         ]
         self._follows: dict[tuple[str, frozenset[str], bool], bool] = {}
+        self._principals: dict[str, set[tuple[str, ...]]] = {}
         self._members: dict[tuple[str, str], Member] = {}
         self._siblings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for description in self.descriptions:
@@ -178,7 +194,8 @@ class Profile:
     def member(self, name: str, text: str) -> Member:
         if (name, text) not in self._members:
             said = self.table.label("" if name == MEASURE else name, text) or text
-            path = tuple(map(label_of, said.split(STEP)))
+            spelt = _ACRONYM.sub(self._spelt_out, said) if name in (MEASURE, "column") else said
+            path = tuple(map(label_of, spelt.split(STEP)))
             is_fixed = name == HEADING or self._siblings[name][text] == len(self.descriptions)
             is_union, ages = self._is_union(name, text), self._ages(name, path)
             self._members[name, text] = Member(name, text, said, path, is_fixed, is_union, ages)
@@ -263,6 +280,21 @@ class Profile:
 
     def members(self, name: str) -> list[str]:
         return list(self._siblings[name])
+
+    def is_principal(self, member: Member) -> bool:
+        """Whether a member alone, among its siblings, says no more than the title does."""
+        if member.dimension not in self._principals:
+            paths = (self.member(member.dimension, t).path for t in self.members(member.dimension))
+            cores = (tuple(term.key for label in path for term in label.core) for path in paths)
+            titled = {core for core in cores if self.title.stems.issuperset(core)}
+            self._principals[member.dimension] = titled
+        own = tuple(term.key for label in member.path for term in label.core)
+        return self._principals[member.dimension] == {own}
+
+    def _spelt_out(self, acronym: re.Match[str]) -> str:
+        """An acronym means what its own table's title spells, whatever it means elsewhere."""
+        terms = self.title.spelt_by(acronym[0].lower()) if acronym[0][2:] else []
+        return self.title.text[terms[0].start : terms[-1].end] if terms else acronym[0]
 
     def is_headed(self, word: Label) -> bool:
         """Whether one of the dimensions has this word in its name."""

@@ -10,7 +10,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from warehouse_crawler.analysis.answers.binding import timing
-from warehouse_crawler.analysis.answers.binding.fits import FAINT, GAP, INDIRECT, Fit, excuses
+from warehouse_crawler.analysis.answers.binding.fits import (
+    FAINT,
+    GAP,
+    INDIRECT,
+    PARTLY,
+    Fit,
+    excuses,
+)
 from warehouse_crawler.analysis.answers.binding.fitting import Fitter
 from warehouse_crawler.analysis.answers.binding.labels import Description, Member, Profile, words_in
 from warehouse_crawler.analysis.answers.binding.places import Place
@@ -138,6 +145,9 @@ class Matcher:
             if len(unnamed) != 1 or not self.free.member(fit.unnamed[0], match.profile):
                 return None
             unnamed = []
+        elif unnamed and not missing and fit.defaults == fit.unnamed:
+            fit = replace(fit, cost=fit.cost + PARTLY)
+            match, unnamed = replace(match, assumed=(*match.assumed, *unnamed)), []
         astray = [] if len(missing) > len(fit.met) else self._astray(where, match, area)
         # A figure with no area is about the country that the figures around it are about.
         home = self._home(match.profile) if astray and area is None else None
@@ -233,7 +243,9 @@ class Matcher:
         """Whether the words around an undated figure name the years asked for."""
         years = set(filter(is_year, words_in(self.when.text if self.when else "")))
         is_plain = self.when is not None and self.when.grain in ("year", "span", None)
-        dated = (set(filter(is_year, e.words)) for e in (*match.fit.labels, match.profile.title))
+        dated = [label.years for label in match.fit.labels if label.years] or [
+            match.profile.title.years
+        ]
         # The one year in a sheet's or file's name, or in the notes, dates what says none itself.
         notes = " ".join(note["text"] for note in match.profile.table.relation.notes)
         around = (*(label.words for label in reversed(match.profile.around)), words_in(notes))

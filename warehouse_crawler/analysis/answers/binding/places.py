@@ -16,6 +16,7 @@ from warehouse_crawler.language.ideas import Term, ideas_in
 from warehouse_crawler.language.vocabulary import Language
 
 LONGEST_NAME = 6  # words
+BARE_GENITIVES = frozenset({"de"})
 _WORD = re.compile(r"[^\W_]+")
 _NAMED = "SELECT id, kind FROM areas WHERE folded = ?"
 _REGION = re.compile(r", ([A-Z]{2,3})\b")  # its code, as in "Cook County, IL"
@@ -61,7 +62,7 @@ def places_in(text: str, language: Language, db: sqlite3.Connection) -> list[Pla
             tuple(area.id for area in each.areas),
             each.adjective,
         )
-        for each in areas.areas_in(text, language)
+        for each in (*_genitives(text, language), *areas.areas_in(text, language))
     }
     for place in _held(text, db):
         known = found.get((place.start, place.end))
@@ -78,6 +79,14 @@ def place_given(name: str, language: Language, db: sqlite3.Connection) -> Place:
     """Return the place that a program gave by its id or its name."""
     ids = [id for place in places_in(name, language, db) if place.text == name for id in place.ids]
     return Place(0, 0, name, tuple(ids) or (name,))
+
+
+def _genitives(text: str, language: Language) -> Iterator[areas.Mention]:
+    """Yield the places whose names take an "s" with no apostrophe: "Bayerns"."""
+    for word in _WORD.finditer(text) if BARE_GENITIVES.intersection(language.codes) else ():
+        if word[0].istitle() and word[0].endswith("s") and not _is_everyday(word[0]):
+            for each in areas.areas_in(word[0][:-1], language):
+                yield areas.Mention(*word.span(), each.areas, each.adjective)
 
 
 def _held(text: str, db: sqlite3.Connection) -> Iterator[Place]:

@@ -58,8 +58,16 @@ class Need:
         is_one = letters.isupper() and letters.isalpha() and len(letters) >= SHORTEST_ACRONYM
         return letters.lower() if is_one else ""
 
+    @cached_property
+    def initials(self) -> str:
+        """The letters by which a table may write a set phrase."""
+        words = self.term.text.lower().split()
+        return "".join(word[0] for word in words) if len(words) >= SHORTEST_ACRONYM else ""
+
     def is_in(self, label: Label) -> bool:
         if self.acronym and not self.idea and label.spelt_by(self.acronym):
+            return True
+        if self.initials in label.acronyms:
             return True
         if not self.idea:
             return self.term.key in label.stems or not self.forms.isdisjoint(label.stems)
@@ -101,6 +109,16 @@ class Request:
             self.unit_kind = "rate"
         self._akin: dict[Label, frozenset[Need]] = {}
         self._met: dict[Label, frozenset[Need]] = {}
+
+    @cached_property
+    def is_share_of_place(self) -> bool:
+        """Whether it asks how much of one area's figure is in another, which must be computed."""
+        if self.subject.unit_kind != "percent" or len(self.places) < 2:
+            return False
+        outer, inner = self.places[0], self.places[-1]
+        is_apart = any(outer.end <= term.start < inner.start for term in self.terms)
+        is_last = all(term.start < inner.start for term in self.terms)
+        return is_apart and is_last and any(map(outer.holds, inner.ids))
 
     def met_by(self, label: Label) -> frozenset[Need]:
         if label not in self._met:
