@@ -14,6 +14,7 @@ Fit = Literal["same", "unstated", "other"]
 
 # A round number may be this far off: 100,000 does not stand for 140,000.
 ROUND, HEDGED = 0.05, 0.10
+COARSE = 0.2  # nor does "a million" stand for all that rounds to it
 ABOUT = 0.03  # and "about" allows this much, however many digits follow
 TRUNCATED = 0.015  # a writer may cut digits off in place of rounding
 UNDERSTATED = 1.2  # what has grown 2.4 times is still said to have doubled
@@ -36,14 +37,21 @@ class Amount(Quantity):
     def is_open(self) -> bool:
         return self.bound in ("more-than", "less-than")
 
+    @property
+    def width(self) -> float:
+        """The range that agrees with it, as a share of its size: about the odds of a chance hit."""
+        return 2 * self._slack() / abs(self.value) if self.value else math.inf
+
     def _slack(self) -> float:
         whole = round(abs(self.value) / self.step)
         zeros = len(str(whole)) - len(str(whole).rstrip("0")) if whole else 0
         size, rounded = abs(self.value), self.step * 10**zeros / 2
+        is_scaled = self.step > 1 and not self.percent
+        half = min(self.step / 2, COARSE * size) if is_scaled else self.step / 2
         if self.bound in ("about", "nearly"):
-            return max(self.step / 2, min(rounded, HEDGED * size), ABOUT * size)
+            return max(half, min(rounded, HEDGED * size), ABOUT * size)
         exact = self.percent or size < _EXACT_BELOW  # the zero of "40%" is a digit like any other
-        return max(self.step / 2, 0 if exact else min(rounded, ROUND * size))
+        return max(half, 0 if exact else min(rounded, ROUND * size))
 
     def admits(self, value: float, step: float = 0) -> bool:
         """*step* is what the last digit of the table's own figure is worth.

@@ -10,8 +10,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 
-from warehouse_crawler.analysis.answers.amounts import Amount
+from warehouse_crawler.analysis.answers.amounts import SAME_SIZE, Amount
 from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
+from warehouse_crawler.analysis.answers.nearby import NearBinder
 from warehouse_crawler.analysis.answers.operations import Result, evaluate
 from warehouse_crawler.analysis.answers.operations.sums import figure
 from warehouse_crawler.analysis.revisions import revisions_of
@@ -28,6 +29,8 @@ SUPPORTED, CONTRADICTED, NO_EVIDENCE = "supported", "contradicted", "no-evidence
 ALIKE = 0.05  # it matters little which was meant of two figures that are this close
 TELLING_DIGITS = 2  # with fewer, a number agrees with one of several figures by chance
 RECORD_PERIODS = 10  # the highest of a shorter series is no record
+CHANCE = 0.1  # the most that the widths of a number may add up to, over the near figures tried
+_ORDERS = ("extreme", "rank", "count")
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,28 @@ def judge(claim: Assertion, binder: Binder) -> Finding:
     if finding.verdict == SUPPORTED:
         return replace(finding, verdict=CONTRADICTED, reason="differs")
     return replace(finding, verdict=SUPPORTED, reason="agrees")
+
+
+def judge_nearby(claim: Assertion, binder: NearBinder) -> Finding:
+    """Return what the nearest figures say of an amount that no figure's words settle."""
+    amount, none = claim.quantity and Amount(**vars(claim.quantity)), _unsettled("no-subject", [])
+    if not amount or amount.is_open or claim.negated or claim.plan.operation in _ORDERS:
+        return none
+    found = evaluate(claim.plan, binder)
+    if isinstance(found, Unbound):
+        return none
+    results = [found, *found.rivals]
+    if claim.earlier:
+        results = [figure(each.operands[0]) for each in results]
+    for tried, result in enumerate(results, 1):
+        if tried * amount.width <= CHANCE and (own := _finding(claim, result)).verdict == SUPPORTED:
+            return own
+    first = _finding(claim, results[0])
+    is_alone = len(results) == 1 and not any(each.excused for each in found.operands)
+    is_about = is_alone and found.operation == "lookup" and amount.is_near(found.amount, SAME_SIZE)
+    if is_about and first.verdict == CONTRADICTED and not _obstacle(claim, found):
+        return _if_replaced(claim, first, binder)
+    return none
 
 
 def _unsettled(reason: str, results: list[Result]) -> Finding:

@@ -13,7 +13,9 @@ from warehouse_crawler.analysis.answers.findings import (
     SUPPORTED,
     Finding,
     judge,
+    judge_nearby,
 )
+from warehouse_crawler.analysis.answers.nearby import NearBinder
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.unfold import Record
@@ -40,6 +42,7 @@ REASONS = {
 MOST_PARTS = 12  # a sentence with more numbers is a table that has lost its columns
 NEAREST = 3  # figures shown where none settles the claim
 MOST_EVIDENCE = 60  # of one part; a ranking may rest on thousands
+_UNBOUND = ("no-subject", "other-place", "other-period", "other-unit")
 
 
 def check(warehouse: Warehouse, claim: str) -> Record:
@@ -106,23 +109,35 @@ def _judged(part: Part, binder: Binder) -> Finding:
     """Give a part the benefit of every reading. Failing that, the likeliest with figures counts."""
     findings = []
     for reading in part.readings:
-        findings.append(_of_reading(reading, binder))
+        findings.append(_with_rest(judge(reading[0], binder), reading, binder))
         if findings[-1].verdict == SUPPORTED:
             return findings[-1]
+    if all(x.reason in _UNBOUND or x.reason == "ambiguous" for x in findings) and (
+        near := _nearby(part, NearBinder(binder))
+    ):
+        return near
     for reading, finding in zip(part.readings, findings, strict=True):
-        is_bound = finding.reason not in ("no-subject", "other-place", "other-period", "other-unit")
-        if is_bound and not reading[0].tentative:
+        if finding.reason not in _UNBOUND and not reading[0].tentative:
             return finding
     unbound = (x for x in findings if x.reason != "ambiguous")
     none = Finding(NO_EVIDENCE, "no-subject")
     return min(unbound, key=lambda each: len(each.missing), default=none)
 
 
-def _of_reading(reading: Sequence[Assertion], binder: Binder) -> Finding:
+def _nearby(part: Part, binder: NearBinder) -> Finding | None:
+    """Give a part the benefit of every reading again, with the figures that come nearest."""
+    against = []
+    for reading in part.readings:
+        first = judge_nearby(reading[0], binder)
+        if (whole := _with_rest(first, reading, binder)).verdict == SUPPORTED:
+            return whole
+        against += [first] * (first.verdict == CONTRADICTED)
+    return next(iter(against), None)
+
+
+def _with_rest(finding: Finding, reading: Sequence[Assertion], binder: Binder) -> Finding:
     """Judge all that a reading asserts, such as the level and the direction of "fell to 5%"."""
-    first, *others = reading
-    finding = judge(first, binder)
-    for each in others:
+    for each in reading[1:]:
         if finding.verdict != SUPPORTED or not finding.result:
             break
         other = judge(each, binder)

@@ -26,6 +26,9 @@ NOTHING_OPEN = Freedom()
 class Binder:
     """Binds the subjects of one question or article. It keeps the tables that it reads."""
 
+    matcher: type[Matcher] = Matcher
+    chooser: type[Chooser] = Chooser
+
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
         self._profiles: dict[str, Profile] = {}
@@ -92,9 +95,9 @@ class Binder:
             return request, shortlist(db, request, subject.when, bool(free.areas))
 
         request, tables = self._index.read(job, PATIENCE)
-        matcher = Matcher(request, free, self._home_of)
+        matcher = self.matcher(request, free, self._home_of)
         matches = [m for each in tables.likely for m in matcher.matches(self._profile(*each))]
-        chooser = Chooser(self.warehouse, request, matches)
+        chooser = self.chooser(self.warehouse, request, matches)
         if chooser.matches:
             return chooser
         for each in tables.astray:

@@ -30,6 +30,8 @@ MOST_SHOWN = 5  # rivals, or nearest figures
 class Chooser:
     """Turns the matches of one request into a bound figure."""
 
+    margin = MARGIN
+
     def __init__(self, warehouse: Warehouse, request: Request, matches: Sequence[Match]) -> None:
         self.warehouse, self.request = warehouse, request
         self.matches = list(_with_ages_joined(matches, request.ages))
@@ -37,8 +39,8 @@ class Chooser:
     def best(self, like: Bound | None = None, among: Sequence[Match] = ()) -> list[Match]:
         """Return the matches that fit equally well, the likeliest first."""
         costs = [(m.cost + _unlike(m, like) + (not m.complete), m) for m in among or self.matches]
-        least = min(cost for cost, _ in costs)
-        tied = [m for cost, m in sorted(costs, key=lambda each: each[0]) if cost < least + MARGIN]
+        most = min(cost for cost, _ in costs) + self.margin
+        tied = [m for cost, m in sorted(costs, key=lambda each: each[0]) if cost < most]
         if self.request.subject.when is None:  # the latest of what fits, and its longest period
             last = max(map(_recency, tied))
             tied = [match for match in tied if _recency(match) == last]

@@ -21,7 +21,7 @@ from warehouse_crawler.analysis.answers.binding.fits import (
 from warehouse_crawler.analysis.answers.binding.fitting import Fitter
 from warehouse_crawler.analysis.answers.binding.labels import Description, Member, Profile, words_in
 from warehouse_crawler.analysis.answers.binding.places import Place
-from warehouse_crawler.analysis.answers.binding.request import Request
+from warehouse_crawler.analysis.answers.binding.request import Need, Request
 from warehouse_crawler.analysis.answers.binding.results import Cell, Reason
 from warehouse_crawler.analysis.observations import Indexes, When
 from warehouse_crawler.language.areas import Area
@@ -75,7 +75,7 @@ class Freedom(NamedTuple):
     periods: bool = False
 
 
-class _Where(NamedTuple):
+class Where(NamedTuple):
     """How an area stands to the places of a request."""
 
     cost: float
@@ -115,31 +115,29 @@ class Matcher:
                 continue
             fit = fits[number] = fits.get(number) or fitter.fit(description)
             match = Match(profile, description, fit, fit.cost, fit.assumed)
-            if judged := self._judged(match, wheres[area], Cell(table, int(at[-1]))):
+            if judged := self.judged(match, wheres[area], Cell(table, int(at[-1]))):
                 found.append((judged, at))
         least = min((match.cost for match, _ in found), default=0) + SECOND_BEST
         return [d for match, at in found if match.cost <= least for d in self._dated(match, at)]
 
-    def _where(self, area: Area | None, profile: Profile) -> _Where:
+    def _where(self, area: Area | None, profile: Profile) -> Where:
         places = self.request.places
         if area is None:
-            return _Where(0, tuple(places), False, not self.free.areas)
+            return Where(0, tuple(places), False, not self.free.areas)
         naming = [place for place in places if area.id in place.ids]
         holding = [place for place in places if place.holds(area.id)]
         if self.free.areas:
             left = tuple(place for place in places if place not in holding)
-            return _Where(0, left, bool(holding), self.free.areas(area, profile))
+            return Where(0, left, bool(holding), self.free.areas(area, profile))
         if naming:
             left = tuple(place for place in places if place not in naming + holding)
-            return _Where(INDIRECT * _is_second(naming[0], area), left, True, True)
-        return _Where(FAINT, tuple(places), False, area == profile.whole_area)
+            return Where(INDIRECT * _is_second(naming[0], area), left, True, True)
+        return Where(FAINT, tuple(places), False, area == profile.whole_area)
 
-    def _judged(self, match: Match, where: _Where, cell: Cell) -> Match | None:
+    def judged(self, match: Match, where: Where, cell: Cell) -> Match | None:
         """Apply the rules on words, unit and place. Note why a figure fails them."""
         request, fit, area = self.request, match.fit, cell.area
-        missing = fit.missing
-        if area and missing:
-            missing = frozenset(n for n in missing if not _is_kind_of(n.term.text, area))
+        missing = self.missing(fit, area)
         unnamed = [member.text for member in fit.unnamed]
         if self.free.member:
             if len(unnamed) != 1 or not self.free.member(fit.unnamed[0], match.profile):
@@ -177,6 +175,15 @@ class Matcher:
         self.misses.append(Miss(faults + fit.cost / 100, reason, words, cell, detail))
         return None
 
+    def missing(self, fit: Fit, area: Area | None) -> frozenset[Need]:
+        """Return what a figure lacks. No label makes a region the town of the same name."""
+        if not area:
+            return fit.missing
+        ends = [place.end + 1 for place in self.request.places if area.id in place.ids]
+        towns = {n for n in self.request.needs if n.kind == "town" and n.term.start in ends}
+        missing = fit.missing | towns if area.kind == "region" else fit.missing
+        return frozenset(need for need in missing if not _is_kind_of(need.term.text, area))
+
     def _home(self, profile: Profile) -> str | None:
         """Return the one country of a table's areas, unless it has a row; else its publisher's."""
         ids = {area.id for area in profile.table.area.values if area}
@@ -185,7 +192,7 @@ class Matcher:
         countries = set(map(country_of, ids))
         return countries.pop() if len(countries) == 1 and not countries & ids else None
 
-    def _astray(self, where: _Where, match: Match, area: Area | None) -> list[Place]:
+    def _astray(self, where: Where, match: Match, area: Area | None) -> list[Place]:
         """Return the places that nothing accounts for. A title does not overrule an area."""
         profile = match.profile
         fixed = {

@@ -1,0 +1,60 @@
+"""Claims that no figure fits in every word."""
+
+import pytest
+
+from tests.search.office import publish, workbook
+from warehouse_crawler.analysis.answers import check
+from warehouse_crawler.store.warehouse import Warehouse
+
+TABLES = {
+    "ferries": ("Ferry passengers in Norway", ["Route", 2022, 2023], ["Skerry", 48_213, 51_377],
+                ["Holm", 20_950, 19_404], ["Sound", 598_100, 622_897]),
+    "police": ("Police spending by state (dollars)", ["State", 2023], ["New York", 48_300],
+               ["Texas", 31_900], ["Ohio", 12_700]),
+    "farms": ("Organic dairy farm exports in Norway", ["Product", 2023], ["Cheese", 7_412],
+              ["Butter", 2_958]),
+}  # fmt: skip
+YES, NO, UNKNOWN = "supported", "contradicted", "no-evidence"
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    with Warehouse(tmp_path_factory.mktemp("nearby") / "warehouse", create=True) as warehouse:
+        for name, rows in TABLES.items():
+            publish(warehouse, f"https://{name}.example/{name}.xlsx", workbook(*rows))
+        yield warehouse
+
+
+def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
+    verdict = check(stored, "Norway had 51,377 ferry passengers in 2023.")
+    assert verdict["verdict"] == YES
+    assert 'the table\'s "Skerry"' in verdict["assumed"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Norway had 51,388 ferry passengers in 2023.", UNKNOWN),
+        ("Norway had 51,377 ferry passengers in 2022.", UNKNOWN),
+        ("Sweden had 51,377 ferry passengers in 2023.", UNKNOWN),
+        ("Norway had 51,377 female ferry passengers in 2023.", UNKNOWN),
+        ("Norway had 51,377 seasick ferry passengers in 2023.", UNKNOWN),
+        ("Norway had about 50,000 ferry passengers in 2023.", UNKNOWN),
+        ("Norway had more than 51,000 ferry passengers in 2023.", UNKNOWN),
+        ("Holm had 51,377 ferry passengers in 2023.", NO),
+        ("Sound had 1 million ferry passengers in 2023.", NO),
+        ("Police spending in New York was $48,300 in 2023.", YES),
+        ("Police spending in New York City was $48,300 in 2023.", UNKNOWN),
+        (
+            "Despite drought and gloom, organic dairy farm exports of cheese were 7,412 in 2023.",
+            YES,
+        ),
+        ("Despite drought and gloom, organic dairy farm exports of cheese were 8,412 in 2023.", NO),
+        (
+            "Despite drought and gloom, organic dairy farm exports of cheese were 84,120 in 2023.",
+            UNKNOWN,
+        ),
+    ],
+)
+def test_what_near_figures_may_settle(stored, claim, verdict):
+    assert check(stored, claim)["verdict"] == verdict
