@@ -8,8 +8,8 @@ from functools import cache
 
 from warehouse_crawler.analysis.answers.binding import lines, timing
 from warehouse_crawler.analysis.answers.binding.choosing import Chooser, unbound
-from warehouse_crawler.analysis.answers.binding.labels import Profile
 from warehouse_crawler.analysis.answers.binding.matching import Freedom, Matcher
+from warehouse_crawler.analysis.answers.binding.profiles import Profile
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Line, Unbound
 from warehouse_crawler.analysis.answers.binding.shortlist import Shortlist, home_of, shortlist

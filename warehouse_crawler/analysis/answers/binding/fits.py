@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from warehouse_crawler.analysis.answers.binding.labels import (
-    Label,
-    Member,
-)
+from warehouse_crawler.analysis.answers.binding.labels import Label
+from warehouse_crawler.analysis.answers.binding.profiles import Member
 from warehouse_crawler.analysis.answers.binding.request import (
     Need,
     Request,

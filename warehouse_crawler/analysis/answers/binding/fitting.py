@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
-from typing import Literal
 
 from warehouse_crawler.analysis.answers.binding.fits import (
     FAINT,
@@ -15,41 +14,36 @@ from warehouse_crawler.analysis.answers.binding.fits import (
     WITHOUT_SLACK,
     Fit,
 )
-from warehouse_crawler.analysis.answers.binding.labels import (
+from warehouse_crawler.analysis.answers.binding.labels import label_of
+from warehouse_crawler.analysis.answers.binding.naming import (
+    ADJUSTMENTS,
+    LISTING,
+    PERCENTS,
+    SHORT_MEASURE,
+    SUBTITLE,
+    VARIANTS,
+    Naming,
+    is_topic,
+)
+from warehouse_crawler.analysis.answers.binding.profiles import (
     HEADING,
     MEASURE,
     Description,
-    Label,
     Member,
     Profile,
-    label_of,
 )
 from warehouse_crawler.analysis.answers.binding.request import (
-    MANNERS,
-    NEGATIONS,
     PROPORTIONS,
     Need,
     Request,
-    phrases_by_idea,
 )
-from warehouse_crawler.language.ages import Ages
-from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
 
-SHORT_MEASURE = 5  # content words. A longer one is a title, which may list several measures
-SUMMARIES = frozenset({"mean", "median", "index"})
-SEXES = frozenset({"male", "female"})
-ADJUSTMENTS = frozenset({"real", "adjusted"})
-VARIANTS = ADJUSTMENTS | {"nominal", "unadjusted"}  # ways to express one and the same measure
-PERCENTS = ("percent", "points", "rate")
-SUBTITLE = "subtitle"
 # What a dimension is called when the table gives it no name.
 UNNAMED = (MEASURE, HEADING, SUBTITLE, "row", "column")
-_LISTING = r"[,;/&-]|<labels.and>|<words.or>"
-_PARTING = rf"{_LISTING}|[—:.()\d]"
+_PARTING = rf"{LISTING}|[—:.()\d]"
 SPECIFIC = 2  # topical words; a subject with fewer may mean far more than a table holds
-ALL_ADULTS = 25  # a survey of people from this age or less, with no upper limit, is of everyone
 
 
 class Fitter:
@@ -57,22 +51,19 @@ class Fitter:
 
     def __init__(self, request: Request, profile: Profile) -> None:
         self.request, self.profile = request, profile
-        self._members: dict[tuple[str, str], Fit] = {}
-        self._outright: dict[str, frozenset[Need]] = {}
-        self._around = self._met(*profile.around)
+        self.naming = Naming(request, profile)
+        self._around = self.naming.met(*profile.around)
         self._constants: dict[tuple[Member, frozenset[Need]], Fit] = {}
-        first = (profile.member(*pair) for each in profile.descriptions[:1] for pair in each.pairs)
-        self._common = self._met(*(label for m in first if m.is_fixed for label in m.path))
 
     def fit(self, description: Description) -> Fit:
         request, found = self.request, Fit()
         for pair in description.pairs:
-            found.add(self._member(pair))
+            found.add(self.naming.member(pair))
         own = found.met
         for member in (self.profile.member(*pair) for pair in description.pairs):
             if member.is_fixed:
                 if (member, own) not in self._constants:
-                    self._constants[member, own] = self._constant(member, own)
+                    self._constants[member, own] = self.naming.constant(member, own)
                 found.add(self._constants[member, own])
         implied = [member for member in found.unnamed if self._is_implied(member, description)]
         found.implied = tuple(implied)
@@ -82,7 +73,7 @@ class Fitter:
         self._unit(description, found)
         self._variant(found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
-        distant = (self._around | self._met(*names)) - found.met
+        distant = (self._around | self.naming.met(*names)) - found.met
         found.cost += FAINT * len(distant & request.content)
         found.met |= distant
         self._ages(found)
@@ -94,9 +85,9 @@ class Fitter:
         if not found.gaps:
             self._settle(found)
         # What one member names outright is not left to the title by another.
-        found.elsewhere = frozenset().union(*(self._named(name) for name, _ in description.pairs))
+        found.elsewhere = frozenset().union(*(self.naming.named(p[0]) for p in description.pairs))
         found.cost += INDIRECT * len(found.elsewhere - own - found.missing)
-        named = (self._members[pair].met for pair in description.pairs)
+        named = (self.naming.member(pair).met for pair in description.pairs)
         words = sum(min(MOST_FROM_MEMBER, self._words(each)) for each in named)
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
@@ -105,13 +96,7 @@ class Fitter:
     def is_passed_over(self, description: Description) -> bool:
         """Whether it stands in a long list, and none of its entries there is asked for."""
         listed = [pair for pair in description.pairs if pair[0] in self.profile.long_lists]
-        return bool(listed) and all(self._member(pair).unnamed for pair in listed)
-
-    def _member(self, pair: tuple[str, str]) -> Fit:
-        if pair not in self._members:
-            member = self.profile.member(*pair)
-            self._members[pair] = Fit() if member.is_fixed else self._varying(member)
-        return self._members[pair]
+        return bool(listed) and all(self.naming.member(pair).unnamed for pair in listed)
 
     def _settle(self, found: Fit) -> None:
         """Weigh the table's own setting. It stands against a bare subject, and is else assumed."""
@@ -140,7 +125,7 @@ class Fitter:
         """Return a topic that only the title ties to the subject, as in "road" deaths."""
         profile, title = self.profile, self.profile.title
         is_broken_down = len(profile.descriptions) > 1 or len(profile.table.area.values) > 1
-        unsaid = self._unsaid(title)
+        unsaid = self.naming.unsaid(title)
         for a, b in pairwise(title.core):
             link = plain(title.text[a.end : b.start]).strip()
             if is_broken_down and ANY.has("dimensions.by", link):
@@ -158,13 +143,15 @@ class Fitter:
     def _is_implied(self, member: Member, description: Description) -> bool:
         """Whether an unnamed member tells no figures apart once the rest is settled."""
         profile, name = self.profile, member.dimension
-        fits = {pair[0]: self._members[pair] for pair in description.pairs}
+        fits = {pair[0]: self.naming.member(pair) for pair in description.pairs}
         settled = frozenset(other for other, fit in fits.items() if not fit.unnamed)
         if member.ages and self.request.ages:
             return False
         named = (pair for pair in description.pairs if pair[0] in settled)
         named = (
-            pair for pair in named if (fits[pair[0]].met - self._common) & self.request.content
+            pair
+            for pair in named
+            if (fits[pair[0]].met - self.naming.common) & self.request.content
         )
         if profile.follows(name, settled) or any(map(profile.is_one_row, named)):
             return True
@@ -178,177 +165,19 @@ class Fitter:
     def _is_default(self, member: Member, description: Description) -> bool:
         """Whether it is the area's one thing of the kind asked for, or what the table is about."""
         profile, name = self.profile, member.dimension
-        if member.ages or self._named(name) - self._common:
+        if member.ages or self.naming.named(name) - self.naming.common:
             return False
         if name not in UNNAMED and self.request.met_by(label_of(name)) & self.request.content:
-            settled = frozenset(p[0] for p in description.pairs if not self._members[p].unnamed)
+            settled = frozenset(
+                p[0] for p in description.pairs if not self.naming.member(p).unnamed
+            )
             return len(profile.table.area.values) > 1 and profile.follows(name, settled, True)
         return name in UNNAMED and profile.is_principal(member)
-
-    def _met(self, *labels: Label) -> frozenset[Need]:
-        return frozenset().union(*map(self.request.met_by, labels))
-
-    def _unsaid(self, label: Label) -> list[Term]:
-        acronyms = (need.acronym for need in self.request.met_by(label) if need.acronym)
-        spelt = [term for acronym in acronyms for term in label.spelt_by(acronym)]
-        return [term for term in label.core if not self.request.says(term) and term not in spelt]
-
-    def _varying(self, member: Member) -> Fit:
-        """A member must be named or be a total. Its headings may go unsaid."""
-        request, path = self.request, member.path
-        found = Fit(met=self._met(*path), labels=path)
-        is_alone = not self._unsaid(path[-1]) and self._tells(path[-1])
-        is_alone = is_alone and not self.profile.is_repeated(member)
-        for label in path:  # a row that its own name picks out needs no word for its heading's sex
-            found.add(self._qualifiers(label, SEXES if is_alone else frozenset()))
-        # A mark such as "a" may look like a stop word, and is no total.
-        is_mark = len(member.text) == 1 and not found.met
-        if is_mark and self.profile.follows(member.dimension, frozenset(), by_area=True):
-            return Fit(unnamed=(member,), labels=path)
-        telling = [label for label in path if self._tells(label)]
-        found.age = self._age_of(member)
-        if found.age:
-            found.met |= {need for need in request.needs if request.is_age(need)}
-            telling = [label for label in telling if not label.age and label is not path[-1]]
-            found.cost += FAINT * sum(bool(self._unsaid(label)) for label in telling)
-            return found
-        if not telling or (member.is_union and not found.met & request.content - self._common):
-            is_whole = member.is_union or any(label.is_total for label in path)
-            found.assumed = (member.text,) if is_whole else ()
-            found.cost += 0 if is_whole or found.met else FAINT
-            found.cost += TRACE * sum(len(self._unsaid(label)) for label in path)
-            return found
-        *headings, leaf = telling
-        if not all(map(request.met_by, headings)):
-            found.cost += INDIRECT if self.profile.is_repeated(member) else FAINT
-        unsaid = [term for term in self._unsaid(leaf) if not term.ideas & SUMMARIES]
-        naming = (request.met_by(leaf) & request.content) - self._common - self._met(*headings)
-        naming = frozenset(need for need in naming if need.idea not in PROPORTIONS)
-        if member.ages and request.ages:
-            found.unnamed = (member,)
-        elif all(any(place.is_at(leaf, term) for place in request.places) for term in unsaid):
-            pass
-        elif member.is_union:
-            found.cost += FAINT
-        elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):
-            found.cost += PARTLY + TRACE * len(unsaid)
-            words = self._narrowing(leaf, unsaid)
-            found.gaps += tuple(term.text for term in words if self._sets_apart(term, leaf))
-            found.is_partly = True
-        elif path[-1].is_total or (leaf.opens_total and request.met_by(leaf) & request.content):
-            # "Sex / Total" is a total. "Couples / Total" and "Total sheep and lambs" are less so.
-            found.cost += PARTLY
-            found.assumed = (member.text,)
-        else:
-            found.unnamed = (member,)
-        return found
-
-    def _tells(self, label: Label) -> bool:
-        """Whether a label says which figures these are, and not just how they are expressed."""
-        kinds = PROPORTIONS | SUMMARIES | VARIANTS
-        terms = (term for term in label.core if term not in label.statuses)
-        says_more = any(not term.ideas or not term.ideas <= kinds for term in terms)
-        return says_more and not label.is_total
-
-    def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[Term, ...]:
-        """Return an unsaid word that leads to a said one: "violent" crime, "interest" on debt."""
-        for a, b in pairwise(label.core):
-            link = label.text[a.end : b.start].strip()
-            is_listed = ANY.pattern(_LISTING).search(plain(link))
-            narrows = any(map(is_topic, a.ideas)) if a.ideas else not link and a.text[-1].isalpha()
-            if a.ideas == {"population"} and b.text.islower() and not link:
-                continue  # those who are counted, and then what is said of them
-            if a in unsaid and self.request.asks(b) and narrows and not is_listed:
-                return (a,)
-        return ()
-
-    def _sets_apart(self, term: Term, label: Label) -> bool:
-        """An unknown word does not if the title has it too, or if it is inside a proper name."""
-        is_in_name = term != label.core[0] and all(each.text[0].isupper() for each in label.core)
-        return bool(term.ideas) or not (is_in_name or term.key in self.profile.title.stems)
-
-    def _named(self, name: str) -> frozenset[Need]:
-        """Return the needs that some member of a dimension stands for outright."""
-        if name not in self._outright:
-            members = (self.profile.member(name, text) for text in self.profile.members(name))
-            leaves = (member.path[-1] for member in members if not member.is_fixed)
-            said = (leaf for leaf in leaves if self.request.met_by(leaf) and not self._unsaid(leaf))
-            self._outright[name] = self._met(*said) & self.request.content
-        return self._outright[name]
 
     def _words(self, needs: frozenset[Need]) -> int:
         if not needs:
             return 0
         return len({n.term for n in needs & self.request.content if n.idea not in PROPORTIONS})
-
-    def _constant(self, member: Member, own: frozenset[Need]) -> Fit:
-        """What holds for the whole table narrows it too: a table of suicides is not of deaths."""
-        request = self.request
-        found = Fit(met=self._met(*member.path), labels=member.path, age=self._age_of(member))
-        is_needed = bool(found.met & request.content - own)
-        for label in member.path:
-            qualified = self._qualifiers(label)
-            if len(label.core) > SHORT_MEASURE:
-                qualified.gaps, qualified.against = qualified.against[:1], ()
-            found.add(qualified)
-            unsaid = [] if label.is_total else self._unsaid(label)
-            unsaid = [
-                t for t in unsaid if not any(m.start <= t.start < m.end for m in label.places)
-            ]
-            unsaid = [term for term in unsaid if not self.profile.varies_by(term)]
-            found.cost += TRACE * len(unsaid)
-            topics = [t for t in unsaid if any(map(is_topic, t.ideas - request.ideas))]
-            if member.dimension not in (MEASURE, HEADING, SUBTITLE):
-                is_touched = found.age or request.met_by(label) & request.content
-                topics = topics if is_touched else unsaid
-            elif not is_needed:  # murders are not arrests for murder
-                flows = any(map(is_flow, label.ideas & request.ideas))
-                topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
-            for term in self._narrowing(label, unsaid) if is_needed else ():
-                if term.ideas:
-                    found.gaps = found.gaps or (term.text,)
-                else:  # an unknown word only yields to a table that lacks it
-                    found.cost += PARTLY
-                    found.assumed += (f'the table\'s "{term.text}"',)
-            words = tuple(term.text for term in topics[:1])
-            if is_needed and member.dimension in (MEASURE, HEADING, SUBTITLE):
-                found.setting += words
-            else:
-                found.gaps = found.gaps or words
-        ages = member.ages
-        if ages and not found.age and (ages.low > ALL_ADULTS or (ages.high or 99) < 2 * ALL_ADULTS):
-            found.gaps = found.gaps or (member.text,)
-        return found
-
-    def _qualifiers(self, label: Label, harmless: frozenset[str] = frozenset()) -> Fit:
-        """Find what changes the figure and was not asked for."""
-        request, found = self.request, Fit()
-        unsaid = {i: t.text for t in label.terms if not request.says(t) for i in t.ideas}
-        unsaid = {i: text for i, text in unsaid.items() if i not in request.ideas}
-        if label.ideas >= SEXES or not request.ideas & SEXES:
-            harmless = SEXES if label.ideas >= SEXES else harmless
-            unsaid = {i: text for i, text in unsaid.items() if i not in harmless}
-        for idea, text in unsaid.items():
-            if idea in PROPORTIONS | NEGATIONS | VARIANTS or not is_qualifier(idea):
-                continue
-            if idea in SUMMARIES and not self._wants_total() and not request.ideas & SUMMARIES:
-                found.cost, found.is_partly = found.cost + INDIRECT, True
-            else:
-                found.against += (text,)
-        if len(label.core) <= 2 * SHORT_MEASURE:
-            said = (t for t in label.negated if request.says(t) and not t.ideas & MANNERS)
-            found.against += tuple(f"not {t.text}" for t in said if not request.negates(t))
-        return found
-
-    def _wants_total(self) -> bool:
-        is_counted = any(is_flow(need.idea) for need in self.request.content)
-        return is_counted and self.request.unit_kind not in PERCENTS
-
-    def _age_of(self, member: Member) -> Literal["", "same", "part"]:
-        asked, held = self.request.ages or self.request.usual_ages, member.ages
-        if not asked or not held:
-            return ""
-        return "same" if asked == held else "part" if _holds(asked, held) else ""
 
     def _ages(self, found: Fit) -> None:
         request, titled = self.request, self.profile.title.age
@@ -361,7 +190,7 @@ class Fitter:
         unit = label_of(description.unit or "")
         found.met |= request.met_by(unit)
         if any(is_topic(need.idea) for need in request.met_by(unit) & request.content):
-            found.cost += INDIRECT * len(self._unsaid(unit))  # it serves as the measure's name
+            found.cost += INDIRECT * len(self.naming.unsaid(unit))  # it names the measure
         short = [label for label in found.labels if len(label.core) <= SHORT_MEASURE]
         is_relative = kind in PERCENTS or (
             kind in (None, "other") and any(label.ideas & PROPORTIONS for label in (*short, unit))
@@ -386,22 +215,3 @@ class Fitter:
             found.cost += INDIRECT * (kind == "currency" != request.unit_kind)
         elif is_relative and not request.ideas & {"change"}:
             found.cost += INDIRECT
-
-
-def is_topic(idea: str) -> bool:
-    return not (is_qualifier(idea) or is_light(idea) or idea in MANNERS)
-
-
-@cache
-def _is_one_event(idea: str) -> bool:
-    """Whether an idea is one of several events counted alike, as arrests and convictions are."""
-    return is_flow(idea) and any(clash(idea, other) for other in phrases_by_idea())
-
-
-def _has_number(needs: frozenset[Need]) -> bool:
-    return any(need.term.key.isdigit() for need in needs)
-
-
-def _holds(outer: Ages, inner: Ages) -> bool:
-    below = outer.high is None or (inner.high is not None and inner.high <= outer.high)
-    return outer.low <= inner.low and below

@@ -13,8 +13,9 @@ import numpy as np
 
 from warehouse_crawler.analysis.answers.binding import timing
 from warehouse_crawler.analysis.answers.binding.choosing import MARGIN, MOST_SHOWN, Chooser
-from warehouse_crawler.analysis.answers.binding.labels import STEP, Label, Member, Profile, label_of
+from warehouse_crawler.analysis.answers.binding.labels import STEP, Label, label_of
 from warehouse_crawler.analysis.answers.binding.matching import Freedom, Match
+from warehouse_crawler.analysis.answers.binding.profiles import Member, Profile
 from warehouse_crawler.analysis.answers.binding.results import Bound, Cell, Line, Over, Unbound
 from warehouse_crawler.language.areas import Area, parents
 from warehouse_crawler.language.areas.gazetteer import is_kind

@@ -19,8 +19,9 @@ from warehouse_crawler.analysis.answers.binding.fits import (
     excuses,
 )
 from warehouse_crawler.analysis.answers.binding.fitting import Fitter
-from warehouse_crawler.analysis.answers.binding.labels import Description, Member, Profile, words_in
+from warehouse_crawler.analysis.answers.binding.labels import words_in
 from warehouse_crawler.analysis.answers.binding.places import Place
+from warehouse_crawler.analysis.answers.binding.profiles import Description, Member, Profile
 from warehouse_crawler.analysis.answers.binding.request import Need, Request
 from warehouse_crawler.analysis.answers.binding.results import Cell, Reason
 from warehouse_crawler.analysis.observations import Indexes, When

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Line, Unbound
-from warehouse_crawler.analysis.answers.binding.labels import STEP, Profile
+from warehouse_crawler.analysis.answers.binding.labels import STEP
+from warehouse_crawler.analysis.answers.binding.profiles import Profile
 from warehouse_crawler.analysis.answers.operations import orders, sums
 from warehouse_crawler.analysis.answers.operations.orders import Entry
 from warehouse_crawler.analysis.answers.operations.pairs import combine
