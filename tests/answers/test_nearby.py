@@ -41,6 +41,7 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
         ("Norway had 51,377 seasick ferry passengers in 2023.", UNKNOWN),
         ("Norway had about 50,000 ferry passengers in 2023.", UNKNOWN),
         ("Norway had more than 51,000 ferry passengers in 2023.", UNKNOWN),
+        ("At the regatta, Holm had 19,404 passengers in 2023.", UNKNOWN),
         ("Holm had 51,377 ferry passengers in 2023.", NO),
         ("Sound had 1 million ferry passengers in 2023.", NO),
         ("Police spending in New York was $48,300 in 2023.", YES),

@@ -56,7 +56,7 @@ class _NearMatcher(Matcher):
         is_swapped = fit.is_partly or bool(fit.unnamed)
         if need.role == "topic":
             return is_swapped or found < LONG
-        return is_swapped and found < LONG
+        return found < LONG and (is_swapped or need.role == "word")
 
 
 class _NearChooser(Chooser):
