@@ -71,7 +71,8 @@ def judge(claim: Assertion, binder: Binder) -> Finding:
 
 def judge_nearby(claim: Assertion, binder: NearBinder) -> Finding:
     """Return what the nearest figures say of an amount that no figure's words settle."""
-    amount, none = claim.quantity and Amount(**vars(claim.quantity)), _unsettled("no-subject", [])
+    amount = Amount(**vars(claim.quantity)) if claim.quantity else None
+    none = Finding(NO_EVIDENCE, "no-subject")
     if not amount or amount.is_open or claim.negated or claim.plan.operation in _ORDERS:
         return none
     found = evaluate(claim.plan, binder)
