@@ -16,7 +16,11 @@ from warehouse_crawler.api.notebook import as_text
 from warehouse_crawler.core.documents import name_in
 from warehouse_crawler.core.text import citation, number, shorten, sized
 
-FRENCH: dict[str, str] = json.loads(files(__package__).joinpath("french.json").read_bytes())
+FRENCH: dict[str, str] = {
+    english: french
+    for file in files(__package__).joinpath("french").iterdir()
+    for english, french in json.loads(file.read_bytes()).items()
+}
 LANGUAGES = ("en", "fr")
 
 
