@@ -13,6 +13,7 @@ TABLES = {
                ["Texas", 31_900], ["Ohio", 12_700]),
     "farms": ("Organic dairy farm exports in Norway", ["Product", 2023], ["Cheese", 7_412],
               ["Butter", 2_958]),
+    "wards": ("Arbeitslosenquote (%)", ["Name", 2016], ["Hollern", 12.8], ["Wiesau", 7.3]),
 }  # fmt: skip
 YES, NO, UNKNOWN = "supported", "contradicted", "no-evidence"
 
@@ -42,6 +43,8 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
         ("Norway had about 50,000 ferry passengers in 2023.", UNKNOWN),
         ("Norway had more than 51,000 ferry passengers in 2023.", UNKNOWN),
         ("At the regatta, Holm had 19,404 passengers in 2023.", UNKNOWN),
+        ("Die Arbeitslosenquote in Hollern betrug 2016 12,8 Prozent.", YES),
+        ("Die Armutsquote in Hollern betrug 2016 12,8 Prozent.", UNKNOWN),
         ("Holm had 51,377 ferry passengers in 2023.", NO),
         ("Sound had 1 million ferry passengers in 2023.", NO),
         ("Police spending in New York was $48,300 in 2023.", YES),

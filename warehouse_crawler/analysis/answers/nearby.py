@@ -26,8 +26,8 @@ class _NearMatcher(Matcher):
 
     def judged(self, match: Match, where: Where, cell: Cell) -> Match | None:
         fit = match.fit
-        found = len({need.term for need in fit.met & self.request.content})
         missing = self.missing(fit, cell.area)
+        found = len({n.term for n in fit.met & self.request.content} - {n.term for n in missing})
         unfound = dict.fromkeys(n.term.text for n in self.request.needs if n in missing)
         if found < max(FEWEST, len(unfound)) or any(self._is_firm(n, fit, found) for n in missing):
             return None

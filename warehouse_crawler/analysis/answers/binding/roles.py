@@ -22,7 +22,8 @@ def role_of(term: Term, terms: Sequence[Term], language: Language) -> Role:
     if term.ideas:
         if term.ideas <= SOURCES or (term.ideas <= AGENTS and _reports(term, terms)):
             return "setting"
-        if is_verbal(term.text, language) and not any(map(is_flow, term.ideas)):
+        is_verb = term.text.islower() and is_verbal(term.text, language)
+        if is_verb and not any(map(is_flow, term.ideas)):
             return "verb"
         return "class" if all(is_class(i) or i in EVERYONE for i in term.ideas) else "topic"
     if term.text.islower():
