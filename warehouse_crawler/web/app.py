@@ -19,7 +19,7 @@ from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseEr
 from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching
 from warehouse_crawler.web.context import Call, Services
 from warehouse_crawler.web.guard import Guard
-from warehouse_crawler.web.pages import render
+from warehouse_crawler.web.pages import LANGUAGES, render, worded
 
 View = Callable[[Call], Any]
 
@@ -87,9 +87,11 @@ def _failure(request: Request, error: Exception) -> Response:
     else:
         status, message = (
             500,
-            "a fault in warehouse-crawler. Please report what its terminal shows.",
+            "a fault in warehouse-crawler. Please report it, with what you were doing.",
         )
     if request.url.path.startswith("/api/"):
+        if (language := request.headers.get("x-page-language", "")) in LANGUAGES:
+            message = worded(message, language)
         return _json({"error": message}, status)
     return render(request, "failure.html", {"status": status, "message": message}, status)
 

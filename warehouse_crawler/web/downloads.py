@@ -69,8 +69,7 @@ def pdf_picture(call: Call) -> Response:
 def _check_size(rows: int) -> None:
     if rows > EXPORT_ROWS:
         raise UsageError(
-            f"this is more than {EXPORT_ROWS:,} rows. Narrow it on the SQL page, or use "
-            "`warehouse export`."
+            f"this is more than {EXPORT_ROWS:,} rows. `warehouse export` has no limit."
         )
 
 

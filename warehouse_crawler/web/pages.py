@@ -9,12 +9,14 @@ from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
+from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from warehouse_crawler.api.notebook import as_text
 from warehouse_crawler.core.documents import name_in
 from warehouse_crawler.core.text import citation, number, shorten, sized
+from warehouse_crawler.web.wording import for_page
 
 FRENCH: dict[str, str] = {
     english: french
@@ -30,11 +32,30 @@ def language_of(request: Request) -> str:
     return next(wish for wish in wishes if wish in LANGUAGES)
 
 
+def _moment(stamp: str | None) -> str:
+    """Write a time in UTC, which app.js rewrites in the reader's zone."""
+    tag = Markup('<time datetime="{}">{} {} UTC</time>')
+    return tag.format(stamp, stamp[:10], stamp[11:16]) if stamp else ""
+
+
+def _day(stamp: str | None) -> str:
+    tag = Markup('<time datetime="{}" data-day>{}</time>')
+    return tag.format(stamp, stamp[:10]) if stamp else ""
+
+
+def worded(message: str | None, language: str) -> str:
+    """Give a message as a page shows it, with no command or flag."""
+    texts: Any = _ENVIRONMENTS[language].get_template("advice.html").module
+    return for_page(message or "", texts.advice)
+
+
 def _environment(language: str) -> jinja2.Environment:
     words = FRENCH if language == "fr" else {}
 
     def translate(text: str, **values: Any) -> str:
         translated = words.get(text, text)
+        if any(isinstance(value, Markup) for value in values.values()):
+            translated = escape(translated)
         return translated.format(**values) if values else translated
 
     def grouped(count: int) -> str:
@@ -56,7 +77,9 @@ def _environment(language: str) -> jinja2.Environment:
         "plain": as_text,
         "file_name": lambda url: name_in(url) or url,
         "place": lambda source: citation({**source, "url": None}),
-        "moment": lambda text: f"{text[:10]} {text[11:16]} UTC" if text else "",
+        "moment": _moment,
+        "day": _day,
+        "worded": lambda message: worded(message, language),
     }
     environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
     return environment

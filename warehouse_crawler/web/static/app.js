@@ -1,12 +1,24 @@
 // What every page shares: posting forms as JSON, copying, live parts, and showing the marked cell.
 
 const trouble = document.getElementById("trouble");
+const language = document.documentElement.lang;
+
+/** Write the times under an element in the reader's own zone. */
+export function localise(root) {
+  const locale = navigator.languages.find((each) => each.startsWith(language)) ?? language;
+  for (const time of root.querySelectorAll("time[datetime*=T]")) {
+    const style = { dateStyle: "medium", timeStyle: "day" in time.dataset ? undefined : "short" };
+    time.title = time.dateTime;
+    time.textContent = new Date(time.dateTime).toLocaleString(locale, style);
+  }
+}
+localise(document);
 
 /** Call the API. On a failure, show it and return null. */
 export async function call(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
+  const headers = { "Content-Type": "application/json", "X-Page-Language": language };
   try {
-    const response = await fetch(path, body && { ...post, body: JSON.stringify(body) });
+    const response = await fetch(path, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
     const answer = await response.json();
     trouble.textContent = response.ok ? "" : answer.error;
     trouble.hidden = response.ok;
@@ -30,7 +42,7 @@ async function send(element, values) {
 document.addEventListener("submit", (event) => {
   if (!event.target.dataset.post) return;
   event.preventDefault();
-  const values = Object.fromEntries(new FormData(event.target));
+  const values = Object.fromEntries(new FormData(event.target, event.submitter));
   if (values.timezone === "") values.timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   send(event.target, values);
 });
@@ -53,6 +65,7 @@ async function refresh() {
   setTimeout(refresh, 2000);
   const response = await fetch(location.href);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  localise(fresh);
   const focused = document.activeElement.id;
   live.replaceWith(fresh.getElementById("live") ?? live);
   if (focused) document.getElementById(focused)?.focus();
