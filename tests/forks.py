@@ -45,6 +45,8 @@ _MODULES = (
 # Storing these loads the words and patterns that nearly every small table needs.
 _SAMPLES = (
     ("csv", "area,code,people\nNorth,001,1\nSouth,002,20\n"),
+    ("csv", "Country,2020,2021\nFrance,1,2\nGeorgia,3,4\nTexas,5,6\n"),
+    ("csv", "Région;Année;Nombre de décès\nBretagne;2020;1,5\nCorse;2021;2,5\n"),
     ("csv", "region,year,value\nNorth,2020,1.5\nSouth,2021,2.5\n"),
     (
         "csv",
@@ -157,11 +159,12 @@ def _load():
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{n}.{type}") for n, (type, _) in enumerate(_SAMPLES)]
         for file, (_, text) in zip(files, _SAMPLES, strict=True):
-            file.write_text(text)
+            file.write_text(text, "utf-8")
         store = Store(Path(folder, "warehouse"))
         warehouse("extract", *files)  # in this process, which `add` leaves to a worker
         store("add", *files)
         store("search", "population of the north in 2020")
+        store("ask", "What was the population of France in 2020?", status=None)
 
 
 def serve(descriptor):
