@@ -39,3 +39,7 @@ def finish(warehouse: Warehouse) -> None:
     tidy(warehouse)
     _attempt(dictionaries.link, "the links to dictionaries", warehouse)
     index(warehouse)
+    if (warehouse.folder / "watches").exists():  # most runs are spared the loading
+        from warehouse_crawler.analysis import watches
+
+        _attempt(watches.review, "the watches", warehouse)

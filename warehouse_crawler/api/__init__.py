@@ -23,6 +23,7 @@ from warehouse_crawler.api.series import Point
 from warehouse_crawler.api.training import train
 from warehouse_crawler.api.upkeep import Status, Verification
 from warehouse_crawler.api.warehouse import Warehouse, open
+from warehouse_crawler.api.watching import Alert, Watch
 from warehouse_crawler.core.errors import (
     BusyError,
     NotFoundError,
@@ -32,6 +33,7 @@ from warehouse_crawler.core.errors import (
 )
 
 __all__ = [
+    "Alert",
     "Answer",
     "Area",
     "Audit",
@@ -72,6 +74,7 @@ __all__ = [
     "Verification",
     "Warehouse",
     "WarehouseError",
+    "Watch",
     "audit",
     "case",
     "diff",

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from warehouse_crawler.api.base import Methods, Moment, PathLike, Tell, local, moment, warn
 from warehouse_crawler.api.records import Figure, Record
 from warehouse_crawler.api.results import Results
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.core.text import suggestion
+from warehouse_crawler.core.text import citation, suggestion
 
 # Two editions of a table share most of their figures. Below this share, the pairs are chance.
 LEAST_PAIRED_SHARE = 0.05
 Kinds = str | Collection[str] | None
+_FIGURE = ("id", "value", "flag", "unit", "scale", "period", "labels", "fields")
+_SOURCE = ("url", "sha256", "fetched_at", "mirror")
 
 
 class Change(Record):
@@ -26,6 +28,21 @@ class Change(Record):
     paired_by: str | None
     ordered_by: str | None
     crawl: int | None
+
+
+def flat_row(change: Mapping[str, Any]) -> dict[str, Any]:
+    """Give every change the same columns."""
+    row = {"change": change["change"]}
+    for side in ("old", "new"):
+        record = change[side] or {"source": {}}
+        row |= {f"{side}_{key}": record.get(key) for key in _FIGURE}
+        row |= {f"{side}_{key}": record["source"].get(key) for key in _SOURCE}
+        row[f"{side}_place"] = place_of(record) or None
+    return row | {key: change.get(key) for key in ("paired_by", "ordered_by", "crawl")}
+
+
+def place_of(record: Mapping[str, Any]) -> str:
+    return citation({**record["source"], "url": None}, record.get("corrected"))
 
 
 class Diff(Results[Change]):
@@ -90,6 +107,15 @@ class Revisions(Methods):
         start, end, kinds = moment(since, day_ends=False), moment(as_of), _kinds(only)
         found = changes(self._store, crawl, start, as_of=end, url=url, kinds=kinds, tell=tell)
         return Results(Change, found)
+
+    def history(self) -> Results[Record]:
+        """Return the crawls that found a new version or edition, or lost a file, the latest first.
+
+        Each has ``at``, ``site`` and ``crawl``, which ``changes`` takes. An ``add`` has no site.
+        """
+        from warehouse_crawler.analysis.revisions import changing_crawls
+
+        return Results(Record, changing_crawls(self._store))
 
     def revisions(self, id: str) -> Results[Figure]:
         """Return a figure as each version and edition gives it, oldest first, itself included."""

@@ -17,6 +17,7 @@ from warehouse_crawler.api.revisions import Revisions
 from warehouse_crawler.api.searching import Searching
 from warehouse_crawler.api.series import Series
 from warehouse_crawler.api.upkeep import Upkeep
+from warehouse_crawler.api.watching import Watching
 
 
 class Warehouse(
@@ -31,6 +32,7 @@ class Warehouse(
     Dictionaries,
     Auditing,
     Upkeep,
+    Watching,
 ):
     """An open warehouse, with a method for each command that reads or fills one.
 

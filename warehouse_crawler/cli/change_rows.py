@@ -1,26 +1,14 @@
-"""Lay out change records for a terminal, and as flat rows for a spreadsheet."""
+"""Lay out change records for a terminal."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-from warehouse_crawler.core.text import PERCENT, citation, number
+from warehouse_crawler.api.revisions import place_of
+from warehouse_crawler.core.text import PERCENT, number
 
 Record = Mapping[str, Any]
-_FIGURE = ("id", "value", "flag", "unit", "scale", "period", "labels", "fields")
-_SOURCE = ("url", "sha256", "fetched_at", "mirror")
-
-
-def flat_row(change: Record) -> Record:
-    """Give every change the same columns."""
-    row = {"change": change["change"]}
-    for side in ("old", "new"):
-        record = change[side] or {"source": {}}
-        row |= {f"{side}_{key}": record.get(key) for key in _FIGURE}
-        row |= {f"{side}_{key}": record["source"].get(key) for key in _SOURCE}
-        row[f"{side}_place"] = _place(record) or None
-    return row | {key: change.get(key) for key in ("paired_by", "ordered_by", "crawl")}
 
 
 def terminal_row(change: Record) -> Record:
@@ -41,7 +29,7 @@ def terminal_row(change: Record) -> Record:
         scaled = bool(old and new and old["scale"] != new["scale"])
         before, after = (each and _value(each, scaled) for each in (old, new))
     row = {"change": change["change"], "what": what, "old": before, "new": after}
-    return row | {"old place": old and _place(old), "new place": new and _place(new)}
+    return row | {"old place": old and place_of(old), "new place": new and place_of(new)}
 
 
 def _listed(fields: Record, names: list[str]) -> str:
@@ -55,7 +43,3 @@ def _value(figure: Record, scaled: bool) -> str:
         return f"{number(figure['value'] * PERCENT)}%"
     scale = f" × {number(figure['scale'])}" if scaled and figure["scale"] else ""
     return number(figure["value"]) + scale
-
-
-def _place(record: Record) -> str:
-    return citation({**record["source"], "url": None}, record.get("corrected"))

@@ -40,6 +40,11 @@ def inert(value: Any) -> Any:
     return value
 
 
+def as_xml_text(text: str) -> str:
+    """Replace the characters that XML cannot hold."""
+    return _NOT_XML.sub("\ufffd", text)
+
+
 def write_csv(
     records: Iterable[Mapping[str, Any]], stream: IO[str], columns: list[str] | None = None
 ) -> None:
@@ -71,7 +76,7 @@ def write_xlsx(records: Iterable[Mapping[str, Any]], out: BinaryIO) -> None:
     def cell(value: Any) -> Any:
         if value is None or isinstance(value, int | float):
             return value
-        text = _NOT_XML.sub("\ufffd", str(value))
+        text = as_xml_text(str(value))
         written = WriteOnlyCell(sheet, shorten(text, _XLSX_CHARACTERS))
         written.data_type = "s"  # or text that starts with = would be stored as a formula
         return written

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
+from warehouse_crawler.analysis.watches import Outbox
 from warehouse_crawler.core import clock
 from warehouse_crawler.core.errors import BusyError
 from warehouse_crawler.recurring import webhook
@@ -79,7 +81,7 @@ class Schedule:
         self._config, self._warehouse, self._runs, self._tell = config, warehouse, runs, tell
         self._timetables: dict[str, Timetable] = {}
         self._states: dict[str, SiteState] = {}
-        self._deliver_at = 0.0
+        self._outbox, self._deliver_at = Outbox(warehouse), 0.0
         self.went_well = True
 
     def once(self) -> None:
@@ -154,24 +156,28 @@ class Schedule:
         error = result.error or ("it was interrupted" if result.outcome == "interrupted" else None)
         state = self._states[name].ended(started, datetime.now(UTC), result.outcome, error)
         self.went_well &= not error
-        if self._config.webhook:
+        if self._config.webhook or self._outbox.is_used():
             events, announced = webhook.events_of(self._warehouse, name, state, result.site)
-            outbox = [*state.outbox, *events][-webhook.KEPT_EVENTS :]
+            for event in events if self._outbox.is_used() else ():
+                self._outbox.queue("warehouse-crawler", html.unescape(event["text"]))
+            outbox = (
+                [*state.outbox, *events][-webhook.KEPT_EVENTS :] if self._config.webhook else []
+            )
             state = replace(state, outbox=outbox, announced=announced)
             self._deliver_at = 0.0
         self._save(name, state)
 
     def _deliver(self) -> None:
-        """Send the webhook what it has not had yet. What it refuses is kept for later."""
+        """Send the webhook and the addresses what they have not had. The rest is kept for later."""
         url, now = self._config.webhook, time.monotonic()
-        if not url or now < self._deliver_at:
+        if now < self._deliver_at:
             return
         self._deliver_at = now + REDELIVERY_SECONDS
-        for name in self._states:
-            while outbox := self._states[name].outbox:
-                if trouble := webhook.post(url, outbox[0]):
+        self.went_well &= self._outbox.deliver(self._tell)
+        for name, state in self._states.items():
+            if url and state.outbox:
+                left, trouble = webhook.post(url, state.outbox)
+                self._save(name, replace(state, outbox=left))
+                if trouble:
                     self.went_well = False
-                    return self._tell(
-                        f"error: the webhook was not told ({trouble}). It will be later."
-                    )
-                self._save(name, replace(self._states[name], outbox=outbox[1:]))
+                    self._tell(f"error: the webhook was not told ({trouble}). It will be later.")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import html
 import http.client
 import json
+import urllib.error
 import urllib.request
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
@@ -92,14 +93,20 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         """A redirect would turn the POST into a GET, and lose the event in silence."""
 
 
-def post(url: str, event: Mapping[str, Any]) -> str | None:
-    """Send an event. Return what went wrong, without the URL, which is often a secret."""
+def post(url: str, events: list[Event]) -> tuple[list[Event], str | None]:
+    """Send events. Return those not taken, and why, without the URL, which is often a secret.
+
+    A refused event does not hold back the next, but a server that gives no answer ends the round.
+    """
     headers = {"Content-Type": "application/json", "User-Agent": USER_AGENT}
-    try:
-        request = urllib.request.Request(url, json.dumps(event).encode(), headers)
-        urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
-    except OSError as error:
-        return str(error)
-    except (ValueError, http.client.HTTPException) as error:
-        return type(error).__name__
-    return None
+    refused, trouble = list[Event](), None
+    for at, event in enumerate(events):
+        try:
+            request = urllib.request.Request(url, json.dumps(event).encode(), headers)
+            urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
+        except urllib.error.HTTPError as error:
+            refused, trouble = [*refused, event], str(error)
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            trouble = str(error) if isinstance(error, OSError) else type(error).__name__
+            return refused + events[at:], trouble
+    return refused, trouble

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from starlette.responses import Response
@@ -118,21 +117,3 @@ def export_table(call: Call) -> Response:
         write = partial(call.warehouse.export, table=call.text("id"))
         return exported(write, stored.name, call.text("format"), stored.most_rows)
     return spreadsheet(stored.rows(), stored.name, call.text("format"), stored.most_rows)
-
-
-def changes(call: Call) -> Data:
-    page, everything, notes = call.page, bool(call.text("all")), list[str]()
-    wanted = call.warehouse.changes(
-        crawl=call.number("crawl") or None,
-        only=None if everything else "revised",
-        tell=notes.append,
-    ).stream()
-    shown = list(islice(wanted, (page - 1) * PAGE_ROWS, page * PAGE_ROWS + 1))
-    pages = page + (len(shown) > PAGE_ROWS)
-    return {
-        "changes": shown[:PAGE_ROWS],
-        "page": page,
-        "pages": pages,
-        "all": everything,
-        "notes": notes[:PAGE_ROWS],
-    }

@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError, explained
-from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching
+from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching, watching
 from warehouse_crawler.web.context import Call, Services
 from warehouse_crawler.web.guard import Guard
 from warehouse_crawler.web.pages import LANGUAGES, render, worded
@@ -29,7 +29,8 @@ PAGES: dict[str, tuple[View, str]] = {
     "/check": (answers.check, "check.html"),
     "/tables": (answers.tables, "tables.html"),
     "/table/{id}": (answers.table, "table.html"),
-    "/changes": (answers.changes, "changes.html"),
+    "/changes": (watching.history, "changes.html"),
+    "/watches": (watching.watches, "watches.html"),
     "/source/{id}": (sources.source, "source.html"),
     "/teach": (teaching.archived_pages, "teach.html"),
     "/lessons/{id}": (teaching.lesson, "lesson.html"),
@@ -43,6 +44,9 @@ FILES: dict[str, View] = {
     "/export/table/{id}.{format}": answers.export_table,
     "/export/series/{id}.{format}": answers.export_series,
     "/export/sql.{format}": sql.export,
+    "/api/changes": watching.latest,
+    "/export/changes.{format}": watching.export,
+    "/watches.atom": watching.feed,
     "/archive/{version}/file": downloads.original,
     "/archive/{version}/page": downloads.sanitized_page,
     "/archive/{version}/picture": downloads.pdf_picture,
@@ -50,6 +54,9 @@ FILES: dict[str, View] = {
 ACTIONS: dict[str, View] = {
     "/lessons": teaching.begin,
     "/lessons/{id}/{action}": teaching.act,
+    "/watches": watching.watch,
+    "/watches/remove": watching.unwatch,
+    "/notify": watching.notify,
     "/sites": sites.add,
     "/sites/{name}/{action}": sites.act,
 }
@@ -101,8 +108,8 @@ def build(
 ) -> Starlette:
     routes: list[BaseRoute] = [_route(services, "/", *PAGES["/search"])]
     routes += [_route(services, path, *page) for path, page in PAGES.items()]
-    routes += [_route(services, f"/api{path}", view) for path, (view, _) in PAGES.items()]
     routes += [_route(services, path, view) for path, view in FILES.items()]
+    routes += [_route(services, f"/api{path}", view) for path, (view, _) in PAGES.items()]
     routes += [
         _route(services, f"/api{path}", view, method="POST") for path, view in ACTIONS.items()
     ]

@@ -64,6 +64,34 @@ def changes(
             yield change | {"crawl": each}
 
 
+def changing_crawls(warehouse: Warehouse) -> list[Record]:
+    """List the crawls that may have changes or notes, the latest first, without comparing."""
+    other, sites = schema.versions.alias().c, schema.sites
+    read = sa.select(other.url).join_from(
+        other.url.table, schema.extractions, other.subject == _extractions.subject
+    )
+    read = read.join(schema.parts, schema.parts.c.extraction == _extractions.key)
+    before = schema.versions.alias().c
+    again = sa.exists().where(before.url == _versions.url, before.serial < _versions.serial)
+    with_tuples = _versions.url.in_(read) & _versions.url.not_in(removals.removed_urls())
+    changed = sa.select(_versions.crawl).where(with_tuples, again)
+    lost = (
+        sa.select(sa.func.min(_fetches.crawl))
+        .where(_fetches.url == _versions.url, _fetches.fetched_at >= _versions.vanished_at)
+        .where(with_tuples)
+        .group_by(_versions.id)
+    )
+    query = "SELECT DISTINCT crawl FROM links WHERE kind = 'edition'"
+    linked = EditionIndex(warehouse).read(lambda db: [row[0] for row in db.execute(query)])
+    found = (
+        sa.select(_crawls.id, _crawls.started_at, sites.c.url)
+        .select_from(schema.crawls.outerjoin(sites, sites.c.id == _crawls.site))
+        .where(_crawls.id.in_(changed) | _crawls.id.in_(lost) | _crawls.id.in_(linked))
+    )
+    rows = warehouse.catalogue.rows(found.order_by(_crawls.id.desc()))
+    return [{"crawl": crawl, "at": at, "site": site} for crawl, at, site in rows]
+
+
 def _crawls_of(warehouse: Warehouse, crawl: int | None, wanted: _Wanted) -> list[int]:
     if crawl is not None:
         if not warehouse.catalogue.first(sa.select(_crawls.id).where(_crawls.id == crawl)):

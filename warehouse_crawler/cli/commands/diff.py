@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler import api
-from warehouse_crawler.cli.change_rows import flat_row, terminal_row
+from warehouse_crawler.api.revisions import flat_row
+from warehouse_crawler.cli.change_rows import terminal_row
 from warehouse_crawler.cli.output import (
     TABLE_ROWS,
     Format,
