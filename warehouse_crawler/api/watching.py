@@ -11,7 +11,7 @@ from warehouse_crawler.core.text import suggestion
 
 
 class Alert(Record):
-    """What one crawl or ``add`` brought to a watch: the *counts* of all, and the first *changes*."""
+    """What one crawl or ``add`` brought to a watch: all its *counts*, and the first *changes*."""
 
     id: str
     at: str
