@@ -53,6 +53,7 @@ class Cataloguing(Methods):
         period: str | int | None = None,
         type: str | None = None,
         doubtful: bool | None = None,
+        file: str | None = None,
         n: int | None = None,
         page: int = 1,
     ) -> Catalogue:
@@ -60,13 +61,13 @@ class Cataloguing(Methods):
 
         *site* includes its subdomains, *area* (a name or an id) the areas inside it, and *period*
         all that overlap it. *type* is the file's, such as ``csv``. *doubtful* keeps the tables
-        that have a doubt or, if false, those that have none.
+        that have a doubt or, if false, those that have none. *file* is one file's address.
         """
         from warehouse_crawler.analysis import catalogue
 
         if page < 1 or (n is not None and n < 1) or (n is None and page > 1):
             raise UsageError("Pages count from 1, and n says how many tables each has: 1 or more.")
-        filters = catalogue.Filters(site, area, str(period or ""), type, doubtful)
+        filters = catalogue.Filters(site, area, str(period or ""), type, doubtful, file)
         found = catalogue.find_tables(self._store, words, filters, (page - 1) * (n or 0), n)
         entries = Catalogue(CatalogueEntry, found.tables)
         entries.total = found.total

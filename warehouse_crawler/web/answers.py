@@ -10,13 +10,11 @@ from starlette.responses import Response
 from warehouse_crawler.api import SearchResult
 from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.web import charts
-from warehouse_crawler.web.context import PAGE_ROWS, Call
+from warehouse_crawler.web.context import Call
 from warehouse_crawler.web.downloads import exported, spreadsheet
 
 Data = dict[str, Any]
 RESULTS = 20  # of a search, unless `n` says otherwise
-LEAST_PERIODS = 3  # two points show no course
 
 
 def _filters(call: Call) -> Data:
@@ -29,9 +27,10 @@ def _filters(call: Call) -> Data:
 
 def tables(call: Call) -> Data:
     words, filters, most = call.text("q"), _filters(call), call.number("n", RESULTS)
-    found = call.warehouse.tables(words, **filters, n=most, page=call.page)
+    file = call.text("file") or None
+    found = call.warehouse.tables(words, **filters, file=file, n=most, page=call.page)
     paging = {"page": call.page, "pages": -(-found.total // most), "total": found.total}
-    return {"q": words, "filters": filters, "tables": list(found), **paging}
+    return {"q": words, "filters": filters, "file": file, "tables": list(found), **paging}
 
 
 def search(call: Call) -> Data:
@@ -84,21 +83,6 @@ def export_search(call: Call) -> Response:
     columns = dict.fromkeys(key for record in found for key in record if key != "match")
     records = ({key: record.get(key) for key in columns} for record in found)
     return spreadsheet(records, "search", call.text("format"))
-
-
-def table(call: Call) -> Data:
-    """Give one page of the table that holds a tuple or figure, and the figure's series."""
-    record = call.warehouse.trace(call.text("id"))
-    stored = StoredTable(call.warehouse, record.id)
-    points = list(call.warehouse.series(record.id)) if record.get("period") else []
-    series = points if len(points) >= LEAST_PERIODS else []
-    return {
-        "record": record,
-        "title": stored.title,
-        **stored.page(call.page if call.text("page") else None, PAGE_ROWS),
-        "series": series,
-        "chart": charts.of_series(series, record),
-    }
 
 
 def series(call: Call) -> Data:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from starlette.applications import Starlette
@@ -16,9 +17,19 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError, explained
-from warehouse_crawler.web import answers, downloads, sites, sources, sql, teaching, watching
+from warehouse_crawler.web import (
+    answers,
+    browsing,
+    downloads,
+    sites,
+    sources,
+    sql,
+    teaching,
+    uploads,
+    watching,
+)
 from warehouse_crawler.web.context import Call, Services
-from warehouse_crawler.web.guard import Guard
+from warehouse_crawler.web.guard import UPLOAD_PATH, Guard
 from warehouse_crawler.web.pages import LANGUAGES, render, worded
 
 View = Callable[[Call], Any]
@@ -28,7 +39,10 @@ PAGES: dict[str, tuple[View, str]] = {
     "/search": (answers.search, "search.html"),
     "/check": (answers.check, "check.html"),
     "/tables": (answers.tables, "tables.html"),
-    "/table/{id}": (answers.table, "table.html"),
+    "/publishers": (browsing.publishers, "publishers.html"),
+    "/files": (browsing.files, "files.html"),
+    "/table/{id}": (browsing.table_page, "table.html"),
+    "/series/{id}": (browsing.series, "series.html"),
     "/changes": (watching.history, "changes.html"),
     "/watches": (watching.watches, "watches.html"),
     "/source/{id}": (sources.source, "source.html"),
@@ -39,6 +53,7 @@ PAGES: dict[str, tuple[View, str]] = {
     "/sql": (sql.query, "sql.html"),
 }
 FILES: dict[str, View] = {
+    "/api/table/{id}": browsing.table,
     "/api/series/{id}": answers.series,
     "/export/search.{format}": answers.export_search,
     "/export/table/{id}.{format}": answers.export_table,
@@ -106,13 +121,15 @@ def _failure(request: Request, error: Exception) -> Response:
 def build(
     services: Services, password: str | None = None, names: Collection[str] = ()
 ) -> Starlette:
-    routes: list[BaseRoute] = [_route(services, "/", *PAGES["/search"])]
-    routes += [_route(services, path, *page) for path, page in PAGES.items()]
+    routes: list[BaseRoute] = [_route(services, "/", browsing.home, "home.html")]
+    # A page's data may be given otherwise in FILES, so those come first.
     routes += [_route(services, path, view) for path, view in FILES.items()]
+    routes += [_route(services, path, *page) for path, page in PAGES.items()]
     routes += [_route(services, f"/api{path}", view) for path, (view, _) in PAGES.items()]
     routes += [
         _route(services, f"/api{path}", view, method="POST") for path, view in ACTIONS.items()
     ]
+    routes.append(Route(UPLOAD_PATH, partial(uploads.receive, services), methods=["POST"]))
     routes.append(Mount("/static", StaticFiles(packages=[(__package__, "static")])))
     return Starlette(
         routes=routes,

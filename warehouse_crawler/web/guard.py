@@ -12,7 +12,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_BODY_BYTES = 1_000_000  # every request is a small JSON object
+MOST_BODY_BYTES = 1_000_000  # every request is a small JSON object, but for an upload
+UPLOAD_PATH, MOST_UPLOAD_BYTES = "/api/files", 200_000_000
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -67,12 +68,15 @@ class Guard:
         origin = headers.get("origin")
         if foreign or (origin and origin.partition("://")[2] != headers["host"]):
             return PlainTextResponse("Refused: it comes from another site.", 403)
-        # No other site can send this type without asking first, and we never say yes.
-        if headers.get("content-type", "").partition(";")[0] != "application/json":
-            return PlainTextResponse("Send application/json.", 415)
+        # No other site can send these types without asking first, and we never say yes.
+        type, most = "application/json", MOST_BODY_BYTES
+        if scope["path"] == UPLOAD_PATH:
+            type, most = "application/octet-stream", MOST_UPLOAD_BYTES
+        if headers.get("content-type", "").partition(";")[0] != type:
+            return PlainTextResponse(f"Send {type}.", 415)
         length = headers.get("content-length", "")
-        if not length.isdecimal() or int(length) > MOST_BODY_BYTES:
-            return PlainTextResponse(f"Send at most {MOST_BODY_BYTES:,} bytes, with a length.", 413)
+        if not length.isdecimal() or int(length) > most or "transfer-encoding" in headers:
+            return PlainTextResponse(f"Send at most {most:,} bytes, with a length.", 413)
         return None
 
     def _is_ours(self, host: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
+from babel.numbers import format_decimal
 from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
@@ -73,6 +74,7 @@ def _environment(language: str) -> jinja2.Environment:
         "grouped": grouped,
         "sized": lambda count: sized(count).replace("B", "o" if language == "fr" else "B"),
         "number": number,
+        "figure": lambda amount: format_decimal(number(amount), "#,##0.###", language, False),
         "shorten": shorten,
         "plain": as_text,
         "file_name": lambda url: name_in(url) or url,

@@ -1,7 +1,13 @@
 """Say which tables a warehouse holds, and what each is about."""
 
 from warehouse_crawler.analysis.catalogue.filters import Filters, Selection
-from warehouse_crawler.analysis.catalogue.finding import Candidate, candidates, find_tables, select
+from warehouse_crawler.analysis.catalogue.finding import (
+    Candidate,
+    candidates,
+    find_tables,
+    select,
+    tables_by_file,
+)
 from warehouse_crawler.analysis.catalogue.ids import id_of, table_of
 from warehouse_crawler.analysis.catalogue.index import update_index
 
@@ -14,5 +20,6 @@ __all__ = [
     "id_of",
     "select",
     "table_of",
+    "tables_by_file",
     "update_index",
 ]

@@ -17,6 +17,7 @@ from warehouse_crawler.language.spans import Span, span_of
 from warehouse_crawler.language.vocabulary import ANY
 
 LONGEST_FILTER = 300  # characters: more than the name of any host, place or period
+LONGEST_ADDRESS = 10_000
 SHOWN_AREAS = 10  # of those that share a name
 ALL_TIME = Span(date.min, date.max)
 _HELD = "SELECT inner FROM within JOIN table_areas ON area = inner WHERE outer = ?"
@@ -48,10 +49,12 @@ class Filters:
     period: str | None = None  # with every period that overlaps it
     type: str | None = None  # of the file: csv, xlsx...
     doubtful: bool | None = None  # whether any of its figures has a doubt
+    file: str | None = None  # its whole address
 
     def __post_init__(self) -> None:
         for name, text in vars(self).items():
-            if isinstance(text, str) and (len(text) > LONGEST_FILTER or not text.isprintable()):
+            longest = LONGEST_ADDRESS if name == "file" else LONGEST_FILTER
+            if isinstance(text, str) and (len(text) > longest or not text.isprintable()):
                 raise UsageError(f"{name}: write one short line, not {shorten(text, 40)!r}.")
 
     def __bool__(self) -> bool:
@@ -63,6 +66,7 @@ class Filters:
         inside = _areas_inside(db, self.area.strip()) if self.area else None
         conditions = {
             "site": "(site = :site OR substr(site, -length(:site) - 1) = '.' || :site)",
+            "file": "url = :file",
             "type": "type = :type",
             "doubtful": "doubtful = :doubtful",
             "areas": "part IN (SELECT part FROM table_areas, json_each(:areas) WHERE area = value)",
@@ -71,6 +75,7 @@ class Filters:
         values = {
             "site": site_of(self.site.strip()) if self.site else None,
             "type": self.type.strip(". ").lower() if self.type else None,
+            "file": self.file or None,
             "doubtful": self.doubtful,
             "areas": None if inside is None else json.dumps(list(inside)),
             "start": span and span.start.isoformat(),

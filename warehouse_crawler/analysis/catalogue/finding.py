@@ -99,6 +99,12 @@ def find_tables(
     return Page(list(shown.values()), total)
 
 
+def tables_by_file(warehouse: Warehouse) -> dict[str, tuple[int, int]]:
+    """Count the tables of each address, and those of them that have a doubt."""
+    query = "SELECT url, count(*), sum(doubtful) FROM tables WHERE NOT prose GROUP BY url"
+    return _read(warehouse, lambda db: {url: (n, bad) for url, n, bad in db.execute(query)})
+
+
 def select(warehouse: Warehouse, filters: Filters) -> Selection:
     """Return what passes the filters."""
     return _read(warehouse, filters.select)
