@@ -156,13 +156,14 @@ class Auditing(Methods):
 
     def _findings(self) -> Iterator[list[Found]]:
         from warehouse_crawler.frontier.options import default_warehouse
-        from warehouse_crawler.store import listings
+        from warehouse_crawler.store import listings, schema
         from warehouse_crawler.store.parts import current_parts
 
         store = self._store
         is_usual = store.folder == default_warehouse().resolve()
         where = "" if is_usual else f" --warehouse {shlex.quote(str(store.folder))}"
-        for part in current_parts(store):
+        has_findings = schema.parts.c.relation.contains('"doubted"')  # spares parsing the others
+        for part in current_parts(store, None, has_findings):
             yield _of_table(part.origin, part.relation, "", where)
         for row in store.catalogue.rows(listings.problems()):
             yield _of_document({"url": row.url, "sha256": row.sha256}, row.kind, row.message)

@@ -25,9 +25,13 @@ _COMPARED_KEYS = ("value", "flag", "labels", "unit", "scale", "period", "area", 
 
 
 class Correction(Record):
-    """A saved correction, the current tables that it *applies_to*, and where it does not fit."""
+    """A saved correction, the current tables that it *applies_to*, and where it does not fit.
+
+    *id* is that of a table which it applies to.
+    """
 
     name: str
+    id: str | None
     says: str
     reason: str | None
     saved_at: str
@@ -53,6 +57,7 @@ class Corrected(Record):
     id: str | None
     source: Source
     cells: list[Record]
+    sheet: Record | None
     before: list[Figure]
     after: list[Figure]
     is_whole: bool
@@ -198,24 +203,24 @@ class Correcting(Filling):
         told = store.catalogue.rows(
             listings.problems().where(schema.problems.c.kind == "correction")
         )
-        waiting = {version.url for version in folder.stale()}
+        waiting = {version.url for version in folder.stale()} if folder.corrections else set()
         for name, each in folder.corrections.items():
             table = each.table
             problems = [f"{row.url}: {row.message}" for row in told if f" {name} " in row.message]
             if any(concerns(table, url) for url in waiting):
                 problems.append("not yet applied as it stands. Run `warehouse reextract`.")
             where = {key: getattr(table, key) for key in ("url", "sha256", "member", "sheet")}
+            own = [part for part in parts if _name_in(part) == name]
             yield {
                 "name": name,
+                "id": next((f"{part.origin.key}-{part.origin.first}" for part in own), None),
                 "says": str(each),
                 "reason": each.reason,
                 "saved_at": each.saved_at,
                 "file": str(folder.file(name)),
                 "source": {**where, "cell": str(table.cells), **table.place},
                 "applies_to": [
-                    source_of(part.origin, part.relation, part.relation.place)
-                    for part in parts
-                    if _name_in(part) == name
+                    source_of(part.origin, part.relation, part.relation.place) for part in own
                 ],
                 "problems": problems,
             }
@@ -230,6 +235,7 @@ def _compared(
 ) -> dict[str, Any]:
     from warehouse_crawler.core.unfold import source_of
     from warehouse_crawler.tables.corrections.drafting import COMPARED
+    from warehouse_crawler.tables.corrections.outline import outline
 
     olds = before.figures if after.table.area.overlaps(before.table.area) else []
     return {
@@ -239,6 +245,7 @@ def _compared(
         "id": None,
         "source": source_of(part.origin, after.relation, after.relation.place),
         "cells": after.corner(),
+        "sheet": outline(before, after),
         "before": olds,
         "after": after.figures,
         "is_whole": max(len(olds), len(after.figures)) < COMPARED,

@@ -20,6 +20,7 @@ from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseEr
 from warehouse_crawler.web import (
     answers,
     browsing,
+    correcting,
     downloads,
     sites,
     sources,
@@ -46,6 +47,8 @@ PAGES: dict[str, tuple[View, str]] = {
     "/changes": (watching.history, "changes.html"),
     "/watches": (watching.watches, "watches.html"),
     "/source/{id}": (sources.source, "source.html"),
+    "/doubts": (correcting.doubts, "doubts.html"),
+    "/correct/{id}": (correcting.preview, "correct.html"),
     "/teach": (teaching.archived_pages, "teach.html"),
     "/lessons/{id}": (teaching.lesson, "lesson.html"),
     "/sites": (sites.listing, "sites.html"),
@@ -67,6 +70,8 @@ FILES: dict[str, View] = {
     "/archive/{version}/picture": downloads.pdf_picture,
 }
 ACTIONS: dict[str, View] = {
+    "/correct/{id}": correcting.save,
+    "/corrections/{name}/withdraw": correcting.withdraw,
     "/lessons": teaching.begin,
     "/lessons/{id}/{action}": teaching.act,
     "/watches": watching.watch,
