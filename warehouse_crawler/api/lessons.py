@@ -7,29 +7,21 @@ import re
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import sqlalchemy as sa
-
-from warehouse_crawler.analysis import derived
+from warehouse_crawler.api.saved_wrappers import SavedWrappers
 from warehouse_crawler.api.warehouse import Warehouse
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import NotFoundError, UsageError
-from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.core.text import fold
-from warehouse_crawler.extraction import offline
-from warehouse_crawler.extraction.intake import Intake, usual_workers
-from warehouse_crawler.extraction.toolkit import Toolkit
-from warehouse_crawler.store import schema, versions
-from warehouse_crawler.store.parts import select_current
+from warehouse_crawler.store import versions
 from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.versions import Version
-from warehouse_crawler.wrappers import Wrapper
+from warehouse_crawler.wrappers.model import check_name
 
 if TYPE_CHECKING:
     from warehouse_crawler.wrappers.teaching import Lesson
@@ -49,6 +41,14 @@ class OpenLesson:
     saved: bool = False  # whether its wrapper's file is this lesson's to replace
     lock: threading.Lock = field(default_factory=threading.Lock)
 
+    @property
+    def state(self) -> tuple[str, int, bool]:
+        return self.lesson.name, self.lesson.steps, self.saved
+
+
+def _as_name(words: str) -> str:
+    return "_".join(fold(words).split())
+
 
 def _likeness(url: str, other: str) -> tuple[int, bool]:
     """Pages of one template tend to share a folder and a depth."""
@@ -58,19 +58,54 @@ def _likeness(url: str, other: str) -> tuple[int, bool]:
 
 
 class Lessons:
-    """The lessons on a warehouse's archived pages, and the wrappers that are being applied."""
+    """The lessons on a warehouse's archived pages, and the wrappers that they have made."""
 
     def __init__(self, warehouse: Warehouse, wrappers_folder: Callable[[], Path]) -> None:
-        self._store, self._wrappers_folder = warehouse._store, wrappers_folder
+        self._store = warehouse._store
+        self.wrappers = SavedWrappers(self._store, wrappers_folder)
         self._folder = warehouse.folder / "lessons"
         self._open: dict[str, OpenLesson] = {}
-        self._lock, self._closing = threading.Lock(), threading.Event()
-        self._thread = ThreadPoolExecutor(1, "apply")
-        self._applying: dict[str, Future[offline.Report]] = {}
+        self._lock = threading.Lock()
 
-    def listing(self) -> list[dict[str, str]]:
+    def listing(self) -> list[dict[str, Any]]:
+        """List the lessons, the latest first."""
         paths = sorted(self._folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)
-        return [{"id": p.stem, "name": json.loads(p.read_bytes())["lesson"]["name"]} for p in paths]
+        kept = {path.stem: json.loads(path.read_bytes()) for path in paths}
+        return [
+            {"id": i, "name": d["lesson"]["name"], "saved": d["saved"]} for i, d in kept.items()
+        ]
+
+    def saved(self) -> list[dict[str, Any]]:
+        """List the saved wrappers, each with the lesson that made it, if one did."""
+        lessons = {each["name"]: each["id"] for each in reversed(self.listing()) if each["saved"]}
+        return [
+            {"name": each.name, "fields": each.fields, "lesson": lessons.get(each.name)}
+            | self.wrappers.progress(each.name)
+            for each in self.wrappers.all().values()
+        ]
+
+    def is_free(self, name: str) -> bool:
+        """Whether no wrapper has this name. Raise UsageError if none could have it."""
+        check_name(name := _as_name(name))
+        return not self.wrappers.named(name)
+
+    def rename(self, name: str, new: str) -> None:
+        """Rename a saved wrapper, its view and its lesson."""
+        self.wrappers.rename(name, new := _as_name(new))
+        for taught in self._lessons_of(name):
+            taught.lesson.rename(new)
+
+    def remove(self, name: str) -> None:
+        """Remove a saved wrapper. Its lesson stays, and can save it again."""
+        self.wrappers.remove(name)
+        for taught in self._lessons_of(name):
+            taught.saved = False
+
+    def _lessons_of(self, name: str) -> Iterator[OpenLesson]:
+        for each in self.listing():
+            if each["saved"] and each["name"].lower() == name.lower():
+                with self.using(each["id"]) as taught:
+                    yield taught
 
     def _documents(self, pages: Sequence[Version]) -> list[Document]:
         return [page.document(versions.read_document(self._store, page.sha256)) for page in pages]
@@ -82,13 +117,12 @@ class Lessons:
         first = versions.by_id(self._store, version_id)
         if first.role != "page":
             raise UsageError("choose a page. For data files, use `warehouse teach`.")
-        name = "_".join(fold(name).split())
         others = [page for page in versions.pages(self._store) if page.url != first.url]
         best = max((_likeness(first.url, page.url) for page in others), default=None)
         alike = [page for page in others if _likeness(first.url, page.url) == best]
         pages = [first, *alike[:: max(1, len(alike) // (POOL - 1))]][:POOL]
         documents = self._documents(pages)
-        lesson = Lesson(name, fields, [(each, "html") for each in documents])
+        lesson = Lesson(_as_name(name), fields, [(each, "html") for each in documents])
         begun = OpenLesson(secrets.token_hex(6), lesson, pages, documents)
         self._write(begun)
         return begun
@@ -122,45 +156,22 @@ class Lessons:
             if len(self._open) > OPEN_LESSONS:
                 del self._open[next(iter(self._open))]
         with taught.lock:
-            before = taught.lesson.steps, taught.saved
+            before = taught.state
             yield taught
-            if (taught.lesson.steps, taught.saved) != before:
+            if taught.state != before:
                 self._write(taught)
 
     def save_and_apply(self, taught: OpenLesson) -> None:
-        wrapper = taught.lesson.wrapper()
-        path = self._wrappers_folder() / f"{wrapper.name}.json"
-        if path.exists() and not taught.saved:
-            raise UsageError(f"{path} exists already. Move it away, then save again.")
-        path.parent.mkdir(exist_ok=True)
-        wrapper.save(path)
+        self.wrappers.save(taught.lesson.wrapper(), may_replace=taught.saved)
         taught.saved = True
-        self._applying[taught.id] = self._thread.submit(self._apply, wrapper)
 
     def applied(self, taught: OpenLesson) -> dict[str, Any] | None:
-        """Say how far the saved wrapper has got through the archive, and what it found."""
-        if (job := self._applying.get(taught.id)) is None:
-            return None
-        if not job.done() or job.exception():
-            return {"done": job.done(), "error": str(job.exception()) if job.done() else None}
-        parts = (
-            select_current(None, schema.parts.c.name == taught.lesson.name)
-            .order_by(None)
-            .subquery()
-        )
-        totals = sa.select(sa.func.count(), sa.func.sum(parts.c.tuples))
-        pages, tuples = self._store.catalogue.rows(totals)[0]
-        return {"done": True, "error": None, "pages": pages, "tuples": int(tuples or 0)}
-
-    def _apply(self, wrapper: Wrapper) -> offline.Report:
-        warehouse = self._store
-        with closing(Intake(warehouse, Toolkit([wrapper]), Limits(), usual_workers(1))) as intake:
-            stale = offline.stale_versions(warehouse, intake)
-            until_closing = takewhile(lambda _: not self._closing.is_set(), stale)
-            report = offline.reextract(warehouse, intake, until_closing)
-        derived.finish(warehouse)
-        return report
+        """Say how far the wrapper has got through the archive, if it is saved as it stands."""
+        known = self.wrappers.named(taught.lesson.name) if taught.saved else None
+        with suppress(UsageError):  # all that was taught has been undone
+            if known and known[1].version == taught.lesson.wrapper().version:
+                return self.wrappers.progress(taught.lesson.name)
+        return None
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.shutdown(cancel_futures=True)
+        self.wrappers.close()

@@ -61,6 +61,7 @@ FILES: dict[str, View] = {
     "/export/search.{format}": answers.export_search,
     "/export/table/{id}.{format}": answers.export_table,
     "/export/series/{id}.{format}": answers.export_series,
+    "/api/wrapper-name": teaching.wrapper_name,
     "/export/sql.{format}": sql.export,
     "/api/changes": watching.latest,
     "/export/changes.{format}": watching.export,
@@ -72,6 +73,7 @@ FILES: dict[str, View] = {
 ACTIONS: dict[str, View] = {
     "/correct/{id}": correcting.save,
     "/corrections/{name}/withdraw": correcting.withdraw,
+    "/wrappers/{name}/{action}": teaching.change_wrapper,
     "/lessons": teaching.begin,
     "/lessons/{id}/{action}": teaching.act,
     "/watches": watching.watch,

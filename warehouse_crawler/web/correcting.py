@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
@@ -17,21 +15,6 @@ _TEXTS = ("range", "label_columns", "decimal", "scale", "unit", "period", "area"
 _KEYS = (*_TEXTS, "header_rows", "rows", "columns", "label", "not_a_table", "reason")
 
 
-def _for_a_page(message: str) -> str:
-    """Name the form's fields in place of options, and leave out advice about commands."""
-    sentences = (each for each in re.split(r"(?<=\.) ", message) if "`warehouse " not in each)
-    named = re.sub(
-        r"(?<!\S)--([a-z-]+)",
-        lambda option: f"“{option[1].replace('-', ' ').capitalize()}”",
-        " ".join(sentences),
-    )
-    return named or message
-
-
-def _plain(messages: Iterable[str]) -> list[str]:
-    return list(map(_for_a_page, messages))
-
-
 def doubts(call: Call) -> Data:
     by_table = groupby(call.warehouse.audit(), lambda each: each.id or each.source.url)
     every = [list(findings) for _, findings in by_table]
@@ -42,8 +25,7 @@ def doubts(call: Call) -> Data:
             {key: findings[0][key] for key in ("id", "title", "source")}
             | {
                 "findings": [
-                    {key: each[key] for key in ("check", "figures", "doubted")}
-                    | {"message": _for_a_page(each.message)}
+                    {key: each[key] for key in ("check", "message", "figures", "doubted")}
                     for each in findings
                 ]
             }
@@ -56,7 +38,7 @@ def doubts(call: Call) -> Data:
         "pages": -(-len(listed) // PAGE_TABLES),
         "corrections": [
             {key: each[key] for key in ("name", "says", "reason", "saved_at", "source")}
-            | {"id": each.id, "tables": len(each.applies_to), "problems": _plain(each.problems)}
+            | {"id": each.id, "tables": len(each.applies_to), "problems": each.problems}
             for each in call.warehouse.corrections()
         ],
     }
@@ -78,7 +60,7 @@ def preview(call: Call) -> Data:
         said = {key: value for key, value in _said(call).items() if key != "reason"}
         tried = call.warehouse.correct(id, **said, dry_run=True)
     except UsageError as refusal:
-        tried, error = call.warehouse.correct(id), _for_a_page(str(refusal))
+        tried, error = call.warehouse.correct(id), str(refusal)
     same = ({"before": each, "after": each} for each in tried.after[:SHOWN_FIGURES])
     return {
         "id": id,
@@ -90,21 +72,18 @@ def preview(call: Call) -> Data:
         **{key: tried[key] for key in ("source", "says", "sheet", "is_whole")},
         "counts": {key: len(tried[key]) for key in ("before", "after", "differences")},
         "figures": tried.differences[:SHOWN_FIGURES] or list(same),
-        "findings": _plain(tried.findings),
+        "findings": tried.findings,
     }
 
 
 def _failed(failures: list[str], done: str) -> None:
     if failures:
-        raise UsageError(f"{done}, but a file could not be read again: {_for_a_page(failures[0])}")
+        raise UsageError(f"{done}, but a file could not be read again: {failures[0]}")
 
 
 def save(call: Call) -> Data:
     failures: list[str] = []
-    try:
-        saved = call.warehouse.correct(call.text("id"), **_said(call), on_failure=failures.append)
-    except UsageError as refusal:
-        raise UsageError(_for_a_page(str(refusal))) from None
+    saved = call.warehouse.correct(call.text("id"), **_said(call), on_failure=failures.append)
     if not saved.file:
         raise UsageError("say what is to be corrected, then save.")
     _failed(failures, "the correction was saved")

@@ -33,7 +33,25 @@ def archived_pages(call: Call) -> Data:
         "pages": -(-len(found) // PAGE_ROWS),
         "chosen": {"id": chosen.id, "url": chosen.url} if chosen else None,
         "lessons": call.services.lessons.listing(),
+        "wrappers": [] if chosen else call.services.lessons.saved(),
     }
+
+
+def wrapper_name(call: Call) -> Data:
+    try:
+        return {"free": call.services.lessons.is_free(call.text("name")), "refusal": None}
+    except UsageError as refusal:
+        return {"free": False, "refusal": str(refusal)}
+
+
+def change_wrapper(call: Call) -> Data:
+    if call.text("action") == "rename":
+        call.services.lessons.rename(call.text("name"), call.text("to"))
+    elif call.text("action") == "remove":
+        call.services.lessons.remove(call.text("name"))
+    else:
+        raise UsageError("choose rename or remove.")
+    return {"next": "/teach"}
 
 
 def begin(call: Call) -> Data:

@@ -119,6 +119,11 @@ class Lesson:
         """How many actions can be undone."""
         return len(self._actions)
 
+    def rename(self, name: str) -> None:
+        check_name(name)
+        self.name, self._learner = name, Learner(name, self.url_pattern, Reading())
+        self._clear_caches()
+
     def add(self, page: int, values: Picks) -> None:
         """Say that values belong to one tuple: a whole tuple, a part of one, or a single value.
 

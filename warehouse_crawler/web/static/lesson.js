@@ -10,6 +10,8 @@ let state; // as the server last gave it
 let draft = {}; // the record being pointed out: {field: {n, text, start}}
 let active = 0; // the field that the next click fills
 let correcting = false;
+let polling; // the timer that asks how far the saved wrapper has got
+const scrolled = new Map(); // where each page was left
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -97,6 +99,7 @@ function rowOf({ values, confidence }) {
 
 function showApplied(applied) {
   const notice = byId("applied");
+  clearTimeout(polling);
   notice.hidden = !applied;
   if (!applied) return;
   const { busy, done } = notice.dataset;
@@ -104,16 +107,19 @@ function showApplied(applied) {
   notice.firstChild.textContent = applied.error ?? (applied.done ? fill(done, applied) : busy);
   notice.querySelector("a").hidden = !applied.tuples;
   if (applied.done) return;
-  setTimeout(async () => showApplied((await call(root.dataset.api))?.applied), 1000);
+  polling = setTimeout(async () => showApplied((await call(root.dataset.api))?.applied), 1000);
 }
 
 async function show(fresh) {
   state = fresh;
   if (frame.getAttribute("src") !== state.frame) {
+    scrolled.set(frame.getAttribute("src"), frame.contentWindow.scrollY);
     await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: state.frame }));
     frame.contentDocument.body.classList.add("teaching");
     frame.contentDocument.addEventListener("mouseup", picked);
+    frame.contentWindow.scrollTo(0, scrolled.get(state.frame) ?? 0);
   }
+  history.replaceState(null, "", `?page=${state.page}`);
   byId("address").textContent = state.url;
   byId("summary").textContent = fill(byId("summary").dataset.text, state);
   byId("guesses").tBodies[0].replaceChildren(...state.guesses.map(rowOf));
@@ -128,6 +134,7 @@ async function act(action, more = {}) {
   root.ariaBusy = "true";
   const fresh = await call(`${root.dataset.api}/${action}`, { page: state.page, ...more });
   if (fresh) await show(fresh);
+  byId("accepted").hidden = !fresh || action !== "accept";
   root.ariaBusy = "false";
 }
 
@@ -173,6 +180,7 @@ byId("draft").onsubmit = (event) => {
   event.preventDefault();
   confirm();
 };
+byId("unaccept").onclick = () => act("undo").then(() => byId("accept").focus());
 byId("cancel").onclick = () => begin();
 byId("clear").onclick = () => act("clear", { values: draft, field: state.fields[active] });
 for (const id of ["accept", "skip", "undo", "save"]) byId(id).onclick = () => act(id);
