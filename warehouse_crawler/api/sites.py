@@ -15,11 +15,17 @@ from typing import Any
 import tomlkit
 
 from warehouse_crawler.api.warehouse import Warehouse
-from warehouse_crawler.core.errors import NotFoundError, WarehouseError
+from warehouse_crawler.core import clock
+from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
 from warehouse_crawler.frontier import Scope
-from warehouse_crawler.frontier.options import CrawlOptions, read_toml, read_toml_text
+from warehouse_crawler.frontier.options import (
+    CrawlOptions,
+    read_toml,
+    read_toml_text,
+    without_credentials,
+)
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.jobs import Job, Result, run_job
 from warehouse_crawler.recurring.schedule import Runs, Schedule
@@ -28,6 +34,24 @@ from warehouse_crawler.store.sites import lock_name
 
 MOST_CRAWLS = 32  # at once; each thread only waits for its process
 LOOK_SECONDS = 2  # between looks at the file, and between tries at the schedule's lock
+
+
+def address_of(site: config.Site) -> str | None:
+    """Return a site's start URL as the catalogue has it. A mirror may have none."""
+    url = site.job.options.get("url")
+    return Scope(without_credentials(url)).start_url if url else None
+
+
+def _completed(typed: str) -> str:
+    url = typed if "://" in typed else f"https://{typed}"
+    CrawlOptions.read({"url": url})
+    return url
+
+
+def _identity(url: str) -> str:
+    """Leave out what people vary in typing one address: scheme, ``www.`` and the last slash."""
+    start = Scope(without_credentials(url)).start_url
+    return start.partition("://")[2].removeprefix("www.").rstrip("/")
 
 
 class Sites:
@@ -65,7 +89,7 @@ class Sites:
         named = self.wanted().wrappers
         return named if named and named.is_dir() else self._path.parent / DEFAULT_WRAPPERS
 
-    def write(self, name: str, keys: Mapping[str, Any] | None) -> None:
+    def _write(self, name: str, keys: Mapping[str, Any] | None) -> None:
         """Set a site's keys, dropping those that are None; or, with no keys, remove the site."""
         with self._lock:
             document: Any = tomlkit.document()
@@ -83,16 +107,63 @@ class Sites:
             with replacing(self._path) as out:
                 out.write(tomlkit.dumps(document).encode())
 
-    def add(self, url: str, keys: Mapping[str, Any]) -> str:
-        """Add a site under a new name, made from its host, and return the name."""
-        url = url if "://" in url else f"https://{url}"
-        CrawlOptions.read({"url": url})
+    def named_at(self, url: str) -> str | None:
+        """Return the name of the first live site that starts at this address, however typed."""
+        wanted = _identity(_completed(url))
+        for name, site in self.wanted().sites.items():
+            options = site.job.options
+            if "mirror" not in options and _identity(options["url"]) == wanted:
+                return name
+        return None
+
+    def add(self, url: str, keys: Mapping[str, Any], wait: bool = False) -> str:
+        """Add a site under a new name, made from its host, and return the name.
+
+        Its schedule is due at once, unless it is to *wait* for its first time.
+        """
+        url = _completed(url)
         stem = re.sub(r"[^a-z0-9]+", "-", lock_name(Scope(url).start_url, None)).strip("-")
+        since = clock.now() if wait and keys.get("schedule") else None
         with self._lock:
             names = chain([stem], (f"{stem}-{number}" for number in count(2)))
             name = next(each for each in names if each not in self.names())
-            self.write(name, {"url": url, **keys})
+            self._write(name, {"url": url, **keys, "schedule_from": since})
         return name
+
+    def change(
+        self, name: str, keys: Mapping[str, Any], address: str = "", wait: bool = False
+    ) -> None:
+        """Set a site's keys and its address. With *wait*, a new schedule counts from now."""
+        with self._lock:
+            site, changes = self.site(name), dict(keys)
+            old = site.timetable
+            timing = {"schedule": old and old.cron, "timezone": old and old.timezone}
+            if any(keys.get(key, value) != value for key, value in timing.items()):
+                is_scheduled = keys.get("schedule", old)
+                changes["schedule_from"] = clock.now() if wait and is_scheduled else None
+            # The address that a page shows has lost its password, which must stay in the file.
+            if address and address != address_of(site):
+                changes["url"] = self._free_address(name, address)
+            self._write(name, changes)
+            if "url" in changes:
+                self._started.pop(name, None)  # with the error of the old address
+
+    def _free_address(self, name: str, typed: str) -> str:
+        if self.is_running(name):
+            raise UsageError("stop the crawl before you change its address.")
+        if self.named_at(typed) not in (None, name):
+            raise UsageError(
+                f"{without_credentials(typed)} is among your sites already. Remove this one."
+            )
+        return _completed(typed)
+
+    def remove(self, name: str) -> None:
+        """Stop a site's crawl and take it off the list. What it brought stays."""
+        with self._lock:
+            self.stop(name)
+            self._write(name, None)
+            if not self.is_running(name):
+                self._started.pop(name, None)
 
     def start(self, name: str, about: str = "") -> None:
         self._read = None  # a wrapper may have been saved since

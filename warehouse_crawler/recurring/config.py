@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from warehouse_crawler.core.clock import read_moment
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.toolkit import (
@@ -25,7 +26,8 @@ from warehouse_crawler.recurring.timing import Timetable, zone_named
 
 DEFAULT_JOBS = 4  # a site may take 1 GB of memory, and four fit on a laptop
 _WAREHOUSE_KEYS = ("warehouse", "catalogue", "webhook", "jobs", "sites")
-_SITE_KEYS = ("schedule", "timezone", "settings", *(o for o in OPTIONS if o not in _WAREHOUSE_KEYS))
+_TIMING_KEYS = ("schedule", "schedule_from", "timezone")
+_SITE_KEYS = (*_TIMING_KEYS, "settings", *(o for o in OPTIONS if o not in _WAREHOUSE_KEYS))
 _OWN_KEYS = ("url", "mirror", "mirror_as_of")  # of one site; the others may be set for all
 _HOW_TO_LIST = 'give each site a table: [sites.NAME], then url = "https://...".'
 _PATHS = ("warehouse", "mirror", "wrappers", "ca_file")
@@ -111,8 +113,8 @@ class _Reader:
             options = {key: value for key, value in keys.items() if key in OPTIONS}
             CrawlOptions.read(options)
         job = Job(name, options, shared.get("settings", {}) | own.get("settings", {}))
-        cron = keys.get("schedule")
-        return Site(job, Timetable(cron, keys.get("timezone", "UTC")) if cron else None)
+        cron, zone = keys.get("schedule"), keys.get("timezone", "UTC")
+        return Site(job, Timetable(cron, zone, keys.get("schedule_from")) if cron else None)
 
     def _checked(self, table: Mapping[str, Any], prefix: str, known: Any) -> dict[str, Any]:
         checked = {}
@@ -127,10 +129,12 @@ class _Reader:
         return checked
 
     def _value(self, key: str, value: Any) -> Any:
-        if key in ("schedule", "timezone", "webhook", *_PATHS) and not isinstance(value, str):
+        if key in (*_TIMING_KEYS, "webhook", *_PATHS) and not isinstance(value, str):
             raise UsageError("write it as text, in quotes.")
         if key in _PATHS:
             value = str(self._folder / Path(value).expanduser())
+        if key == "schedule_from":
+            value = read_moment(value, day_ends=False)
         if key == "extractors":
             texts = value if isinstance(value, list) else [value]
             names = extractor_names(",".join(map(str, texts)))

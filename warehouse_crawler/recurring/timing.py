@@ -42,6 +42,7 @@ class Timetable:
 
     cron: str
     timezone: str
+    since: str | None = None  # no run is due before the first time that follows this moment
 
     def __post_init__(self) -> None:
         try:
@@ -76,6 +77,9 @@ class SiteState:
 
     def planned(self, timetable: Timetable, now: datetime) -> SiteState:
         """Set the next run. However many times were missed, they give one run."""
+        if timetable.since and timetable.since > (self.last_run or ""):
+            first = timetable.after(datetime.fromisoformat(timetable.since))
+            return replace(self, next_run=stamp(first))
         if self.last_run is None:
             return replace(self, next_run=min(self.next_run or stamp(now), stamp(now)))
         if self.last_run > stamp(now + CLOCK_ERROR):

@@ -30,10 +30,11 @@ def views(as_of: str | None) -> dict[str, sa.Select[Any]]:
     }
 
 
-def files(as_of: str | None = None) -> sa.Select[Any]:
+def files(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
     """Select each URL's latest data file: once, however many of its sheets were added."""
     every = schema.versions.c
-    shown = versions.current(as_of, every.url.in_(sa.select(every.url).where(every.role == "file")))
+    is_file = every.url.in_(sa.select(every.url).where(every.role == "file"))
+    shown = versions.current(as_of, is_file, *where)
     names = ("url", "sha256", "name", "type", "bytes")
     vanished = sa.func.max(shown.c.vanished_at)
     said, partial = schema.descriptions, schema.partial_versions

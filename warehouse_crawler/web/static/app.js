@@ -67,8 +67,11 @@ async function refresh() {
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   localise(fresh);
   const focused = document.activeElement.id;
+  const boxes = [...live.querySelectorAll(".scroll[id]")];
+  const places = boxes.map((box) => [box.id, box.scrollLeft, box.scrollTop]);
   live.replaceWith(fresh.getElementById("live") ?? live);
-  if (focused) document.getElementById(focused)?.focus();
+  for (const [id, ...place] of places) document.getElementById(id)?.scrollTo(...place);
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 setTimeout(refresh, 1000);
 
