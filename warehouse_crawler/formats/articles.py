@@ -44,4 +44,10 @@ def _paragraphs(document: Document) -> list[str]:
     text = decode(content)
     if content.startswith(_OTHER_FORMATS) or "\0" in text:
         raise UnreadableError("is not text, HTML, DOCX or ODT. Save the article as one of these.")
-    return _BREAK.split(_HEADING.sub("\\g<0>\n", "\n".join(text.splitlines())))
+    return paragraphs_in(text)
+
+
+def paragraphs_in(text: str) -> list[str]:
+    """Return the headings and paragraphs of plain text."""
+    whole = _HEADING.sub("\\g<0>\n", "\n".join(text.splitlines()))
+    return [paragraph for each in _BREAK.split(whole) if (paragraph := squeeze(each))]

@@ -8,6 +8,7 @@ from typing import Any
 from starlette.responses import Response
 
 from warehouse_crawler.api import SearchResult
+from warehouse_crawler.api.later_editions import mark_revised
 from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.web.context import Call
@@ -36,11 +37,14 @@ def tables(call: Call) -> Data:
 def search(call: Call) -> Data:
     question, most = call.text("q"), call.number("n", RESULTS)
     data: Data = {"q": question, "n": most, "answer": None, "unanswered": None, "results": []}
+    data["filters"] = filters = _filters(call)
     if question:
-        filters = _filters(call)
         results = list(call.warehouse.search(question, most, **filters))
         filtered = any(each is not None for each in filters.values())
         data |= {"results": results} | _answered(call, results, most, filtered)
+        said = data["answer"] or data["unanswered"]
+        cited = [each for key in ("evidence", "candidates") for each in said.get(key, ())]
+        mark_revised(call.warehouse, data["results"] + cited)
     if not data["results"]:
         data |= {"totals": call.warehouse.totals(), "sites": call.services.sites.names()}
     return data
@@ -69,20 +73,21 @@ def _unanswered(reason: str, explanation: str) -> Data:
     return {"unanswered": {"reason": reason, "explanation": explanation}}
 
 
-def check(call: Call) -> Data:
-    claim = call.text("claim")
-    result = call.warehouse.check(claim) if claim else None
-    return {"claim": claim, "result": result}
-
-
 def export_search(call: Call) -> Response:
+    if call.number("flat") and not call.number("tidy"):
+        shown = (
+            {key: value for key, value in each.items() if key not in ("match", "later")}
+            | {"later_amount": each.get("later", {}).get("amount")}
+            for each in search(call)["results"]
+        )
+        return spreadsheet(call, shown, "search")
     found = call.warehouse.search(call.text("q"), call.number("n", RESULTS), **_filters(call))
     if call.number("tidy"):
         ids = [record.id for record in found if "value" in record]
         return exported(partial(call.warehouse.export, ids=ids), "search", call.text("format"))
     columns = dict.fromkeys(key for record in found for key in record if key != "match")
     records = ({key: record.get(key) for key in columns} for record in found)
-    return spreadsheet(records, "search", call.text("format"))
+    return spreadsheet(call, records, "search")
 
 
 def series(call: Call) -> Data:
@@ -100,4 +105,4 @@ def export_table(call: Call) -> Response:
     if call.number("tidy"):
         write = partial(call.warehouse.export, table=call.text("id"))
         return exported(write, stored.name, call.text("format"), stored.most_rows)
-    return spreadsheet(stored.rows(), stored.name, call.text("format"), stored.most_rows)
+    return spreadsheet(call, stored.rows(), stored.name, stored.most_rows)

@@ -20,6 +20,7 @@ from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseEr
 from warehouse_crawler.web import (
     answers,
     browsing,
+    checking,
     correcting,
     downloads,
     sites,
@@ -38,7 +39,7 @@ View = Callable[[Call], Any]
 _STATUSES: dict[type, int] = {NotFoundError: 404, UsageError: 400}
 PAGES: dict[str, tuple[View, str]] = {
     "/search": (answers.search, "search.html"),
-    "/check": (answers.check, "check.html"),
+    "/check": (checking.check, "check.html"),
     "/tables": (answers.tables, "tables.html"),
     "/publishers": (browsing.publishers, "publishers.html"),
     "/files": (browsing.files, "files.html"),
@@ -137,6 +138,7 @@ def build(
         _route(services, f"/api{path}", view, method="POST") for path, view in ACTIONS.items()
     ]
     routes.append(Route(UPLOAD_PATH, partial(uploads.receive, services), methods=["POST"]))
+    routes.append(_route(services, "/check", *PAGES["/check"], method="POST"))  # a long article
     routes.append(Mount("/static", StaticFiles(packages=[(__package__, "static")])))
     return Starlette(
         routes=routes,

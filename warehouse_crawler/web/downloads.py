@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 
 from warehouse_crawler.api.archived import Archived
 from warehouse_crawler.api.exporting import FORMATS
+from warehouse_crawler.api.flat_rows import flat_rows
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.writers import write_csv, write_xlsx
 from warehouse_crawler.web import sanitizing
@@ -87,11 +88,14 @@ def exported(export: Callable[..., object], name: str, format: str, rows: int = 
 
 
 def spreadsheet(
-    records: Iterable[Mapping[str, Any]], name: str, format: str, rows: int = 0
+    call: Call, records: Iterable[Mapping[str, Any]], name: str, rows: int = 0
 ) -> Response:
+    """Send records in the call's ``format``. With ``flat``, no cell holds JSON."""
+    format = call.text("format")
     if format not in ("csv", "xlsx"):
         raise NotFoundError("an export is a .csv or a .xlsx file.")
     _check_size(rows)
+    records = flat_rows(records) if call.number("flat") else records
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     if format == "xlsx":
         write_xlsx(records, file)

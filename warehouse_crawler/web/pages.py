@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
@@ -16,7 +17,9 @@ from starlette.responses import HTMLResponse
 
 from warehouse_crawler.api.notebook import as_text
 from warehouse_crawler.core.documents import name_in
-from warehouse_crawler.core.text import citation, number, shorten, sized
+from warehouse_crawler.core.text import citation, number, shorten, sized, written
+from warehouse_crawler.language.units import without_scale
+from warehouse_crawler.web.digits import localized, published
 from warehouse_crawler.web.wording import for_page
 
 FRENCH: dict[str, str] = {
@@ -75,6 +78,9 @@ def _environment(language: str) -> jinja2.Environment:
         "sized": lambda count: sized(count).replace("B", "o" if language == "fr" else "B"),
         "number": number,
         "figure": lambda amount: format_decimal(number(amount), "#,##0.###", language, False),
+        "published": partial(published, language=language),
+        "written": lambda amount: localized(written(amount), language),
+        "without_scale": lambda unit: without_scale(unit or ""),
         "shorten": shorten,
         "plain": as_text,
         "file_name": lambda url: name_in(url) or url,

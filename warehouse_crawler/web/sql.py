@@ -7,6 +7,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from warehouse_crawler.api.flat_rows import with_sources
 from warehouse_crawler.api.limited_sql import limited_rows
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.web.context import PAGE_ROWS, Call
@@ -31,4 +32,5 @@ def export(call: Call) -> Response:
             raise UsageError("a tidy export needs the figures' ids. Select the column `id` too.")
         write = partial(call.warehouse.export, ids=[row["id"] for row in rows])
         return exported(write, "query", call.text("format"), len(rows))
-    return spreadsheet(rows, "query", call.text("format"), len(rows))
+    rows = with_sources(call.warehouse, rows) if call.number("flat") else rows
+    return spreadsheet(call, rows, "query", len(rows))

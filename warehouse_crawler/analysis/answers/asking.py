@@ -22,7 +22,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 LONGEST_QUESTION = 1000  # characters: several times the longest sentence that people ask
 MOST_CANDIDATES = 10
 _EXAMPLE = '"What was the unemployment rate in 2023?"'
-_EXPLANATIONS = {
+EXPLANATIONS = {
     "no-subject": "No table has a figure on this subject.",
     "other-place": "There are figures on this subject, but not for this place.",
     "other-period": "There are figures on this subject, but not for this period.",
@@ -60,7 +60,7 @@ def answer(warehouse: Warehouse, plans: Sequence[Plan]) -> Record:
         shown = "candidates" if found.reason == "ambiguous" else "nearest"
         return record | {
             "reason": found.reason,
-            "explanation": found.detail or _EXPLANATIONS[found.reason],
+            "explanation": found.detail or EXPLANATIONS[found.reason],
             "missing": list(found.missing),
             shown: records_of(warehouse, found.nearest[:MOST_CANDIDATES]),
         }
