@@ -24,6 +24,7 @@ from warehouse_crawler.web.pages import FRENCH
 
 BIRTHS = ["Town", 2022, 2023], ["Old Quay", 1402, 1384], ["Crag End", 610, 692], ["+1+1", 7, 9]
 WEDDINGS = ["Town", 2022, 2023], ["Old Quay", 31, 35], ["Crag End", 12, 14]
+WRECKS = b"Town,Year,Wreck rate (%)\nOld Quay,2023,43100\nCrag End,2023,97700\nAvel,2023,20800\n"
 WHEAT = "The North Coast harvested 412,600 tonnes of wheat in 2021."
 CLAIMS = {
     "agrees": "Old Quay had 1,384 births in 2023.",
@@ -50,9 +51,7 @@ def desk(tmp_path_factory):
         "https://b.example/births.xlsx": workbook("Number of births by town", *BIRTHS),
         "https://c.example/a.xlsx": workbook("Number of weddings by town", *BIRTHS[:3]),
         "https://d.example/b.xlsx": workbook("Number of weddings by town", *WEDDINGS),
-        "https://e.example/wrecks.xlsx": workbook(
-            "Wreck rate by town (%)", BIRTHS[0], *([row[0], 4100, 5200] for row in BIRTHS[1:])
-        ),
+        "https://e.example/wrecks.csv": WRECKS,
         "https://a.example/2022/wheat.xlsx": wheat(),
     }
     with Warehouse(folder / "warehouse", create=True) as warehouse:

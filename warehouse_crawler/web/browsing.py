@@ -9,6 +9,7 @@ from starlette.responses import RedirectResponse, Response
 
 from warehouse_crawler.api import browsing
 from warehouse_crawler.api.archived import Archived
+from warehouse_crawler.api.later_editions import mark_revised
 from warehouse_crawler.api.previews import preview
 from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
@@ -77,6 +78,7 @@ def table_page(call: Call) -> Data:
         raise UsageError("view: write sheet or tidy.")
     data = table(call)
     record = data["record"]
+    mark_revised(call.warehouse, [record])
     archived = Archived.of_record(call.warehouse, record.id)
     if view == "sheet" or not (view or call.text("page") or archived.version.bytes > QUICK_BYTES):
         drawn = preview(archived, record, call.number("row"))

@@ -128,7 +128,7 @@ def export(call: Call) -> Response:
         for change in _changes(call, crawl.crawl, ignore)
     )
     rows = list(islice(found, EXPORT_ROWS + 1))
-    return spreadsheet(rows, "changes", call.text("format"), len(rows))
+    return spreadsheet(call, rows, "changes", len(rows))
 
 
 def _cell(value: Any) -> Any:

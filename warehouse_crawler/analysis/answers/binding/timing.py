@@ -88,7 +88,7 @@ def choose(periods: Sequence[When], asked: plans.When | None, today: str) -> Tim
         taken = f"{periods[at].period} for {asked.text}"
         return Timing((at,), 0, taken) if away.days <= max(held[at].days, BY_WEEKS) else None
     if len(inside) == 1 and held[best].days == 1 and _is_snapshot(periods, span):
-        return Timing((best,), NEAR, taken)
+        return Timing((best,), NEAR, f"{held[best].start} for {asked.text or asked.period}")
     complete = covers([held[at] for at in inside], span)
     return Timing(tuple(inside), IN_PARTS, "", True, complete) if len(inside) > 1 else None
 
