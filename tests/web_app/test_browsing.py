@@ -75,10 +75,11 @@ def test_a_percentage_is_drawn_at_its_own_value(desk):
     assert ">8,1</a>" in text_of(app, f"/series/{ids[8.1]}", Accept_Language="fr")
 
 
-def test_a_figure_since_revised_says_so_on_its_series(desk):
+def test_a_figure_since_revised_says_so_on_its_table_and_its_series(desk):
     app, ids = desk
-    assert "has a later edition" in text_of(app, f"/series/{ids[45000]}")
-    assert "has a later edition" not in text_of(app, f"/series/{ids[45250]}")
+    assert "has revised" in text_of(app, f"/series/{ids[45000]}")
+    assert "has revised" not in text_of(app, f"/series/{ids[45250]}")
+    assert "A later table repeats" in text_of(app, f"/table/{ids[45000]}")
 
 
 def test_filters_keep_only_what_they_name_and_crawled_text_stays_text(desk):

@@ -10,6 +10,7 @@ from tests.helpers import ROOT
 from tests.web_app.serving import serving
 from warehouse_crawler.analysis.answers.asking import EXPLANATIONS
 from warehouse_crawler.analysis.answers.verdicts import REASONS
+from warehouse_crawler.analysis.series.alignment import REASONS as JOINS
 from warehouse_crawler.web.app import ACTIONS, FILES, PAGES
 from warehouse_crawler.web.pages import FRENCH
 
@@ -123,7 +124,7 @@ def test_every_page_answers_and_a_wrong_address_says_so(app, language):
 def test_every_text_has_its_french_and_every_route_is_documented():
     templates = files("warehouse_crawler.web").joinpath("templates").iterdir()
     texts = {t for each in templates for t in re.findall(r'_\("([^"]+)"', each.read_text("utf-8"))}
-    assert texts | {*REASONS.values(), *EXPLANATIONS.values()} == FRENCH.keys()
+    assert texts | {*REASONS.values(), *EXPLANATIONS.values(), *JOINS} == FRENCH.keys()
     for english, french in FRENCH.items():
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", french))
     manual = (ROOT / "docs" / "web.md").read_text("utf-8")

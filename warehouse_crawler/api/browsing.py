@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from warehouse_crawler.analysis.catalogue import tables_by_file
+from warehouse_crawler.analysis.catalogue import newest_tables, tables_by_file
 from warehouse_crawler.analysis.catalogue.filters import site_of
 from warehouse_crawler.analysis.observations import records_at
 from warehouse_crawler.api.warehouse import Warehouse
@@ -51,6 +51,11 @@ def publishers(files: Iterable[Data]) -> list[Data]:
     return sorted(found, key=lambda each: (-each["tables"], each["site"]))
 
 
+def newest(warehouse: Warehouse, most: int) -> list[Data]:
+    """Return a sample of the catalogue: tables with different titles, the latest periods first."""
+    return newest_tables(warehouse._store, most)
+
+
 def measured(figure: Mapping[str, Any]) -> Data:
     """Give a figure's ``amount``, even if the first release read it, and the ``amount_unit``.
 
@@ -65,12 +70,16 @@ def measured(figure: Mapping[str, Any]) -> Data:
 
 
 def revised_series(warehouse: Warehouse, id: str) -> list[Data]:
-    """Return a series' points. Each has as ``earlier`` the other amounts that it was given."""
+    """Return a series' points, each with the ``earlier`` figures that had other amounts.
+
+    A point has ``revises`` if it gives another amount than the figure that *id* names.
+    """
     points = list(map(measured, warehouse.series(id)))
     older = _figures(warehouse, [each for point in points for each in point["history"]])
     for point in points:
         by_amount = {older[each]["amount"]: older[each] for each in point["history"]}
         point["earlier"] = [each for amount, each in by_amount.items() if amount != point["amount"]]
+        point["revises"] = id in point["history"] and older[id]["amount"] != point["amount"]
     return points
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from warehouse_crawler.analysis.catalogue import entry_of
 from warehouse_crawler.analysis.observations import Observations
 from warehouse_crawler.api.facets import Facets
 from warehouse_crawler.api.warehouse import Warehouse
@@ -27,6 +28,10 @@ class StoredTable:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         return _rows(self._part)
+
+    def entry(self) -> dict[str, Any] | None:
+        """Return what the catalogue says of it, if it is current."""
+        return entry_of(self._store, self._part.id)
 
     def facets(self) -> Facets | None:
         """Return the ways to narrow its figures, unless it has none or too many."""

@@ -11,6 +11,7 @@ from warehouse_crawler.api import browsing
 from warehouse_crawler.api.archived import Archived
 from warehouse_crawler.api.later_editions import mark_revised
 from warehouse_crawler.api.previews import preview
+from warehouse_crawler.api.sheet_window import COLUMNS
 from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.web import charts
@@ -18,7 +19,7 @@ from warehouse_crawler.web.context import PAGE_ROWS, Call
 from warehouse_crawler.web.guard import MOST_UPLOAD_BYTES
 
 Data = dict[str, Any]
-SHOWN = 8  # publishers, and files, on the first page
+SHOWN = 8  # publishers, and tables, on the first page
 LEAST_PERIODS = 3  # two points show no course
 QUICK_BYTES = 300_000  # a larger file takes too long to draw unasked
 NO_SITE = "-"  # stands in an address for the site of files that have none
@@ -27,11 +28,9 @@ NO_SITE = "-"  # stands in an address for the site of files that have none
 def home(call: Call) -> Data | Response:
     if call.text("q"):
         return RedirectResponse(f"/search?{urlencode(call.values)}")
-    held = browsing.held_files(call.warehouse)
-    read = (file for file in held if file["tables"] and file["fetched_at"])
     return {
-        "publishers": browsing.publishers(held),
-        "latest": sorted(read, key=lambda file: file["fetched_at"], reverse=True)[:SHOWN],
+        "publishers": browsing.publishers(browsing.held_files(call.warehouse)),
+        "newest": browsing.newest(call.warehouse, SHOWN),
         "shown": SHOWN,
         "most_bytes": MOST_UPLOAD_BYTES,
     }
@@ -79,18 +78,30 @@ def table_page(call: Call) -> Data:
     data = table(call)
     record = data["record"]
     mark_revised(call.warehouse, [record])
+    stored = StoredTable(call.warehouse, record.id)
+    entry = data["entry"] = stored.entry()
+    # A table goes by the id of its first tuple, which is not thereby picked out.
+    is_whole = entry is not None and entry["id"] == record.id
+    data["title"] = (entry and entry["title"]) or data["title"]
     archived = Archived.of_record(call.warehouse, record.id)
     if view == "sheet" or not (view or call.text("page") or archived.version.bytes > QUICK_BYTES):
         drawn = preview(archived, record, call.number("row"))
         if drawn and drawn["kind"] == "sheet":
-            return data | {"sheet": drawn}
+            return data | {"sheet": _unmarked(drawn) if is_whole else drawn, "widest": COLUMNS}
     data["undrawn"] = view == "sheet"
-    if facets := StoredTable(call.warehouse, record.id).facets():
+    if facets := stored.facets():
         listed = facets.listed()
         chosen = {each.key: call.text(each.key) for each in listed if call.text(each.key)}
         data |= {"facets": listed, "chosen": chosen}
         data |= facets.page(chosen, call.number("page"), PAGE_ROWS, record.id)
     return data
+
+
+def _unmarked(sheet: Data) -> Data:
+    for row in sheet["rows"]:
+        for cell in row["cells"]:
+            cell["looks"] = [look for look in cell["looks"] if look != "marked"]
+    return sheet
 
 
 def series(call: Call) -> Data:

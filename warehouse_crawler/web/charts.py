@@ -30,7 +30,7 @@ def of_series(series: Sequence[Point], chosen: str) -> dict[str, Any] | None:
             "label": each["period"],
             "text": each["raw"],
             "id": each["id"],
-            "chosen": each["id"] == chosen,
+            "chosen": chosen in (each["id"], *each["history"]),
             "gap": each["gap"],
             "break": each["break"],
             "doubt": each["doubt"],

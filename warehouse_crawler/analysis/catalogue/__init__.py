@@ -4,7 +4,9 @@ from warehouse_crawler.analysis.catalogue.filters import Filters, Selection
 from warehouse_crawler.analysis.catalogue.finding import (
     Candidate,
     candidates,
+    entry_of,
     find_tables,
+    newest_tables,
     select,
     tables_by_file,
 )
@@ -16,8 +18,10 @@ __all__ = [
     "Filters",
     "Selection",
     "candidates",
+    "entry_of",
     "find_tables",
     "id_of",
+    "newest_tables",
     "select",
     "table_of",
     "tables_by_file",

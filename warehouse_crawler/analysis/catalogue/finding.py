@@ -85,18 +85,53 @@ def find_tables(
     def job(db: sqlite3.Connection) -> tuple[dict[int, Record], int]:
         passing = filters.select(db).parts
         found = [c.part for c in _ranked(db, words) if not c.missing and c.part in passing]
-        query = "SELECT record FROM records WHERE part = ?"
-        texts = {part: db.execute(query, (part,)).fetchone()[0] for part in found[start:][:count]}
-        return {part: json.loads(text) for part, text in texts.items()}, len(found)
+        return _records(db, found[start:][:count]), len(found)
 
     shown, total = _read(warehouse, job)
+    return Page(_completed(warehouse, shown), total)
+
+
+def entry_of(warehouse: Warehouse, part: int) -> Record | None:
+    """Return one table as the catalogue lists it, unless it is no longer current."""
+    shown = _read(warehouse, lambda db: _records(db, [part]))
+    return next(iter(_completed(warehouse, shown)), None)
+
+
+def newest_tables(warehouse: Warehouse, most: int) -> list[Record]:
+    """Return the first table of each file, for those that run latest. No title comes twice."""
+
+    def job(db: sqlite3.Connection) -> dict[int, Record]:
+        found: dict[int, Record] = {}
+        titles = set()
+        query = """
+        SELECT part, min(first) FROM tables WHERE NOT prose GROUP BY url ORDER BY last_day DESC, url
+        """
+        for part, _ in db.execute(query).fetchall():
+            table = _records(db, [part])[part]
+            if (title := table["title"] or table["relation"]) not in titles:
+                titles.add(title)
+                found[part] = table
+            if len(found) == most:
+                break
+        return found
+
+    return _completed(warehouse, _read(warehouse, job))
+
+
+def _records(db: sqlite3.Connection, parts: list[int]) -> dict[int, Record]:
+    query = "SELECT record FROM records WHERE part = ?"
+    return {part: json.loads(text) for part in parts for (text,) in db.execute(query, (part,))}
+
+
+def _completed(warehouse: Warehouse, shown: dict[int, Record]) -> list[Record]:
+    """Add what other indexes, and the tables' sites, say of them."""
     listed = cache(partial(descriptions.listed, warehouse.catalogue))
     for table, editions in zip(shown.values(), editions_of(warehouse, list(shown)), strict=True):
         table |= editions
         # A licence may change while its file does not.
         said = table["listing"] = table["listing"] | listed(table["source"]["url"])
         table["title"] = table["title"] or said["title"] or said["link_text"]
-    return Page(list(shown.values()), total)
+    return list(shown.values())
 
 
 def tables_by_file(warehouse: Warehouse) -> dict[str, tuple[int, int]]:
