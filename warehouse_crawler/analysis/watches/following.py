@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -48,12 +49,17 @@ def _of_series(warehouse: Warehouse, id: str, seen: Record, only_own: bool) -> I
         period = revisions_of(warehouse, id)[-1]["period"]
         holding = [at for at, p in enumerate(points) if id in (p["id"], *p.get("history", ()))]
         own = next(iter(holding or [at for at, p in enumerate(points) if p["period"] == period]), 0)
-    is_first_look = not seen
+    is_first_look, removed = not seen, removals.removed(warehouse)
+    periods = Counter(point["period"] for point in points)
     for at, point in enumerate(points[own:]):
         key, new = point["period"] or "", _brief(point)
+        if periods[point["period"]] > 1:  # other days under one name
+            key += f" {point['period_start']} {point['period_end']}"
         old, seen[key] = seen.get(key), new
         if old is None:
             yield from () if is_first_look else [{"change": "added", "old": None, "new": new}]
+        elif old["source"]["url"] in removed:
+            continue  # the earlier edition shows again, which no publisher did
         elif _says(old) != _says(new) and not (only_own and at):
             same_file = old["source"]["sha256"] == new["source"]["sha256"]
             yield {"change": "reread" if same_file else "revised", "old": old, "new": new}
