@@ -34,7 +34,13 @@ def test_once_runs_what_is_due_tells_the_webhook_and_exits_with_its_health(web, 
 
         web.routes["/a.csv"] = figures(11)
         make_due(store, "up")
-        warehouse("schedule", "--once", cwd=tmp_path)
+        store("watch", *store.column("select id from figures where value = 10"))
+        with Web() as chat:
+            chat.fallback = Reply(b"ok")
+            store("notify", f"json://127.0.0.1:{chat.server_port}/")
+            warehouse("schedule", "--once", cwd=tmp_path)
+    _, alert, event = (json.loads(hit.body)["message"] for hit in chat.log)
+    assert ("10 → 11" in alert, "1 figure revised" in event) == (True, True)
     assert len(hook.log) == 3
     (revised,) = json.loads(hook.log[-1].body)["examples"]["revised"]
     assert (revised["old"]["value"], revised["new"]["value"]) == (10, 11)

@@ -110,6 +110,22 @@ def test_a_file_of_other_periods_continues_what_is_watched(tmp_path):
     assert counts == {"series": [{"added": 3}], "table": [{"added": 6}]}
 
 
+def test_a_figure_that_is_out_of_date_says_so_at_once(copy):
+    with wc.open(copy) as opened:
+        old = opened.changes(since="2000-01-01", only="revised")[1].old
+        assert told(opened.watch(old.id)) == [[("revised", "2022", 1461, 1470)]]
+
+
+def test_an_edition_that_only_its_arrival_dates_is_a_revision(tmp_path):
+    with wc.open(tmp_path / "w", create=True) as opened:
+        publish(opened, FIRST, URL.replace("ferries", "z/ferries"))
+        id = opened.sql("select id from figures where value = 1377")[0].id
+        for kind in ("figure", "series", "table"):
+            opened.watch(id, kind)
+        publish(opened, FIRST | {2021: 1380}, URL.replace("ferries", "a/ferries"))
+        assert list(map(told, opened.watches())) == 3 * [[[("revised", "2021", 1377, 1380)]]]
+
+
 def test_wrong_requests_and_later_formats_are_refused(copy):
     store = Store(copy)
     first = store.records("watches")[0]

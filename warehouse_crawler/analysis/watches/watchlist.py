@@ -54,9 +54,8 @@ class Watchlist:
         path = self._folder / f"watch-{watch['id']}.json"
         with files.locked(self._warehouse, "watches"):
             if not path.exists():
-                seen: Record = {}
-                list(news(self._warehouse, kind, watch["target"], seen))
-                files.write(path, watch | {"seen": seen})
+                files.write(path, watch | {"seen": {}})
+                self.review(path)
             return _public(files.read(path, _KEYS))
 
     def _described(self, id: str, kind: str) -> Record:
@@ -117,7 +116,7 @@ class Watchlist:
             id = key_of(watch["id"], at, text, alerts[0]["id"] if alerts else "")
             alert = {"id": id, "at": at, "counts": counts, "changes": changes, "text": text}
             alerts = [alert, *alerts][:KEPT_ALERTS]
-            say(f"Watched: {name}: {text.splitlines()[0]}")
+            say(f"{name}: {text.splitlines()[0]}")
             Outbox(self._warehouse).queue(name, text)
         if (today := watch | {"seen": seen, "problem": problem, "alerts": alerts}) != watch:
             files.write(path, today)
