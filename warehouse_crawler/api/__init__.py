@@ -7,6 +7,7 @@ here import the other packages inside their functions, so that a call loads only
 from warehouse_crawler.api.asking import Answer
 from warehouse_crawler.api.auditing import Audit, CheckSummary, Finding, audit
 from warehouse_crawler.api.cataloguing import Catalogue, CatalogueEntry
+from warehouse_crawler.api.citing import Citation
 from warehouse_crawler.api.correcting import Corrected, Correction, Difference
 from warehouse_crawler.api.crawling import Crawl
 from warehouse_crawler.api.dictionaries import DictionaryLink
@@ -42,6 +43,7 @@ __all__ = [
     "CatalogueEntry",
     "Change",
     "CheckSummary",
+    "Citation",
     "Corrected",
     "Correction",
     "Crawl",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import BinaryIO, Self
 from urllib.parse import unquote
 
-from warehouse_crawler.api.warehouse import Warehouse
+from warehouse_crawler.api.base import Methods
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.formats.pdf import page_image
@@ -24,15 +24,15 @@ PIXELS_PER_POINT = 2  # 144 dpi: sharp on a dense screen
 class Archived:
     """One version of a page or a data file, as it was fetched."""
 
-    warehouse: Warehouse
+    warehouse: Methods
     version: Version
 
     @classmethod
-    def by_id(cls, warehouse: Warehouse, version_id: str) -> Self:
+    def by_id(cls, warehouse: Methods, version_id: str) -> Self:
         return cls(warehouse, versions.by_id(warehouse._store, version_id))
 
     @classmethod
-    def of_record(cls, warehouse: Warehouse, record_id: str) -> Self:
+    def of_record(cls, warehouse: Methods, record_id: str) -> Self:
         """Return the document that a tuple or a figure was read from."""
         return cls(warehouse, locate(warehouse._store, record_id)[0])
 
@@ -55,7 +55,7 @@ class Archived:
             return page_image(document, page, PIXELS_PER_POINT)[0]
 
 
-def archived_pages(warehouse: Warehouse, words: str) -> list[Version]:
+def archived_pages(warehouse: Methods, words: str) -> list[Version]:
     """List the pages that have each of the words in their URL."""
     wanted, pages = fold(words).split(), versions.pages(warehouse._store)
     return [page for page in pages if all(word in fold(unquote(page.url)) for word in wanted)]

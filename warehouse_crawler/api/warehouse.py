@@ -9,6 +9,7 @@ from warehouse_crawler.api.asking import Asking
 from warehouse_crawler.api.auditing import Auditing
 from warehouse_crawler.api.base import PathLike
 from warehouse_crawler.api.cataloguing import Cataloguing
+from warehouse_crawler.api.citing import Citing
 from warehouse_crawler.api.correcting import Correcting
 from warehouse_crawler.api.crawling import Crawling
 from warehouse_crawler.api.dictionaries import Dictionaries
@@ -25,6 +26,7 @@ class Warehouse(
     Correcting,
     Querying,
     Searching,
+    Citing,
     Asking,
     Cataloguing,
     Series,

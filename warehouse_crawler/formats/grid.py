@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -128,9 +128,12 @@ class Grid:
             return None
         return Range(min(self.rows), min(self.cols), max(self.rows), max(self.cols))
 
-    def cells(self, within: Range | None = None) -> Iterator[Cell]:
-        """Yield the cells in reading order, their white space squeezed."""
-        for row, col, index in sorted(zip(self.rows, self.cols, range(len(self)), strict=True)):
+    def cells(
+        self, within: Range | None = None, rows: Container[int] | None = None
+    ) -> Iterator[Cell]:
+        """Yield the cells in reading order, or those of some *rows*, their white space squeezed."""
+        held = zip(self.rows, self.cols, range(len(self)), strict=True)
+        for row, col, index in sorted(held if rows is None else (c for c in held if c[0] in rows)):
             if within is None or within.holds(row, col):
                 number, span = self.numbers[index], self._spans.get((row, col))
                 yield Cell(
