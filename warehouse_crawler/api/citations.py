@@ -39,7 +39,7 @@ class Wording:
         french = files(__package__).joinpath("templates", "french.json")
         self._words = json.loads(french.read_bytes()) if language == "fr" else {}
 
-    def __call__(self, text: str, **values: Any) -> str:
+    def __call__(self, text: str, /, **values: Any) -> str:
         return str(self._words.get(text, text)).format(**values)
 
     def day(self, moment: str) -> str:

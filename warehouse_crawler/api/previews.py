@@ -70,13 +70,17 @@ def label_fields(relation: Relation) -> Sequence[int]:
     return relation.label_fields or sorted({0} - measured)
 
 
+def _places(record: Mapping[str, Any]) -> list[Place | None]:
+    return [record["places"].get(name) for name in record["fields"]]
+
+
 def _marked(record: Mapping[str, Any]) -> list[Place]:
     fields = [] if "value" in record else [*filter(None, record["places"].values())]
     return fields or [record["source"]]
 
 
 def _pdf(document: Document, relation: Relation, record: Mapping[str, Any]) -> Data:
-    page, places = record["source"]["page"], list(record["places"].values())
+    page, places = record["source"]["page"], _places(record)
     _, width, height = page_image(document, page, THUMBNAIL)
     leading = [0, 1] if relation.kind == "cross" else label_fields(relation)
 
@@ -109,7 +113,7 @@ def _sheet(
     marked = [_range_in(grid, place) for place in _marked(record)]
     if not all(marked):
         return None
-    relation, places = part.relation, [_range_in(grid, each) for each in record["places"].values()]
+    relation, places = part.relation, [_range_in(grid, each) for each in _places(record)]
     labels = [place.left for at in label_fields(relation) if (place := places[at])]
     if relation.kind == "cross":
         body = places[1] and places[1].bottom + 1
@@ -133,9 +137,10 @@ def _as_read(
         for col, text in enumerate(each["fields"].values()):
             grid.add(row, col, text or "·")
     field = own_field(relation, record["id"])
-    cell = str(Range(own, 0, own, len(relation.fields))) if field is None else address(own, field)
+    fields = [at for at, name in enumerate(relation.fields) if name in record["places"]]
+    cells = [address(own, at) for at in (fields if field is None else [field])]
     pinned = Pinned((), label_fields(relation)[:PINNED])
-    view = window(grid, [cell], start + 1, pinned, size) or {"rows": [], "columns": []}
+    view = window(grid, cells, start + 1, pinned, size) or {"rows": [], "columns": []}
     return view | {
         "kind": "sheet",
         "as_read": True,

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from warehouse_crawler.core.keys import hash_of
-from warehouse_crawler.formats.filetypes import download_name, type_in_name
 import sqlalchemy as sa
+
 from warehouse_crawler.archive import Location
 from warehouse_crawler.archive.reading import file_pieces, open_record
+from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.formats.filetypes import download_name, type_in_name
 from warehouse_crawler.store import schema, versions
 from warehouse_crawler.store.warehouse import Warehouse
 

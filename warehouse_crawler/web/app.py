@@ -32,7 +32,7 @@ from warehouse_crawler.web import (
 )
 from warehouse_crawler.web.context import Call, Services
 from warehouse_crawler.web.guard import UPLOAD_PATH, Guard
-from warehouse_crawler.web.pages import LANGUAGES, render, worded
+from warehouse_crawler.web.pages import LANGUAGES, language_of, render, worded
 
 View = Callable[[Call], Any]
 
@@ -67,6 +67,7 @@ FILES: dict[str, View] = {
     "/api/changes": watching.latest,
     "/export/changes.{format}": watching.export,
     "/watches.atom": watching.feed,
+    "/export/bundle.zip": downloads.bundle,
     "/archive/{version}/file": downloads.original,
     "/archive/{version}/page": downloads.sanitized_page,
     "/archive/{version}/picture": downloads.pdf_picture,
@@ -99,7 +100,8 @@ def _route(
             body = None
         if not isinstance(body, dict):
             raise UsageError("send a JSON object.")
-        call = Call(services, {**request.query_params, **body, **request.path_params})
+        values = {**request.query_params, **body, **request.path_params}
+        call = Call(services, values, language_of(request))
         data = await run_in_threadpool(view, call)
         if isinstance(data, Response):
             return data

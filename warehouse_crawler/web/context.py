@@ -35,6 +35,7 @@ class Call:
 
     services: Services
     values: Mapping[str, Any]
+    language: str = "en"
 
     @property
     def warehouse(self) -> Warehouse:

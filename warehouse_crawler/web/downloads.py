@@ -14,6 +14,7 @@ from urllib.parse import quote
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 
 from warehouse_crawler.api.archived import Archived
+from warehouse_crawler.api.citations import narrowed
 from warehouse_crawler.api.exporting import FORMATS
 from warehouse_crawler.api.flat_rows import flat_rows
 from warehouse_crawler.core.errors import NotFoundError, UsageError
@@ -50,12 +51,22 @@ def original(call: Call) -> Response:
     return _attachment(file, version.name if named else f"{version.name}.{version.type}")
 
 
+def bundle(call: Call) -> Response:
+    asked = call.text("id").split(",") if call.text("id") else [call.text("q")]
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        call.warehouse.cite(*asked, field=call.text("field"), bundle=file, language=call.language)
+        on_failure.pop_all()
+    return _attachment(file, "citation.zip")
+
+
 def sanitized_page(call: Call) -> Response:
     with _archived(call).open(call.text("member")) as document:
         page = sanitizing.NumberedPage(document)
     marked: list[int | None] = []
     if mark := call.text("mark"):
-        record = call.warehouse.trace(mark)
+        record: dict[str, Any] = call.warehouse.trace(mark)
+        record = narrowed(record, call.text("field")) if call.text("field") else record
         fields = [] if "value" in record else [*filter(None, record["places"].values())]
         marked = [page.number_of(each.get("xpath") or "") for each in [record["source"], *fields]]
     html = page.html(marked[1:] or marked, next(iter(marked), None))

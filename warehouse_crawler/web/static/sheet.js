@@ -21,6 +21,7 @@ function stick(cell, side, offset) {
 
 for (const table of document.querySelectorAll(".scroll > table.sheet")) {
   const box = table.parentElement;
+  box.scrollTo(0, 0);
   const edges = (element) => element.getBoundingClientRect();
   const corner = edges(table.rows[0].cells[0]);
   const pinned = (selector) => [...table.querySelectorAll(selector)];
