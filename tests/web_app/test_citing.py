@@ -1,5 +1,6 @@
 import io
 import json
+import random
 import subprocess
 import zipfile
 from hashlib import sha256
@@ -58,11 +59,13 @@ def write_files(folder):
         pa.table({"port": ["Farrow", "Skerrow"], "cars": [4, 7005]}), folder / "e.parquet"
     )
     (folder / "$(f) <b>.csv").write_text("port,gulls\n<script>Farrow,10\nSkerrow,7006\n")
-    book = openpyxl.Workbook()
+    book, chance = openpyxl.Workbook(), random.Random(0)
     for line in [["Berths"], *[["See the notes."]] * 10, [], ["Quay", *range(1950, 2020)]]:
         book.active.append(line)
     for n in range(90):
-        book.active.append([f"Quay {chr(65 + n // 26)}{chr(97 + n % 26)}", *range(n, n + 70)])
+        book.active.append(
+            [f"Quay {chr(65 + n // 26)}{chr(97 + n % 26)}", *chance.sample(range(100, 999), 70)]
+        )
     book.active["BK95"] = 7007
     book.save(folder / "g.xlsx")
 
@@ -91,11 +94,11 @@ def served(desk):
 def test_a_citation_reads_as_a_sentence(desk):
     (cited,) = desk.cite(IDS[7009])
     assert cited.text.startswith(
-        "For Skerrow, “Ferry passengers (thousands)” (ports.example) gives 7,009,000 "
-        f"(shown as “7009”) in 2023. Source: {SITE}h.csv, cell C5; "
+        "“Ferry passengers (thousands)” (ports.example) gives 7,009,000 "
+        f"(shown as “7009”) in 2023 for Skerrow. Source: {SITE}h.csv, cell C5; "
     )
     assert f"SHA-256 {cited.source.sha256}." in cited.text
-    assert "donne 7 009 000" in desk.cite(IDS[7009], language="fr")[0].text
+    assert "donne 7\u202f009\u202f000 (" in desk.cite(IDS[7009], language="fr")[0].text
 
 
 def test_a_pdfs_figure_is_cited_by_row_and_column(desk):
@@ -105,7 +108,7 @@ def test_a_pdfs_figure_is_cited_by_row_and_column(desk):
 def test_a_replaced_figure_gives_the_current_one(desk, served):
     (cited,) = desk.cite(IDS[7008])
     assert cited.latest.id == IDS[7009]
-    assert "replaced: h.csv gives 7,009,000" in cited.text
+    assert "replaced: h.csv gives 7,009,000 (" in cited.text
     notice = html.parse(served.ask(f"/source/{IDS[7008]}")).find(".//*[@id='replaced']/a")
     assert notice.get("href") == f"/source/{IDS[7009]}"
     assert desk.cite(IDS[7009])[0].latest is None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
@@ -18,7 +19,8 @@ from warehouse_crawler.api.previews import label_fields, own_field
 from warehouse_crawler.core.documents import name_in
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.relations import Place, Relation
-from warehouse_crawler.core.text import number, shorten, squeeze, suggestion
+from warehouse_crawler.core.text import number, shorten, suggestion
+from warehouse_crawler.language.units import without_scale
 from warehouse_crawler.store.parts import parts_of
 from warehouse_crawler.store.trace import locate, trace
 from warehouse_crawler.store.warehouse import Warehouse
@@ -54,10 +56,14 @@ class Wording:
         raw, unit, amount = figure["raw"] or "", figure["unit"], figure["amount"]
         if figure["value"] is None:
             return self("“{text}”", text=raw or figure["flag"])
-        digits = self.number(figure["value"] if amount is None else amount)
-        said = digits + ("%" if unit == "%" else f" {unit}" if unit else "")
-        if amount is None and figure["scale"] not in (None, 1):  # read by the first release
-            return self("{text} (on a scale of {scale})", text=raw, scale=number(figure["scale"]))
+        scale = figure["scale"] or 1
+        if amount is None:  # the first release gave none, so the file's own words are kept
+            said = raw if not unit or unit in raw else f"{raw} {unit}"
+            scaled = self("{text} (on a scale of {scale})", text=said, scale=self.number(scale))
+            return said if scale == 1 else scaled
+        digits = self.number(amount)
+        unit = without_scale(unit) if unit and scale != 1 else unit
+        said = digits + ("%" if figure["unit_kind"] == "percent" else f" {unit}" if unit else "")
         if raw and [*filter(str.isdecimal, raw)] != [*filter(str.isdecimal, digits)]:
             return self("{amount} (shown as “{text}”)", amount=said, text=raw)
         return said
@@ -84,7 +90,7 @@ def citation_of(store: Warehouse, record: Data, field: str | None, _: Wording) -
         "latest": latest,
     }
     said = [_statement(record, cited, _), _origin(where, cited["place"], _), *cited["warnings"]]
-    return {"id": record["id"], "text": squeeze(" ".join(said))} | cited
+    return {"id": record["id"], "text": re.sub(r"(?a)\s+", " ", " ".join(said))} | cited
 
 
 def narrowed(record: Mapping[str, Any], field: str) -> Data:
@@ -146,8 +152,8 @@ def _statement(record: Data, cited: Data, _: Wording) -> str:
         }
         amount = fields.pop(cited["column"], None) or ", ".join(fields.values())
         about = list(fields.values()) if cited["column"] else []
-    if labels := ", ".join(filter(None, about)):
-        return _("For {labels}, {title} gives {amount}.", labels=labels, title=title, amount=amount)
+    if labels := " › ".join(filter(None, about)):
+        return _("{title} gives {amount} for {labels}.", labels=labels, title=title, amount=amount)
     return _("{title} gives {amount}.", title=title, amount=amount)
 
 

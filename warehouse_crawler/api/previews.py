@@ -24,7 +24,7 @@ SHOWN_BYTES = 50_000_000  # a larger document is not opened: its stored rows are
 FLAT_BYTES = 2_000_000  # the same for a list of records, whose stored rows look much like it
 THUMBNAIL = 0.1  # pixels per point: only the page's size is wanted
 PINNED = 3  # the most header rows, or label columns, that leave room for the figures
-EXCERPT = 7, 7  # rows and columns that fit on paper
+EXCERPT = 5, 5  # rows and columns that fit on paper
 
 
 def preview(
@@ -114,7 +114,9 @@ def _sheet(
     if not all(marked):
         return None
     relation, places = part.relation, [_range_in(grid, each) for each in _places(record)]
-    labels = [place.left for at in label_fields(relation) if (place := places[at])]
+    merges = {merge[:2]: merge for merge in grid.merges}
+    named = (merges.get(cell[:2], cell) for at in label_fields(relation) if (cell := places[at]))
+    labels = {col for cell in named for col in range(cell.left, cell.right + 1)}
     if relation.kind == "cross":
         body = places[1] and places[1].bottom + 1
     else:

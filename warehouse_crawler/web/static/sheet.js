@@ -27,8 +27,9 @@ for (const table of document.querySelectorAll(".scroll > table.sheet")) {
   const pinned = (selector) => [...table.querySelectorAll(selector)];
   const [rows, top] = offsets(pinned("tr.pinned"), (row) => edges(row).height, corner.height, box.clientHeight);
   const [columns, left] = offsets(pinned("thead .pinned-left"), (th) => edges(th).width, corner.width, box.clientWidth);
-  const lefts = new Map([...columns].map(([th, offset]) => [th.offsetLeft, offset]));
-  const labels = pinned(".pinned-left").map((cell) => [cell, lefts.get(cell.offsetLeft)]);
+  const start = (cell) => Math.round(edges(cell).left);
+  const lefts = new Map([...columns].map(([th, offset]) => [start(th), offset]));
+  const labels = pinned(".pinned-left").map((cell) => [cell, lefts.get(start(cell))]);
   for (const [cell, offset] of labels) if (offset !== undefined) stick(cell, "left", offset);
   for (const [row, offset] of rows) for (const cell of row.cells) stick(cell, "top", offset);
 
