@@ -86,7 +86,7 @@ def table_page(call: Call) -> Data:
     archived = Archived.of_record(call.warehouse, record.id)
     if view == "sheet" or not (view or call.text("page") or archived.version.bytes > QUICK_BYTES):
         drawn = preview(archived, record, call.number("row"))
-        if drawn and drawn["kind"] == "sheet":
+        if drawn["kind"] == "sheet" and not drawn.get("as_read"):
             return data | {"sheet": _unmarked(drawn) if is_whole else drawn, "widest": COLUMNS}
     data["undrawn"] = view == "sheet"
     if facets := stored.facets():
