@@ -18,6 +18,7 @@ from tests.web_app.looking import accessible
 from tests.web_app.serving import serving
 from warehouse_crawler.analysis.answers.verdicts import REASONS
 from warehouse_crawler.api.flat_rows import flat_rows
+from warehouse_crawler.api.later_editions import MOST_FOLLOWED
 from warehouse_crawler.store.warehouse import Warehouse
 from warehouse_crawler.web.digits import published
 from warehouse_crawler.web.pages import FRENCH
@@ -86,6 +87,16 @@ def test_a_revised_figure_is_shown_with_the_later_one(desk):
         shown = text_of(desk, path, "//li[.//*[@class='caution bad']]", **query)
         assert shown.startswith("412.6")
         assert "A later edition gives 420.9" in shown
+
+
+def test_no_figure_of_an_earlier_edition_passes_for_current_unseen(desk):
+    results = json.load(desk.ask("/api/search?q=wheat&n=50"))["results"]
+    earlier = [each for each in results if each["match"]["later_edition"]]
+    assert len(earlier) > MOST_FOLLOWED
+    assert all(each["outdated"] for each in earlier[MOST_FOLLOWED:])
+    exported = desk.ask("/export/search.csv?q=wheat&n=50&flat=1").read().decode("utf-8-sig")
+    rows = csv.DictReader(io.StringIO(exported))
+    assert [float(row["later_amount"]) for row in rows if row["later_amount"]] == [420_900]
 
 
 def test_a_doubt_is_written_out_beside_its_figure(desk):

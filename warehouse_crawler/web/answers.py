@@ -11,7 +11,7 @@ from warehouse_crawler.api import SearchResult
 from warehouse_crawler.api.later_editions import mark_revised
 from warehouse_crawler.api.stored_tables import StoredTable
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.web.context import Call
+from warehouse_crawler.web.context import PAGE_ROWS, Call
 from warehouse_crawler.web.downloads import exported, spreadsheet
 
 Data = dict[str, Any]
@@ -43,8 +43,8 @@ def search(call: Call) -> Data:
         filtered = any(each is not None for each in filters.values())
         data |= {"results": results} | _answered(call, results, most, filtered)
         said = data["answer"] or data["unanswered"]
-        cited = [each for key in ("evidence", "candidates") for each in said.get(key, ())]
-        mark_revised(call.warehouse, data["results"] + cited)
+        cited = (said.get("evidence") or said.get("candidates") or [])[:PAGE_ROWS]
+        mark_revised(call.warehouse, [*cited[:2], *data["results"], *cited[2:]])
     if not data["results"]:
         data |= {"totals": call.warehouse.totals(), "sites": call.services.sites.names()}
     return data
@@ -75,10 +75,12 @@ def _unanswered(reason: str, explanation: str) -> Data:
 
 def export_search(call: Call) -> Response:
     if call.number("flat") and not call.number("tidy"):
+        results = search(call)["results"]
+        mark_revised(call.warehouse, results, len(results))
         shown = (
-            {key: value for key, value in each.items() if key not in ("match", "later")}
+            {key: value for key, value in each.items() if key not in ("match", "later", "outdated")}
             | {"later_amount": each.get("later", {}).get("amount")}
-            for each in search(call)["results"]
+            for each in results
         )
         return spreadsheet(call, shown, "search")
     found = call.warehouse.search(call.text("q"), call.number("n", RESULTS), **_filters(call))
