@@ -139,9 +139,8 @@ def _statement(record: Data, cited: Data, _: Wording) -> str:
     if credit := cited["publisher"] or shorten(next(credits, ""), QUOTED_CHARACTERS):
         title += f" ({credit})"
     if "value" in record:
-        period, area = record["period"], record["area"] and record["area"]["name"]
-        about = [each for each in dict.fromkeys([*record["labels"], area]) if each != period]
-        amount = _.amount(record)
+        period, amount = record["period"], _.amount(record)
+        about = [each for each in record["labels"] if each != period]
         if period:
             amount = _("{amount} in {period}", amount=amount, period=period)
     else:

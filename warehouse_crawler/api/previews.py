@@ -122,7 +122,7 @@ def _sheet(
     else:
         first = next(part.slice(part.origin.first).tuples())["source"]
         body = (row := _range_in(grid, first)) and row.top
-    table = Range.parse(relation.place["cell"]) if "cell" in relation.place else None
+    table = Range.parse(relation.place["cell"]) if relation.place.get("cell") else None
     headers = range(table.top, body)[-PINNED:] if table and body else range(0)
     pinned = Pinned(headers or range(grid.header_rows or 0), sorted(labels)[:PINNED])
     return window(grid, [*map(str, marked)], from_row, pinned, size)

@@ -100,7 +100,7 @@ def table_page(call: Call) -> Data:
 def _unmarked(sheet: Data) -> Data:
     for row in sheet["rows"]:
         for cell in row["cells"]:
-            cell["looks"] = [look for look in cell["looks"] if look != "marked"]
+            cell["looks"] = [look for look in cell["looks"] if look not in ("marked", "leading")]
     return sheet
 
 
