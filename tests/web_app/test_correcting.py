@@ -27,6 +27,8 @@ def towns(folder, count):
 def desk(tmp_path_factory):
     folder, files = tmp_path_factory.mktemp("desk") / "warehouse", tmp_path_factory.mktemp("files")
     (files / "landings.csv").write_text(LANDINGS)
+    rows = [{"port": port, "year": 2020, "tonnes": t} for port, t in [("A", 3.5), ("B", 7.5)]]
+    (files / "ports.json").write_text(json.dumps(rows))
     towns(files, 2)
     with wc.open(folder, create=True) as warehouse:
         warehouse.add(files)
@@ -57,7 +59,7 @@ def test_a_table_is_corrected_by_keyboard_and_the_correction_withdrawn(desk, tab
     tab.get_by_role("button", name="Save the correction").press("Enter")
     expect(tab.locator("#saved")).to_be_visible()
     with wc.open(desk.store.folder) as warehouse:
-        total = "select sum(amount) as total from figures"
+        total = "select sum(amount) as total from figures where source.url like '%.csv'"
         assert warehouse.sql(total)[0].total == 575_000
         tab.goto(f"{desk.url}/doubts?all=1")
         accessible(tab)
@@ -77,6 +79,15 @@ def test_a_wrong_correction_is_explained_without_flags_and_never_saved(desk, sai
     assert "--" not in page
     assert "<b>Avel" not in page
     assert post(desk, f"/correct/{landings(desk)}", **said).status == 400
+
+
+def test_a_json_list_takes_a_scale_and_has_no_cells_to_click(desk):
+    with wc.open(desk.store.folder) as warehouse:
+        id = warehouse.sql("select id from figures where source.url like '%.json'")[0].id
+    tried = json.load(desk.ask(f"/api/correct/{id}?scale=1000"))
+    assert [each["after"]["amount"] for each in tried["figures"]] == [3500, 7500]
+    assert tried["sheet"] is None
+    assert desk.ask(f"/correct/{id}?scale=1e308").status == 200
 
 
 def test_what_does_not_exist_is_not_found(desk):

@@ -84,4 +84,5 @@ class Cells:
 
 
 def _key(place: Place) -> object:
-    return place.get("xpath"), place.get("pointer"), place.get("page"), *(place.get("box") or ())
+    pointer = place.get("pointer") or None  # that of a whole JSON document is empty
+    return place.get("xpath"), pointer, place.get("page"), *(place.get("box") or ())
