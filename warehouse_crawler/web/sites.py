@@ -24,7 +24,7 @@ def listing(call: Call) -> Data:
 def site(call: Call) -> Data:
     data = site_progress.details(call.services.sites, call.text("name"), call.page)
     data["site"]["containing"] = _text_matched_by(data["site"].get("allow") or "")
-    data["already"] = _is_on(call, "already")
+    data |= {notice: _is_on(call, notice) for notice in ("already", "saved")}
     return data | {"chart": charts.line([{"x": x, "y": y, "label": x} for x, y in data["curve"]])}
 
 
@@ -74,7 +74,9 @@ def act(call: Call) -> Data:
     elif action == "stop":
         sites.stop(name)
     elif action == "change":
-        sites.change(name, _keys(call), address, wait=not _is_on(call, "start", "1"))
+        wait = not _is_on(call, "start", "1")
+        sites.change(name, _keys(call), address, wait)
+        return {"next": _page_of(name) + ("?saved=1" if wait else "")}
     elif action == "remove":
         sites.remove(name)
         return {"next": "/sites"}
