@@ -179,13 +179,13 @@ def test_the_feed_and_the_history_have_every_crawl(desk):
     assert desk.ask("/api/notify", b"{}", **foreign).status == 403
 
 
-def test_a_watch_is_read_and_ended_by_keyboard(desk, tab):
+def test_a_watch_is_begun_and_ended_by_keyboard(desk, tab):
     tab.goto(desk.url + "/changes")
     accessible(tab)
     figure = json.load(desk.ask("/api/changes?history=1&all=1"))["crawls"][0]["changes"][0]["new"]
-    body = json.dumps({"id": figure["id"]}).encode()
-    added = json.load(desk.ask("/api/watches", body, Content_Type="application/json"))
-    tab.goto(desk.url + added["next"])
+    tab.goto(f"{desk.url}/table/{figure['id']}")
+    tab.get_by_role("button", name="Watch this table").press("Enter")
+    expect(tab.locator(".watch")).to_have_count(4)
     accessible(tab)
     tab.locator(".watch:target").get_by_role("button", name="Stop watching").press("Enter")
     expect(tab.locator(".watch")).to_have_count(3)

@@ -25,7 +25,8 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 KINDS = ("figure", "series", "table")
-_KEPT = ("id", "value", "raw", "flag", "unit", "scale", "period", "labels", "doubt", "source")
+_VALUE = ("value", "raw", "flag", "unit", "unit_kind", "scale")
+_ABOUT = ("id", "period", "labels", "doubt", "corrected", "source")
 _Held = tuple[Version, Part]
 
 
@@ -41,10 +42,7 @@ def news(warehouse: Warehouse, kind: str, id: str, seen: Record) -> Iterator[Rec
 
 def _brief(figure: Record) -> Record:
     amount = amount_of(figure["value"], figure["scale"])
-    return {key: figure[key] for key in _KEPT} | {
-        "amount": amount,
-        "unit_kind": figure["unit_kind"],
-    }
+    return {key: figure[key] for key in (*_VALUE, *_ABOUT)} | {"amount": amount}
 
 
 def _of_series(warehouse: Warehouse, id: str, seen: Record, only_own: bool) -> Iterator[Record]:
