@@ -193,3 +193,10 @@ def test_exports_open_in_libreoffice_with_their_fields_and_sources(desk, tmp_pat
         )
         assert rows["C6"]["labels"].lstrip("'").startswith("+1+1")
         assert not {"[", "{"} & set(opened)
+
+
+def test_an_answer_leads_to_its_series_and_its_evidence(desk):
+    page = lxml.html.fromstring(desk.ask("/search?q=births+in+Old+Quay+in+2023").read())
+    series, bundle = page.xpath("//section[contains(@class, 'answer')]//a[@class='button']/@href")
+    assert "1,402" in desk.ask(series).read().decode()
+    assert desk.ask(bundle).read().startswith(b"PK")
