@@ -49,7 +49,7 @@ def test_from_the_first_page_to_a_series_and_its_cell_by_keyboard(desk, tab, tmp
     tab.get_by_label("Choose files").set_input_files(tmp_path / "boats.csv")
     expect(tab.get_by_role("link", name="Added. See its tables")).to_be_visible()
     accessible(tab)
-    for name in ("Files without an address", "visits-2023.csv", "Museum visits"):
+    for name in ("Files", "visits-2023.csv", "Museum visits"):
         tab.get_by_role("link", name=name).first.press("Enter")
         tab.wait_for_load_state()
         accessible(tab)
