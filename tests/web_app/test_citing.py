@@ -163,7 +163,7 @@ def test_what_cannot_be_cited_is_refused(served):
 
 def test_a_wrappers_value_is_cited_and_marked_at_its_own_cell(app):
     with wc.open(app.store.folder) as opened:
-        found = opened.tuples("ferry_passengers")[0]
+        found = next(each for each in opened.tuples() if each.relation == "ferry_passengers")
         places = opened.trace(found.id).places
         for name, text in found.fields.items():
             (cited,) = opened.cite(found.id, field=name)

@@ -78,7 +78,9 @@ def citation_of(store: Warehouse, record: Data, field: str | None, _: Wording) -
     row, column = _row_and_column(relation, record) if is_figure else (None, field)
     latest = _latest(store, record) if is_figure else None
     host = urlsplit(where["url"]).hostname
-    cited = {key: record.get(key) for key in ("id", "value", "raw", "amount", "unit", "period")} | {
+    own = ("id", "value", "raw", "amount", "unit", "period")
+    cited: Data = {key: record.get(key) for key in own}
+    cited |= {
         "labels": record.get("labels", []),
         "title": relation.title or record["file"]["title"],
         "publisher": host and host.removeprefix("www."),

@@ -37,8 +37,11 @@ for (const table of document.querySelectorAll(".scroll > table.sheet")) {
   if (!marked) continue;
   const [cell, outer] = [edges(marked), edges(box)];
   const spare = (room, taken, size) => taken + Math.max(0, room - taken - size) / 2;
+  // Scroll by whole columns: a number that is half hidden reads as another.
+  const lead = cell.left - spare(box.clientWidth, left, cell.width) + left;
+  const first = [...table.rows[0].cells].map(start).find((edge) => edge >= lead - 1) ?? cell.left;
   box.scrollBy(
-    cell.right > outer.right ? cell.left - outer.left - spare(box.clientWidth, left, cell.width) : 0,
+    cell.right > outer.right ? first - outer.left - box.clientLeft - left : 0,
     cell.top - outer.top - spare(box.clientHeight, top, cell.height),
   );
 }
