@@ -20,7 +20,7 @@ class Facet(NamedTuple):
     key: str
     name: str
     members: dict[str, str]
-    count: int
+    size: int
     constant: bool  # whether every figure has the same member
 
 
@@ -42,7 +42,7 @@ class Facets:
         }
 
     def listed(self) -> list[Facet]:
-        return [facet for key in self._columns if (facet := self._facet(key)).count]
+        return [facet for key in self._columns if (facet := self._facet(key)).size]
 
     def page(self, chosen: Mapping[str, str], number: int, rows: int, id: str) -> dict[str, Any]:
         """Return a page of the figures that have the *chosen* members; for 0, that of *id*."""
