@@ -1,7 +1,7 @@
 import pytest
 
 from warehouse_crawler.language import ANY, language_of
-from warehouse_crawler.language.areas.keywords import country_of_host, places_named
+from warehouse_crawler.language.areas.keywords import country_of_host, place_names
 from warehouse_crawler.language.editions import loose_words, read_name
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
 from warehouse_crawler.language.stems import root_of, singular, stem_of
@@ -65,13 +65,12 @@ def test_every_listed_place_name_can_match():
     ],
 )
 def test_a_place_is_known_in_any_language(names, code):
-    assert {places_named(name) for name in names.split("|")} == {(code,)}
     assert {keys(name)[0] for name in names.split("|")} == {f"@{code}"}
 
 
 def test_a_name_may_be_that_of_two_places_or_an_everyday_word():
-    assert places_named("Georgia") == ("GE", "US-GA")
-    assert [places_named(word) for word in ("Island", "marché", "Male", "Total", "us")] == [()] * 5
+    assert place_names()[("georgia",)] == ("GE", "US-GA")
+    assert not place_names().keys() & {("island",), ("marche",), ("male",), ("total",), ("us",)}
 
 
 def test_the_country_of_a_host():

@@ -81,12 +81,6 @@ def place_names() -> Mapping[Name, tuple[str, ...]]:
     return found
 
 
-def places_named(name: str) -> tuple[str, ...]:
-    """``Allemagne`` gives ``("DE",)``, ``Georgia`` a country and a state, and ``Total`` none."""
-    names = place_names()
-    return names.get(_name(name)) or names.get(tuple(split_words(plain(name))), ())
-
-
 def is_region(place: str) -> bool:
     return "-" in place
 
