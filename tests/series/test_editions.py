@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 import warehouse_crawler as wc
+from warehouse_crawler.core import clock
 
 
 def ranked(year, *rows):
@@ -63,3 +64,14 @@ def test_daily_files_are_dated_by_their_names_with_a_doubt(series_of):
 
 def test_the_day_in_a_sheet_name_comes_before_that_of_publication(series_of):
     assert [each.period for each in series_of(7714)] == ["2021-02-14", "2021-02-21"]
+
+
+def test_of_the_versions_fetched_in_one_second_the_last_is_the_latest(tmp_path, monkeypatch):
+    monkeypatch.setattr(clock, "now", lambda: "2024-06-30T14:00:00Z")
+    path = tmp_path / "ferries.csv"
+    with wc.open(tmp_path / "warehouse", create=True) as opened:
+        for count in range(1461, 1466):
+            path.write_text(f"port,year,passengers\nNorth,2021,1377\nNorth,2022,{count}\n")
+            opened.add(path, url="https://statistics.example.org/ferries.csv")
+        first = opened.sql("select id from figures where value = 1377")[0].id
+        assert [each.value for each in opened.series(first)] == [1377, 1465]

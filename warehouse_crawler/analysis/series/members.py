@@ -76,7 +76,8 @@ class Editions:
         if url not in self._versions:
             versions = schema.versions.c
             query = sa.select(versions.sha256).where(versions.url == url)
-            rows = self._warehouse.catalogue.rows(query.order_by(versions.fetched_at, versions.id))
+            query = query.order_by(versions.fetched_at, versions.serial)
+            rows = self._warehouse.catalogue.rows(query)
             self._versions[url] = {row.sha256: at for at, row in enumerate(rows)}
         return self._versions[url]
 
