@@ -6,12 +6,12 @@ import json
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 from warehouse_crawler.frontier.entries import CHOSEN, WAITING, Entry
 
-PATH = Path(__file__).with_name("coverage.json")  # written by training/train_coverage.py
+PATH = files(__package__) / "coverage.json"  # written by training/train_coverage.py
 FEWEST_PAGES = 30  # visited, and
 FEWEST_FILES = 5  # fetched, before there is anything to go on
 RECENT_PART = 4  # the latest visits are one part in so many of all

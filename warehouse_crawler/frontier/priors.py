@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 
 from warehouse_crawler.frontier.features import TRAITS
 from warehouse_crawler.frontier.regression import Floats
 
-PATH = Path(__file__).with_name("priors.json")
+PATH = files(__package__) / "priors.json"
 USUAL = -1.5  # the logarithm of the value of a link of which nothing is known
 
 
