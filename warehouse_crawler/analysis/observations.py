@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from bisect import bisect_left
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -98,20 +98,19 @@ class Observations:
     The other columns are :class:`Coded`, and are worked out when first asked for.
     """
 
-    _cache: OrderedDict[tuple[object, ...], Observations] = OrderedDict()  # noqa: RUF012
-    _lock = threading.Lock()
-
     def __init__(self, part: Part) -> None:
         self.part, self.relation = part, part.relation
         batches = part.batches() if self.relation.measures else ()
-        read = [
-            pa.table(b.select([n for n in b.schema.names if n not in _UNUSED])) for b in batches
-        ]
+        used = (b.select([n for n in b.schema.names if n not in _UNUSED]) for b in batches)
+        read = [pa.Table.from_batches([batch]) for batch in used]
         self._rows = pa.concat_tables(read or [ROW.empty_table()], promote_options="default")
+        self._given = set(self._rows.column_names)
         self._width = max(1, len(self.relation.measures))
         numbers = self._for_each_measure("numbers").to_numpy(zero_copy_only=False)
-        flagged = self._for_each_measure("flags").is_valid().to_numpy(zero_copy_only=False)
-        self._kept = np.flatnonzero(~np.isnan(numbers) | flagged)
+        kept = ~np.isnan(numbers)
+        if "flags" in self._given:
+            kept |= self._for_each_measure("flags").is_valid().to_numpy(zero_copy_only=False)
+        self._kept = np.flatnonzero(kept)
         self._row, self._measure = np.divmod(self._kept, self._width)
         self.ordinal: Indexes = self._row + part.origin.first  # of the figure's tuple
         self.number: Indexes = self._measure + 1  # of its measure, as in its id
@@ -124,19 +123,7 @@ class Observations:
     def of(cls, warehouse: Warehouse, part: Part) -> Observations:
         """Return a stored table's observations, from memory if they were read lately."""
         key = warehouse.folder, part.id, part.origin, part.count, part.links.key
-        with cls._lock:
-            found = cls._cache.pop(key, None)
-        found = cls(part) if found is None else found
-        with cls._lock:
-            cls._cache[key] = found
-            held = sum(each._weight for each in cls._cache.values())
-            while held > CACHED_FIGURES:
-                held -= cls._cache.popitem(last=False)[1]._weight
-        return found
-
-    @property
-    def _weight(self) -> int:
-        return len(self) + RUN_WEIGHT * len(vars(self).get("runs", ())) + NEAR_TUPLES
+        return _recent.get(key, lambda: cls(part))
 
     def __len__(self) -> int:
         return len(self.value)
@@ -158,7 +145,7 @@ class Observations:
 
     def column(self, name: str) -> Coded:
         """Return a key that a tuple gives, or else its measure."""
-        own = _coded(self._column(name))
+        own = self._of_tuples(name, _coded)
         shared = Coded(*arrays.coded([getattr(each, name) for each in self.relation.measures]))
         return self._combined(own, shared, lambda a, b: b if a is None else a)
 
@@ -170,12 +157,11 @@ class Observations:
 
     @cached_property
     def flag(self) -> Coded:
-        return _coded(self._for_each_measure("flags").take(self._kept))
+        return self._of_figures("flags")
 
     @cached_property
     def doubt(self) -> Coded:
-        own = _coded(self._for_each_measure("doubts").take(self._kept))
-        return _joined(lambda a, b: a or b, own, self.column("doubt"))
+        return _joined(lambda a, b: a or b, self._of_figures("doubts"), self.column("doubt"))
 
     @cached_property
     def when(self) -> Coded:
@@ -185,8 +171,7 @@ class Observations:
     @cached_property
     def area(self) -> Coded:
         """Each figure's :class:`Area`, or None."""
-        areas = self._column("area")
-        own = _distinct(areas, pc.struct_field(areas, "id"))
+        own = self._of_tuples("area", lambda areas: _distinct(areas, pc.struct_field(areas, "id")))
         shared = Coded([each.area for each in self.relation.measures], np.arange(self._width))
         return self._combined(own, shared, lambda a, b: Area(**(a or b)) if a or b else None)
 
@@ -204,15 +189,12 @@ class Observations:
             )
             paths = Coded([each.labels for each in measures], np.arange(self._width))
             return self._combined(rows, paths, lambda a, b: _undated((*a, *b)))
-        maps = self._column("dimensions")
-        pairs = pc.binary_join_element_wise(maps.keys, maps.items, _BETWEEN)
-        texts = pc.binary_join(pa.ListArray.from_arrays(maps.offsets, pairs), _BETWEEN)
         rows = _joined(
             lambda own, *texts: (
                 *(pair for pair in zip(fields, texts, strict=True) if pair[1]),
                 *(own or ()),
             ),
-            _distinct(maps, texts),
+            self._of_tuples("dimensions", _distinct_maps),
             *map(self._field, fields.values()),
         )
         shared = Coded(*arrays.coded([tuple(each.dimensions.items()) for each in measures]))
@@ -243,7 +225,7 @@ class Observations:
         periods = self.when.values
         rank = np.argsort(sorted(range(len(periods)), key=lambda at: periods[at] or ()))
         order = np.lexsort((rank[self.when.codes], self.run))
-        starts = np.flatnonzero(np.diff(self.run[order], prepend=-1))
+        starts = _firsts(self.run[order])
         firsts, bounds = order[starts], [*starts.tolist(), len(self)]
         keys = [each.each(firsts) for each in self._described] + [self._repeat[firsts].tolist()]
         return [
@@ -257,9 +239,17 @@ class Observations:
         return self.measure, self.dimensions, self.area, self.unit, self.unit_kind, frequency
 
     def _column(self, name: str) -> pa.Array:
-        if name in self._rows.column_names:
+        if name in self._given:
             return self._rows[name].combine_chunks()
         return pa.nulls(len(self._rows), ROW.field(name).type)
+
+    def _of_tuples(self, name: str, code: Callable[[pa.Array], Coded]) -> Coded:
+        return code(self._column(name)) if name in self._given else _nothing(len(self._rows))
+
+    def _of_figures(self, name: str) -> Coded:
+        if name not in self._given:
+            return _nothing(len(self))
+        return _coded(self._for_each_measure(name).take(self._kept))
 
     def _field(self, at: int) -> Coded:
         return _coded(pc.list_element(self._column("values"), at))
@@ -267,6 +257,8 @@ class Observations:
     def _for_each_measure(self, name: str) -> pa.Array:
         """Spread a column of lists, which may be null, to one entry for each tuple and measure."""
         lists = self._column(name)
+        if not lists.null_count:
+            return lists.flatten()
         given = np.repeat(lists.is_valid().to_numpy(zero_copy_only=False), self._width)
         return lists.flatten().take(pa.array(given.cumsum() - 1, mask=~given))
 
@@ -276,6 +268,34 @@ class Observations:
             Coded(rows.values, rows.codes[self._row]),
             Coded(measures.values, measures.codes[self._measure]),
         )
+
+
+class _Recent:
+    """The tables that were read last, up to ``CACHED_FIGURES``."""
+
+    def __init__(self) -> None:
+        self._tables: OrderedDict[Hashable, tuple[Observations, int]] = OrderedDict()
+        self._weight, self._lock = 0, threading.Lock()
+
+    def get(self, key: Hashable, read: Callable[[], Observations]) -> Observations:
+        held = self._tables.get(key)
+        table = held[0] if held else read()
+        with self._lock:
+            if self._tables:  # it was weighed before its caller asked for its runs
+                last = next(reversed(self._tables))
+                self._keep(last, self._tables[last][0])
+            self._keep(key, table)
+            while self._weight > CACHED_FIGURES:
+                self._weight -= self._tables.popitem(last=False)[1][1]
+        return table
+
+    def _keep(self, key: Hashable, table: Observations) -> None:
+        weight = len(table) + RUN_WEIGHT * len(vars(table).get("runs", ())) + NEAR_TUPLES
+        self._weight += weight - self._tables.pop(key, (table, 0))[1]
+        self._tables[key] = table, weight
+
+
+_recent = _Recent()
 
 
 def records_at(part: Part, ids: Sequence[str]) -> Iterator[Record]:
@@ -298,6 +318,10 @@ def records_at(part: Part, ids: Sequence[str]) -> Iterator[Record]:
     return (found[id] for id in ids)
 
 
+def _nothing(count: int) -> Coded:
+    return Coded([None] * bool(count), np.zeros(count, np.intp))
+
+
 def _coded(column: pa.Array) -> Coded:
     encoded = column.dictionary_encode(null_encoding="encode")
     return Coded(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
@@ -309,11 +333,16 @@ def _distinct(column: pa.Array, texts: pa.Array) -> Coded:
     return Coded(column.take(_firsts(codes)).to_pylist(), codes)
 
 
+def _distinct_maps(maps: pa.Array) -> Coded:
+    pairs = pc.binary_join_element_wise(maps.keys, maps.items, _BETWEEN)
+    return _distinct(maps, pc.binary_join(pa.ListArray.from_arrays(maps.offsets, pairs), _BETWEEN))
+
+
 def _numbered(*columns: Indexes) -> Indexes:
     """Number the combinations of some codes, in order of appearance."""
     found = np.zeros(len(columns[0]), np.intp)
     for codes in columns:
-        if codes.any():
+        if np.count_nonzero(codes):
             pairs = pa.array(found * (int(codes.max()) + 1) + codes)
             found = pairs.dictionary_encode().indices.to_numpy().astype(np.intp)
     return found
@@ -321,7 +350,8 @@ def _numbered(*columns: Indexes) -> Indexes:
 
 def _firsts(numbers: Indexes) -> Indexes:
     """Return where each number first stands, of numbers given in order of appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+    highest = np.maximum.accumulate(numbers)
+    return highest.searchsorted(np.arange(highest[-1] + 1)) if len(numbers) else numbers
 
 
 def _joined(function: Callable[..., Any], *columns: Coded) -> Coded:

@@ -20,6 +20,7 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 _parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
+_COLUMNS = ROW.names
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,9 @@ class Part:
         """Yield the rows, without the columns that they leave empty."""
         stored = self.segment and segments.read_rows(self.segment, self.position, self.count)
         for batch in stored or self.held:
-            held = [name for name in ROW.names if name in batch.schema.names]
-            yield batch.select([name for name in held if batch[name].null_count < len(batch)])
+            columns = zip(batch.schema.names, batch.columns, strict=True)
+            held = {name for name, column in columns if column.null_count < len(batch)}
+            yield batch.select([name for name in _COLUMNS if name in held])
 
     def tuples(self) -> Iterator[unfold.Record]:
         return unfold.tuples(self.origin, self.relation, self.batches())
@@ -138,16 +140,32 @@ def parts_of(warehouse: Warehouse, version: Version) -> list[Part]:
     return [part_from(warehouse, version, row) for row in rows]
 
 
+_ORDINAL = sa.bindparam("ordinal", type_=sa.BigInteger)
+_HOLDING = (
+    _select(*(_versions[name] for name in versions.FIELDS))
+    .join(schema.versions, _versions.subject == _extractions.subject)
+    .where(_extractions.key == sa.bindparam("key"), _parts.first <= _ORDINAL)
+    .where(_parts.first + _parts.tuples > _ORDINAL)
+    .order_by(*versions.NEWEST_FIRST)
+    .limit(1)
+)
+_WITH_ID = _select().where(_parts.id == sa.bindparam("id"))
+
+
+def without_relations(query: sa.Select[Any]) -> sa.Select[Any]:
+    """Leave out the bulk of each part's row. :func:`part_at` reads it when it is needed."""
+    return query.with_only_columns(*(c for c in query.selected_columns if c.name != "relation"))
+
+
+def part_at(warehouse: Warehouse, row: Row) -> Part | None:
+    """Return the part that a row of :func:`select_current` names, unless it has gone since."""
+    whole = warehouse.catalogue.first(_WITH_ID, id=row.part)
+    return part_from(warehouse, Version.from_row(row), whole) if whole else None
+
+
 def find_part(warehouse: Warehouse, key: str, ordinal: int) -> tuple[Version, Part] | None:
     """Find the part that holds a tuple, however old its document or its extractor."""
-    query = (
-        _select(*(_versions[name] for name in versions.FIELDS))
-        .join(schema.versions, _versions.subject == _extractions.subject)
-        .where(_extractions.key == key, _parts.first <= ordinal)
-        .where(_parts.first + _parts.tuples > ordinal)
-        .order_by(*versions.NEWEST_FIRST)
-    )
-    if (row := warehouse.catalogue.first(query.limit(1))) is None:
+    if (row := warehouse.catalogue.first(_HOLDING, key=key, ordinal=ordinal)) is None:
         return None
     version = Version.from_row(row)
     return version, part_from(warehouse, version, row)

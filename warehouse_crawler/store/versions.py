@@ -78,6 +78,13 @@ _HISTORY = sa.select(schema.versions).where(_versions.url == sa.bindparam("url")
 _HISTORY = _HISTORY.order_by(*NEWEST_FIRST)
 _LOCATION = sa.select(_documents.warc, _documents.offset, _documents.length)
 _LOCATION = _LOCATION.where(_documents.sha256 == sa.bindparam("sha256"))
+# The URL has an index. A signed download is fetched under another, and goes without.
+_LINK_TEXT = (
+    sa.select(schema.fetches.c.link_text)
+    .filter_by(version=sa.bindparam("version"), url=sa.bindparam("url"))
+    .order_by(schema.fetches.c.id)
+    .limit(1)
+)
 
 
 def cited_url(asked: str, reached: str) -> str:
@@ -118,10 +125,7 @@ def current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Subq
 
 def link_text(warehouse: Warehouse, version: Version) -> str | None:
     """Return the text of the link that first led to a version; None if no fetch is recorded."""
-    fetches = schema.fetches.c
-    first = sa.select(fetches.link_text).where(fetches.version == version.id)
-    # The URL has an index. A signed download is fetched under another, and goes without.
-    row = warehouse.catalogue.first(first.where(fetches.url == version.url).order_by(fetches.id))
+    row = warehouse.catalogue.first(_LINK_TEXT, version=version.id, url=version.url)
     return (row.link_text or "") if row else None
 
 

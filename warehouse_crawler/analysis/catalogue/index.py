@@ -58,7 +58,7 @@ class CatalogueIndex(DerivedIndex):
         return key_of(FORMAT, language_version())
 
     def covered(self) -> Iterable[Row]:
-        query, said = parts.select_current(), schema.descriptions.c
+        query, said = parts.without_relations(parts.select_current()), schema.descriptions.c
         query = query.outerjoin(schema.descriptions, said.url == query.selected_columns.url)
         return self.warehouse.catalogue.stream(query.add_columns(said.title, said.modified))
 
@@ -68,16 +68,18 @@ class CatalogueIndex(DerivedIndex):
 
     def add(self, db: sqlite3.Connection, rows: list[Row]) -> Iterator[Row]:
         for row in sorted(rows, key=lambda row: (row.segment, row.position)):  # as on the disk
-            version = Version.from_row(row)
-            part = parts.part_from(self.warehouse, version, row)
-            said = descriptions.listed(self.warehouse.catalogue, version.url)
-            said["link_text"] = versions.link_text(self.warehouse, version) or None
-            summary = Summary(part)
-            _add_table(db, part, version, summary, said)
-            if not part.relation.is_prose:
-                _add_words(db, part, summary, said)
-            _add_areas(db, part, summary)
+            if part := parts.part_at(self.warehouse, row):
+                self._describe(db, part, Version.from_row(row))
             yield row
+
+    def _describe(self, db: sqlite3.Connection, part: Part, version: Version) -> None:
+        said = descriptions.listed(self.warehouse.catalogue, version.url)
+        said["link_text"] = versions.link_text(self.warehouse, version) or None
+        summary = Summary(part)
+        _add_table(db, part, version, summary, said)
+        if not part.relation.is_prose:
+            _add_words(db, part, summary, said)
+        _add_areas(db, part, summary)
 
     def forget(self, db: sqlite3.Connection, part: int) -> None:
         for table in ("tables", "records", "words", "spans", "table_areas"):

@@ -16,6 +16,11 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 _versions, _problems = schema.versions.c, schema.problems.c
 _LOSSES = ("unreadable", "crashed", "unsupported", "template")
+_KNOWN = (
+    sa.select(schema.versions)
+    .where(_versions.url == sa.bindparam("url"), _versions.crawl <= sa.bindparam("until"))
+    .order_by(_versions.fetched_at, _versions.serial)
+)
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,7 @@ class State:
 
 def states(warehouse: Warehouse, url: str, until: int) -> list[State]:
     """Return a URL's documents as known after a crawl, oldest first."""
-    query = sa.select(schema.versions).where(_versions.url == url, _versions.crawl <= until)
-    rows = warehouse.catalogue.rows(query.order_by(_versions.fetched_at, _versions.serial))
+    rows = warehouse.catalogue.rows(_KNOWN, url=url, until=until)
     found = []
     for _, same in groupby(rows, lambda row: row.sha256):
         run = list(same)

@@ -6,7 +6,6 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from email.utils import parsedate_to_datetime
 from functools import cmp_to_key, lru_cache
 from heapq import nsmallest
@@ -134,7 +133,7 @@ class _Linker:
         )
         if relation.measures and len((table := table_of(part)).figures):
             self.outlines[part.id] = table.caption, len(table.figures)
-            dating = json.dumps(asdict(Dating.of(table, _modified(version), crawl)))
+            dating = json.dumps(vars(Dating.of(table, _modified(version), crawl)))
             dataset = [hash_of(self.datasets[part.id])] if part.id in self.datasets else []
             marks = [(mark >> 1, part.id) for mark in editions.signature(table) + dataset]
             self.index.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)

@@ -24,7 +24,6 @@ from warehouse_crawler.language.stems import root_of
 from warehouse_crawler.store import parts
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import Links
-from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
 FORMAT = 8  # raised whenever the same parts would give another index
@@ -55,7 +54,7 @@ class SearchIndex(DerivedIndex):
         return key_of(FORMAT, language_version())
 
     def covered(self) -> Iterable[Row]:
-        return self.warehouse.catalogue.stream(parts.select_current())
+        return self.warehouse.catalogue.stream(parts.without_relations(parts.select_current()))
 
     def stamp(self, row: Row) -> str:
         """A part is also found by the labels that dictionaries give to its codes."""
@@ -64,7 +63,8 @@ class SearchIndex(DerivedIndex):
     def add(self, db: sqlite3.Connection, rows: list[Row]) -> Iterator[Row]:
         stored: set[str] = set()
         for row in sorted(rows, key=lambda row: (row.segment, row.position)):  # as on the disk
-            _add_part(db, parts.part_from(self.warehouse, Version.from_row(row), row), stored)
+            if part := parts.part_at(self.warehouse, row):
+                _add_part(db, part, stored)
             yield row
 
     def forget(self, db: sqlite3.Connection, part: int) -> None:

@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse_crawler.analysis.observations import Observations, Run
@@ -23,6 +24,7 @@ CANDIDATES = 4  # datasets that a table is compared with
 NEIGHBOURS = 3  # tables of its dataset in which a run's partner is sought
 COMMON = 50  # datasets. A mark that so many share tells nothing
 SAMPLE = 5000  # runs by which a table of several blocks is judged
+KEPT_PARTS = 32  # in memory: neighbours are often compared with the same few
 RIVAL = "another table fits as well, and only the amounts chose between them"
 SCHEMA = """
 CREATE TABLE tables (
@@ -60,6 +62,7 @@ class Placer:
 
     def __init__(self, warehouse: Warehouse, db: sqlite3.Connection) -> None:
         self._warehouse, self._db = warehouse, db
+        self._located = lru_cache(KEPT_PARTS)(lambda id: locate_part(warehouse, id)[1])
 
     def add(self, part: Part, publisher: str) -> Iterator[None]:
         """Index a table, and yield after each block of a large one."""
@@ -90,7 +93,7 @@ class Placer:
         return runs[:SAMPLE] if rest else runs
 
     def _part(self, table: Table) -> Part:
-        return locate_part(self._warehouse, table.id)[1]
+        return self._located(table.id)
 
     def _matches(
         self, caption: Caption, runs: list[Run], by_labels: list[int], by_amounts: list[int]
