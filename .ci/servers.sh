@@ -1,4 +1,4 @@
-# Sourced by .ci/run, which sets $scratch. Each server's address goes to the tests in a variable.
+# Sourced by .ci/run, which sets $scratch and $venv. A variable gives the tests each server.
 
 install_programs() {
     local missing=() sudo=() package
@@ -11,8 +11,21 @@ install_programs() {
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
 }
 
+create_venv() {  # VERSION: with that Python from PATH, or else from conda-forge
+    local python=python$1
+    if ! "$python" -c 'import ensurepip, sqlite3, ssl' 2>/dev/null; then
+        if ! command -v micromamba >/dev/null; then
+            echo "This needs Python $1. Put $python on PATH, with its venv module, or install micromamba." >&2
+            return 1
+        fi
+        micromamba create -q -y -p "$scratch/python" --override-channels -c conda-forge "python=$1"
+        python=$scratch/python/bin/python
+    fi
+    "$python" -m venv "$venv"
+}
+
 free_port() {
-    python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+    "$venv/bin/python" -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
 
 postgres_tool() {  # PostgreSQL refuses to run as root
@@ -35,7 +48,7 @@ start_postgresql() {
 started=()
 in_background() {  # NAME PROGRAM ARGUMENT...: in a folder and a process group of its own
     mkdir -p "$scratch/$1"
-    setsid env -C "$scratch/$1" "$PWD/.venv/bin/$2" "${@:3}" >"$scratch/$1/log" 2>&1 </dev/null &
+    setsid env -C "$scratch/$1" "$venv/bin/$2" "${@:3}" >"$scratch/$1/log" 2>&1 </dev/null &
     started+=($!)
     disown
 }

@@ -114,6 +114,7 @@ def test_an_upload_keeps_its_address_and_never_replaces_a_namesake(desk):
     ("query", "headers", "status"),
     [
         ("name=../a.csv", BYTES, 400),
+        ("name=D:a.csv", BYTES, 400),
         ("name=", BYTES, 400),
         ("name=a.csv&url=file:///a.csv", BYTES, 400),
         ("name=a.csv", {"Content_Type": "multipart/form-data"}, 415),

@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.core.garbage import collecting_seldom
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.core.system import sqlite_uri
 from warehouse_crawler.core.terminal import PROGRESS_LOG
 from warehouse_crawler.language.vocabulary import known_codes, written
 from warehouse_crawler.store import removals, schema
@@ -168,7 +169,7 @@ class DerivedIndex(ABC):
 
     @contextmanager
     def _connected(self, mode: str = "mode=rwc") -> Iterator[sqlite3.Connection]:
-        uri = f"{self.path.as_uri()}?{mode}"
+        uri = f"{sqlite_uri(self.path)}?{mode}"
         try:
             with closing(sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)) as db:
                 yield db

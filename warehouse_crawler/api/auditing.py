@@ -11,6 +11,7 @@ from warehouse_crawler.api.base import Methods, PathLike, Tell, local, warn
 from warehouse_crawler.api.records import Record, Source
 from warehouse_crawler.api.results import Results
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.system import AND_THEN
 
 if TYPE_CHECKING:
     from warehouse_crawler.core.relations import Relation
@@ -138,7 +139,7 @@ def _in_files(arguments: Sequence[str], on_failure: Tell) -> Iterator[list[Found
             if named:
                 on_failure(str(error))
             continue
-        add = f"warehouse add {shlex.quote(str(argument))} && "
+        add = f"warehouse add {shlex.quote(str(argument))}{AND_THEN}"
         for found in file.relations():
             if isinstance(found, Problem):
                 source = {"url": file.document.url, "sha256": file.sha256}

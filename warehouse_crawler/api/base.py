@@ -37,7 +37,7 @@ def warn(message: str) -> None:
 def local(path: PathLike) -> str:
     """Expand a leading ``~/``, as a shell does for a command."""
     text = os.fspath(path)
-    return f"{Path.home()}{text[1:]}" if text.startswith("~/") else text
+    return f"{Path.home()}{text[1:]}" if text.startswith(("~/", f"~{os.sep}")) else text
 
 
 def moment(given: Moment, day_ends: bool = True) -> str | None:

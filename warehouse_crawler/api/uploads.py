@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import threading
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from warehouse_crawler.api.base import ignore
 from warehouse_crawler.api.filling import Report
@@ -20,6 +20,8 @@ _ONE_AT_A_TIME = threading.Lock()
 def checked_name(name: str) -> str:
     if name in ("", ".", "..") or not name.isprintable() or set(name) & set("/\\#"):
         raise UsageError(f"{name!r} cannot name a file here. Rename it, without /, \\ or #.")
+    if PureWindowsPath(name).drive:  # there it would lead out of the folder, which is then removed
+        raise UsageError(f"{name!r} cannot name a file here. Rename it, without the colon.")
     if len(name.encode()) > LONGEST_NAME:
         raise UsageError(f"The file's name is longer than {LONGEST_NAME} bytes. Shorten it.")
     return name

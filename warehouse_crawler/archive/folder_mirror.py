@@ -31,6 +31,7 @@ from warehouse_crawler.archive.saved_names import (
 )
 from warehouse_crawler.archive.writing import media_type_of
 from warehouse_crawler.core.errors import UnreadableError, UsageError, explained
+from warehouse_crawler.core.system import without_drive
 
 _LOOKS_LIKE_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body)", re.I)
 _RELATIVE_LINK = re.compile(rb"""href=["']?(?![a-z]+:|/|\.\./)([^"'#?\s>]+)""", re.IGNORECASE)
@@ -99,13 +100,14 @@ class FolderMirror:
         host = host_of_folder(self._site_root.name)
         if not host:
             return None
+        root = self._url_of(self._site_root) + "/"
         absolute = re.compile(
             rb"""href=["']?(https?://%b)/([^"'#\s>]+)""" % re.escape(host.encode())
         )
         for page in islice(self._site_root.rglob("*.htm*"), _PAGES_SEARCHED):
             if self._inside(page) and page.is_file():
                 for origin, path in absolute.findall(_read(page, _BYTES_SEARCHED)):
-                    if self._locate("file:///" + html.unescape(path.decode("utf-8", "replace"))):
+                    if self._locate(root + html.unescape(path.decode("utf-8", "replace"))):
                         return origin.decode() + "/"
         return None
 
@@ -175,7 +177,7 @@ class FolderMirror:
             if (path + "/").startswith(base):
                 yield root, path[len(base) :]
             elif is_file:  # a link such as /data/a.csv means the site's root, not the disk's
-                yield self._site_root, path[1:]
+                yield self._site_root, without_drive(path)[1:]
             # A converted link to another host, ../host/a.csv, cannot climb out of a URL's root.
             first, _, rest = path[1:].partition("/")
             if self._by_host and host_of_folder(first) and (other := self._host_folder(first)):
@@ -195,6 +197,8 @@ class FolderMirror:
 
     def _inside(self, path: Path) -> Path | None:
         """Return the real path of a file or folder that exists within the mirror."""
+        if not path.is_relative_to(self._folder):  # Windows would call on the host of \\host\x
+            return None
         try:
             real = Path(os.path.realpath(path, strict=True))
         except (OSError, ValueError):

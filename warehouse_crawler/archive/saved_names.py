@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
+from warehouse_crawler.core.system import name_as_bytes, name_from_bytes
+
 INDEX_NAMES = ("index.html", "index.htm")
 _HOST_FOLDER = re.compile(
     r"(localhost|\d+(\.\d+){3}|([a-z\d-]+\.)+[a-z]{2,}|\[?::1\]?)([:+_]\d{1,5})?", re.IGNORECASE
@@ -21,12 +23,12 @@ _SCRIPT = re.compile(r"\.(php\d?|aspx?|jspx?|cfm|cgi|do|action|pl)$", re.IGNOREC
 
 
 def to_name(escaped: str) -> str:
-    return os.fsdecode(unquote_to_bytes(escaped))
+    return name_from_bytes(unquote_to_bytes(escaped))
 
 
 def to_url_path(name: str) -> str:
     """Escape only what must be, as links usually do, so that few need a redirect."""
-    return quote(os.fsencode(name), safe="/!$&'()*+,;=:@[]|")
+    return quote(name_as_bytes(name), safe="/!$&'()*+,;=:@[]|")
 
 
 def host_folder_names(netloc: str) -> list[str]:
@@ -65,7 +67,7 @@ def url_part_of(name: str) -> str:
         stem = name.removesuffix(".html")  # added by wget -E
         return "" if name in INDEX_NAMES else to_url_path(stem if _SCRIPT.search(stem) else name)
     stem, query = (parts[1], parts[2]) if "?" in name else (parts[3], parts[4])
-    query = quote(os.fsencode(query.removesuffix(".html")), safe="%/?!$&'()*+,;=:@[]|")
+    query = quote(name_as_bytes(query.removesuffix(".html")), safe="%/?!$&'()*+,;=:@[]|")
     return f"{'' if stem in INDEX_NAMES else to_url_path(stem)}?{query}"
 
 
@@ -84,7 +86,7 @@ def httrack_log(folder: Path) -> list[Transfer]:
     if not (log.is_file() and log.resolve().is_relative_to(folder)):
         return []
     entries = []
-    for line in os.fsdecode(log.read_bytes()).split("\n")[1:]:
+    for line in name_from_bytes(log.read_bytes()).split("\n")[1:]:
         columns = dict(zip(_LOG_COLUMNS, line.split("\t"), strict=False))
         if "file" not in columns or columns["status"].strip() not in ("200", "304"):
             continue
@@ -99,6 +101,8 @@ def httrack_log(folder: Path) -> list[Transfer]:
         names = ("/".join(segments[at:]) for at in starts)
         if name := next((each for each in names if os.path.lexists(folder / each)), None):
             entries.append(
-                Transfer(quote(os.fsencode(url), safe="%/?!$&'()*+,;=:@[]|"), name, columns["type"])
+                Transfer(
+                    quote(name_as_bytes(url), safe="%/?!$&'()*+,;=:@[]|"), name, columns["type"]
+                )
             )
     return entries

@@ -20,6 +20,7 @@ from warehouse_crawler.archive.decoding import PIECE, decoded
 from warehouse_crawler.archive.reading import GzippedAsOneError, Record, file_pieces, scan
 from warehouse_crawler.archive.responses import Response
 from warehouse_crawler.core.errors import UnreadableError, UsageError
+from warehouse_crawler.core.system import scratch_folder
 
 WARC_SUFFIXES = (".warc", ".warc.gz", ".warc.gz.open", ".warc.open")
 # An archive that cannot be read in place is unpacked, to at most this many times its size.
@@ -103,7 +104,7 @@ class WarcIndex:
         self._add_warc(name, path, start, start + member.file_size)
 
     def _add_unpacked(self, name: str, pieces: Iterable[bytes], source: Path) -> None:
-        self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="warehouse-mirror-")
+        self._scratch = self._scratch or scratch_folder()
         most = max(_MOST_GROWTH * source.stat().st_size, _ALWAYS_UNPACKED_BYTES)
         with tempfile.NamedTemporaryFile(dir=self._scratch.name, delete=False) as copy:
             try:

@@ -25,8 +25,8 @@ from warcio import StatusAndHeaders, WARCWriter
 from warehouse_crawler import __version__
 from warehouse_crawler.archive.decoding import PIECE
 from warehouse_crawler.archive.responses import BODY_HEADERS, Headers, Location, Original, Response
-from warehouse_crawler.core.disk import sync_folder
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.system import sync_file, sync_folder
 
 FILE_SIZE = 1_000_000_000  # the size that the WARC standard recommends
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/"
@@ -120,7 +120,7 @@ class WarcWriter:
         """Make all records durable, and return the length of each file written."""
         with self._lock:
             if self._file:
-                os.fsync(self._file.fileno())
+                sync_file(self._file)
             return dict(self._lengths)
 
     def close(self) -> None:
@@ -153,7 +153,7 @@ class WarcWriter:
         file, self._file = self._file, None
         if file:
             with file:
-                os.fsync(file.fileno())
+                sync_file(file)
 
     def _append(self, record: Any) -> Location:
         with self._lock:

@@ -14,7 +14,12 @@ from warehouse_crawler import __version__
 from warehouse_crawler.cli import commands
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.garbage import collect_less_often
+from warehouse_crawler.core.system import print_as_utf8
 from warehouse_crawler.core.terminal import report, show_progress
+
+# The shells of Windows leave *.csv to the program. For any other command, Typer would turn a
+# pattern such as `--allow ".*"` into the names of files.
+_TAKING_FILES = frozenset({"add", "audit", "extract", "remove", "teach"})
 
 
 def _show_version(asked: bool) -> None:
@@ -43,9 +48,11 @@ def build(wanted: str = "") -> typer.Typer:
 
 def main() -> None:
     collect_less_often()
+    print_as_utf8()
     show_progress()
     try:
-        build(*sys.argv[1:2])(prog_name="warehouse")
+        takes_files = not _TAKING_FILES.isdisjoint(sys.argv[1:2])
+        build(*sys.argv[1:2])(prog_name="warehouse", windows_expand_args=takes_files)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (WarehouseError, OSError) as error:

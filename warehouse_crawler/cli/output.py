@@ -70,7 +70,6 @@ def print_records(
         if len(rows) > TABLE_ROWS:
             say(f"These are the first {TABLE_ROWS} rows. For all, add --format csv or jsonl.")
         return
-    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     if format is Format.csv:
         write_csv(records, sys.stdout)
     else:

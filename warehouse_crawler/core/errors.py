@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import errno
 
+from warehouse_crawler.core.system import advice_on
+
 
 class WarehouseError(Exception):
     """The job cannot be done."""
@@ -44,4 +46,4 @@ def explained(error: OSError, where: object = "output") -> WarehouseError:
     place = error.filename or where
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return disk_full(place)
-    return WarehouseError(f"{place}: {error.strerror or error}. Check the path and its rights.")
+    return WarehouseError(f"{place}: {error.strerror or error}. {advice_on(error)}")

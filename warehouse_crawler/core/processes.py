@@ -23,6 +23,7 @@ from typing import IO, Any, Self
 
 import psutil
 
+from warehouse_crawler.core import system
 from warehouse_crawler.core.errors import WarehouseError
 
 CHECK_SECONDS = 0.1  # a process can take some hundreds of MB in this time, and no more
@@ -74,7 +75,7 @@ def _start(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=log or subprocess.DEVNULL,
-        start_new_session=detached,
+        **(system.out_of_reach_of_ctrl_c() if detached else {}),
     )
 
 
@@ -88,6 +89,7 @@ class Child(_Channel):
         home = str(Path(__file__).parents[2])
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), home])),
+            "PYTHONIOENCODING": "utf-8",  # as the log is read
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
@@ -147,7 +149,8 @@ class Child(_Channel):
                 continue
             now = time.monotonic()
             if not family or now - listed > DESCENDANTS_SECONDS:
-                family, listed = self._family(now - started > DESCENDANTS_SECONDS), now
+                is_late = now - started > DESCENDANTS_SECONDS
+                family, listed = self._family(is_late or system.STARTS_THROUGH_LAUNCHER), now
             if now - started > limits.seconds:
                 self._killed_for = f"it took more than {limits.seconds:g} s"
             elif sum(map(_resident, family)) > limits.megabytes * 1_000_000:
@@ -201,7 +204,8 @@ class Parent(_Channel):
 
     def __init__(self, before_exit: Callable[[], None] = lambda: None) -> None:
         super().__init__(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
-        # What a library prints or reads must not be mixed with the messages.
+        # What a library prints or reads must not be mixed with the messages. On Windows, loading
+        # NumPy or SciPy would also hang for as long as a thread is reading standard input.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import sys
 
 from warehouse_crawler.core.errors import WarehouseError, explained
@@ -17,6 +18,12 @@ def printable(text: object) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def overwrite_line(text: str) -> None:
+    """Replace the terminal's last line, with no escape code: an older Windows would print it."""
+    width = shutil.get_terminal_size().columns - 1
+    print(f"\r{text[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
 
 
 class _Saying(logging.Handler):

@@ -34,7 +34,7 @@ def check_feeds(settings: BaseSettings) -> None:
                 f"{uri}: tuples cannot be written as {feed['format']}. Use .jsonl, .json or .csv; "
                 "`warehouse export` also writes Parquet and XLSX."
             )
-        if ":" not in str(uri) and not _writable(Path(uri).absolute()):
+        if ":" not in os.path.splitdrive(uri)[1] and not _writable(Path(uri).absolute()):
             raise UsageError(f"{uri} cannot be written. Check the path and its rights.")
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from warehouse_crawler.archive import Response
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.core.system import remove_if_free
 from warehouse_crawler.crawl.hosts import http_date
 from warehouse_crawler.crawl.spool import Spool
 
@@ -76,7 +77,7 @@ class Partials:
         wanted = {*self._known, *(partial.file for partial in self._known.values())}
         for path in folder.glob("*"):
             if path.name not in wanted:
-                path.unlink()
+                remove_if_free(path)
 
     def _read(self, note: Path) -> Partial | None:
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
@@ -102,13 +103,13 @@ class Partials:
         file, at = spool.save().name, list(head.resumed_at)
         partial = Partial(file, spool.size, total, validator_of(head), headers, at)
         name = _note_name(url)
-        (self.folder / name).write_text(json.dumps({"format": FORMAT, **asdict(partial)}))
+        (self.folder / name).write_text(json.dumps({"format": FORMAT, **asdict(partial)}), "utf-8")
         self._known[name] = partial
 
     def drop(self, url: str) -> None:
         if partial := self._known.pop(name := _note_name(url), None):
             for each in (name, partial.file):
-                (self.folder / each).unlink(missing_ok=True)
+                remove_if_free(self.folder / each)
 
     def close(self) -> None:
         with suppress(OSError):  # it stays while it holds something

@@ -7,31 +7,19 @@ robots.txt, the delay, the budget, the address guard, the archive and replay all
 from __future__ import annotations
 
 import asyncio
-import os
-import shutil
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any
 
 from warehouse_crawler import archive
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.markup import decode_html
 from warehouse_crawler.core.text import shorten
+from warehouse_crawler.crawl.browser import Browser
 from warehouse_crawler.crawl.hosts import Task
 from warehouse_crawler.crawl.state import CrawlState
 from warehouse_crawler.frontier import Link, Scope, read_page, resolve
 
-MOST_ASSETS = 100  # for one page
 KEPT_BYTES = 100_000_000  # of scripts and their data, so that a site's bundle is fetched once
-QUIET_SECONDS = 0.5  # without a request, after which the page counts as loaded
-BUSY_SECONDS = 30  # for the page's own scripts; time spent waiting for our requests is free
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-_FLAGS = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--no-proxy-server",
-    "--disable-quic",
-)
 Rendered = Callable[[list[Link], str | None], None]  # the links, and what went wrong
 
 
@@ -53,11 +41,9 @@ class Renderer:
     ) -> None:
         self._scope, self._max_links = scope, max_links
         self._queue, self._wake, self._state = queue, wake, state
-        self._playwright: Any = None
-        self._browser: Any = None
+        self._browser: Browser | None = None
         self._assets: dict[str, archive.Response | None] = {}
         self._job: asyncio.Future[None] | None = None
-        self._waiting = self._asked = 0
         self.busy = False
 
     def render(self, url: str, body: bytes, content_type: str, then: Rendered) -> None:
@@ -66,10 +52,11 @@ class Renderer:
 
             links, problem = [], None
             try:
-                html = await self._html(url, decode_html(body, content_type)[0])
+                self._browser = self._browser or Browser(self._asset)
+                html = await self._browser.html(url, decode_html(body, content_type)[0])
                 page = read_page(url, html.encode(), "text/html; charset=utf-8", self._max_links)
                 links = page.links
-            except (Error, TimeoutError) as error:
+            except (Error, OSError) as error:  # a TimeoutError is one, and has no text
                 cause = shorten(str(error).partition("\n")[0]) or "its scripts did not end"
                 problem = f"not rendered: {cause}"
             except WarehouseError as error:
@@ -82,76 +69,23 @@ class Renderer:
 
         self.busy, self._job = True, asyncio.ensure_future(job())
 
-    async def _html(self, url: str, text: str) -> str:
-        async def answer(route: Any) -> None:
-            request = route.request
-            if request.is_navigation_request() and request.url == url:
-                await route.fulfill(body=text, content_type="text/html; charset=utf-8")
-            elif found := await self._asset(request):
-                headers = {"Access-Control-Allow-Origin": "*"}
-                kind = found.header("Content-Type")
-                await route.fulfill(body=found.body, content_type=kind, headers=headers)
-            else:
-                await route.abort("aborted")
-
-        self._asked = 0
-        browser = await self._launched()
-        context = await browser.new_context(service_workers="block", accept_downloads=False)
-        try:
-            await context.route("**/*", answer)
-            page = await context.new_page()
-            await page.goto(url, wait_until="commit")
-            asked = -1
-            while self._waiting or asked != self._asked:
-                asked = self._asked
-                await asyncio.sleep(QUIET_SECONDS)
-            return str(await asyncio.wait_for(page.content(), BUSY_SECONDS))
-        finally:
-            await context.close()
-
-    async def _asset(self, request: Any) -> archive.Response | None:
-        url = resolve(request.url, request.url, tidy=False)
-        needed = request.method == "GET" and request.resource_type in ("script", "xhr", "fetch")
-        if not url or not needed or self._asked >= MOST_ASSETS:
+    async def _asset(self, address: str) -> archive.Response | None:
+        if not (url := resolve(address, address, tidy=False)):
             return None
-        self._asked += 1
         if url not in self._assets and self._scope.admits_redirect(url):
             reply: asyncio.Future[archive.Response | None] = asyncio.Future()
-            self._waiting += 1
             self._queue(Task(url, "asset", reply=reply))
             self._wake()
-            try:
-                found = await reply
-            finally:
-                self._waiting -= 1
+            found = await reply
             if sum(len(each.body) for each in self._assets.values() if each) > KEPT_BYTES:
                 self._assets.clear()
             self._assets[url] = found
         return self._assets.get(url)
-
-    async def _launched(self) -> Any:
-        from playwright.async_api import Error, async_playwright
-
-        self._playwright = self._playwright or await async_playwright().start()
-        if self._browser is None or not self._browser.is_connected():
-            try:
-                self._browser = await self._playwright.chromium.launch(
-                    executable_path=next(filter(None, map(shutil.which, _PROGRAMS)), None),
-                    args=_FLAGS,
-                    chromium_sandbox=not hasattr(os, "geteuid") or os.geteuid() != 0,
-                )
-            except Error as error:
-                cause = shorten(str(error).partition("\n")[0], 200)
-                raise WarehouseError(
-                    f"Chromium did not start ({cause}). Put it on PATH, or run "
-                    "`playwright install chromium`."
-                ) from None
-        return self._browser
 
     async def close(self) -> None:
         """Drop the page under way, whose link then stays in the frontier."""
         if self._job:
             self._job.cancel()
             await asyncio.gather(self._job, return_exceptions=True)
-        if self._playwright:
-            await self._playwright.stop()
+        if self._browser:
+            await self._browser.close()

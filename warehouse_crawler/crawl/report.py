@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import logging
-import shutil
 import sys
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from warehouse_crawler.core.terminal import printable, say
+from warehouse_crawler.core.terminal import overwrite_line, printable, say
 from warehouse_crawler.core.text import counted, sized
 from warehouse_crawler.frontier import Coverage, Trap
 from warehouse_crawler.store.readings import Reading
@@ -71,7 +70,7 @@ class Report:
 
     def tell(self, message: str) -> None:
         if self._live:
-            sys.stderr.write("\r\x1b[K")
+            overwrite_line("")
         say(message)
         if self._logs_elsewhere:
             logger.warning("%s", printable(message))
@@ -95,9 +94,7 @@ class Report:
 
     def progress(self) -> None:
         if self._live:
-            line = f"{self.tally.line()}; {counted(self.tally.waiting, 'link')} waiting"
-            sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
-            sys.stderr.flush()
+            overwrite_line(f"{self.tally.line()}; {counted(self.tally.waiting, 'link')} waiting")
 
     def summary(
         self, outcome: str, recrawl: bool, traps: list[Trap], coverage: Coverage | None

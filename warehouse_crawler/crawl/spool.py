@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from warehouse_crawler.core.system import remove_if_free, sync_file
 
 # Nearly every page and most data files are smaller. Each host under way may hold this much.
 IN_MEMORY = 8_000_000
@@ -48,8 +49,7 @@ class Spool:
     def save(self) -> Path:
         """Put the body in its file for good, and give that up to the caller."""
         with self._spill() as file:
-            file.flush()
-            os.fsync(file.fileno())
+            sync_file(file)
         self._file, self.path = None, None
         return Path(file.name)
 
@@ -59,4 +59,4 @@ class Spool:
             if self._file:
                 self._file.close()
         if self.path:
-            self.path.unlink(missing_ok=True)
+            remove_if_free(self.path)

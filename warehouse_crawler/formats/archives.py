@@ -12,7 +12,6 @@ import lzma
 import re
 import stat
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,6 +25,7 @@ from warehouse_crawler.core.documents import Document, name_in
 from warehouse_crawler.core.encoding import encoding_of
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Problem
+from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.core.text import shorten, sized
 from warehouse_crawler.formats.content import Archive, Contents
 from warehouse_crawler.formats.filetypes import Kind, is_media_name, sniff
@@ -226,7 +226,7 @@ def _unpacked(entry: _Entry, allowance: _Allowance) -> Iterator[bytes | Path]:
     else:
         yield held.getvalue()
         return
-    with tempfile.TemporaryDirectory(prefix="warehouse-") as folder:
+    with scratch_folder() as folder:
         path = Path(folder, "member")
         with held, path.open("wb") as file:
             file.write(held.getvalue())

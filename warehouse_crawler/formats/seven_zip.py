@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ import py7zr
 from py7zr.io import NullIO, WriterFactory
 
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.system import remove_if_free, scratch_folder
 
 
 class _Folder(WriterFactory):
@@ -41,7 +41,7 @@ def entries(
     stream: IO[bytes], check: Callable[[int, int], None]
 ) -> Iterator[tuple[str, Callable[[], Any]]]:
     """Yield each file's name and opener. *check* is first given their size and their number."""
-    with tempfile.TemporaryDirectory(prefix="warehouse-") as path:
+    with scratch_folder() as path:
         folder = _Folder(path)
         try:
             with py7zr.SevenZipFile(stream) as archive:
@@ -59,4 +59,4 @@ def entries(
             raise ValueError(str(error) or type(error).__name__) from None
         for name, file in folder.members:
             yield name, partial(file.open, "rb")
-            file.unlink()
+            remove_if_free(file)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.system import without_drive
 from warehouse_crawler.formats.filetypes import DEFAULT_TYPES, is_media_name, type_in_name
 from warehouse_crawler.frontier.links import Link
 from warehouse_crawler.frontier.urls import file_name, resolve, split
@@ -61,9 +62,10 @@ class Scope:
         return map(self._placed, links) if self._folder else links
 
     def _placed(self, link: Link) -> Link:
-        if not link.url.startswith("file:///") or f"{link.url}/".startswith(self._folder):
+        disk = f"file://{split(self._folder).host}"  # a network drive has a host
+        if not link.url.startswith(f"{disk}/") or f"{link.url}/".startswith(self._folder):
             return link
-        url = self._folder + link.url.removeprefix("file:///")
+        url = self._folder + without_drive(link.url.removeprefix(disk))[1:]
         return Link(url, link.path, link.text, link.hint, link.lastmod)
 
     def admits(self, url: str, as_file: bool) -> bool:

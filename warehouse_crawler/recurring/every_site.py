@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.writers import write_csv, write_jsonl
 from warehouse_crawler.frontier.options import CONFIG, CrawlOptions
@@ -29,7 +29,7 @@ def crawl_every_site(
             raise UsageError(
                 f"{path}: for several sites, use -O with a .jsonl, .json or .csv file."
             )
-    with tempfile.TemporaryDirectory() as scratch, runner(None, wanted.jobs) as start:
+    with scratch_folder() as scratch, runner(None, wanted.jobs) as start:
         pieces, jobs = [Path(scratch, f"{n}.jsonl") for n in range(len(wanted.sites))], []
         for piece, site in zip(pieces, wanted.sites.values(), strict=True):
             own_feed = {"FEEDS": {str(piece): {"format": "jsonl"}} if feeds else {}}

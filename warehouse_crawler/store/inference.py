@@ -6,7 +6,6 @@ follows a crawl's own steps, without knowing its scope: every page and data file
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -21,6 +20,7 @@ from warehouse_crawler.core import clock
 from warehouse_crawler.core.documents import Document, name_in
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.formats.filetypes import download_name, sniff
 from warehouse_crawler.frontier import read_page, read_sitemap, resolve
 from warehouse_crawler.store import journal, versions
@@ -90,7 +90,7 @@ class Inference:
         self._new: dict[str, Version] = {}
         self._hashes: set[str] = set()
         self._serials = count(int(datetime.fromisoformat(opened_at).timestamp()) * 10**9)
-        with tempfile.TemporaryDirectory(prefix="warehouse-") as folder:
+        with scratch_folder() as folder:
             self._scratch = Path(folder, "document")
             for location, record in records:
                 entry["fetches"].append(self._fetch_row(location, record))

@@ -18,6 +18,7 @@ import sqlalchemy as sa
 
 from warehouse_crawler import archive
 from warehouse_crawler.core.errors import BusyError, UnreadableError, WarehouseError
+from warehouse_crawler.core.system import sqlite_uri
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.store import journal, manifests, recovery, schema, upkeep
 from warehouse_crawler.store.catalogue import upsert
@@ -103,9 +104,9 @@ def _salvage(old: Path, new: Path) -> None:
     """Copy the tables that are still sound. Frontiers, schedules and choices are nowhere else."""
     alone = [(name,) for name in schema.metadata.tables if not any(name in g for g in _GROUPS)]
     failure = (sqlite3.DatabaseError, UnicodeError)
-    with closing(sqlite3.connect(new.as_uri(), uri=True)) as database, suppress(*failure):
+    with closing(sqlite3.connect(sqlite_uri(new), uri=True)) as database, suppress(*failure):
         database.execute("PRAGMA writable_schema = ON")  # lets SQLite open a file that is cut
-        database.execute("ATTACH ? AS old", [old.as_uri() + "?mode=ro"])
+        database.execute("ATTACH ? AS old", [sqlite_uri(old) + "?mode=ro"])
         for group in (*_GROUPS[:-1], *alone):
             with suppress(*failure), database:
                 for name in group:
@@ -219,7 +220,9 @@ class _Replay:
             else:
                 message = f"{path}, at byte {found.offset:,}: {found.damage}. It is passed over."
                 self._warehouse.set_aside.mkdir(exist_ok=True)
-                recovery.damage_note(self._warehouse, path.name, found.offset).write_text(message)
+                recovery.damage_note(self._warehouse, path.name, found.offset).write_text(
+                    message, "utf-8"
+                )
                 self._tell(message)
         if not size:
             self._tell(recovery.set_aside(self._warehouse, path, 0))

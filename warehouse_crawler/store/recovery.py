@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 
 from warehouse_crawler import archive
 from warehouse_crawler.core import clock
-from warehouse_crawler.core.disk import sync_folder
+from warehouse_crawler.core.system import sync_file, sync_folder
 from warehouse_crawler.core.text import sized
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
@@ -190,5 +190,4 @@ def _copy(source: Path, offset: int, target: Path, mode: str) -> None:
     with source.open("rb") as stream, target.open(mode) as out:
         stream.seek(offset)
         shutil.copyfileobj(stream, out)
-        out.flush()
-        os.fsync(out.fileno())
+        sync_file(out)

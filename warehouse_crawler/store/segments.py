@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,10 +14,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse_crawler.core.disk import sync_folder
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.core.relations import ROW
+from warehouse_crawler.core.system import sync_file, sync_folder
 
 SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
 # Trying a dictionary on the other columns takes a third of the time to write, and gains nothing.
@@ -96,8 +95,7 @@ class SegmentWriter:
     def finish(self) -> Segment:
         self._flush()
         self._writer.close()
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        sync_file(self._file)
         self._file.close()
         sync_folder(self._path.parent)
         return Segment(self.name, self.rows, self._path.stat().st_size, hash_of(self._path))

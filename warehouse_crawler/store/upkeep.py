@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from warehouse_crawler.core.system import remove_if_free
 from warehouse_crawler.store import manifests, schema
 from warehouse_crawler.store.catalogue import Row, insert
 from warehouse_crawler.store.locks import try_lock
@@ -86,7 +87,7 @@ def _sweep(warehouse: Warehouse) -> None:
         is_orphan = path.name not in named and not manifest.exists()
         if path.name in removed or (is_orphan and path.stat().st_mtime < now - ORPHAN_SECONDS):
             manifest.unlink(missing_ok=True)
-            path.unlink()
+            remove_if_free(path)
 
 
 def forget_damaged(warehouse: Warehouse) -> int:

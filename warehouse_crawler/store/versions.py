@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import io
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -18,6 +17,7 @@ from warehouse_crawler import archive
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import NotFoundError, UnreadableError
 from warehouse_crawler.core.keys import key_of, subject_of
+from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.warehouse import Warehouse
@@ -188,7 +188,7 @@ def opened(warehouse: Warehouse, version: Version) -> Iterator[Document]:
     if version.bytes <= IN_MEMORY:
         yield version.document(read_document(warehouse, version.sha256))
         return
-    with tempfile.TemporaryDirectory(prefix="warehouse-") as folder:
+    with scratch_folder() as folder:
         path = Path(folder, "document")
         with path.open("wb") as out:
             copy_document(warehouse, version.sha256, out)

@@ -17,6 +17,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError, explained
+from warehouse_crawler.core.system import ignore_registered_types
 from warehouse_crawler.web import (
     answers,
     browsing,
@@ -141,6 +142,7 @@ def build(
     ]
     routes.append(Route(UPLOAD_PATH, partial(uploads.receive, services), methods=["POST"]))
     routes.append(_route(services, "/check", *PAGES["/check"], method="POST"))  # a long article
+    ignore_registered_types()
     routes.append(Mount("/static", StaticFiles(packages=[(__package__, "static")])))
     return Starlette(
         routes=routes,

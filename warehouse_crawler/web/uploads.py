@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
@@ -11,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from warehouse_crawler.api.uploads import add_upload, checked_name
 from warehouse_crawler.core.errors import UsageError
+from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.web.context import Call, Services
 
 
@@ -18,7 +18,7 @@ async def receive(services: Services, request: Request) -> Response:
     """The body is the file itself, whose length the guard has checked. It never sits in memory."""
     call = Call(services, request.query_params)
     name, wrappers = checked_name(call.text("name")), services.sites.wrappers_folder()
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         body = Path(folder) / "body"
         try:
             with body.open("wb") as out:

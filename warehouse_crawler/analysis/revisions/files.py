@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from warehouse_crawler.analysis.revisions.records import Comparison
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.extraction.builtin import TableReader
 from warehouse_crawler.extraction.direct import LocalFile
 from warehouse_crawler.extraction.running import CutShortError, run
@@ -20,7 +20,7 @@ from warehouse_crawler.store.versions import Version
 @contextmanager
 def compare_files(old: str, new: str, tell: Callable[[str], None]) -> Iterator[Comparison]:
     """Compare two files as typed. *tell* gets each doubt about how one was read."""
-    with tempfile.TemporaryDirectory(prefix="warehouse-") as folder:  # for large tables
+    with scratch_folder() as folder:  # for large tables
         yield Comparison(*(_read(argument, Path(folder), tell) for argument in (old, new)))
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import tomllib
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.system import sync_file
 from warehouse_crawler.store.warehouse import Warehouse
 
 FILE, FORMAT = "series.toml", 1
@@ -53,5 +53,4 @@ def append(warehouse: Warehouse, decision: Decision) -> None:
     lock = FileLock(warehouse.locks / f"{FILE}.lock")
     with lock, (warehouse.folder / FILE).open("a", encoding="utf-8") as file:
         file.write(f"{'' if file.tell() else _HEAD}\n[[decision]]\n{line}\n")
-        file.flush()
-        os.fsync(file.fileno())
+        sync_file(file)
