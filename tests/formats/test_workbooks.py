@@ -18,6 +18,7 @@ from tests.tables.helpers import document, figures, tuples, workbook
 from tests.tables.test_figures import COURTS
 from warehouse_crawler import tables
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.formats.ranges import Range
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "tables"
 
@@ -317,7 +318,7 @@ def test_any_sheet_gives_figures_that_point_at_their_cells(rounds=100):
     for _ in range(rounds):
         rows, merges = random_sheet(chance)
         for cell, figure in figures(workbook(rows, merges)).items():
-            area = tables.Range.parse(cell)
+            area = Range.parse(cell)
             stored = rows[area.top][area.left]
             assert figure["value"] == stored or isinstance(stored, str) or figure["value"] is None
             count += 1

@@ -6,7 +6,8 @@ from openpyxl.cell.text import InlineFont
 from tests.tables.helpers import ORIGIN, document, figures, problems, ranges, tuples, workbook
 from warehouse_crawler import tables
 from warehouse_crawler.core import unfold
-from warehouse_crawler.tables import Cell, Grid, Range
+from warehouse_crawler.formats.grid import Cell, Grid
+from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.figures.flat import flat_relation
 from warehouse_crawler.tables.sheets import tables_in
 from warehouse_crawler.tables.structure.plan import Plan

@@ -156,7 +156,7 @@ class Auditing(Methods):
         return Audit(self._findings(), checks)
 
     def _findings(self) -> Iterator[list[Found]]:
-        from warehouse_crawler.frontier.options import default_warehouse
+        from warehouse_crawler.core.config import default_warehouse
         from warehouse_crawler.store import listings, schema
         from warehouse_crawler.store.parts import current_parts
 

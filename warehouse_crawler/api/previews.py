@@ -12,11 +12,12 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.formats.filetypes import sniff
+from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.pdf import page_image
-from warehouse_crawler.formats.ranges import address, column_index
+from warehouse_crawler.formats.ranges import Range, address, column_index
 from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.trace import locate_part
-from warehouse_crawler.tables import Grid, Range, read_grids
+from warehouse_crawler.tables import read_grids
 
 Data = dict[str, Any]
 Place = Mapping[str, Any]

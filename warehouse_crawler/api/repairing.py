@@ -33,9 +33,9 @@ def repair(
     for a folder that names none.
     """
     from warehouse_crawler.analysis import derived
+    from warehouse_crawler.core.config import default_warehouse
     from warehouse_crawler.extraction.repair import extract_lost
     from warehouse_crawler.extraction.toolkit import Toolkit, wrappers_in
-    from warehouse_crawler.frontier.options import default_warehouse
     from warehouse_crawler.store.rebuilding import rebuild
     from warehouse_crawler.store.verify import verify
     from warehouse_crawler.store.warehouse import Warehouse

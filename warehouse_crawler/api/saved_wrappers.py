@@ -21,7 +21,7 @@ from warehouse_crawler.extraction import offline
 from warehouse_crawler.extraction.intake import Intake, usual_workers
 from warehouse_crawler.extraction.toolkit import Toolkit
 from warehouse_crawler.store import manifests, schema
-from warehouse_crawler.store.parts import select_current
+from warehouse_crawler.store.part_rows import select_current
 from warehouse_crawler.store.readings import Reading
 from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version

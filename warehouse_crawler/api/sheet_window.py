@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from warehouse_crawler.core.text import shorten
-from warehouse_crawler.formats.ranges import column_letters
-from warehouse_crawler.tables import Cell, Grid, Range
+from warehouse_crawler.formats.grid import Cell, Grid
+from warehouse_crawler.formats.ranges import Range, column_letters
 
 ROWS, COLUMNS = 60, 40  # about two screens each way
 CELL_CHARACTERS, WRAPPED_CHARACTERS = 400, 25  # a longer text is cut, or wraps in its column

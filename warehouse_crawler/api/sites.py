@@ -16,16 +16,12 @@ import tomlkit
 
 from warehouse_crawler.api.warehouse import Warehouse
 from warehouse_crawler.core import clock
+from warehouse_crawler.core.config import read_toml, read_toml_text
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
 from warehouse_crawler.frontier import Scope
-from warehouse_crawler.frontier.options import (
-    CrawlOptions,
-    read_toml,
-    read_toml_text,
-    without_credentials,
-)
+from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.jobs import Job, Result, run_job
 from warehouse_crawler.recurring.schedule import Runs, Schedule

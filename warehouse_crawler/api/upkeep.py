@@ -38,13 +38,13 @@ class Upkeep(Methods):
 
     def status(self) -> Status:
         """Return the counts, the crawls of each site, the schedule and the errors."""
-        from warehouse_crawler.extraction.builtin import TableReader
+        from warehouse_crawler import tables
         from warehouse_crawler.store import listings, schedules
 
         store = self._store
         return Status(
             self.totals(),
-            outdated=listings.outdated(store, TableReader.name, TableReader.version),
+            outdated=listings.outdated(store, tables.NAME, tables.VERSION),
             sites=listings.sites(store),
             schedule=schedules.listing(store),
             failed=listings.failed_urls(store),

@@ -70,6 +70,6 @@ def open(folder: PathLike | None = None, *, create: bool = False, catalogue: str
 
     With *create*, one is made if there is none. *catalogue* is a new warehouse's PostgreSQL URL.
     """
-    from warehouse_crawler.frontier.options import default_warehouse
+    from warehouse_crawler.core.config import default_warehouse
 
     return Warehouse(folder or default_warehouse(), create=create, catalogue=catalogue)

@@ -47,6 +47,7 @@ def build(wanted: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or NumPy starts a busy thread on each core
     collect_less_often()
     print_as_utf8()
     show_progress()

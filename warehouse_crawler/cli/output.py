@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import typer
 
 from warehouse_crawler.core.clock import read_moment
+from warehouse_crawler.core.config import default_warehouse
 from warehouse_crawler.core.terminal import printable, say
 from warehouse_crawler.core.writers import flatten, write_csv, write_jsonl
-from warehouse_crawler.frontier.options import default_warehouse
 
 TABLE_ROWS = 200  # a table is for the eye; the other formats have no limit
 

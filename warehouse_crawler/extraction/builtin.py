@@ -17,7 +17,7 @@ Results = list[Extracted | Problem]
 class TableReader:
     """Finds the tables of any page or data file, and their figures."""
 
-    name = "tables"
+    name = tables.NAME
     version = tables.VERSION
 
     def accepts(self, document: Document) -> bool:

@@ -4,42 +4,17 @@ from __future__ import annotations
 
 import math
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from warehouse_crawler.core.encoding import decode
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.formats.filetypes import DEFAULT_TYPES, KNOWN_TYPES
 
-CONFIG = Path("warehouse.toml")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-def read_toml_text(path: Path) -> str:
-    try:
-        return decode(path.read_bytes())
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}. `warehouse init` writes one.") from None
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_toml_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(
-            f"{path}: {error}. Text goes in quotes; use 'single quotes' round a backslash."
-        ) from None
-
-
-def default_warehouse() -> Path:
-    """Return the warehouse that ./warehouse.toml names, or else ./warehouse."""
-    named = read_toml(CONFIG).get("warehouse") if CONFIG.is_file() else None
-    return Path(named if isinstance(named, str) else "warehouse").expanduser()
 
 
 def read_size(text: str) -> int:

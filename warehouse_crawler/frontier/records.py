@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from warehouse_crawler.core.errors import UsageError
-from warehouse_crawler.frontier.links import Link
+
+if TYPE_CHECKING:
+    from warehouse_crawler.frontier.links import Link
 
 POLICIES = ("auer", "auer-plain", "thompson", "dom", "bfs", "dfs", "random")
 REWARDS = ("files", "quality", "tuples")

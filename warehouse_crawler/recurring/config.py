@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse_crawler.core.clock import read_moment
+from warehouse_crawler.core.config import read_toml
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.toolkit import (
@@ -20,7 +21,7 @@ from warehouse_crawler.extraction.toolkit import (
     wrappers_in,
 )
 from warehouse_crawler.frontier import Scope
-from warehouse_crawler.frontier.options import OPTIONS, CrawlOptions, read_toml
+from warehouse_crawler.frontier.options import OPTIONS, CrawlOptions
 from warehouse_crawler.recurring.jobs import Job
 from warehouse_crawler.recurring.timing import Timetable, zone_named
 

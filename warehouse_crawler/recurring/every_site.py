@@ -8,11 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from warehouse_crawler.core.config import CONFIG
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.system import scratch_folder
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.core.writers import write_csv, write_jsonl
-from warehouse_crawler.frontier.options import CONFIG, CrawlOptions
+from warehouse_crawler.frontier.options import CrawlOptions
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.runners import runner
 from warehouse_crawler.recurring.schedule import Runs, crawl_now

@@ -17,6 +17,7 @@ from twisted.python.failure import Failure
 
 from warehouse_crawler.addon import bring_components
 from warehouse_crawler.core import clock
+from warehouse_crawler.core.config import default_warehouse
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.terminal import report
 from warehouse_crawler.crawl.assembly import Assembly
@@ -28,7 +29,7 @@ from warehouse_crawler.crawl.requests import Callbacks, ReplacedError, as_given
 from warehouse_crawler.crawl.scrapy_settings import check_for_site, keep_password_out_of_log
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
 from warehouse_crawler.extraction.toolkit import Names, extractor_names
-from warehouse_crawler.frontier.options import CrawlOptions, default_warehouse
+from warehouse_crawler.frontier.options import CrawlOptions
 from warehouse_crawler.items import DocumentItem, Source
 
 NOTHING_TO_CRAWL = """say what to crawl. For example:

@@ -8,12 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warehouse_crawler.frontier import Coverage
 from warehouse_crawler.store import descriptions, removals, schema, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.locks import is_locked
-from warehouse_crawler.store.parts import select_current
-from warehouse_crawler.store.sites import Site
+from warehouse_crawler.store.part_rows import select_current
 from warehouse_crawler.store.warehouse import Warehouse
 
 Record = dict[str, Any]
@@ -157,6 +155,9 @@ def outdated(warehouse: Warehouse, extractor: str, version: str) -> int:
 
 def sites(warehouse: Warehouse) -> list[Record]:
     """Describe each site: its crawls, newest first, its arms, best first, and its traps."""
+    from warehouse_crawler.frontier import Coverage
+    from warehouse_crawler.store.sites import Site
+
     columns = (schema.sites.c[name] for name in ("url", "mirror", "traps"))
     found = []
     for row in warehouse.catalogue.rows(sa.select(*columns).order_by(schema.sites.c.url)):

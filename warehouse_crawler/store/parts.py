@@ -16,6 +16,7 @@ from warehouse_crawler.core.relations import ROW, Relation
 from warehouse_crawler.store import labelling, schema, segments, versions
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import NO_LINKS, Links
+from warehouse_crawler.store.part_rows import select_current, select_rows
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
@@ -70,39 +71,12 @@ def origin_of(version: Version, key: str, extractor: str, first: int) -> unfold.
     )
 
 
-def _select(*columns: Any) -> sa.Select[Any]:
-    links = schema.dictionary_links
-    joined = schema.parts.join(schema.extractions, _parts.extraction == _extractions.key)
-    return sa.select(
-        _parts.id.label("part"),
-        *(_parts[name] for name in ("first", "tuples", "segment", "position", "relation")),
-        _extractions.key,
-        (_extractions.extractor + "@" + _extractions.version).label("extractor"),
-        links.c.links,
-        *columns,
-    ).select_from(joined.outerjoin(links, links.c.part == _parts.id))
-
-
-def select_current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
-    """Select the parts that the views show, each with the columns of its version."""
-    with_tuples = sa.select(_versions.url).where(
-        _versions.subject.in_(sa.select(_extractions.subject))
-    )
-    shown = versions.current(as_of, _versions.url.in_(with_tuples))
-    return (
-        _select(*(shown.c[name] for name in versions.FIELDS))
-        .join(shown, shown.c.subject == _extractions.subject)
-        .where(~_extractions.superseded, *where)
-        .order_by(shown.c.url, _extractions.extractor, _extractions.key, _parts.first)
-    )
-
-
 def select_parts(ids: Sequence[int]) -> sa.Select[Any]:
     """Select some parts, be they current or not, each with the latest version that gave it."""
     other = schema.versions.alias()
     latest = sa.select(sa.func.max(other.c.id)).where(other.c.subject == _extractions.subject)
     return (
-        _select(*(_versions[name] for name in versions.FIELDS))
+        select_rows(*(_versions[name] for name in versions.FIELDS))
         .join(schema.versions, _versions.subject == _extractions.subject)
         .where(_parts.id.in_(ids), _versions.id == latest.scalar_subquery())
     )
@@ -128,7 +102,7 @@ def current_parts(
 
 
 _OF_SUBJECT = (
-    _select()
+    select_rows()
     .where(_extractions.subject == sa.bindparam("subject"), ~_extractions.superseded)
     .order_by(_extractions.extractor, _parts.first)
 )
@@ -142,14 +116,14 @@ def parts_of(warehouse: Warehouse, version: Version) -> list[Part]:
 
 _ORDINAL = sa.bindparam("ordinal", type_=sa.BigInteger)
 _HOLDING = (
-    _select(*(_versions[name] for name in versions.FIELDS))
+    select_rows(*(_versions[name] for name in versions.FIELDS))
     .join(schema.versions, _versions.subject == _extractions.subject)
     .where(_extractions.key == sa.bindparam("key"), _parts.first <= _ORDINAL)
     .where(_parts.first + _parts.tuples > _ORDINAL)
     .order_by(*versions.NEWEST_FIRST)
     .limit(1)
 )
-_WITH_ID = _select().where(_parts.id == sa.bindparam("id"))
+_WITH_ID = select_rows().where(_parts.id == sa.bindparam("id"))
 
 
 def without_relations(query: sa.Select[Any]) -> sa.Select[Any]:

@@ -26,7 +26,15 @@ def _location() -> list[Column[Any]]:
 
 def _url_index(table: str) -> Index:
     # PostgreSQL's B-trees cannot hold the longest URLs.
-    return Index(f"{table}_by_url", "url", postgresql_using="hash")
+    return Index(f"{table}_by_url", "url", info={"using": "hash"})
+
+
+@sa.event.listens_for(metadata, "before_create")
+def _add_postgresql_options(_: object, connection: sa.Connection, **__: object) -> None:
+    """They wait in each index's ``info``, since to name the dialect is to import all of it."""
+    if connection.dialect.name == "postgresql":
+        for index in (each for table in metadata.tables.values() for each in table.indexes):
+            index.dialect_options["postgresql"].update(index.info)
 
 
 # A start URL, live or in one mirror, with what its frontier has learned.
@@ -99,7 +107,7 @@ fetches = Table(
     *_location(),
     _url_index("fetches"),
     Index("fetches_by_crawl", "crawl"),
-    Index("removals", "id", sqlite_where=sa.text(IS_REMOVAL), postgresql_where=sa.text(IS_REMOVAL)),
+    Index("removals", "id", sqlite_where=sa.text(IS_REMOVAL), info={"where": sa.text(IS_REMOVAL)}),
 )
 documents = Table(
     "documents",

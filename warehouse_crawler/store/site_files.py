@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from warehouse_crawler.store import listings, schema
-from warehouse_crawler.store.parts import select_current
+from warehouse_crawler.store.part_rows import select_current
 from warehouse_crawler.store.warehouse import Warehouse
 
 _fetches, _crawls = schema.fetches.c, schema.crawls.c

@@ -9,8 +9,8 @@ from warehouse_crawler.analysis.dictionaries import codes
 from warehouse_crawler.analysis.dictionaries.table import SAMPLE, Cells
 from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import Measure, Relation
+from warehouse_crawler.formats.grid import Grid
 from warehouse_crawler.formats.ranges import address, column_letters
-from warehouse_crawler.tables import Grid
 
 Line = tuple[int, dict[int, str]]  # a row's number, and its texts by column
 

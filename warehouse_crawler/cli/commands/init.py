@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler.api.crawling import write_config
+from warehouse_crawler.core.config import CONFIG
 from warehouse_crawler.core.terminal import say
-from warehouse_crawler.frontier.options import CONFIG
 
 
 def command(config: Annotated[Path, typer.Option(help="The file to write.")] = CONFIG) -> None:

@@ -6,8 +6,8 @@ import typer
 
 from warehouse_crawler.api.crawling import run_schedule
 from warehouse_crawler.cli.extracting import ClusterOption
+from warehouse_crawler.core.config import CONFIG
 from warehouse_crawler.core.terminal import say
-from warehouse_crawler.frontier.options import CONFIG
 
 
 def command(

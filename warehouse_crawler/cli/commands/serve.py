@@ -7,9 +7,9 @@ import typer
 
 from warehouse_crawler import api
 from warehouse_crawler.cli.output import DEFAULT_WAREHOUSE, WarehouseOption
+from warehouse_crawler.core.config import CONFIG, read_toml
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.terminal import say
-from warehouse_crawler.frontier.options import CONFIG, read_toml
 
 SHUTDOWN_SECONDS = 3  # for requests under way: Ctrl-C should not wait for a long query
 

@@ -9,10 +9,10 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.utils.conf import arglist_to_dict
 
+from warehouse_crawler.core.config import CONFIG
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.terminal import report, say
 from warehouse_crawler.crawl.assembly import Assembly
-from warehouse_crawler.frontier.options import CONFIG
 
 
 class Command(crawl.Command):
