@@ -14,7 +14,7 @@ from warehouse_crawler.language.ideas import (
     is_qualifier,
     is_total,
 )
-from warehouse_crawler.language.lexicon import FILLER, entries
+from warehouse_crawler.language.lexicon import FILLER, _opening, entries, key_of
 from warehouse_crawler.language.vocabulary import known_codes
 
 
@@ -124,3 +124,10 @@ def test_spans_point_into_any_text():
         assert edges == sorted(edges)
         age = find_age(text)
         assert age is None or 0 <= age.start < age.end <= len(text)
+
+
+@pytest.mark.parametrize("code", known_codes())
+def test_every_form_of_a_listed_word_opens_as_it_does(code):
+    """A word is looked for only among those with its opening."""
+    words = {word for phrase, _ in entries(code) for word in phrase.lower().split()}
+    assert [word for word in words if _opening(key_of(word)) != _opening(word)] == []

@@ -24,6 +24,7 @@ Words = tuple[str, ...]
 NONE: Ideas = frozenset()
 FILLER = "filler"  # the idea of words that name no subject, such as "recorded"
 _WORD = re.compile(r"\d+|[^\W\d_]+|[%€$£]")
+_OPENING = 2  # letters, which no rule for plurals or spellings changes
 _SHORTEST_BASE = 4  # letters left of a word without its ending
 _SHORTEST_PART = 3  # letters of a part of a compound: Gas-preis
 _SHORTEST_LOAN = 5  # letters: a shorter word of another language is likely to be a false friend
@@ -59,9 +60,19 @@ def entries(code: str) -> Iterator[tuple[str, Ideas]]:
         yield from ((phrase.strip(), ideas) for phrase in phrases.split("|"))
 
 
+def _opening(word: str) -> str:
+    """Return what all forms of a word begin with. Words are indexed an opening at a time."""
+    return plain(word)[:_OPENING].replace("y", "i")
+
+
 @cache
-def _entries(code: str) -> list[tuple[Words, Ideas]]:
-    return [(tuple(_WORD.findall(phrase.lower())), ideas) for phrase, ideas in entries(code)]
+def _entries(code: str) -> dict[str, list[tuple[Words, Ideas]]]:
+    """Return the words and the ideas of each phrase, by the opening of its first word."""
+    found = defaultdict(list)
+    for phrase, ideas in entries(code):
+        words = tuple(_WORD.findall(phrase.lower()))
+        found[_opening(words[0])].append((words, ideas))
+    return dict(found)
 
 
 @cache
@@ -70,16 +81,28 @@ def _unrelated(code: str) -> frozenset[str]:
 
 
 @cache
-def _speakers() -> dict[str, set[str]]:
-    """Return, for each word that is listed anywhere, the languages that list it."""
-    found: dict[str, set[str]] = defaultdict(set)
-    for code in filter(_entries, known_codes()):
-        lists = [written(code).get("words", {}).get(name, "") for name in ("stop", "linking")]
-        lists += [_section(code).get(name, "") for name in ("stop", "unrelated")]
-        phrased = (word for words, _ in _entries(code) for word in words)
-        for word in (*phrased, *split_phrases("|".join(lists))):
-            found[key_of(word)].add(code)
+def _listed_words(code: str) -> dict[str, list[str]]:
+    """Return every word that a language lists anywhere, by its opening."""
+    lists = [written(code).get("words", {}).get(name, "") for name in ("stop", "linking")]
+    lists += [_section(code).get(name, "") for name in ("stop", "unrelated")]
+    phrased = (word for each in _entries(code).values() for words, _ in each for word in words)
+    found = defaultdict(list)
+    for word in {*phrased, *split_phrases("|".join(lists))}:
+        found[_opening(word)].append(word)
     return dict(found)
+
+
+@lru_cache(maxsize=200_000)
+def _speakers(word: str) -> list[str]:
+    """Return the languages that list a word."""
+    key, opening = key_of(word), _opening(word)
+    codes = filter(_entries, known_codes())
+    return [code for code in codes if key in _keys_opening(code, opening)]
+
+
+@lru_cache(maxsize=20_000)
+def _keys_opening(code: str, opening: str) -> frozenset[str]:
+    return frozenset(map(key_of, _listed_words(code).get(opening, ())))
 
 
 def likeliest_language(words: Iterable[str]) -> Language:
@@ -87,8 +110,8 @@ def likeliest_language(words: Iterable[str]) -> Language:
 
     A label is too short for `detect_language`, but its words tell "renta media" from "media".
     """
-    keys = (key_of(word) for word in words if len(word) > 1 and word.isalpha())
-    votes = Counter(code for key in keys for code in _speakers().get(key, ())).most_common(2)
+    telling = (word for word in words if len(word) > 1 and word.isalpha())
+    votes = Counter(code for word in telling for code in _speakers(word)).most_common(2)
     if not votes or (len(votes) > 1 and votes[0][1] == votes[1][1]):
         return ANY
     return language_of(votes[0][0])
@@ -103,19 +126,22 @@ def _uninflected(code: str) -> Callable[[str], str]:
 
 
 class _Index:
-    """The phrases of one language, with each word reduced to a form.
+    """Some phrases of one language, with each word reduced to a form.
 
     A form that phrases of different ideas share stands for neither.
     """
 
-    def __init__(self, code: str, form: Callable[[str], str], loose: bool = False) -> None:
+    def __init__(
+        self, listed: Iterable[tuple[Words, Ideas]], form: Callable[[str], str], loose: bool = False
+    ) -> None:
         self.form = form
         self.loose = loose  # then a word must have an ending: "plan" is no form of "plane"
         self.phrases: dict[Words, Ideas] = {}
         self.reach: dict[str, int] = {}  # the length of the longest phrase that a word begins
-        for words, ideas in _entries(code):
-            # What looks like an ending may belong to the word: Emission, Emission-en.
-            for forms in {tuple(map(each, words)) for each in (form, _base if loose else form)}:
+        # What looks like an ending may belong to the word: Emission, Emission-en.
+        ways = (form, _base) if loose else (form,)
+        for words, ideas in listed:
+            for forms in {tuple(map(way, words)) for way in ways}:
                 self.phrases[forms] = ideas if self.phrases.get(forms, ideas) == ideas else NONE
                 self.reach[forms[0]] = max(len(forms), self.reach.get(forms[0], 0))
 
@@ -128,11 +154,12 @@ class _Index:
         return NONE, 0
 
 
-@cache
-def _indexes(code: str) -> tuple[_Index, ...]:
-    """Return a language's indexes, from the strictest form to the loosest."""
-    strict = (_Index(code, form) for form in (str, _accented, key_of))
-    return (*strict, _Index(code, _uninflected(code), loose=True))
+@lru_cache(maxsize=20_000)
+def _indexes(code: str, opening: str) -> tuple[_Index, ...]:
+    """Return a language's indexes for one opening, from the strictest form to the loosest."""
+    listed = _entries(code).get(opening, ())
+    strict = (_Index(listed, form) for form in (str, _accented, key_of))
+    return (*strict, _Index(listed, _uninflected(code), loose=True))
 
 
 class Lexicon:
@@ -141,14 +168,18 @@ class Lexicon:
     def __init__(self, language: Language) -> None:
         listed = [code for code in known_codes() if _entries(code)]
         own = [code for code in language.codes if code in listed]
-        others = [_indexes(code) for code in listed if code not in own]
-        self._own = [index for code in own for index in _indexes(code)]
-        levels = list(zip(*others, strict=True))
-        # Foreign words turn up in a text of a known language, but they are not inflected there.
-        self._others = [index for level in (levels[:-1] if own else levels) for index in level]
+        self._own, self._others = own, [code for code in listed if code not in own]
+        self._indexes = lru_cache(maxsize=5000)(self._in_order)
         self._unrelated = frozenset().union(*map(_unrelated, own or listed))
         self._written = {phrase for code in own for phrase, _ in entries(code)}
         self._joining = [code for code in own or listed if "joints" in _section(code)]
+
+    def _in_order(self, opening: str) -> tuple[list[_Index], list[_Index]]:
+        """Return the indexes of the text's own languages, and those of the others."""
+        own = [index for code in self._own for index in _indexes(code, opening)]
+        levels = list(zip(*(_indexes(code, opening) for code in self._others), strict=True))
+        # Foreign words turn up in a text of a known language, but they are not inflected there.
+        return own, [index for level in (levels[:-1] if own else levels) for index in level]
 
     def is_own(self, word: str) -> bool:
         """Whether the text's own language lists a word as written: "Waren", but not "waren"."""
@@ -156,8 +187,9 @@ class Lexicon:
 
     def longest(self, words: Words, at: int) -> tuple[Ideas, int]:
         """Return the ideas of the longest phrase at a place in lower-case words, and its length."""
-        found = [index.longest(words, at) for index in self._own]
-        loans = (index.longest(words, at) for index in self._others)
+        own, others = self._indexes(_opening(words[at]))
+        found = [index.longest(words, at) for index in own]
+        loans = (index.longest(words, at) for index in others)
         long_enough = not self._own or len(words[at]) >= _SHORTEST_LOAN
         found += [loan for loan in loans if long_enough or loan[1] > 1]
         ideas, length = max(found, key=lambda each: each[1])
@@ -169,7 +201,7 @@ class Lexicon:
         """Return the ideas of a word made wholly of listed words: Arbeitslosen-quote."""
         if not 2 * _SHORTEST_BASE <= len(word) <= _LONGEST_COMPOUND:
             return NONE
-        speakers = _speakers().get(key_of(word))
+        speakers = _speakers(word)
         codes = (code for code in self._joining if not speakers or code in speakers)
         return next(filter(None, (_parts(word, code) for code in codes)), NONE)
 
@@ -179,7 +211,8 @@ def _parts(word: str, code: str) -> Ideas:
     """Split off the longest first part that leaves a rest made of listed words."""
 
     def alone(part: str) -> Ideas:
-        return next(filter(None, (index.longest((part,), 0)[0] for index in _indexes(code))), NONE)
+        indexes = _indexes(code, _opening(part))
+        return next(filter(None, (index.longest((part,), 0)[0] for index in indexes)), NONE)
 
     joints = ["", *split_phrases(_section(code)["joints"])]
     for cut in range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1):

@@ -7,7 +7,7 @@ from functools import cache
 
 from warehouse_crawler.language.periods import YEAR, find_periods
 from warehouse_crawler.language.spans import span_of
-from warehouse_crawler.language.terms import Word, words_of
+from warehouse_crawler.language.terms import Word, with_phrases, words_of
 from warehouse_crawler.language.vocabulary import (
     ANY,
     Language,
@@ -86,9 +86,10 @@ def periods_in(sentence: str, language: Language) -> list[str]:
     return [period for period in periods if span_of(period)]
 
 
-def words_in(sentence: str, language: Language, dated: bool) -> list[Word]:
+def words_in(sentence: str, language: Language, dated: bool, phrased: bool = False) -> list[Word]:
     """Return a sentence's words, without its stop words and, if *dated*, the days of its dates."""
     for found in date_numbers(language).finditer(plain_in_place(sentence)) if dated else ():
         sentence = sentence[: found.start()] + " " * len(found[0]) + sentence[found.end() :]
     stop = frozenset().union(*(_listed(code, "questions", "stop") for code in language.codes))
-    return [word for word in words_of(sentence) if word.kind or plain(word.text) not in stop]
+    words = with_phrases(words_of(sentence)) if phrased else words_of(sentence)
+    return [word for word in words if word.kind or plain(word.text) not in stop]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -27,6 +27,7 @@ _LONGEST_TOTAL = 3  # words: "All industries" is a total, and a longer label say
 _SHORT_SCALE = 3  # letters: "mil" and "md" are other words too
 _WORD = re.compile(rf"[{UNSPACED}]+|\d+[.,]\d+|[^\W_{UNSPACED}]+|[%€$£<>]|(?<=\d)\+(?!\d)")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_ONE_WORD = re.compile(rf"[^\W_{UNSPACED}]+").fullmatch
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u0640]")
 _INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}|\b[A-Z]\.[A-Z]\b")
 _GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)")
@@ -53,7 +54,7 @@ class Word(NamedTuple):
     key: str
     text: str  # as written
     kind: str = ""  # total, plain, time, unit, filler, negation, place, year, code, or nothing
-    phrase: str = ""  # the expression with synonyms that it is part of
+    phrase: str = ""  # the expression with synonyms that it is part of, after `with_phrases`
 
     @property
     def is_latin(self) -> bool:
@@ -153,7 +154,7 @@ def _kept() -> Container[tuple[str, ...]]:
     return {tuple(map(str.strip, re.split(r"[\[\]]", phrase))) for phrase in listed}
 
 
-def _plain_words(text: str) -> list[Word]:
+def words_of(text: str) -> list[Word]:
     """Drop the stop words, but not where they are nouns or make a rate: ``nord-est``, ``1 an``."""
     words, found = list(_with_places(_pieces(text))), []
     keys = ["", *("0" if word.key.isdigit() else word.key for word in words), ""]
@@ -168,21 +169,21 @@ def _plain_words(text: str) -> list[Word]:
     return found
 
 
-@cache
-def synonym_groups() -> list[list[tuple[str, ...]]]:
-    """Return the keys of the expressions that may stand for one another, across languages."""
+def _expressions() -> Iterable[list[str]]:
+    """Return the groups of expressions that may stand for one another, across languages."""
     groups: dict[Ideas | int, list[str]] = defaultdict(list)
     for phrase, ideas in (entry for code in known_codes() for entry in entries(code)):
         if FILLER not in ideas:
             groups[ideas].append(phrase)
     for name, month in ANY.numbered("periods.months").items():
         groups[month].append(name)
-    return [list(dict.fromkeys(filter(None, map(_keys_of, group)))) for group in groups.values()]
+    return groups.values()
 
 
+@cache
 def _keys_of(phrase: str) -> tuple[str, ...]:
     """Return a phrase's keys, or none if its stop words matter: "out of work" is not "work"."""
-    keys = tuple(word.key for word in _plain_words(phrase))
+    keys = tuple(word.key for word in words_of(phrase))
     return keys if len(keys) > 1 or len(_pieces(phrase)) == 1 else ()
 
 
@@ -191,8 +192,8 @@ def _synonyms() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     """Return the synonyms of each key, and of each root."""
     by_key: dict[str, set[str]] = defaultdict(set)
     by_root: dict[str, set[str]] = defaultdict(set)
-    for group in synonym_groups():
-        keys = {"_".join(each) for each in group}
+    for group in _expressions():
+        keys = {"_".join(each) for each in map(_keys_of, group) if each}
         for key in keys:
             by_key[key] |= keys
             by_root[root_of(key)] |= keys
@@ -208,13 +209,14 @@ def synonyms_of(word: Word) -> set[str]:
 
 @cache
 def _phrases() -> tuple[dict[tuple[str, ...], str], Container[str]]:
-    found = {keys: "_".join(keys) for group in synonym_groups() for keys in group if len(keys) > 1}
+    several = (each for group in _expressions() for each in group if not _ONE_WORD(each))
+    found = {keys: "_".join(keys) for keys in map(_keys_of, several) if len(keys) > 1}
     return found, {keys[0] for keys in found}
 
 
-def words_of(text: str) -> list[Word]:
-    """Return the words of a text, without its stop words."""
-    words = _plain_words(text)
+def with_phrases(words: Iterable[Word]) -> list[Word]:
+    """Give each word the expression with synonyms that it is part of."""
+    words = list(words)
     keys, (phrases, starts), at = [word.key for word in words], _phrases(), 0
     while at < len(words):
         phrase, length = _longest(keys, at, phrases) if keys[at] in starts else ("", 1)

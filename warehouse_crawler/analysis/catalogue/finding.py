@@ -78,7 +78,7 @@ def find_tables(
     if len(text) > LONGEST_WORDS:
         raise UsageError(f"These words are longer than {LONGEST_WORDS:,} characters. Give a few.")
     text = text.encode(errors="replace").decode().strip()
-    words = words_in(text, sentence_language(text), dated=False) if text else []
+    words = words_in(text, sentence_language(text), dated=False, phrased=True) if text else []
     if text and not words:
         raise UsageError(f"{text!r} has no word to look for. Name a subject, or give no words.")
 

@@ -7,7 +7,7 @@ import sqlite3
 from functools import lru_cache
 
 from warehouse_crawler.language.stems import root_of
-from warehouse_crawler.language.terms import Word, synonyms_of, words_of
+from warehouse_crawler.language.terms import Word, synonyms_of, with_phrases, words_of
 
 # A title says what a table is about, and a note may only mention it.
 IN_TITLE, IN_MEASURE, IN_MEMBER, IN_TEXT = 1.0, 0.9, 0.7, 0.4
@@ -18,7 +18,7 @@ LONGEST_TEXT = 2000  # characters of one label or note; more is prose, which `se
 @lru_cache(maxsize=100_000)
 def roots_in(text: str) -> frozenset[str]:
     """Return the roots of a text's words, and of its expressions that have synonyms."""
-    words = words_of(text[:LONGEST_TEXT])
+    words = with_phrases(words_of(text[:LONGEST_TEXT]))
     return frozenset(root_of(key) for word in words for key in (word.key, word.phrase) if key)
 
 

@@ -16,6 +16,7 @@ from warehouse_crawler.language.areas.names import key_of
 from warehouse_crawler.language.vocabulary import known_codes, written
 
 _NO_PLACES = ("ZZ", "XA", "XB", "QO", "UN")  # CLDR's placeholders, and an organisation
+_ANNOTATED = re.compile(r"[\[\](/*†]")
 _UNION = re.compile(r"(EU|EZ)(\d\d)(?:_(\d{4}))?")  # with the number of its members
 
 
@@ -50,6 +51,8 @@ def iso_entries(part: str) -> list[dict[str, str]]:
 
 def iso_forms(name: str) -> list[str]:
     """ISO writes ``Wales [Cymru GB-CYM]`` and ``Svalbard (Arctic Region)``."""
+    if not _ANNOTATED.search(name):
+        return [name.strip()]
     bare = re.sub(r" ?[A-Z]{2}-\w+\]|\]| ?\(.*\)|[*†]", "", name)
     return [form.strip() for form in re.split(r"\[| / ", bare) if form.strip()]
 

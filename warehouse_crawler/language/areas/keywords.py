@@ -11,7 +11,7 @@ import gettext
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from warehouse_crawler.language.areas.gazetteer import is_listed, iso_forms, kind_of
+from warehouse_crawler.language.areas.gazetteer import is_listed, iso_entries, iso_forms, kind_of
 from warehouse_crawler.language.vocabulary import ANY, known_codes
 from warehouse_crawler.language.words import plain, split_words
 
@@ -36,14 +36,12 @@ def _aliases() -> Iterator[tuple[str, str]]:
 
 
 def _territories() -> Iterator[tuple[str, str]]:
-    import pycountry
     from babel import Locale, localedata
 
     for language in filter(localedata.exists, known_codes()):
         yield from ((name, code) for code, name in Locale(language).territories.items())
-    for country in pycountry.countries:
-        names = (getattr(country, key, "") for key in ("name", "common_name"))
-        yield from ((name, country.alpha_2) for name in names if name)
+    for each in iso_entries("3166-1"):
+        yield from ((each[key], each["alpha_2"]) for key in ("name", "common_name") if key in each)
 
 
 def _regions() -> Iterator[tuple[str, str]]:
@@ -56,13 +54,13 @@ def _regions() -> Iterator[tuple[str, str]]:
         gettext.translation("iso3166-2", pycountry.LOCALES_DIR, [language], fallback=True)
         for language in known_codes()
     ]
-    for region in pycountry.subdivisions:
-        if region.country_code in countries and not region.parent_code:
-            translated = (each.gettext(region.name) for each in translations)
-            for name in dict.fromkeys([region.name, *translated]):
+    for region in iso_entries("3166-2"):
+        if region["code"][:2] in countries and "parent" not in region:
+            translated = (each.gettext(region["name"]) for each in translations)
+            for name in dict.fromkeys([region["name"], *translated]):
                 for form in iso_forms(name):
                     head, _, lead = form.partition(", ")
-                    yield f"{lead} {head}".strip(), region.code
+                    yield f"{lead} {head}".strip(), region["code"]
 
 
 @cache

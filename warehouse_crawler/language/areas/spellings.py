@@ -17,7 +17,7 @@ from warehouse_crawler.language.areas.gazetteer import (
     iso_forms,
     listed,
 )
-from warehouse_crawler.language.areas.names import SAINT, is_vague, key_of, split_kind
+from warehouse_crawler.language.areas.names import SAINT, is_vague, key_of, split_kind, words_of
 from warehouse_crawler.language.vocabulary import known_codes, written
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -35,7 +35,7 @@ def _index(names: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
         if "-" in code and (short := split_kind(name))[1]:
             # Swedish writes "Stockholms län".
             shortened += [(key_of(each), code) for each in (short[0], short[0].removesuffix("s"))]
-        if "-" in code and (usual := _usual_words().get(country_of(code))):
+        if "-" in code and (usual := _usual_words(country_of(code))):
             shortened.append((" ".join(w for w in key_of(name).split() if w not in usual), code))
     taken = {(key, country_of(code)) for key in found for code in found[key] if "-" in code}
     for key, code in shortened:
@@ -45,20 +45,54 @@ def _index(names: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
 
 
 @cache
-def _usual_words() -> dict[str, set[str]]:
-    """Return, by country, the words that its regions' names share, such as Czech ``kraj``."""
-    largest = [each for each in iso_entries("3166-2") if "parent" not in each]
-    sizes = Counter(each["code"][:2] for each in largest)
-    words = Counter((e["code"][:2], word) for e in largest for word in key_of(e["name"]).split())
-    found: dict[str, set[str]] = {}
-    for (country, word), count in words.items():
-        if (
-            count >= max(_FEWEST_SHARING, sizes[country] / 3)
-            and word != SAINT
-            and not is_vague(word)
-        ):
-            found.setdefault(country, set()).add(word)
+def _largest_regions() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for each in iso_entries("3166-2"):
+        if "parent" not in each:
+            found.setdefault(each["code"][:2], []).append(each["name"])
     return found
+
+
+@cache
+def _usual_words(country: str) -> set[str]:
+    """Return the words that the names of a country's regions share, such as Czech ``kraj``."""
+    names = _largest_regions().get(country, [])
+    words = Counter(word for name in names for word in key_of(name).split())
+    usual = (word for word, count in words.items() if count >= max(_FEWEST_SHARING, len(names) / 3))
+    return {word for word in usual if word != SAINT and not is_vague(word)}
+
+
+def _stem(word: str) -> str:
+    """Return what a word shares with its forms in `_index`, which may lack its last letter."""
+    word = word.rstrip("s")
+    return word if word.isascii() else word[:2]
+
+
+class _Names:
+    """Names with their places. Only those that share a word with a key are ever taken apart."""
+
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        self._names = [each for each in dict.fromkeys(names) if is_listed(each[1])]
+        self._with_stem: dict[str, list[tuple[str, str]]] = {}
+        self._indexes: dict[str, dict[str, tuple[str, ...]]] = {}
+        for each in self._names:
+            name = each[0]
+            spelt = name if name.isascii() else f"{name} {name.translate(_UMLAUTS)}"
+            for word in {_stem(word) for word in words_of(spelt)}:
+                self._with_stem.setdefault(word, []).append(each)
+
+    def get(self, key: str) -> tuple[str, ...]:
+        stems = [_stem(word) for word in key.split() if word != SAINT] or [key]
+        rarest = min(stems, key=lambda stem: len(self._with_stem.get(stem, ())))
+        if rarest not in self._with_stem:
+            return ()
+        if rarest not in self._indexes:
+            self._indexes[rarest] = _index(self._with_stem[rarest])
+        return self._indexes[rarest].get(key, ())
+
+    def within(self, country: str) -> dict[str, tuple[str, ...]]:
+        """Index the names of a country's regions, or with no country those of countries."""
+        return _index(each for each in self._names if each[1].rpartition("-")[0] == country)
 
 
 def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -69,8 +103,8 @@ def written_names(key: str, languages: Iterable[str]) -> Iterator[tuple[str, str
 
 
 @cache
-def _common_names() -> dict[str, tuple[str, ...]]:
-    """Index the names that count in any language: ISO's, ours, and all those of countries."""
+def _common_names() -> _Names:
+    """Return the names that count in any language: ISO's, ours, and all those of countries."""
     from babel import Locale, localedata
 
     names = list(written_names("names", known_codes()))
@@ -87,17 +121,23 @@ def _common_names() -> dict[str, tuple[str, ...]]:
     for country, suffixes in facts()["suffixes"].items():
         regions = [each for each in names if each[1].startswith(f"{country}-")]
         names += [(f"{name} {end}", code) for name, code in regions for end in suffixes.split()]
-    added = facts()["added"].items()
-    ours = _index((name, code) for code, each in added for name in each[1].split("|"))
-    found = _index(each for each in names if is_listed(each[1]))
-    for key, codes in ours.items():  # in its country, London is the region and not the City
-        abroad = (each for each in found.get(key, ()) if country_of(each) != country_of(codes[0]))
-        found[key] = (*codes, *abroad)
-    return found
+    return _Names(names)
 
 
 @cache
-def _translated_names(language: str) -> dict[str, tuple[str, ...]]:
+def _added_names() -> dict[str, tuple[str, ...]]:
+    added = facts()["added"].items()
+    return _index((name, code) for code, each in added for name in each[1].split("|"))
+
+
+def _in_any_language(key: str) -> tuple[str, ...]:
+    """In its own country, an added place comes before a listed one: London is not the City."""
+    ours, others = _added_names().get(key, ()), _common_names().get(key)
+    return (*ours, *(c for c in others if not ours or country_of(c) != country_of(ours[0])))
+
+
+@cache
+def _translated_names(language: str) -> _Names:
     import pycountry
     from babel import Locale, localedata
 
@@ -112,14 +152,14 @@ def _translated_names(language: str) -> dict[str, tuple[str, ...]]:
                 ]
     if language not in known_codes() and localedata.exists(language):
         names += [(name, code) for code, name in Locale(language).territories.items()]
-    return _index(each for each in names if is_listed(each[1]))
+    return _Names(names)
 
 
 def named(name: str, languages: Iterable[str]) -> tuple[str, ...]:
     """Return the code of every listed place that bears a name."""
     key = key_of(name)
-    indexes = (_common_names(), *map(_translated_names, languages))
-    return tuple(dict.fromkeys(code for index in indexes for code in index.get(key, ())))
+    translated = (code for each in languages for code in _translated_names(each).get(key))
+    return tuple(dict.fromkeys((*_in_any_language(key), *translated)))
 
 
 @cache
@@ -151,7 +191,8 @@ def numbered_countries() -> dict[str, str]:
 
 @cache
 def _names_in(country: str) -> dict[str, str]:
-    found = _common_names().items()
+    keys = (*_common_names().within(country), *_added_names())
+    found = ((key, _in_any_language(key)) for key in keys)
     return {key: c for key, codes in found for c in codes if c.rpartition("-")[0] == country}
 
 
