@@ -79,7 +79,7 @@ def moments(snapshot: Snapshot, whole_crawl: list[Step], seed: int = 0) -> list[
                 ranked = waiting[np.argsort(-self._links["score"][waiting])]
                 ids = np.concatenate([ranked[:BEST], chance.permutation(ranked[BEST:])[:OTHERS]])
                 urls = [self._table.entries[id].url for id in ids]
-                values = graph.values(urls, set(self._table.by_key))
+                values = graph.values(urls, {url_key(entry.url) for entry in self._table.entries})
                 rows = ([traits[id] for id in ids], self._model.predict(self._rows[ids])[0], values)
                 found.append(Moment(*(np.array(each, np.float32) for each in rows)))
             return super()._take_best()

@@ -22,7 +22,7 @@ from warehouse_crawler.frontier.records import Outcome
 from warehouse_crawler.frontier.revisits import DAY, Revisits
 from warehouse_crawler.frontier.scope import Scope
 from warehouse_crawler.frontier.traps import Traps
-from warehouse_crawler.frontier.urls import file_name, split, url_key
+from warehouse_crawler.frontier.urls import file_name, split
 
 _MOST_REJECTED = 50_000  # URLs in the cache of rejections, which is then emptied to bound memory
 _MOST_RECLASSIFIED = 1000  # links of an arm, after one response, to bound the time of a step
@@ -49,11 +49,11 @@ class Admission:
 
     def take(self, links: Iterable[Link], page: Entry | None) -> list[Entry]:
         """Enter the links of a page or a sitemap. Return the new ones, which do not wait yet."""
-        by_key = self._table.by_key
+        find, is_sitemap = self._table.find, page and page.is_sitemap
         new: dict[Entry, None] = {}
         sighted: dict[Entry, None] = {}
         for link in self._scope.placed(links):
-            known = by_key.get(url_key(link.url))
+            known = find(link.url)
             if known is None:
                 is_hopeless = link.url in self._rejected and link.hint not in _CATALOGUED
                 if not is_hopeless and (entry := self._admit(link, page)):
@@ -61,7 +61,7 @@ class Admission:
             elif known in new:
                 _seen_twice(known, link)
             elif page:
-                if known.state == WAITING and not page.is_sitemap:
+                if known.state == WAITING and not is_sitemap:
                     sighted[known] = None
                     if known.source and known.source.is_sitemap:
                         self._adopt(known, link, page)
@@ -76,7 +76,7 @@ class Admission:
     def revive(self, links: Iterable[Link], page: Entry) -> None:
         """Queue again the links dropped as a trap from a page that has since given a reward."""
         for link in self._scope.placed(links):
-            known = self._table.by_key.get(url_key(link.url))
+            known = self._table.find(link.url)
             if known and known.state == DROPPED and known.source is page and self.is_wanted(known):
                 self._queue.add(known)
 

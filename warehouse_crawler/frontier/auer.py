@@ -13,13 +13,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from warehouse_crawler.frontier import features, priors
 from warehouse_crawler.frontier.entries import Entry
+from warehouse_crawler.frontier.feature_rows import FeatureRows, Ids
 from warehouse_crawler.frontier.link_table import LinkTable
 from warehouse_crawler.frontier.policies import Policy, grown
-from warehouse_crawler.frontier.regression import WINDOW, Floats, Regression, value_of
+from warehouse_crawler.frontier.regression import WINDOW, Floats, Regression, Rows, value_of
 from warehouse_crawler.frontier.revisits import Revisits
 from warehouse_crawler.frontier.rewards import Rewards, compressed
 from warehouse_crawler.frontier.templates import Pools
@@ -56,7 +56,6 @@ RECENT_PART = 3  # on resuming, the latest visits fill one part in so many of th
 LARGEST_BATCH = 4 * SHORTLIST  # links described at once, to bound the memory of a resumed crawl
 
 
-Ids = NDArray[np.intp]
 _NONE: Ids = np.zeros(0, np.intp)
 _LINK = np.dtype(
     [
@@ -86,8 +85,8 @@ class Auer(Policy):
         self._table, self._rewards, self._revisits = table, rewards, revisits
         self._random = np.random.default_rng(seed)
         self._model, self._pools, self._prior = Regression(), Pools(), priors.load()
-        self._rows = np.zeros((0, features.WIDTH), np.int32)  # by the id of the entry
-        self._links = np.zeros(0, _LINK)
+        self._rows = FeatureRows()
+        self._links = np.zeros(0, _LINK)  # by the id of the entry
         self._arm_pulls = np.zeros(0, np.float32)
         self._observed = np.zeros(WINDOW, np.intp)  # ids, by place in the window
         self._gains = np.zeros(WINDOW, np.float32)
@@ -106,7 +105,9 @@ class Auer(Policy):
         counts = sightings[ids]
         sightings[ids] = counts + 1
         if (room := counts < features.SIGHTINGS).any():
-            self._rows[ids[room], -1 - counts[room]] = features.feature("page", page.id)
+            rows = self._rows[ids[room]]
+            rows[np.arange(len(rows)), -1 - counts[room]] = features.feature("page", page.id)
+            self._rows[ids[room]] = rows
 
     def choose(self) -> Entry | None:
         # Late in a crawl, new links can wait a few choices to be scored together.
@@ -139,16 +140,19 @@ class Auer(Policy):
             self._links["waiting"][entry.id] = False
 
     def learn(self, entry: Entry) -> None:
-        if entry.id < len(self._links) and self._rows[entry.id, 0]:
+        if self._is_described(entry):
             self._observe(entry, entry.gain)
             self._arm_pulls[entry.arm] += 1
             self._pulls += 1
 
     def correct(self, entry: Entry, change: float) -> None:
-        if entry.id < len(self._links) and self._rows[entry.id, 0]:
+        if self._is_described(entry):
             place = self._links["place"][entry.id]
             if self._observed[place] == entry.id:
                 self._gains[place] = compressed(entry.gain)
+
+    def _is_described(self, entry: Entry) -> bool:
+        return entry.id < len(self._links) and bool(self._rows.row(entry.id)[0])
 
     def restore(self, visited: Sequence[Entry]) -> None:
         """Learn again from the latest visits, and from an even sample of those before."""
@@ -166,7 +170,7 @@ class Auer(Policy):
             self._fit()
 
     def _observe(self, entry: Entry, gain: float) -> None:
-        place = self._model.observe(self._rows[entry.id], self._links["guess"][entry.id])
+        place = self._model.observe(self._rows.row(entry.id), self._links["guess"][entry.id])
         self._links["place"][entry.id] = place
         for pool in ("family", "path"):
             self._pools.tried[self._links[pool].item(entry.id)] += 1
@@ -175,8 +179,8 @@ class Auer(Policy):
             self._rewarded.append(entry)
 
     def _make_room(self) -> None:
-        self._rows = grown(self._rows, len(self._table.entries))
         self._links = grown(self._links, len(self._table.entries))
+        self._rows.make_room(len(self._links))
         self._arm_pulls = grown(self._arm_pulls, len(self._table.arms))
 
     def _score_added(self) -> None:
@@ -208,11 +212,11 @@ class Auer(Policy):
             row, its_traits, like = features.describe(
                 entry, arm, ranks[entry.source], alike[entry.source, entry.arm]
             )
-            rows.append(row + [0] * (features.WIDTH - len(row)))
+            rows.append(row)
             traits.append(its_traits)
             pools.append(self._pools.of(like))
         links = self._links
-        self._rows[ids] = np.array(rows, np.int32).reshape(-1, features.WIDTH)
+        self._rows[ids] = _padded(rows)
         links["family"][ids], links["path"][ids] = np.array(pools, np.int32).reshape(-1, 2).T
         np.add.at(self._pools.known, links["family"][ids], np.float32(1))
         sitemaps = [SITEMAP * entry.is_sitemap for entry in entries]
@@ -228,9 +232,8 @@ class Auer(Policy):
     def _enter_revisits(self, entries: Sequence[Entry]) -> None:
         ids = np.array([entry.id for entry in entries], np.intp)
         usual = value_of(self._links["guess"][ids] + self._model.predict(self._rows[ids])[0])
+        self._rows[ids] = _padded([features.describe_revisit(entry) for entry in entries])
         for entry, value in zip(entries, usual.tolist(), strict=True):
-            row = features.describe_revisit(entry)
-            self._rows[entry.id] = row + [0] * (features.WIDTH - len(row))
             self._links["guess"][entry.id] = math.log(self._revisits.expected(entry, value))
         self._links["is_new"][ids] = False
         self._links["page"][ids] = ids  # no page is credited for a link that was visited before
@@ -278,7 +281,7 @@ class Auer(Policy):
         self._shortlist, self._bounds = ids, bounds
 
     def _score(self, ids: Ids) -> None:
-        links, rows = self._links, self._rows.take(ids, axis=0)
+        links, rows = self._links, self._rows[ids]
         correction, deviation = self._model.predict(rows)
         estimate = links["guess"][ids] + correction
         bonus = LINK_BONUS * deviation + self._template_terms(ids)
@@ -309,3 +312,8 @@ class Auer(Policy):
         np.add.at(links["revealed"], pages, new - old)
         np.add.at(links["revealed2"], pages, new.astype(np.float64) ** 2 - old**2)
         links["value"][ids] = values
+
+
+def _padded(rows: Sequence[list[int]]) -> Rows:
+    full = [row + [0] * (features.WIDTH - len(row)) for row in rows]
+    return np.array(full, np.int32).reshape(-1, features.WIDTH)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
+import sys
 from collections import deque
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import attrgetter
+from typing import Any
 
 from warehouse_crawler.frontier.records import ArmRow, LinkRow
 
@@ -20,37 +24,93 @@ DEAD_ENDS = ("gone", "failed", "refused")
 NO_REWARD = 0.001  # rewards are corrected by subtraction, so zero may come out as rounding noise
 
 
-@dataclass(slots=True, eq=False)
-class Entry:
-    """One link that the frontier knows. There may be millions, so it holds little."""
+_ORIGIN = re.compile(r"(?:[^/]*//[^/]*)?")
+_BETWEEN = b"\xff"  # a URL and its text; UTF-8 never has this byte
+_DEFAULTS: list[object] = []  # of an entry's facts
 
-    id: int
-    url: str
-    text: str = ""
-    arm: int = 0
-    depth: int = 0
-    source: Entry | None = None
-    state: str = IDLE
-    expects_file: bool = False
-    is_sitemap: bool = False
-    is_listing: bool = False  # a page of a catalogue, which is a sitemap that goes before pages
-    from_form: bool = False
-    marked: bool = False  # the markup calls it a download
-    final: str = ""  # where it redirected to
-    other_spelling: str = ""  # of the URL, to try if this one leads nowhere
-    respelt: bool = False  # another spelling has been tried, or this is one
-    family: str = ""  # the possible trap that it belongs to
-    pages_since_reward: int = 0  # along the chain of links that leads to it
-    worth: float = 0.0  # as a data file, or as a page that a wrapper reads
-    gain: float = 0.0  # the reward of the latest visit
-    found: float = 0.0  # the reward of all visits
-    visits: int = 0
-    turn: int = 0  # the rank of its latest visit among all visits
-    visited_at: float = 0.0
-    changes: int = 0  # revisits that found it changed
-    unchanged: int = 0  # revisits in a row that did not
-    lastmod: float = 0.0
-    held_lastmod: float = 0.0  # the lastmod of the edition of a file that was last fetched
+
+@lru_cache(maxsize=1024)
+def _shared(facts: tuple[Any, ...]) -> tuple[Any, ...]:
+    return facts
+
+
+@lru_cache(maxsize=1024)  # the links of menus are looked at for every page
+def _url(origin: str, words: bytes) -> str:
+    return origin + words.partition(_BETWEEN)[0].decode("utf-8", "surrogatepass")
+
+
+def _fact(default: object) -> Any:
+    """Declare a field of `Entry` that is kept in its tuple of facts."""
+    at = len(_DEFAULTS)
+    _DEFAULTS.append(default)
+
+    def change(entry: Entry, value: object) -> None:
+        if (facts := entry._facts)[at] != value:
+            entry._facts = _shared((*facts[:at], value, *facts[at + 1 :]))
+
+    return property(lambda entry: entry._facts[at], change)
+
+
+class Entry:
+    """One link that the frontier knows.
+
+    There may be millions, so its URL and text are one string of bytes, and the fields that most
+    waiting links agree on are in a tuple that those links share.
+    """
+
+    __slots__ = ("_facts", "_words", "arm", "id", "source", "state")
+
+    _origin: str = _fact("")  # the start of its URL
+    depth: int = _fact(0)
+    expects_file: bool = _fact(False)
+    is_sitemap: bool = _fact(False)
+    is_listing: bool = _fact(False)  # a catalogue's page, which is a sitemap that goes before pages
+    from_form: bool = _fact(False)
+    marked: bool = _fact(False)  # the markup calls it a download
+    final: str = _fact("")  # where it redirected to
+    other_spelling: str = _fact("")  # of the URL, to try if this one leads nowhere
+    respelt: bool = _fact(False)  # another spelling has been tried, or this is one
+    family: str = _fact("")  # the possible trap that it belongs to
+    pages_since_reward: int = _fact(0)  # along the chain of links that leads to it
+    worth: float = _fact(0.0)  # as a data file, or as a page that a wrapper reads
+    gain: float = _fact(0.0)  # the reward of the latest visit
+    found: float = _fact(0.0)  # the reward of all visits
+    visits: int = _fact(0)
+    turn: int = _fact(0)  # the rank of its latest visit among all visits
+    visited_at: float = _fact(0.0)
+    changes: int = _fact(0)  # revisits that found it changed
+    unchanged: int = _fact(0)  # revisits in a row that did not
+    lastmod: float = _fact(0.0)
+    held_lastmod: float = _fact(0.0)  # the lastmod of the edition of a file that was last fetched
+
+    def __init__(
+        self, id: int, url: str, text: str, arm: int, depth: int, source: Entry | None = None
+    ) -> None:
+        self.id, self.arm, self.source, self.state = id, arm, source, IDLE
+        self._facts: tuple[Any, ...] = tuple(_DEFAULTS)
+        self._write(url, text)
+        self.depth = depth
+
+    def _write(self, url: str, text: str) -> None:
+        _, rest = _ORIGIN.split(url, 1)
+        self._origin = url.removesuffix(rest)
+        self._words = _BETWEEN.join([each.encode(errors="surrogatepass") for each in (rest, text)])
+
+    @property
+    def url(self) -> str:
+        return _url(self._origin, self._words)
+
+    @url.setter
+    def url(self, url: str) -> None:
+        self._write(url, self.text)
+
+    @property
+    def text(self) -> str:
+        return self._words.partition(_BETWEEN)[2].decode("utf-8", "surrogatepass")
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._write(self.url, text)
 
     @property
     def parent(self) -> str | None:
@@ -75,9 +135,12 @@ class Entry:
 
     @staticmethod
     def from_row(row: LinkRow) -> Entry:
-        extra = json.loads(row.extra) if row.extra else {}
-        known = {_FIELD_OF[key]: value for key, value in extra.items() if key in _FIELD_OF}
-        return Entry(row.id, row.url, row.text, row.arm, row.depth, None, row.state, **known)
+        entry = Entry(row.id, row.url, row.text, row.arm, row.depth)
+        entry.state = sys.intern(row.state)
+        for key, value in json.loads(row.extra).items() if row.extra else ():
+            if key in _FIELD_OF:
+                setattr(entry, _FIELD_OF[key], value)
+        return entry
 
 
 # The keys of a stored link's `extra`. Warehouses hold them, so they outlive the names of fields.

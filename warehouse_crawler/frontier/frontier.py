@@ -212,7 +212,7 @@ class Frontier:
             return self.scope.reachable(url)
         if not self.scope.admits_redirect(url):
             return False
-        known = self._table.by_key.get(key := url_key(url))
+        known, key = self._table.find(url), url_key(url)
         if known is None or key == url_key(entry.url):
             return True
         if known.state == ALIAS:
@@ -279,12 +279,12 @@ class Frontier:
         """Mark the end of a redirect as seen. If done earlier, a kill on the way would lose it."""
         table, before = self._table, entry.final
         entry.final = outcome.url if outcome.url != entry.url else ""
-        former = table.by_key.get(url_key(before)) if before and before != entry.final else None
+        former = table.find(before) if before and before != entry.final else None
         if former and former.state == ALIAS:
             table.set_state(former, IDLE)
             former.source = None if former.source is entry else former.source
         if entry.final and outcome.kind in ("page", "file", "sitemap"):
-            target = table.by_key.get(url_key(outcome.url))
+            target = table.find(outcome.url)
             target = target or table.create(outcome.url, "", table.arms[entry.arm], entry)
             if target.state in (WAITING, IDLE, DROPPED):
                 self._policy.withdraw(target)

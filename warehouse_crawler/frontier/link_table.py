@@ -2,12 +2,45 @@
 
 from __future__ import annotations
 
-import sys
+from array import array
 from itertools import islice
 
 from warehouse_crawler.frontier.entries import WAITING, Arm, Entry
 from warehouse_crawler.frontier.records import ArmRow, LinkRow, Saved
 from warehouse_crawler.frontier.urls import url_key
+
+_FIRST_SLOTS = 1024  # of the index; it is doubled when half full
+
+
+class _Index:
+    """Finds an id by the 64-bit hash of a key, in a tenth of the memory of a `dict` of the keys.
+
+    Among a million keys, the chance that any two have one hash is 1 in 37 million.
+    """
+
+    def __init__(self) -> None:
+        self._hashes = array("q")  # by id
+        self._slots = array("i", [-1]) * _FIRST_SLOTS  # ids, by linear probing
+
+    def _slot(self, hashed: int) -> int:
+        slots, hashes = self._slots, self._hashes
+        at = hashed % len(slots)
+        while (id := slots[at]) >= 0 and hashes[id] != hashed:
+            at -= 1  # a negative place counts from the end, and half of the slots are empty
+        return at
+
+    def find(self, key: str) -> int:
+        """Return the latest id that was given to a key, or -1."""
+        return self._slots[self._slot(hash(key))]
+
+    def append(self, key: str) -> None:
+        """Give a key the next id."""
+        first = len(self._hashes)
+        self._hashes.append(hash(key))
+        if 2 * first >= len(self._slots):
+            first, self._slots = 0, array("i", [-1]) * (2 * len(self._slots))
+        for id in range(first, len(self._hashes)):
+            self._slots[self._slot(self._hashes[id])] = id
 
 
 class LinkTable:
@@ -18,7 +51,7 @@ class LinkTable:
 
     def __init__(self, saved: Saved | None) -> None:
         self.entries: list[Entry] = []  # by id
-        self.by_key: dict[str, Entry] = {}
+        self._index = _Index()
         self.arms: list[Arm] = []
         self.waiting = 0
         self._arm_named: dict[str, Arm] = {}
@@ -35,7 +68,6 @@ class LinkTable:
         parents = []
         for row in saved.links:
             self.entries.append(entry := Entry.from_row(row))
-            entry.state, entry.family = sys.intern(entry.state), sys.intern(entry.family)
             entry.arm = self.arms[entry.arm].id  # one object for all its links
             parents.append(row.parent)
         by_id = sorted(self.entries, key=lambda entry: entry.id)
@@ -43,10 +75,15 @@ class LinkTable:
             entry.source = None if parent is None else by_id[parent]
         self.entries = by_id
         for entry in by_id:
-            self.by_key[url_key(entry.url)] = entry
+            self._index.append(url_key(entry.url))
             if entry.state == WAITING:
                 self._count(entry, 1)
         self._changed_arms = {}
+
+    def find(self, url: str) -> Entry | None:
+        """Return the link that has this URL, in any spelling."""
+        id = self._index.find(url_key(url))
+        return self.entries[id] if id >= 0 else None
 
     def arm(self, name: str, example: str) -> Arm:
         if (arm := self._arm_named.get(name)) is None:
@@ -56,10 +93,10 @@ class LinkTable:
         return arm
 
     def create(self, url: str, text: str, arm: Arm, source: Entry | None) -> Entry:
-        entry = Entry(len(self.entries), url, text, arm.id, source=source)
-        entry.depth = source.depth + 1 if source else 0
-        self.entries.append(entry)
-        self.by_key[url_key(url)] = self._changed[entry.id] = entry
+        depth = source.depth + 1 if source else 0
+        self.entries.append(entry := Entry(len(self.entries), url, text, arm.id, depth, source))
+        self._index.append(url_key(url))
+        self._changed[entry.id] = entry
         return entry
 
     def set_state(self, entry: Entry, state: str) -> None:
