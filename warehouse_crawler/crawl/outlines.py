@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from urllib.parse import unquote
 
 from lxml import etree
@@ -23,6 +24,7 @@ LENGTH_SHARE = 0.1  # of a long page, whose script may be scrambled anew each ti
 MOST_OTHER_WORDS = 6
 OTHER_WORDS_SHARE = 0.25  # of a short page
 LONGEST_NOTICE = 1500  # characters; a longer page that speaks of refusal is about it
+SAMPLED_LINKS = 5
 _LINK = re.compile(rb"""<(?:a|area|i?frame)\b[^<>]*?\s(?:href|src)\s*=\s*["']?([^"'\s>#]+)""", re.I)
 _WAY_ON = re.compile(rb"<(?:script|form|table|link|meta[^<>]*refresh)\b|\s(?:onclick|data-)", re.I)
 
@@ -91,7 +93,12 @@ class Outline:
         return {link.partition(b"?")[0] for link in _LINK.findall(self.body or b"")}
 
     def _has_link_beyond(self, other: Outline) -> bool:
-        own = self._address.partition("?")[0]
+        own, body = self._address.partition("?")[0], self.body or b""
+        # A page's own links lie between its menus, so a few from there mostly spare the rest.
+        for found in islice(_LINK.finditer(body, len(body) // 2), SAMPLED_LINKS):
+            path = found[1].partition(b"?")[0]
+            if path not in (other.body or b"") and self._leads_on(path, own):
+                return True
         return any(self._leads_on(path, own) for path in self._paths - other._paths)
 
     @property

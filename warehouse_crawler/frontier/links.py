@@ -20,7 +20,7 @@ from warehouse_crawler.core.markup import decode_html, parse_html
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.filetypes import is_media_name, type_in_name
 from warehouse_crawler.frontier.scripts import handlers_in, hidden_addresses
-from warehouse_crawler.frontier.urls import file_name, resolve
+from warehouse_crawler.frontier.urls import LONGEST_CACHED, file_name, resolve
 from warehouse_crawler.language.links import date_stamp, says_change, tokens
 
 MAX_LINKS = 50_000  # of one page, so that one page cannot fill the frontier
@@ -44,6 +44,8 @@ _TARGETS = {
     "meta": "content",
     "option": "value",
 }
+_FROM_ROOT = ("/", "https://", "http://")
+_HINTING = frozenset(("download", "type"))  # the attributes of an anchor that `_hint` reads
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.+))""", re.I)
 # A menu that jumps to the chosen option has addresses for values; a form's has plain words.
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/\w|[\w/-]+\.(?:s?html?|php|aspx?|pdf|csv|xlsx?|zip)\b")
@@ -120,17 +122,24 @@ class Page:
 
     def _plain_links(self) -> Iterator[Link]:
         base, encoding = self.base, self.encoding
+        root = resolve(base, "/") or base
         for element in self.root.iter(*_TARGETS):
-            href = element.get("href") if element.tag == "a" else _target(element, self.url)
+            is_anchor = element.tag == "a"
+            href = element.get("href") if is_anchor else _target(element, self.url)
             if not href or href[0] == "#":
                 continue
-            if (target := resolve(base, href, encoding)) is None:
-                if href.lstrip().lower().startswith("javascript:"):
-                    self.handlers.append((element, "href", unquote(href)))
-            elif not _is_media(target):
-                link = Link(target, hint=_hint(element))
+            # Menus repeat on every page, and most of their links need only the root of the base.
+            if href.startswith(_FROM_ROOT) and len(href) <= LONGEST_CACHED:
+                target = _followed_from_root(root, href, encoding)
+            else:
+                target = _followed(base, href, encoding)
+            if target:
+                is_plain = is_anchor and _HINTING.isdisjoint(element.keys())
+                link = Link(target, "", "", "" if is_plain else _hint(element))
                 link._element = element
                 yield link
+            elif href.lstrip().lower().startswith("javascript:"):
+                self.handlers.append((element, "href", unquote(href)))
 
     def _hidden_links(self) -> Iterator[Link]:
         """Such a link's path ends in what holds it, so that each way of hiding is its own arm."""
@@ -244,6 +253,15 @@ def _hint(element: etree._Element) -> str:
     if element.get("download") is not None or _DATA_TYPE.search(element.get("type") or ""):
         return "file"
     return ""
+
+
+def _followed(base: str, href: str, encoding: str) -> str | None:
+    """Return the URL of a link, unless it is no web address or names a picture or the like."""
+    target = resolve(base, href, encoding)
+    return None if target is None or _is_media(target) else target
+
+
+_followed_from_root = lru_cache(maxsize=4096)(_followed)
 
 
 @lru_cache(maxsize=20_000)

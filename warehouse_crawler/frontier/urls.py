@@ -25,7 +25,7 @@ _FOLDER_SESSION = re.compile(r"/\((?:[A-Z]\([\w-]+\))+\)(?=/)")
 _PARTS = re.compile(r"([a-zA-Z][\w+.-]*)://(?:[^/?#]*@)?([^/?#]*)([^?#]*)\??([^#]*)", re.DOTALL)
 _STANDS_ALONE = re.compile(r"/|https?://", re.IGNORECASE)
 _ESCAPE_OR_UNSAFE = re.compile(r"(?:%[0-9a-fA-F]{2})+|[^\w/.~=&;:,+@!$'()*-]", re.ASCII)
-_LONGEST_CACHED = 500  # a longer href is seldom repeated, and would fill the cache
+LONGEST_CACHED = 500  # a longer href is seldom repeated, and would fill the cache
 
 
 class Parts(NamedTuple):
@@ -55,7 +55,7 @@ def resolve(base: str, href: str, encoding: str = "utf-8", *, tidy: bool = True)
     With *tidy*, session ids and tracking parameters are dropped. Turn it off for a redirect: a
     server that adds one there would add it again for ever.
     """
-    if len(href) > _LONGEST_CACHED:
+    if len(href) > LONGEST_CACHED:
         return _resolve.__wrapped__(base, href, encoding, tidy)
     # Menus repeat on every page: cache them under the part of the base that matters.
     if _STANDS_ALONE.match(href):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,7 @@ class Catalogue:
             raise WarehouseError(
                 f"{self.name}: PostgreSQL needs a driver. Install the `postgresql` extra."
             ) from None
+        self._compiled: dict[sa.Select[Any], str] = {}
         if self.on_sqlite:
             sa.event.listen(self.engine, "connect", _tune_sqlite)
 
@@ -40,8 +41,8 @@ class Catalogue:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0]
+        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
             if "disk is full" in cause or "No space left" in cause:
                 raise disk_full(self.name) from error
             raise WarehouseError(
@@ -64,6 +65,18 @@ class Catalogue:
 
     def first(self, query: sa.Executable, **values: Any) -> Row | None:
         return next(iter(self.rows(query, **values)), None)
+
+    def look_up(self, query: sa.Select[Any], key: str) -> Sequence[Sequence[Any]]:
+        """Run a query that is made for every fetch, straight on the driver, which is quicker.
+
+        It must be a constant, whose one parameter is named ``key``, and select text and integers.
+        """
+        if query not in self._compiled:
+            self._compiled[query] = str(query.compile(self.engine))
+        values = (key,) if self.engine.dialect.positional else {"key": key}
+        with self._explained(), closing(self.engine.raw_connection()) as connection:
+            (cursor := connection.cursor()).execute(self._compiled[query], values)
+            return cursor.fetchall()
 
     def stream(self, query: sa.Executable) -> Iterator[Row]:
         with self._explained(), self.engine.connect() as connection:

@@ -74,10 +74,10 @@ class Version:
 
 FIELDS = [field.name for field in fields(Version)]
 NEWEST_FIRST = (_versions.fetched_at.desc(), _versions.serial.desc())
-_HISTORY = sa.select(schema.versions).where(_versions.url == sa.bindparam("url"))
-_HISTORY = _HISTORY.order_by(*NEWEST_FIRST)
+_HISTORY = sa.select(*(_versions[name] for name in FIELDS))
+_HISTORY = _HISTORY.where(_versions.url == sa.bindparam("key")).order_by(*NEWEST_FIRST)
 _LOCATION = sa.select(_documents.warc, _documents.offset, _documents.length)
-_LOCATION = _LOCATION.where(_documents.sha256 == sa.bindparam("sha256"))
+_LOCATION = _LOCATION.where(_documents.sha256 == sa.bindparam("key"))
 # The URL has an index. A signed download is fetched under another, and goes without.
 _LINK_TEXT = (
     sa.select(schema.fetches.c.link_text)
@@ -94,7 +94,7 @@ def cited_url(asked: str, reached: str) -> str:
 
 def history(warehouse: Warehouse, url: str) -> list[Version]:
     """Return the versions of a URL, newest first."""
-    return [Version.from_row(row) for row in warehouse.catalogue.rows(_HISTORY, url=url)]
+    return [Version(*row) for row in warehouse.catalogue.look_up(_HISTORY, url)]
 
 
 def current(as_of: str | None = None, *where: sa.ColumnElement[bool]) -> sa.Subquery:
@@ -144,8 +144,8 @@ def pages(warehouse: Warehouse) -> list[Version]:
 
 
 def find_location(warehouse: Warehouse, sha256: str) -> archive.Location | None:
-    row = warehouse.catalogue.first(_LOCATION, sha256=sha256)
-    return archive.Location(*row) if row else None
+    rows = warehouse.catalogue.look_up(_LOCATION, sha256)
+    return archive.Location(*rows[0]) if rows else None
 
 
 def location_of(warehouse: Warehouse, sha256: str) -> archive.Location:

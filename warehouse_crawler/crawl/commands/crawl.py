@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+# Loading this inspects every module that is loaded, many times over, so it goes before ours.
+import scrapy.core.downloader  # noqa: F401
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.utils.conf import arglist_to_dict
