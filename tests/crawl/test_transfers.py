@@ -68,6 +68,31 @@ def test_past_a_limit_a_document_is_refused_with_the_setting_to_change(web, stor
     assert max(map(len, web.paths)) < 200
 
 
+def test_long_headers_are_read_or_named_and_cost_no_other_file(web, store):
+    cookies = "\r\nSet-Cookie: ".join(f"c{n}={'x' * 4000}" for n in range(20))
+    headers = {
+        "policy": {"Content-Security-Policy": "x" * 250_000},
+        "lines": {f"X-{n}": "x" * 100 for n in range(900)},
+        "cookie": {"Set-Cookie": "long=" + "x" * 20_000},
+        "cookies": {"Set-Cookie": cookies},  # more than this server takes back
+        **{f"line{n}": {"Link": "x" * 300_000} for n in range(5)},
+        "sum": {f"X-{n}": "x" * 10_000 for n in range(30)},
+        "count": {f"X-{n}": "x" for n in range(3000)},
+        "last": {},
+    }
+    web.routes["/"] = page(*(f"{name}.csv" for name in headers))
+    web.routes |= {f"/{name}.csv": table(name, **each) for name, each in headers.items()}
+    store.crawl(web.url, "--no-extract", "--policy", "bfs")
+    kept = ["cookie", "cookies", "last", "lines", "policy"]
+    assert store.file_names() == [f"{name}.csv" for name in kept]
+    failed = errors(store)
+    assert "headers are past the limit of 1,000 lines" in failed.pop("count.csv")
+    assert ["headers are past the limit of 256 KiB" in why for why in failed.values()] == [True] * 6
+    assert len(web.hits("/line0.csv")) == 1
+    assert not any("long=" in hit.headers.get("cookie", "") for hit in web.log)
+    store("verify")
+
+
 def test_a_whole_download_that_cannot_be_read_is_kept_with_its_error(web, store):
     web.routes |= {"/": page("bad.xlsx", "a.csv"), "/a.csv": table()}
     web.routes["/bad.xlsx"] = Reply(b"PK\x03\x04" + bytes(200), "application/octet-stream")

@@ -33,6 +33,7 @@ from warehouse_crawler.core.errors import UnreadableError
 T = TypeVar("T")
 _READ_BYTES = 1 << 15  # most records are small, and what is read past their end is wasted
 _MOST_HEADERS = 2000  # far more than any server sends, and it bounds the memory for a record
+_HEADER_BYTES = 1 << 21  # in all; the longest head that a crawl takes fits, even escaped as JSON
 _GZIP_START = GZIP_MARK + b"\x08"
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +(\d{3})")
 
@@ -97,9 +98,12 @@ def _head_in_field(text: str) -> tuple[int, Headers]:
 
 def _read_headers(source: Reader, encoding: str) -> Headers:
     headers: list[tuple[str, str]] = []
+    room = _HEADER_BYTES
     for _ in range(_MOST_HEADERS):
-        line = source.line().rstrip(b"\r\n")
-        if not line:
+        line = source.line(room)
+        if not (room := room - len(line)):
+            raise UnreadableError(f"the record has more than {_HEADER_BYTES >> 20} MiB of headers")
+        if not (line := line.rstrip(b"\r\n")):
             return tuple(headers)
         if line[:1] in b" \t" and headers:
             name, value = headers.pop()

@@ -22,6 +22,7 @@ from twisted.internet import defer
 from warehouse_crawler import archive
 from warehouse_crawler.crawl.addresses import AddressGuard, resolve_and_cache
 from warehouse_crawler.crawl.assembly import assembly_of
+from warehouse_crawler.crawl.heads import ClientFactory
 from warehouse_crawler.crawl.requests import REFUSED_KEY, ReplacedError
 from warehouse_crawler.crawl.tls import TlsPolicy
 from warehouse_crawler.crawl.transfer import META_KEY, Transfer
@@ -105,6 +106,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
             self._contextFactory = tls(self._contextFactory)
         # Twisted would repeat a request that lost its connection, unseen by the budget.
         self._pool.retryAutomatically = False
+        self._pool._factory = ClientFactory
         self._guard, self._silence = guard, silence
         self._timeouts: dict[Request, asyncio.Timeout] = {}
         crawler.signals.connect(self._on_headers, signals.headers_received)

@@ -20,6 +20,7 @@ from warehouse_crawler.crawl.discovery import SHOWN_PAGES
 from warehouse_crawler.crawl.dispatch import Dispatcher
 from warehouse_crawler.crawl.failures import BLOCKING_STATUSES, error_words, status_words
 from warehouse_crawler.crawl.fetch_log import FetchLog
+from warehouse_crawler.crawl.heads import long_head_in
 from warehouse_crawler.crawl.hosts import Task, retry_after
 from warehouse_crawler.crawl.own_requests import OwnRequests
 from warehouse_crawler.crawl.render import Renderer
@@ -132,6 +133,10 @@ class Visits:
             self.declined(transfer, "refused", str(error))
         elif isinstance(error, UnreadableError):  # a mirror's record is damaged
             self.declined(transfer, "failed", str(error))
+        elif why := long_head_in(error):  # the host is not down: it did answer
+            transfer.has_remedy = True
+            self._dispatcher.answered(transfer.task)
+            self.declined(transfer, "failed", why)
         else:
             cause, passing = error_words(error)
             transfer.has_remedy = not passing
