@@ -198,6 +198,12 @@ def test_a_unit_loses_its_scale_and_nothing_else(unit, plain):
     assert without_scale(unit) == plain
 
 
+def test_a_carriage_return_splits_no_row_and_bytes_hide_no_formula():
+    out = io.StringIO()
+    write_csv([{"a": "x\ry", "b": b";=1;"}], out)
+    assert out.getvalue() == "a,b\n\"x\ry\",b';'=1;'\n"
+
+
 def test_no_cell_is_a_formula_whatever_the_separator():
     chance = random.Random(14)
     for _ in range(500):

@@ -6,6 +6,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import IO, Any, BinaryIO
 
 from warehouse_crawler.core.text import shorten
@@ -34,10 +35,10 @@ def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
 
 def inert(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if isinstance(value, str) and not _NUMBER.fullmatch(value):
-        is_plain = not (value.lstrip().startswith(_OPENINGS) or _SEPARATOR.search(value))
-        return value if is_plain else _FORMULA_START.sub("'", value)
-    return value
+    if value is None or isinstance(value, int | float) or _NUMBER.fullmatch(text := str(value)):
+        return value
+    is_plain = not (text.lstrip().startswith(_OPENINGS) or _SEPARATOR.search(text))
+    return value if is_plain else _FORMULA_START.sub("'", text)
 
 
 def as_xml_text(text: str) -> str:
@@ -49,7 +50,8 @@ def write_csv(
     records: Iterable[Mapping[str, Any]], stream: IO[str], columns: list[str] | None = None
 ) -> None:
     """Write records under some *columns*, by default those of the first."""
-    writer = csv.writer(stream, lineterminator="\n")
+    # Python may quote only the line breaks that end its rows, and a bare \r would split a row.
+    writer = csv.writer(SimpleNamespace(write=lambda row: stream.write(row[:-2] + "\n")))
     if columns:
         writer.writerow(map(inert, columns))
     for record in map(flatten, records):
