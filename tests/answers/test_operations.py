@@ -156,6 +156,15 @@ def test_an_answer_says_what_it_assumed_and_its_plan_gives_it_again(opened):
     assert opened.ask(plan={"operation": "change", "subjects": subjects}).value == 200
 
 
+def test_a_plan_is_read_from_the_file_that_powershell_writes(opened, tmp_path):
+    path = tmp_path / "plan.json"
+    path.write_text('{"operation": "lookup", "subjects": [{"words": "Austria births"}]}', "utf-16")
+    assert opened.ask(plan=path).value == 1000
+    path.write_text("{operation: lookup}")
+    with pytest.raises(wc.UsageError, match=r"plan\.json: The plan cannot be read"):
+        opened.ask(plan=path)
+
+
 @pytest.mark.parametrize(
     ("question", "value"),
     [

@@ -111,6 +111,14 @@ def test_indexes_lists_and_what_is_no_sitemap():
         assert read_sitemap(HOME + "sitemap.xml", body) is None
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_list_of_addresses_as_it_is_saved(encoding, ending):
+    lines = ["", f"\ufeff{HOME}a b.csv ", "# old", f"{HOME}c {HOME}d\t2020-01-02", ""]
+    links = read_sitemap(HOME + "urls.txt.gz", gzip.compress(ending.join(lines).encode(encoding)))
+    assert [link.url for link in links] == [HOME + "a%20b.csv", HOME + "c", HOME + "d"]
+
+
 def test_a_sitemap_expands_no_entity_and_is_unpacked_within_a_limit(monkeypatch):
     body = '<!DOCTYPE u [<!ENTITY e "secret">]><urlset><url><loc>/&e;</loc></url>'
     assert [link.url for link in read_sitemap(HOME, body.encode())] == [HOME + "&e;"]

@@ -25,6 +25,8 @@ SITE = '[sites.a]\nurl = "https://stats.example/"\n'
         (SITE + 'webhook = "https://x.example/"', "Move it above"),
         (SITE + "settings = { retry_times = 1 }", "sites.a.settings"),
         (SITE + 'allow = "\\d+"', "single quotes"),
+        (SITE + 'allow = "\\bdata"', "single quotes"),
+        ('warehouse = "C:\\new"\n' + SITE, "single quotes"),
         ("jobs = 0\n" + SITE, "jobs: write a whole number"),
         ('url = "https://stats.example/"', "url: this key is for one site"),
         ("[sites.a]\nbudget = 5", "sites.a: give it a url or a mirror"),

@@ -15,6 +15,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from warehouse_crawler.analysis import derived
+from warehouse_crawler.core.edited import read_json
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction import offline
@@ -27,7 +28,7 @@ from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 from warehouse_crawler.wrappers import Wrapper, load_wrappers
-from warehouse_crawler.wrappers.model import check_format, read_json, write_json
+from warehouse_crawler.wrappers.model import check_format, write_json
 
 FORMAT, FORMAT_VERSION = "warehouse-wrapper-job", 1
 _REMOVED = "removed"  # in place of a version: no tuple has it, so all are superseded

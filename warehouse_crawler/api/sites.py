@@ -16,7 +16,8 @@ import tomlkit
 
 from warehouse_crawler.api.warehouse import Warehouse
 from warehouse_crawler.core import clock
-from warehouse_crawler.core.config import read_toml, read_toml_text
+from warehouse_crawler.core.config import read_toml
+from warehouse_crawler.core.edited import read_text
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
@@ -90,7 +91,7 @@ class Sites:
         with self._lock:
             document: Any = tomlkit.document()
             if self._path.exists():
-                document = tomlkit.parse(read_toml_text(self._path))
+                document = tomlkit.parse(read_text(self._path))
             else:
                 document["warehouse"] = str(self.store.folder)
             sites = document.setdefault("sites", tomlkit.table(is_super_table=True))

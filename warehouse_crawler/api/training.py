@@ -74,7 +74,7 @@ class LessonFile:
     def __init__(
         self, pages: Sequence[Path], output: Path, fields: tuple[str, ...], url_pattern: str | None
     ) -> None:
-        from warehouse_crawler.wrappers.model import read_json
+        from warehouse_crawler.core.edited import read_json
         from warehouse_crawler.wrappers.teaching import Lesson
 
         self.output = _wrapper_path(output)

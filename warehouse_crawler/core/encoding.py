@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import locale
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -56,6 +57,14 @@ def encoding_of(data: bytes, declared: str | None = None, latin: Sequence[str] =
 def decode(data: bytes, declared: str | None = None) -> str:
     """Return the text, without its byte-order mark. A damaged byte becomes U+FFFD."""
     return data.decode(encoding_of(data, declared), "replace")
+
+
+def decode_typed(data: bytes, also: Sequence[str] = ()) -> str:
+    """Decode what the user typed. Its few accents cannot tell one Latin code page from another,
+    so take this machine's, or one of those that are *also* to be expected."""
+    own = locale.getencoding()
+    latin = [own if own in _LATIN else "cp1252", *also]
+    return data.decode(encoding_of(data, latin=latin), "replace")
 
 
 def decode_name(data: bytes, declared: str | None = None) -> str:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from warehouse_crawler.core.encoding import decode
+from warehouse_crawler.core.edited import files_in, read_text
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.core.text import suggestion
@@ -57,8 +57,7 @@ class CorrectionFolder:
             return {}
         from warehouse_crawler.tables.corrections.text import parse
 
-        texts = {name: "\n".join(decode(f.read_bytes()).splitlines()) for name, f in files.items()}
-        return {name: parse(name, text, files[name]) for name, text in texts.items()}
+        return {name: parse(name, read_text(file), file) for name, file in files.items()}
 
     def concerning(self, url: str) -> list[Correction]:
         with self._lock, suppress(UsageError, OSError):  # a crawl goes on with those that it has
@@ -116,9 +115,8 @@ def folder_of(warehouse: Warehouse) -> Path:
 
 
 def _files(folder: Path) -> dict[str, Path]:
-    """Notepad adds .txt to a name; editors keep their drafts under names that begin with a dot."""
-    found = sorted([*folder.glob("[!.]*.toml"), *folder.glob("[!.]*.toml.txt")])
-    return {each.name.rpartition(".toml")[0]: each for each in found}
+    found = files_in(folder, ".toml", ".toml.txt")  # Notepad adds .txt to a name
+    return {each.name[: each.name.lower().rindex(".toml")]: each for each in found}
 
 
 def withdraw(warehouse: Warehouse, name: str) -> Path:

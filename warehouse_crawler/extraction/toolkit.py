@@ -14,6 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
+from warehouse_crawler.core.edited import read_text
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.extractors import Extractor
 from warehouse_crawler.core.keys import key_of
@@ -157,9 +158,10 @@ def with_files_moved(names: Iterable[str], move: Callable[[Path], Path]) -> list
 def _import_file(path: Path) -> ModuleType:
     # Under a name of its own, since the file may well be called statistics.py.
     spec = spec_from_file_location(f"_extractor_{key_of(path)}", path)
-    assert spec and spec.loader
+    assert spec
     module = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Python's own loader refuses the UTF-16 that PowerShell writes.
+    exec(compile(read_text(path), path, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -15,6 +15,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from warehouse_crawler.core.edited import read_text
 from warehouse_crawler.core.errors import UsageError, WarehouseError
 from warehouse_crawler.core.relations import Problem
 from warehouse_crawler.extraction.direct import LocalFile, Shape
@@ -114,7 +115,7 @@ def _relative(path: Path, folder: Path) -> Path:
 
 def _load(path: Path) -> Case:
     try:
-        case = json.loads(path.read_bytes())
+        case = json.loads(read_text(path))
         if case["format"] == FORMAT and case["version"] <= FORMAT_VERSION:
             return {key: case[key] for key in ("extractors", "input", "records")} | case
     except (ValueError, KeyError, TypeError) as error:

@@ -7,7 +7,7 @@ import re
 from lxml import etree
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.encoding import decode
+from warehouse_crawler.core.edited import typed_text
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.core.text import squeeze
@@ -41,7 +41,7 @@ def _paragraphs(document: Document) -> list[str]:
         etree.strip_elements(root, *_NOT_PROSE, with_tail=False)
         articles = root.findall(".//article")
         return text_of(articles[0] if len(articles) == 1 else root).split("\n")
-    text = decode(content)
+    text = typed_text(content)
     if content.startswith(_OTHER_FORMATS) or "\0" in text:
         raise UnreadableError("is not text, HTML, DOCX or ODT. Save the article as one of these.")
     return paragraphs_in(text)

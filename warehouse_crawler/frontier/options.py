@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from warehouse_crawler.core.config import literal
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.formats.filetypes import DEFAULT_TYPES, KNOWN_TYPES
@@ -74,7 +75,7 @@ def _types(text: str) -> tuple[str, ...]:
 
 def _pattern(text: str) -> str:
     try:
-        re.compile(text)
+        re.compile(literal(text, "\b"))
     except re.error as error:
         raise ValueError(
             f"not a regular expression ({error}). Put a backslash before ( ? or * to mean "
@@ -92,7 +93,7 @@ def _url(text: str) -> str:
 def _path(text: str) -> Path:
     if not text:
         raise ValueError("write a path.")
-    return Path(text).expanduser()
+    return Path(literal(text)).expanduser()
 
 
 def _option(default: Any, read: Callable[[str], Any], help: str) -> Any:
@@ -122,7 +123,7 @@ class CrawlOptions:
     offsite_files: bool = _option(True, _switch, "Fetch the data files linked on other hosts.")
     render: bool = _option(False, _switch, "Run scripts to find links (the `render` extra).")
     wrappers: Path | None = _option(None, _path, "A wrapper, or a folder of them (./models).")
-    extractors: str | None = _option(None, str, "The extractors to run (tables,wrappers).")
+    extractors: str | None = _option(None, literal, "The extractors to run (tables,wrappers).")
     extract: bool = _option(True, _switch, "Extract tuples, or only archive and list.")
     ca_file: Path | None = _option(None, _path, "More certificates to trust, for this site.")
     legacy_renegotiation: bool = _option(False, _switch, "Allow this site's outdated TLS server.")

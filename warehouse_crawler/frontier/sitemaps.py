@@ -24,6 +24,8 @@ _FIELD = re.compile(
     r"<(?:(?!image:|video:)[\w.-]+:)?(url|sitemap|loc|lastmod)(?:\s[^<>]*)?>"
     r"\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]*))"
 )
+# An address in a list may hold spaces. It ends with its line, at a tab, or where another begins.
+_LISTED = re.compile(r"(?:\A\s*|(?<=\s))(https?://\S+(?: ++(?!https?://|#)\S+)*)", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
@@ -34,9 +36,9 @@ def read_sitemap(url: str, body: bytes) -> list[Link] | None:
     if root and root[1] in ("urlset", "sitemapindex"):
         index = root[1] == "sitemapindex"
         places = _xml_places(_COMMENT.sub("", _text(body, MAX_BYTES)))
-    elif not root and "sitemap" in url.lower() and re.match(r"\s*https?://\S+\s*(\n|\Z)", head):
+    elif not root and _LISTED.match(head):
         index = False
-        places = [(line, None) for line in _text(body, MAX_BYTES).split() if "://" in line]
+        places = [(found[1], None) for found in _LISTED.finditer(_text(body, MAX_BYTES))]
     else:
         return None
     return [
@@ -53,7 +55,7 @@ def _text(body: bytes, limit: int) -> str:
                 body = zlib.decompressobj(wbits=31).decompress(body, limit)
             except zlib.error:
                 return ""
-    return decode_html(body[:limit])[0]
+    return decode_html(body[:limit])[0].replace("\ufeff", "")  # each included script may add one
 
 
 def _xml_places(text: str) -> list[tuple[str, float | None]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from warehouse_crawler import tables
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.edited import read_text
 from warehouse_crawler.core.errors import UnreadableError, UsageError, WarehouseError
 from warehouse_crawler.wrappers.sources import MEDIUM_OF
 
@@ -80,8 +81,9 @@ def _pairs(folder: Path) -> Iterator[tuple[Path, Path]]:
 
 def _read(document: Path, typed: Path) -> Example:
     rows: dict[int, dict[int, str]] = defaultdict(dict)
+    text = read_text(typed, also=["mac-roman"])  # the "CSV" of Excel for Mac
     try:
-        for grid in tables.read_grids(Document.from_argument(typed), "csv"):
+        for grid in tables.read_grids(Document(text.encode(), name=typed.name), "csv"):
             for cell in grid.cells():
                 rows[cell.row + 1][cell.col] = cell.text
     except UnreadableError as error:

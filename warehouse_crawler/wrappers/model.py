@@ -13,6 +13,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+from warehouse_crawler.core.edited import files_in, read_json
 from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.wrappers.delimiters import Delimiters
@@ -202,17 +203,6 @@ def check_format(data: Any, name: str, newest: int, where: object) -> None:
         )
 
 
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except OSError as error:
-        raise explained(error, path) from None
-    except (ValueError, RecursionError) as error:
-        raise WarehouseError(
-            f"{path}: the file is damaged, or is not JSON ({error}). Restore it, or make it again."
-        ) from None
-
-
 def write_json(path: Path, data: Any) -> None:
     """Replace the file in one step: a crawl may be reading it, or the disk may fill."""
     partial = path.with_name(f".{path.name}.partial")
@@ -232,7 +222,7 @@ def load_wrappers(path: Path | str) -> list[Wrapper]:
     path = Path(path)
     if not path.exists():
         raise UsageError(f"{path}: no wrapper there. Make one with `warehouse train`.")
-    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
+    files = files_in(path, ".json") if path.is_dir() else [path]
     found: dict[str, tuple[Path, Wrapper]] = {}
     for file in files:
         wrapper = Wrapper.from_json(read_json(file), file)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -79,7 +80,9 @@ def _load_json(body: bytes, lines: bool) -> Any:
     text = decode(body)
     try:
         if lines:
-            return [decoder.decode(line) for line in text.split("\n") if line.strip()]
+            from warehouse_crawler.formats.json.reader import lines_of  # slow to load
+
+            return [decoder.decode(line) for _, line in lines_of(io.StringIO(text, newline=None))]
         return decoder.decode(text)
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"not valid JSON ({error}). Download it again.") from None

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-import tomllib
 from typing import NamedTuple
 
 from filelock import FileLock
 
+from warehouse_crawler.core.edited import parse_toml, read_text
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.system import sync_file
+from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.warehouse import Warehouse
 
 FILE, FORMAT = "series.toml", 1
@@ -25,12 +26,11 @@ class Decision(NamedTuple):
 
 def read(warehouse: Warehouse) -> list[Decision]:
     path = warehouse.folder / FILE
-    if not path.exists():
+    if not path.exists() or not (written := parse_toml(read_text(path), path)):
         return []
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if written.pop("format", None) != FORMAT:
-            raise ValueError(f"its format is not {FORMAT}, so a later release may have written it")
+            raise ValueError(f"it lacks format = {FORMAT}, so a later release may have written it")
         found = [_decision(each) for each in written.pop("decision", [])]
         if written:
             raise ValueError(f"{next(iter(written))!r} is no key of this file")
@@ -50,7 +50,10 @@ def _decision(entry: object) -> Decision:
 
 def append(warehouse: Warehouse, decision: Decision) -> None:
     line = f"join = {json.dumps(decision)}" if decision.join else f'split = "{decision.figure}"'
-    lock = FileLock(warehouse.locks / f"{FILE}.lock")
-    with lock, (warehouse.folder / FILE).open("a", encoding="utf-8") as file:
-        file.write(f"{'' if file.tell() else _HEAD}\n[[decision]]\n{line}\n")
+    path = warehouse.folder / FILE
+    # The whole file is written again, since an editor may have saved it in another encoding.
+    with FileLock(warehouse.locks / f"{FILE}.lock"), replacing(path) as file:
+        text = read_text(path) if path.exists() else ""
+        head = "" if parse_toml(text, path) else _HEAD
+        file.write(f"{head}{text}\n[[decision]]\n{line}\n".encode())
         sync_file(file)

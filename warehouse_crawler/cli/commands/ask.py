@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,7 +25,8 @@ def command(
         list[str] | None, typer.Argument(help="In English, French, German or Spanish.")
     ] = None,
     plan: Annotated[
-        str | None, typer.Option("--plan", metavar="JSON", help="A plan, in place of a question.")
+        str | None,
+        typer.Option("--plan", metavar="JSON", help="A plan, or its .json file."),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Print the plan that was used.")
@@ -33,8 +35,9 @@ def command(
     format: FormatOption = Format.table,
 ) -> None:
     """Give one answer with its working and its cells, or say why there is none."""
+    given = Path(plan) if plan and plan.lower().endswith(".json") else plan
     with api.open(warehouse) as opened:
-        answer = opened.ask(" ".join(question) if question else None, plan=plan)
+        answer = opened.ask(" ".join(question) if question else None, plan=given)
     if format is Format.table:
         print_lines(_lines(answer, explain))
     else:

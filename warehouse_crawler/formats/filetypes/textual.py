@@ -169,7 +169,7 @@ def _is_json_error(message: dict[str, object]) -> bool:
 def plain_kind(text: str, name: str, promised: str, header: str) -> Kind:
     if name == "robots.txt":
         return Kind("other", "txt", "rules for robots")
-    if name.lower().startswith("sitemap") and re.match(r"https?://\S+\s*(\n|$)", text):
+    if name.lower().startswith("sitemap") and re.match(r"https?://\S+", text):
         return Kind("sitemap", "txt", "a list of URLs")
     if re.match(r'(CHARSET|AXIS-VERSION|CODEPAGE|LANGUAGE|DECIMALS|MATRIX) *= *["\d]', text):
         return Kind("file", "px", "PC-Axis keywords")

@@ -105,7 +105,8 @@ def _is_linked_data(root: Any) -> bool:
     return "@context" in first or "@graph" in first or any("://" in key for key in first)
 
 
-def _lines(stream: TextIO) -> Iterator[tuple[int, str]]:
+def lines_of(stream: TextIO) -> Iterator[tuple[int, str]]:
+    """Yield the lines of JSON Lines that are not blank, each with its index."""
     for index, line in enumerate(iter(lambda: stream.readline(MAX_TEXT), "")):
         if line := line.strip("\x1e\x1a\ufeff \t\r\n"):  # RFC 7464 starts each with a separator
             yield index, line
@@ -113,7 +114,7 @@ def _lines(stream: TextIO) -> Iterator[tuple[int, str]]:
 
 def _has_lines(stream: TextIO) -> bool:
     """Whether a whole value stands on the first line, with another line after it."""
-    lines = stream.read(WINDOW).lstrip("\x1e \t\n").split("\n", 1)
+    lines = stream.read(WINDOW).lstrip("\x1e\ufeff \t\n").split("\n", 1)
     if len(lines) < 2 or not lines[1].strip("\x1a\0 \t\n"):
         return False
     try:
@@ -127,7 +128,7 @@ def _read_lines(stream: TextIO, name: str) -> Contents:
 
     def values() -> Iterator[tuple[int, Any]]:
         nonlocal bad, first
-        for index, line in _lines(stream):
+        for index, line in lines_of(stream):
             try:
                 yield index, DECODER.decode(line)
             except (json.JSONDecodeError, RecursionError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from warehouse_crawler.language.vocabulary import ANY, any_of
@@ -13,6 +14,7 @@ _STOP = re.compile(r"(\w*)([.!?…]+)[\"”’»)]*(?:\[\d+\])*\s+(?=[\"“„«
 
 def sentences_of(paragraph: str) -> Iterator[str]:
     """An initial, an abbreviation and the point of "31. Dezember" end no sentence."""
+    paragraph = unicodedata.normalize("NFC", paragraph)  # macOS may keep accents apart
     start, months = 0, any_of(ANY.numbered("periods.months"))
     for stop in _STOP.finditer(paragraph):
         last, mark, following = stop.groups()

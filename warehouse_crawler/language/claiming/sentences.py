@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 from warehouse_crawler.core.text import PERCENT
@@ -53,7 +54,7 @@ class Sentence:
 
 def read_sentence(text: str, context: Context | None = None) -> Sentence:
     """Return no part if the sentence claims no number, comparison, trend or superlative."""
-    context = context or Context()
+    text, context = unicodedata.normalize("NFC", text), context or Context()
     language = likeliest_language(split_words(text))
     draft = Draft.of(text, language if language.codes else language_in(text)).without(_ATTRIBUTION)
     if context.when and not dates_in(draft):

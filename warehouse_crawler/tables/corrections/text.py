@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
+from warehouse_crawler.core.edited import parse_toml
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.corrections.model import (
@@ -63,8 +63,8 @@ def parse(name: str, text: str, file: object = "") -> Correction:
         cause += "" if cause.endswith("?") else "."
         return UsageError(f"{file or name}, line {line}: {cause} Mend the file, or move it away.")
 
+    data = parse_toml(text, file or name)
     try:
-        data = tomllib.loads(text)
         if (version := data.pop("format", None)) != FORMAT:
             is_later = isinstance(version, int) and version > FORMAT
             cause = (
@@ -82,11 +82,6 @@ def parse(name: str, text: str, file: object = "") -> Correction:
         if not isinstance(table, dict) or not table.keys() >= {"url", "sha256", "cells"}:
             raise refusal(start, "the section [table] must give a url, a sha256 and cells")
         anchor = Anchor(**values_for(Anchor, table))
-    except tomllib.TOMLDecodeError as error:
-        cause, _, where = str(error).partition(" (at ")
-        line = re.match(r"line (\d+)", where)
-        hint = "Each line is key = value, with a text in straight quotes"
-        raise refusal(int(line[1]) if line else len(lines), f"{cause}. {hint}") from None
     except InvalidError as error:
         line_of_key = find(rf"\W*{re.escape(error.key)}\b", start)
         raise refusal(line_of_key, f"{error.key} {error}") from None
