@@ -3,6 +3,7 @@
     python benchmarks/tables_speed.py workbooks FOLDER   # against pandas.read_excel
     python benchmarks/tables_speed.py csv [--megabytes 1000]   # against DuckDB's COPY to Parquet
     python benchmarks/tables_speed.py stray              # a cell at XFD1048576, against none
+    python benchmarks/tables_speed.py cores FOLDER       # wall time on all cores, against one
 
 Each side is a fresh process, start-up included. Ours is ``warehouse add``, which goes from
 the file to stored figures.
@@ -15,12 +16,14 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
 import openpyxl
+import psutil
 
 PANDAS = """
 import sys, warnings, pandas
@@ -99,10 +102,36 @@ def stray(args: argparse.Namespace, scratch: Path) -> None:
     report(ours, "the same without the stray cell", peer)
 
 
+def cores(args: argparse.Namespace, scratch: Path) -> None:
+    """The commands inherit this process's cores. Run it on a quiet machine, with Linux."""
+    command, process = Path(sys.executable).with_name("warehouse"), psutil.Process()
+
+    def wall_times(usable: list[int]) -> dict[str, float]:
+        process.cpu_affinity(usable)
+        stores = [("--warehouse", tempfile.mkdtemp(dir=scratch)) for _ in range(2)]
+        cost(command, "add", args.folder, "--no-extract", *stores[1])
+        runs = {"add": (args.folder, *stores[0]), "reextract": stores[1], "audit": (args.folder,)}
+        seconds = {}
+        for name, arguments in runs.items():
+            start = time.monotonic()
+            done = subprocess.run([command, name, *arguments], capture_output=True, check=False)
+            seconds[name] = time.monotonic() - start
+            if done.returncode:  # a real folder may have a file that cannot be read
+                print(f"{name} ended with status {done.returncode}: {done.stderr[-200:]!r}")
+        return seconds
+
+    usable = process.cpu_affinity()
+    every, one = wall_times(usable), wall_times(usable[:1])
+    for name, seconds in every.items():
+        times = f"{seconds:.1f} s on {len(usable)} cores, {one[name]:.1f} s on one"
+        print(f"{name}: {times}, ratio {seconds / one[name]:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (workbooks, csv, stray)}
+    parsers = {run: commands.add_parser(run.__name__) for run in (workbooks, csv, stray, cores)}
+    parsers[cores].add_argument("folder", type=Path)
     parsers[workbooks].add_argument("folder", type=Path)
     parsers[workbooks].add_argument("--python", default=sys.executable, help="one that has pandas")
     parsers[csv].add_argument("--megabytes", type=int, default=1000)

@@ -10,7 +10,7 @@ import warehouse_crawler as wc
 from tests.helpers import Store
 from tests.search import office
 from tests.store.filling import extracted, fetched
-from warehouse_crawler.analysis import catalogue, indexing
+from warehouse_crawler.analysis import catalogue
 from warehouse_crawler.analysis.catalogue import summaries
 from warehouse_crawler.core.relations import Extracted, Measure, Relation
 from warehouse_crawler.language.spans import span_of
@@ -147,15 +147,14 @@ def test_an_entry_names_its_editions(warehouse):
     assert old["editions"] == [{"id": new["id"], "url": "https://a.example/wheat-2023.xlsx"}]
 
 
-def test_adding_builds_every_index_and_tells_of_it(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(indexing, "REPORT_SECONDS", 0)
+def test_adding_builds_every_index(store, tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("wheat.xlsx", office.wheat())
-    assert "Indexing (tables): 1 of 1" in store("add", tmp_path / "a.zip").err
+    store("add", tmp_path / "a.zip")
+    for name in ("search", "series", "tables", "editions"):
+        assert (store.folder / f"{name}.sqlite").exists()
     for command in ("search", "tables"):
-        done = store(command, "wheat", "--type", "xlsx")
-        assert "Wheat harvest" in done.out
-        assert "Indexing" not in done.err
+        assert "Wheat harvest" in store(command, "wheat", "--type", "xlsx").out
     store("remove", (tmp_path / "a.zip").as_uri())
     assert not store.records("tables")
 

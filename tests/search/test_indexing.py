@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
@@ -11,6 +12,7 @@ from warehouse_crawler.analysis import indexing
 from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 from warehouse_crawler.analysis.revisions.linking import EditionIndex
 from warehouse_crawler.analysis.search.index import SearchIndex
+from warehouse_crawler.core.progress import Step
 
 CONTENTS = {
     CatalogueIndex: "SELECT * FROM records JOIN words USING (part) ORDER BY part, root",
@@ -37,9 +39,18 @@ def contents(index):
     return rows
 
 
-def last_report(index):
+def last_report(index, interrupt_at=None):
     reports = [None]
-    index.update(lambda *report: reports.append(report))
+
+    def advance(step, things):
+        step.done += things
+        if step.name == f"Indexing ({index.name})":
+            reports.append((index.name, step.done, step.total))
+            if step.done == interrupt_at:
+                raise KeyboardInterrupt
+
+    with patch.object(Step, "advance", advance):
+        index.update()
     return reports[-1]
 
 
@@ -55,13 +66,8 @@ def test_an_interrupted_build_resumes_to_the_same_index(index, monkeypatch, step
     whole = contents(index)
     index.discard()
     monkeypatch.setattr(indexing, "COMMIT_SECONDS", 0)
-
-    def interrupt(name, done, total):
-        if done == steps:
-            raise KeyboardInterrupt
-
     with pytest.raises(KeyboardInterrupt):
-        index.update(interrupt)
+        last_report(index, interrupt_at=steps)
     assert last_report(index) == (index.name, 3 - steps, 3 - steps)
     assert contents(index) == whole
 

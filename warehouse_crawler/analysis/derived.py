@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 from warehouse_crawler.analysis import dictionaries
+from warehouse_crawler.core import progress
 from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.processes import Child, Parent
 from warehouse_crawler.core.terminal import say
+from warehouse_crawler.extraction.pool import usable_workers
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.upkeep import tidy
 from warehouse_crawler.store.warehouse import Warehouse
+
+WORTH_A_PROCESS = 500  # new tables. Fewer are indexed by the time that another has loaded
 
 
 def _attempt(step: Callable[[Warehouse], object], what: str, warehouse: Warehouse) -> None:
@@ -22,24 +28,58 @@ def _attempt(step: Callable[[Warehouse], object], what: str, warehouse: Warehous
         say(f"note: {what} could not be brought up to date ({error!r}). Please report it.")
 
 
-def index(warehouse: Warehouse) -> None:
-    """Run as tuples are committed. An index that is behind catches up at its next use."""
+def index(warehouse: Warehouse, workers: int = 1) -> None:
+    """Run as tuples are committed. An index that is behind catches up at its next use.
+
+    Progress is shown only within a run that shows it, and so not in the midst of a crawl.
+    """
     if warehouse.catalogue.first(schema.parts.select().limit(1)) is None:
         return  # a run without extraction is spared the loading of all that follows
     from warehouse_crawler.analysis import catalogue, revisions, search, series
 
-    _attempt(search.update_index, "the search index", warehouse)
-    _attempt(lambda each: series.SeriesIndex(each).update(), "the index of series", warehouse)
-    _attempt(catalogue.update_index, "the catalogue of tables", warehouse)
-    _attempt(revisions.update_index, "the index of editions", warehouse)
+    updates: dict[str, Callable[[Warehouse], object]] = {
+        "the search index": search.update_index,
+        "the index of series": lambda each: series.SeriesIndex(each).update(),
+        "the catalogue of tables": catalogue.update_index,
+        "the index of editions": revisions.update_index,
+    }
+    with progress.run(shown=False):
+        if _is_shared(warehouse, workers):
+            # The other process commits as it goes, and whatever it leaves is done below.
+            with Child(__name__) as other:
+                other.send(str(warehouse.folder))
+                for what in ("the index of series", "the index of editions"):
+                    _attempt(updates.pop(what), what, warehouse)
+        for what, update in updates.items():
+            _attempt(update, what, warehouse)
 
 
-def finish(warehouse: Warehouse) -> None:
+def _is_shared(warehouse: Warehouse, workers: int) -> bool:
+    from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
+
+    return workers > 1 and CatalogueIndex(warehouse).backlog() >= WORTH_A_PROCESS
+
+
+def finish(warehouse: Warehouse, workers: int | None = None) -> None:
     """Run at the end of a crawl, `add` or `reextract`, so that no reader has to wait."""
-    tidy(warehouse)
-    _attempt(dictionaries.link, "the links to dictionaries", warehouse)
-    index(warehouse)
-    if (warehouse.folder / "watches").exists():  # most runs are spared the loading
-        from warehouse_crawler.analysis import watches
+    with progress.step("Finishing"):
+        tidy(warehouse)
+        _attempt(dictionaries.link, "the links to dictionaries", warehouse)
+        index(warehouse, workers or usable_workers())
+        if (warehouse.folder / "watches").exists():  # most runs are spared the loading
+            from warehouse_crawler.analysis import watches
 
-        _attempt(watches.review, "the watches", warehouse)
+            _attempt(watches.review, "the watches", warehouse)
+
+
+def _index_beside() -> None:
+    """In a second process, build the two indexes that need no other."""
+    from warehouse_crawler.analysis import catalogue, search
+
+    with Warehouse(Path(Parent().receive())) as warehouse:
+        search.update_index(warehouse)
+        catalogue.update_index(warehouse)
+
+
+if __name__ == "__main__":
+    _index_beside()

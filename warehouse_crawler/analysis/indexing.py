@@ -16,6 +16,7 @@ from typing import ClassVar, TypeVar
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
+from warehouse_crawler.core import progress
 from warehouse_crawler.core.errors import WarehouseError, disk_full
 from warehouse_crawler.core.garbage import collecting_seldom
 from warehouse_crawler.core.keys import key_of
@@ -28,7 +29,6 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 COMMIT_SECONDS = 5.0  # an interrupted build loses no more work than this
 PATIENCE = 1.0  # seconds that a reader waits for a crawl that is indexing, then reads what is there
-REPORT_SECONDS = 5.0  # between two messages on progress; a shorter build gives none
 BUSY_SECONDS = 120  # without WAL, a reader has to outwait the slowest step of a build
 _BOOKKEEPING = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -37,9 +37,6 @@ CREATE TABLE indexed (part INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
 _PENDING = "pending"  # the stamp of a part that may be half done
 _Result = TypeVar("_Result")
 _log = logging.getLogger(PROGRESS_LOG)
-
-Progress = Callable[[str, int, int], object]
-"""Gets an index's name, how many of the new parts it has taken in, and how many there are."""
 
 
 class DamagedError(Exception):
@@ -57,6 +54,7 @@ class DerivedIndex(ABC):
 
     name: ClassVar[str]  # of the file, and of its lock
     tables: ClassVar[str]  # the SQL that creates them
+    passes: ClassVar[int] = 1  # over the new parts. Each but the last yields None for each part
 
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
@@ -89,7 +87,7 @@ class DerivedIndex(ABC):
     def forget(self, db: sqlite3.Connection, part: int) -> None:
         """Delete all that came from a part, even from one that is only half done."""
 
-    def update(self, progress: Progress | None = None, patience: float | None = None) -> None:
+    def update(self, patience: float | None = None) -> None:
         """Catch up with the catalogue. When nothing has changed, that takes one query.
 
         If another process is doing so, wait for it; but once there is a whole index to read
@@ -104,7 +102,7 @@ class DerivedIndex(ABC):
         if patience is None and self.is_busy():
             _log.info(f"Waiting for the index ({self.name}), which is being built elsewhere.")
         with suppress(Timeout), self._lock(patience):
-            self._repairing(lambda: self._update(progress), self._delete)
+            self._repairing(self._update, self._delete)
 
     def read(
         self, job: Callable[[sqlite3.Connection], _Result], patience: float | None = None
@@ -124,8 +122,14 @@ class DerivedIndex(ABC):
             return self._repairing(attempt, self.discard)
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
             self._copy_to(db)
-            self._catch_up(db, None)
+            self._catch_up(db)
             return job(db)
+
+    def backlog(self) -> int:
+        """Count the parts that have yet to be indexed."""
+        query = "SELECT part FROM indexed WHERE stamp != ?"
+        held = self.glance(lambda db: {part for (part,) in db.execute(query, (_PENDING,))}) or ()
+        return sum(row.part not in held for row in self.covered())
 
     def is_busy(self) -> bool:
         """Whether another process is writing the index, and does not end within ``PATIENCE``."""
@@ -203,15 +207,15 @@ class DerivedIndex(ABC):
             raise DamagedError
         return state
 
-    def _update(self, progress: Progress | None) -> None:
+    def _update(self) -> None:
         with self._connected() as db:
             # WAL needs shared memory, which the machines that share a folder do not have.
             if self.warehouse.catalogue.on_sqlite:
                 db.execute("PRAGMA journal_mode = WAL").fetchall()
-            self._catch_up(db, progress)
+            self._catch_up(db)
 
     @collecting_seldom()
-    def _catch_up(self, db: sqlite3.Connection, progress: Progress | None) -> None:
+    def _catch_up(self, db: sqlite3.Connection) -> None:
         # Taken before the work: what the catalogue gains meanwhile is left for the next call.
         fingerprint, state = _fingerprint(self.warehouse), self._state(db)
         if state.get("catalogue") == fingerprint:
@@ -221,16 +225,17 @@ class DerivedIndex(ABC):
         db.execute("REPLACE INTO state VALUES ('version', ?)", (self.version(),))
         db.execute("UPDATE state SET value = 'behind' WHERE name = 'catalogue'")
         new = self._reconcile(db)
-        done, committed, progress = 0, time.monotonic(), progress or _logged()
-        for row in self.add(db, new):
-            if row is not None:
-                db.execute("REPLACE INTO indexed VALUES (?, ?)", (row.part, self.stamp(row)))
-                done += 1
-            if time.monotonic() - committed >= COMMIT_SECONDS:
-                db.execute("COMMIT")
-                db.execute("BEGIN")
-                committed = time.monotonic()
-            progress(self.name, done, len(new))
+        committed = time.monotonic()
+        with progress.step(f"Indexing ({self.name})", len(new), "tables") as step:
+            for row in self.add(db, new):
+                if row is not None:
+                    db.execute("REPLACE INTO indexed VALUES (?, ?)", (row.part, self.stamp(row)))
+                if time.monotonic() - committed >= COMMIT_SECONDS:
+                    db.execute("COMMIT")
+                    db.execute("BEGIN")
+                    committed = time.monotonic()
+                if row is not None or self.passes > 1:
+                    step.advance(1 / self.passes)
         db.execute("REPLACE INTO state VALUES ('catalogue', ?)", (fingerprint,))
         db.execute("COMMIT")
 
@@ -251,19 +256,6 @@ class DerivedIndex(ABC):
             db.execute("DELETE FROM indexed WHERE part = ?", (part,))
         db.executemany("REPLACE INTO indexed VALUES (?, ?)", [(row.part, _PENDING) for row in new])
         return new
-
-
-def _logged() -> Progress:
-    """Tell of a long build, whichever call has set it off. The commands show this log."""
-    reported = time.monotonic()
-
-    def report(name: str, done: int, total: int) -> None:
-        nonlocal reported
-        if time.monotonic() - reported >= REPORT_SECONDS:
-            reported = time.monotonic()
-            _log.info(f"Indexing ({name}): {done:,} of {total:,} tables.")
-
-    return report
 
 
 @cache

@@ -32,6 +32,7 @@ from warehouse_crawler.core.errors import (
     UsageError,
     WarehouseError,
 )
+from warehouse_crawler.core.terminal import show_progress
 
 __all__ = [
     "Alert",
@@ -84,5 +85,6 @@ __all__ = [
     "extract",
     "open",
     "repair",
+    "show_progress",
     "train",
 ]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from warehouse_crawler.api.base import Methods, PathLike, Tell, local, warn
 from warehouse_crawler.api.records import Record, Source
 from warehouse_crawler.api.results import Results
-from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.system import AND_THEN
 
 if TYPE_CHECKING:
@@ -119,28 +118,28 @@ def _of_document(source: Found, kind: str, message: str) -> list[Found]:
 
 
 def audit(
-    *paths: PathLike, checks: str | Iterable[str] | None = None, on_failure: Tell = warn
+    *paths: PathLike,
+    checks: str | Iterable[str] | None = None,
+    workers: int | None = None,
+    on_failure: Tell = warn,
 ) -> Audit:
     """List the checks that the tables of files, folders or ``FILE#sheet=NAME`` fail.
 
-    *checks* keeps only those named. *on_failure* is told of each file that cannot be opened.
+    *checks* keeps only those named. *workers* is the most files to read at once, by default one
+    for each core. *on_failure* is told of each file that cannot be opened.
     """
-    return Audit(_in_files(list(map(local, paths)), on_failure), checks)
+    return Audit(_in_files(list(map(local, paths)), workers, on_failure), checks)
 
 
-def _in_files(arguments: Sequence[str], on_failure: Tell) -> Iterator[list[Found]]:
+def _in_files(
+    arguments: Sequence[str], workers: int | None, on_failure: Tell
+) -> Iterator[list[Found]]:
     from warehouse_crawler.core.relations import Problem
-    from warehouse_crawler.extraction.direct import LocalFile, files_in
+    from warehouse_crawler.extraction.surveying import survey
 
-    for argument, named in files_in(arguments):
-        try:
-            file = LocalFile(str(argument))
-        except UnreadableError as error:
-            if named:
-                on_failure(str(error))
-            continue
+    for argument, file, relations in survey(arguments, workers, on_failure):
         add = f"warehouse add {shlex.quote(str(argument))}{AND_THEN}"
-        for found in file.relations():
+        for found in relations:
             if isinstance(found, Problem):
                 source = {"url": file.document.url, "sha256": file.sha256}
                 yield _of_document(source, found.kind, found.message)
@@ -156,15 +155,19 @@ class Auditing(Methods):
         return Audit(self._findings(), checks)
 
     def _findings(self) -> Iterator[list[Found]]:
+        from warehouse_crawler.core import progress
         from warehouse_crawler.core.config import default_warehouse
         from warehouse_crawler.store import listings, schema
-        from warehouse_crawler.store.parts import current_parts
+        from warehouse_crawler.store.parts import part_from, select_current
+        from warehouse_crawler.store.versions import Version
 
         store = self._store
         is_usual = store.folder == default_warehouse().resolve()
         where = "" if is_usual else f" --warehouse {shlex.quote(str(store.folder))}"
         has_findings = schema.parts.c.relation.contains('"doubted"')  # spares parsing the others
-        for part in current_parts(store, None, has_findings):
+        rows = store.catalogue.rows(select_current(None, has_findings))
+        for row in progress.through(rows, "Auditing", "tables"):
+            part = part_from(store, Version.from_row(row), row)
             yield _of_table(part.origin, part.relation, "", where)
         for row in store.catalogue.rows(listings.problems()):
             yield _of_document({"url": row.url, "sha256": row.sha256}, row.kind, row.message)

@@ -41,6 +41,7 @@ class Filling(Methods):
         extract: bool = True,
         max_seconds: float | None = None,
         max_memory: int | None = None,
+        workers: int | None = None,
         on_failure: Tell = warn,
     ) -> Report:
         """Store local files, folders or ``FILE#sheet=NAME``, under ``file:`` URLs.
@@ -48,13 +49,15 @@ class Filling(Methods):
         *url* is the address that a single file was got from, which it is then cited by.
         *wrappers* is a wrapper's file or a folder of them, by default ./models. *max_seconds* and
         *max_memory* (in MB) limit each extractor on one document. *extractors* names those to
-        run, by default ``tables`` and ``wrappers``. *on_failure* is told of each loss of data.
+        run, by default ``tables`` and ``wrappers``. *workers* is the most documents to read at
+        once, by default one for each core. *on_failure* is told of each loss of data.
         """
         from warehouse_crawler.extraction import offline
 
         named = list(map(local, paths))
         url = None if url is None else offline.checked_url(url, named)
-        with self._workers(_toolkit(wrappers, extractors), max_seconds, max_memory) as intake:
+        toolkit = _toolkit(wrappers, extractors)
+        with self._workers(toolkit, max_seconds, max_memory, workers) as intake:
             report = offline.add(self._store, intake if extract else None, named, url)
         return reported(report, on_failure)
 
@@ -79,6 +82,7 @@ class Filling(Methods):
         repair: bool = False,
         max_seconds: float | None = None,
         max_memory: int | None = None,
+        workers: int | None = None,
         cluster: str | None = None,
         tell: Tell = ignore,
         on_failure: Tell = warn,
@@ -92,7 +96,7 @@ class Filling(Methods):
         from warehouse_crawler.store.upkeep import forget_damaged
 
         toolkit, store = _toolkit(wrappers, extractors), self._store
-        with self._workers(toolkit, max_seconds, max_memory) as intake:
+        with self._workers(toolkit, max_seconds, max_memory, workers) as intake:
             if repair:
                 tell(f"Rebuilding {counted(forget_damaged(store), 'damaged segment')}.")
             stale = offline.stale_versions(store, intake)
@@ -104,16 +108,22 @@ class Filling(Methods):
 
     @contextmanager
     def _workers(
-        self, toolkit: Toolkit, seconds: float | None, megabytes: int | None
+        self,
+        toolkit: Toolkit,
+        seconds: float | None,
+        megabytes: int | None,
+        most: int | None = None,
     ) -> Iterator[Intake]:
         from warehouse_crawler.analysis import derived
+        from warehouse_crawler.core import progress
         from warehouse_crawler.core.processes import Limits
-        from warehouse_crawler.extraction.intake import Intake, usual_workers
+        from warehouse_crawler.extraction.intake import Intake
 
         limits = Limits(seconds or Limits.seconds, megabytes or Limits.megabytes)
-        with closing(Intake(self._store, toolkit, limits, usual_workers())) as intake:
-            yield intake
-        derived.finish(self._store)
+        with progress.step("Preparing"):
+            with closing(Intake(self._store, toolkit, limits, most)) as intake:
+                yield intake
+            derived.finish(self._store, intake.pool.size)
 
 
 def reported(report: offline.Report, on_failure: Tell) -> Report:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,8 @@ from warehouse_crawler.core.edited import read_json
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction import offline
-from warehouse_crawler.extraction.intake import Intake, usual_workers
+from warehouse_crawler.extraction.intake import Intake
+from warehouse_crawler.extraction.pool import usable_workers
 from warehouse_crawler.extraction.toolkit import Toolkit
 from warehouse_crawler.store import manifests, schema
 from warehouse_crawler.store.part_rows import select_current
@@ -113,10 +113,10 @@ class SavedWrappers:
 
     def _apply(self, wrappers: list[Wrapper]) -> None:
         warehouse = self._store
-        with closing(Intake(warehouse, Toolkit(wrappers), Limits(), usual_workers(1))) as intake:
+        workers = usable_workers(reserved=1)
+        with closing(Intake(warehouse, Toolkit(wrappers), Limits(), workers)) as intake:
             stale = offline.stale_versions(warehouse, intake)
-            until_closing = takewhile(lambda _: not self._closing.is_set(), stale)
-            offline.reextract(warehouse, intake, until_closing)
+            offline.reextract(warehouse, intake, stale, self._closing.is_set)
 
     def _retire(self, name: str) -> None:
         tables = (schema.extractions.c, schema.problems.c)

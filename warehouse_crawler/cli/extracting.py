@@ -24,6 +24,9 @@ SecondsOption = Annotated[
 MemoryOption = Annotated[
     int | None, typer.Option(min=1, help="Most MB of memory for one document.", show_default="4000")
 ]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, help="Most documents at once.", show_default="one per core")
+]
 ClusterOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]

@@ -1,9 +1,12 @@
 """Messages for people go to standard error, and crawled text in them stays text."""
 
 import logging
+import os
 import re
 import shutil
 import sys
+import threading
+from contextlib import suppress
 
 from warehouse_crawler.core.errors import WarehouseError, explained
 
@@ -16,14 +19,34 @@ def printable(text: object) -> str:
     return _CONTROL.sub("\ufffd", str(text))
 
 
+class _Screen:
+    """Whether a line is being overwritten, which a message must first wipe."""
+
+    lock, is_drawn = threading.RLock(), False
+
+
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    with _Screen.lock:
+        if _Screen.is_drawn:
+            overwrite_line("")
+        print(printable(message), file=sys.stderr)
+
+
+def line_width() -> int:
+    """Return the most characters that fit on a line of standard error, wherever the output goes."""
+    with suppress(OSError, ValueError):
+        if columns := os.get_terminal_size(sys.stderr.fileno()).columns:
+            return columns - 1
+    return shutil.get_terminal_size().columns - 1
 
 
 def overwrite_line(text: str) -> None:
     """Replace the terminal's last line, with no escape code: an older Windows would print it."""
-    width = shutil.get_terminal_size().columns - 1
-    print(f"\r{text[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
+    width = line_width()
+    with _Screen.lock:
+        if text or _Screen.is_drawn:
+            print(f"\r{text[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
+        _Screen.is_drawn = bool(text)
 
 
 class _Saying(logging.Handler):
@@ -32,10 +55,16 @@ class _Saying(logging.Handler):
 
 
 def show_progress() -> None:
-    """Print what long steps log about their progress."""
+    """Show the progress of long calls on standard error from now on, as the commands do."""
     log = logging.getLogger(PROGRESS_LOG)
     log.handlers, log.propagate = [_Saying()], False
     log.setLevel(logging.INFO)
+
+
+def shows_bars() -> bool:
+    """Whether progress was asked for with :func:`show_progress`, and goes to a terminal."""
+    handlers = logging.getLogger(PROGRESS_LOG).handlers
+    return any(isinstance(each, _Saying) for each in handlers) and sys.stderr.isatty()
 
 
 def report(error: WarehouseError | OSError) -> int:

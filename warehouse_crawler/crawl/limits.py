@@ -11,7 +11,7 @@ from warehouse_crawler import frontier
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.core.text import suggestion
-from warehouse_crawler.extraction.intake import usual_workers
+from warehouse_crawler.extraction.pool import usable_workers
 from warehouse_crawler.frontier.options import read_size
 
 SOURCE_FIELD = "WAREHOUSE_SOURCE_FIELD"  # our one setting that is no limit
@@ -54,7 +54,7 @@ class CrawlLimits:
     max_wait: float = 900.0  # a host that asks for a longer pause is left for a later run
     extract_seconds: float = Limits.seconds * 1.0
     extract_megabytes: int = Limits.megabytes
-    workers: int = usual_workers(reserved=1)
+    workers: int = min(4, usable_workers(reserved=1))  # several crawls may share a machine
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> CrawlLimits:

@@ -69,8 +69,6 @@ class Report:
         self._live = sys.stderr.isatty()
 
     def tell(self, message: str) -> None:
-        if self._live:
-            overwrite_line("")
         say(message)
         if self._logs_elsewhere:
             logger.warning("%s", printable(message))

@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pyarrow as pa
 
@@ -23,6 +23,9 @@ from warehouse_crawler.extraction.builtin import TableReader
 from warehouse_crawler.extraction.running import CutShortError, Result, problem_from, run
 from warehouse_crawler.extraction.toolkit import Plugin, Toolkit
 from warehouse_crawler.formats.filetypes import sniff
+
+if TYPE_CHECKING:
+    from warehouse_crawler.extraction.worker import Worker
 
 Shape = Literal["tuples", "figures", "tables"]
 Tell = Callable[[Problem], None]
@@ -78,10 +81,17 @@ class LocalFile:
                 results = run(extractor, self.document)
                 yield from self.unfolded(results, {extractor.name: extractor.version}, shape, tell)
 
-    def relations(self) -> Iterator[tuple[unfold.Origin, Relation] | Problem]:
-        """Yield what the table reader finds, without the tuples."""
+    def relations(
+        self, worker: Worker | None = None
+    ) -> Iterator[tuple[unfold.Origin, Relation] | Problem]:
+        """Yield what the table reader finds, here or in a *worker*, without the tuples."""
         reader, first = TableReader(), 0
-        for _, found in run(reader, self.document):
+        if worker:
+            (loaded,) = worker.load(Toolkit(extractors=reader.name).plugins)
+            results: Iterable[Result] = worker.run(loaded, [reader.name], self.document)
+        else:
+            results = run(reader, self.document)
+        for _, found in results:
             if isinstance(found, Problem):
                 yield found
                 continue

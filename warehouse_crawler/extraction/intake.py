@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import queue
 import threading
-import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,9 +17,10 @@ from warehouse_crawler.core.processes import ChildLostError, Limits
 from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.core.text import counted
 from warehouse_crawler.extraction.corrections import CorrectionFolder
+from warehouse_crawler.extraction.pool import Pool
 from warehouse_crawler.extraction.running import CutShortError
 from warehouse_crawler.extraction.toolkit import TABLES, Toolkit
-from warehouse_crawler.extraction.worker import Loaded, Worker, crash_of
+from warehouse_crawler.extraction.worker import Loaded, crash_of
 from warehouse_crawler.store import versions
 from warehouse_crawler.store.parts import Part, parts_of
 from warehouse_crawler.store.readings import Gatherer, Reading
@@ -30,55 +28,31 @@ from warehouse_crawler.store.tuples import applied_to
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-MAX_WORKERS = 4  # each may take its whole memory limit, and one thread stores what they all give
-# A worker spends over a second on its libraries and languages, which a short run never wins back.
-ONE_WORKER_SECONDS = 3.0
 # Listings grow and shrink, but one that keeps under this share of its tuples has a new layout.
 COLLAPSED_SHARE = 0.25
 
 
-def usual_workers(reserved: int = 0) -> int:
-    return max(1, min(MAX_WORKERS, (os.cpu_count() or 1) - reserved))
-
-
 class Intake:
-    """A pool of workers that runs a toolkit's extractors on a warehouse's documents.
+    """Runs a toolkit's extractors on a warehouse's documents, in a pool of workers.
 
     It gives readings, and stores nothing. What other extractors found is left as it is.
     """
 
     def __init__(
-        self, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, workers: int
+        self, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, workers: int | None = None
     ) -> None:
         self._warehouse, self.toolkit, self.limits = warehouse, toolkit, limits
         self.corrections = CorrectionFolder(warehouse)
-        self._threads = ThreadPoolExecutor(workers, "extraction")
-        self._workers = [Worker(limits) for _ in range(workers)]
-        # Last in, first out: the worker that ran last is the likeliest to have its processes.
-        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        self._idle.put(self._workers[0])
-        self._unused = self._workers[1:]
-        self._alone_until = time.monotonic() + ONE_WORKER_SECONDS
+        self.pool = Pool(limits, workers)
         self._loaded: list[Loaded] | None = None
         self._loading = threading.Lock()
-
-    @contextmanager
-    def _worker(self) -> Iterator[Worker]:
-        try:
-            worker = self._idle.get(timeout=max(0, self._alone_until - time.monotonic()))
-        except queue.Empty:
-            worker = self._unused.pop()  # there is one for each thread
-        try:
-            yield worker
-        finally:
-            self._idle.put(worker)
 
     @property
     def plugins(self) -> list[Loaded]:
         """The toolkit's plug-ins, loaded at first use: one that fails does so once in a run."""
         with self._loading:
             if self._loaded is None:
-                with self._worker() as worker:
+                with self.pool.worker() as worker:
                     self._loaded = worker.load(self.toolkit.plugins)
             return self._loaded
 
@@ -102,7 +76,7 @@ class Intake:
         Without *content*, the bytes come from the archive. *link_text* is that of a fetch which
         the catalogue does not hold yet.
         """
-        return self._threads.submit(self._read, version, content, replaces, again, link_text)
+        return self.pool.submit(self._read, version, content, replaces, again, link_text)
 
     def pending(self, version: Version) -> dict[str, str]:
         """Return the name and version of each extractor that has yet to see this version."""
@@ -187,7 +161,7 @@ class Intake:
 
     def _run(self, plugin: Loaded, names: list[str], document: Document, into: Gatherer) -> None:
         cut_off = portals.cut_of(portals.Answer(document))
-        with self._worker() as worker, closing(worker.run(plugin, names, document)) as results:
+        with self.pool.worker() as worker, closing(worker.run(plugin, names, document)) as results:
             for name, found in results:
                 try:
                     into.add(name, _as_partial(found, cut_off.reason) if cut_off else found)
@@ -196,12 +170,7 @@ class Intake:
 
     def close(self) -> None:
         """Drop what is still under way; it is not marked as read, so a later run does it."""
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.kill()
-        self._threads.shutdown()
-        for worker in self._workers:
-            worker.close()
+        self.pool.close()
 
 
 def _as_partial(found: Extracted | Problem, reason: str) -> Extracted | Problem:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from warehouse_crawler.core import clock
+from warehouse_crawler.core import clock, progress
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError, UsageError, explained
 from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.extraction.direct import files_in
 from warehouse_crawler.extraction.intake import Intake
+from warehouse_crawler.extraction.pool import cost_of, cost_of_file
 from warehouse_crawler.extraction.worker import NOT_LOADED
 from warehouse_crawler.formats.filetypes import sniff
 from warehouse_crawler.frontier import resolve
@@ -26,7 +26,7 @@ from warehouse_crawler.store.tuples import TupleWriter
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-AHEAD = 8  # documents under way: two for each worker, so that none waits and few are in memory
+Job = tuple[Future[Reading], float]  # with its cost
 
 
 @dataclass
@@ -57,32 +57,30 @@ class Report:
 
 def _store(
     warehouse: Warehouse,
-    futures: Iterable[Future[Reading]],
+    jobs: Iterable[Job],
     report: Report,
+    step: progress.Step,
     journal: Journal | None = None,
 ) -> None:
     writer = TupleWriter(warehouse)
-    under_way: deque[Future[Reading]] = deque()
 
     def commit() -> None:
         if journal:
             journal.commit()
         writer.commit()
 
-    def take() -> None:
-        reading = under_way.popleft().result()
+    for future, cost in jobs:
+        try:
+            reading = future.result()
+        except KeyboardInterrupt:  # nothing is half written here, so what was read can be kept
+            commit()
+            raise
         record_sources(reading)
         report.count(reading)
         writer.add(reading)
         if writer.due:
             commit()
-
-    for future in futures:
-        under_way.append(future)
-        if len(under_way) > AHEAD:
-            take()
-    while under_way:
-        take()
+        step.advance(work=cost)
     commit()
 
 
@@ -93,16 +91,19 @@ def add(
 
     *url* is the address that a single file was got from, as `checked_url` gives it.
     """
+    files = [(argument, named, cost_of_file(argument)) for argument, named in files_in(arguments)]
+    work = sum(cost for *_, cost in files)
     report, journal = Report(), Journal(warehouse, {"add": len(arguments)})
     removed = removals.removed(warehouse)
 
-    def submitted() -> Iterator[Future[Reading]]:
-        for argument, named in files_in(arguments):
+    def submitted(step: progress.Step) -> Iterator[Job]:
+        for argument, named, cost in files:
             try:
                 document = Document.from_argument(argument)
                 version = _keep(journal, document, named, url)
             except UnreadableError as error:
                 report.failures.append(str(error))
+                step.leave_out(cost)
                 continue
             if version and version.url in removed:
                 removed.remove(version.url)
@@ -112,10 +113,16 @@ def add(
             if journal.due:
                 journal.commit()
             if version and intake:
-                yield intake.submit(version, document.content)
+                yield intake.submit(version, document.content), cost
+            elif version:
+                step.advance(work=cost)
+            else:
+                step.leave_out(cost)
 
     try:
-        _store(warehouse, submitted(), report, journal)
+        with progress.step("Reading", len(files), "files", work) as step:
+            jobs = intake.pool.in_order(submitted(step), work) if intake else submitted(step)
+            _store(warehouse, jobs, report, step, journal)
         tally = {"files": report.documents, "tuples": report.tuples}
         journal.end("added", None, tally)
     finally:
@@ -166,17 +173,27 @@ def stale_versions(warehouse: Warehouse, intake: Intake) -> list[tuple[Version, 
     crashed = {row.subject for row in warehouse.catalogue.rows(lost)}
     oldest_first = sa.select(schema.versions).order_by(schema.versions.c.serial)
     known = (Version.from_row(row) for row in warehouse.catalogue.rows(oldest_first))
+    by_subject = {version.subject: version for version in known}
     return [
         (version, subject in crashed)
-        for subject, version in {version.subject: version for version in known}.items()
+        for subject, version in progress.through(by_subject.items(), "Checking", "documents")
         if subject in crashed or intake.pending(version)
     ]
 
 
 def reextract(
-    warehouse: Warehouse, intake: Intake, stale: Iterable[tuple[Version, bool]]
+    warehouse: Warehouse,
+    intake: Intake,
+    stale: Sequence[tuple[Version, bool]],
+    is_stopped: Callable[[], bool] = lambda: False,
 ) -> Report:
-    report = Report()
-    _store(warehouse, (intake.submit(version, again=again) for version, again in stale), report)
+    report, work = Report(), sum(cost_of(version.bytes) for version, _ in stale)
+    jobs = (
+        (intake.submit(version, again=again), cost_of(version.bytes))
+        for version, again in stale
+        if not is_stopped()
+    )
+    with progress.step("Reading", len(stale), "documents", work) as step:
+        _store(warehouse, intake.pool.in_order(jobs, work), report, step)
     report.documents = report.extracted
     return report

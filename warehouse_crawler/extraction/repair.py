@@ -8,7 +8,7 @@ from contextlib import closing
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction import offline
 from warehouse_crawler.extraction.corrections import tag_in
-from warehouse_crawler.extraction.intake import Intake, usual_workers
+from warehouse_crawler.extraction.intake import Intake
 from warehouse_crawler.extraction.toolkit import TABLES, Toolkit
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
@@ -26,5 +26,5 @@ class _GapsOnly(Intake):
 
 
 def extract_lost(warehouse: Warehouse, toolkit: Toolkit) -> offline.Report:
-    with closing(_GapsOnly(warehouse, toolkit, Limits(), usual_workers())) as intake:
+    with closing(_GapsOnly(warehouse, toolkit, Limits())) as intake:
         return offline.reextract(warehouse, intake, offline.stale_versions(warehouse, intake))

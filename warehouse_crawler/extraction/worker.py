@@ -52,7 +52,7 @@ class Worker:
     that it leaks, or the library that it patches, troubles no other.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits | None) -> None:
         self._limits = limits
         self._children: dict[str, tuple[Child, dict[str, list[Declaration]]]] = {}
         self._is_killed = False

@@ -7,6 +7,7 @@ from concurrent.futures import as_completed
 from contextlib import closing
 from pathlib import Path
 
+from warehouse_crawler.core import progress
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.processes import Limits
 from warehouse_crawler.extraction import offline
@@ -29,12 +30,14 @@ def reextract(
     address: str, warehouse: Warehouse, toolkit: Toolkit, limits: Limits, stale: Stale
 ) -> offline.Report:
     total = offline.Report()
-    with cluster_at(address) as cluster:
-        tasks = [
-            cluster.submit(_task, warehouse.folder, toolkit, limits, stale[n : n + TASK_DOCUMENTS])
-            for n in range(0, len(stale), TASK_DOCUMENTS)
-        ]
+    with cluster_at(address) as cluster, progress.step("Reading", len(stale), "documents") as step:
+        shares = (stale[n : n + TASK_DOCUMENTS] for n in range(0, len(stale), TASK_DOCUMENTS))
+        tasks = {
+            cluster.submit(_task, warehouse.folder, toolkit, limits, share): len(share)
+            for share in shares
+        }
         for task in as_completed(tasks):
+            step.advance(tasks[task])
             try:
                 total.merge(task.result())
             except Exception as error:

@@ -21,6 +21,7 @@ from warehouse_crawler.analysis.dictionaries.index import Index, Profile, profil
 from warehouse_crawler.analysis.dictionaries.inference import Match
 from warehouse_crawler.analysis.dictionaries.matching import Choice, ScannedTable, matches
 from warehouse_crawler.analysis.dictionaries.sources import TableSource, current_sources, tables_of
+from warehouse_crawler.core import progress
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store import schema
@@ -134,7 +135,8 @@ def _entries(warehouse: Warehouse, cache: TableCache, method: str) -> list[_Entr
     """Profile the sources that are new, and forget those that are no longer current."""
     known = {row.holder: row for row in warehouse.catalogue.rows(sa.select(_index))}
     entries = []
-    for source in sorted(current_sources(warehouse), key=lambda each: each.order):
+    sources = sorted(current_sources(warehouse), key=lambda each: each.order)
+    for source in progress.through(sources, "Looking for codes", "tables"):
         own, row = key_of(method, source.pages), known.pop(source.id, None)
         if row and row.method.removeprefix(_DECLARES) == own:
             profile = Profile(row.wants, row.offers)

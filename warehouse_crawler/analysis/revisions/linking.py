@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
-from warehouse_crawler.analysis.indexing import DerivedIndex, Progress
+from warehouse_crawler.analysis.indexing import DerivedIndex
 from warehouse_crawler.analysis.revisions import editions, history, index
 from warehouse_crawler.analysis.revisions.editions import Dating
 from warehouse_crawler.analysis.revisions.labels import hash_of
@@ -64,9 +64,9 @@ def entry_of(connection: sqlite3.Connection, part: int) -> Entry | None:
     return Entry._make([*row[:6], Dating(**json.loads(row[6]))]) if row and row[6] else None
 
 
-def update_index(warehouse: Warehouse, progress: Progress | None = None) -> None:
+def update_index(warehouse: Warehouse) -> None:
     """Link the tables that are new to their other versions and editions."""
-    EditionIndex(warehouse).update(progress)
+    EditionIndex(warehouse).update()
 
 
 class EditionIndex(DerivedIndex):
@@ -74,6 +74,7 @@ class EditionIndex(DerivedIndex):
 
     name = "editions"
     tables = index.SCHEMA
+    passes = 2
 
     def version(self) -> str:
         # The neighbours of a removed edition must be compared with each other.
@@ -111,13 +112,12 @@ class _Linker:
 
     def add(self, rows: list[Row], crawl: int) -> Iterator[Row | None]:
         """Link the tables of one crawl. All are signed first, as any may be another's edition."""
-        for row in rows:
-            if not entry_of(self.index, row.part):
-                self._sign(row.key, row.first, crawl)
-            yield None
-        for url in dict.fromkeys(row.url for row in rows):
+        for url, own in groupby(rows, lambda row: row.url):
             self._link_versions(url, crawl)
-            yield None
+            for row in own:
+                if not entry_of(self.index, row.part):
+                    self._sign(row.key, row.first, crawl)
+                yield None
         for row in rows:
             if entry := entry_of(self.index, row.part):
                 self._link_editions(entry)

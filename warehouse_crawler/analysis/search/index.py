@@ -13,7 +13,6 @@ from warehouse_crawler.analysis.catalogue import Selection
 from warehouse_crawler.analysis.indexing import (
     DamagedError,
     DerivedIndex,
-    Progress,
     language_version,
 )
 from warehouse_crawler.analysis.search import times
@@ -30,9 +29,9 @@ FORMAT = 8  # raised whenever the same parts would give another index
 REMEMBERED_WORDS = 1_000_000  # a build skips words that it has stored; this bounds that memory
 
 
-def update_index(warehouse: Warehouse, progress: Progress | None = None) -> None:
+def update_index(warehouse: Warehouse) -> None:
     """Index the parts that are new, and forget those that are no longer current."""
-    SearchIndex(warehouse).update(progress)
+    SearchIndex(warehouse).update()
 
 
 class SearchIndex(DerivedIndex):

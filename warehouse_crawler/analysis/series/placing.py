@@ -30,7 +30,7 @@ SCHEMA = """
 CREATE TABLE tables (
     part INTEGER PRIMARY KEY, id TEXT, dataset TEXT, document TEXT, last TEXT, caption TEXT
 );
-CREATE INDEX tables_by_dataset ON tables (dataset, last);
+CREATE INDEX tables_by_dataset ON tables (dataset, last, id);
 CREATE INDEX tables_by_document ON tables (document, dataset);
 -- A dataset's marks outlast its tables: they only suggest where to look.
 CREATE TABLE marks (mark INTEGER, dataset TEXT, PRIMARY KEY (mark, dataset)) WITHOUT ROWID;
@@ -132,9 +132,9 @@ class Placer:
         found = {
             table.part: table
             for where, values in (
-                ("last <= ? ORDER BY last DESC, part DESC", [new.last]),
-                ("last > ? ORDER BY last", [new.last]),
-                ("document = ? AND +last >= ? ORDER BY +last", [new.document, new.first]),
+                ("last <= ? ORDER BY last DESC, id DESC", [new.last]),
+                ("last > ? ORDER BY last, id", [new.last]),
+                ("document = ? AND +last >= ? ORDER BY +last, +id", [new.document, new.first]),
             )
             for table in tables_where(
                 self._db, f"dataset = ? AND {where} LIMIT {NEIGHBOURS}", dataset, *values

@@ -18,6 +18,7 @@ def command(
     extract: Annotated[bool, typer.Option(help="Extract tuples, or only archive.")] = True,
     max_seconds: extracting.SecondsOption = None,
     max_memory: extracting.MemoryOption = None,
+    workers: extracting.WorkersOption = None,
 ) -> None:
     """Store local files and folders, under file: URLs or the one that --url gives."""
     with api.open(warehouse, create=True) as opened:
@@ -29,6 +30,7 @@ def command(
             extract=extract,
             max_seconds=max_seconds,
             max_memory=max_memory,
+            workers=workers,
             on_failure=ignore,  # they are printed last, after the notes
         )
     skipped = f" Passed over {counted(report.skipped, 'other file')}." if report.skipped else ""

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from warehouse_crawler import api
+from warehouse_crawler.cli.extracting import WorkersOption
 from warehouse_crawler.cli.output import (
     DEFAULT_WAREHOUSE,
     Format,
@@ -30,13 +31,14 @@ def command(
         int | None,
         typer.Option(min=1, help="Most tables to list.", show_default=f"{SHOWN}, as a table"),
     ] = None,
+    workers: WorkersOption = None,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
     format: FormatOption = Format.table,
 ) -> None:
     """List the checks that each table fails, worst first, with a command that might mend it."""
     failures: list[str] = []
     if files:
-        audit = api.audit(*files, checks=checks, on_failure=failures.append)
+        audit = api.audit(*files, checks=checks, workers=workers, on_failure=failures.append)
     else:
         with api.open(warehouse) as opened:
             audit = opened.audit(checks=checks)

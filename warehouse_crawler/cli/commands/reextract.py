@@ -17,6 +17,7 @@ def command(
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild damaged segments.")] = False,
     max_seconds: extracting.SecondsOption = None,
     max_memory: extracting.MemoryOption = None,
+    workers: extracting.WorkersOption = None,
     cluster: extracting.ClusterOption = None,
 ) -> None:
     """Run today's extractors over the archive, where they have not run yet."""
@@ -27,6 +28,7 @@ def command(
             repair=repair,
             max_seconds=max_seconds,
             max_memory=max_memory,
+            workers=workers,
             on_failure=ignore,  # they are printed last, after the notes
             cluster=cluster,
             tell=say,
