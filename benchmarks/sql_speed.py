@@ -1,11 +1,12 @@
-"""Time filtered queries over 20 million figures, beside DuckDB on one plain Parquet file.
+"""Time filtered queries over 20 million figures, beside DuckDB on one tidy Parquet file.
 
     python benchmarks/sql_speed.py FOLDER [--figures N]   builds FOLDER unless it exists
     python benchmarks/sql_speed.py FOLDER --parts 100000  times the start-up with that many parts
 
 Half of the figures are in cross tables, a quarter in long flat tables and a quarter in wide ones.
-A third of the flat tables have three coded columns, each with its dictionary. The plain
-file, FOLDER.parquet, has a row for each figure, with labels in place, but no cells and no notes.
+A third of the flat tables have three coded columns, each with its dictionary. The tidy file,
+FOLDER.parquet, has a row for each figure, a column for each dimension and for the area's id and
+name, and labels in place, but no cells and no notes.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import argparse
 import random
 import time
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import product
 from pathlib import Path
 
@@ -26,7 +28,7 @@ from dictionaries_warehouse import fill, small_table
 
 from warehouse_crawler.analysis.dictionaries import link
 from warehouse_crawler.core import arrays
-from warehouse_crawler.core.relations import Extracted, Measure, Relation
+from warehouse_crawler.core.relations import AREA, DIMENSIONS, Extracted, Measure, Relation
 from warehouse_crawler.formats.ranges import column_letters
 from warehouse_crawler.store.queries import Queries
 from warehouse_crawler.store.warehouse import Warehouse
@@ -73,7 +75,21 @@ _ENDS = [
 ]  # fmt: skip
 PLACES = ["".join(each) for each in product(_STARTS, _MIDDLES, _ENDS)]
 UNITS = ["%", "persons", "euros", "tonnes", "thousands", None]
-QUERIES = {
+IN_2019, SINCE_2015 = "period_start = '2019-01-01'", "period_start >= '2015-01-01'"
+LISTED, SUMMED = "select period, value from figures", "select count(*), avg(value) from figures"
+# The aim is three times the tidy file for each of these.
+AIMED = {
+    "area.name and period": f"{LISTED} where area.name = 'Marford' and {SINCE_2015}",
+    "area.id and period": f"{SUMMED} where area.id = 'XX/marford' and {IN_2019}",
+    "dimension and period": f"{SUMMED} where dimensions['sex'] = 'Women' and {IN_2019}",
+    "area, dimension and period": (
+        f"{LISTED} where area.name = 'Marford' and dimensions['sex'] = 'Women' and {SINCE_2015}"
+    ),
+}
+OTHERS = {
+    "select *, by area and period": (
+        f"select * from figures where area.name = 'Marford' and {IN_2019}"
+    ),
     "period": "select count(*), avg(value) from figures where period = '2019'",
     "value": "select id, value, period from figures where value > 999990",
     "label": "select count(*), sum(value) from figures where list_contains(labels, 'Marford')",
@@ -85,7 +101,12 @@ QUERIES = {
     "select *, by URL": f"select * from figures where source.url = '{SITE}/births/table-2.xlsx'",
     "select *, first 100": "select * from figures limit 100",
 }
-PLAIN = "select id, value, labels, unit, period, title, {url: source.url} as source from figures"
+TIDY_NAMES = {"area.id": "area_id", "area.name": "area_name"}
+TIDY_NAMES |= {f"dimensions['{name}']": name for name in GROUPS}
+TIDY = f"""
+    select id, value, labels, unit, period, period_start, title, {{url: source.url}} as source,
+        {", ".join(f"{ours} as {theirs}" for ours, theirs in TIDY_NAMES.items())}
+    from figures"""
 
 
 class Maker:
@@ -131,7 +152,10 @@ class Maker:
             "numbers": arrays.zipped([values]),
             "labels": arrays.zipped([place, kind, year]),
             "unit": pa.array([self.chance.choice(UNITS)] * count, pa.string()),
-            "period": year,
+            "dimensions": pa.MapArray.from_arrays(
+                np.arange(count + 1, dtype=np.int32), pa.repeat(group, count), kind, DIMENSIONS
+            ),
+            **_where_and_when(place, year),
         }
         fields, name = ("District", "column", "value"), f"table-{number}"
         relation = Relation(name, "cross", fields, sheet="Data", measures=(Measure(2),), **about)
@@ -152,7 +176,7 @@ class Maker:
             "values": arrays.zipped([*labels, *(each.cast(pa.string()) for each in values)]),
             "row": pa.array(np.arange(2, count + 2)),
             "numbers": arrays.zipped(values),
-            "period": labels[-1],
+            **_where_and_when(labels[0], labels[-1]),
         }
         fields, name = (*axes, "year", *MEASURES[:width]), f"series-{number}"
         relation = Relation(
@@ -161,6 +185,7 @@ class Maker:
             fields,
             columns=tuple(map(column_letters, range(len(fields)))),
             label_fields=tuple(range(len(labels))),
+            dimension_fields={name: at for at, name in enumerate(axes) if name != "district"},
             measures=tuple(
                 Measure(at, (fields[at],), self.chance.choice(UNITS))
                 for at in range(len(labels), len(fields))
@@ -168,6 +193,17 @@ class Maker:
             **about,
         )
         return f"{folder}/{name}.csv", [Extracted(relation, [arrays.batch(batch)])]
+
+
+def _where_and_when(places: pa.Array, years: pa.Array) -> dict[str, pa.Array]:
+    ids = pc.binary_join_element_wise("XX", pc.utf8_lower(places), "/")
+    area = [ids, places, pa.repeat("district", len(places))]
+    return {
+        "area": pa.StructArray.from_arrays(area, fields=list(AREA)),
+        "period": years,
+        "period_start": pc.binary_join_element_wise(years, "01-01", "-"),
+        "period_end": pc.binary_join_element_wise(years, "12-31", "-"),
+    }
 
 
 def _code(dimension: str, number: int) -> str:
@@ -184,7 +220,7 @@ def files(figures: int) -> Iterator[tuple[str, list[Extracted]]]:
         yield from (maker.flat(4 * number + at, width) for at, width in enumerate((1, 1, 10, 10)))
 
 
-def timed(job: Callable[[], object], repeats: int = 2) -> tuple[float, float, object]:
+def timed(job: Callable[[], object], repeats: int = 3) -> tuple[float, float, object]:
     """Return the least time on the clock and on the processors, and the job's result."""
     walls, cpus = [], []
     for _ in range(repeats):
@@ -197,30 +233,29 @@ def timed(job: Callable[[], object], repeats: int = 2) -> tuple[float, float, ob
     return min(walls), min(cpus), result
 
 
-def compare(warehouse: Warehouse) -> None:
-    plain = warehouse.folder.with_name(f"{warehouse.folder.name}.parquet")
+def write_tidy(queries: Queries, path: Path) -> None:
+    """Let DuckDB write the file, with its own row groups, dictionaries and Bloom filters."""
+    batches = queries.batches(TIDY)
+    figures = pa.RecordBatchReader.from_batches(next(batches).schema, batches)
+    duckdb.from_arrow(figures).write_parquet(str(path), compression="zstd")
+
+
+def compare(warehouse: Warehouse, asked: dict[str, str]) -> None:
+    tidy = warehouse.folder.with_name(f"{warehouse.folder.name}.parquet")
     with Queries(warehouse) as queries:
-        if not plain.exists():
-            batches = queries.batches(PLAIN)
-            with pq.ParquetWriter(
-                plain, (first := next(batches)).schema, compression="zstd"
-            ) as out:
-                held = [first]
-                for batch in batches:
-                    held.append(batch)
-                    if len(held) > 12:
-                        out.write_table(pa.Table.from_batches(held))
-                        held = [first]
-                out.write_table(pa.Table.from_batches(held))
+        if not tidy.exists():
+            write_tidy(queries, tidy)
         peer = duckdb.connect()
-        peer.read_parquet(str(plain)).create_view("figures")
-        print(f"{'filter':32}{'rows':>7}{'clock':>8}{'CPU':>8}{'plain file, CPU':>17}{'ratio':>7}")
-        for name, sql in QUERIES.items():
-            wall, cpu, rows = timed(lambda sql=sql: sum(map(len, queries.batches(sql))))
-            _, theirs, same = timed(lambda sql=sql: sum(map(len, peer.sql(sql).to_arrow_reader())))
-            assert rows == same
+        peer.read_parquet(str(tidy)).create_view("figures")
+        print(f"{'filter':32}{'rows':>7}{'clock':>8}{'CPU':>8}{'tidy file, CPU':>17}{'ratio':>7}")
+        for name, sql in asked.items():
+            flat = reduce(lambda text, names: text.replace(*names), TIDY_NAMES.items(), sql)
+            wall, cpu, ours = timed(lambda sql=sql: pa.Table.from_batches(queries.batches(sql)))
+            _, theirs, same = timed(lambda sql=flat: peer.sql(sql).to_arrow_table())
+            assert len(ours) == len(same)
+            assert not sql.startswith(SUMMED) or ours[0].equals(same[0])
             print(
-                f"{name:32}{rows:7}{wall:7.2f}s{cpu:7.2f}s{theirs:16.2f}s{cpu / theirs:7.1f}",
+                f"{name:32}{len(ours):7}{wall:7.2f}s{cpu:7.2f}s{theirs:16.2f}s{cpu / theirs:7.1f}",
                 flush=True,
             )
 
@@ -230,6 +265,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--figures", type=int, default=20_000_000)
     parser.add_argument("--parts", type=int)
+    parser.add_argument("--all", action="store_true", help="filter by label, value and URL too")
     args = parser.parse_args()
     if not args.folder.exists():
         maker = Maker()
@@ -245,7 +281,7 @@ def main() -> None:
         wall, cpu, _ = timed(start)
         print(f"start-up and a first figure: {wall:.2f} s, {cpu:.2f} s of CPU")
         if not args.parts:
-            compare(warehouse)
+            compare(warehouse, AIMED | OTHERS if args.all else AIMED)
 
 
 if __name__ == "__main__":

@@ -152,6 +152,7 @@ def without_scale(unit: str, language: Language = ANY) -> str:
     return squeeze(re.sub(r"\(\W*?\)(?<![$€£¥%]\))", "", "".join(shown))).strip(" ,;:")
 
 
+@lru_cache(maxsize=20_000)
 def is_unit(text: str, language: Language = ANY) -> bool:
     """Whether a text gives a unit and nothing else: ``(en milliers d'euros)``."""
     if len(text) >= _LONGEST_UNIT:
@@ -163,15 +164,17 @@ def is_unit(text: str, language: Language = ANY) -> bool:
         return bare != "no"  # "No." is a number, and "No" an answer
     if language.pattern(_STATED).match(bare):
         return True
-    word = words_of(language).first(bare)
-    if not word or ": " in bare or _has_amount(bare, language):
+    words, is_short = words_of(language), len(bare.split()) <= _MOST_WORDS
+    is_index = language.pattern(r"<units.index>[^:]*100").match(bare) is not None
+    if ": " in bare or not (is_short or is_index or words.scale.match(bare, len("lcu "))):
+        return False
+    word = words.first(bare)
+    if not word or _has_amount(bare, language):
         return False
     lead = language.pattern(_LEADING).match(bare)
     opens = word.start() <= (lead.end() if lead else 0) + len("us")
-    return (opens and len(bare.split()) <= _MOST_WORDS) or bool(
-        language.pattern(r"<units.index>[^:]*100").match(bare)
-        or (word.start() == len("lcu ") and word.lastgroup == "named")
-    )
+    follows_code = word.start() == len("lcu ") and word.lastgroup == "named"
+    return (opens and is_short) or is_index or follows_code
 
 
 def is_mistakable(text: str, language: Language = ANY) -> bool:

@@ -102,6 +102,7 @@ class Queries:
         if memory:
             config |= {"memory_limit": memory, "max_temp_directory_size": memory}
         self._duck = duckdb.connect(":memory:", config=config)
+        self._duck.execute("SET parquet_metadata_cache = true")  # each binding reads every footer
         self._listed: set[str] = set()
         with self._explained():
             self._define_series(series or (lambda parts, *_: pa.nulls(len(parts), pa.string())))

@@ -6,7 +6,7 @@ import gettext
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 
 from warehouse_crawler.language.areas.gazetteer import (
     country_of,
@@ -196,6 +196,7 @@ def _names_in(country: str) -> dict[str, str]:
     return {key: c for key, codes in found for c in codes if c.rpartition("-")[0] == country}
 
 
+@lru_cache(maxsize=10_000)
 def misspelt(name: str, country: str) -> str:
     """Return the region of a country, or with no country the country, that a name nearly spells."""
     names, key = _names_in(country), key_of(name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -31,7 +32,16 @@ def column(relation: Relation, batch: pa.RecordBatch, name: str) -> pa.Array:
     key = "measure" if name == MEASURE else "dimensions"
     if key not in batch.schema.names:
         return pa.nulls(len(batch), pa.string())
-    return batch[key] if name == MEASURE else pc.map_lookup(batch[key], name, "first")
+    return batch[key] if name == MEASURE else _looked_up(batch[key].cast(_ENTRIES), name)
+
+
+def _looked_up(entries: pa.Array, name: str) -> pa.Array:
+    """Do what ``map_lookup`` does, which makes an object for each row and is ten times slower."""
+    names, texts = entries.flatten().flatten()
+    found = np.flatnonzero(pc.equal(names, name))[::-1]  # so that the first of a row stays
+    at = np.full(len(entries), -1)
+    at[pc.list_parent_indices(entries).to_numpy()[found]] = found
+    return texts.take(pa.array(at, mask=at < 0))
 
 
 def rewritten(
