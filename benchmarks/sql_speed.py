@@ -23,7 +23,6 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from dictionaries_warehouse import fill, small_table
 
 from warehouse_crawler.analysis.dictionaries import link

@@ -8,7 +8,8 @@ from warehouse_crawler.core.relations import Extracted, Measure, Relation, batch
 from warehouse_crawler.store.links import Link, LinkWriter
 from warehouse_crawler.store.parts import current_parts
 from warehouse_crawler.store.queries import VIEWS, Queries
-from warehouse_crawler.store.rewriting import literal, narrowed
+from warehouse_crawler.store.rewriting import narrowed, with_texts
+from warehouse_crawler.store.syntax import literal
 from warehouse_crawler.store.warehouse import Warehouse
 
 URL = "http://example.org/a.csv"
@@ -111,6 +112,67 @@ def test_a_query_made_quicker_gives_the_same_rows(warehouse):
             quick = query.format(figures="figures", tuples="tuples")
             plain = query.format(figures="main.figures", tuples="main.tuples")
             assert list(queries.records(quick)) == list(queries.records(plain)) != [], query
+
+
+def keyed_relation(chance, number):
+    """Each key comes from the tuple, a field, the measure, several of these or none."""
+
+    def keys(places):
+        return {
+            "area": chance.choice([None, *({"id": p, "name": p, "kind": "town"} for p in places)]),
+            "period_start": chance.choice([None, "2019-01-01", "2020-01-01"]),
+            "period": chance.choice([None, "2019", "2020-Q1"]),
+            "dimensions": {
+                name: chance.choice("xy") for name in chance.sample("abc", chance.randrange(3))
+            },
+        }
+
+    measures = (Measure(1, **keys("AB")), Measure(2, **keys("AB")))
+    fields = chance.choice([{}, {"a": 0}, {"b": 0}, None])
+    relation = Relation(
+        f"r{number}", "flat", ("k", "l", "m"), measures=measures, dimension_fields=fields
+    )
+    rows = (
+        {"values": [chance.choice(["x", "y", "", None]), "1", "2"], "numbers": [1, 2], "row": line}
+        | keys("BC")
+        for line in range(2, 12)
+    )
+    return Extracted(relation, batched(rows))
+
+
+def test_a_key_is_found_wherever_it_comes_from(warehouse):
+    chance = random.Random(5)
+    extracted(warehouse, fetched(warehouse, URL), *(keyed_relation(chance, n) for n in range(20)))
+
+    def conditions(query):
+        return narrowed(queries._duck, query).partition("WHERE")[2]
+
+    with Queries(warehouse) as queries:
+        for where in (
+            *(f"area.name = '{place}'" for place in "ABC"),
+            "f.area.id in ('A', 'C') and period_start::date >= date '2020-01-01'",
+            "area.id = 'C' or area.name = 'A'",
+            "area is null and period not like '%Q1'",
+            "period_start is distinct from '2019-01-01'",
+            *(f"dimensions['{name}'] = 'x'" for name in "abc"),
+            "f.dimensions['a'] is null and dimensions['b'] <> dimensions['c']",
+        ):
+            query = f"select id from figures f where {where} order by id"
+            assert "_own_" in conditions(query)
+            plain = list(queries.records(query.replace("figures", "main.figures")))
+            assert list(queries.records(query)) == plain != [], where
+        for where in ("period = 2019", "period::int > 2000", "dimensions['a'] = period"):
+            assert "_own_" not in conditions(f"from figures where {where}")
+
+
+def test_only_texts_in_filters_are_written_into_a_query(warehouse):
+    with Queries(warehouse) as queries:
+        duck = queries._duck
+        for mark, given in (("?", ["it's"]), ("$name", {"name": "it's"})):
+            assert "'it''s'" in with_texts(duck, f"from figures where area.name = {mark}", given)
+        for given in ([1], [None], ["a\0"], ["a", "b"], {"name": "a"}):
+            assert with_texts(duck, "from figures where area.name = ?", given) is None
+        assert with_texts(duck, "select ? from figures", ["a"]) is None
 
 
 def test_a_label_is_found_wherever_it_comes_from(warehouse):

@@ -28,7 +28,12 @@ SELECT p.key || '-' || c.ordinal || '.' || c.n AS id,
     p.corrected, c.area, _series(part, c.ordinal, c.n) AS series,
     p.rank AS _rank, c.ordinal AS _ordinal, c.n AS _measure, p.origin AS _origin,
     part AS _part,
-    {own: c.own_labels, texts: c.texts, named: c.labels, slots: c.slots, packed: c.packed} AS _raw
+    -- For prefilters.py. DuckDB would read all the fields of a struct to test one.
+    c._own_area, c._own_period, c._own_period_start, c._own_period_end, c._own_measure,
+    c._own_unit, c._own_unit_kind, c.own_dimensions AS _own_dimensions,
+    c.dimensions AS _measure_dimensions, p.dimension_fields AS _dimension_fields,
+    c.texts AS _texts,
+    {own: c.own_labels, named: c.labels, slots: c.slots, packed: c.packed} AS _raw
 FROM (
     SELECT m.* EXCLUDE (
             unit, scale, period, aggregate, doubt, notes, confidence, unit_kind, period_start,
@@ -37,6 +42,9 @@ FROM (
         m.notes AS measure_notes,
         r.ordinal, r."values" AS texts, r.labels AS own_labels, r.notes, r."row", r.place,
         r.places, r.dimensions AS own_dimensions,
+        r.area AS _own_area, r.period AS _own_period, r.period_start AS _own_period_start,
+        r.period_end AS _own_period_end, r.measure AS _own_measure, r.unit AS _own_unit,
+        r.unit_kind AS _own_unit_kind,
         coalesce(r.confidences[m.n], r.confidence, m.confidence) AS confidence,
         coalesce(r.unit_kind, m.unit_kind) AS unit_kind,
         coalesce(r.period_start, m.period_start) AS period_start,

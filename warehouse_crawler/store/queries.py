@@ -25,7 +25,8 @@ from warehouse_crawler.store import listings, segments
 from warehouse_crawler.store.figure_views import FEW, Branch, code_in
 from warehouse_crawler.store.links import code_maps
 from warehouse_crawler.store.parts import select_current, select_parts
-from warehouse_crawler.store.rewriting import HIDDEN, arguments_of, identifier, literal, narrowed
+from warehouse_crawler.store.rewriting import HIDDEN, narrowed, with_texts
+from warehouse_crawler.store.syntax import arguments_of, identifier, literal
 from warehouse_crawler.store.warehouse import Warehouse
 
 VIEWS = ("tuples", "figures", "relations", "files", "fetches", "crawls", "problems", "dictionaries")
@@ -297,7 +298,8 @@ class Queries:
             if seconds:
                 timer.start()
             try:
-                run = self._duck.sql(sql, params=parameters) if parameters else self._relation(sql)
+                whole = with_texts(self._duck, sql, parameters) if parameters else sql
+                run = self._relation(whole) if whole else self._duck.sql(sql, params=parameters)
                 reader: Any = run.to_arrow_reader(_BATCH_ROWS)
                 yield pa.RecordBatch.from_pylist([], reader.schema)
                 yield from reader

@@ -20,7 +20,7 @@ from warehouse_crawler.language.areas import parents
 from warehouse_crawler.language.numbers import infer_convention, is_flag, read_number
 from warehouse_crawler.language.units import scale_of, without_scale
 from warehouse_crawler.store.figure_views import code_in
-from warehouse_crawler.store.rewriting import identifier, literal
+from warehouse_crawler.store.syntax import identifier, literal
 
 # No dimension may take the name of another column, be it in SQL or in a file.
 _TAKEN = frozenset(
