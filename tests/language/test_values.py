@@ -210,6 +210,5 @@ def test_aggregates():
         "Allier",
     ]
     assert list(map(aggregate_of, labels)) == ["total"] * 3 + ["of which"] * 2 + [None] * 2
-    assert all(
-        pc.match_substring_regex(labels[:5], aggregate_sieve(ANY), ignore_case=True).to_pylist()
-    )
+    passed = pc.match_substring_regex(labels, aggregate_sieve(ANY), ignore_case=True).to_pylist()
+    assert passed == [True] * 6 + [False]

@@ -152,21 +152,16 @@ class Language:
     def sieve(self, *keys: str) -> str:
         """Return an RE2 expression, for Arrow, that is found wherever one of the phrases may be.
 
-        It is for text that was not made plain, and is to be matched without regard to case.
+        It is for text that was not made plain, and is to be matched without regard to case. Only
+        ASCII is plain but for its case and spaces, so any other text passes.
         """
-        forms = []
-        for phrase in dict.fromkeys(each.strip("*.") for key in keys for each in self.phrases(key)):
-            if re.match(f"[{UNSPACED}]", phrase):
-                forms.append(phrase[-1])  # spaces may stand between the characters
-            else:
-                forms.append("".join(_any_accent(letter) for letter in phrase))
-        return "|".join(forms)
-
-
-def _any_accent(letter: str) -> str:
-    if letter in "acelnosuyzi":
-        return rf"[{letter}\x{{c0}}-\x{{17f}}]"
-    return letter if letter.isalpha() and letter.isascii() else ".+" if letter == " " else "."
+        phrases = (each.rstrip(".") for key in keys for each in self.phrases(key))
+        forms = (
+            "".join(each if each.isalnum() else ".*" for each in phrase)
+            for phrase in dict.fromkeys(phrases)
+            if phrase.isascii()
+        )
+        return rf"[^\x00-\x7f]|(?:^|[^a-z])(?:{'|'.join(forms)})(?:[^a-z]|$)"
 
 
 @cache

@@ -82,10 +82,8 @@ class Qualifiers:
 
     def aggregates(self, columns: Sequence[pa.Array], but: Collection[int]) -> pa.Array | None:
         """Mark the totals. *but* names the columns, as of periods, in which none is looked for."""
-        read, sieve = (
-            partial(aggregate_of, language=self._language),
-            aggregate_sieve(self._language),
-        )
+        read = partial(aggregate_of, language=self._language)
+        sieve = aggregate_sieve(self._language)
         found = [
             arrays.mapped(columns[each.at], read, pa.string(), sieve)
             for each in self.labels

@@ -36,7 +36,7 @@ def column(relation: Relation, batch: pa.RecordBatch, name: str) -> pa.Array:
 
 
 def _looked_up(entries: pa.Array, name: str) -> pa.Array:
-    """Do what ``map_lookup`` does, which makes an object for each row and is ten times slower."""
+    """Return each row's entry of a name. Arrow's ``map_lookup`` is several times slower."""
     names, texts = entries.flatten().flatten()
     found = np.flatnonzero(pc.equal(names, name))[::-1]  # so that the first of a row stays
     at = np.full(len(entries), -1)
@@ -44,17 +44,25 @@ def _looked_up(entries: pa.Array, name: str) -> pa.Array:
     return texts.take(pa.array(at, mask=at < 0))
 
 
-def rewritten(
-    batch: pa.RecordBatch, members: Sequence[Mapping[str, str | None]], at: pa.Array
-) -> dict[str, pa.Array | None]:
-    """Return the columns of a batch, in which each tuple has the *members* that *at* points to."""
-    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-    if MEASURE in members[0]:
-        columns["measure"] = pa.array([each[MEASURE] for each in members], pa.string()).take(at)
+def in_arrow(members: Sequence[Mapping[str, str | None]]) -> dict[str, pa.Array]:
+    """Return the measure and the dimensions of each combination of members."""
     pairs = [[(n, text) for n, text in each.items() if text and n != MEASURE] for each in members]
-    entries = pa.array(pairs, _ENTRIES).take(at)
+    return {
+        "measure": pa.array([each.get(MEASURE) for each in members], pa.string()),
+        "dimensions": pa.array(pairs, _ENTRIES),
+    }
+
+
+def rewritten(
+    batch: pa.RecordBatch, names: list[str], members: pa.RecordBatch
+) -> dict[str, pa.Array | None]:
+    """Return the columns of a batch, with other *members* for the dimensions of these *names*."""
+    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+    if MEASURE in names:
+        columns["measure"] = members["measure"]
+    entries = members["dimensions"]
     if (old := columns.get("dimensions")) is not None:
-        entries = arrays.joined(entries, _without(old.cast(_ENTRIES), list(members[0])))
+        entries = arrays.joined(entries, _without(old.cast(_ENTRIES), names))
     new = pa.MapArray.from_arrays(entries.offsets, *entries.values.flatten(), type=DIMENSIONS)
     return columns | {"dimensions": new if len(entries.values) else None}
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import AREA, AreaKey, Extracted, Measure, Relation
 from warehouse_crawler.language import detect_language
 from warehouse_crawler.language.areas import Area
-from warehouse_crawler.tables.checks.figures import groups
 from warehouse_crawler.tables.checks.reading import CHECKED
 from warehouse_crawler.tables.locating import members
 from warehouse_crawler.tables.locating.around import Around
@@ -93,6 +92,20 @@ def _wording(relation: Relation, *sides: Columns) -> Iterator[str]:
         yield from filter(None, column.unique()[:_WORDING].to_pylist())
 
 
+def _keys(columns: Sequence[pa.Array]) -> pa.Array:
+    """Join each tuple's members, with bytes that no UTF-8 text holds."""
+    texts = (each.cast(pa.binary()) for each in columns)
+    return pc.binary_join_element_wise(
+        *texts, b"\xff", null_handling="replace", null_replacement=b"\xfe"
+    )
+
+
+def _results(keys: pa.Array, trails: Sequence[Trail]) -> pa.RecordBatch:
+    areas = pa.array([key_of(each.area) for each in trails], AREA)
+    left = members.in_arrow([each.members for each in trails])
+    return pa.record_batch({"key": keys, "area": areas, **left})
+
+
 class _Side:
     """The areas of the tuples of a relation, or of its measures. Each combination is read once."""
 
@@ -100,6 +113,7 @@ class _Side:
         self.choice: Choice = choose(columns, around)
         self._around = around
         self._known: dict[Combination, Trail] = {}
+        self._results = _results(pa.array([], pa.binary()), [])  # the same, for whole batches
         self._taken: dict[tuple[str, Combination], Members] = {}
         self.areas: set[Area | None] = set()
         if self.choice.lines:
@@ -116,20 +130,24 @@ class _Side:
             yield replace(measure, measure=what, dimensions=dimensions, area=key_of(trail.area))
 
     def batch(self, relation: Relation, batch: pa.RecordBatch) -> pa.RecordBatch:
-        trails, at = self._read([members.column(relation, batch, n) for n in self.choice.names])
-        areas = pa.array([key_of(each.area) for each in trails], AREA).take(at)
-        columns = members.rewritten(batch, [each.members for each in trails], at)
-        return arrays.batch(columns | {"area": areas})
+        names = self.choice.names
+        at = self._read([members.column(relation, batch, name) for name in names])
+        found = self._results.take(at)
+        return arrays.batch(members.rewritten(batch, names, found) | {"area": found["area"]})
 
-    def _read(self, columns: Sequence[pa.Array]) -> tuple[list[Trail], pa.Array]:
-        """Return a trail for each combination of members, and the index of each tuple's."""
-        codes = (each.dictionary_encode(null_encoding="encode").indices for each in columns)
-        at = groups(*(each.to_numpy().astype(np.intp) for each in codes))
-        firsts = np.unique(at, return_index=True)[1]
-        distinct = list(zip(*(each.take(firsts).to_pylist() for each in columns), strict=True))
-        if new := [each for each in distinct if each not in self._known]:
-            self._learn(new)
-        return [self._known[each] for each in distinct], pa.array(at)
+    def _read(self, columns: Sequence[pa.Array]) -> pa.Array:
+        """Return the index of each tuple's combination among the known ones, which may grow."""
+        keys = _keys(columns)
+        at = pc.index_in(keys, self._results["key"])
+        if not at.null_count:
+            return at
+        unknown = keys.filter(at.is_null()).unique()
+        firsts = pc.index_in(unknown, keys)
+        new = list(zip(*(each.take(firsts).to_pylist() for each in columns), strict=True))
+        self._learn(new)
+        learnt = _results(unknown, [self._known[each] for each in new])
+        self._results = pa.concat_batches([self._results, learnt])
+        return pc.index_in(keys, self._results["key"])
 
     def _learn(self, new: Sequence[Combination]) -> None:
         names = self.choice.names
