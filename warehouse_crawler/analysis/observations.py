@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 import pyarrow as pa
@@ -102,7 +102,8 @@ class Observations:
         self.part, self.relation = part, part.relation
         batches = part.batches() if self.relation.measures else ()
         used = (b.select([n for n in b.schema.names if n not in _UNUSED]) for b in batches)
-        read = [pa.Table.from_batches([batch]) for batch in used]
+        # A copy, since a slice would keep its whole row group in memory.
+        read = [pa.Table.from_batches([pa.concat_batches([batch])]) for batch in used]
         self._rows = pa.concat_tables(read or [ROW.empty_table()], promote_options="default")
         self._given = set(self._rows.column_names)
         self._width = max(1, len(self.relation.measures))
@@ -120,10 +121,10 @@ class Observations:
         self.amount: Floats = self.value * self.scale
 
     @classmethod
-    def of(cls, warehouse: Warehouse, part: Part) -> Observations:
+    def of(cls, warehouse: Warehouse, part: Part) -> Self:
         """Return a stored table's observations, from memory if they were read lately."""
-        key = warehouse.folder, part.id, part.origin, part.count, part.links.key
-        return _recent.get(key, lambda: cls(part))
+        key = cls, warehouse.folder, part.id, part.origin, part.count, part.links.key
+        return cast(Self, _recent.get(key, lambda: cls(part)))
 
     def __len__(self) -> int:
         return len(self.value)

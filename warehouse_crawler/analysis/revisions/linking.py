@@ -17,11 +17,12 @@ import sqlalchemy as sa
 from warehouse_crawler.analysis.indexing import DerivedIndex
 from warehouse_crawler.analysis.revisions import editions, history, index
 from warehouse_crawler.analysis.revisions.editions import Dating
+from warehouse_crawler.analysis.revisions.figures import Figures
 from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
-from warehouse_crawler.analysis.revisions.records import Comparison, table_of
+from warehouse_crawler.analysis.revisions.records import Comparison
 from warehouse_crawler.analysis.series import SeriesIndex
 from warehouse_crawler.analysis.series.captions import Names
 from warehouse_crawler.core.errors import WarehouseError
@@ -108,7 +109,7 @@ class _Linker:
         self.tried: set[tuple[int, int]] = set()
         self.datasets = SeriesIndex(warehouse).datasets()
         self.outlines: dict[int, tuple[Names, int]] = {}
-        self._read = lru_cache(KEPT_TABLES)(lambda part: _table_at(warehouse, connection, part))
+        self._read = lru_cache(KEPT_TABLES)(self._table_at)
 
     def add(self, rows: list[Row], crawl: int) -> Iterator[Row | None]:
         """Link the tables of one crawl. All are signed first, as any may be another's edition."""
@@ -131,7 +132,7 @@ class _Linker:
         content = key_of(
             version.sha256, relation.member, relation.sheet, relation.place, part.count
         )
-        if relation.measures and len((table := table_of(part)).figures):
+        if relation.measures and len((table := self._table_of(part)).figures):
             self.outlines[part.id] = table.caption, len(table.figures)
             dating = json.dumps(vars(Dating.of(table, _modified(version), crawl)))
             dataset = [hash_of(self.datasets[part.id])] if part.id in self.datasets else []
@@ -224,9 +225,11 @@ class _Linker:
         query = "SELECT 1 FROM links WHERE old = ? AND new = ? AND kind = 'edition'"
         return bool(self.index.execute(query, ids).fetchone())
 
+    def _table_at(self, part: int) -> Table:
+        return self._table_of(cast(Entry, entry_of(self.index, part)).stored(self.warehouse)[1])
 
-def _table_at(warehouse: Warehouse, connection: sqlite3.Connection, part: int) -> Table:
-    return table_of(cast(Entry, entry_of(connection, part)).stored(warehouse)[1])
+    def _table_of(self, part: Part) -> Table:
+        return Table(Figures.of(self.warehouse, part), Names.of(part.relation, part.origin.url))
 
 
 def _modified(version: Version) -> float:

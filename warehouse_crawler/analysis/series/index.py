@@ -21,7 +21,7 @@ from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.trace import locate_part
 
-VERSION = "5"
+VERSION = "6"
 _parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
 
 

@@ -34,6 +34,7 @@ CREATE INDEX tables_by_dataset ON tables (dataset, last, id);
 CREATE INDEX tables_by_document ON tables (document, dataset);
 -- A dataset's marks outlast its tables: they only suggest where to look.
 CREATE TABLE marks (mark INTEGER, dataset TEXT, PRIMARY KEY (mark, dataset)) WITHOUT ROWID;
+CREATE INDEX marks_by_dataset ON marks (dataset);
 """
 
 
@@ -63,6 +64,7 @@ class Placer:
     def __init__(self, warehouse: Warehouse, db: sqlite3.Connection) -> None:
         self._warehouse, self._db = warehouse, db
         self._located = lru_cache(KEPT_PARTS)(lambda id: locate_part(warehouse, id)[1])
+        self._names: dict[str, list[tuple[list[str], list[str]]]] = {}  # of the last file's tables
 
     def add(self, part: Part, publisher: str) -> Iterator[None]:
         """Index a table, and yield after each block of a large one."""
@@ -116,8 +118,11 @@ class Placer:
         names = old.title, old.sheet
         if match.verdict.proven or old.document == new.document or names == (new.title, new.sheet):
             return False
-        beside = parts_of(self._warehouse, locate_part(self._warehouse, id)[0])
-        return any(names_of(part.relation) == names for part in beside)
+        key = id.partition("-")[0]
+        if key not in self._names:
+            beside = parts_of(self._warehouse, locate_part(self._warehouse, id)[0])
+            self._names = {key: [names_of(part.relation) for part in beside]}
+        return names in self._names[key]
 
     def _votes(self, marks: list[int]) -> Counter[str]:
         votes: Counter[str] = Counter()
