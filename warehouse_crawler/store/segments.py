@@ -29,7 +29,6 @@ _REPETITIVE = [
     *(f"{name}.list.element" for name in ("values", "labels", "flags", "doubts", "confidences")),
     *(f"notes.list.element.{name}" for name in ("kind", "text", "place")),
 ]
-_DICTIONARY_BYTES = 1 << 17  # texts that overflow this seldom recur, and are quicker written plain
 GROUP_ROWS = 30_000  # `trace` reads one row group, so they stay small
 _READ_ROWS = 5000  # readers turn a batch into Python objects all at once
 
@@ -74,7 +73,6 @@ class SegmentWriter:
             compression="zstd",
             compression_level=1,
             use_dictionary=_REPETITIVE,
-            dictionary_pagesize_limit=_DICTIONARY_BYTES,
             column_encoding=dict.fromkeys(("ordinal", "row"), "DELTA_BINARY_PACKED"),
             write_statistics=["part", "ordinal", "period", "unit"],
         )
