@@ -63,4 +63,4 @@ class ClientFactory(_LenientHTTP11ClientFactory):
     """Makes the connections of a pool, each with those limits."""
 
     def buildProtocol(self, addr: Any) -> _Protocol:
-        return _Protocol(self._quiescentCallback)  # type: ignore[no-untyped-call]
+        return _Protocol(self._quiescentCallback)
