@@ -39,10 +39,10 @@ def test_the_table_finds_the_latest_link_of_each_url_as_it_grows():
 )
 @pytest.mark.parametrize("text", ["", "ÿ 統計\n\0", "\udcff"])
 def test_an_entry_gives_back_its_url_and_text(url, text):
-    entry = Entry(0, url, "before", 0, 0)
+    entry = Entry(255, url, "before", 0, 0)
     entry.text = text
     stored = Entry.from_row(entry.row())
-    assert (stored.url, stored.text) == (url, text)
+    assert (stored.id, stored.url, stored.text) == (255, url, text)
 
 
 def test_a_change_to_one_entry_leaves_its_like_alone():

@@ -9,7 +9,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any
+from struct import Struct
+from typing import Any, Protocol, TypeVar
 
 from warehouse_crawler.frontier.records import ArmRow, LinkRow
 
@@ -25,7 +26,9 @@ NO_REWARD = 0.001  # rewards are corrected by subtraction, so zero may come out 
 
 
 _ORIGIN = re.compile(r"(?:[^/]*//[^/]*)?")
+_ID = Struct("I")
 _BETWEEN = b"\xff"  # a URL and its text; UTF-8 never has this byte
+_T = TypeVar("_T")
 _DEFAULTS: list[object] = []  # of an entry's facts
 
 
@@ -36,10 +39,17 @@ def _shared(facts: tuple[Any, ...]) -> tuple[Any, ...]:
 
 @lru_cache(maxsize=1024)  # the links of menus are looked at for every page
 def _url(origin: str, words: bytes) -> str:
-    return origin + words.partition(_BETWEEN)[0].decode("utf-8", "surrogatepass")
+    return origin + words[_ID.size :].partition(_BETWEEN)[0].decode("utf-8", "surrogatepass")
 
 
-def _fact(default: object) -> Any:
+class _Field(Protocol[_T]):
+    """What a type checker needs to know of a property that `_fact` makes."""
+
+    def __get__(self, entry: Entry, owner: Any = None, /) -> _T: ...
+    def __set__(self, entry: Entry, value: _T, /) -> None: ...
+
+
+def _fact(default: _T) -> _Field[_T]:
     """Declare a field of `Entry` that is kept in its tuple of facts."""
     at = len(_DEFAULTS)
     _DEFAULTS.append(default)
@@ -54,47 +64,53 @@ def _fact(default: object) -> Any:
 class Entry:
     """One link that the frontier knows.
 
-    There may be millions, so its URL and text are one string of bytes, and the fields that most
+    There may be millions, so its id, URL and text are one string of bytes, and the fields that most
     waiting links agree on are in a tuple that those links share.
     """
 
-    __slots__ = ("_facts", "_words", "arm", "id", "source", "state")
+    __slots__ = ("_facts", "_words", "arm", "source", "state")
 
-    _origin: str = _fact("")  # the start of its URL
-    depth: int = _fact(0)
-    expects_file: bool = _fact(False)
-    is_sitemap: bool = _fact(False)
-    is_listing: bool = _fact(False)  # a catalogue's page, which is a sitemap that goes before pages
-    from_form: bool = _fact(False)
-    marked: bool = _fact(False)  # the markup calls it a download
-    final: str = _fact("")  # where it redirected to
-    other_spelling: str = _fact("")  # of the URL, to try if this one leads nowhere
-    respelt: bool = _fact(False)  # another spelling has been tried, or this is one
-    family: str = _fact("")  # the possible trap that it belongs to
-    pages_since_reward: int = _fact(0)  # along the chain of links that leads to it
-    worth: float = _fact(0.0)  # as a data file, or as a page that a wrapper reads
-    gain: float = _fact(0.0)  # the reward of the latest visit
-    found: float = _fact(0.0)  # the reward of all visits
-    visits: int = _fact(0)
-    turn: int = _fact(0)  # the rank of its latest visit among all visits
-    visited_at: float = _fact(0.0)
-    changes: int = _fact(0)  # revisits that found it changed
-    unchanged: int = _fact(0)  # revisits in a row that did not
-    lastmod: float = _fact(0.0)
-    held_lastmod: float = _fact(0.0)  # the lastmod of the edition of a file that was last fetched
+    _origin = _fact("")  # the start of its URL
+    depth = _fact(0)
+    expects_file = _fact(False)
+    is_sitemap = _fact(False)
+    is_listing = _fact(False)  # a catalogue's page, which is a sitemap that goes before pages
+    from_form = _fact(False)
+    marked = _fact(False)  # the markup calls it a download
+    final = _fact("")  # where it redirected to
+    other_spelling = _fact("")  # of the URL, to try if this one leads nowhere
+    respelt = _fact(False)  # another spelling has been tried, or this is one
+    family = _fact("")  # the possible trap that it belongs to
+    pages_since_reward = _fact(0)  # along the chain of links that leads to it
+    worth = _fact(0.0)  # as a data file, or as a page that a wrapper reads
+    gain = _fact(0.0)  # the reward of the latest visit
+    found = _fact(0.0)  # the reward of all visits
+    visits = _fact(0)
+    turn = _fact(0)  # the rank of its latest visit among all visits
+    visited_at = _fact(0.0)
+    changes = _fact(0)  # revisits that found it changed
+    unchanged = _fact(0)  # revisits in a row that did not
+    lastmod = _fact(0.0)
+    held_lastmod = _fact(0.0)  # the lastmod of the edition of a file that was last fetched
 
     def __init__(
         self, id: int, url: str, text: str, arm: int, depth: int, source: Entry | None = None
     ) -> None:
-        self.id, self.arm, self.source, self.state = id, arm, source, IDLE
+        self.arm, self.source, self.state = arm, source, IDLE
         self._facts: tuple[Any, ...] = tuple(_DEFAULTS)
-        self._write(url, text)
+        self._write(id, url, text)
         self.depth = depth
 
-    def _write(self, url: str, text: str) -> None:
+    def _write(self, id: int, url: str, text: str) -> None:
         _, rest = _ORIGIN.split(url, 1)
         self._origin = url.removesuffix(rest)
-        self._words = _BETWEEN.join([each.encode(errors="surrogatepass") for each in (rest, text)])
+        both = [each.encode(errors="surrogatepass") for each in (rest, text)]
+        self._words = _ID.pack(id) + _BETWEEN.join(both)
+
+    @property
+    def id(self) -> int:
+        id: int = _ID.unpack_from(self._words)[0]
+        return id
 
     @property
     def url(self) -> str:
@@ -102,15 +118,15 @@ class Entry:
 
     @url.setter
     def url(self, url: str) -> None:
-        self._write(url, self.text)
+        self._write(self.id, url, self.text)
 
     @property
     def text(self) -> str:
-        return self._words.partition(_BETWEEN)[2].decode("utf-8", "surrogatepass")
+        return self._words.rpartition(_BETWEEN)[2].decode("utf-8", "surrogatepass")
 
     @text.setter
     def text(self, text: str) -> None:
-        self._write(self.url, text)
+        self._write(self.id, self.url, text)
 
     @property
     def parent(self) -> str | None:
@@ -130,7 +146,7 @@ class Entry:
             self.text,
             self.arm,
             self.depth,
-            json.dumps(extra, separators=(",", ":")) if extra else "",
+            _as_json(extra) if extra else "",
         )
 
     @staticmethod
@@ -151,6 +167,7 @@ _KEYS = (
 )
 _RENAMED = {"spare": "other_spelling", "barren": "pages_since_reward", "quiet": "unchanged"}
 _FIELD_OF = {key: _RENAMED.get(key, key) for key in _KEYS}
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 _extra = attrgetter(*_FIELD_OF.values())
 
 

@@ -35,9 +35,10 @@ class RedirectRules:
             entry.url, entry.other_spelling = url, entry.url
 
     def observe(self, entry: Entry, outcome: Outcome) -> None:
-        if (
-            outcome.kind == "gone" and entry.other_spelling
-        ):  # with the rule, a dead link costs two requests
+        if not self.seen and outcome.url == entry.url:
+            return
+        # With the rule, a dead link costs two requests.
+        if outcome.kind == "gone" and entry.other_spelling:
             name = _rule_name(entry.other_spelling, _parts(entry.other_spelling)[2])
             if name in self.seen:
                 self.seen[name][1] = -1
