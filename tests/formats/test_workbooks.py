@@ -227,7 +227,7 @@ def test_cut_short(format):
 
 def test_a_billion_repeated_cells_are_refused():
     bomb = ODS_CONTENT.replace('repeated="16384"/>', 'repeated="16384" office:value="1"/>')
-    with pytest.raises(UnreadableError, match="more than 20,000,000 cells"):
+    with pytest.raises(UnreadableError, match="repeated rows and columns"):
         tuples(bomb, "ods")
 
 

@@ -54,3 +54,4 @@ class Cube:
     convention: Convention | None = None  # of its numbers, unless they have a decimal point
     columns: tuple[str, ...] = ()  # each field's column letters, if observations have ``row``
     language: str | None = None  # as the file declares it
+    count: int = 0  # of observations, where a few bytes may stand for all the codes of each

@@ -9,12 +9,9 @@ from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
-from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note, Place
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.formats.ranges import Range
-
-MAX_CELLS = 20_000_000  # in one grid, which is held in memory
 
 Position = tuple[int, int]  # row and column, from 0
 
@@ -111,12 +108,6 @@ class Grid:
             columns: list[list[Any]] = [self.rows, self.cols, self.texts, self.numbers, self.styles]
             for values in columns:
                 values[:] = compress(values, kept)
-
-    def check_size(self, coming: int = 0) -> None:
-        if len(self.texts) + len(self.merges) + coming > MAX_CELLS:
-            raise UnreadableError(
-                f"a sheet has more than {MAX_CELLS:,} cells. Save it as CSV, which has no limit."
-            )
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -122,7 +122,9 @@ def _read(document: Document, parse: Callable[..., Any]) -> Contents:
     ]
     name, blocks = relation_name(document), _blocks(chain([first], rest), variables)
     notes = notes_of("title", [about.file_label]) + notes_of("note", about.notes or ())
-    yield Records(name, columns, blocks, _ROW, "pointer", {"pointer": ""}, notes)
+    yield Records(
+        name, columns, blocks, _ROW, "pointer", {"pointer": ""}, notes, count=about.number_rows or 0
+    )
     if any(each.label or each.labels for each in variables):
         yield _code_book(name, variables)
 

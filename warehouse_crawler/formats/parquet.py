@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import BATCH_ROWS, Problem
 from warehouse_crawler.formats.content import Contents
@@ -20,7 +19,6 @@ from warehouse_crawler.formats.support.columns import numbered, pointer_step, st
 from warehouse_crawler.formats.support.failures import guarded
 from warehouse_crawler.formats.support.spool import add_to_sample
 
-MAX_CELLS = 2_000_000_000
 _BLOCK_CELLS = 400_000
 _SAMPLED_GROUPS = 8
 _ROW = "row"
@@ -74,15 +72,13 @@ def read(document: Document) -> Contents:
         except OSError as error:  # Arrow's word for damaged metadata
             raise ValueError(error) from None
         rows, width = file.metadata.num_rows, file.metadata.num_columns
-        if rows * width > MAX_CELLS:
-            raise UnreadableError(f"has more than {MAX_CELLS:,} cells. Query it with DuckDB.")
         step = max(1, min(BATCH_ROWS, _BLOCK_CELLS // max(1, width)))
         columns = _describe(file, step)
         if not columns:
             yield Problem("empty", "the file holds no records")
             return
         name, blocks = relation_name(document), _blocks(file, step)
-        yield Records(name, columns, blocks, _ROW, "pointer", {"pointer": ""})
+        yield Records(name, columns, blocks, _ROW, "pointer", {"pointer": ""}, count=rows)
 
 
 def _describe(file: pq.ParquetFile, step: int) -> list[Column]:

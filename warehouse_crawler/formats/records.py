@@ -40,3 +40,4 @@ class Records:
     place: Place
     notes: Sequence[Note] = ()
     language: str | None = None  # as the file declares it
+    count: int = 0  # of records, if that is known before they are read

@@ -15,6 +15,7 @@ from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relations import Note
 from warehouse_crawler.core.text import shorten, squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths, child_paths, local
+from warehouse_crawler.formats.allowance import WORD_CELL, Allowance
 from warehouse_crawler.formats.grid import Cell, Grid, Style
 from warehouse_crawler.formats.support.columns import notes_of
 from warehouse_crawler.formats.support.office import COMPOUND, ENCRYPTED, Package
@@ -37,18 +38,19 @@ def read_grids(document: Document) -> Iterator[Grid]:
     raised = _raised_styles(root) if is_odt else set()
     if is_odt:
         _empty_hidden_spans(root)
-    paths = XPaths()
+    paths, allowance = XPaths(), Allowance(document.size)
 
     def text(element: Element) -> str:
         return join_runs(list(_odt_runs(element, raised) if is_odt else _runs(element)))
 
+    cells = sum(1 for _ in root.iter("{*}table-cell" if is_odt else "{*}tc"))
+    allowance.spend(WORD_CELL * cells, f"{cells:,} cells of paragraphs")
     for table in root.iter("{*}table" if is_odt else "{*}tbl"):
         if any(local(each.tag) == "Fallback" for each in table.iterancestors()):
             continue  # a copy for older programs
         path = paths[table]
         rows = list(_inside(table, path, ("table-row", "tr")))
-        grid = Grid.from_cells((_odt_cells if is_odt else _cells)(rows, text))
-        grid.check_size()
+        grid = Grid.from_cells(_odt_cells(rows, text, allowance) if is_odt else _cells(rows, text))
         if len(set(grid.rows)) > 1 and len(set(grid.cols)) > 1:
             grid.bounded, grid.place, grid.notes = (
                 True,
@@ -217,7 +219,7 @@ def _odt_runs(element: Element, raised: set[str | None]) -> Iterator[tuple[str, 
         yield (child.tail or "") * in_text + "\n" * (local(child.tag) in ("p", "h")), is_raised
 
 
-def _odt_cells(rows: list[tuple[Element, str]], text: Text) -> Iterator[Cell]:
+def _odt_cells(rows: list[tuple[Element, str]], text: Text, allowance: Allowance) -> Iterator[Cell]:
     for row, (element, path) in enumerate(rows):
         col = 0
         for cell, where in _inside(element, path, ("table-cell", "covered-table-cell")):
@@ -226,7 +228,8 @@ def _odt_cells(rows: list[tuple[Element, str]], text: Text) -> Iterator[Cell]:
                 for name in ("rows-spanned", "columns-spanned", "columns-repeated")
             )
             if local(cell.tag) == "table-cell" and (shown := text(cell).rstrip()):
-                for at in range(col, min(col + times, _MAX_SPAN)):
+                allowance.spend(times - 1, "its repeated columns")
+                for at in range(col, col + times):
                     yield Cell(row, at, shown, rows=down, cols=across, place={"xpath": where})
             col += times
 

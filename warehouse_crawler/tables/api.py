@@ -12,6 +12,8 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.relation_names import relation_name
 from warehouse_crawler.core.relations import Extracted, Problem, Relation, Row, batched
+from warehouse_crawler.core.text import counted
+from warehouse_crawler.formats.allowance import Allowance, SwollenError
 from warehouse_crawler.formats.content import Archive, Content, DelimitedText
 from warehouse_crawler.formats.cube import Cube
 from warehouse_crawler.formats.filetypes import sniff, type_in_name
@@ -104,20 +106,43 @@ def _read(
     if format is None:
         yield Problem("unsupported", f"no reader knows this kind of {type or 'unknown'} file")
         return
-    is_empty, setting = True, Setting.of(document)
-    for content in load(format.read)(document):
-        is_empty = False
-        if isinstance(content, Problem):
-            yield content
-        elif isinstance(content, Archive):
-            from warehouse_crawler.tables.archives import archive_relations
+    is_empty, count = True, 0
+    setting, allowance = Setting.of(document), Allowance(document.size)
+    try:
+        for content in load(format.read)(document):
+            is_empty = False
+            if isinstance(content, Problem):
+                yield content
+            elif isinstance(content, Archive):
+                from warehouse_crawler.tables.archives import archive_relations
 
-            yield from archive_relations(content, partial(_relations, corrector))
-        elif with_text or not isinstance(content, Listing) or content.is_table:
-            read = partial(_tables_of, content, setting, format.quiet)
-            yield from corrector.tables(content, member, read) if corrector else read(())
+                yield from archive_relations(content, partial(_relations, corrector))
+            elif with_text or not isinstance(content, Listing) or content.is_table:
+                _count_cells(content, allowance)
+                read = partial(_tables_of, content, setting, format.quiet)
+                for found in corrector.tables(content, member, read) if corrector else read(()):
+                    if not isinstance(found, Problem) and not isinstance(
+                        content, PrintedGrid | Listing
+                    ):
+                        allowance.table()
+                        count += 1
+                    yield found
+    except SwollenError as error:
+        if not count:
+            raise
+        yield Problem("unreadable", f"nothing was read after {counted(count, 'table')}: {error}")
     if is_empty and not format.quiet:
         yield Problem("empty", "the file holds no table")
+
+
+def _count_cells(content: Content, allowance: Allowance) -> None:
+    """A PDF is bounded by its pages, and a delimited file is counted as its rows are split."""
+    if isinstance(content, Grid) and not isinstance(content, PrintedGrid):
+        allowance.grid(content)
+    elif isinstance(content, Cube | Records):
+        fields = len(content.components if isinstance(content, Cube) else content.columns)
+        allowance.columns(fields)
+        allowance.records(content.count, fields)
 
 
 def _tables_of(

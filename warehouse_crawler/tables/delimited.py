@@ -15,6 +15,7 @@ from warehouse_crawler.core import arrays
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Extracted, Finding, Note, Problem
 from warehouse_crawler.core.text import counted, squeeze
+from warehouse_crawler.formats.allowance import Allowance
 from warehouse_crawler.formats.delimited.blocks import Block, blocks_of, read_blocks
 from warehouse_crawler.formats.delimited.grids import (
     Dialect,
@@ -83,6 +84,7 @@ class RecordFile:
         self.notes += foot
         used = [at for at, texts in enumerate(sample) if texts or top.headers[at : at + 1] > [""]]
         self._left, self._right = (used[0], used[-1] + 1) if used else (0, 1)
+        _count_cells(document, self._end, len(used), self._right - self._left)
         measures = None
         if self.irregular:  # what stands under no header is kept as text
             named = slice(self._left, min(self._right, len(top.headers)))
@@ -260,6 +262,7 @@ def find_tables(
         yield from records.problems()
         return
     grid = Grid.from_rows(read_rows(document, dialect))
+    Allowance(document.size).grid(grid)
     tables = tables_in(grid, plans, decimal_of(dialect), setting)
     yield from tables
     yield from problems_in(grid, tables)
@@ -274,6 +277,8 @@ def _open_records(
     """Return None for a file that is laid out for the eye, or holds no record."""
     whole = document.size <= STREAMED
     head = list(islice(read_rows(document, dialect), None if whole else HEAD))
+    used = {at for row in head[:HEAD] for at, text in enumerate(row) if text}
+    _count_cells(document, len(head), len(used), max(map(len, head), default=0))
     top = find_top(head[:HEAD])
     if top is None:
         return None
@@ -289,6 +294,13 @@ def _open_records(
     if records.range.bottom < top.start or (whole and records.flat.is_crossed):
         return None
     return records
+
+
+def _count_cells(document: Document, rows: int, used: int, width: int) -> None:
+    """Every record is filled out to the *width* of the widest, however little it holds."""
+    allowance = Allowance(document.size)
+    allowance.columns(used)
+    allowance.records(rows, width)
 
 
 def _draw(block: Block, quota: int, sample: list[list[str]]) -> None:

@@ -13,6 +13,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths
+from warehouse_crawler.formats.allowance import Allowance
 from warehouse_crawler.formats.grid import Grid, Style
 from warehouse_crawler.formats.html.text import (
     HEADINGS,
@@ -45,55 +46,66 @@ _WEEKDAYS = 7  # a calendar has a column for each
 def read_page(document: Document) -> Iterator[Grid]:
     body = document.read()
     if _TABLE_TAG.search(body):
-        yield from _grids(parse_html(body, document.content_type), exported=False)
+        root = parse_html(body, document.content_type)
+        yield from _grids(root, Allowance(len(body)), exported=False)
 
 
 def read_export(document: Document) -> Iterator[Grid]:
     """Read HTML, or a web archive of it, that stands for a workbook."""
-    body = document.read()
+    body, allowance = document.read(), Allowance(document.size)
     if not body.lstrip()[:13].lower().startswith(b"mime-version:"):
-        yield from _grids(parse_html(body, document.content_type), exported=True)
+        yield from _grids(parse_html(body, document.content_type), allowance, exported=True)
         return
     for part in email.message_from_bytes(body.lstrip()).walk():
         payload = part.get_payload(decode=True)
         if part.get_content_type() == "text/html" and isinstance(payload, bytes):
             name = str(part.get("Content-Location", "")).rpartition("/")[2]
             if document.sheet in (None, name):
-                for grid in _grids(parse_html(payload, str(part["Content-Type"])), exported=True):
+                root = parse_html(payload, str(part["Content-Type"]))
+                for grid in _grids(root, allowance, exported=True):
                     grid.sheet = name
                     yield grid
 
 
-def _grids(root: Element, exported: bool) -> Iterator[Grid]:
+def _grids(root: Element, allowance: Allowance, exported: bool) -> list[Grid]:
+    """Give all the tables or none, so that a page of too many is refused before any is read."""
     apply_style_sheets(root)
     paths = XPaths(short=True)
     surroundings = Surroundings(root, paths)
-    for table in root.iter("table"):
-        if table.get("role") in ("presentation", "none") or _frames_tables(table):
+    grids = []
+    for table, rows in _innermost_tables(root):
+        if table.get("role") in ("presentation", "none"):
             continue
-        rows = _rows(table)
-        if len(rows) > 1 and (exported or _holds_data(table, rows)):
-            grid = _grid(table, rows, paths)
+        if exported or _holds_data(table, rows):
+            allowance.table()
+            grid = _grid(table, rows, paths, allowance)
             grid.notes = surroundings.notes(table)
             grid.language = root.get("lang") or root.get("xml:lang")
             # Excel saves a whole sheet as one table, with its titles and blank space.
             grid.bounded = not exported or grid.header_rows is not None
-            yield grid
+            grids.append(grid)
+    return grids
 
 
-def _frames_tables(table: Element) -> bool:
-    return any(len(_rows(inner)) > 1 for inner in table.iterdescendants("table"))
+def _innermost_tables(root: Element) -> Iterator[tuple[Element, list[Element]]]:
+    """Yield each table of several rows, with them, unless it frames another such table."""
+    rows: dict[Element, list[Element]] = {table: [] for table in root.iter("table")}
+    for row in root.iter("tr", "thead"):
+        # A browser also makes a row of the cells that stand directly in a thead.
+        if (table := _table_around(row)) is not None and (row.tag == "tr" or _cells(row)):
+            rows[table].append(row)
+    frames: set[Element | None] = set()
+    for table in reversed(rows):
+        if len(rows[table]) > 1 or table in frames:
+            frames.add(_table_around(table))
+    for table, own in rows.items():
+        if len(own) > 1 and table not in frames:
+            # Old pages write the foot before the body.
+            yield table, sorted(own, key=lambda row: next(row.iterancestors()).tag == "tfoot")
 
 
-def _rows(table: Element) -> list[Element]:
-    # A browser also makes a row of the cells that stand directly in a thead.
-    rows = [
-        row
-        for row in table.iter("tr", "thead")
-        if next(row.iterancestors("table")) is table and (row.tag == "tr" or _cells(row))
-    ]
-    # Old pages write the foot before the body.
-    return sorted(rows, key=lambda row: next(row.iterancestors()).tag == "tfoot")
+def _table_around(element: Element) -> Element | None:
+    return next(element.iterancestors("table"), None)
 
 
 def _cells(row: Element) -> list[Element]:
@@ -142,7 +154,7 @@ def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> boo
     )
 
 
-def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
+def _grid(table: Element, rows: list[Element], paths: XPaths, allowance: Allowance) -> Grid:
     grid = Grid(place={"xpath": paths[table]})
     ends = _group_ends(rows)
     busy_until: dict[int, int] = {}  # for each column, the last row that a span covers
@@ -156,12 +168,13 @@ def _grid(table: Element, rows: list[Element], paths: XPaths) -> Grid:
             if width > 1 or height > 1:
                 grid.merges.append(Range(row, col, row + height - 1, col + width - 1))
             if height > 1:
+                allowance.spend(width * height, "its merged cells")
                 busy_until.update(dict.fromkeys(range(col, col + width), row + height - 1))
             text = text_of(cell).strip(" \t\r\n")
             grid.add(row, col, text, _stored_number(cell), _style(cell, element, text))
             grid.places[row, col] = {"xpath": paths[cell]}
             col += width
-        grid.check_size(len(busy_until))
+        allowance.grown(grid)
     grid.header_rows = _header_rows(rows)
     return grid
 

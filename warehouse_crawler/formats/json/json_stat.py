@@ -150,7 +150,8 @@ def _dataset(node: Node, pointer: str, name: str) -> Cube:
     components += [Component("status", "attribute", "status")] if status else []
     title = text_of(node.get("label") or node.get("title"))
     blocks = _blocks(node["value"], status, codes, f"{pointer}/value")
-    return Cube(name, components, blocks, {"pointer": pointer}, title, notes, legend)
+    count = len(node["value"]) + (len(status) if isinstance(status, dict | list) else 0)
+    return Cube(name, components, blocks, {"pointer": pointer}, title, notes, legend, count=count)
 
 
 def _status(node: Node) -> tuple[Any, dict[str, str]]:

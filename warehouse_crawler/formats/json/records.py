@@ -211,6 +211,7 @@ class Tables:
                 "pointer",
                 {"pointer": pointer},
                 self._notes(path),
+                count=spool.count,
             )
 
     def take_as_record(self, value: Any) -> None:

@@ -111,7 +111,7 @@ class _File:
         )
         return periods if agree else {}
 
-    def cube(self) -> Cube:
+    def cube(self, count: int) -> Cube:
         dimensions = list(map(self.component, self.names, self.values, self.codes))
         notes = notes_of("source", [self.text("SOURCE")], "/SOURCE") + self.notes("NOTE")
         notes += [note for name in self.names for note in self.notes("NOTE", name)]
@@ -134,14 +134,15 @@ class _File:
             as_unit(unit) if unit else None,
             Convention("," if self.decimal_commas else ".", "unclear"),
             language=self.text("LANGUAGE") or None,
+            count=count,
         )
 
     def _tokens(self) -> Iterator[list[str]]:
         with open_text(self.document, self.encoding) as stream:
             yield from tokens(stream, split_header(stream)[1], self.decimal_commas)
 
-    def check_count(self) -> None:
-        """With one value too few, every later figure would stand under the wrong labels."""
+    def checked_count(self) -> int:
+        """Count the values. With one too few, every later figure would have the wrong labels."""
         count, wanted = sum(map(len, self._tokens())), math.prod(self.sizes)
         if self.is_sparse:
             row = len(self.stub) + math.prod(self.sizes[len(self.stub) :])
@@ -153,6 +154,7 @@ class _File:
                 raise ValueError(
                     f"its DATA has {count:,} values, but its variables make {wanted:,}"
                 )
+        return count if self.is_sparse else wanted
 
     def _full(self) -> Iterator[tuple[list[str], list[np.ndarray]]]:
         done = 0
@@ -232,5 +234,4 @@ def _matching(cells: list[tuple[list[int | None], str]], at: list[np.ndarray]) -
 @guarded("PC-Axis")
 def read(document: Document) -> Contents:
     file = _File(document)
-    file.check_count()
-    yield file.cube()
+    yield file.cube(file.checked_count())

@@ -8,7 +8,7 @@ import struct
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 from urllib.parse import unquote
 
 from lxml import etree
@@ -17,6 +17,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.core.xpaths import local
+from warehouse_crawler.formats.allowance import CHARACTER, TAG, Allowance
 from warehouse_crawler.formats.support.zips import open_zipped
 
 MAX_MEMBER = 2 << 30  # bytes, unpacked
@@ -31,6 +32,7 @@ class Package:
     """A zip file whose member names are matched as Office does, without regard to case."""
 
     def __init__(self, stream: IO[bytes]) -> None:
+        self._allowance = Allowance(stream.seek(0, io.SEEK_END))
         self._zip = zipfile.ZipFile(stream)
         self._members = {
             member.filename.replace("\\", "/").lstrip("/").lower(): member
@@ -50,7 +52,9 @@ class Package:
             raise UnreadableError(
                 f"its part {name} unpacks to more than {limit >> 20:,} MB. Save the sheet as CSV."
             )
-        return open_zipped(self._zip, member)
+        cause = f"its part {name} unpacked"
+        self._allowance.spend(CHARACTER * member.file_size, cause)
+        return io.BufferedReader(_Counted(open_zipped(self._zip, member), self._allowance, cause))
 
     def read(self, name: str) -> bytes:
         with self.open(name, MAX_LOADED) as stream:
@@ -75,6 +79,22 @@ class Package:
             member = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
             links[link.get("Id", "")] = link.get("Type", "").rpartition("/")[2], member
         return links
+
+
+class _Counted(io.RawIOBase):
+    """A part whose tags are counted before a parser makes elements of them."""
+
+    def __init__(self, stream: IO[bytes], allowance: Allowance, cause: str) -> None:
+        self._stream, self._allowance, self._cause = stream, allowance, cause
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._allowance.spend(TAG * data.count(b"<"), self._cause)
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def decrypted(document: Document) -> Document:

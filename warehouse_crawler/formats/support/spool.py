@@ -86,7 +86,8 @@ class Spool:
                 )
 
     def __del__(self) -> None:
-        self._file.close()
+        if hasattr(self, "_file"):  # not if the stack ran out while this was made
+            self._file.close()
 
 
 def add_to_sample(column: pa.Array, sample: list[str], block: int) -> None:

@@ -12,6 +12,7 @@ from lxml import etree
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.core.xpaths import local
+from warehouse_crawler.formats.allowance import Allowance
 from warehouse_crawler.formats.grid import Grid, Style
 from warehouse_crawler.formats.masks import is_mask
 from warehouse_crawler.formats.ranges import Range
@@ -119,7 +120,7 @@ def _sheets(document: Document, stream: IO[bytes], styles: _Styles) -> Iterator[
     wanted = None if document.sheet is None else document.sheet.strip().casefold()
     names: list[str] = []
     kept: list[Grid] = []
-    grid, row = Grid(), 0
+    grid, row, allowance = Grid(), 0, Allowance(document.size)
     defaults: list[str | None] = []
     for element in elements(stream, *_DECLARATIONS, _COLUMN, _ROW, f"{_TABLE}table"):
         if element.tag == _ROW:
@@ -127,7 +128,7 @@ def _sheets(document: Document, stream: IO[bytes], styles: _Styles) -> Iterator[
             name = next(element.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name", "")
             is_like = document.sheets_like is None or document.sheets_like(name)
             if is_like and (wanted is None or name.strip().casefold() == wanted):
-                _read_row(grid, range(row, row + count), element, defaults, styles)
+                _read_row(grid, range(row, row + count), element, defaults, styles, allowance)
             row += count
         elif element.tag == _COLUMN:
             count = min(int(element.get(_REPEATED, 1)), _MAX_COLUMNS - len(defaults))
@@ -148,7 +149,12 @@ def _sheets(document: Document, stream: IO[bytes], styles: _Styles) -> Iterator[
 
 
 def _read_row(
-    grid: Grid, rows: range, element: etree._Element, defaults: list[str | None], styles: _Styles
+    grid: Grid,
+    rows: range,
+    element: etree._Element,
+    defaults: list[str | None],
+    styles: _Styles,
+    allowance: Allowance,
 ) -> None:
     end = 0
     for cell in element:
@@ -177,13 +183,18 @@ def _read_row(
                 grid.uncomputed.append((rows.start, col))
         if not text:
             continue
-        grid.check_size(len(rows) * (end - col))
+        if not rows or end <= col:
+            raise ValueError("a row or a cell is repeated less than once")
+        if (count := len(rows) * (end - col)) > 1:
+            allowance.grown(grid, count)
+        moment = day and _as_shown(day, text)
         for at in range(col, end):
             style = styles[name or (defaults[at] if at < len(defaults) else None)]
             for row in rows:
                 grid.add(row, at, text, number if math.isfinite(number) else math.nan, style)
-                if day:
-                    grid.dates[row, at] = _as_shown(day, text)
+                if moment:
+                    grid.dates[row, at] = moment
+    allowance.grown(grid)
 
 
 def _as_shown(day: str, text: str) -> str:

@@ -9,8 +9,9 @@ from typing import Any
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
+from warehouse_crawler.formats.allowance import BLANK, Allowance
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
-from warehouse_crawler.formats.ranges import Range
+from warehouse_crawler.formats.ranges import Range, address
 from warehouse_crawler.formats.support.office import ENCRYPTED, chosen_sheets
 from warehouse_crawler.formats.workbooks import number_formats
 from warehouse_crawler.formats.workbooks.number_formats import add_number, text_prefix
@@ -123,12 +124,15 @@ def _values_only(document: Document) -> Iterator[Grid]:
 
     with document.open() as stream:
         book = CalamineWorkbook.from_filelike(stream)
+    allowance = Allowance(document.size)
     for index in chosen_sheets(document, book.sheet_names):
         sheet = book.get_sheet_by_index(index)
+        bottom, right = sheet.end or (0, 0)  # calamine makes every cell up to this one
+        allowance.spend(BLANK * (bottom + 1) * (right + 1), f"a cell at {address(bottom, right)}")
         grid = Grid(sheet.name)
         grid.merges = [Range(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
         for row, values in enumerate(sheet.to_python(skip_empty_area=False)):
-            for col, value in enumerate(values):
+            for col, value in [each for each in enumerate(values) if each[1] != ""]:
                 if isinstance(value, int | float) and not isinstance(value, bool):
                     add_number(grid, row, col, float(value), PLAIN, from_1904=False)
                     continue

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.formats.allowance import Allowance
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.formats.support.office import Package, chosen_sheets
@@ -37,11 +38,12 @@ def read_grids(document: Document) -> Iterator[Grid]:
         styles, raised = _styles(package.read(parts["styles"]) if "styles" in parts else b"")
         shared = package.read(parts["sharedStrings"]) if "sharedStrings" in parts else b""
         strings = [_rich(body, raised) for kind, body in _records(shared) if kind == _STRING_ITEM]
+        allowance = Allowance(document.size)
         for index in chosen_sheets(document, [name for name, _ in sheets]):
             name, (role, member) = sheets[index]
             grid = Grid(name)
             if role == "worksheet":
-                _read_sheet(grid, package.read(member), strings, styles, from_1904)
+                _read_sheet(grid, package.read(member), strings, styles, from_1904, allowance)
             yield grid
 
 
@@ -119,13 +121,18 @@ def _styles(data: bytes) -> tuple[list[Style], set[int]]:
 
 
 def _read_sheet(
-    grid: Grid, data: bytes, strings: list[str], styles: list[Style], from_1904: bool
+    grid: Grid,
+    data: bytes,
+    strings: list[str],
+    styles: list[Style],
+    from_1904: bool,
+    allowance: Allowance,
 ) -> None:
     row = 0
     for kind, body in _records(data):
         if kind == _ROW:
             row = struct.unpack_from("<I", body)[0]
-            grid.check_size()
+            allowance.grown(grid)
         elif kind == _MERGE:
             top, bottom, left, right = struct.unpack_from("<4I", body)
             grid.merges.append(Range(top, left, bottom, right))

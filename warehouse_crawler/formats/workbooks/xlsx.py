@@ -14,6 +14,7 @@ from lxml import etree
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.xpaths import local
+from warehouse_crawler.formats.allowance import Allowance
 from warehouse_crawler.formats.grid import PLAIN, Grid, Position, Style
 from warehouse_crawler.formats.ranges import Range, column_index, column_letters
 from warehouse_crawler.formats.support.office import Package, attributes, chosen_sheets, elements
@@ -36,6 +37,7 @@ class _Book:
     from_1904: bool
     conditional_codes: list[str]  # the number format of each conditional style
     computed_on_load: bool  # the results of its formulas may be placeholders
+    allowance: Allowance
 
 
 def read_grids(document: Document) -> Iterator[Grid]:
@@ -63,6 +65,7 @@ def read_grids(document: Document) -> Iterator[Grid]:
                 for each in styles.iterfind("{*}dxfs/{*}dxf")
             ],
             attributes(workbook.find("{*}calcPr")).get("fullCalcOnLoad") in ("1", "true"),
+            Allowance(document.size),
         )
         for name, (kind, member) in (sheets[index] for index in chosen):
             grid = Grid(name)
@@ -90,7 +93,7 @@ def _read_sheet(grid: Grid, package: Package, member: str, book: _Book) -> None:
             elif element.tag.endswith("row"):
                 row = int(element.get("r") or row + 2) - 1
                 _read_row(grid, row, element, book)
-                grid.check_size()
+                book.allowance.grown(grid)
                 for cell, result in _formulas(element):
                     if result is None:
                         grid.uncomputed.append((row, _column(cell)))

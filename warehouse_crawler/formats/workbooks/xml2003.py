@@ -93,7 +93,6 @@ def _read_row(
         elif data is not None:
             _add(grid, row, col, data, styles.get(own.get("StyleID", default), PLAIN))
         col += across
-    grid.check_size()
 
 
 def _add(grid: Grid, row: int, col: int, data: etree._Element, style: Style) -> None:

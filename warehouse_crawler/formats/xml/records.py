@@ -275,7 +275,15 @@ def read(document: Document) -> Contents:
     for (kind, spool, columns), name in zip(tables, field_names(names, names), strict=True):
         path = _path_of(kind)
         yield Records(
-            name, columns, spool.blocks(), kind, "xpath", {"xpath": path}, notes, language
+            name,
+            columns,
+            spool.blocks(),
+            kind,
+            "xpath",
+            {"xpath": path},
+            notes,
+            language,
+            spool.count,
         )
     if not tables:
         yield Problem("empty", "the file holds no records")

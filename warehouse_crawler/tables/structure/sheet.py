@@ -9,7 +9,6 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from warehouse_crawler.core.errors import UnreadableError
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.language import Language, detect_language
@@ -19,7 +18,6 @@ from warehouse_crawler.language.periods import is_year
 BLANK, NUMBER, YEAR, FLAG, DATE, TEXT = range(6)
 _TELLING_CELLS = 5000
 _USUAL_YEARS = range(1900, 2100)  # an earlier "year" in a cell is more often a figure
-MAX_AREA = 60_000_000  # rows in use times columns in use
 
 Integers = NDArray[np.intp]
 Cells = NDArray[np.int32]  # indexes in the lists of a grid; -1 for none
@@ -34,11 +32,6 @@ class Sheet:
         rows, cols = np.array(grid.rows, np.intp), np.array(grid.cols, np.intp)
         self.rows, self.row_at = np.unique(rows, return_inverse=True)
         self.cols, self.col_at = np.unique(cols, return_inverse=True)
-        if len(self.rows) * len(self.cols) > MAX_AREA:
-            raise UnreadableError(
-                f"a sheet is spread over {len(self.rows):,} rows and {len(self.cols):,} columns. "
-                "Save its tables as CSV."
-            )
         # The index of each position's cell in the grid's lists, or -1, which the lookups below
         # answer with a last, blank entry.
         self.own = np.full((len(self.rows), len(self.cols)), -1, np.int32)
