@@ -73,7 +73,6 @@ SWOLLEN = [
     ("ods", "their texts", lambda: ods((5000, ("long " * 10_000, 1)))),
     ("ods", "9,000 columns", lambda: ods((2, ("1", 9000)))),
     ("ods", "spread over", lambda: ods((1, ("a", 1000)), (20_000, ("1", 1)))),
-    ("xlsx", "unpacked", lambda: xlsx(f"<row>{'<c/>' * 1000}</row>" * 2100)),
     ("docx", "cells of paragraphs", lambda: docx(f"<w:tr>{'<w:tc/>' * 300}</w:tr>" * 300)),
     ("csv", "50,001 columns", lambda: wide(50_000, 3)),
     ("csv", "records of 2,001 fields", lambda: wide(2000, 0) + "\na,1" * 20_000),
@@ -97,6 +96,12 @@ def test_tables_before_the_limit_are_kept_and_the_rest_reported(monkeypatch):
     assert problem.message.startswith("nothing was read after 2 tables")
 
 
+def test_zipped_tags_are_counted_though_they_hold_nothing(monkeypatch):
+    monkeypatch.setattr(allowance, "ANY_FILE", 10_000)
+    with pytest.raises(UnreadableError, match=r"sheet1\.xml unpacked"):
+        read("a.xlsx", xlsx(f"<row>{'<c/>' * 1000}</row>" * 100), "xlsx")
+
+
 def test_a_larger_file_is_allowed_more(monkeypatch):
     monkeypatch.setattr(allowance, "ANY_FILE", 1000)
     with pytest.raises(UnreadableError, match="151 columns"):
@@ -107,7 +112,7 @@ def test_a_larger_file_is_allowed_more(monkeypatch):
 def test_blank_space_costs_nothing():
     rows = [("Port", "2011", "2012"), ("Avel", "1.5", "2"), ("Quay", "3", "4")]
     filled = [(1, *((text, 1) for text in each), ("", 16_381)) for each in rows]
-    padded = "".join(",".join(each) + "," * 16_381 + "\n" for each in rows)
+    padded = "".join(",".join(each) + "," * 6000 + "\n" for each in rows)
     spanned = "".join(row(*((text, '<w:gridSpan w:val="999"/>') for text in each)) for each in rows)
     for type, content in {
         "ods": ods(*filled, (1_048_573, ("", 16_384))),

@@ -28,7 +28,7 @@ COLUMN = 200  # each one past the first `_USUAL_COLUMNS` of a table
 WORD_CELL = 20  # in a DOCX or ODT table, where each has paragraphs and styles to look through
 BLANK = 1 / 10  # an empty position among a grid's rows and columns
 STREAMED = 1 / 20  # a field of a record, empty or not, which Arrow holds
-TAG = 1 / 2  # of zipped XML
+TAG = 1 / 4  # of zipped XML
 CHARACTER = 1 / 100  # of a cell's text, or of a zipped part
 _USUAL_COLUMNS = 100
 
