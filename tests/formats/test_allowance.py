@@ -1,6 +1,7 @@
 """A small file that stands for very many cells is read, or refused with the limit named."""
 
 import io
+import struct
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -69,6 +70,7 @@ def blanks(columns, rows):
 SWOLLEN = [
     ("html", "merged cells", lambda: "<table>" + f"<tr>{'<td colspan=999 rowspan=0>1' * 20}" * 300),
     ("html", "many tables", lambda: SMALL * 5000),
+    ("html", "XPaths", lambda: "<div>" * 2000 + "<table>" + f"<tr>{'<td>1' * 10}" * 1500),
     ("ods", "repeated rows", lambda: ods((19_000, ("1", 1000)))),
     ("ods", "their texts", lambda: ods((5000, ("long " * 10_000, 1)))),
     ("ods", "9,000 columns", lambda: ods((2, ("1", 9000)))),
@@ -130,3 +132,12 @@ def test_a_sparse_cube_counts_its_values_and_not_its_dimensions():
 def test_only_the_innermost_of_nested_tables_is_read():
     page = "<table><tr><td>a<td>1<tr><td>b<td><table><tr><td>" * 300 + SMALL
     assert read("a.html", page, "html").of("value") == [1.5, 2, 3, 4]
+
+
+def test_a_stray_cell_of_a_damaged_xls_file_is_counted_with_the_blanks_before_it(monkeypatch):
+    monkeypatch.setattr(allowance, "ANY_FILE", 1000)
+    content = bytearray(SAMPLES["xls"])
+    label = content.rindex(b"\xfd\x00\x0a\x00")  # the record of a cell of text, and its length
+    struct.pack_into("<HH", content, label + 4, 999, 701)  # xlrd refuses a column past IV
+    with pytest.raises(UnreadableError, match="a cell at ZZ1000"):
+        read("a.xls", bytes(content), "xls")

@@ -13,7 +13,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.markup import parse_html
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths
-from warehouse_crawler.formats.allowance import Allowance
+from warehouse_crawler.formats.allowance import CHARACTER, Allowance
 from warehouse_crawler.formats.grid import Grid, Style
 from warehouse_crawler.formats.html.text import (
     HEADINGS,
@@ -156,6 +156,8 @@ def _is_calendar(rows: list[list[tuple[Element, str]]], texts: list[str]) -> boo
 
 def _grid(table: Element, rows: list[Element], paths: XPaths, allowance: Allowance) -> Grid:
     grid = Grid(place={"xpath": paths[table]})
+    places = len(rows) + sum(map(len, rows))
+    allowance.spend(CHARACTER * len(paths[table]) * places, "the XPaths of its cells")
     ends = _group_ends(rows)
     busy_until: dict[int, int] = {}  # for each column, the last row that a span covers
     for row, element in enumerate(rows):
