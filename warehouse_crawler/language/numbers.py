@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -63,6 +62,11 @@ _FLAG = re.compile(
 _USUAL_NUMBER = re.compile(r"-?(?:\d{1,40}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d+)?%?", re.ASCII)
 _THOUSANDS = ("000", "(000)", "[000]")  # a unit, and no way to write zero
 PLAIN_NUMBER = re.compile(r"-?\d{1,40}(?:\.\d+)?", re.ASCII)
+
+
+# No figure is larger: this is a code such as 12E300, or a program's sign for a missing value.
+# Sums and products of smaller numbers do not overflow.
+LARGEST = 1e100
 
 
 class Reading(NamedTuple):
@@ -211,7 +215,7 @@ def read_number(text: str, convention: Convention = Convention()) -> Reading:
     decimal, doubt = _decimal_sign(parts, convention)
     digits = re.sub(r"[ ,]" if decimal == "." else r"[ .]", "", parts.digits).replace(",", ".")
     value = float(digits + parts.exponent)
-    if not math.isfinite(value):
+    if value > LARGEST:
         return Reading(None, squeeze(text), None, "too large a number")
     if parts.bracketed and not parts.negative and convention.brackets == "negative":
         value, doubt = -value, doubt or "brackets were read as a minus sign"

@@ -40,7 +40,6 @@ class Numbers(NamedTuple):
 NO_NUMBERS = Numbers()
 
 
-@np.errstate(over="ignore", invalid="ignore")  # a sum that overflows is no 100, as is right
 def numbers_by_column(values: Matrix) -> list[Numbers]:
     """Describe each column of a matrix, in which NaN stands for no number."""
     given, size = ~np.isnan(values), np.abs(np.nan_to_num(values))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from warehouse_crawler.core.documents import FieldFormat
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.numbers import (
+    LARGEST,
     PLAIN_NUMBER,
     Convention,
     infer_convention,
@@ -113,5 +114,5 @@ def plain_numbers(texts: pa.Array) -> np.ndarray:
     """Read the numbers that are written as a program writes them; NaN for other texts."""
     plain = pc.if_else(pc.match_substring_regex(texts, _BY_A_PROGRAM), texts, None)
     values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) > LARGEST] = np.nan
     return values

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from warehouse_crawler.formats.grid import PLAIN, Grid, Style
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.language import Language, detect_language
-from warehouse_crawler.language.numbers import is_flag, is_number
+from warehouse_crawler.language.numbers import LARGEST, is_flag, is_number
 from warehouse_crawler.language.periods import is_year
 
 BLANK, NUMBER, YEAR, FLAG, DATE, TEXT = range(6)
@@ -37,6 +37,7 @@ class Sheet:
         self.own = np.full((len(self.rows), len(self.cols)), -1, np.int32)
         self.own[self.row_at, self.col_at] = np.arange(len(grid))
         self.numbers = np.array([*grid.numbers, np.nan])
+        self.numbers[np.abs(self.numbers) > LARGEST] = np.nan  # read as its text, and doubted
         self.kinds = self._kinds()
         self.spread = self.own.copy()  # the same, with a merged cell at every position it covers
         self.merges: dict[int, Range] = {}  # by cell, in the file's positions
