@@ -40,8 +40,20 @@ TABLES = [
     "Age,Men,%,Women,%\n0-14,10,25,30,50\n15+,30,75,30,50\nAll,40,100,60,100\nSource: Census",
     "Month,Index,Change\nJan 2020,100,1e-300\nFeb,1e308,2.5\nMar,1e308,-1\nApr,102.5,..\nMay,9,1",
 ]
-VALUES = ["1 234,5 p", "(−3.5%)", "<5", "1e9", "3e trimestre 2023", "2019/20", "31 May 2011",
-          "2020-W53", "Jan-Mar 2021", "FY2020", "€ million, 2015 prices", "per 100,000"]  # fmt: skip
+VALUES = [
+    "1 234,5 p",
+    "(−3.5%)",
+    "<5",
+    "1e9",
+    "3e trimestre 2023",
+    "2019/20",
+    "31 May 2011",
+    "2020-W53",
+    "Jan-Mar 2021",
+    "FY2020",
+    "€ million, 2015 prices",
+    "per 100,000",
+]
 CLAIMS = [
     "Rents rose by 3.5% to €1.2 million between 2019 and May 2021, but fell in Wales.",
     "In 2020 one in five ports had more than twice as many boats as Avel, the third highest.",
