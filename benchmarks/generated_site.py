@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 TOPICS = ["health", "work", "prices", "schools", "housing", "trade", "energy", "justice"]
+FILE_EVERY = 20  # one page in so many has a data file
 _chance = random.Random(0)
 _WORDS = ["".join(_chance.choices("etaoinsrhldcum", k=_chance.randint(2, 10))) for _ in range(3000)]
 
@@ -42,12 +43,13 @@ _BLOCKS = [
 ]
 
 
-def page(number: int, pages: int) -> bytes:
-    """Each page leads to ten new ones and ten others; one in twenty has a data file."""
+def page(number: int, pages: int, suffix: str = "csv") -> bytes:
+    """Each page leads to ten new ones and ten others."""
     chance = random.Random(number)
     children = [n for n in range(10 * number + 1, 10 * number + 11) if n < pages]
     related = [chance.randrange(pages) for _ in range(20 - len(children))]
-    download = f'<a class="file" href="/files/{number}.csv">Data</a>' if number % 20 == 0 else ""
+    download = f'<a class="file" href="/files/{number}.{suffix}">Data</a>'
+    download = "" if number % FILE_EVERY else download
     return (
         f'<!DOCTYPE html><html><head><meta charset="utf-8"><title>Page {number}</title></head>'
         f'<body><header><nav><ul class="menu">{_MENU}</ul></nav></header><main>'
@@ -82,10 +84,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def served(pages: int) -> Iterator[tuple[str, Any]]:
+def served(
+    pages: int, handler: type[BaseHTTPRequestHandler] = _Handler
+) -> Iterator[tuple[str, Any]]:
     """Serve in another process. Yield the start URL, and the shared count of pages served."""
     forks = multiprocessing.get_context("fork")
-    server: Any = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+    server: Any = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    server.handle_error = lambda *_: None  # a crawl that is killed hangs up
     server.pages, server.served = pages, forks.Value("q")
     process = forks.Process(target=server.serve_forever, daemon=True)
     process.start()
