@@ -1,12 +1,15 @@
 import os
 import random
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from tests.helpers import wait_for
-from tests.web import Web, fill, page, table
+from tests.revisions.test_pairing import NEW, OLD
+from tests.web import Reply, Web, fill, page, table
 
 SECTIONS = 120
 
@@ -53,3 +56,33 @@ def test_during_a_crawl_queries_work_its_site_is_locked_and_others_are_not(crawl
         store.crawl(other.url)
     assert "other.csv" in store.file_names()
     assert crawling.poll() is None
+
+
+def test_a_kill_in_the_final_indexing_costs_no_request_and_hides_no_change(web, store, tmp_path):
+    def crawl(*options):
+        before = len(web.log)
+        store.crawl(web.url, *options)
+        return [hit.path for hit in web.log[before:]]
+
+    def leave_as_a_kill_does(statement):
+        with closing(sqlite3.connect(store.folder / "catalogue.sqlite")) as db, db:
+            db.execute(statement)
+
+    web.routes |= {"/": page("a.csv"), "/a.csv": Reply(OLD.encode(), "text/csv")}
+    crawl()
+    # A recrawl that dies before its first commit has yet to begin.
+    leave_as_a_kill_does(
+        "insert into crawls (site, round, options, started_at) "
+        "select site, 2, options, started_at from crawls"
+    )
+    web.routes["/a.csv"] = Reply(NEW.encode(), "text/csv")
+    assert "/a.csv" in crawl()
+
+    leave_as_a_kill_does("update crawls set outcome = null where round = 2")
+    feed, log = tmp_path / "out.jsonl", tmp_path / "log"
+    assert crawl("-O", feed, "-s", "LOG_LEVEL=INFO", "-s", f"LOG_FILE={log}") == []
+    assert len(feed.read_text().splitlines()) == store.column("select count(*) from tuples")[0]
+    assert "'storage/documents': 1," in log.read_text()  # the page has nothing to give again
+    assert [each["change"] for each in store.records("changes")] == ["revised"]
+    assert "/a.csv" in crawl()
+    assert store.records("changes") == []

@@ -143,7 +143,8 @@ class Assembly:
         )
         saved = self.site.saved()
         self.frontier = Frontier(self.scope, strategy, saved)
-        self.frontier.begin(time.time())
+        was_cut_short = last is not None and last.outcome in (None, "interrupted")
+        self.frontier.begin(time.time(), was_cut_short=was_cut_short)
         self._is_known = saved is not None
         self._round = last.round + self.frontier.is_recrawl if last else 1
 
@@ -215,11 +216,12 @@ class Assembly:
         self.site.save(connection, changes=changes, traps=traps, moved_to=self._dispatcher.moved_to)
 
     def visited_earlier(self) -> list[Version]:
-        """Return the documents that the interrupted runs of this round had visited, and the files
-        that were skipped as unchanged."""
+        """Return the documents that the interrupted runs of this round left unread or found
+        something in, and the files that were skipped as unchanged."""
         self.checkpoints.commit(tuples=False)
         skipped = [v for url in self.frontier.unchanged() for v in self._journal.history(url)[:1]]
-        return [*self.site.visited_earlier(self._journal.crawl, self._round), *skipped]
+        earlier = self.site.visited_earlier(self._journal.crawl, self._round, self.intake.wanted)
+        return [*earlier, *skipped]
 
     def announce(self) -> None:
         options, url = self.options, self.scope.start_url

@@ -80,9 +80,12 @@ class Intake:
 
     def pending(self, version: Version) -> dict[str, str]:
         """Return the name and version of each extractor that has yet to see this version."""
-        return self._wanted(version, applied_to(self._warehouse, version), again=False)
+        return self.wanted(version, applied_to(self._warehouse, version))
 
-    def _wanted(self, version: Version, applied: Mapping[str, str], again: bool) -> dict[str, str]:
+    def wanted(
+        self, version: Version, applied: Mapping[str, str], again: bool = False
+    ) -> dict[str, str]:
+        """Do as `pending`, given the extractors that were *applied* to the version."""
         wanted = {}
         for each in self.plugins:
             # A failure to load is recorded under the plug-in's name. Keeping the version that
@@ -105,7 +108,7 @@ class Intake:
         link_text: str,
     ) -> Reading:
         applied = applied_to(self._warehouse, version)
-        wanted = self._wanted(version, applied, again)
+        wanted = self.wanted(version, applied, again)
         reading = self._extract(version, content, wanted, link_text) if wanted else Reading(version)
         if applied:
             rerun = {part.origin.extractor_name for part in reading.parts}

@@ -17,8 +17,10 @@ from warehouse_crawler.store.warehouse import Warehouse
 class _GapsOnly(Intake):
     """Leaves alone what any version of an extractor has read, so that its tuples keep their ids."""
 
-    def _wanted(self, version: Version, applied: Mapping[str, str], again: bool) -> dict[str, str]:
-        wanted = super()._wanted(version, applied, again)
+    def wanted(
+        self, version: Version, applied: Mapping[str, str], again: bool = False
+    ) -> dict[str, str]:
+        wanted = super().wanted(version, applied, again)
         # The segments may hold a reading whose correction was since changed or withdrawn.
         if TABLES in wanted and tag_in(wanted[TABLES]) != tag_in(applied.get(TABLES, "")):
             applied = {name: release for name, release in applied.items() if name != TABLES}

@@ -118,8 +118,11 @@ class Frontier:
         is_same, self._saved_state = state == self._saved_state, state
         return Changes(*self._table.take_changes(), None if is_same else state)
 
-    def begin(self, now: float = 0.0) -> None:
-        """Start, resume or recrawl. *now* is in seconds since 1970."""
+    def begin(self, now: float = 0.0, *, was_cut_short: bool = False) -> None:
+        """Start, resume or recrawl. *now* is in seconds since 1970.
+
+        A run that *was_cut_short* is resumed even if no link waits: it has yet to store and index.
+        """
         table, url = self._table, self.scope.start_url
         self._revisits.now = now
         known = list(table.entries)
@@ -134,7 +137,7 @@ class Frontier:
                 state = WAITING if self._admission.is_wanted(entry) else IDLE
                 if state != entry.state:
                     table.set_state(entry, state)
-        self.is_recrawl = not table.waiting
+        self.is_recrawl = not (table.waiting or was_cut_short)
         visited = sorted((entry for entry in known if entry.visits), key=lambda entry: entry.turn)
         self._traps.sessions.remember(visited)
         if pages := [entry for entry in visited if not entry.expects_file]:

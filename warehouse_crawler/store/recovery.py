@@ -29,7 +29,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 JOURNAL_URI = "metadata://warehouse-crawler/journal"
 _WARC_NAME = re.compile(r"(crawl-(\d+)-(\d{8})(\d{6})-\w+)-\d+\.warc\.gz")
 _TAIL_NAME = re.compile(r"(.+\.warc\.gz)\.from-(\d+)")
-_UNFINISHED = (None, "failed", "interrupted")
+UNFINISHED = (None, "failed", "interrupted")  # outcomes of a run; a killed one has none
 
 
 def warc_prefix(crawl: int) -> str:
@@ -122,7 +122,7 @@ def is_crash_remnant(warehouse: Warehouse, file: WarcFile) -> bool:
     """Tell whether the unlisted bytes are just what a run leaves that dies before a commit."""
     crawls, catalogue = schema.crawls.c, warehouse.catalogue
     crawl = catalogue.first(sa.select(schema.crawls).where(crawls.id == file.crawl))
-    if not crawl or crawl.outcome not in _UNFINISHED or crawl.started_at > file.opened_at:
+    if not crawl or crawl.outcome not in UNFINISHED or crawl.started_at > file.opened_at:
         return False
     for table in (schema.fetches, schema.documents):
         cited = sa.select(1).where(table.c.warc == file.path.name, table.c.offset >= file.listed)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -48,7 +48,8 @@ class Site:
             return connection.scalar(sa.select(schema.sites.c.moved_to).where(self._this))
 
     def last_crawl(self) -> Row | None:
-        query = sa.select(schema.crawls).where(_crawls.site == self.id)
+        """Return the latest run that committed anything, and so left the frontier as it is."""
+        query = sa.select(schema.crawls).where(_crawls.site == self.id, _crawls.tally.is_not(None))
         return self._catalogue.first(query.order_by(_crawls.id.desc()).limit(1))
 
     def _records(self, table: sa.Table) -> Iterator[list[Any]]:
@@ -75,14 +76,38 @@ class Site:
             values["state"] = changes.state
         connection.execute(schema.sites.update().where(self._this).values(values))
 
-    def visited_earlier(self, crawl: int, round: int) -> Sequence[Version]:
-        """Return what earlier runs of this round visited, and what any run left unread."""
+    def visited_earlier(
+        self, crawl: int, round: int, is_pending: Callable[[Version, Mapping[str, str]], object]
+    ) -> Sequence[Version]:
+        """Return what earlier runs of this round visited, and what any run left unread.
+
+        Most pages gave no tuple and no problem. They are left out, unless *is_pending* says
+        otherwise of the extractors that were applied to them.
+        """
         earlier = sa.select(_crawls.id).where(_crawls.site == self.id, _crawls.id < crawl)
         same_round = earlier.where(_crawls.round == round)
         visited = sa.select(_fetches.version).where(_fetches.crawl.in_(same_round))
-        unread = ~sa.exists().where(schema.readings.c.subject == _versions.subject)
-        query = sa.select(schema.versions).where(
-            _versions.id.in_(visited) | (_versions.crawl.in_(earlier) & unread)
+        readings, toolkits = schema.readings.c, schema.toolkits.c
+        gave = sa.or_(
+            *(
+                sa.exists().where(table.c.subject == _versions.subject)
+                for table in (schema.extractions, schema.problems)
+            )
         )
-        rows = self._catalogue.rows(query.order_by(_versions.fetched_at, _versions.serial))
-        return list({row.url: Version.from_row(row) for row in rows}.values())
+        query = (
+            sa.select(schema.versions, toolkits.extractors, gave.label("gave"))
+            .outerjoin(schema.readings, readings.subject == _versions.subject)
+            .outerjoin(schema.toolkits, toolkits.id == readings.toolkit)
+            .where(
+                _versions.id.in_(visited)
+                | (_versions.crawl.in_(earlier) & readings.subject.is_(None))
+            )
+        )
+        latest: dict[str, Version] = {}
+        for row in self._catalogue.stream(query.order_by(_versions.fetched_at, _versions.serial)):
+            version = Version.from_row(row)
+            if row.gave or is_pending(version, row.extractors or {}):
+                latest[row.url] = version
+            else:
+                latest.pop(row.url, None)
+        return list(latest.values())

@@ -16,6 +16,7 @@ from warehouse_crawler.analysis.revisions.tuples import tuple_changes
 from warehouse_crawler.core.errors import UsageError
 from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.parts import Part
+from warehouse_crawler.store.recovery import UNFINISHED
 from warehouse_crawler.store.warehouse import Warehouse
 
 _crawls, _versions, _extractions = schema.crawls.c, schema.versions.c, schema.extractions.c
@@ -105,7 +106,18 @@ def _crawls_of(warehouse: Warehouse, crawl: int | None, wanted: _Wanted) -> list
         query = brought.where(_versions.fetched_at >= wanted.since).distinct()
     elif wanted.as_of:
         query = query.where(_crawls.id.in_(brought) | (_crawls.started_at <= wanted.as_of))
-    return sorted(row[0] for row in warehouse.catalogue.rows(query))
+    found = {row[0] for row in warehouse.catalogue.rows(query)}
+    return sorted(found if wanted.since else _with_runs_cut_short(warehouse, found))
+
+
+def _with_runs_cut_short(warehouse: Warehouse, latest: set[int]) -> Iterator[int]:
+    """A crawl that was stopped and run again found some of its changes before it was stopped."""
+    query = sa.select(_crawls.id, _crawls.site, _crawls.outcome).order_by(_crawls.id.desc())
+    goes_on: dict[str | None, bool] = {}
+    for crawl, site, outcome in warehouse.catalogue.rows(query):
+        goes_on[site] = crawl in latest or (goes_on.get(site, False) and outcome in UNFINISHED)
+        if goes_on[site]:
+            yield crawl
 
 
 def _tell_vanished(warehouse: Warehouse, crawls: list[int] | None, wanted: _Wanted) -> None:
