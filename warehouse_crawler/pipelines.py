@@ -44,7 +44,9 @@ class ExtractionPipeline:
             under_way = self._intake.submit(
                 item.version, item.content, replaces=item.replaces, link_text=item.link_text
             )
-            item.reading = reading = await asyncio.wrap_future(under_way)
+            if not under_way.done():
+                await asyncio.wrap_future(under_way)
+            item.reading = reading = under_way.result()
             self._stats.inc_value(f"extraction/{'read' if reading.extractors else 'unchanged'}")
             self._stats.inc_value("extraction/tuples", sum(part.count for part in reading.parts))
             self._stats.inc_value("extraction/problems", len(reading.problems))

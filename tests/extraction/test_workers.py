@@ -3,6 +3,7 @@
 import os
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -87,3 +88,13 @@ def test_a_worker_ends_when_its_parent_is_killed(store, tmp_path):
             return True
 
     assert wait_for(has_ended, 20)
+
+
+def test_a_page_with_no_table_is_marked_as_read_without_a_worker(warehouse):
+    body = b"<!DOCTYPE html><p>No figures here.</p>"
+    version = replace(fetched(warehouse, "http://example.org/", body), role="page", type="html")
+    with closing(Intake(warehouse, Toolkit(), Limits(60, 4000), 1)) as intake:
+        for content in (body, None):  # as it arrives, and from the archive
+            reading = intake.submit(version, content).result()
+            assert (list(reading.extractors), reading.problems) == (["tables"], [])
+        assert not workers()

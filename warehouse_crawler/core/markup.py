@@ -21,6 +21,12 @@ _DECLARED = re.compile(
 _DECLARED_WITHIN = 16_384  # bytes; scripts and styles often come before the declaration
 # A browser reads on after these tags; libxml2 would start a second tree.
 _EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_TABLE_TAG = re.compile(rb"<\0?[tT]\0?[aA]\0?[bB]\0?[lL]\0?[eE]")  # in UTF-16 too
+
+
+def may_have_table(body: bytes) -> bool:
+    """Tell without parsing it whether a page is worth searching for tables."""
+    return bool(_TABLE_TAG.search(body))
 
 
 def decode_html(body: bytes, content_type: str = "") -> tuple[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from warehouse_crawler import tables
 from warehouse_crawler.core.documents import Document
+from warehouse_crawler.core.markup import may_have_table
 from warehouse_crawler.core.relations import Extracted, Problem
 from warehouse_crawler.wrappers import Wrapper, WrapperSet
 from warehouse_crawler.wrappers.sources import MEDIUM_OF
@@ -21,7 +22,10 @@ class TableReader:
     version = tables.VERSION
 
     def accepts(self, document: Document) -> bool:
-        return True  # so that a file in a format with no reader is reported
+        """A file with no reader is accepted to be reported, as is a correction with no table."""
+        if document.type != "html" or document.corrections:
+            return True
+        return may_have_table(document.read())
 
     def extract(self, document: Document) -> Iterator[Extracted | Problem]:
         if tables.reads(document.type):

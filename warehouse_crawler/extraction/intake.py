@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import closing, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from warehouse_crawler import portals
@@ -76,7 +77,22 @@ class Intake:
         Without *content*, the bytes come from the archive. *link_text* is that of a fetch which
         the catalogue does not hold yet.
         """
-        return self.pool.submit(self._read, version, content, replaces, again, link_text)
+        if not isinstance(content, bytes) or self._is_accepted(version, content):
+            extract = partial(self._extract, version, content, link_text)
+            return self.pool.submit(self._read, version, extract, replaces, again)
+        # Most pages have no table. They need no worker, and do not queue behind a file.
+        done: Future[Reading] = Future()
+        done.set_result(self._read(version, partial(Reading, version), replaces, again))
+        return done
+
+    def _is_accepted(self, version: Version, content: bytes | Path) -> bool:
+        """Whether an extractor may take a document. Only a worker can ask a plug-in."""
+        texts = self.corrections.texts(self.corrections.tag(version.url))
+        document = replace(version.document(content), type=version.type, corrections=texts)
+        return any(
+            not plugin.is_built_in or any(each.accepts(document) for each in plugin.extractors)
+            for plugin in self.toolkit.plugins
+        )
 
     def pending(self, version: Version) -> dict[str, str]:
         """Return the name and version of each extractor that has yet to see this version."""
@@ -102,14 +118,13 @@ class Intake:
     def _read(
         self,
         version: Version,
-        content: bytes | Path | None,
+        extract: Callable[[Mapping[str, str]], Reading],
         replaces: Version | None,
         again: bool,
-        link_text: str,
     ) -> Reading:
         applied = applied_to(self._warehouse, version)
         wanted = self.wanted(version, applied, again)
-        reading = self._extract(version, content, wanted, link_text) if wanted else Reading(version)
+        reading = extract(wanted) if wanted else Reading(version)
         if applied:
             rerun = {part.origin.extractor_name for part in reading.parts}
             rerun |= {name for name, release in wanted.items() if applied.get(name) != release}
@@ -123,17 +138,19 @@ class Intake:
         self,
         version: Version,
         content: bytes | Path | None,
-        wanted: Mapping[str, str],
         link_text: str,
+        wanted: Mapping[str, str],
     ) -> Reading:
-        recorded = versions.link_text(self._warehouse, version)
-        link_text = link_text if recorded is None else recorded
         try:
             with (
                 versions.opened(self._warehouse, version)
                 if content is None
                 else nullcontext(version.document(content))
             ) as document:
+                if not self._is_accepted(version, document.content):
+                    return Reading(version, wanted)
+                recorded = versions.link_text(self._warehouse, version)
+                link_text = link_text if recorded is None else recorded
                 texts = self.corrections.texts(wanted.get(TABLES, ""))
                 whole = replace(document, type=version.type, link_text=link_text, corrections=texts)
                 return self._gather(version, whole, wanted)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from warehouse_crawler.core.documents import Document
-from warehouse_crawler.core.markup import parse_html
+from warehouse_crawler.core.markup import may_have_table, parse_html
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.core.xpaths import Element, XPaths
 from warehouse_crawler.formats.allowance import CHARACTER, Allowance
@@ -25,7 +25,6 @@ from warehouse_crawler.formats.html.titles import Surroundings
 from warehouse_crawler.formats.masks import is_mask
 from warehouse_crawler.formats.ranges import Range
 
-_TABLE_TAG = re.compile(rb"<\0?[tT]\0?[aA]\0?[bB]\0?[lL]\0?[eE]")
 _ROW_GROUPS = ("thead", "tbody", "tfoot", "table")
 _PAGE_PARTS = ("form", "nav", "iframe", "article", "section", "ul", *HEADINGS)
 _NUMBER = re.compile(r"[-+−–<>(△▲]? ?[$€£¥]? ?\d[\d\s.,'’]*[^\d:/]{0,6}")
@@ -45,7 +44,7 @@ _WEEKDAYS = 7  # a calendar has a column for each
 
 def read_page(document: Document) -> Iterator[Grid]:
     body = document.read()
-    if _TABLE_TAG.search(body):
+    if may_have_table(body):
         root = parse_html(body, document.content_type)
         yield from _grids(root, Allowance(len(body)), exported=False)
 
