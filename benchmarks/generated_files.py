@@ -49,6 +49,7 @@ class Subject:
     def __init__(self, number: int, seed: int, revised: bool) -> None:
         group, edition = divmod(number, EDITIONS)
         self._name = f"{seed} {group}" if group % 2 else f"{seed} {group} {edition}"
+        self.follows_an_edition = bool(group % 2 and edition)
         chance = random.Random(self._name)
         self.heading = chance.choice(list(REGIONS))
         regions = _listed(REGIONS[self.heading])
@@ -127,7 +128,8 @@ class File:
 
     def __init__(self, number: int, seed: int, revised: bool) -> None:
         self._suffix, shape = SHAPES[number // EDITIONS % len(SHAPES)]
-        self.sheets = shape(Subject(number, seed, revised))
+        self.subject = Subject(number, seed, revised)
+        self.sheets = shape(self.subject)
 
     def figures(self) -> dict[tuple[str | None, str], Figure]:
         """Return each figure by its sheet and cell."""

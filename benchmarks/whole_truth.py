@@ -113,7 +113,8 @@ def checks(site: Site, url: str, folder: Path) -> Iterator[Check]:
         for state in {False, revised and index >= site.pages}:
             versions.add((address, hashlib.sha256(site.body(index, state)).hexdigest()))
     for number, address in enumerate(urls[site.pages :]):
-        old, new = (File(number, site.seed, state).figures() for state in (False, revised))
+        first = File(number, site.seed, revised=False)
+        old, new = first.figures(), File(number, site.seed, revised).figures()
         figures += len(new)
         digests.append((address, len(new), sum(hash((*at, *new[at])) for at in new)))
         tables |= {(address, sheet, is_old) for sheet, _ in new for is_old in (False, old != new)}
@@ -122,6 +123,9 @@ def checks(site: Site, url: str, folder: Path) -> Iterator[Check]:
             for at in new
             if old[at] != new[at]
         ]
+        if first.subject.follows_an_edition and not revised:  # it adds a year to the one before
+            latest = [at for at in new if new[at].year == first.subject.years[-1]]
+            changes += [("added", address, None, None, *at, None, new[at].value) for at in latest]
     # First, since a reader would bring an index that is behind up to date.
     indexed = {name: _indexed(folder, name) for name in INDEXES}
     with warehouse_crawler.open(folder) as warehouse:
@@ -133,9 +137,9 @@ def checks(site: Site, url: str, folder: Path) -> Iterator[Check]:
         for name, found in indexed.items():
             wanted = [each[:2] for each in tables if not each[2] or name in ("series", "editions")]
             yield _same(f"tables in the index {name}", wanted, map(parts.get, found))
-        if revised:
-            what = f"changes ({len(changes) / figures:.1%} of the figures), and no other"
-            yield _same(what, changes, map(_change, warehouse.changes()))
+        kind = "revisions" if revised else "additions by later editions"
+        what = f"{kind} ({len(changes) / figures:.1%} of the figures), and no other change"
+        yield _same(what, changes, map(_change, warehouse.changes()))
         yield "verify", "; ".join(warehouse.verify().faults[:3]) or None
 
 

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from tests.search import office
+from tests.store.filling import fetched
 from warehouse_crawler.analysis import indexing
 from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 from warehouse_crawler.analysis.revisions.linking import EditionIndex
@@ -59,6 +60,21 @@ def test_only_what_is_new_is_indexed(index):
     assert last_report(index) is None
     publish(index.warehouse, 2026)
     assert last_report(index) == (index.name, 1, 1)
+
+
+@pytest.mark.parametrize("late", [2023, 2024])
+def test_an_edition_that_is_read_after_later_ones_is_linked_as_if_in_its_turn(warehouse, late):
+    index, files = EditionIndex(warehouse), {}
+    for year in (2023, 2024, 2025):
+        body = office.wheat(north=year / 5, years=range(2020, year))
+        files[year] = f"https://a.example/{year}/wheat.xlsx", body
+        fetched(warehouse, *files[year])
+    for year in sorted(files, key=lambda year: year == late):
+        office.publish(warehouse, *files[year])
+        index.update()
+    piecemeal = contents(index)
+    index.discard()
+    assert piecemeal == contents(index)
 
 
 @pytest.mark.parametrize("steps", [1, 2])

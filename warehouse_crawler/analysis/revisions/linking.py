@@ -83,7 +83,7 @@ class EditionIndex(DerivedIndex):
         return key_of(FORMAT, SeriesIndex(self.warehouse).version(), removed)
 
     def covered(self) -> Iterable[Row]:
-        return self.warehouse.catalogue.stream(
+        rows = self.warehouse.catalogue.rows(
             sa.select(_parts.id.label("part"), _parts.first, _extractions.key, _versions.url)
             .add_columns(sa.func.min(_versions.crawl).label("crawl"))
             .join_from(schema.parts, schema.extractions, _parts.extraction == _extractions.key)
@@ -91,6 +91,11 @@ class EditionIndex(DerivedIndex):
             .where(_extractions.extractor == TABLES, ~_extractions.superseded)
             .group_by(_parts.id, _parts.first, _extractions.key, _versions.url)
         )
+        self._stamps = _stamps(rows, SeriesIndex(self.warehouse).datasets())
+        return rows
+
+    def stamp(self, row: Row) -> str:
+        return self._stamps[row.part]
 
     def add(self, db: sqlite3.Connection, rows: list[Row]) -> Iterator[Row | None]:
         # Crawl by crawl, so that the links do not depend on when the index is brought up to date.
@@ -101,6 +106,25 @@ class EditionIndex(DerivedIndex):
 
     def forget(self, db: sqlite3.Connection, part: int) -> None:
         index.forget(db, part)
+
+
+def _stamps(rows: Iterable[Row], datasets: dict[int, str]) -> dict[int, str]:
+    """Stamp each table with those that it should have been compared with.
+
+    Tables do not arrive in the order of their crawls: a resumed crawl reads last what a killed one
+    left unread, and a correction reads an old file again. The later editions are then linked anew.
+    A table with no dataset may be an edition of any other such, so only a count of them stands in.
+    """
+    stamps: dict[int, str] = {}
+    so_far: Counter[str] = Counter()
+    undated = 0
+    for _, group in groupby(sorted(rows, key=lambda row: row.crawl), lambda row: row.crawl):
+        parts = {row.part: datasets.get(row.part) for row in group}
+        for part, dataset in parts.items():
+            so_far.update({dataset: part} if dataset else {})
+        stamps |= {part: str(so_far[of] if of else undated) for part, of in parts.items()}
+        undated += list(parts.values()).count(None)
+    return stamps
 
 
 class _Linker:
