@@ -23,7 +23,7 @@ from warehouse_crawler.store.journal import COMMIT_FETCHES
 WAREHOUSE = Path(sys.executable).with_name("warehouse")
 POLL_SECONDS, SAMPLE_SECONDS = 0.02, 0.25
 FLAT = 1.5  # the peak of the later tenths over that of the earlier, at most
-CLUSTER = """set -e; scratch=$1; source .ci/servers.sh; trap stop_servers EXIT
+CLUSTER = """set -e; scratch=$1 venv=$2; source .ci/servers.sh; trap stop_servers EXIT
 start_postgresql; start_dask; echo "$WAREHOUSE_TESTS_POSTGRESQL $WAREHOUSE_TESTS_DASK"; read -r"""
 
 
@@ -139,7 +139,8 @@ def _victims(argv: list[object], meter: Meter) -> list[psutil.Process]:
 def cluster_in(folder: Path) -> Iterator[list[str]]:
     """Start PostgreSQL and two Dask workers as CI does, and yield their addresses."""
     folder.chmod(0o755)  # PostgreSQL may run as another user
-    argv, root = ["bash", "-c", CLUSTER, "-", str(folder)], Path(__file__).parent.parent
+    argv = ["bash", "-c", CLUSTER, "-", str(folder), sys.prefix]
+    root = Path(__file__).parent.parent
     with subprocess.Popen(argv, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
         assert shell.stdout
         yield shell.stdout.readline().decode().split() or sys.exit("the cluster did not start")
