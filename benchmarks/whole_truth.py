@@ -10,6 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import cache
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,8 @@ from warehouse_crawler.store.warehouse import Warehouse as Store
 
 # In the order in which they are built, each with a query for a row of every table that it holds.
 INDEXES = {
-    "search": "SELECT part FROM chunks WHERE first = 0",
+    "search": "SELECT part FROM chunks AS c WHERE first = (SELECT min(first) FROM chunks "
+    "WHERE part = c.part)",
     "series": "SELECT part FROM tables",
     "tables": "SELECT part FROM tables",
     "editions": "SELECT part FROM tables",
@@ -111,7 +113,7 @@ def checks(site: Site, url: str, folder: Path) -> Iterator[Check]:
     versions, tables, digests, changes, figures = set(), set(), [], [], 0
     for index, address in enumerate(urls):
         for state in {False, revised and index >= site.pages}:
-            versions.add((address, hashlib.sha256(site.body(index, state)).hexdigest()))
+            versions.add((address, _sha256(site, index, state)))
     for number, address in enumerate(urls[site.pages :]):
         first = File(number, site.seed, revised=False)
         old, new = first.figures(), File(number, site.seed, revised).figures()
@@ -140,7 +142,13 @@ def checks(site: Site, url: str, folder: Path) -> Iterator[Check]:
         kind = "revisions" if revised else "additions by later editions"
         what = f"{kind} ({len(changes) / figures:.1%} of the figures), and no other change"
         yield _same(what, changes, map(_change, warehouse.changes()))
-        yield "verify", "; ".join(warehouse.verify().faults[:3]) or None
+        if revised:  # once is enough, since the recrawl adds to what the crawl stored
+            yield "verify", "; ".join(warehouse.verify().faults[:3]) or None
+
+
+@cache
+def _sha256(site: Site, index: int, revised: bool) -> str:
+    return hashlib.sha256(site.body(index, revised)).hexdigest()
 
 
 def _digests(warehouse: warehouse_crawler.Warehouse) -> list[tuple[str, int, int]]:
