@@ -24,7 +24,7 @@ MAX_GRID_AREA = 60_000_000  # rows in use times columns in use
 
 # What each of these counts as, in cells: about as many as take the same time to read.
 TABLE = 2500
-COLUMN = 200  # each one past the first `_USUAL_COLUMNS` of a table
+COLUMN = 300  # each one past the first `_USUAL_COLUMNS` of a table
 WORD_CELL = 20  # in a DOCX or ODT table, where each has paragraphs and styles to look through
 BLANK = 1 / 10  # an empty position among a grid's rows and columns
 STREAMED = 1 / 20  # a field of a record, empty or not, which Arrow holds
