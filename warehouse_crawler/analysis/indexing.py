@@ -175,7 +175,8 @@ class DerivedIndex(ABC):
     def _connected(self, mode: str = "mode=rwc") -> Iterator[sqlite3.Connection]:
         uri = f"{sqlite_uri(self.path)}?{mode}"
         try:
-            with closing(sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)) as db:
+            connection = sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level=None, uri=True)
+            with closing(connection) as db:
                 yield db
         except zlib.error as error:
             raise DamagedError from error

@@ -9,7 +9,6 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
 import jinja2
@@ -18,6 +17,7 @@ from warehouse_crawler.api.archived import Archived
 from warehouse_crawler.api.base import Methods, PathLike, local
 from warehouse_crawler.api.citations import Wording, narrowed
 from warehouse_crawler.api.previews import preview
+from warehouse_crawler.core.system import scratch_file
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.store.saving import copy_records, replacing
 
@@ -37,7 +37,7 @@ class _Bundle:
 
     @contextmanager
     def member(self, name: str) -> Iterator[BinaryIO]:
-        with TemporaryFile() as file:
+        with scratch_file() as file:
             yield file
             file.seek(0)
             digest = hashlib.sha256()

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 from urllib.parse import quote
 
 if TYPE_CHECKING:
@@ -52,6 +52,11 @@ def sync_folder(folder: Path) -> None:
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     """Windows deletes no file that a library or a virus scanner has open. That stops no work."""
     return tempfile.TemporaryDirectory(prefix="warehouse-", ignore_cleanup_errors=True)
+
+
+def scratch_file() -> BinaryIO:
+    """Open a file that goes when it is closed. On Windows it is a stand-in, with no base class."""
+    return cast(BinaryIO, cast(object, tempfile.TemporaryFile()))
 
 
 def remove_if_free(path: Path) -> None:

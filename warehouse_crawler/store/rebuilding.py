@@ -212,20 +212,20 @@ class _Replay:
         self, file: WarcFile
     ) -> Iterator[tuple[archive.Location, Archived | Entry | None]]:
         path, size = file.path, file.path.stat().st_size
+        cut = None if size else 0
         for found in archive.scan(path, _read):
             if not found.damage:
                 yield archive.Location(path.name, found.offset, found.length), found.value
             elif found.offset + found.length == size:
-                self._tell(recovery.set_aside(self._warehouse, path, found.offset))
+                cut = found.offset
             else:
                 message = f"{path}, at byte {found.offset:,}: {found.damage}. It is passed over."
                 self._warehouse.set_aside.mkdir(exist_ok=True)
-                recovery.damage_note(self._warehouse, path.name, found.offset).write_text(
-                    message, "utf-8"
-                )
+                note = recovery.damage_note(self._warehouse, path.name, found.offset)
+                note.write_text(message, "utf-8")
                 self._tell(message)
-        if not size:
-            self._tell(recovery.set_aside(self._warehouse, path, 0))
+        if cut is not None:  # after the scan, since Windows moves no file that is open
+            self._tell(recovery.set_aside(self._warehouse, path, cut))
 
     def _finish(
         self, first: WarcFile, crawl: int, unexplained: _Records, lengths: dict[str, int]

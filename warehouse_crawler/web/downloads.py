@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import io
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -18,6 +17,7 @@ from warehouse_crawler.api.citations import narrowed
 from warehouse_crawler.api.exporting import FORMATS
 from warehouse_crawler.api.flat_rows import flat_rows
 from warehouse_crawler.core.errors import NotFoundError, UsageError
+from warehouse_crawler.core.system import scratch_file
 from warehouse_crawler.core.writers import write_csv, write_xlsx
 from warehouse_crawler.web import sanitizing
 from warehouse_crawler.web.context import Call
@@ -45,7 +45,7 @@ def _archived(call: Call) -> Archived:
 
 def original(call: Call) -> Response:
     archived = _archived(call)
-    version, file = archived.version, tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    version, file = archived.version, scratch_file()  # the response closes it
     archived.copy_to(file)
     named = "." in version.name
     return _attachment(file, version.name if named else f"{version.name}.{version.type}")
@@ -54,7 +54,7 @@ def original(call: Call) -> Response:
 def bundle(call: Call) -> Response:
     asked = call.text("id").split(",") if call.text("id") else [call.text("q")]
     with ExitStack() as on_failure:
-        file = on_failure.enter_context(tempfile.TemporaryFile())
+        file = on_failure.enter_context(scratch_file())
         call.warehouse.cite(*asked, field=call.text("field"), bundle=file, language=call.language)
         on_failure.pop_all()
     return _attachment(file, "citation.zip")
@@ -91,7 +91,7 @@ def exported(export: Callable[..., object], name: str, format: str, rows: int = 
         raise NotFoundError(f"a tidy export ends in one of {', '.join(FORMATS)}.")
     _check_size(rows)
     with ExitStack() as on_failure:
-        file = on_failure.enter_context(tempfile.TemporaryFile())
+        file = on_failure.enter_context(scratch_file())
         file.write(codecs.BOM_UTF8 if format == "csv" else b"")
         export(file, format=format)
         on_failure.pop_all()
@@ -107,7 +107,7 @@ def spreadsheet(
         raise NotFoundError("an export is a .csv or a .xlsx file.")
     _check_size(rows)
     records = flat_rows(records) if call.number("flat") else records
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    file = scratch_file()  # the response closes it
     if format == "xlsx":
         write_xlsx(records, file)
     else:  # with a byte-order mark, without which Excel garbles accents
