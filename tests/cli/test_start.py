@@ -29,3 +29,15 @@ def test_a_package_that_imports_on_first_use_has_all_its_names(name):
     package = import_module(f"warehouse_crawler.{name}")
     assert [each for each in package.__all__ if not hasattr(package, each)] == []
     assert not hasattr(package, "anything_else")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "show tables",
+        "select table_name from information_schema.columns",
+        "select view_name from duckdb_views()",
+    ],
+)
+def test_a_list_of_views_has_those_that_are_made_on_first_use(demo, query):
+    assert {"figures", "population"} <= set(demo.column(query))

@@ -185,8 +185,8 @@ def test_a_label_is_found_wherever_it_comes_from(warehouse):
     with Queries(warehouse) as queries:
         for label in labels:
             query = f"select id from figures where list_contains(labels, {literal(label)})"
-            assert "_raw" in narrowed(queries._duck, query)
             found = sorted(row["id"] for row in queries.records(query))
+            assert "_raw" in narrowed(queries._duck, query)
             assert found == sorted(each["id"] for each in figures if label in each["labels"])
 
 

@@ -41,6 +41,8 @@ _LOADED = pa.schema(
 )
 _CODE_MAPS = pa.schema([("key", pa.string()), ("codes", pa.string())])
 _HAS_VIEW = "kind IN ('wrapper', 'records')"  # as Relation.has_view
+_NEEDS_FIGURES = re.compile("figures|changes|tidy", re.I)
+_LISTS_VIEWS = re.compile("show|tables|describe|schema|query|duckdb_|pragma|sqlite_|pg_", re.I)
 _CODED = """
     SELECT fields[field], min("column"), min(separator), component
     FROM _links JOIN _parts p USING (part) WHERE p.name = ? AND field IS NOT NULL
@@ -127,13 +129,21 @@ class Queries:
         maps = code_maps(self._warehouse.catalogue, loaded["links"].drop_null().to_pylist())
         self._duck.register("_code_maps", _table(maps, _CODE_MAPS))
         self._duck.execute(_script("views.sql"))
-        self._create_figures()
         wrappers = self._duck.sql(f"SELECT DISTINCT name FROM _parts WHERE {_HAS_VIEW}")
         self.wrappers = sorted(name for (name,) in wrappers.fetchall())
-        for name in self.wrappers:
-            select = self._by_field(name, _HAS_VIEW)  # a file's table may have the same name
-            self._duck.execute(f"CREATE OR REPLACE VIEW {identifier(name)} AS {select}")
         return ", ".join(map(literal, {*paths, *map(glob.escape, paths)}))
+
+    def _create_views(self, sql: str) -> None:
+        """Make the views of figures and of wrappers when a query may first need them."""
+        lists_all = _LISTS_VIEWS.search(sql)
+        if "_figures" not in self._listed and (lists_all or _NEEDS_FIGURES.search(sql)):
+            self._create_figures()
+            self._listed.add("_figures")
+        for view, name in ((identifier(name), name) for name in self.wrappers):
+            if view not in self._listed and (lists_all or view[1:-1].lower() in sql.lower()):
+                select = self._by_field(name, _HAS_VIEW)  # a file's table may have the same name
+                self._duck.execute(f"CREATE OR REPLACE VIEW {view} AS {select}")
+                self._listed.add(view)
 
     def _read_segments(self, view: str, names: Iterable[str]) -> list[str]:
         paths = [str(self._warehouse.segments / name) for name in names]
@@ -223,6 +233,7 @@ class Queries:
         from warehouse_crawler.store.tidy import Tidy
 
         with self._explained():
+            self._create_views("tidy")
             return Tidy(self._duck, name, marks).select(flat=True, ordered=True)
 
     def _make_tidy_views(self, sql: str) -> None:
@@ -287,8 +298,13 @@ class Queries:
         timer = threading.Timer(seconds or 0, self._duck.interrupt)
         with self._explained():
             statements = self._duck.extract_statements(sql)
-            if len(statements) != 1 or statements[0].type not in _READS or _explains_more(sql):
+            if (
+                len(statements) != 1
+                or statements[0].type not in _READS
+                or _explains_more(self._duck, sql)
+            ):
                 raise UsageError("write one SELECT statement: the warehouse is read-only here.")
+            self._create_views(sql)
             for view, query in listings.views(self._as_of).items():
                 if view not in self._listed and re.search(rf"\b({view}|show|tables)\b", sql, re.I):
                     self._list(view, query)
@@ -337,9 +353,9 @@ def _explained_in(sql: str) -> str:
     return words[1] if words else sql
 
 
-def _explains_more(sql: str) -> bool:
+def _explains_more(duck: duckdb.DuckDBPyConnection, sql: str) -> bool:
     """EXPLAIN ANALYZE runs its statement, so that must be a SELECT too."""
-    kinds = [each.type for each in duckdb.extract_statements(_explained_in(sql))]
+    kinds = [each.type for each in duck.extract_statements(_explained_in(sql))]
     return kinds != [duckdb.StatementType.SELECT]
 
 

@@ -27,12 +27,12 @@ from warehouse_crawler.analysis.series import SeriesIndex
 from warehouse_crawler.analysis.series.captions import Names
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
-from warehouse_crawler.extraction.toolkit import TABLES
 from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.parts import Part, find_part
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
+from warehouse_crawler.tables import NAME as TABLES
 
 FORMAT = "5"  # raised whenever the same tables would be linked or paired otherwise
 # These bound the work for one new table, however many tables the warehouse has.
