@@ -123,7 +123,7 @@ class Observations:
     @classmethod
     def of(cls, warehouse: Warehouse, part: Part) -> Self:
         """Return a stored table's observations, from memory if they were read lately."""
-        key = cls, warehouse.folder, part.id, part.origin, part.count, part.links.key
+        key = cls.__name__, warehouse.folder, part.id, part.origin, part.count, part.links.key
         return cast(Self, _recent.get(key, lambda: cls(part)))
 
     def __len__(self) -> int:
