@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from warehouse_crawler.analysis import dictionaries
+from warehouse_crawler.analysis import dictionaries, indexing
 from warehouse_crawler.core import progress
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.processes import Child, Parent
@@ -44,7 +44,7 @@ def index(warehouse: Warehouse, workers: int = 1) -> None:
         "the index of editions": revisions.update_index,
     }
     with progress.run(shown=False):
-        if _is_shared(warehouse, workers):
+        if workers > 1 and _backlog(warehouse) >= WORTH_A_PROCESS:
             # The other process commits as it goes, and whatever it leaves is done below.
             with Child(__name__) as other:
                 other.send(str(warehouse.folder))
@@ -54,14 +54,14 @@ def index(warehouse: Warehouse, workers: int = 1) -> None:
             _attempt(update, what, warehouse)
 
 
-def _is_shared(warehouse: Warehouse, workers: int) -> bool:
+def _backlog(warehouse: Warehouse) -> int:
     from warehouse_crawler.analysis.catalogue.index import CatalogueIndex
 
-    return workers > 1 and CatalogueIndex(warehouse).backlog() >= WORTH_A_PROCESS
+    return CatalogueIndex(warehouse).backlog()
 
 
 def finish(warehouse: Warehouse, workers: int | None = None) -> None:
-    """Run at the end of a crawl, `add` or `reextract`, so that no reader has to wait."""
+    """Run at the end of a crawl or a change, so that no reader has to wait."""
     with progress.step("Finishing"):
         tidy(warehouse)
         _attempt(dictionaries.link, "the links to dictionaries", warehouse)
@@ -70,6 +70,18 @@ def finish(warehouse: Warehouse, workers: int | None = None) -> None:
             from warehouse_crawler.analysis import watches
 
             _attempt(watches.review, "the watches", warehouse)
+
+
+def finish_soon(warehouse: Warehouse, workers: int) -> None:
+    """Finish for a person who is waiting, and who may want a large table only for SQL."""
+    with indexing.putting_off_large(warehouse) as large:
+        finish(warehouse, workers)
+    if large and _backlog(warehouse):
+        say(
+            f"note: tables of over {indexing.LARGE_TUPLES:,} rows are stored, and SQL reads them. "
+            "They are indexed when a search, a question, a list of tables or the column `series` "
+            "first needs that, which may take minutes."
+        )
 
 
 def _index_beside() -> None:

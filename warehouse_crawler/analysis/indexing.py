@@ -10,6 +10,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import ClassVar, TypeVar
 
@@ -30,11 +31,13 @@ from warehouse_crawler.store.warehouse import Warehouse
 COMMIT_SECONDS = 5.0  # an interrupted build loses no more work than this
 PATIENCE = 1.0  # seconds that a reader waits for a crawl that is indexing, then reads what is there
 BUSY_SECONDS = 120  # without WAL, a reader has to outwait the slowest step of a build
+LARGE_TUPLES = 500_000  # a table of more takes minutes to index
 _BOOKKEEPING = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE indexed (part INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
 """
 _PENDING = "pending"  # the stamp of a part that may be half done
+_put_off: ContextVar[frozenset[int]] = ContextVar("put_off", default=frozenset())
 _Result = TypeVar("_Result")
 _log = logging.getLogger(PROGRESS_LOG)
 
@@ -225,7 +228,8 @@ class DerivedIndex(ABC):
         db.executescript(f"PRAGMA synchronous = NORMAL; BEGIN; {creation}")
         db.execute("REPLACE INTO state VALUES ('version', ?)", (self.version(),))
         db.execute("UPDATE state SET value = 'behind' WHERE name = 'catalogue'")
-        new = self._reconcile(db)
+        due = self._reconcile(db)
+        new = [row for row in due if row.part not in _put_off.get()]
         committed = time.monotonic()
         with progress.step(f"Indexing ({self.name})", len(new), "tables") as step:
             for row in self.add(db, new):
@@ -237,7 +241,8 @@ class DerivedIndex(ABC):
                     committed = time.monotonic()
                 if row is not None or self.passes > 1:
                     step.advance(1 / self.passes)
-        db.execute("REPLACE INTO state VALUES ('catalogue', ?)", (fingerprint,))
+        if len(new) == len(due):
+            db.execute("REPLACE INTO state VALUES ('catalogue', ?)", (fingerprint,))
         db.execute("COMMIT")
 
     def _reconcile(self, db: sqlite3.Connection) -> list[Row]:
@@ -257,6 +262,18 @@ class DerivedIndex(ABC):
             db.execute("DELETE FROM indexed WHERE part = ?", (part,))
         db.executemany("REPLACE INTO indexed VALUES (?, ?)", [(row.part, _PENDING) for row in new])
         return new
+
+
+@contextmanager
+def putting_off_large(warehouse: Warehouse) -> Iterator[frozenset[int]]:
+    """Meanwhile every index leaves out the large tables, which it takes in at its next use."""
+    parts = schema.parts.c
+    large = warehouse.catalogue.rows(sa.select(parts.id).where(parts.tuples > LARGE_TUPLES))
+    before = _put_off.set(frozenset(row.id for row in large))
+    try:
+        yield _put_off.get()
+    finally:
+        _put_off.reset(before)
 
 
 @cache

@@ -123,7 +123,7 @@ class Filling(Methods):
         with progress.step("Preparing"):
             with closing(Intake(self._store, toolkit, limits, most)) as intake:
                 yield intake
-            derived.finish(self._store, intake.pool.size)
+            derived.finish_soon(self._store, intake.pool.size)
 
 
 def reported(report: offline.Report, on_failure: Tell) -> Report:

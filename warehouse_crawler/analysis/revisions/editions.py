@@ -12,7 +12,6 @@ from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.values import ENOUGH
 from warehouse_crawler.analysis.series.captions import Names
-from warehouse_crawler.language.spans import end_of
 
 _DAY = 86_400
 MIN_COVERAGE = 0.6  # of the figures of the shared periods must be paired
@@ -36,10 +35,9 @@ class Dating:
     crawl: int
 
     @classmethod
-    def of(cls, table: Table, modified: float, crawl: int) -> Dating:
-        caption = table.caption
+    def of(cls, caption: Names, last: tuple[int, ...], modified: float, crawl: int) -> Dating:
         dates = [
-            max(map(end_of, table.figures.periods), default=()),
+            last,
             caption.released or (),
             *(max(n.dates, default=()) for n in (caption.title, caption.address, caption.sheet)),
         ]

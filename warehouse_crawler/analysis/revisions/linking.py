@@ -15,6 +15,7 @@ from typing import NamedTuple, cast
 import sqlalchemy as sa
 
 from warehouse_crawler.analysis.indexing import DerivedIndex
+from warehouse_crawler.analysis.observations import Observations
 from warehouse_crawler.analysis.revisions import editions, history, index
 from warehouse_crawler.analysis.revisions.editions import Dating
 from warehouse_crawler.analysis.revisions.figures import Figures
@@ -24,9 +25,11 @@ from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.records import Comparison
 from warehouse_crawler.analysis.series import SeriesIndex
+from warehouse_crawler.analysis.series.blocks import split
 from warehouse_crawler.analysis.series.captions import Names
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.language.spans import end_of
 from warehouse_crawler.store import removals, schema
 from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.parts import Part, find_part
@@ -39,6 +42,7 @@ FORMAT = "5"  # raised whenever the same tables would be linked or paired otherw
 TABLES_PER_MARK = 500
 CANDIDATES = 30
 TRIES = 4  # comparisons for an earlier edition, and again for a later one
+SIGNED_FIGURES = 1_000_000  # a larger table is read whole only if another may be its edition
 KEPT_TABLES = 4  # in memory: neighbours are often compared with the same few
 _parts, _extractions, _versions = schema.parts.c, schema.extractions.c, schema.versions.c
 
@@ -156,14 +160,23 @@ class _Linker:
         content = key_of(
             version.sha256, relation.member, relation.sheet, relation.place, part.count
         )
-        if relation.measures and len((table := self._table_of(part)).figures):
-            self.outlines[part.id] = table.caption, len(table.figures)
-            dating = json.dumps(vars(Dating.of(table, _modified(version), crawl)))
+        head = part.slice(first, SIGNED_FIGURES // max(1, len(relation.measures)))
+        if relation.measures and len((table := self._table_of(head)).figures):
+            last = max(map(end_of, table.figures.periods), default=())
+            if head.count == part.count:
+                self.outlines[part.id] = table.caption, len(table.figures)
+            else:  # its last period may lie further down
+                last = self._last_period(part)
+            dating = json.dumps(vars(Dating.of(table.caption, last, _modified(version), crawl)))
             dataset = [hash_of(self.datasets[part.id])] if part.id in self.datasets else []
             marks = [(mark >> 1, part.id) for mark in editions.signature(table) + dataset]
             self.index.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)
         row = part.id, key, first, version.url, crawl, content, dating
         self.index.execute("INSERT OR REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _last_period(self, part: Part) -> tuple[int, ...]:
+        periods = {each for piece in split(part) for each in Observations(piece).period.values}
+        return max(map(end_of, filter(None, periods)), default=())
 
     def _link(self, old: int, new: int, pairs: Pairs, kind: str, crawl: int, why: str = "") -> None:
         row = old, new, kind, crawl, why
