@@ -12,7 +12,8 @@ from warehouse_crawler.store.trace import is_id, parts_holding
 
 Path = tuple[str, ...]
 _UNPREFIXED = ("source", "fields", "dimensions")  # their keys say enough alone
-_SOURCES = "SELECT id, source FROM {} WHERE id IN (SELECT unnest($ids))"
+_QUICK = "COLUMNS(lambda c: c NOT IN ('notes', 'series'))"  # one is long, and the other slow
+_BY_ID = "SELECT {} FROM {} WHERE id IN (SELECT unnest($ids))"
 
 
 def flat_rows(records: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -54,8 +55,21 @@ def with_sources(warehouse: Warehouse, rows: list[dict[str, Any]]) -> list[dict[
     ids = [id for row in rows if isinstance(id := row.get("id"), str) and is_id(id)]
     if not ids or "source" in rows[0]:
         return rows
-    query = " UNION ALL ".join(map(_SOURCES.format, ("figures", "tuples")))
+    found = records_by_id(warehouse, ids, "id, source")
+    return [row | {"source": found.get(str(row["id"]), {}).get("source")} for row in rows]
+
+
+def records_by_id(
+    warehouse: Warehouse,
+    ids: list[str],
+    columns: str = _QUICK,
+) -> dict[str, dict[str, Any]]:
+    """Look up many figures and tuples at once, of whatever edition."""
     parts = parts_holding(warehouse._store, ids)
-    found = warehouse._select(Row, lambda _: query, None, {"ids": ids}, parts)
-    sources = {each["id"]: each["source"] for each in found}
-    return [row | {"source": sources.get(str(row["id"]))} for row in rows]
+
+    def select(view: str) -> Iterable[Row]:
+        query = _BY_ID.format(columns, view)
+        return warehouse._select(Row, lambda _: query, None, {"ids": ids}, parts)
+
+    views = {"figures" if "." in id else "tuples" for id in ids}
+    return {record["id"]: record for view in views for record in select(view)}

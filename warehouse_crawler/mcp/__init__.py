@@ -1,0 +1,1 @@
+"""The MCP server: one warehouse, read-only, for an assistant."""
