@@ -74,7 +74,7 @@ def test_the_tools_are_read_only_and_the_plan_has_its_schema(assistant):
 def test_the_catalogue_is_paged_and_gives_the_words_for_a_plan(assistant):
     assert "offset=1." in assistant.text("tables", limit=1)
     assert "offset=" not in assistant.text("tables", limit=1, offset=1)
-    (table,) = assistant("tables", doubtful=True)["tables"]
+    (table,) = assistant("tables", doubtful=True, period=2021)["tables"]
     described = assistant("describe", id=table["id"])
     assert described["dimensions"][0]["members"][:3] == ["Avel", "Brenn", "Corlay"]
     assert described["doubts"]
@@ -103,7 +103,7 @@ def test_every_tool_gives_a_figure_with_its_id_source_and_doubt(assistant):
 
 
 def test_a_plan_is_computed_and_each_number_of_a_claim_is_judged(assistant):
-    plan = {"operation": "change", "subjects": [births("Avel", "2020"), births("Avel", "2021")]}
+    plan = {"operation": "change", "subjects": [births("Avel", 2020), births("Avel", 2021)]}
     answer = assistant("ask", plan=plan)
     assert (answer["value"], len(answer["evidence"])) == (-70, 2)
     verdict = assistant("check", claim="Avel had 200 births in 2020 and 500 births in 2021.")

@@ -17,7 +17,7 @@ from warehouse_crawler.mcp import sql_rows
 from warehouse_crawler.mcp.replies import Data, Reply, cited, filled
 
 
-class Tool(BaseModel, extra="forbid"):
+class Tool(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     """One call. A misspelt argument is refused, since ignoring a filter would give other data."""
 
     @abstractmethod
