@@ -8,7 +8,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from tests.pdf.printing import FERRIES, Printer, figures, grids, problems
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import UnreadableError
-from warehouse_crawler.formats.pdf import characters, page_image, reader
+from warehouse_crawler.formats.pdf import characters, files, page_image
 
 
 def three_pages():
@@ -47,7 +47,7 @@ def test_one_bad_page_costs_one_page():
 def test_limits(monkeypatch):
     monkeypatch.setattr(characters, "MAX_CHARACTERS", 50)
     assert "pages 1-3: not read: it has more than 50" in problems(three_pages())[0].message
-    monkeypatch.setattr(reader, "MAX_PAGES", 2)
+    monkeypatch.setattr(files, "MAX_PAGES", 2)
     with pytest.raises(UnreadableError, match="3 pages, and the limit is 2"):
         grids(three_pages())
 

@@ -44,6 +44,7 @@ class _Look(NamedTuple):
     fixed: bool
     white: bool
     hidden: bool
+    font: bytes | int  # its name, or else its address, which holds while the page is open
 
 
 @dataclass(slots=True)
@@ -69,71 +70,12 @@ class PageText:
         self.words: dict[int, list[Word]] = {}
         text = page.get_textpage()
         try:
-            if (count := text.count_chars()) > MAX_CHARACTERS:
-                raise UnreadableError(f"it has more than {MAX_CHARACTERS:,} characters")
-            runs = list(self._runs(text.raw, count))
+            runs = list(read_runs(text, to_display))
             self.text = _plain(text.get_text_range())
         finally:
             text.close()
         self.hidden = sum(run.look.hidden for run in runs) > len(runs) / 2
         self._gather(runs)
-
-    def _runs(self, text: raw.FPDF_TEXTPAGE, count: int) -> Iterator[_Run]:
-        rect, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-        code_at, box_at = raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox
-        run, source, spaced = None, -1, False
-        for index in range(count):
-            code = code_at(text, index)
-            letter = _SPELLINGS.get(code, chr(code) if code < _CODE_POINTS else "\ufffd")
-            if not letter or letter.isspace():
-                spaced = spaced or (bool(letter) and not raw.FPDFText_IsGenerated(text, index))
-                continue
-            box_at(text, index, rect)
-            left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
-            if (own := _text_object(text, index)) != source:
-                source, look = own, self._look(text, index, rect)
-            elif run and not spaced:
-                reach = 0.12 * look.size
-                if (
-                    run.left - reach < right
-                    and left < run.right + reach
-                    and run.bottom - reach < top
-                    and bottom < run.top + reach
-                ):
-                    run.text += letter
-                    run.left, run.right = min(run.left, left), max(run.right, right)
-                    run.bottom, run.top = min(run.bottom, bottom), max(run.top, top)
-                    continue
-            if run:
-                yield run
-            raw.FPDFText_GetCharOrigin(text, index, x, y)
-            run = _Run(letter, look, left, bottom, right, top, (x.value, y.value), spaced)
-            spaced = False
-        if run:
-            yield run
-
-    def _look(self, text: raw.FPDF_TEXTPAGE, index: int, rect: raw.FS_RECTF) -> _Look:
-        m, name, flags = raw.FS_MATRIX(), ctypes.create_string_buffer(128), ctypes.c_int()
-        raw.FPDFText_GetMatrix(text, index, m)
-        raw.FPDFText_GetFontInfo(text, index, name, len(name), flags)
-        size = raw.FPDFText_GetFontSize(text, index)
-        along, sign = self._to_display, math.copysign(1, size)
-        dx, dy = along.a * m.a + along.c * m.b, along.b * m.a + along.d * m.b
-        quarters = -math.atan2(sign * dy, sign * dx) / (math.pi / 2)
-        size = abs(size * (m.a * m.d - m.b * m.c)) / (math.hypot(m.a, m.b) or 1)
-        tall = rect.top - rect.bottom if abs(m.a) > abs(m.b) else rect.right - rect.left
-        if not tall / 3 < size < tall * 12:  # a Type 3 font has a scale of its own
-            size = tall
-        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
-        return _Look(
-            round(quarters) % 4 if abs(quarters - round(quarters)) < _MAX_SLANT else None,
-            max(size, 0.5),
-            bool(_BOLD.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-            bool(_ITALIC.search(name.value) or flags.value & 64),
-            bool(_FIXED.search(name.value)),
-            mode == raw.FPDF_TEXTRENDERMODE_FILL and _is_white(text, index),
-            mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
-        )
 
     def _gather(self, runs: list[_Run]) -> None:
         """Slanted text, such as a watermark, and text off the page are left out."""
@@ -142,13 +84,13 @@ class PageText:
         maps = [self._to_display.then(turn) for turn in turned]
         seen = set()
         for run in runs:
-            turns, size, bold, italic, fixed, white, _ = run.look
+            turns, size, bold, italic, fixed, white, *_ = run.look
             if turns is None:
                 continue
             box = maps[turns].box(run.left, run.bottom, run.right, run.top)
             base = maps[turns].point(*run.origin)[1]
             edges = box.left, base - 0.8 * size, box.right, base + 0.2 * size
-            word = Word(*edges, _sound(run.text), size, bold, italic, fixed, white, run.spaced)
+            word = Word(*edges, sound(run.text), size, bold, italic, fixed, white, run.spaced)
             key = run.text, round(box.left), round(base), white  # bold may be text printed twice
             if key in seen or not pages[turns].holds(word):
                 continue
@@ -168,6 +110,75 @@ class PageText:
                 box = move.box(*around(line).edges)
                 words.append(Word(*box.edges, text, line[0].size, line[0].bold, turned=True))
         return words
+
+
+def read_runs(
+    page: pdfium.PdfTextPage, to_display: Matrix, controls: bool = False
+) -> Iterator[_Run]:
+    """With *controls*, codes such as form feed are kept: TeX's fonts have ligatures there."""
+    if (count := page.count_chars()) > MAX_CHARACTERS:
+        raise UnreadableError(f"it has more than {MAX_CHARACTERS:,} characters")
+    text = page.raw
+    rect, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    code_at, box_at = raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox
+    run, source, spaced = None, -1, False
+    for index in range(count):
+        code = code_at(text, index)
+        letter = _SPELLINGS.get(code, chr(code) if code < _CODE_POINTS else "\ufffd")
+        if not letter or letter.isspace():
+            typed = bool(letter) and not raw.FPDFText_IsGenerated(text, index)
+            if not (controls and typed and letter < " "):
+                spaced = spaced or typed
+                continue
+        box_at(text, index, rect)
+        left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
+        if (own := _text_object(text, index)) != source:
+            source, look = own, _look(text, index, rect, to_display)
+        elif run and not spaced:
+            reach = 0.12 * look.size
+            if (
+                run.left - reach < right
+                and left < run.right + reach
+                and run.bottom - reach < top
+                and bottom < run.top + reach
+            ):
+                run.text += letter
+                run.left, run.right = min(run.left, left), max(run.right, right)
+                run.bottom, run.top = min(run.bottom, bottom), max(run.top, top)
+                continue
+        if run:
+            yield run
+        raw.FPDFText_GetCharOrigin(text, index, x, y)
+        run = _Run(letter, look, left, bottom, right, top, (x.value, y.value), spaced)
+        spaced = False
+    if run:
+        yield run
+
+
+def _look(text: raw.FPDF_TEXTPAGE, index: int, rect: raw.FS_RECTF, along: Matrix) -> _Look:
+    m, name, flags = raw.FS_MATRIX(), ctypes.create_string_buffer(128), ctypes.c_int()
+    raw.FPDFText_GetMatrix(text, index, m)
+    raw.FPDFText_GetFontInfo(text, index, name, len(name), flags)
+    size = raw.FPDFText_GetFontSize(text, index)
+    sign = math.copysign(1, size)
+    dx, dy = along.a * m.a + along.c * m.b, along.b * m.a + along.d * m.b
+    quarters = -math.atan2(sign * dy, sign * dx) / (math.pi / 2)
+    size = abs(size * (m.a * m.d - m.b * m.c)) / (math.hypot(m.a, m.b) or 1)
+    tall = rect.top - rect.bottom if abs(m.a) > abs(m.b) else rect.right - rect.left
+    if not tall / 3 < size < tall * 12:  # a Type 3 font has a scale of its own
+        size = tall
+    item = raw.FPDFText_GetTextObject(text, index)
+    mode = raw.FPDFTextObj_GetTextRenderMode(item)
+    return _Look(
+        round(quarters) % 4 if abs(quarters - round(quarters)) < _MAX_SLANT else None,
+        max(size, 0.5),
+        bool(_BOLD.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        bool(_ITALIC.search(name.value) or flags.value & 64),
+        bool(_FIXED.search(name.value)),
+        mode == raw.FPDF_TEXTRENDERMODE_FILL and _is_white(text, index),
+        mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+        name.value or ctypes.cast(raw.FPDFTextObj_GetFont(item), ctypes.c_void_p).value or 0,
+    )
 
 
 def _is_white(text: raw.FPDF_TEXTPAGE, index: int) -> bool:
@@ -208,7 +219,7 @@ def _blocks(words: list[Word]) -> Iterator[list[Word]]:
         yield line
 
 
-def _sound(text: str) -> str:
+def sound(text: str) -> str:
     """Pair the halves of characters beyond U+FFFF, and compose accents."""
     if text.isascii():
         return text
@@ -218,4 +229,4 @@ def _sound(text: str) -> str:
 
 def _plain(text: str) -> str:
     """A word that was broken at the end of a line is made whole, so that a search finds it."""
-    return _sound(re.sub("[\x02\ufffe\r]", "", text).translate(_SPELLINGS)).strip()
+    return sound(re.sub("[\x02\ufffe\r]", "", text).translate(_SPELLINGS)).strip()

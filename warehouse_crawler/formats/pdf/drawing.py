@@ -45,6 +45,12 @@ def read_drawing(page: pdfium.PdfPage, matrix: Matrix) -> Drawing:
     return painter.drawing()
 
 
+def painted_boxes(page: pdfium.PdfPage, matrix: Matrix) -> list[Box]:
+    """Return the bounds of each path, picture and shading, however small."""
+    objects = islice(_objects(page.raw, matrix), MAX_OBJECTS)
+    return [_bounds(item, outer) for item, _, outer in objects]
+
+
 def _objects(holder: Any, matrix: Matrix, depth: int = 0) -> Iterator[tuple[Any, int, Matrix]]:
     count, get = (
         (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)

@@ -19,6 +19,7 @@ from warehouse_crawler.core.text import counted
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+MAX_PAGES = 5000
 MAX_PIXELS = 25_000_000  # in one picture of a page
 
 PDFIUM = threading.RLock()  # the library must never run in two threads at once
@@ -45,6 +46,16 @@ def opened(document: Document) -> Iterator[pdfium.PdfDocument]:
     finally:
         with PDFIUM:
             pdf.close()
+
+
+def page_count(pdf: pdfium.PdfDocument) -> int:
+    """Return the number of pages, unless they are too many to read."""
+    if (count := len(pdf)) > MAX_PAGES:
+        raise UnreadableError(
+            f"the PDF has {count:,} pages, and the limit is {MAX_PAGES:,}. "
+            "Split it (qpdf --split-pages), and add the parts."
+        )
+    return count
 
 
 def picture(page: pdfium.PdfPage, scale: float, grey: bool = False) -> Image:

@@ -42,18 +42,23 @@ class Page:
     needs_ocr: bool = False
 
 
-def _display_matrix(page: pdfium.PdfPage) -> Matrix:
+def display_matrix(page: pdfium.PdfPage) -> Matrix:
     """Lead from the page's own space to points from its top left corner as displayed."""
     left, bottom, right, top = page.get_bbox()
     turn = quarter_turns(page.get_rotation() // 90, right - left, top - bottom)
     return Matrix(1, 0, 0, -1, -left, top).then(turn)
 
 
+def is_garbled(text: str) -> bool:
+    """Whether a page's fonts do not say which letters they draw."""
+    return len(_UNMAPPED.findall(text)) > _MAX_UNMAPPED * len(text) > _FEW_UNMAPPED
+
+
 def read_page(page: pdfium.PdfPage, number: int) -> Page:
-    to_display, size = _display_matrix(page), page.get_size()
+    to_display, size = display_matrix(page), page.get_size()
     text = PageText(page, to_display)
-    if len(_UNMAPPED.findall(text.text)) > _MAX_UNMAPPED * len(text.text) > _FEW_UNMAPPED:
-        return Page("", needs_ocr=True)  # its fonts do not say which letters they draw
+    if is_garbled(text.text):
+        return Page("", needs_ocr=True)
     ways = sorted(text.words, key=lambda turns: -len(text.words[turns])) or [0]
     views = []
     for turns in ways:

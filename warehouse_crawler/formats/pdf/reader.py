@@ -17,14 +17,13 @@ from warehouse_crawler.formats.content import Contents
 from warehouse_crawler.formats.grid import PrintedGrid
 from warehouse_crawler.formats.listing import Entry, Listing
 from warehouse_crawler.formats.pdf.cells import Printed
-from warehouse_crawler.formats.pdf.files import PDFIUM, declared_language, opened
+from warehouse_crawler.formats.pdf.files import PDFIUM, declared_language, opened, page_count
 from warehouse_crawler.formats.pdf.finding import tables_on
 from warehouse_crawler.formats.pdf.grids import grid_of
 from warehouse_crawler.formats.pdf.joining import continues
 from warehouse_crawler.formats.pdf.pages import Page, read_page, recognise_page
 from warehouse_crawler.language import ANY
 
-MAX_PAGES = 5000
 MAX_OCR_PAGES = 30  # in one file, so that it is read within a worker's time limit
 
 # Only amounts count: section 3.1 has a point in every language.
@@ -101,12 +100,7 @@ class _Reading:
     def _pages(self) -> Iterator[list[Printed]]:
         with opened(self._document) as pdf:
             with PDFIUM:
-                count, self._language = len(pdf), declared_language(pdf)
-            if count > MAX_PAGES:
-                raise UnreadableError(
-                    f"the PDF has {count:,} pages, and the limit is {MAX_PAGES:,}. "
-                    "Split it (qpdf --split-pages), and add the parts."
-                )
+                count, self._language = page_count(pdf), declared_language(pdf)
             for number in range(1, count + 1):
                 try:
                     tables = self._page(pdf, number)
