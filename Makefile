@@ -15,7 +15,7 @@ demo: $(VENV)/.installed
 dev: $(VENV)/.dev-installed
 
 test: dev
-	@$(BIN)/python -m compileall -q warehouse_crawler  # the tests start many processes
+	@$(BIN)/python -m compileall -q warehouse_crawler plugins  # the tests start many processes
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: dev
@@ -37,6 +37,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install -q -c constraints.txt -e .
 	@touch $@
 
-$(VENV)/.dev-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+$(VENV)/.dev-installed: pyproject.toml plugins/theorems/pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -q -c constraints.txt -e ".[dev]" -e plugins/theorems
 	@touch $@ $(VENV)/.installed
