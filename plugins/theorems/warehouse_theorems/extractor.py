@@ -57,7 +57,7 @@ def _tuple(result: Result) -> Row:
     return Row(
         values=[result.kind, result.number, result.name, result.statement, result.proof, cites],
         place=place,
-        places=[place, place, place, place, proof, proof],
+        places=[None, None, None, place, proof, None],
     )
 
 

@@ -72,7 +72,9 @@ def _signs(rows: list[Row]) -> set[str | int]:
     text = " ".join(row.plain for row in rows)
     ends = re.findall(r"^[0-9]{1,5}(?= |$)|(?<=[ :])[0-9]{1,5}$", text)
     signs: set[str | int] = {int(end) - rows[0].page.number for end in ends}
-    if any(row.letters for row in rows) and not re.match(f"{words.HEAD}|{words.PROOF}", text):
+    if re.match(f"{words.HEAD}|{words.PROOF}", text):  # two of these may start pages by chance
+        signs.update([text] if any(row.is_wordy for row in rows) else [])
+    elif any(row.letters for row in rows):
         signs.add(re.sub(r"[\d ]", "", text))
     return signs
 

@@ -24,7 +24,7 @@ _ELSEWHERE = re.compile(rf"\[[^\[\]]*,[^\[\]]*\]|{words.MENTION} ?{words.NUMBER}
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_]{2})-\n(?=[a-zà-ÿ])")
 _NEGATED = re.compile("\u0338 ?(\\S)")  # TeX sets the stroke before its sign
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f]")
-_BETWEEN = 2  # statements between one and its proof, unless that has a title
+_BETWEEN = 3  # statements between one and its proof, unless that has a title
 _RESTATED = 0.8  # the likeness of a statement and its repetition
 _COMPARED = 200  # characters
 
@@ -152,9 +152,12 @@ class _Owners:
     def _awaiting(self, head: Head) -> Result | None:
         """A remark, or the lemma that it needs, may stand between a statement and its proof."""
         candidates = self._waiting[self._open[-1][1] if self._open else 0 :][-_BETWEEN - 1 :]
+        last = candidates[-1] if candidates and head.at == self._last_end else None
+        if last and last.kind == "example":
+            return last
         for result in reversed(candidates):
             if result is self._announced or (result.kind not in UNPROVED and result.proof is None):
                 return result
             if result.kind not in UNPROVED and result is not candidates[-1]:
                 break
-        return candidates[-1] if candidates and head.at == self._last_end else None
+        return last

@@ -113,9 +113,11 @@ class PageText:
 
 
 def read_runs(
-    page: pdfium.PdfTextPage, to_display: Matrix, controls: bool = False
+    page: pdfium.PdfTextPage, to_display: Matrix, prose: bool = False
 ) -> Iterator[_Run]:
-    """With *controls*, codes such as form feed are kept: TeX's fonts have ligatures there."""
+    """For *prose*, keep codes such as form feed, where TeX's fonts have ligatures, and heed the
+    spaces that PDFium infers, as the box of an italic letter may cover the gap after it.
+    """
     if (count := page.count_chars()) > MAX_CHARACTERS:
         raise UnreadableError(f"it has more than {MAX_CHARACTERS:,} characters")
     text = page.raw
@@ -127,8 +129,8 @@ def read_runs(
         letter = _SPELLINGS.get(code, chr(code) if code < _CODE_POINTS else "\ufffd")
         if not letter or letter.isspace():
             typed = bool(letter) and not raw.FPDFText_IsGenerated(text, index)
-            if not (controls and typed and letter < " "):
-                spaced = spaced or typed
+            if not (prose and typed and letter < " "):
+                spaced = spaced or typed or (prose and letter == " ")
                 continue
         box_at(text, index, rect)
         left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top

@@ -110,7 +110,7 @@ def _read(source: pdfium.PdfPage, number: int, nameless: dict[int, str]) -> Page
 def _words(page: pdfium.PdfPage, nameless: dict[int, str]) -> Iterator[Span]:
     matrix = display_matrix(page)
     with closing(page.get_textpage()) as text:
-        for run in read_runs(text, matrix, controls=True):
+        for run in read_runs(text, matrix, prose=True):
             look = run.look
             if look.turns != 0:
                 continue
