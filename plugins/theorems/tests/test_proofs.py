@@ -27,7 +27,8 @@ def test_heads_and_end_marks(read, head, mark):
     assert proofs(found) == {"lemma 1": "Count them. Then count all of them again."}
 
 
-def test_a_proof_skips_what_interrupts_it(read):
+@pytest.mark.parametrize("running_head", ["On small groups", "Proof: not for circulation"])
+def test_a_proof_skips_what_interrupts_it(read, running_head):
     found = read(
         f"""{LEMMA}\
 _Proof._ We count the elements of the group one by~
@@ -46,7 +47,7 @@ until none is left.[]
 
 PROSE
 """,
-        running_head="On small groups",
+        running_head=running_head,
     )
     assert found[0]["proof"] == (
         "We count the elements of the group one by one, and when we have come to the last of "

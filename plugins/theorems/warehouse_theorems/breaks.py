@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from enum import Enum, auto
 from statistics import median
 
@@ -17,6 +18,7 @@ _CLEAR_GAP = 1.8  # points more than between paragraphs: the least that parts a 
 _SOME = 0.4  # of the space round a block: glue stretches, so one gap may be so much of the usual
 _MOST = 0.8  # of that space: with less under a list or a display, the block goes on
 _FLUSH = 0.4  # of the lines after blocks: if so many have no indent, its lack tells nothing
+_ENOUGH = 3  # gaps under statements; with fewer, those over heads must stand in
 _LOOK_AHEAD = 30  # lines from a likely end, within which a sure one overrules it
 _STEP = re.compile(words.STEP)
 
@@ -37,27 +39,37 @@ class Breaks:
         self._rows, self._heads, self._paper = rows, heads, paper
         self._space = paper.paragraph_gap + paper.size / 2
         self._flush = not paper.indent
+        self._italic_kinds: set[str] = set()
 
     def learn(self, limits: dict[int, int]) -> None:
-        """Measure the space over heads, and under the statements whose italics show their end."""
+        """Measure the space under the statements whose italics show where they end."""
         rows = self._rows
         heads = [head for head in self._heads.values() if head.kind != PROOF]
+        slants = defaultdict(list)
+        for head in heads:
+            slants[head.kind].append(self._slant(head, limits[head.at]))
+        self._italic_kinds = {kind for kind, each in slants.items() if median(each) > _ITALIC}
         italic = [head for head in heads if self.is_italic(head, limits[head.at])]
         ends = [end for h in italic if (end := self.end_of_italics(h, limits[h.at])) < limits[h.at]]
         ends += [at for at, row in enumerate(rows[1:], 1) if rows[at - 1].mark and row.is_wordy]
         ends = [at for at in ends if at not in self._heads and not rows[at].heading]
         self._flush |= sum(rows[at].indent < ALIGNED for at in ends) > _FLUSH * len(ends)
-        gaps = [
-            gap
-            for at in [head.at for head in heads] + [end for end in ends if not rows[end - 1].mark]
-            if (gap := rows[at].gap) is not None
-            and not (rows[at - 1].heading or rows[at - 1].inset)
-        ]
+        gaps = self._gaps([at for at in ends if not rows[at - 1].mark])
+        if len(gaps) < _ENOUGH:
+            gaps += self._gaps([head.at for head in heads])
         if gaps:
             self._space = median(sorted(gaps)[: len(gaps) * 2 // 3 + 1])
 
+    def _gaps(self, lines: list[int]) -> list[float]:
+        pairs = ((self._rows[at - 1], self._rows[at].gap) for at in lines)
+        return [gap for above, gap in pairs if not (gap is None or above.heading or above.inset)]
+
     def is_italic(self, head: Head, limit: int) -> bool:
-        """Judge by the first paragraph, without the head."""
+        """Where others of its kind are, a statement full of upright names is still in italics."""
+        return self._slant(head, limit) > (_UPRIGHT if head.kind in self._italic_kinds else _ITALIC)
+
+    def _slant(self, head: Head, limit: int) -> float:
+        """Return the share of italics in the first paragraph, without the head."""
         paper, slanted, upright, skip = self._paper, 0, 0, head.length
         for at in range(head.at, limit):
             row = self._rows[at]
@@ -70,7 +82,7 @@ class Breaks:
                 slanted += letters * paper.is_slanted(span)
                 upright += letters * paper.is_upright(span)
             skip -= position + 1
-        return slanted > _ITALIC * (slanted + upright)
+        return slanted / (slanted + upright or 1)
 
     def end_of_italics(self, head: Head, limit: int) -> int:
         paper = self._paper
@@ -83,14 +95,18 @@ class Breaks:
                 return at
             if (row.gap or 0) > _CLEAR_GAP and (row.spans[0].bold or slant < _ITALIC):
                 return at
-            if self._break(at) is _Break.SURE and self._rows[at - 1].ends_sentence and slant < 1:
+            if (
+                self._break(at, head) is _Break.SURE
+                and self._rows[at - 1].ends_sentence
+                and slant < 1
+            ):
                 return at
         return limit
 
     def end_of_spacing(self, head: Head, limit: int) -> int:
         likely = None
         for at in range(self._second_line(head), limit):
-            found = self._break(at)
+            found = self._break(at, head)
             if found is _Break.SURE:
                 return likely if likely and at - likely > _LOOK_AHEAD else at
             if found is _Break.TITLE:
@@ -116,7 +132,7 @@ class Breaks:
         parted = above.ends_sentence or self._paper.is_short(above) or (row.gap or 0) > ALIGNED
         return parted and not row.inset and row.letters > 0
 
-    def _break(self, at: int) -> _Break:
+    def _break(self, at: int, head: Head) -> _Break:
         paper, row, above = self._paper, self._rows[at], self._rows[at - 1]
         first = row.spans[0]
         if not self._begins_paragraph(at) or (
@@ -138,6 +154,8 @@ class Breaks:
             if above.inset:
                 return _Break.LIKELY if new else _Break.NONE
             return _Break.TITLE if indented or parted or row.gap > ALIGNED else _Break.NONE
+        if head.kind != PROOF and self._rows[head.at].spans[0].italic:
+            extra /= 2  # as in amsthm's style for remarks
         if row.gap < paper.paragraph_gap + max(_CLEAR_GAP, _SOME * min(extra, paper.size)):
             return _Break.NONE
         if _STEP.match(row.plain):
@@ -145,7 +163,9 @@ class Breaks:
         if first.bold and not indented and row.plain[:1].isalpha():
             return _Break.TITLE
         if above.inset:
-            enough = row.gap > _MOST * self._space or (indented and not above.is_wordy)
+            enough = row.gap > _MOST * (paper.paragraph_gap + extra) or (
+                indented and not above.is_wordy
+            )
             return _Break.LIKELY if new and enough else _Break.NONE
         if not (above.ends_sentence or paper.is_short(above)):
             return _Break.NONE

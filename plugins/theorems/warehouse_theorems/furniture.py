@@ -117,7 +117,8 @@ def floats(column: list[Row], paper: Measures) -> set[Row]:
             end += 1
         found.update(column[at:end])
         over = list(takewhile(lambda r: not _is_text(r, paper), reversed(column[:at])))
-        while over and len(over) < at and not _is_parted(over[-1], paper):
+        atop = found.issuperset(column[: at - len(over)])
+        while over and not atop and not _is_parted(over[-1], paper):
             over.pop()  # a display that ends the text
         found.update(over)
         if not over and _is_over_ink(column[end - 1], paper):

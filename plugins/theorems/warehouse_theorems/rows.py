@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from warehouse_crawler.extractors.pdf import Box, Page, Span
-from warehouse_theorems.words import folded
+from warehouse_theorems.words import OPERATOR, folded
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(rf"\b(?!{OPERATOR})[^\W\d_]{{2,}}")
 _MATHEMATICAL = re.compile(r"math|mi\d*$|sy[a-c\d]*$|ex\d+$|^ms[ab]m|^eu|^xy|rsfs", re.IGNORECASE)
 _FULL_STOP = re.compile(r"[.!?][)\]”’\"]*\d?$")
 _ITEM = re.compile(

@@ -112,9 +112,7 @@ class PageText:
         return words
 
 
-def read_runs(
-    page: pdfium.PdfTextPage, to_display: Matrix, prose: bool = False
-) -> Iterator[_Run]:
+def read_runs(page: pdfium.PdfTextPage, to_display: Matrix, prose: bool = False) -> Iterator[_Run]:
     """For *prose*, keep codes such as form feed, where TeX's fonts have ligatures, and heed the
     spaces that PDFium infers, as the box of an italic letter may cover the gap after it.
     """
