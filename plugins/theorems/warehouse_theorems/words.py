@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from importlib.resources import files
 
-_LANGUAGES = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8")).values()
+_WORDS = files("warehouse_theorems").joinpath("words.toml")
+_LANGUAGES = tomllib.loads(_WORDS.read_text("utf-8")).values()
 _UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)}
 
 
