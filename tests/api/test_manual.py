@@ -14,7 +14,7 @@ from warehouse_crawler.cli import commands
 
 MANUAL = ROOT / "docs" / "python.md"
 # These set up a machine or talk to a person, and have no result to return.
-ONLY_COMMANDS = {"init", "schedule", "serve", "teach"}
+ONLY_COMMANDS = {"init", "mcp", "schedule", "serve", "teach"}
 
 
 def listed_under(heading):
