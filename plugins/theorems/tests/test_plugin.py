@@ -61,6 +61,21 @@ def test_a_file_that_cannot_be_read_says_why(paper):
             extract(content)
 
 
+def test_pages_that_have_lost_their_content_are_reported(paper):
+    content = paper("PROSE\nPAGE\n" * 2 + SCRIPT, pageCompression=0)
+    streams = re.findall(rb"(?s)\nstream\n(.*?)endstream", content)
+
+    def problems(*pages):
+        damaged = content
+        for page in pages:
+            damaged = damaged.replace(streams[page - 1], bytes(len(streams[page - 1])))
+        return [found.message for found in extract(damaged) if isinstance(found, Problem)]
+
+    assert problems(2) == []  # as before a chapter
+    (problem,) = problems(1, 2)
+    assert "missing from pages 1, 2" in problem
+
+
 def test_any_order_of_lines_is_read_without_failing(paper):
     lines = [
         *SCRIPT.splitlines(), "COLUMN", "[]", "QED", "*Theorem*", "_Proof of_", "*Claim 2* (open",

@@ -74,7 +74,13 @@ PROSE
 
 
 @pytest.mark.parametrize(
-    "opening", ["_Proof of Lemma 1._", "*A.1 Proof of Lemma 1*\n\n", f"{LEMMA}_Proof._"]
+    "opening",
+    [
+        "_Proof of Lemma 1._",
+        "*A.1 Proof of Lemma 1*\n\n",
+        "*Proof of Lemma 1*\n\n_Proof._",
+        f"{LEMMA}_Proof._",
+    ],
 )
 def test_a_proof_may_come_later(read, opening):
     found = read(f"{LEMMA}*Lemma 2.* _Rings are wide._\n\nPROSE\n\n{opening} Count them.[]\n")
@@ -106,3 +112,13 @@ _Proof._ Use Lemmas 2 and 1, [7, Lemma 3]
 and Lemma 9. Theorem 4 follows.[]
 """)
     assert [row["cites"] for row in found] == [None, None, None, "lemma 2; lemma 1"]
+
+
+def test_a_proof_may_start_the_page_after_a_numbered_display(read):
+    found = read("*Lemma 1.* _We have_\n\n>>x = y (1)~\nPAGE\n_Proof._ Count them.[]\n")
+    assert proofs(found) == {"lemma 1": "Count them."}
+
+
+def test_a_box_after_an_ellipsis_is_no_end_mark(read):
+    found = read(f"{LEMMA}_Proof._ Count a, b, ...#\nand all the rest.[]\n")
+    assert proofs(found) == {"lemma 1": "Count a, b, ... and all the rest."}

@@ -14,6 +14,7 @@ import pytest
         ("*Theorem B.*", "theorem", "B", None),
         ("*Theorem 2'.*", "theorem", "2'", None),
         ("*Conjecture.*", "conjecture", None, None),
+        ("*Examples 4.*", "example", "4", None),
         ("*Main Theorem.*", "theorem", None, None),
         ("*1.2. Theorem.*", "theorem", "1.2", None),
         (">THEOREM 4.1.", "theorem", "4.1", None),
@@ -39,6 +40,7 @@ def test_heads(read, head, kind, number, name):
         ">All of this follows at once from the main part of~\nTheorem 3. The rest is clear.",
         "*2.1 Example: small groups*",
         "*Definition of the model*",
+        "*Definitions.* We recall some of them.",
         "*Theorem 1* . . . . . . . . . . . . . 4",
         ">Proof of this is left to the reader.",
     ],
@@ -92,3 +94,48 @@ def test_line_numbers_are_no_text(read):
 def test_a_number_may_be_used_again(read):
     found = read("*Lemma 1.* _Groups are small._\n\n*Lemma 1.* _No field has a wide ideal._\n")
     assert len(found) == 2
+
+
+def test_a_head_may_follow_a_full_line_that_ends_in_a_formula(read):
+    found = read("*Example 1* The order of a small group is n + 1~\n*Example 2* Rings are wide.\n")
+    assert [row["number"] for row in found] == ["1", "2"]
+
+
+def test_a_bold_label_in_italics_is_part_of_its_statement(read):
+    (found,) = read("*Lemma 1.* _This holds._\n\n%Property:% _Groups are small._\n\nPROSE\n")
+    assert found["statement"] == "This holds. Property: Groups are small."
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "*Definition 1.* The order of any small group is n + 1~\n\n",
+        "*Lemma 1.* _The order is_\n\n>>n + 1~\nPAGE\n",
+    ],
+)
+def test_a_formula_that_fills_its_line_may_end_a_statement(read, ending):
+    (found,) = read(f"{ending}>We turn to the general case.\nPROSE\n")
+    assert found["statement"].endswith("is n + 1")
+
+
+def test_without_indents_or_spaces_a_display_ends_nothing(read):
+    first, _ = read(
+        "We begin.\n"
+        "*Definition 1* The order of a group is\n\n>>n + 1\n\nIts rank is one less than that.\n"
+        "*Definition 2* Rings are wide.\n",
+        prose="We now turn to the general case, which is the~\nsubject of this paper.\n",
+    )
+    assert first["statement"].endswith("one less than that.")
+
+
+def test_a_rule_in_the_other_column_is_no_frame(read):
+    (found,) = read(
+        "PAGE\nRULE 2\nPROSE\nCOLUMN\n*Lemma 1.* _Groups are small,_\n_rings are wide,_\n"
+        "_and fields are flat._\n\nPROSE\nPROSE\n"
+    )
+    assert found["statement"].endswith("flat.")
+
+
+def test_notes_in_the_margin_are_no_text(read):
+    (found,) = read("*Lemma 1.* _Groups are small,_@check this\n_and so are rings._\n\nPROSE\n")
+    assert found["statement"] == "Groups are small, and so are rings."

@@ -93,7 +93,8 @@ class Breaks:
             opens_upright = paper.is_upright(row.spans[0]) and row.plain[:1].isupper()
             if slant < _UPRIGHT and (row.is_wordy or opens_upright):
                 return at
-            if (row.gap or 0) > _CLEAR_GAP and (row.spans[0].bold or slant < _ITALIC):
+            titled = row.spans[0].bold and not row.spans[0].italic
+            if (row.gap or 0) > _CLEAR_GAP and (titled or slant < _ITALIC):
                 return at
             if (
                 self._break(at, head) is _Break.SURE
@@ -129,7 +130,8 @@ class Breaks:
 
     def _begins_paragraph(self, at: int) -> bool:
         row, above = self._rows[at], self._rows[at - 1]
-        parted = above.ends_sentence or self._paper.is_short(above) or (row.gap or 0) > ALIGNED
+        spaced = not above.is_wordy if row.gap is None else row.gap > ALIGNED
+        parted = above.ends_sentence or self._paper.is_short(above) or spaced
         return parted and not row.inset and row.letters > 0
 
     def _break(self, at: int, head: Head) -> _Break:
@@ -150,9 +152,10 @@ class Breaks:
             new = indented or (self._flush and above.ends_sentence)
             return _Break.LIKELY if parted and (new or first.bold) else _Break.NONE
         if extra < _CLEAR_GAP:  # blocks are spaced like any paragraph
-            parted = paper.paragraph_gap > _CLEAR_GAP and row.gap > paper.paragraph_gap / 2
-            if above.inset:
-                return _Break.LIKELY if new else _Break.NONE
+            spaced = paper.paragraph_gap > _CLEAR_GAP
+            if above.inset:  # with neither indents nor spaces, nothing says that a block has ended
+                return _Break.LIKELY if indented or (new and spaced) else _Break.NONE
+            parted = spaced and row.gap > paper.paragraph_gap / 2
             return _Break.TITLE if indented or parted or row.gap > ALIGNED else _Break.NONE
         if head.kind != PROOF and self._rows[head.at].spans[0].italic:
             extra /= 2  # as in amsthm's style for remarks
@@ -167,6 +170,6 @@ class Breaks:
                 indented and not above.is_wordy
             )
             return _Break.LIKELY if new and enough else _Break.NONE
-        if not (above.ends_sentence or paper.is_short(above)):
+        if not (indented or above.ends_sentence or paper.is_short(above)):
             return _Break.NONE
         return _Break.SURE if indented or self._flush else _Break.LIKELY

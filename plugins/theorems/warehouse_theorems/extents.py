@@ -87,10 +87,11 @@ class Extents:
     def _frame(self, row: Row) -> Box | None:
         """Return the shading behind a head, or the rule down its left."""
         reach = _FRAME * self._paper.size
+        left = max(row.box.left - reach, row.box.left - row.indent - reach / 2)  # in its column
         frames = [
             shape
             for shape in row.page.shapes
-            if row.box.left - reach < shape.left < row.box.left
+            if left < shape.left < row.box.left
             and row.box.top - reach < shape.top < row.main.baseline
             and shape.bottom > row.box.bottom + self._paper.leading
             and (shape.right > row.box.right or shape.right < row.box.left)

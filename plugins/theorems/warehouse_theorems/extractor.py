@@ -19,6 +19,7 @@ from warehouse_theorems import rows
 from warehouse_theorems.results import Result, read_results
 
 _FIELDS = ("kind", "number", "name", "statement", "proof", "cites")
+_BLANK = "it is blank, so the file may be damaged. Compare it with another copy."
 
 
 class Theorems:
@@ -40,9 +41,12 @@ class Theorems:
 
 def _losses(pages: list[Page]) -> Iterator[Problem]:
     unread = defaultdict(list)
+    blank = {page.number for page in pages if not (page.lines or page.shapes)}
     for page in pages:
-        if page.unread:
-            unread[page.unread].append(str(page.number))
+        # A book leaves one even page blank before a chapter. Damage leaves any page so.
+        lost = page.number in blank and (page.number % 2 or page.number - 1 in blank)
+        if why := page.unread or (lost and _BLANK):
+            unread[why].append(str(page.number))
     for why, numbers in unread.items():
         if not any(page.lines for page in pages):
             raise UnreadableError(f"no theorem can be read from the PDF: {why}")

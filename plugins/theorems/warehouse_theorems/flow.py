@@ -20,6 +20,7 @@ _LARGER = 1.12  # of the body's size
 def running_text(pages: list[Page]) -> tuple[list[Row], Measures]:
     rows = furniture.without_running_heads(furniture.without_line_numbers(pages))
     paper = measure(rows)
+    rows = furniture.without_margin_notes(rows, paper)
     boxes = {page.number: marks.drawn_boxes(page, paper) for page in pages}
     text: list[Row] = []
     for (number, _), lines in groupby(rows, lambda row: (row.page.number, row.column)):
@@ -49,7 +50,8 @@ def _find_insets(rows: list[Row], paper: Measures) -> None:
     for above, row in pairwise(rows):
         formula = not row.letters and (row.gap or 0) > ALIGNED
         row.inset = row.is_item or formula or not paper.is_in_line(row) or _has_bullet(row, paper)
-        runs_on = not paper.is_short(above) and (row.gap or 0) < ALIGNED
+        close = above.is_wordy if row.gap is None else row.gap < ALIGNED
+        runs_on = close and not paper.is_short(above)
         if runs_on and row.indent > ALIGNED and (above.inset or not above.ends_sentence):
             row.inset = True
             above.inset |= abs(above.indent - row.indent) < ALIGNED

@@ -1,9 +1,10 @@
-"""Leave out what interrupts the text: line numbers, running heads, footnotes and floats."""
+"""Leave out what interrupts the text: line numbers, running heads, notes and floats."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from warehouse_crawler.extractors.pdf import Page, Span
@@ -15,6 +16,7 @@ _CAPTION = re.compile(rf"(?=[A-Z]){words.CAPTION} ?{words.NUMBER}(?P<stop> ?[.:�
 _NOTE_SIGN = re.compile(r"[\d∗*†‡§¶⋆]")
 _NUMBERED_LINES = 12  # fewer numbers in a row are those of a list or a table
 _FURNITURE_LINES = 2  # at the head or the foot of a page
+_NOTE = 0.92  # of the body's size: the most for a note in the margin
 _RULE = 3  # points: a shape that is no thicker
 
 
@@ -77,6 +79,26 @@ def _signs(rows: list[Row]) -> set[str | int]:
     elif any(row.letters for row in rows):
         signs.add(re.sub(r"[\d ]", "", text))
     return signs
+
+
+def without_margin_notes(rows: list[Row], paper: Measures) -> list[Row]:
+    """They are small, and lie outside the columns. One may share a line with the text."""
+    last = max((row.column for row in rows), default=0)
+    kept = []
+    for row in rows:
+        left = row.box.left - row.indent if row.column == 0 else 0
+        right = row.box.right + row.slack if row.column == last else row.page.width
+        outside = [span for span in row.spans if span.right < left or span.left > right + ALIGNED]
+        spans = [span for span in row.spans if span not in outside]
+        worded = any(span in outside for span, _ in row.worded)  # not an exponent that juts out
+        if (spans and not worded) or any(span.size > _NOTE * paper.size for span in outside):
+            kept.append(row)
+        elif spans:
+            rest = replace(row, spans=spans)
+            rest.indent += rest.box.left - row.box.left
+            rest.slack += row.box.right - rest.box.right
+            kept.append(rest)
+    return kept
 
 
 def without_footnotes(column: list[Row], paper: Measures) -> list[Row]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from warehouse_crawler.extractors.pdf import Span
 from warehouse_theorems import words
@@ -28,6 +29,7 @@ _GOES_ON = re.compile(rf" {words.PROOF_GOES_ON}")
 _STOP = re.compile(r" ?(?:[.:](?: ?[–—]| -)?|[–—]|-(?= ))")
 _END_OF_TITLE = re.compile(rf"{words.MENTION}|(?P<stop>[.:](?= |$)(?: ?[–—])?)")
 _LEADERS = re.compile(r"(?:\. ?){5}")
+_RUNS_ON = re.compile(r"(?:[A-Za-z]{2}|\b[Aa]|[,;(\[–—-])$")  # a mention never follows a formula
 _BRACKETS = {"(": ")", "[": "]"}
 _HEAD_LINES = 3  # over which a name may run
 
@@ -51,6 +53,11 @@ def find_heads(rows: list[Row], paper: Measures) -> dict[int, Head]:
     # "2.1. Example." is a subsection, unless the paper puts its numbers first.
     if sum(head.swapped for head in heads) * 2 < sum(bool(head.number) for head in heads):
         heads = [head for head in heads if not head.swapped]
+    # "Proof of Lemma 2" is only a title if a proof with a head of its own comes next.
+    for head, following in pairwise(heads):
+        if head.kind == following.kind == PROOF and head.name and not following.name:
+            bare = head.length >= len(rows[head.at].plain)
+            head.section |= bare and not any(r.is_wordy for r in rows[head.at + 1 : following.at])
     return {head.at: head for head in heads}
 
 
@@ -89,7 +96,11 @@ def _statement(rows: list[Row], at: int, paper: Measures) -> Head | None:
         return None
     if not number and not styled and not (rest and _is_set_off(row, paper)):
         return None
-    kind = words.HEADS.get(found["word"].lower(), OTHER)
+    # "Examples 3" is a statement, but "Examples" may be the title of any paragraph.
+    kind = (words.MENTIONS if found["number"] else words.HEADS).get(found["word"].lower(), OTHER)
+    label = kind == OTHER and not number and face.bold and face.italic
+    if label and at and paper.slant(rows[at - 1]) == 1:
+        return None  # a bold label, which takes its italics from the statement that it is in
     return Head(at, kind, end, number, name, bool(found["swapped"]))
 
 
@@ -209,7 +220,7 @@ def _opens_paragraph(rows: list[Row], at: int, paper: Measures, bold: bool, styl
     above = rows[at - 1]
     if row.gap is not None and row.gap > ALIGNED and (styled or above.slack > ALIGNED):
         return True
-    ended = above.ends_sentence or above.heading or bool(above.mark) or above.plain.endswith(":")
+    ended = above.heading or bool(above.mark) or not _RUNS_ON.search(above.plain)
     if bold:
         return ended or paper.is_short(above) or row.gap is None
     if styled:

@@ -12,7 +12,7 @@ from warehouse_theorems.words import OPERATOR, folded
 
 _WORD = re.compile(rf"\b(?!{OPERATOR})[^\W\d_]{{2,}}")
 _MATHEMATICAL = re.compile(r"math|mi\d*$|sy[a-c\d]*$|ex\d+$|^ms[ab]m|^eu|^xy|rsfs", re.IGNORECASE)
-_FULL_STOP = re.compile(r"[.!?][)\]”’\"]*\d?$")
+_FULL_STOP = re.compile(r"(?:(?<!\.\.)\.|[!?])[)\]”’\"]*\d?$")
 _ITEM = re.compile(
     r"[•◦▪∙·–—∗*⋆▶▷-]\s|\(?(?:\d{1,2}|[a-zA-Z]|[ivxIVX]{1,4}|[A-Z]+\d)['′]?[.)]\s|[(\[]\w{1,4}[)\]]\s"
 )
