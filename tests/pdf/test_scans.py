@@ -54,7 +54,7 @@ def test_without_the_extra_a_scan_is_reported(no_ocr):
     (problem,) = problems(document)
     assert problem.kind == "unsupported"
     assert problem.message.startswith("page 1: OCR is needed")
-    assert "warehouse-crawler[ocr]" in problem.message
+    assert 'pip install ".[ocr]"' in problem.message
     assert grids(document) == [FERRIES]
 
 

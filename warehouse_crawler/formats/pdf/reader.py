@@ -35,7 +35,7 @@ _CLEAR_MAJORITY = 10  # amounts with one decimal sign, for each with the other
 _NO_OCR = Problem(
     "unsupported",
     "OCR is needed, as the text is only a picture. "
-    "Run `pip install 'warehouse-crawler[ocr]'`, then `warehouse reextract`.",
+    'In a checkout, run `pip install ".[ocr]"`, then `warehouse reextract`.',
 )
 _TOO_MUCH_OCR = Problem(
     "unsupported",
