@@ -166,6 +166,14 @@ def test_a_pair_counts_back_and_a_part_has_a_whole(binder):
     assert whole.amount == 712
 
 
+def test_a_pair_keeps_the_rival_pair_of_another_table(binder):
+    first, second = binder.bind_pair(
+        *(read_subject(f"exports of Chile in {year}", "en") for year in (2020, 2021))
+    )
+    pairs = zip((first, *first.rivals), (second, *second.rivals), strict=True)
+    assert {(a.amount, b.amount) for a, b in pairs} == {(74, 94), (125, 588)}
+
+
 def test_days_make_up_a_span_only_if_none_is_missing():
     chance = random.Random(15)
     for _ in range(200):

@@ -40,7 +40,8 @@ class Binder:
         if _is_relative(subject):
             pair = self.bind_pair(subject, replace(subject, when=None), language)
             return pair if isinstance(pair, Unbound) else pair[0]
-        return _chosen(self._find(subject, language))
+        found = self._find(subject, language)
+        return found if isinstance(found, Unbound) else found.bound(found.best())
 
     def bind_each(self, subject: Subject, over: str, language: str = "en") -> Line | Unbound:
         """Return the figure for each "state", "industry" or "week"; with no word, each period."""
@@ -70,9 +71,11 @@ class Binder:
             if not (origin := _period_of(first)):
                 return Unbound("other-period", (b.when.text,), first.cells[:1])
             b = replace(b, when=timing.counted_back(origin, b.when))
-        second = _chosen(self._find(b, language), first)
-        if isinstance(second, Unbound):
-            return second
+        others = self._find(b, language)
+        if isinstance(others, Unbound):
+            return others
+        rivals = others.partners(first)
+        second = others.bound(others.best(first))
         first = found.bound(found.best(second))
         periods = first.cell.when, second.cell.when
         if not (a.when or b.when) and periods[0] and periods[1] and periods[0] != periods[1]:
@@ -81,6 +84,11 @@ class Binder:
         if first.cells == second.cells:
             detail = "Both sides name the same figure."
             return Unbound("ambiguous", nearest=first.cells[:1], detail=detail)
+        # Each side was chosen for being like the other, which is no reason to prefer this pair.
+        for one, other in rivals:
+            if one.cells != first.cells and other.cells != second.cells:
+                first = replace(first, rivals=(*first.rivals, one))
+                second = replace(second, rivals=(*second.rivals, other))
         return first, second
 
     def whole_of(self, bound: Bound) -> Bound | Unbound:
@@ -109,10 +117,6 @@ class Binder:
             table = Observations.of(self.warehouse, table_of(self.warehouse, id))
             self._profiles[id] = Profile.of(table, listed)
         return self._profiles[id]
-
-
-def _chosen(found: Chooser | Unbound, like: Bound | None = None) -> Bound | Unbound:
-    return found if isinstance(found, Unbound) else found.bound(found.best(like))
 
 
 def _is_relative(subject: Subject) -> bool:

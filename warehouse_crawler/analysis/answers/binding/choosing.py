@@ -38,7 +38,7 @@ class Chooser:
 
     def best(self, like: Bound | None = None, among: Sequence[Match] = ()) -> list[Match]:
         """Return the matches that fit equally well, the likeliest first."""
-        costs = [(m.cost + _unlike(m, like) + (not m.complete), m) for m in among or self.matches]
+        costs = [(_cost(match, like), match) for match in among or self.matches]
         most = min(cost for cost, _ in costs) + self.margin
         tied = [m for cost, m in sorted(costs, key=lambda each: each[0]) if cost < most]
         if self.request.subject.when is None:  # the latest of what fits, and its longest period
@@ -55,6 +55,12 @@ class Chooser:
         rivals = [each for each in map(self.plain, others) if not _agree(each, found)]
         superseded = [each for each in map(self.plain, older) if each.amount != found.amount]
         return replace(found, rivals=tuple(rivals[:MOST_SHOWN]), superseded=tuple(superseded))
+
+    def partners(self, first: Bound) -> list[tuple[Bound, Bound]]:
+        """Pair with a match of ours each rival of *first* that finds one as good as its own."""
+        most = min(_cost(match, first) for match in self.matches) + self.margin
+        best = ((rival, self.best(rival)) for rival in first.rivals)
+        return [(rival, self.bound(tied)) for rival, tied in best if _cost(tied[0], rival) < most]
 
     def plain(self, match: Match, label: str = "") -> Bound:
         request = self.request
@@ -116,6 +122,10 @@ def _recency(match: Match) -> tuple[str, int]:
 
 def _agree(a: Bound, b: Bound) -> bool:
     return math.isclose(a.amount, b.amount, rel_tol=SAME_AMOUNT)
+
+
+def _cost(match: Match, like: Bound | None) -> float:
+    return match.cost + _unlike(match, like) + (not match.complete)
 
 
 def _unlike(match: Match, like: Bound | None) -> float:
