@@ -131,6 +131,7 @@ def test_what_contains_what():
         ("Georgia or New Mexico?", "en", {"Georgia": "GE US-GA", "New Mexico": "US-NM"}),
         ("Jobs in Lee County, Iowa", "en", {"Lee County, Iowa": "US-IA/lee-county"}),
         ("Kansas City, West Texas and the World Bank", "en", {}),
+        ("Little Durham and Old Kent, in Great Britain", "en", {"Great Britain": "GB-GBN"}),
         ("how many died in wales", "en", {"wales": "GB-WLS"}),
         ("Sales of turkey in Spain", "en", {"Spain": "ES"}),
         ("Chômage à La Réunion", "fr", {"La Réunion": "FR-974"}),
