@@ -162,7 +162,7 @@ class _Linker:
         )
         head = part.slice(first, SIGNED_FIGURES // max(1, len(relation.measures)))
         if relation.measures and len((table := self._table_of(head)).figures):
-            last = max(map(end_of, table.figures.periods), default=())
+            last: tuple[int, ...] = max(map(end_of, table.figures.periods), default=())
             if head.count == part.count:
                 self.outlines[part.id] = table.caption, len(table.figures)
             else:  # its last period may lie further down

@@ -17,7 +17,7 @@ _ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 _TEX_ACCENT = re.compile("[\x12\x13\x7f](?=[AEIOUaeiou\x10])\x10?")
 _TEX_ACCENTS = str.maketrans("\x12\x13\x7f\x10", "`´¨i")
 _LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
-_TEX_CODES = {
+_TEX_CODES: dict[int, str | int] = {
     **dict(enumerate(_LIGATURES, 0x0B)),
     **dict(enumerate(_LIGATURES, 0x1B)),
     **str.maketrans("\x10\x11\x13\x14\x15\x16\x88", "“”«»–—•"),
