@@ -37,7 +37,7 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 from warehouse_crawler.tables import NAME as TABLES
 
-FORMAT = "5"  # raised whenever the same tables would be linked or paired otherwise
+FORMAT = "6"  # raised whenever the same tables would be linked or paired otherwise
 # These bound the work for one new table, however many tables the warehouse has.
 TABLES_PER_MARK = 500
 CANDIDATES = 30
@@ -212,7 +212,9 @@ class _Linker:
             side = [other for other in others if entry.dating.order(other.dating)[0] == way]
             side.sort(key=cmp_to_key(lambda a, b, way=way: -way * a.dating.order(b.dating)[0]))  # type: ignore[misc]
             best = [other for other in others if other in side][:1]
-            for other in [*side[: TRIES - 1], *best]:
+            # Unrelated tables may fill the first tries, and the best need not be the nearest.
+            related = [other for other in side if self._share_dataset(entry, other)][:1]
+            for other in [*side[: TRIES - 1], *related, *best]:
                 if self._try(entry, other):
                     break
 
@@ -235,6 +237,9 @@ class _Linker:
             or not self.index.execute(replaced, (each.part, entry.crawl)).fetchone()
         ]
 
+    def _share_dataset(self, entry: Entry, other: Entry) -> bool:
+        return self.datasets.get(entry.part, "") == self.datasets.get(other.part)
+
     def _may_be_linked(self, ids: tuple[int, int], ordered_by: str) -> bool:
         """Tell from two tables' names and sizes alone whether to compare their figures."""
         for part in set(ids).difference(self.outlines):
@@ -254,7 +259,7 @@ class _Linker:
             self.tried.add(ids)
             old, new = map(self._read, ids)
             pairs = pair_figures(old.figures, new.figures, old.caption.redated(new.caption))
-            one_dataset = self.datasets.get(entry.part, "") == self.datasets.get(other.part)
+            one_dataset = self._share_dataset(entry, other)
             if editions.is_copy(pairs):
                 self._link(*ids, pairs, "copy", entry.crawl)
             elif way and editions.are_editions(old.caption, new.caption, pairs, why, one_dataset):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -58,10 +60,11 @@ def changes(
         raise UsageError(f"--url: {url!r} is not a regular expression ({error}).") from None
     crawls = _crawls_of(warehouse, crawl, wanted)
     _tell_vanished(warehouse, None if since and crawl is None else crawls, wanted)
+    links = _edition_links(warehouse, crawls, wanted)
     for each in crawls:
         for change in _between_versions(warehouse, each, wanted):
             yield change | {"crawl": each}
-        for change in _between_editions(warehouse, each, wanted):
+        for change in _between_editions((link for link in links if link.crawl == each), kinds):
             yield change | {"crawl": each}
 
 
@@ -195,19 +198,51 @@ def _tuples(parts: list[Part]) -> list[Record]:
     return [record for part in parts for record in part.tuples()]
 
 
-def _between_editions(warehouse: Warehouse, crawl: int, wanted: _Wanted) -> Iterator[Record]:
-    query = "SELECT old, new, ordered_by FROM links WHERE kind = 'edition' AND crawl = ?"
-    links = EditionIndex(warehouse).read(
+class _Link(NamedTuple):
+    """Two editions of a table, and the crawl that brought them together."""
+
+    crawl: int
+    old: Part
+    new: Part
+    ordered_by: str
+
+
+def _edition_links(warehouse: Warehouse, crawls: list[int], wanted: _Wanted) -> list[_Link]:
+    query = "SELECT crawl, old, new, ordered_by FROM links WHERE kind = 'edition' AND crawl = ?"
+    rows = EditionIndex(warehouse).read(
         lambda db: [
-            (entry_of(db, old), entry_of(db, new), why)
-            for old, new, why in db.execute(query, (crawl,)).fetchall()
+            (crawl, entry_of(db, old), entry_of(db, new), why)
+            for each in crawls
+            for crawl, old, new, why in db.execute(query, (each,)).fetchall()
         ]
     )
-    found = [(old, new, why) for old, new, why in links if old and new]
-    for old, new, why in sorted(found, key=lambda e: (e[1].url, e[1].first, e[0].url, e[0].first)):
-        if not (wanted.url.search(old.url) or wanted.url.search(new.url)):
-            continue
-        (first, before), (second, after) = old.stored(warehouse), new.stored(warehouse)
-        if wanted.covers(first.fetched_at, second.fetched_at):
-            for change in Comparison([before], [after]).changes(wanted.kinds, whole=False):
-                yield change | {"ordered_by": why}
+    links, later = [], defaultdict(set)
+    for crawl, old, new, why in rows:
+        if old and new:
+            (first, before), (second, after) = old.stored(warehouse), new.stored(warehouse)
+            if wanted.covers(first.fetched_at, second.fetched_at):
+                later[before.id].add(after.id)
+                if wanted.url.search(old.url) or wanted.url.search(new.url):
+                    links.append(_Link(crawl, before, after, why))
+    # An edition that came between two others gives the same changes, step by step.
+    direct = [link for link in links if not _is_bridged(link, later)]
+    return sorted(direct, key=lambda link: (_place(link.new), _place(link.old)))
+
+
+def _place(table: Part) -> tuple[str, int]:
+    return table.origin.url, table.origin.first
+
+
+def _is_bridged(link: _Link, later: Mapping[int, set[int]]) -> bool:
+    """Whether the new edition also follows the old one by way of others."""
+    seen, reached = set[int](), later[link.old.id] - {link.new.id}
+    while reached:
+        seen |= reached
+        reached = {step for each in reached for step in later.get(each, ())} - seen
+    return link.new.id in seen
+
+
+def _between_editions(links: Iterable[_Link], kinds: Collection[str]) -> Iterator[Record]:
+    for link in links:
+        for change in Comparison([link.old], [link.new]).changes(kinds, whole=False):
+            yield change | {"ordered_by": link.ordered_by}
