@@ -2,8 +2,9 @@ import os
 import random
 import signal
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
@@ -35,6 +36,24 @@ def test_kills_at_random_moments_lose_and_double_nothing(web, store, tmp_path):
         with warc.open("rb") as file:
             assert list(ArchiveIterator(file, check_digests="raise"))
     assert "killed" in store("status").out
+
+
+def has_a_worker(crawl):
+    with suppress(psutil.NoSuchProcess):
+        return "extraction.child" in str(
+            [p.cmdline() for p in psutil.Process(crawl.pid).children()]
+        )
+
+
+def test_ctrl_c_while_a_worker_starts_costs_no_document(web, store):
+    fill(web, 1)
+    with store.start("crawl", web.url, "--delay", 0) as crawl:
+        wait_for(lambda: has_a_worker(crawl))
+        os.killpg(crawl.pid, signal.SIGINT)
+        crawl.communicate()
+    store.crawl(web.url)
+    assert store.sql("from problems") == []
+    assert store.column("select count(*) from tuples") == [2]
 
 
 @pytest.fixture

@@ -84,7 +84,8 @@ class Worker:
         if key in self._children and not self._children[key][0].is_running:
             self._children.pop(key)[0].close()
         if key not in self._children:
-            self._children[key] = Child("warehouse_crawler.extraction.child"), {}
+            # Ctrl-C would end it while it loads, and its document would count as crashed.
+            self._children[key] = Child("warehouse_crawler.extraction.child", detached=True), {}
         child, declared = self._children[key]
         if self._is_killed:
             child.kill()
