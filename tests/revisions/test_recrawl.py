@@ -11,8 +11,11 @@ from tests.revisions.test_pairing import NEW, OLD
 from tests.revisions.test_workbooks import workbook
 from tests.servers import new_database
 from tests.web import Reply, page
-from warehouse_crawler.analysis.revisions import changes
+from warehouse_crawler.analysis.revisions import changes, changing_crawls
+from warehouse_crawler.store import schema
 from warehouse_crawler.store.warehouse import Warehouse
+
+SECOND = "2024-06-30T14:00:00Z"
 
 
 def csv(text):
@@ -62,6 +65,20 @@ def test_revised_vanished_and_unreadable_files(web, store, tmp_path, database):
     store.crawl(web.url)
     [change], _ = listed(store)
     assert (change["old"]["value"], change["new"]["value"]) == (21902, 21950)
+
+
+def test_of_two_crawls_in_one_second_only_the_later_lost_the_file(web, store):
+    web.routes |= {"/": page("gone.csv"), "/gone.csv": csv(OLD)}
+    store.crawl(web.url)
+    del web.routes["/gone.csv"]
+    store.crawl(web.url)
+    with Warehouse(store.folder) as opened:
+        with opened.catalogue.writing() as connection:
+            connection.execute(schema.fetches.update().values(fetched_at=SECOND))
+            gone = schema.versions.update().where(schema.versions.c.vanished_at.is_not(None))
+            connection.execute(gone.values(vanished_at=SECOND))
+        assert [each["crawl"] for each in changing_crawls(opened)] == [2]
+    assert [len(listed(store, crawl=crawl)[1]) for crawl in (1, 2)] == [0, 1]
 
 
 def test_a_wrappers_tuples(demo_site, store, tmp_path):

@@ -23,6 +23,12 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 _crawls, _versions, _extractions = schema.crawls.c, schema.versions.c, schema.extractions.c
 _fetches = schema.fetches.c
+# A request that found a version gone. Times alone cannot tell, as they are kept to the second.
+_FOUND_GONE = sa.and_(
+    _fetches.url == _versions.url,
+    _fetches.fetched_at >= _versions.vanished_at,
+    _fetches.version.is_distinct_from(_versions.id),
+)
 
 
 @dataclass(frozen=True)
@@ -79,12 +85,8 @@ def changing_crawls(warehouse: Warehouse) -> list[Record]:
     again = sa.exists().where(before.url == _versions.url, before.serial < _versions.serial)
     with_tuples = _versions.url.in_(read) & _versions.url.not_in(removals.removed_urls())
     changed = sa.select(_versions.crawl).where(with_tuples, again)
-    lost = (
-        sa.select(sa.func.min(_fetches.crawl))
-        .where(_fetches.url == _versions.url, _fetches.fetched_at >= _versions.vanished_at)
-        .where(with_tuples)
-        .group_by(_versions.id)
-    )
+    lost = sa.select(sa.func.min(_fetches.crawl)).where(_FOUND_GONE, with_tuples)
+    lost = lost.group_by(_versions.id)
     query = "SELECT DISTINCT crawl FROM links WHERE kind = 'edition'"
     linked = EditionIndex(warehouse).read(lambda db: [row[0] for row in db.execute(query)])
     found = (
@@ -132,9 +134,7 @@ def _tell_vanished(warehouse: Warehouse, crawls: list[int] | None, wanted: _Want
         .distinct()
     )
     if crawls is not None:
-        asked = sa.select(_fetches.url).where(_fetches.crawl.in_(crawls))
-        later = _fetches.fetched_at >= _versions.vanished_at
-        query = query.where(asked.where(_fetches.url == _versions.url, later).exists())
+        query = query.where(sa.exists().where(_fetches.crawl.in_(crawls), _FOUND_GONE))
     for url, when in sorted(map(tuple, warehouse.catalogue.rows(query))):
         if wanted.url.search(url) and wanted.covers(when):
             wanted.tell(f"{url} vanished on {when[:10]}. Nothing of it is listed as removed.")
