@@ -68,6 +68,22 @@ def test_from_the_first_page_to_a_series_and_its_cell_by_keyboard(desk, tab, tmp
     expect(tab.locator(".sheet .marked")).to_have_text("45250")
 
 
+def test_a_file_dropped_anywhere_on_the_page_is_added(desk, tab):
+    app, _ = desk
+    tab.goto(app.url)
+    carried = tab.evaluate_handle(
+        """text => {
+            const carried = new DataTransfer();
+            carried.items.add(new File([text], "lambs.csv"));
+            return carried;
+        }""",
+        "Farm,2022,2023\nHighfold,731,764\nLowfold,208,259\n",
+    )
+    tab.dispatch_event("h1", "drop", {"dataTransfer": carried})
+    expect(tab.get_by_role("link", name="Added. See its tables")).to_be_visible()
+    assert json.load(app.ask("/api/files?q=lambs.csv"))["total"] == 1
+
+
 def test_a_percentage_is_drawn_at_its_own_value(desk):
     app, ids = desk
     chart = json.load(app.ask(f"/api/table/{ids[8.1]}"))["chart"]
