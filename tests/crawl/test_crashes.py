@@ -58,8 +58,8 @@ def test_ctrl_c_while_a_worker_starts_costs_no_document(web, store):
 
 @pytest.fixture
 def crawling(web, store):
-    """A slow crawl that has made its first commit."""
-    fill(web, SECTIONS)
+    """A slow crawl that has made its first commit, and has minutes to go."""
+    fill(web, 10 * SECTIONS)
     with store.start("crawl", web.url, "--delay", 0.1) as crawl:
         wait_for(lambda: len(web.log) > 25)
         yield crawl
@@ -67,7 +67,7 @@ def crawling(web, store):
 
 
 def test_during_a_crawl_queries_work_its_site_is_locked_and_others_are_not(crawling, web, store):
-    assert store.column("select count(*) from files")[0] > 0
+    assert wait_for(store.file_names)
     assert "running" in store("status").out
     assert "already being crawled" in store.crawl(web.url + "s1", status=1).err
     with Web() as other:

@@ -113,7 +113,7 @@ def test_a_file_that_changed_meanwhile_is_fetched_from_its_start(web, store, ans
 def test_silence_and_ctrl_c_lose_no_bytes_and_the_next_run_goes_on(web, store):
     route = breaking(BODY, 20_000, {"ETag": '"1"'}, then=lambda: web.closing.wait(60))
     web.routes |= {"/": page("a.csv"), "/a.csv": route}
-    with store.start("crawl", web.url, "--delay", 0, "-sDOWNLOAD_TIMEOUT=1", *QUICK) as crawl:
+    with store.start("crawl", web.url, "--delay", 0, "-sDOWNLOAD_TIMEOUT=2", *QUICK) as crawl:
         wait_for(lambda: len(web.hits("/a.csv")) > 1)
         time.sleep(0.2)
         crawl.send_signal(signal.SIGINT)

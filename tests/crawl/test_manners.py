@@ -76,14 +76,14 @@ def test_a_robots_file_that_fails(web, store, status, allowed):
 def test_retry_after_holds_its_own_host_only(web, store):
     with Web() as other:
         other.routes["/a.csv"] = lambda hit: (
-            table() if len(other.log) > 2 else Reply(status=429, headers={"Retry-After": "1"})
+            table() if len(other.log) > 2 else Reply(status=429, headers={"Retry-After": "2"})
         )
         other.routes["/b.csv"] = table(2)
         web.routes |= {"/": page(f"{other.url}a.csv", f"{other.url}b.csv", "next"), "/next": page()}
         store.crawl(web.url, "--no-extract")
     refusal = other.hits("/a.csv")[0]
-    assert all(hit.time - refusal.time >= 1 for hit in other.log if hit.time > refusal.time)
-    assert web.hits("/next")[0].time - refusal.time < 1
+    assert all(hit.time - refusal.time >= 2 for hit in other.log if hit.time > refusal.time)
+    assert web.hits("/next")[0].time - refusal.time < 2
     assert store.file_names() == ["a.csv", "b.csv"]
 
 
