@@ -19,6 +19,10 @@ TABLES = {
     "beehives": """Beehives,Ont.,Que.,N.B.
         Occupied,701,702,703
         Empty,31,32,33""",
+    "breweries": """Land,Breweries
+        Hessen,81
+        Bayern,622
+        Sachsen,79""",
     "kilns": """Kilns,Fired,Idle
         No glaze,61,7
         Glaze applied,62,8""",
@@ -46,6 +50,8 @@ def searcher(tmp_path_factory):
         ("winners who are not a club member", 11),
         ("occupied beehives in Quebec", 702),
         ("occupied beehives in New Brunswick", 703),
+        ("breweries Bavaria", 622),
+        ("Combien de breweries dans la Bavière ?", 622),
         ("kilns fired with glaze", 62),
     ],
 )

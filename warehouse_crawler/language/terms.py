@@ -12,7 +12,8 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
-from warehouse_crawler.language.areas.keywords import place_names
+from warehouse_crawler.language.areas import areas_in
+from warehouse_crawler.language.ideas import ideas_of
 from warehouse_crawler.language.lexicon import FILLER, Ideas, entries
 from warehouse_crawler.language.periods import YEAR, is_period, is_year
 from warehouse_crawler.language.stems import respell, root_of, singular
@@ -28,6 +29,9 @@ _SHORT_SCALE = 3  # letters: "mil" and "md" are other words too
 _WORD = re.compile(rf"[{UNSPACED}]+|\d+[.,]\d+|[^\W_{UNSPACED}]+|[%€$£<>]|(?<=\d)\+(?!\d)")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _ONE_WORD = re.compile(rf"[^\W_{UNSPACED}]+").fullmatch
+_CLAUSE = re.compile(r"(?s).{1,1000}(?!\S)|.{1,1000}")  # as much as `areas_in` reads
+_IS_ABBREVIATION = re.compile(r"[A-Z]{2,3}(?:\d\d)?").fullmatch
+_MEMBERS = re.compile(r"(?<=^E[UZ])\d.*")  # "EU27" is found as the EU
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u0640]")
 _INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}|\b[A-Z]\.[A-Z]\b")
 _GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)")
@@ -96,18 +100,14 @@ def _spelt_out() -> dict[str, str]:
     return _table("words.signs") | {w: str(n) for w, n in ANY.numbered("words.numbers").items()}
 
 
-def _pieces(text: str) -> list[str]:
+def _tidied(text: str) -> str:
     text = _INITIALS.sub(lambda found: found[0].replace(".", "") + " ", _MARK.sub(" ", text))
-    text = _GROUPED.sub(lambda found: re.sub(r"\D", "", found[0]), _ACCENTS.sub("", text))
-    return _WORD.findall(text)
-
-
-_plain = lru_cache(maxsize=200_000)(plain)
+    return _GROUPED.sub(lambda found: re.sub(r"\D", "", found[0]), _ACCENTS.sub("", text))
 
 
 @lru_cache(maxsize=200_000)
 def _word(piece: str) -> Word:
-    bare = re.sub(r"(?<=\d)\.0{1,2}$", "", _plain(piece).replace(",", "."))
+    bare = re.sub(r"(?<=\d)\.0{1,2}$", "", plain(piece).replace(",", "."))
     if footnoted := _FOOTNOTED.fullmatch(bare):
         bare = footnoted[1] or footnoted[2]
     bare = _spelt_out().get(bare) or respell(bare)
@@ -126,25 +126,32 @@ def _longest(
     return None, 1
 
 
-@cache
-def _place_starts() -> Container[str]:
-    return {name[0] for name in place_names()}
+def _place(area: str, text: str) -> Word:
+    return Word(PLACE + _MEMBERS.sub("", area), text, "place")
 
 
-def _with_places(pieces: list[str]) -> Iterator[Word]:
-    names, plains, at = place_names(), list(map(_plain, pieces)), 0
-    while at < len(pieces):
-        piece, word = pieces[at], _word(pieces[at][:_LONGEST_WORD])
-        places, length = _longest(plains, at, names) if plains[at] in _place_starts() else (None, 1)
-        # An abbreviation in capitals, or an adjective with a plural or a footnote mark.
-        places = places or names.get((piece,)) or names.get((word.key,))
-        if places:
-            yield Word(PLACE + places[0], " ".join(pieces[at : at + length]), "place")
+def _ordinary(text: str) -> Iterator[Word]:
+    for piece in _WORD.findall(text):
         if _IS_UNSPACED(piece):  # such text is compared by its pairs of characters
             yield from (_word(piece[n : n + 2]) for n in range(max(1, len(piece) - 1)))
-        elif not places:
-            yield word
-        at += length
+        elif _IS_ABBREVIATION(piece) and (named := areas_in(piece, ANY)):
+            yield _place(named[0].areas[0].id, piece)
+        else:
+            yield _word(piece[:_LONGEST_WORD])
+
+
+def _with_places(text: str) -> Iterator[Word]:
+    """A name must give one key wherever it stands, so its capitals are not looked at."""
+    for clause in _CLAUSE.findall(_tidied(text)):
+        at = 0
+        for mention in areas_in(clause.replace("İ", "I").lower(), ANY):
+            area, name = mention.areas[0].id, clause[mention.start : mention.end]
+            if "-" in area and _ONE_WORD(name) and ideas_of(name):  # "federal" is seldom Brasília
+                continue
+            yield from _ordinary(clause[at : mention.start])
+            yield _place(area, name)
+            at = mention.end + clause[mention.end : mention.end + 1].isdigit()  # a footnote's mark
+        yield from _ordinary(clause[at:])
 
 
 @cache
@@ -155,8 +162,13 @@ def _kept() -> Container[tuple[str, ...]]:
 
 
 def words_of(text: str) -> list[Word]:
+    """Return the words of a text that may tell figures apart."""
+    return _without_stops(list(_with_places(text)))
+
+
+def _without_stops(words: list[Word]) -> list[Word]:
     """Drop the stop words, but not where they are nouns or make a rate: ``nord-est``, ``1 an``."""
-    words, found = list(_with_places(_pieces(text))), []
+    found = []
     keys = ["", *("0" if word.key.isdigit() else word.key for word in words), ""]
     for before, word, after in zip(keys, words, keys[2:], strict=False):
         if word.kind != "stop":
@@ -183,8 +195,8 @@ def _expressions() -> Iterable[list[str]]:
 @cache
 def _keys_of(phrase: str) -> tuple[str, ...]:
     """Return a phrase's keys, or none if its stop words matter: "out of work" is not "work"."""
-    keys = tuple(word.key for word in words_of(phrase))
-    return keys if len(keys) > 1 or len(_pieces(phrase)) == 1 else ()
+    keys = tuple(word.key for word in _without_stops(list(_ordinary(_tidied(phrase)))))
+    return keys if len(keys) > 1 or len(_WORD.findall(phrase)) == 1 else ()
 
 
 @cache

@@ -25,7 +25,7 @@ from warehouse_crawler.store.parts import Part
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = 2  # raised whenever the same parts would give another index
+FORMAT = 3  # raised whenever the same parts would give another index
 
 
 def update_index(warehouse: Warehouse) -> None:

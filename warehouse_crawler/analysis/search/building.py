@@ -16,7 +16,7 @@ from warehouse_crawler.analysis.search import chunks, times
 from warehouse_crawler.analysis.search.chunks import Array, Chunk, number_of
 from warehouse_crawler.analysis.search.meanings import NOT, Meant, with_ideas
 from warehouse_crawler.core.relations import ROW, Relation
-from warehouse_crawler.language.areas.keywords import country_of_host
+from warehouse_crawler.language.areas.gazetteer import country_of_host
 from warehouse_crawler.language.periods import combine, is_period, period_in
 from warehouse_crawler.language.terms import (
     PLACE,

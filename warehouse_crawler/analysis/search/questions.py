@@ -18,9 +18,11 @@ from warehouse_crawler.analysis.search.index import Index
 from warehouse_crawler.analysis.search.meanings import NOT, Meant, with_ideas
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import areas_in
+from warehouse_crawler.language.areas.spellings import named
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
 from warehouse_crawler.language.stems import root_of, singular, stem_of
 from warehouse_crawler.language.terms import PLACE, Word, place_of
+from warehouse_crawler.language.vocabulary import FALLBACK
 from warehouse_crawler.language.words import plain, split_words
 
 LONGEST_QUESTION = 1000
@@ -187,7 +189,10 @@ def read_question(text: str, index: Index) -> Question:
     mentions, size = areas_in(text, language), index.size()
     terms: list[Term] = []
     for meant in with_ideas(list(distinct.values())[:MOST_WORDS], text, language):
-        named = (m for m in mentions if f" {meant.word.text} " in f" {text[m.start : m.end]} ")
-        areas = {place_of(meant.word.key), *(area.id for each in named for area in each.areas)}
-        terms += _terms(meant, frozenset(areas - {""}), language, index, size)
+        word = meant.word
+        around = (m for m in mentions if f" {word.text} " in f" {text[m.start : m.end]} ")
+        areas = {place_of(word.key), *(area.id for each in around for area in each.areas)} - {""}
+        if not areas and not word.kind and not meant.ideas and word.text.istitle():
+            areas = set(named(word.text, language.codes or [FALLBACK]))  # abroad: "Bavaria"
+        terms += _terms(meant, frozenset(areas), language, index, size)
     return Question(terms, periods)

@@ -19,7 +19,6 @@ from warehouse_crawler.analysis.search.index import Entry, Index
 from warehouse_crawler.analysis.search.meanings import CHANGE, SHARE
 from warehouse_crawler.analysis.search.questions import Question
 from warehouse_crawler.language.areas.gazetteer import country_of
-from warehouse_crawler.language.areas.keywords import is_region
 
 # What a word is worth where it stands, beside one in the cell's own labels.
 IN_TITLE, IN_NAMES, IN_NOTES, NEARBY = 0.9, 0.7, 0.55, 0.3
@@ -168,7 +167,7 @@ class ChunkScorer:
     def _areas(self) -> Array:
         """Rate each cell's area. Where none is named, a region is a member like any other."""
         chunk, asked = self.chunk, self.question.areas
-        fits = [SAME_AREA if id in asked else -UNASKED_REGION * is_region(id) for id in chunk.areas]
+        fits = [SAME_AREA if id in asked else -UNASKED_REGION * ("-" in id) for id in chunk.areas]
         return np.array(fits, np.float32)[chunk.cell_areas]
 
     def periods(self) -> Array:

@@ -16,6 +16,8 @@ from warehouse_crawler.language.areas.names import key_of
 from warehouse_crawler.language.vocabulary import known_codes, written
 
 _NO_PLACES = ("ZZ", "XA", "XB", "QO", "UN")  # CLDR's placeholders, and an organisation
+_DOMAINS = {"GOV": "US", "MIL": "US", "UK": "GB"}
+_OPEN_DOMAINS = ("EU", "IO", "CO", "TV", "ME", "AI")  # used by publishers of anywhere
 _ANNOTATED = re.compile(r"[\[\](/*†]")
 _UNION = re.compile(r"(EU|EZ)(\d\d)(?:_(\d{4}))?")  # with the number of its members
 
@@ -118,6 +120,14 @@ def kind_of(code: str) -> str:
 def country_of(id: str) -> str:
     """``AU-NSW`` is in ``AU``. A group, or a place known only to its publisher, is its own."""
     return id.partition("/")[0].partition("-")[0]
+
+
+def country_of_host(host: str) -> str:
+    """Return the country whose domain a host is in, or an empty text."""
+    domain = host.rpartition(".")[2].upper()
+    code = _DOMAINS.get(domain, domain)
+    is_country = is_listed(code) and kind_of(code) == "country"
+    return code if is_country and code not in _OPEN_DOMAINS else ""
 
 
 def area_of(id: str) -> Area | None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import takewhile
 
 from warehouse_crawler.language.areas.gazetteer import (
     Area,
@@ -18,7 +19,7 @@ from warehouse_crawler.language.areas.gazetteer import (
 from warehouse_crawler.language.areas.labels import read_label
 from warehouse_crawler.language.areas.names import is_vague, is_word, key_of, kind_named
 from warehouse_crawler.language.areas.resolving import resolve
-from warehouse_crawler.language.areas.spellings import named, written_names
+from warehouse_crawler.language.areas.spellings import is_in_a_name, named, written_names
 from warehouse_crawler.language.vocabulary import Language
 from warehouse_crawler.language.words import UNSPACED
 
@@ -43,6 +44,11 @@ class Mention:
 @cache
 def _adjectives(languages: tuple[str, ...]) -> dict[str, str]:
     return {key_of(word): code for word, code in written_names("adjectives", languages)}
+
+
+@cache
+def _adjective_words(languages: tuple[str, ...]) -> set[str]:
+    return {word.removesuffix("s") for key in _adjectives(languages) for word in key.split()}
 
 
 def areas_in(text: str, language: Language) -> list[Mention]:
@@ -80,10 +86,12 @@ def _names(text: str, language: Language) -> Iterator[tuple[int, int, tuple[str,
     is_cased = not text[1:].islower()
     while at < len(words):
         start, step = words[at].start(), 1
-        for last in range(min(len(words), at + _LONGEST_NAME) - 1, at - 1, -1):
+        run = takewhile(lambda word: _may_name(word[0], language), words[at : at + _LONGEST_NAME])
+        for last in reversed(range(at, at + len(list(run)))):
             end = words[last].end()
             name = text[start:end]
-            if last > at and (_BREAK.search(name) or not key_of(words[last][0])):
+            broken = _BREAK.search(name) and name != text.rstrip(". ")  # "Congo, Dem. Rep." is one
+            if last > at and (broken or not key_of(words[last][0])):
                 continue
             if not key_of(words[at][0]) and not (name.istitle() or name[:2] == "U."):
                 break
@@ -103,6 +111,17 @@ def _names(text: str, language: Language) -> Iterator[tuple[int, int, tuple[str,
                 step = last - at + 1
                 break
         at += step
+
+
+@lru_cache(maxsize=100_000)
+def _may_name(word: str, language: Language) -> bool:
+    if word[-1].isdigit() or re.match(f"[{UNSPACED}]", word):
+        return True
+    adjectival = _adjective_words(language.own)
+    return all(
+        each.removesuffix("s") in adjectival or is_in_a_name(each, language.codes)
+        for each in key_of(word).split()
+    )
 
 
 def _places(name: str, language: Language, is_cased: bool) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from warehouse_crawler.language.areas.gazetteer import (
     canonical,
     countries_speaking,
     country_of,
+    country_of_host,
     is_inside,
     is_kind,
     is_listed,
@@ -23,7 +24,6 @@ from warehouse_crawler.language.areas.gazetteer import (
     parents,
     regions_of,
 )
-from warehouse_crawler.language.areas.keywords import country_of_host
 from warehouse_crawler.language.areas.labels import Label, read_label
 from warehouse_crawler.language.areas.lines import RUN, WORLD, Entry, Line, home_of, level_of
 from warehouse_crawler.language.areas.names import (

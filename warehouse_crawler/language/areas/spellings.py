@@ -81,6 +81,9 @@ class _Names:
             for word in {_stem(word) for word in words_of(spelt)}:
                 self._with_stem.setdefault(word, []).append(each)
 
+    def has_word(self, word: str) -> bool:
+        return _stem(word) in self._with_stem
+
     def get(self, key: str) -> tuple[str, ...]:
         stems = [_stem(word) for word in key.split() if word != SAINT] or [key]
         rarest = min(stems, key=lambda stem: len(self._with_stem.get(stem, ())))
@@ -160,6 +163,17 @@ def named(name: str, languages: Iterable[str]) -> tuple[str, ...]:
     key = key_of(name)
     translated = (code for each in languages for code in _translated_names(each).get(key))
     return tuple(dict.fromkeys((*_in_any_language(key), *translated)))
+
+
+@cache
+def _added_words() -> frozenset[str]:
+    return frozenset(word for key in _added_names() for word in key.split()) | {SAINT}
+
+
+def is_in_a_name(word: str, languages: Iterable[str]) -> bool:
+    """Whether a word of a key may be part of a listed name. Few are, and this is quick."""
+    lists = (_common_names(), *map(_translated_names, languages))
+    return word in _added_words() or any(each.has_word(word) for each in lists)
 
 
 @cache

@@ -10,7 +10,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import Area, Mention, area_of, areas_in, contains, resolve
-from warehouse_crawler.language.areas.keywords import country_of_host
+from warehouse_crawler.language.areas.gazetteer import country_of_host
 from warehouse_crawler.language.dimensions import split_breakdown
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain
