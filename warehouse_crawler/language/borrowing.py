@@ -9,11 +9,12 @@ from functools import cache
 
 from warehouse_crawler.language import cldr
 from warehouse_crawler.language.vocabulary import ANY, known_codes, split_phrases
+from warehouse_crawler.language.words import HANGUL
 
 _UNACCENTED = ("id", "ms", "sw", "fil")  # the only ones tried on ASCII, as each is slow to load
 _TELLING = re.compile(r"[a-z]{4,}|[^\W\da-z]{3,}")  # shorter words mean other things elsewhere
 _UNIT = re.compile(r"[(\[:] ?([^\W\d][^\d()\[\]:,]{0,25})(?=[)\],]|$)")
-_HANGUL = re.compile("[\uac00-\ud7a3]")
+_HANGUL = re.compile(f"[{HANGUL}]")
 _LONGEST_INITIALS = 2  # bytes, so that "Tr" is passed over and "tỷ" is not
 _LEAST_MONTHS = 2  # one may be a name
 

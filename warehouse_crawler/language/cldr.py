@@ -54,7 +54,7 @@ def scale_words(code: str) -> list[str]:
 
 @cache
 def lent(code: str) -> dict[str, dict[str, Any]]:
-    """Return what is read of a language with no file: months, scales, money and "year"."""
+    """Return the months, scales, money, "year" and decimal sign of a language with no file."""
     from babel import Locale
     from babel.units import format_unit
 
@@ -68,6 +68,7 @@ def lent(code: str) -> dict[str, dict[str, Any]]:
     signs = (locale.currency_symbols.get(each, "") for each in currencies(code))
     money = "|".join(sign for sign in signs if len(sign) > 1)
     return {
+        "language": {"decimal": locale.number_symbols.get("latn", {}).get("decimal", ".")},
         "periods": {"months": months, "year": year},
         "scales": scales,
         "units": {"currency": money},

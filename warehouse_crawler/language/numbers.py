@@ -22,8 +22,8 @@ _MOSTLY_BRACKETED = 0.45  # of a column: so many are more likely errors or share
 
 # Arabic, Persian and full-width digits and signs, and the many minus signs.
 _PLAIN_FORMS = str.maketrans(
-    "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９٫٬٪，．％（）＋−–‐‑‒－△▲’ʼ",
-    "0123456789" * 3 + ".,%,.%()+--------''",
+    "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹０１２３４５６７８９٫٬٪，．％（）＋−–—‐‑‒－△▲’ʼ",
+    "0123456789" * 3 + ".,%,.%()+---------''",
     "\u200b\u200e\u200f\u202a\u202b\u202c\ufeff",
 )
 CURRENCY_SIGNS = "$€£¥₹₩"
@@ -110,7 +110,8 @@ def _parts(text: str) -> _Parts | None:
     opened = found["open"] or found["late_sign"] == "("
     digits = found["digits"].replace("'", " ")
     decimals = "".join(sign for sign, form in _WITH_DECIMAL.items() if form.fullmatch(digits))
-    if not decimals or bool(opened) != bool(found["close"]):
+    is_interval = f"{(found['open'] or '')[:1]}{found['close']}" in ("[)", "(]")
+    if not decimals or bool(opened) != bool(found["close"]) or is_interval:
         return None
     mark = level_text(found["mark"] or found["lead"] or "").strip()
     return _Parts(

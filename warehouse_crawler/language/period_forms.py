@@ -59,7 +59,7 @@ def _months(found: _Found) -> Period:
 
 
 def _days(found: _Found) -> Period:
-    month = _month_number(found, "a" if found["a"] else "m")
+    month = _month_number(found, "a" if found.groupdict().get("a") else "m")
     return _day(found)._replace(first=date(_LEAP_YEAR, month, int(found["c"])).isoformat()[5:])
 
 
@@ -153,6 +153,8 @@ FORMS: tuple[_Form, ...] = (
     (rf"{_Y}[-/.]{_M1}[-/.](?P<d>\d\d?)(?:[tQ ]\d\d:[\d:.+z-]+)?", _day),
     (rf"(?P<c>[0-3]?\d)\.?(?: (?:F )?{_FROM_MONTH})?{_TO}{_DAY_MONTH}{_GAP}{_Y}", _days),
     (rf"{_FROM_MONTH} (?P<c>[0-3]?\d){_TO}{MONTH} {_DAY},? {_Y}", _days),
+    (rf"{MONTH} (?P<c>[0-3]?\d){_TO}{_DAY},? {_Y}", _days),
+    (rf"(?P<c>[0-3]?\d)\.(?:(?P<a>0?[1-9]|1[0-2])\.)?{_TO}(?P<d>\d\d?)\.{_M1}\.{_Y}", _days),
     (rf"{_DAY_MONTH}{_GAP}{_Y}", _day),
     (rf"(?<![a-z]-){_DAY}[ .](?P<m>{'|'.join(ROMAN)})[ .]{_Y}", _day),
     (rf"(?P<d>\d\d?)[- ]{MONTH}[- ](?P<y>\d\d)", _day),
@@ -178,6 +180,7 @@ FORMS: tuple[_Form, ...] = (
     (rf"(?P<n>iv|i{{1,3}})[-/. ]{_Y}", _quarter),
     (r"[Qqt](?P<n>[1-4])[-'/ ](?P<y>\d\d)", _quarter),
     (r"(?P<n>[1-4])(?:[Qqt]|\. ?Q\.?)[-' ]?(?P<y>\d\d)", _quarter),
+    (rf"{_MONTH_RUNS[0]}(?:/| ?')(?P<y>\d\d)", _months),
     (rf"{MONTH}{_GAP}{_Y}", _month),
     (rf"{MONTH}(?:[-./]| ?')(?P<y>\d\d)", _month),
     (rf"{_Y}[-,/ .:Y]{{0,3}}{MONTH}", _month),
@@ -226,7 +229,33 @@ HINTED: dict[str, tuple[_Form, ...]] = {
     "days": ((rf"{MONTH}[- ]{_DAY}", _day),),
 }
 LATE_ROMAN_MONTH = re.compile(rf"(?i)(?:{_LATE_MONTHS})[-/. ]{YEAR}|{YEAR}[-/. ](?:{_LATE_MONTHS})")
-RESTATED = re.compile(rf"(?:Q\.? ?|q)[1-4] ?\(([{MONTH_SIGNS}]\.?{_TO}[{MONTH_SIGNS}]\.?)\)")
+_RESTATED = re.compile(rf"(?:Q\.? ?|q)[1-4] ?\(([{MONTH_SIGNS}]\.?{_TO}[{MONTH_SIGNS}]\.?)\)")
+_ASIDE = re.compile(rf"(?<![-/\d])({YEAR})Y? ?\(([^()]{{1,12}})\)")
+_OF_FOUR = re.compile(r"(?<=[1-4])/4(?= ?Q)")
+_NTH = r"(Q\.? ?|[qt])?([1-4]|iv|i{1,3})(?![a-z\d])\.?( ?Q)?"
+_QUARTER_RUN = re.compile(rf"(?<![a-z\d.]){_NTH}(?:-| X | - (?=[Qqt])){_NTH}")
+
+
+def simplified(signs: str) -> str:
+    """Rewrite ``Q1 (Apr to Jun)``, ``2020 (Jan-Jun)``, ``1/4 Q`` and ``Q1-Q3`` in simpler forms."""
+    if "(" in signs:
+        signs = _ASIDE.sub(_unbracketed, _RESTATED.sub(r"\1", signs))
+    if "/4" in signs:
+        signs = _OF_FOUR.sub("", signs)
+    return _QUARTER_RUN.sub(_as_months, signs) if "-" in signs or "X" in signs else signs
+
+
+def _unbracketed(found: _Found) -> str:
+    part = read_whole(found[2], PARTS)
+    return f"{found[1]} {found[2]}" if part and part.grain != "day" else found[0]
+
+
+def _as_months(found: _Found) -> str:
+    first, last = (int(ROMAN.get(each, each)) for each in found.group(2, 5))
+    is_named = "q" in found[0].lower() or found[1] == found[4] == "t"
+    if not is_named or first >= last:
+        return found[0]
+    return f"{MONTH_SIGNS[3 * first - 3]}-{MONTH_SIGNS[3 * last - 1]}"
 
 
 @cache

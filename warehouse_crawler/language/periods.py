@@ -22,10 +22,10 @@ from warehouse_crawler.language.period_forms import (
     MONTH_SIGNS,
     PARTS,
     PARTS_IN_WORDS,
-    RESTATED,
     compiled,
     full_year,
     read_whole,
+    simplified,
 )
 from warehouse_crawler.language.period_forms import YEAR as YEAR
 from warehouse_crawler.language.spans import MONTHS, covering, span_of, years
@@ -33,7 +33,7 @@ from warehouse_crawler.language.spans import NO_PERIOD as NO_PERIOD
 from warehouse_crawler.language.spans import Period as Period
 from warehouse_crawler.language.spans import combine as combine
 from warehouse_crawler.language.vocabulary import ANY, LETTER, Language, any_of
-from warehouse_crawler.language.words import UNSPACED, name_words, plain
+from warehouse_crawler.language.words import HANGUL, UNSPACED, name_words, plain
 
 _NOUN_SIGNS = {"to": "X", "of": "F", "year": "Y", "half": "H", "quarter": "Q", "month": "M",
                "week": "W", "day": "D"}  # fmt: skip
@@ -45,7 +45,7 @@ _YEAR = re.compile(YEAR)
 _ISO_DAY = re.compile(rf"{YEAR}-[01]\d-[0-3]\d")
 _MORE = re.compile(rf"[\d{MONTH_SIGNS}HQ]|\bt?[ivx]+\b")
 _MAY_HAVE_YEAR = re.compile(
-    rf"{YEAR}|(?:fy ?|(?:[^\W\d]\.?|[Qqt][1-4])[-'/ .]|[1-4][Qqt])\d\d(?!\d)"
+    rf"{YEAR}|(?:fy ?|(?:[^\W\d]\.?|[Qqt][1-4])(?:[-'/ .]| ')|[1-4][Qqt])\d\d(?!\d)"
 )
 _SLASHED = re.compile(
     rf"(?<![\d/.-])(\d\d?)(?:/|-(?=\d+-\d{{4}}))(\d\d?)[/-]({YEAR}|\d\d)(?![\d/])"
@@ -54,6 +54,16 @@ _MONTH_AND_NUMBER = re.compile(r"([^\W\d]{3,})\.?[- ](\d\d?)")
 _COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
 _COVER = "|".join(f"(?P<{each}><periods.{each}>)(?![- ]<periods.time>)" for each in _COVERS)
 _BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
+_BETWEEN = rf"<periods.between> ((?:\d\d?\.? )?[{MONTH_SIGNS}]\.?(?: \d\d?)?) <labels.and> "
+_PARTIAL = (
+    r"<periods.partial>|(?:<periods.first> \w+|\d <periods.first>) "
+    r"(?:<periods.month>|<periods.monthly>|<periods.quarterly>|<periods.weekly>)"
+)
+_PART_SIGN = re.compile(
+    rf"[{MONTH_SIGNS}]|\b(?:[1-4]|iv|i{{1,3}})[.a-z]{{0,2}} ?[QH]|[QH] ?[1-4]\b|W ?\d"
+)
+_NOT_IN_NUMBER = r"(?!(?<=\d)\d)"
+_JOINED = re.compile(rf"(?<=[{UNSPACED}{HANGUL}]) | (?=[{UNSPACED}{HANGUL}])")
 _THEN_TO = rf"{YEAR}(?: ?\S{{1,9}}){{0,2}}? ?(?:-|<periods.to>) ?(?:\S+ ){{0,3}}\S*{YEAR}"
 _NOTHING_ELSE = re.compile(r"[\WYFX]*(?:fy)?\W*")
 _NUMBERED = r"(?:(?:n\w?\W{0,2})?\d+/)?"  # as in "Regulation no. 34/2019"
@@ -88,10 +98,14 @@ class _Signs:
         ):
             signs = {word: form.format(at) for word, at in language.numbered(key).items()} | signs
         # Names with a digit at an end, as "T3", are left to the grammar, which sees what follows.
-        signs = {word: sign for word, sign in signs.items() if not re.search(r"^\d|\d$", word)}
+        signs = {w: s for w, s in signs.items() if s[0] != "Q" or not re.search(r"^\d|\d$", w)}
         self._signs = {self._key(word): sign for word, sign in signs.items()}
         endings = "|".join(map(re.escape, language.phrases("periods.endings")))
-        self._words = re.compile(rf"{any_of(signs)}|(?<=\d)\.?(?:{endings})(?!{LETTER}|\d)")
+        self._words = re.compile(
+            rf"{_NOT_IN_NUMBER}{any_of(signs)}{_NOT_IN_NUMBER}"
+            rf"|(?<=\d)\.?(?:{endings})(?!{LETTER}|\d)"
+        )
+        self._between = language.pattern(_BETWEEN)
         self._eras = {k: v for eras in ANY.values("periods.eras") for k, v in eras.items()}
         for initials in language.values("periods.era_initials") if language.codes else ():
             self._eras |= initials
@@ -110,7 +124,7 @@ class _Signs:
 
     def rewrite(self, text: str) -> str:
         signs = self._words.sub(lambda found: self._signs.get(self._key(found[0]), ""), text)
-        return RESTATED.sub(r"\1", signs) if "(" in signs else signs  # Q1 (Apr to Jun)
+        return simplified(self._between.sub(r"\1 X ", signs))
 
 
 _signs_of = cache(_Signs)
@@ -120,7 +134,7 @@ def _plain(text: str, language: Language) -> str:
     text = plain(unicodedata.normalize("NFKC", split_marks(text)[0])).replace("_", " ")
     if text.isascii() and "ja" not in language.codes:
         return text.replace("~", "-")
-    text = re.sub(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])", "", re.sub("[–—−‑‐~〜]", "-", text))
+    text = _JOINED.sub("", re.sub("[–—−‑‐~〜]", "-", text))
     return _signs_of(language).years_of_eras(text)
 
 
@@ -144,15 +158,21 @@ def find_periods(
         return ((Period(text[:4], text[5:]),), True) if span_of(text) else ((), False)
     if len(text) > _LONGEST_LABEL and not _DIGIT.search(text):
         return (), False
+    periods, rest = _scanned(text, hint, language)
+    return periods, bool(periods) and _NOTHING_ELSE.fullmatch(rest) is not None
+
+
+def _scanned(text: str, hint: str, language: Language) -> tuple[tuple[Period, ...], str]:
+    """Return the periods in a text, and the signs and words that are left."""
     rest = _plain(text[:_LONGEST_TEXT], language)
     rest = _SLASHED.sub(lambda found: _ordered(found, hint, language), rest)
     if len(rest) < _LONGEST_LABEL and (hint in HINTED or not _YEAR.search(rest)):
         signs = _signs_of(language).rewrite(rest)
         forms = HINTED.get(hint, ())
         if period := read_whole(rest, forms) or read_whole(signs, forms) or _part(signs):
-            return (period,), True
+            return (period,), ""
     if not _MAY_HAVE_YEAR.search(rest):
-        return (), False
+        return (), rest
     cover = ""
     if re.search(r"[^\d/ .:-]", rest):
         rest = language.pattern(_NOT_THE_PERIOD).sub(" other ", rest)
@@ -170,8 +190,27 @@ def find_periods(
             rest = rest.replace(found[0], " ", 1)
         if not _MAY_HAVE_YEAR.search(rest):
             break
-    alone = bool(periods) and _NOTHING_ELSE.fullmatch(rest) is not None
-    return tuple(dict.fromkeys(periods)), alone
+    return tuple(dict.fromkeys(periods)), rest
+
+
+def is_partial(text: str, language: Language = ANY) -> bool:
+    """Whether a text speaks of a part of a year that is not read, such as "year to date"."""
+    return language.pattern(_PARTIAL).search(plain(text[:_LONGEST_TEXT])) is not None
+
+
+@lru_cache(maxsize=10_000)
+def says_more_of_time(text: str, language: Language = ANY) -> bool:
+    """Whether a text names a month or another part of a year, beside the periods read from it."""
+    if find_periods(text, "", language)[1]:
+        return False
+    if is_partial(text, language):
+        return True
+    periods, rest = _scanned(text, "", language)
+    left = _PART_SIGN.findall(rest if periods else _signs_of(language).rewrite(rest))
+    # In small letters, "may", "mar" and "set" are other words.
+    words = [word for word in re.findall(r"\b[a-z]{3}\b", text) if is_period(word, language)]
+    is_cover = not any(each.part for each in periods) and bool(cover_in(text, language)[1].part)
+    return len(left) > len(words) + is_cover
 
 
 def _ordered(found: re.Match[str], hint: str, language: Language) -> str:
@@ -179,7 +218,7 @@ def _ordered(found: re.Match[str], hint: str, language: Language) -> str:
     day, month, year = int(found[1]), int(found[2]), full_year(found[3])
     if not hint.endswith("first") and year != found[3]:  # 1/2/20 alone may be anything
         return found[0]
-    is_day_first = hint == "day first" or (language.codes and "en" not in language.codes)
+    is_day_first = hint == "day first" or language.lent or "en" not in (language.codes or ["en"])
     if month > MONTHS or (day <= MONTHS and hint == "month first"):
         day, month = month, day
     elif day <= MONTHS and day != month and not is_day_first:
@@ -293,7 +332,7 @@ def part_in(text: str, language: Language = ANY) -> Period:
     if cover_in(text, language)[0] or any(each.part for each in periods[len(periods) > 1 :]):
         return NO_PERIOD
     rest = language.pattern(_NOT_THE_PERIOD).sub(" ", _plain(text[:_LONGEST_TEXT], language))
-    rest = language.pattern(r"<notes.title> ?[\d.-]+").sub(" ", rest)
+    rest = language.pattern(r"<notes.title> ?[\d.-]+|<units.measures>").sub(" ", rest)
     signs = _signs_of(language).rewrite(_YEAR.sub(" ", rest))
     found = []
     for pattern, make in compiled(PARTS_IN_WORDS):

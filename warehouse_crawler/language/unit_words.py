@@ -33,7 +33,7 @@ _IN_DIGITS = (
     # "In 100 000" ends its text or precedes money, unlike the rate "1 in 100 000 births".
     rf"|(?:(?<!\d )<units.in> |\bx ?|× ?)100?[ ,.']?000"
     rf"(?=s?(?:\)|$)| ?[{CURRENCY_SIGNS}]| <units.currency>| <units.measures>)"
-    r"|(?<=[a-z] )1[ ,.]?000(?= (?:[$€£]|[a-z]{1,4}\.?)$)"
+    r"|(?<=[a-z,] )1[ ,.]?000(?= (?:[$€£]|[a-z]{1,4}\.?|<units.measures>)$)"
     r"|(?:^|(?<=\())10[ ,]?000(?= ?<units.people>| [a-z]+\)?$)"
 )
 # What makes a scale a part of a number, a class's bound or a rate's base, and not of a unit.
@@ -153,7 +153,7 @@ words_of = cache(UnitWords)
 
 def plain_unit(text: str) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _RAISED_POWER.sub(r"10^\1", text))
+        text = unicodedata.normalize("NFKC", _RAISED_POWER.sub(r"10^\1", text)).replace("≙", "=")
     return plain(text)
 
 

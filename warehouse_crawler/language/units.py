@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from warehouse_crawler.core.text import squeeze
 from warehouse_crawler.language.borrowing import may_name_scale
+from warehouse_crawler.language.numbers import CURRENCY_SIGNS
 from warehouse_crawler.language.periods import YEAR
 from warehouse_crawler.language.unit_words import (
     UNIT_NEXT,
@@ -49,6 +50,7 @@ _AMOUNT = re.compile(
 )
 _NO_AMOUNT = rf"(?:<units.per>|<units.index>) [\d ,.]+|<units.lead> {_BASE_YEAR}\b|\bk?m[23]\b|co2"
 _BARE_SCALE = r"(?:\((?:[A-Z][A-Za-z.]{0,2} )?|, |<units.in> |_(?=b))(<scales.alone>)\)?$"
+_BESIDE_UNKNOWN = r"\([^\s()]{1,4} (?=\w\w)<scales.unread>\.?\)"  # a currency that is not listed
 _MASS_OF = re.compile(r"(?:[kMG]?t|[kMGT]g) ?[A-Z][A-Z\d]\w{0,5}")  # a substance: tCO2, Gg NOx
 _WIDE_SIGNS = str.maketrans("（）【】〔〕：％", "()()():%")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{1,90})[)\]]")
@@ -125,6 +127,8 @@ def has_scale_word(text: str, language: Language = ANY) -> bool:
     """Whether a word anywhere in a text may scale figures, though it be part of no unit."""
     found = words_of(language).scales(plain_unit(text[:_LONGEST_TEXT]))
     if any(each["named"] or each["before"] or each["after"] for each in found):
+        return True
+    if language.pattern(_BESIDE_UNKNOWN).search(plain(text[:_LONGEST_TEXT])):
         return True
     return may_be_english(language) and may_name_scale(text[:_LONGEST_TEXT])
 
@@ -263,7 +267,8 @@ def _ends_in_unit(digits: re.Match[str], language: Language) -> bool:
     """Digits are a scale in ``Jobs 000s`` and ``Sales 1 000 EUR``, but not in ``Top 1000 list``."""
     rest = digits.string[digits.end() :]
     is_named = language.pattern(UNIT_NEXT).match(rest) or is_money(rest, language)
-    is_times = digits.string[: digits.start()].endswith(" x ") or digits[0].startswith("x")
+    before = digits.string[: digits.start()]
+    is_times = before.endswith((" x ", *CURRENCY_SIGNS)) or digits[0].startswith("x")
     return is_times or "'" in digits[0] or rest in ("s", "'s") or bool(is_named)
 
 

@@ -49,13 +49,19 @@ def written(code: str) -> dict[str, dict[str, Any]]:
 
 
 @cache
+def borrowed() -> dict[str, dict[str, dict[str, Any]]]:
+    """Return the sections of each language that is read only where a document shows it."""
+    return tomllib.loads((files(__package__) / "borrowed.toml").read_text(encoding="utf-8"))
+
+
+@cache
 def _values(code: str, key: str) -> list[Any]:
     """Return what the file and CLDR give for a key. CLDR is loaded only if it may know the key."""
     section, name = key.split(".")
     if code in known_codes():
         sources = [written(code), *([cldr.sections(code)] if key.startswith(_FROM_CLDR) else [])]
     else:
-        sources = [cldr.lent(code)]
+        sources = [borrowed().get(code, {}), cldr.lent(code)]
     return [each[section][name] for each in sources if name in each.get(section, ())]
 
 
@@ -73,7 +79,7 @@ class Language:
     """
 
     def __init__(self, codes: tuple[str, ...], lender: str = "") -> None:
-        self._lender = (lender,) if lender else ()  # a language with no file, read through CLDR
+        self.lent = (lender,) if lender else ()  # a language with no file of its own
         self.codes = codes  # the likeliest first; none for a language that is not known
         self._patterns: dict[str, re.Pattern[str]] = {}
         self._phrases: dict[str, tuple[str, ...]] = {}
@@ -84,17 +90,18 @@ class Language:
     @cached_property
     def own(self) -> tuple[str, ...]:
         """The codes of the languages whose short words count too."""
-        codes = (*self.codes, FALLBACK) if self.codes else known_codes()
-        return tuple(dict.fromkeys((*self.codes, FALLBACK, *self._lender, *codes)))
+        others = () if self.codes or self.lent else known_codes()
+        return tuple(dict.fromkeys((*self.codes, FALLBACK, *self.lent, *others)))
 
     def borrowing(self, lender: str) -> Language:
-        """Return this language, with the months and scales of one that has no file."""
+        """Return this language, with the words of one that has no file."""
         return _language(self.codes, lender) if lender else self
 
     @cached_property
     def decimal(self) -> str | None:
         """The decimal sign, if the document's languages agree on one."""
-        signs = {sign for code in self.codes for sign in _values(code, "language.decimal")[:1]}
+        codes = (*self.codes, *self.lent)
+        signs = {sign for code in codes for sign in _values(code, "language.decimal")[:1]}
         return signs.pop() if len(signs) == 1 else None
 
     def values(self, key: str) -> list[Any]:

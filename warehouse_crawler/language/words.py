@@ -9,13 +9,16 @@ from functools import lru_cache
 from warehouse_crawler.core.text import fold, squeeze
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, which put no space between words
+HANGUL = "\uac00-\ud7a3"  # Korean, which joins a number, a noun and its particles
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _PADDING = re.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONGEST_HEADER = 200  # characters; the rest of a longer header does not say what its column is
 # Letters that Unicode does not write as a base and an accent, but that people type as one.
-_BARE = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "’": "'", "ـ": ""})
+_BARE = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ـ": ""}
+)
 
 
 @lru_cache(maxsize=20_000)

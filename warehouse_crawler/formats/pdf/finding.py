@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
@@ -34,6 +34,7 @@ _DOUBLE_RULE = 12  # points: two rules this close, with no text between, are one
 _INDENT = 20  # points: the deepest indent of a paragraph's first line
 _STRAY_WORDS = 3  # a phrase of so few may be a page number or running head, not body text
 _TOO_TALL_FOR_HEADER = 5  # lines: a band of so many is the body of something
+_HEADER_GAP = 4  # type sizes, between a header that is set apart and its first row
 _LABEL_WORDS = 4  # a first column with more words to the line reads as prose
 
 
@@ -61,6 +62,7 @@ def tables_on(view: View) -> list[Printed]:
     page.take_outgrown()
     page.take_stacks()
     page.take_regions()
+    page.take_headers()
     return page.finish()
 
 
@@ -104,11 +106,20 @@ class _Page:
             parts = [table for table, phrases in self._tables.items() if phrases & own]
             if not parts or not _outgrows(lines, free, parts):
                 continue
-            candidate = self._unframed(lines_of(own.union(*(self._tables[t] for t in parts))))
-            if (table := self._table(candidate)) and not table.fragment:
-                for part in parts:
-                    del self._tables[part]
-                self._tables[table] = set(candidate.phrases)
+            self._join(parts, own)
+
+    def take_headers(self) -> None:
+        """Join a table that has no header to a few rows of words that stand just over it."""
+        for parts in pairwise(sorted(self._tables, key=lambda table: table.box.top)):
+            if all(each in self._tables for each in parts) and _heads(*parts):
+                self._join(parts, set())
+
+    def _join(self, parts: Sequence[Printed], others: set[Phrase]) -> None:
+        candidate = self._unframed(lines_of(others.union(*(self._tables[t] for t in parts))))
+        if (table := self._table(candidate)) and not table.fragment:
+            for part in parts:
+                del self._tables[part]
+            self._tables[table] = set(candidate.phrases)
 
     def _unframed(self, lines: list[Line]) -> _Candidate:
         size = lines[0].size
@@ -190,6 +201,15 @@ def _outgrows(lines: list[Line], free: set[Phrase], parts: list[Printed]) -> boo
         )
     ]
     return len(beside) > max(1, 0.6 * len({piece.row for piece in parts[0].body}))
+
+
+def _heads(upper: Printed, lower: Printed) -> bool:
+    if lower.depth or (lower.notes[:1] and lower.notes[0]["kind"] == "title"):
+        return False
+    gap = (lower.box.top - upper.box.bottom) / lower.pieces[0].phrases[0].size
+    is_over = 0 < gap < _HEADER_GAP and upper.box.shared_width(lower.box) > lower.box.width / 2
+    is_worded = not any(is_figure(piece.text) for piece in upper.pieces)
+    return is_over and is_worded and upper.height < _TOO_TALL_FOR_HEADER
 
 
 def _worded_runs(rules: list[Rule], phrases: list[Phrase]) -> Iterator[list[Line]]:

@@ -11,6 +11,9 @@ from warehouse_crawler.tables.checks.figures import Fault, Figures, groups, shar
 
 # A measured amount, where a label should be: decimals, and no code such as 01.11 or 1.2.3.
 _AMOUNT = re.compile(r"(?:^| / )-?(?:0|[1-9]\d*)[.,]\d{3,}(?: / |$)")
+_LONG_NUMBER = re.compile(r"(?:[1-9]\d{4,}|\d{1,3}(?:,\d{3})+)(?:\.\d+)?|\d+\.\d+", re.ASCII)
+_ALIKE = 2  # powers of ten, between a total and its parts
+_FEW_CLASSES = 3  # more numbers than this that go up are bounds or quantiles
 _MOSTLY = 0.5  # of a table's figures
 
 
@@ -55,6 +58,21 @@ def unlabelled(figures: Figures) -> Iterator[Fault]:
                 f"the {side} of {figures.first(bare)} has no label",
                 remedy,
             )
+
+
+def first_row_as_header(figures: Figures) -> Iterator[Fault]:
+    """If a first row of figures was taken for the header, they are like those under them."""
+    labels = figures.column_labels
+    written = [_LONG_NUMBER.fullmatch(text) for text in labels.values]
+    if not any(written):
+        return
+    numbers = np.array([float(each[0].replace(",", "")) if each else np.nan for each in written])
+    with np.errstate(all="ignore"):
+        alike = figures.given & (np.abs(np.log10(figures.values / numbers[labels.at])) < _ALIKE)
+    is_in_order = len(numbers) > _FEW_CLASSES and (np.diff(numbers[numbers >= 0]) > 0).all()
+    if alike.sum() > _MOSTLY * figures.given.sum() and not is_in_order:
+        message = f"the label of the column of {figures.first(alike)} looks like one of its figures"
+        yield Fault("figure-as-label", figures.given, message, "--header-rows")
 
 
 def amounts_as_labels(figures: Figures) -> Iterator[Fault]:

@@ -22,10 +22,12 @@ CHECKED = 200_000  # figures at the head of a table; they are held in memory
 _CHECKS = (
     labels.duplicates,
     labels.unlabelled,
+    labels.first_row_as_header,
     labels.amounts_as_labels,
     periods.undated,
     periods.irregular,
     values.percentages,
+    values.fractions,
     values.serial_numbers,
     values.totals,
 )

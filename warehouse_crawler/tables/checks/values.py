@@ -33,6 +33,18 @@ def percentages(figures: Figures) -> Iterator[Fault]:
             yield Fault("large-percentage", mask, message, "--unit")
 
 
+def fractions(figures: Figures) -> Iterator[Fault]:
+    """A table's percentages do not all lie between 0 and 1, unless they are fractions of one."""
+    percent = figures.given & figures.key("unit_kind").where(lambda kind: kind == "percent")
+    mask = percent & figures.key("scale").where(lambda scale: not scale)
+    values = figures.values[mask]
+    if len(values) < _SHORTEST_RUN or values.min() < 0 or not _MOSTLY < values.max() <= 1:
+        return
+    if (values.round(1) != values).mean() > _MOSTLY:
+        message = f"no percentage passes 1, so {figures.first(mask)} may be a fraction of one"
+        yield Fault("fractions", mask, message, "--scale")
+
+
 def serial_numbers(figures: Figures) -> Iterator[Fault]:
     """A column that counts 1, 2, 3 numbers its rows, and a row that does so heads its columns."""
     given = figures.given

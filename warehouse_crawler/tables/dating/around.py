@@ -23,8 +23,8 @@ from warehouse_crawler.language.periods import (
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, end_of
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
-from warehouse_crawler.tables.dating.lines import year_cover
+from warehouse_crawler.tables.dating.dated import UNDATED, Dated, doubt_of
+from warehouse_crawler.tables.dating.lines import SLASHED, year_cover
 
 _LONGEST_AVERAGE = 6 * 366  # days; a longer span in a title is that of a series, not of one figure
 _MONTH = 31  # days
@@ -67,7 +67,7 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     if stated:
         found = _weighed(stated, sheet, has_years)
         if found.period == stated[0] and not found.doubt:
-            found = found._replace(doubt=_doubt_of((firm or rest)[0], read, context))
+            found = found._replace(doubt=_why_unsure((firm or rest)[0], read, context))
     else:
         found = UNDATED if has_years else _from_afar(context, sheet)
     parts = {part_in(text, language) for text in context.titles} - {NO_PERIOD}
@@ -96,7 +96,7 @@ def _is_imprint(text: str, read: Mapping[str, Period], context: Context) -> bool
     )
 
 
-def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
+def _why_unsure(text: str, read: Mapping[str, Period], context: Context) -> str:
     """Say why the text that dates a table may date something else."""
     period, language = read[text], context.language
     if _is_any_day(period) and is_period(text, language):
@@ -108,7 +108,10 @@ def _doubt_of(text: str, read: Mapping[str, Period], context: Context) -> str:
             continue
         if not 0 <= end_of(str(other))[0] - end_of(str(period))[0] <= _EDITION_LAG:
             return f"the text around the table says both {other} and {period}"
-    return several_dates(text, language)
+    if not period.part and SLASHED.search(text):
+        return f"nothing tells the day from the month of its date in {period}"
+    is_year = period.year.isdigit() and not period.part and text in context.titles
+    return doubt_of(text, language, is_year and bool(part_in(text, language).part))
 
 
 def _read(text: str, language: Language) -> Period:

@@ -4,19 +4,28 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import eras_in, find_periods, is_fiscal, names_time
+from warehouse_crawler.language.periods import (
+    eras_in,
+    find_periods,
+    is_fiscal,
+    is_partial,
+    is_year,
+    names_time,
+    says_more_of_time,
+)
 from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
-from warehouse_crawler.tables.dating.dated import UNDATED, Dated, several_dates
+from warehouse_crawler.tables.dating.dated import UNDATED, Dated, doubt_of
 from warehouse_crawler.tables.dating.lines import (
     LAST,
     NO_COVER,
+    TRIED,
     UNREAD,
     Line,
     about_table,
@@ -36,6 +45,7 @@ _LONGEST_STEP = 10  # years, between a year in full and a short one after it
 _LONGEST_NAME = 30  # characters; a longer label is no heading of the periods under it
 _MOST_SPLIT = 500  # paths, among whose words months are looked for
 _SET_APART = re.compile(r"(?: [-–] |[,:] |_)([^\W\d_]{3,})(?=$| \(| [-–] |[,_])| \(([^\W\d]{3,})\)")
+_JOINED_NUMBER = re.compile(r"(\D*[^\W\d_]{3})(\d{4})")
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
 
 
@@ -58,8 +68,10 @@ def _years_of_eras(
     return {text: Period(str(found[0])) for text, found in years.items() if len(found) == 1}
 
 
-def _month_in(text: str, language: Language) -> tuple[str, Period] | None:
-    """Return a label without the one month that it sets apart, and that month."""
+def _period_apart(text: str, language: Language) -> tuple[str, Period] | None:
+    """Return a label without the one month that it sets apart or the number that ends it."""
+    if joined := _JOINED_NUMBER.fullmatch(text):
+        return joined[1], Period(joined[2]) if is_year(joined[2]) else NO_PERIOD
     found = [
         (text[: piece.start()] + text[piece.end() :], periods[0])
         for piece in _SET_APART.finditer(text)
@@ -87,9 +99,9 @@ class AxisPeriods:
         self._context, self._language = context, context.language
         self.paths = [list(path) for path in paths]
         self._aside: set[tuple[int, str]] = set()  # labels that may date something else
-        self._unread: set[tuple[int, str]] = set()
+        self._unread: dict[tuple[int, str], str] = {}  # labels that bring a doubt
         self._read_lines(taken)
-        self._split_months()
+        self._split_periods()
         self.dated = [UNDATED] * len(paths)
         self.lines: set[int] = set()
         self.names: set[str] = set()
@@ -138,7 +150,9 @@ class AxisPeriods:
                 read |= _years_of_eras(alone, (above, name), eras, self._language)
             is_last = all(at + 1 == len(path) for path, at in found)  # codes have names after them
             if (line.is_unread and not above) or (line.may_count and years_above > 1 and is_last):
-                self._unread.update((number, text) for text in alone if not self._is_annual(text))
+                self._unread |= {(number, t): UNREAD for t in alone if not self._is_annual(t)}
+            elif len(read) <= TRIED:
+                self._unread |= {(number, t): doubt for t, doubt in self._unaccounted(read)}
             if line.is_other:
                 self._aside.update((number, text) for text in alone)
             for path, at in found if read != alone else ():
@@ -147,18 +161,31 @@ class AxisPeriods:
                     is_only = period != NO_PERIOD and (label.only_period or not label.period.part)
                     path[at] = label._replace(period=period, only_period=is_only)
 
-    def _split_months(self) -> None:
-        """Take the month out of labels that differ by it alone: "Rent - March", "Rent - June"."""
+    def _unaccounted(self, read: Mapping[str, Period]) -> Iterator[tuple[str, str]]:
+        """Yield the labels that speak of a time which they were not given, each with a doubt."""
+        # Only among months is "August" sure to be one.
+        has_parts = 2 * sum(bool(each.part) for each in read.values()) > len(read)
+        speaks = says_more_of_time if has_parts else is_partial
+        for text in (text for text, period in read.items() if period == NO_PERIOD):
+            if self._language.equals("periods.earlier", plain(text)):
+                yield text, f"“{text}” may be of an earlier period than the one given"
+            elif speaks(text, self._language):
+                yield text, UNREAD
+
+    def _split_periods(self) -> None:
+        """Date labels that differ by a period alone: "Rent - March", or "POP2010" and "POP2011"."""
         if len(self.paths) > _MOST_SPLIT:
             return
         alike: dict[tuple[int, str], list[tuple[list[Label], int, Period]]] = defaultdict(list)
         for path in self.paths:
             for at, label in enumerate(path):
-                if label.period == NO_PERIOD and (found := _month_in(label.text, self._language)):
+                is_open = label.period == NO_PERIOD
+                if is_open and (found := _period_apart(label.text, self._language)):
                     alike[label.line, found[0]].append((path, at, found[1]))
         for (_, rest), places in alike.items():
-            for path, at, month in places if len({each[2] for each in places}) > 1 else ():
-                path[at] = path[at]._replace(text=rest, period=month)
+            periods = {each[2] for each in places}
+            for path, at, period in places if len(periods) > 1 and NO_PERIOD not in periods else ():
+                path[at] = path[at]._replace(text=rest, period=period)
 
     def _continue_numbers(self) -> None:
         """Read 96 after 1995, 30 after 平成29年, and 2 after 2020年1月."""
@@ -204,11 +231,14 @@ class AxisPeriods:
         exact = [label for label in found if label.only_period]
         found = exact if any(label.period.year for label in exact) else found
         period = combine(label.period for label in found)
-        if not period.part and any((label.line, label.text) in self._unread for label in path):
+        doubts = [self._unread.get((label.line, label.text), "") for label in path]
+        if UNREAD in doubts and not period.part:
             return Dated(period, bool(exact), UNREAD)
-        doubts = (several_dates(a.text, self._language) for a in found if not a.only_period)
-        if doubt := next(filter(None, doubts), ""):
-            is_change = any(self._language.has("periods.change", plain(a.text)) for a in path)
+        doubts += (doubt_of(a.text, self._language) for a in found if not a.only_period)
+        if doubt := next((each for each in doubts if each not in ("", UNREAD)), ""):
+            # A change is that of the later period, whatever it is compared with.
+            said = [a.text for a in path] + ([] if found else self._context.titles)
+            is_change = any(self._language.has("periods.change", plain(text)) for text in said)
             return Dated(period, bool(exact), "" if is_change else doubt)
         texts = [text for label in path for text in (label.text, label.name)]
         fiscal = bool(found) and any(is_fiscal(text, self._language) for text in texts)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.periods import has_loose_dates
+from warehouse_crawler.language.periods import has_loose_dates, says_more_of_time
 from warehouse_crawler.language.spans import MONTHS, NO_PERIOD, Period, Span, combine, covering
 from warehouse_crawler.tables.dating.lines import NO_COVER, UNREAD, Cover
 
@@ -91,10 +91,15 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
     return str(period), start, end, f"period: {doubt}" if doubt else None
 
 
-def several_dates(text: str, language: Language) -> str:
-    """Return a doubt if a text names years that may each date something else."""
-    is_loose = has_loose_dates(text, language)
-    return f"“{text[:_QUOTED]}” names several years, which may be no span" if is_loose else ""
+def doubt_of(text: str, language: Language, is_narrowed: bool = False) -> str:
+    """Return a doubt if the period that was read from a text is not all that it says of time.
+
+    *is_narrowed*: the part of a year that it names will be joined to its year.
+    """
+    if has_loose_dates(text, language):
+        return f"“{text[:_QUOTED]}” names several years, which may be no span"
+    is_more = not is_narrowed and says_more_of_time(text, language)
+    return f"“{text[:_QUOTED]}” names a part of a year that was not read" if is_more else ""
 
 
 def _unless_aside(own: Dated, other: Dated, table: Dated) -> Dated:

@@ -21,6 +21,7 @@ from warehouse_crawler.language.periods import (
     names_time,
     period_hint,
     period_in,
+    says_more_of_time,
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
 from warehouse_crawler.language.words import plain
@@ -217,10 +218,11 @@ class FlatPeriods:
     def _read_row(self, joined: str) -> tuple[str | None, ...]:
         texts = joined.split("\n")
         period = combine(line.period(text) for line, text in zip(self._used, texts, strict=True))
+        is_more = not period.part and says_more_of_time(texts[0], self._language)
         own = Dated(
             period,
             True,
-            self._doubt,
+            self._doubt or (UNREAD if is_more else ""),
             opening=self._opening if period.part else "",
             variety=max(len(set(line.periods)) for line in self._used),
             last_year=self._last_year,

@@ -31,11 +31,12 @@ Cover = tuple[str, Period]  # see cover_in
 NO_COVER: Cover = ("", NO_PERIOD)
 _OF_YEARS = ("year_ending", "at")
 _NUMERAL = re.compile(rf"[qtsh']?(\d\d?)(?:\.0?|[ºo°])?|({'|'.join(ROMAN)})\.?")
+_NUMBERED_WORD = re.compile(r"(\d\d?|[ivx]+)\.? ([^\W\d]+)\.?")
 _ROMAN_RUN = re.compile(r"([ivx]+) ?[-–] ?([ivx]+)")
 _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
 _PACKED = re.compile(rf"({YEAR})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
 _DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])(?:\.(\d\d)?)?")
-_SLASHED = re.compile(r"\d\d?[-/]\d\d?[-/]\d{4}")
+SLASHED = re.compile(r"(?<![\d/-])\d\d?[-/]\d\d?[-/]\d{4}")
 _DIGIT = re.compile(r"\d")
 _LETTER_AND_DIGIT = re.compile(r"[A-Za-z] ?\d")
 _MAY_BE_DATE = re.compile(r"^[^:]*\d[^:]*$")
@@ -124,12 +125,12 @@ class Line:
         is_read |= (self._named == ["year"] and len(undated) < len(alone)) or bool(self._counted)
         self.is_unread = len(alone) > 2 and not is_read and self._is_promised(words, undated)
         # Nothing told whether 01/02/2020 is in January or February.
-        self.is_unread |= any(e.year and not e.part and _SLASHED.match(t) for t, e in read.items())
+        self.is_unread |= any(e.year and not e.part and SLASHED.search(t) for t, e in read.items())
         # It counts to 12 or 52, as months and weeks do, but so do some lists of regions.
+        counts = _cycle(self._numbers) in ("month", "week")
+        counts |= not (language.codes or language.lent) and _are_numbered_parts(undated)
         self.may_count = (
-            not is_read
-            and _cycle(self._numbers) in ("month", "week")
-            and not any(language.pattern(_NO_TIME).search(each) for each in words)
+            counts and not is_read and not any(map(language.pattern(_NO_TIME).search, words))
         )
 
     def _is_promised(self, words: list[str], undated: list[str]) -> bool:
@@ -315,6 +316,13 @@ def _cycle(numbers: Mapping[str, int]) -> str:
     order = list(numbers.values())
     found = set(order) - ({0} if order and order[0] else set())  # a later 0 stands for "unknown"
     return _CYCLES.get(len(found), "") if found == set(range(1, len(found) + 1)) else ""
+
+
+def _are_numbered_parts(texts: Sequence[str]) -> bool:
+    """Whether labels count to 4 or 12 before one word, as quarters and months do anywhere."""
+    found = [each for text in texts[:TRIED] if (each := _NUMBERED_WORD.fullmatch(plain(text)))]
+    numbers = {each[0]: number for each in found if (number := numeral(each[1]))}
+    return len({each[2] for each in found}) == 1 and _cycle(numbers) in ("quarter", "month")
 
 
 def _are_weekly(periods: Iterable[Period]) -> bool:

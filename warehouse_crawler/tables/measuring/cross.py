@@ -57,7 +57,10 @@ def _lone_units(columns: Axis, context: Context) -> list[str]:
     """Return a unit that stands alone in the top row of the header, and so is for all columns."""
     tops = {each.path[0] for each in columns.headings if len(each.path) > 1}
     first = min((label.line for each in columns.headings for label in each.path), default=-1)
-    texts = [label.text for label in tops if label.line == first]
+    labels = [label for label in tops if label.line == first]
+    # A scale may share that row with the table's period.
+    is_scaled = any(each.unit and each.unit.scale for each in labels)
+    texts = [each.text for each in labels if not (is_scaled and each.period.year)]
     return texts if len(texts) == 1 and is_unit(texts[0], context.language) else []
 
 

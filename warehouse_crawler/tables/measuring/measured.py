@@ -227,7 +227,8 @@ class Measurer:
         """Read the figures as the percentages that the title's wording alone announces."""
         if "share" not in self._table.wordings or not line.small or self._all_fractions:
             return None
-        if any(clue.wording not in ("", *_RELATIVE) for clue in clues):
+        # Where labels mark some percentages, they mark them all.
+        if self._labels_share or any(clue.wording not in ("", *_RELATIVE) for clue in clues):
             return None
         return _PERCENTAGE if self._all_small or not line.whole else None
 

@@ -10,6 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from warehouse_crawler.core.relations import Note
+from warehouse_crawler.language.periods import is_period
 from warehouse_crawler.language.units import as_unit
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.context import Context
@@ -27,6 +28,7 @@ from warehouse_crawler.tables.structure.surroundings import note_place
 
 _WIDEST_HEADING = 0.5  # of the columns of figures; a merged cell over more opens a section
 _LONG = 150  # characters: a longer text beside the figures is a remark, not a label
+_TRIED = 4  # rows, by which a column is known to hold periods
 _RECORDS = 3000  # rows: under one header row, so many are records whatever their look
 
 
@@ -66,9 +68,8 @@ class Axes:
             if row < layout.depth or not cells & set(layout.own[row].tolist()):
                 continue
             cell, name = max(cells), layout.own[row, : layout.measures[0]].max(initial=-1)
-            if len(cells) > 1 or (
-                cell in layout.sheet.merges and (over[row] >= 0).mean() <= _WIDEST_HEADING
-            ):
+            is_narrow = cell != name and (over[row] >= 0).mean() <= _WIDEST_HEADING
+            if len(cells) > 1 or (cell in layout.sheet.merges and is_narrow):
                 headers.append(row)
             elif (label := read_label(layout.text(cell), self._context)).unit or (
                 # "see note 3", under one column, heads nothing.
@@ -98,11 +99,23 @@ class Axes:
         first = [col for col in layout.labels if col < layout.measures[0]]
         heads = [tuple(map(layout.text, each)) for each in layout.cells[: layout.depth].T.tolist()]
         wanted, stubs = [heads[col] for col in first], [first]
-        for start in layout.labels[len(first) :] if first and any(wanted[0]) else ():
+        for start in layout.labels[len(first) :] if first else ():
             stop = start + len(first)
-            if stop <= layout.measures[-1] and heads[start:stop] == wanted:
+            if stop <= layout.measures[-1] and any(wanted[0]) and heads[start:stop] == wanted:
                 stubs.append(list(range(start, stop)))
+            elif start < layout.measures[-1] and self._has_own_periods(start, first[0]):
+                stubs.append([start])
         return stubs
+
+    def _has_own_periods(self, col: int, first: int) -> bool:
+        """Whether a column of periods follows an empty one, and so dates the figures after it."""
+        layout, language = self._layout, self._context.language
+        before, own = layout.sheet.cols[layout.area.left + col - 1 :][:2].tolist()
+        if own - before < 2 or col - 1 not in layout.measures or col + 1 not in layout.measures:
+            return False
+        cells = layout.cells[layout.has_data][:, [first, col]]
+        tried = cells[(cells >= 0).all(1)][:_TRIED].ravel().tolist()
+        return bool(tried) and all(is_period(layout.text(cell), language) for cell in tried)
 
     @cached_property
     def _entries(self) -> list[list[Entry]]:

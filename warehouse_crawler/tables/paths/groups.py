@@ -8,7 +8,7 @@ import numpy as np
 
 from warehouse_crawler.formats.ranges import address
 from warehouse_crawler.language.labels import aggregate_of
-from warehouse_crawler.language.periods import is_period
+from warehouse_crawler.language.periods import is_period, is_year, period_in
 from warehouse_crawler.tables.paths.extents import are_regular, cycles, extents
 from warehouse_crawler.tables.paths.wrapping import is_unspaced
 from warehouse_crawler.tables.structure.layout import Layout
@@ -37,6 +37,8 @@ class Groups:
         if self._is_plain:
             return []
         layout, members = self._layout, list(map(self._layout.text, self._members))
+        if all(self._opens_year(at) for at in self._names):
+            return []  # the months before the first January are of the year before
         groups = extents(self._names, members, self._breaks()) if self._names[0] else None
         groups = groups or next((g for g in cycles(members) if are_regular(g, members)), [])
         cells = [[self._cells[at] for at in group if self._cells[at] >= 0] for group in groups]
@@ -47,6 +49,11 @@ class Groups:
                 return []
         rows = [self._rows[group.start : group.stop] for group in groups]
         return list(zip(rows, cells, strict=True)) if all(cells) else []
+
+    def _opens_year(self, at: int) -> bool:
+        layout = self._layout
+        part = period_in(layout.text(self._members[at]), "", layout.sheet.language)
+        return part.part in ("01", "Q1") and is_year(layout.text(self._cells[at]))
 
     def loose_letters(self) -> list[int]:
         """Return the cells of names that were typed downwards: one letter alone says nothing."""

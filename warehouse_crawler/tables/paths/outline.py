@@ -87,7 +87,11 @@ class _Records:
         label = entry.labels[0]
         if after.has_data and len(self._openers[after.name]) > 1 and self._sectioned:
             return True  # each of several headings is followed by this same row
-        if entry.name in self._names and after.level <= entry.level:
+        if (
+            entry.name in self._names
+            and after.level <= entry.level
+            and not entry.is_bolder_than(after)
+        ):
             return False
         if entry.rank not in self._ranks or len(entry.labels) not in self._widths:
             return True
@@ -102,6 +106,15 @@ class _Records:
         worded = entry.name.endswith(":") or is_unit(entry.name) or label.aggregate == "of which"
         set_apart = entry.after_gap and not self._spaced
         return set_apart or (len(entry.labels) == 1 and (worded or self._sectioned))
+
+
+def _are_like_periods(entry: Entry, after: Entry) -> bool:
+    """Whether two rows are labelled alike, with two days, two months or two years."""
+    if entry.level != after.level or not 0 < len(entry.labels) == len(after.labels):
+        return False
+    own, other = entry.labels[-1], after.labels[-1]
+    are_dates = own.only_period and other.only_period and own.line == other.line
+    return are_dates and own.period.grain == other.period.grain and own.period != other.period
 
 
 def _has_plain_sections(entries: list[Entry]) -> bool:
@@ -128,7 +141,9 @@ def _without_empty_records(entries: list[Entry]) -> list[Entry]:
     emptied = False  # the rows just below were dropped
     for entry in reversed(entries):
         keep = entry.has_data or (
-            bool(kept) and (entry.is_band or records.opens_section(entry, kept[-1]))
+            bool(kept)
+            and not _are_like_periods(entry, kept[-1])  # a day without figures, as a holiday is
+            and (entry.is_band or records.opens_section(entry, kept[-1]))
         )
         if keep and not (emptied and kept and entry.is_peer_of(kept[-1])):
             kept.append(entry)

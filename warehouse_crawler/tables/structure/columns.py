@@ -43,6 +43,7 @@ _UNSURE = 3.0  # log-odds; within these, a second sign may overrule the classifi
 _LARGE = 6  # digits; codes this long keep their width, or lose one leading zero
 _SIZES = 4  # different numbers of digits in one column; ages and classes have fewer
 _CLOSE = 0.25  # of their spread: the usual gap between two columns that move together
+_IN_STEP = 0.95  # the correlation of two series that move together, whatever their sizes
 _UNAVAILABLE = re.compile(r"\.{2,3}|…")
 _FILLER = re.compile("9{4,}")  # stands for "does not apply"
 _RANGE_SIGN = re.compile(r"[-–—~〜～]")
@@ -81,7 +82,7 @@ def figure_odds(
         leading = leading and (odds[-1] <= 0 or (at > 0 and not column.numbers))
     for at in reversed(range(len(columns) - 1)):
         is_open = odds[at] <= 0 and -SURE not in odds[at : at + 2]
-        if is_open and _moves_with(columns[at], columns[at + 1], language):
+        if is_open and _moves_with(columns[at], columns[at + 1], odds[at + 1] > 0, language):
             odds[at : at + 2] = _NARROWLY, max(odds[at + 1], _NARROWLY)
     is_series = len(columns) > 1 and odds[0] <= 0 and _dates_each_row(columns[0], language)
     for at in range(1, len(columns)):
@@ -134,14 +135,21 @@ def _like_namesakes(odds: list[float], columns: Sequence[Column]) -> list[float]
     ]
 
 
-def _moves_with(column: Column, figures: Column, language: Language) -> bool:
-    """Whether two named columns differ a little, but rise and fall together, as no codes do."""
+def _moves_with(column: Column, figures: Column, are_sure: bool, language: Language) -> bool:
+    """Whether two named columns rise and fall together, as no codes do.
+
+    *are_sure* says that the second is known to hold figures.
+    """
     own, other = (np.array(each.wholes, float) for each in (column, figures))
     if any(not c.name or language.pattern(_NAMES_KEY).search(c.name) for c in (column, figures)):
         return False
     if not (_FEW < len(own) == len(other)) or not (own.std() and other.std()):
         return False
-    return bool(0 < np.abs(own - other).mean() < _CLOSE * min(own.std(), other.std()))
+    if 0 < np.abs(own - other).mean() < _CLOSE * min(own.std(), other.std()):
+        return True
+    is_amount = column.size >= _LARGE and len(set(np.diff(own))) > len(own) / 2
+    is_open = are_sure and is_amount and not _are_years(column)
+    return is_open and np.corrcoef(own, other)[0, 1] > _IN_STEP
 
 
 def _with_second_sign(
@@ -246,7 +254,15 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
         return is_period(column.header, language)
     if language.pattern(_NAMES_ATTRIBUTE).fullmatch(column.name):
         return False
+    is_dated = len(numbers) > _FEW and column.size == len("2000") and _are_years(column)
+    if is_dated and names_time(column.name, language):
+        return False
     return True if not leading and is_period(column.header, language) else None
+
+
+def _are_years(column: Column) -> bool:
+    """Whether numbers are years, or begin as dates do. Zero stands for none."""
+    return all(is_year(text[:4]) for text in column.numbers if text != "0") and any(column.wholes)
 
 
 def _has_amounts(columns: Sequence[Column], at: int, leading: bool, language: Language) -> bool:

@@ -104,7 +104,8 @@ def lay_out(detector: Detector, area: Range, plan: Plan | None = None) -> Layout
     labels: list[int] = []
     marks: dict[int, int] = {}
     for col, column in enumerate(columns):
-        headed = depth and own[depth - 1, col] >= 0 and not opens_as(NOTE, column.header)
+        is_named = not (opens_as(NOTE, column.header) or re.fullmatch("[a-z]", column.header))
+        headed = depth and own[depth - 1, col] >= 0 and is_named
         intervals = measures[-1:] == [col - 1] and _are_intervals(column.sample)
         sparse = len(column.texts) < len(body)
         if is_label[col]:

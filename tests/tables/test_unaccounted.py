@@ -1,0 +1,131 @@
+"""What a reading cannot account for is read after all, or brings a doubt."""
+
+import pytest
+from openpyxl.styles import Alignment
+
+from tests.tables.helpers import figures, workbook
+from warehouse_crawler.language import language_of
+from warehouse_crawler.language.periods import normalise_period
+from warehouse_crawler.language.units import unit_in
+
+PORTS = [["Old Quay", 1520, 1634], ["Lantern Rock", 2210, 2189], ["Port Avel", 987, 1003]]
+
+
+def titled(title, header=("Port", "Arrivals", "Departures")):
+    return figures(workbook([[title], [], header, *PORTS]))
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "period"),
+    [
+        ("en", "between 9th March and 28th December 2020", "2020-03-09/2020-12-28"),
+        ("fr", "entre janvier et juin 2020", "2020-S1"),
+        ("en", "Q1-Q3 2020", "2020-01/2020-09"),
+        ("de", "1. bis 3. Quartal 2020", "2020-01/2020-09"),
+        ("pl", "I-III kwartał 2020", "2020-01/2020-09"),
+        ("en", "Table 1 - 2nd quarter 2020", "2020-Q2"),
+        ("en", "2019 Q4-2020 Q1", "2019-Q4/2020-Q1"),
+        ("en", "2020 (Jan-Jun)", "2020-S1"),
+        ("en", "March 1-15, 2020", "2020-03-01/2020-03-15"),
+        ("de", "vom 1.3. bis 30.4.2020", "2020-03-01/2020-04-30"),
+        ("es", "Ene-Mar/20", "2020-Q1"),
+        ("fr", "1er sem. 2020", "2020-S1"),
+    ],
+)
+def test_a_run_is_not_taken_for_one_of_its_ends(code, text, period):
+    assert normalise_period(text, language=language_of(code)) == period
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "first nine months of 2020",
+        "YTD June 2020",
+        "March and September 2020",
+        "2020 (up to August)",
+        "2019-20 (April-December)",
+        "as on 10-07-2016",
+    ],
+)
+def test_a_title_that_says_more_of_time_than_was_read_brings_a_doubt(when):
+    assert titled(f"Ferries of the port, {when}")["B4"]["doubt"].startswith("period:")
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Ferries that may sail, 2020",
+        "Ferries at 1 January, by port, 2020",
+        "Ferries in the first quarter, by port, 2020",
+    ],
+)
+def test_a_title_whose_time_is_all_read_brings_none(title):
+    assert titled(title)["B4"]["doubt"] is None
+
+
+@pytest.mark.parametrize(
+    "header", [["Port", "Arrivals", "Previous year"], ["Port", "Arrivals", "Year to date"]]
+)
+def test_a_column_of_another_time_brings_a_doubt(header):
+    found = titled("Ferries, 2020", header)
+    assert found["B4"]["doubt"] is None
+    assert found["C4"]["doubt"].startswith("period:")
+
+
+def test_headers_that_differ_by_a_joined_year_are_dated():
+    rows = "".join(f"{name},{a},{b}\n" for name, a, b in PORTS)
+    assert figures("NAME,BIRTHS2018,BIRTHS2019\n" + rows, "csv")["C2"]["period"] == "2019"
+    assert figures("NAME,BIRTHS2018,BIRTHS3019\n" + rows, "csv")["C2"]["period"] is None
+
+
+def test_months_before_the_first_january_are_of_the_year_before():
+    months = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+    rows = [
+        [2019 + n // 12 if n % 12 == 0 else None, months[n % 12], 30.5 + n, 61.25 - n]
+        for n in range(10, 41)
+    ]
+    found = figures(workbook([["Year", "Month", "Buying", "Selling"], *rows]))
+    assert (found["C2"]["period"], found["C4"]["period"]) == ("2019-11", "2020-01")
+
+
+def test_a_day_without_figures_heads_no_section():
+    rows = [[f"2024-01-{day:02}", None if day % 7 == 6 else 3.5 + day] for day in range(1, 25)]
+
+    def centre(book):
+        for cell in book.active["A"]:
+            cell.alignment = Alignment(horizontal="center")
+
+    found = figures(workbook([["Day", "Price"], *rows], edit=centre))
+    assert found["B9"]["labels"] == ["2024-01-08", "Price"]
+
+
+def test_a_second_column_of_periods_dates_the_figures_after_it():
+    rows = [
+        [f"{y}-{y % 100 + 1}", y / 7, y / 9, None, y, y / 11, y / 13] for y in range(2011, 2021)
+    ]
+    header = ["Financial year", "Prices", "Output", None, "Calendar year", "Prices", "Output"]
+    found = figures(workbook([header, *rows]))
+    assert (found["B2"]["period"], found["F2"]["period"]) == ("2011/12", "2011")
+
+
+def test_percentages_that_never_pass_one_may_be_fractions():
+    def shares(factor):
+        rows = (
+            f"Port {name},{factor * (0.113 + n / 13):.3f}\n" for n, name in enumerate("ABCDEFGHI")
+        )
+        return figures("Port,Percentage on time\n" + "".join(rows), "csv")["B2"]
+
+    assert "fraction" in shares(1)["doubt"]
+    assert shares(100)["doubt"] is None
+
+
+def test_a_first_row_of_figures_is_no_silent_header():
+    rows = [[1960 + n, 449_661_874 + n * n * 90_311] for n in range(12)]
+    assert all(
+        len(each["labels"]) < 2 or each["doubt"] for each in figures(workbook(rows)).values()
+    )
+
+
+@pytest.mark.parametrize("label", ["Sales £000", "Output, 1000 t", "Corn 1,000 bushels"])
+def test_digits_beside_a_unit_are_a_scale(label):
+    assert unit_in(label, language_of("en")).scale == 1000
