@@ -1,7 +1,6 @@
 """Plans and questions give the right amount with its cells, or no answer."""
 
 import json
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -34,6 +33,11 @@ TABLES = {
     "crops": ("Harvest in Cyprus (tonnes)", [None, 2020, 2021], ["Figs", 9, 4], ["Plums", 5, 7]),
     "guests": ("Visitors to Latvia by age (%)", ["Age", 2020, 2021], ["Under 25", 22, 20],
                ["25 to 34", 30, 35], ["35 and over", 48, 45], ["Total", 100, 100]),
+    "lamps": ("Lamps sold in Estonia", ["Kind", "Indoor", "Outdoor"], ["Pendant", 41, 7],
+              ["Lantern", 12, 66], ["Spot", 30, 25], ["Total", 83, 98]),
+    "depots": ("Parcels handled in Lithuania", ["Depot", "Code", "Grade", 2020, 2021],
+               *([f"{name} Yard", f"Y{n}0", "ab"[n % 2], 50 + n, 90 - n * n]
+                 for n, name in enumerate(("Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel")))),
     "shares": ("Share of spending in Malta by service (%)", ["Service", 2019, 2020],
                ["Water", 21.7, 22.4], ["Roads", 78.3, 77.6]),
 }  # fmt: skip
@@ -173,7 +177,7 @@ def test_a_plan_is_read_from_the_file_that_powershell_writes(opened, tmp_path):
         ("Where did births fall more between 2020 and 2021, Belgium or Denmark?", "Denmark"),
         ("What percentage of households were in Ireland in 2021?", None),
         ("Which kind of spending was there in Malta in 2021?", None),
-        ("How many percentage points of spending in Malta was roads in 2021?", None),
+        ("How many percentage points of spending in Malta was roads in 2021?", 62.5),
     ],
 )
 def test_a_question_gets_the_kind_of_answer_that_it_asks_for(opened, question, value):
@@ -237,10 +241,26 @@ def test_orders_sums_and_points_in_time(opened, question, value):
     assert opened.ask(question)["value"] == value
 
 
-def test_the_table_tells_what_a_second_side_replaces(stored):
-    first, other = plan("ratio", "Malta spending roads 2021", "water 2021").subjects
-    asked = Plan("ratio", (first, replace(other, instead=True)))
-    assert evaluate(asked, Binder(stored)).value == 2.5
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("How many more pendant than spot indoor lamps were sold in Estonia?", 11),
+        ("How many more indoor pendant lamps than outdoor spot lamps were sold?", 16),
+        ("How many indoor pendant, lantern or spot lamps were sold?", 83),
+        ("How many outdoor lantern lamps were sold for every pendant?", pytest.approx(66 / 7)),
+        ("How many outdoor pendant or neon lamps were sold?", None),
+        ("Did Belgium or Denmark have more births in 2020?", "Belgium"),
+        ("Did births in Austria rise faster than in Belgium between 2020 and 2021?", True),
+        ("Did spending on roads rise more than on water in Malta from 2020 to 2021?", False),
+        ("Which country lost the most births between 2020 and 2021?", "Denmark"),
+        ("What did births in Austria rise to in 2021?", 1000),
+        ("How much did Austria's unemployment rate fall between 2020 and 2021?", -0.2),
+        ("Which depot handled the most parcels in 2020?", "Hazel Yard"),
+        ("Which yard handled the fewest parcels in 2020?", "Alder Yard"),
+    ],
+)
+def test_the_table_tells_which_words_belong_to_which_side(opened, question, value):
+    assert opened.ask(question).value == value
 
 
 def test_a_level_does_not_answer_for_a_change(stored):

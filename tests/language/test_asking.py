@@ -172,7 +172,7 @@ def test_what_is_not_read_stays_among_the_words(question, kept):
         "Why did prices rise in 2022?",
         "Was unemployment up or down in 2021?",
         "Was unemployment at its highest in 2020?",
-        "Did wages rise faster than prices in 2022?",
+        "By how much did wages rise faster than prices in 2022?",
         "Did more than half of adults vote in 2020?",
     ],
 )

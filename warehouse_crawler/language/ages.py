@@ -34,6 +34,10 @@ class Ages(NamedTuple):
     low: int
     high: int | None  # None for "and over"
 
+    def holds(self, inner: Ages) -> bool:
+        below = self.high is None or (inner.high is not None and inner.high <= self.high)
+        return self.low <= inner.low and below
+
 
 class AgePhrase(NamedTuple):
     """The place in a text where ages are named."""

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from warehouse_crawler.language.asking.bounds import threshold_in
-from warehouse_crawler.language.asking.changes import HOW, IN_POINTS, change_plan, movement_in
+from warehouse_crawler.language.asking.bounds import Direction, threshold_in
+from warehouse_crawler.language.asking.changes import (
+    HOW,
+    IN_POINTS,
+    MOVED,
+    change_plan,
+    movement_in,
+)
 from warehouse_crawler.language.asking.drafts import Draft
 from warehouse_crawler.language.asking.orders import comparative_in, periodic_in
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list, read_pair
@@ -15,6 +23,8 @@ from warehouse_crawler.language.plans import Operation, Plan
 _NO_NUMBER = rf"(?! ?{THE}(?:[$€£]?\d|<half>))"
 _ASKS = "<what>|<how_much>|<how_many>|<times>|<who>|<where>|<when>|<why>"
 _ASKS_AMOUNT = rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|(?:^\W*|, )(?:<what>|<how>)"
+# "How many cats and dogs" adds them up, but "how many are deaf and blind" does not.
+_COUNTS_BOTH = r"<how_many>(?: <of>)?(?: (?!<auxiliary>)[\w-]+)(?:, [\w-]+)* <and> "
 # Unless it has one of these, a word such as "falls" or "change" may be a part of the subject.
 _ASKS_CHANGE = (
     rf"<how_much>|^\W*<how>|{BY_PERCENT}|<points>|<growth>|<relative_change>"
@@ -78,14 +88,26 @@ def _compared(question: Question) -> tuple[tuple[Question, Question], bool] | No
     return None
 
 
+def _race(
+    question: Question, moved: re.Match[str], sides: Sequence[Question], is_down: bool
+) -> list[Plan]:
+    """Read "did A rise faster than B?", which sets one change against another."""
+    if not (moved["up"] or moved["down"]) or (question.dated and not question.subject().when):
+        return []
+    of: Operation = "relative-change" if question.find("<fast>|<slow>") else "change"
+    way: Direction = "down" if is_down != bool(moved["down"]) else "up"
+    plans = _pairs("comparison", question.draft.code, *(x.strike(moved.span()) for x in sides))
+    return [replace(each, of=of, direction=way, wants="truth") for each in plans]
+
+
 def read_comparison(question: Question) -> list[Plan] | None:
     """Read "was A above B?", "how much higher was A than B?" and "how many times as high?"."""
     if (found := _compared(question)) is None:
         return None
     sides, is_down = found
-    if movement_in(question) and not question.find("<growth>"):
-        return []  # one change against another is no plan
     code = question.draft.code
+    if (moved := movement_in(question)) and not question.find("<growth>"):
+        return [] if question.find(_ASKS_AMOUNT) else _race(question, moved, sides, is_down)
     if not question.find(_ASKS_AMOUNT):
         plans = _pairs("comparison", code, *sides)
         return [replace(x, direction="down" if is_down else "up", wants="truth") for x in plans]
@@ -99,6 +121,9 @@ def read_comparison(question: Question) -> list[Plan] | None:
 
 def read_difference(question: Question) -> list[Plan] | None:
     """Read "the gap between A and B", "the ratio of A to B" and "how does A compare with B?"."""
+    if every := question.find(rf"<for_every>{_NO_NUMBER}"):
+        sides = _sides(question.without("<labels.number_of>"), every.span())
+        return [question.lookup(), *_pairs("ratio", question.draft.code, *sides)[:1]]
     if not (named := question.find("(?P<ratio><ratio>)|<difference>|<compare>")):
         return None
     rest, joint = (
@@ -129,6 +154,9 @@ def read_change(question: Question) -> list[Plan] | None:
     moved = movement_in(question)
     if not moved or question.find(r"^\W*<what> <percent> <of>"):
         return None
+    said = Draft.of(question.draft.text, question.draft.code)
+    if level := said.find(rf"(?:{MOVED})(?= <to>(?:\W*$| <during> ))"):  # "what did it rise to?"
+        return [question.strike(level.span()).lookup()]
     plans = [plan] if (plan := change_plan(question, moved)) else []
     if asks_truth(question):
         return [replace(x, wants="truth") if x.direction else x for x in plans]
@@ -178,6 +206,17 @@ def read_parts(question: Question, operation: Operation, is_said: bool) -> list[
     return [Plan(operation, each, code) for each in read_list(rest, commas + joints)]
 
 
+def read_members(question: Question, conjunction: str) -> list[Plan]:
+    """Read "by bus, tram or train" as a sum, if a table shows them to be members of one list."""
+    question = replace(question, dated=tuple(x for x in question.dated if not x.when.back))
+    start = asks.end() if (asks := question.find(_ASKS)) else 0
+    commas = [x.span() for x in question.draft.find_all(r"(?<=[^\W\d]), ") if x.start() > start]
+    joints = question.draft.find_all(rf",? (?:{conjunction}) (?!<more>|<less>|<over>|<under>)")
+    lists = ([*(x for x in commas if x[1] < joint.start()), joint.span()] for joint in joints[-2:])
+    readings = (each for separators in lists for each in read_list(question, separators)[:1])
+    return [Plan("sum", each, question.draft.code) for each in readings if each[-1].instead]
+
+
 def read_aggregate(question: Question) -> list[Plan] | None:
     """Read a sum or a mean: of several things that are named, or over a stretch of time."""
     mean, together = question.find("<average>"), question.find("<together>")
@@ -187,6 +226,7 @@ def read_aggregate(question: Question) -> list[Plan] | None:
     whole = question.without("<combined>")
     rest = whole.without("<average>" if mean else "<together>")
     plans, code = [whole.lookup(), *read_parts(rest, operation, bool(together))], whole.draft.code
+    plans += [] if mean else read_members(rest, "<or>|<and>" if rest.find(_COUNTS_BOTH) else "<or>")
     over, varied = periodic_in(rest) if mean else ("", rest)
     when = rest.subject().when
     if over or (when and when.grain == "span"):

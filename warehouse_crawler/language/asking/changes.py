@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from warehouse_crawler.language.asking.bounds import Direction
+from warehouse_crawler.language.asking.drafts import STRUCK
 from warehouse_crawler.language.asking.subjects import BY_PERCENT, SCALE, THE, Question
 from warehouse_crawler.language.asking.whens import ends_of
 from warehouse_crawler.language.plans import Plan, When
@@ -13,6 +14,9 @@ from warehouse_crawler.language.plans import Plan, When
 MOVED = r"(?P<up><rose>|<rose_particle>(?=\W*$))|(?P<down><fell>|<fell_particle>(?=\W*$))|<changed>"
 HOW = rf"(?:<how> )?(?:<how_many>(?: {SCALE})?|<how_much>)|^\W*+(?!<how_much>|<how_many>)<how>"
 IN_POINTS = "(?:<preposition> )?<points>"
+# "Which town lost the most people?" is a change, but "how many days were lost?" is not.
+_LOSS = "(?P<up><gained>)|(?P<down><lost>)"
+_ASKS_LOSS = rf"(?:<gained>|<lost>) {THE}{STRUCK}|<how_many>.* <auxiliary>.* (?:<gained>|<lost>)"
 _IN_PERCENT = (
     rf"<how_fast>|{BY_PERCENT}"
     r"|(?:<during> )?(?:<terms> )?<relative_change>(?: <terms>)?(?! <of>| <point>)"
@@ -22,6 +26,9 @@ _IN_PERCENT = (
 def movement_in(question: Question) -> re.Match[str] | None:
     """Find the word for a change. In "did growth fall?", growth is what changes."""
     found = question.draft.without("<not_moved>").find_all(MOVED)
+    is_stretch = question.dated[1:] or any(x.role == "since" for x in question.dated)
+    if not found and is_stretch and question.find(_ASKS_LOSS):
+        found = question.draft.without(f"<auxiliary> (?:{_LOSS})").find_all(_LOSS)
     return min(
         found, key=lambda x: bool(question.draft[slice(*x.span())].find("<growth>")), default=None
     )
@@ -50,7 +57,7 @@ def change_plan(question: Question, moved: re.Match[str]) -> Plan | None:
         return None
     start, end = moved.span()
     is_relative = question.draft[start:end].find("<growth>") or question.find(_IN_PERCENT)
-    if rate := question.draft[:start].find("<rate> (?:<of> ?)?$"):
+    if rate := question.draft[:start].find("<rate> <of> ?$"):
         start, is_relative = rate.start(), rate
     elif rate := question.draft[end:].find("^ <rate>"):
         end, is_relative = end + rate.end(), rate

@@ -15,6 +15,8 @@ from warehouse_crawler.language.plans import Operation, Plan, Subject
 from warehouse_crawler.language.vocabulary import written
 
 _WHICH = r"(?:<preposition> )?<which>"
+# Where the alternatives come before the comparative: "did A or B have more?", "who, A or B, has".
+_OPENS_CHOICE = r"^\W*(?:<auxiliary>|(?:<who>|<which>),)"
 _LOCAL = (
     "<places.region>|<places.region_headings>|<places.county>|<places.county_headings>"
     "|<places.town>|<places.town_headings>"
@@ -242,9 +244,11 @@ def read_choice(question: Question) -> list[Plan] | None:
     question = _choices_last(question)
     degree = _degree(question, ("more", "less"), ("most", "least"), ("fast", "slow"))
     either = question.draft.find_all(r",? <or> (?!<more>|<less>|<over>|<under>)")[-1:]
-    if not degree or not either or degree[0].end() > either[0].start():
+    if not degree or not either:
         return None
     found, is_down = degree
+    if found.end() > either[0].start() and not question.find(_OPENS_CHOICE):
+        return None
     if question.find(r"<than>(?! \d)", found.end()) or question.find(f"<how_many>|{ASKS_PERCENT}"):
         return None
     marks = _marks_before(question, found.end(), either[0].start())

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from warehouse_crawler.language.areas import areas_in, contains
+from warehouse_crawler.language.asking.arithmetic import read_members
 from warehouse_crawler.language.asking.drafts import STRUCK, Draft
-from warehouse_crawler.language.asking.pairs import pieces_of, read_list
+from warehouse_crawler.language.asking.pairs import pieces_of
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.plans import Plan, Subject
 from warehouse_crawler.language.vocabulary import language_of, written
@@ -71,24 +72,19 @@ def _verb_in(draft: Draft, start: int) -> tuple[int, int] | None:
     return None
 
 
-def _either(question: Question) -> list[Plan]:
-    """Read "what share went by bus, tram or train?" as the sum of the published shares."""
-    joints = question.draft.find_all(r",? <or> (?!<more>|<less>|<over>|<under>)")
-    if question.unit_kind != "percent" or len(joints) != 1:
-        return []
-    commas = question.draft[: joints[0].start()].find_all(r"(?<=[^\W\d]), ")
-    separators = [each.span() for each in (*commas, *joints)]
-    return [Plan("sum", each, question.draft.code) for each in read_list(question, separators)]
-
-
 def read_share(question: Question) -> list[Plan] | None:
     """Read "what share of W was X?", "X as a share of W" and "X's share of W"."""
+    # With no change or gap in the question, "how many percentage points" can only mean percent.
+    if points := question.find(rf"(?:<what>|<how_many>) (?:<auxiliary> )?{THE}<percent>( <point>)"):
+        text = question.draft.text
+        question = Question.of(text[: points.start(1)] + text[points.end() :], question.draft.code)
     draft = (
         question.undated().draft
         if (when := question.subject().when) and when.start
         else question.draft
     )
-    plans = [question.lookup(), *_either(question)]
+    plans = [question.lookup()]
+    plans += read_members(question, "<or>|<and>") if question.unit_kind == "percent" else []
 
     def side(start: int, end: int | None = None) -> Draft:
         return draft[start:end].without(f"<what>|<how_much>|<makes_up>|{ASKS_PERCENT}")
@@ -104,6 +100,10 @@ def read_share(question: Question) -> list[Plan] | None:
         return None
     if draft[: asks.start()].find(r"<makes_up> $"):  # "women made up what share of W?"
         return plans + _shares(side(0, asks.start()), side(asks.end()), question, True)
+    verb_follows = draft[asks.end() :].find("^ <auxiliary> ")
+    if verb_follows and (joint := draft.find("<makes_up>(?= \\w)", asks.end())):
+        plans = [question.strike(joint.span()).lookup()]  # "what share did X make up of W?"
+        return plans + _shares(side(asks.end(), joint.start()), side(joint.end()), question, True)
     lead = f"{side(0, asks.start()).words} "
     is_direct = not draft[slice(*asks.span())].find("<auxiliary>")
     if is_direct and not draft[slice(*asks.span())].find("<percent>"):

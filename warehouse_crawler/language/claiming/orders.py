@@ -14,7 +14,7 @@ from warehouse_crawler.language.asking.subjects import Question
 from warehouse_crawler.language.asking.whens import nth_of, place_before
 from warehouse_crawler.language.claiming.clauses import Clause, Direction
 from warehouse_crawler.language.claiming.ellipsis import Times, content_of, joined, places_in
-from warehouse_crawler.language.claiming.figures import Reading, tentatively
+from warehouse_crawler.language.claiming.figures import Reading
 from warehouse_crawler.language.ideas import Term, ideas_in
 from warehouse_crawler.language.plans import Assertion, Operation, Plan, Subject, When
 from warehouse_crawler.language.vocabulary import language_of
@@ -50,14 +50,12 @@ def comparisons(clause: Clause, times: Times) -> list[Reading] | None:
         )
         pairs = list(read_pair(Question.of(one, code).of_any_unit(), Question.of(other, code)))
     readings: list[Reading] = []
-    for at, (a, b) in enumerate(pairs):
+    for a, b in pairs:
         subjects = replace(a, when=first), replace(b, when=second)
         plan = Plan("difference", subjects, code, direction=direction)
         negative = bool(quantity and not quantity.times and direction == "down")
         claim = Assertion(plan, quantity, negative=negative, negated=bool(negation))
-        readings += [
-            tentatively(each) if at and not b.instead else each for each in _by_how_much(claim)
-        ]
+        readings += _by_how_much(claim)
     return readings
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from warehouse_crawler.analysis.answers.binding import lines, timing
 from warehouse_crawler.analysis.answers.binding.choosing import Chooser, unbound
 from warehouse_crawler.analysis.answers.binding.matching import Freedom, Matcher
+from warehouse_crawler.analysis.answers.binding.parting import partings
 from warehouse_crawler.analysis.answers.binding.profiles import Profile
 from warehouse_crawler.analysis.answers.binding.request import Request
 from warehouse_crawler.analysis.answers.binding.results import Bound, Line, Unbound
@@ -21,6 +23,8 @@ from warehouse_crawler.language.plans import Subject
 from warehouse_crawler.store.warehouse import Warehouse
 
 NOTHING_OPEN = Freedom()
+PARTED_TABLES, MOST_PARTINGS = 4, 4
+KEPT = 32
 
 
 class Binder:
@@ -32,6 +36,7 @@ class Binder:
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
         self._profiles: dict[str, Profile] = {}
+        self._found: dict[object, Chooser | Unbound] = {}
         self._index = index = CatalogueIndex(warehouse)
         self._home_of = cache(lambda *where: index.read(lambda db: home_of(db, *where), PATIENCE))
 
@@ -91,6 +96,24 @@ class Binder:
                 second = replace(second, rivals=(*second.rivals, other))
         return first, second
 
+    def partings(self, pieces: Sequence[Subject], language: str) -> list[tuple[Subject, ...]]:
+        """Return the whole subjects that the likeliest tables make of a sentence's pieces."""
+        whole = Subject("; ".join(piece.words for piece in pieces), pieces[0].when)
+
+        def job(db: sqlite3.Connection) -> tuple[list[Request], Shortlist]:
+            tables = shortlist(db, Request(whole, language, db), whole.when, False)
+            return [Request(piece, language, db) for piece in pieces], tables
+
+        requests, tables = self._index.read(job, PATIENCE)
+        profiles = (self._profile(*each) for each in tables.likely[:PARTED_TABLES])
+        found = dict.fromkeys(words for each in profiles for words in partings(requests, each))
+        return [
+            tuple(
+                replace(x, words=own, instead=False) for x, own in zip(pieces, words, strict=True)
+            )
+            for words in list(found)[:MOST_PARTINGS]
+        ]
+
     def whole_of(self, bound: Bound) -> Bound | Unbound:
         """Return the total that a figure is a part of."""
         return lines.whole_of(bound, Profile.of(bound.cell.table))
@@ -98,6 +121,15 @@ class Binder:
     def _find(
         self, subject: Subject, language: str, free: Freedom = NOTHING_OPEN
     ) -> Chooser | Unbound:
+        """Readings share their subjects, so the latest searches are kept."""
+        key = repr(subject), language, free, self.matcher
+        if key not in self._found:
+            self._found[key] = self._search(subject, language, free)
+            if len(self._found) > KEPT:
+                del self._found[next(iter(self._found))]
+        return self._found[key]
+
+    def _search(self, subject: Subject, language: str, free: Freedom) -> Chooser | Unbound:
         def job(db: sqlite3.Connection) -> tuple[Request, Shortlist]:
             request = Request(subject, language, db)
             return request, shortlist(db, request, subject.when, bool(free.areas))

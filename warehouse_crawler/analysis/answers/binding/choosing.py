@@ -75,6 +75,7 @@ class Chooser:
             request.ideas or frozenset().union(*short),
             tuple(dict.fromkeys(match.assumed)),
             excused=match.excused,
+            cost=match.cost,
         )
 
     def supersedes(self, a: Match, b: Match) -> bool:
@@ -138,6 +139,7 @@ def _unlike(match: Match, like: Bound | None) -> float:
         own.table is not other.table and own.measure != other.measure,
         own.table is not other.table and own.when == other.when,
         own.unit_kind != other.unit_kind,
+        own.unit_kind == "currency" and own.unit != other.unit,
         len(frequencies) > 1,
     )
     changed = len({m for _, m in own.dimensions} - {m for _, m in other.dimensions})

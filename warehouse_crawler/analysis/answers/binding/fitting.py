@@ -14,7 +14,7 @@ from warehouse_crawler.analysis.answers.binding.fits import (
     WITHOUT_SLACK,
     Fit,
 )
-from warehouse_crawler.analysis.answers.binding.labels import label_of
+from warehouse_crawler.analysis.answers.binding.labels import STEP, label_of
 from warehouse_crawler.analysis.answers.binding.naming import (
     ADJUSTMENTS,
     LISTING,
@@ -53,18 +53,22 @@ class Fitter:
         self.request, self.profile = request, profile
         self.naming = Naming(request, profile)
         self._around = self.naming.met(*profile.around)
-        self._constants: dict[tuple[Member, frozenset[Need]], Fit] = {}
+        self._constants: dict[tuple[Member, frozenset[Need], bool], Fit] = {}
+        self._open: dict[Description, Fit] = {}
 
     def fit(self, description: Description) -> Fit:
         request, found = self.request, Fit()
         for pair in description.pairs:
             found.add(self.naming.member(pair))
         own = found.met
+        # "All deaths" in a table of deaths at sea says no more than the title does.
+        apart = self.naming.met(*(x for x in found.labels if not (x.is_total or x.opens_total)))
         for member in (self.profile.member(*pair) for pair in description.pairs):
             if member.is_fixed:
-                if (member, own) not in self._constants:
-                    self._constants[member, own] = self.naming.constant(member, own)
-                found.add(self._constants[member, own])
+                key = member, apart, description.unit_kind == "currency"
+                if key not in self._constants:
+                    self._constants[key] = self.naming.constant(*key)
+                found.add(self._constants[key])
         implied = [member for member in found.unnamed if self._is_implied(member, description)]
         found.implied = tuple(implied)
         found.unnamed = tuple(member for member in found.unnamed if member not in implied)
@@ -92,6 +96,29 @@ class Fitter:
         words += self._words(found.met - own) + bool(request.age and request.age.exact)
         found.slack = max(0, min(words, self._words(found.met) + 1) - WITHOUT_SLACK)
         return found
+
+    def fit_open(self, description: Description, member: Member) -> tuple[Description, Fit]:
+        """Fit what is left of a description without a member, and all that follows from it."""
+        profile, name = self.profile, member.dimension
+        heading = member.key.rpartition(STEP)[0]
+        unasked = (
+            p for p in description.pairs if not self.naming.member(p).met & self.request.content
+        )
+        following = [
+            p
+            for p in unasked
+            if not profile.member(*p).is_fixed and profile.follows(p[0], frozenset([name]))
+        ]
+        pairs = [pair for pair in description.pairs if pair[0] != name and pair not in following]
+        rest = description._replace(pairs=(*pairs, (name, heading)))
+        if rest not in self._open:
+            found = self.fit(rest)
+            # Members under a heading that was not named are the parts of one member of the line.
+            found.cost += INDIRECT * sum(not label.is_total for label in member.path[:-1])
+            found.unnamed = tuple(each for each in found.unnamed if each.dimension != name)
+            found.defaults = tuple(each for each in found.defaults if each.dimension != name)
+            self._open[rest] = found
+        return rest, self._open[rest]
 
     def is_passed_over(self, description: Description) -> bool:
         """Whether it stands in a long list, and none of its entries there is asked for."""
@@ -188,9 +215,10 @@ class Fitter:
     def _unit(self, description: Description, found: Fit) -> None:
         request, kind = self.request, description.unit_kind
         unit = label_of(description.unit or "")
-        found.met |= request.met_by(unit)
+        found.met |= request.met_by(unit) | {n for n in request.needs if n.words & unit.words}
         if any(is_topic(need.idea) for need in request.met_by(unit) & request.content):
-            found.cost += INDIRECT * len(self.naming.unsaid(unit))  # it names the measure
+            unsaid = (t for t in self.naming.unsaid(unit) if t.key not in self.profile.title.stems)
+            found.cost += FAINT * len(list(unsaid))  # it names the measure
         short = [label for label in found.labels if len(label.core) <= SHORT_MEASURE]
         is_relative = kind in PERCENTS or (
             kind in (None, "other") and any(label.ideas & PROPORTIONS for label in (*short, unit))
@@ -214,4 +242,4 @@ class Fitter:
             found.other_unit = is_relative or kind in others
             found.cost += INDIRECT * (kind == "currency" != request.unit_kind)
         elif is_relative and not request.ideas & {"change"}:
-            found.cost += INDIRECT
+            found.cost += PARTLY

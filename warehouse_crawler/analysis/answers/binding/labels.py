@@ -23,6 +23,10 @@ _WORD = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"[A-Z]+[\d._][A-Z\d._]+")
 _BROKEN = re.compile(r"[^\W\d_]+(?:-\s?[^\W\d_A-Z]+)+")  # perhaps at the end of a line
 ACRONYM = re.compile(r"\b[A-Z]{3,}\b|(?<=\()[A-Z]{2}(?=\))")  # two bare letters may be any code
+# An entry's number before its name, and the scale after it: "4.- Theft", "Visitors in 1000".
+_NUMBERING = re.compile(
+    r"^[A-Z]?\d{1,3}(?:\.\d+)*(?:\.-|[.:)-] ) ?(?=[^\W\d])|(?<=\b[ie]n )1 ?000$"
+)
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -51,7 +55,8 @@ class Label:
         self.is_total = is_total(text)
         is_blank = bool(_CODE.fullmatch(text)) or is_period(text)
         content = (t for t in self.terms if t.weight == "content" and not is_year(t.text))
-        self.content = [] if is_blank else list(content)
+        marks = [range(*found.span()) for found in _NUMBERING.finditer(text)]
+        self.content = [t for t in content if not (is_blank or any(t.start in m for m in marks))]
         self.years = set(filter(is_year, self.words))
         for mark, year in pairwise(self.terms):  # "FY 19"
             if len(year.text) == 2 and year.text.isdecimal() and _marks_year(mark.text):
@@ -106,6 +111,13 @@ class Label:
         found = [b for a, b in pairwise(self.terms) if a.ideas == {"not"}]
         starts = [term.end for term in self.terms if "excluding" in term.ideas]
         return found + [term for term in self.content if starts and term.start >= starts[0]]
+
+    @cached_property
+    def denied(self) -> list[Term]:
+        """All that a "not" may reach in a sentence: the rest of its clause."""
+        ends = [term.end for term in self.terms if term.ideas == {"not"}]
+        reach = (range(end, end + len(re.split("[,;]", self.text[end:])[0])) for end in ends)
+        return self.negated + [t for span in reach for t in self.terms if t.start in span]
 
 
 @lru_cache(maxsize=100_000)

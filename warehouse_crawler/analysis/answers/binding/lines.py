@@ -29,7 +29,7 @@ def freedoms(over: str) -> list[Freedom]:
     """Return what a word may leave open, the likeliest first. A "region" may be no known area."""
     if not over.strip() or frequency_named(over):
         return [Freedom(periods=True)]
-    members = Freedom(member=lambda member, profile: _heads(label_of(over), member, profile))
+    members = Freedom(member=partial(_heads, label_of(over)))
     kinds = kinds_in(over)
     if kinds:
         return [Freedom(areas=partial(_is_of, kinds)), members]
@@ -65,30 +65,22 @@ def over_areas(chooser: Chooser) -> Line | Unbound:
 
 def over_members(chooser: Chooser) -> Line | Unbound:
     def siblings(match: Match) -> Hashable:
-        (member,) = match.fit.unnamed
-        rest = tuple(pair for pair in match.description.pairs if pair[0] != member.dimension)
-        cell = match.cells[0]
-        return match.profile, member.dimension, member.path[:-1], rest, cell.area, cell.when
+        return match.profile, match.description, match.cells[0].area, match.cells[0].when
 
     groups = _grouped(chooser.matches, siblings)
-    heads = [group[0] for group in groups.values() if len(group) > 1]
+    heads = {group[0].cells: group for group in groups.values() if len(group) > 1}
     if not heads:
         return Unbound("no-subject", nearest=chooser.matches[0].cells[:1])
-    # Members under a heading that was not named are the parts of one member of the line.
-    deeper = [replace(m, cost=m.cost + MARGIN * len(m.fit.unnamed[0].path)) for m in heads]
-    tied = chooser.best(among=deeper)
-    first = chooser.bound(tied)
-    own, *others = (
-        _members_of(chooser, groups[siblings(next(m for m in tied if m.cells == each.cells))])
-        for each in (first, *first.rivals)
-    )
+    first = chooser.bound(chooser.best(among=[group[0] for group in heads.values()]))
+    own, *others = (_members_of(chooser, heads[each.cells]) for each in (first, *first.rivals))
     rivals = tuple(each for each in others if isinstance(each, Line))
     return replace(own, rivals=rivals) if isinstance(own, Line) else own
 
 
 def _members_of(chooser: Chooser, group: list[Match]) -> Line | Unbound:
-    members = [chooser.plain(match, match.fit.unnamed[0].path[-1].text) for match in group]
-    spans = sorted(ages for m in group if (ages := m.fit.unnamed[0].ages) and ages.high)
+    opened = [(match, match.member) for match in group if match.member]
+    members = [chooser.plain(match, member.path[-1].text) for match, member in opened]
+    spans = sorted(ages for _, member in opened if (ages := member.ages) and ages.high)
     overlap = any(a.high and a.high >= b.low for a, b in pairwise(spans))
     counted = any(cell.table.aggregate.at(cell.at) for m in group for cell in m.cells)
     return _line(members, "members", not overlap and not counted)
@@ -175,22 +167,21 @@ def _is_of(kinds: frozenset[str], area: Area, profile: Profile) -> bool:
 
 def _heads(over: Label, member: Member, profile: Profile) -> bool:
     """Whether a word says what a member is. If no heading does, the title or a vague word may."""
-    headings = (label_of(member.dimension), *member.path)
+    if member.key.isdecimal() and not member.ages and not over.content:
+        return False
     if not over.content:
         return True
     if "age" in over.ideas:
         return bool(member.ages) and any(map(str.isdigit, member.path[-1].text))
-    return any(
-        word.meets(term)
-        for word in over.content
-        for label in (*headings, *([] if profile.is_headed(over) else [profile.title]))
-        for term in label.terms
-    )
+    headings = (label_of(member.dimension), *member.path[:-1])
+    headings += () if profile.is_headed(over) else (profile.title,)
+    is_headed = any(a.meets(b) for a in over.content for x in headings for b in x.terms)
+    return is_headed or profile.is_list_of(member.dimension, over)
 
 
 def _is_unheaded(over: Label, member: Member, profile: Profile) -> bool:
     """Whether a member is of a list with no name, which any noun that heads no other may mean."""
-    is_bare = member.dimension in ("row", "column") and len(member.path) == 1
+    is_bare = member.dimension in ("row", "column") and all(x.is_total for x in member.path[:-1])
     return is_bare and not (member.ages or "age" in over.ideas or profile.is_headed(over))
 
 
@@ -208,7 +199,7 @@ def _grouped(matches: Iterable[Match], key: Callable[[Match], Key]) -> dict[Key,
 
 
 def _line(members: list[Bound], over: Over, complete: bool) -> Line | Unbound:
-    if len(members) < 2:
+    if len({member.label for member in members}) < max(2, len(members) * (over == "members")):
         nearest = tuple(member.cell for member in members)
         return Unbound("no-subject", nearest=nearest, detail=f"There are not several {over}.")
     shared = (each for each in members[0].assumed if all(each in m.assumed for m in members))

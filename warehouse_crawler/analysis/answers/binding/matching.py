@@ -28,6 +28,7 @@ from warehouse_crawler.analysis.observations import Indexes, When
 from warehouse_crawler.language.areas import Area
 from warehouse_crawler.language.areas.gazetteer import country_of, is_kind
 from warehouse_crawler.language.areas.names import kinds_in
+from warehouse_crawler.language.asking.drafts import Draft
 from warehouse_crawler.language.periods import is_year
 
 # Where a table's best figure for the words is blank or of another period, one that fits this
@@ -49,6 +50,7 @@ class Match:
     split: Literal["periods", "members"] | None = None
     complete: bool = True
     excused: int = 0
+    member: Member | None = None  # that a line leaves open, and the description lacks
 
     @property
     def essence(self) -> Description:
@@ -94,6 +96,13 @@ class Matcher:
         self.request, self.when, self.free = request, request.subject.when, free
         self._home_of = home_of
         self.misses: list[Miss] = []
+        # The figure for cats alone does not answer for "cats or ferrets".
+        joints = Draft.of(request.text, request.language).find_all(" <or> ")
+        self._alternatives = {
+            term.span
+            for term in request.terms
+            if any(term.end == each.start() or term.start == each.end() for each in joints)
+        }
         self._timings: dict[tuple[When, ...], timing.Timing | None] = {}
 
     def matches(self, profile: Profile) -> list[Match]:
@@ -105,7 +114,7 @@ class Matcher:
         keys = profile.described[figures] * len(wheres) + table.area.codes[figures]
         order = np.argsort(keys, kind="stable")
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        fits: dict[int, Fit] = {}
+        fits: dict[int, list[Match]] = {}
         found: list[tuple[Match, Indexes]] = []
         for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(order)], strict=False):
             at = figures[order[start:end]]
@@ -114,12 +123,25 @@ class Matcher:
             is_open = self.free.member or self.free.areas or wheres[area].is_named
             if fits and not is_open and fitter.is_passed_over(description):
                 continue
-            fit = fits[number] = fits.get(number) or fitter.fit(description)
-            match = Match(profile, description, fit, fit.cost, fit.assumed)
-            if judged := self.judged(match, wheres[area], Cell(table, int(at[-1]))):
-                found.append((judged, at))
+            if number not in fits:
+                fits[number] = list(self._fitted(description, fitter))
+            cell = Cell(table, int(at[-1]))
+            judged = (self.judged(match, wheres[area], cell) for match in fits[number])
+            found += [(match, at) for match in judged if match]
         least = min((match.cost for match, _ in found), default=0) + SECOND_BEST
         return [d for match, at in found if match.cost <= least for d in self._dated(match, at)]
+
+    def _fitted(self, description: Description, fitter: Fitter) -> Iterator[Match]:
+        """Fit a description whole; for a line of members, once for each that may be left open."""
+        profile, is_open = fitter.profile, self.free.member
+        if not is_open:
+            fit = fitter.fit(description)
+            yield Match(profile, description, fit, fit.cost, fit.assumed)
+            return
+        for member in (profile.member(*pair) for pair in description.pairs):
+            if is_open(member, profile) and fitter.naming.is_in_line(member):
+                rest, fit = fitter.fit_open(description, member)
+                yield Match(profile, rest, fit, fit.cost, fit.assumed, member=member)
 
     def _where(self, area: Area | None, profile: Profile) -> Where:
         places = self.request.places
@@ -140,18 +162,15 @@ class Matcher:
         request, fit, area = self.request, match.fit, cell.area
         missing = self.missing(fit, area)
         unnamed = [member.text for member in fit.unnamed]
-        if self.free.member:
-            if len(unnamed) != 1 or not self.free.member(fit.unnamed[0], match.profile):
-                return None
-            unnamed = []
-        elif unnamed and not missing and fit.defaults == fit.unnamed:
+        if unnamed and not missing and fit.defaults == fit.unnamed:
             fit = replace(fit, cost=fit.cost + PARTLY)
             match, unnamed = replace(match, assumed=(*match.assumed, *unnamed)), []
         astray = [] if len(missing) > len(fit.met) else self._astray(where, match, area)
         # A figure with no area is about the country that the figures around it are about.
         home = self._home(match.profile) if astray and area is None else None
         vague = [place for place in astray if home in place.ids]
-        excused = excuses(request, fit, missing)
+        is_part = not self._alternatives.isdisjoint(need.term.span for need in missing)
+        excused = None if is_part else excuses(request, fit, missing)
         against = (*fit.against, *unnamed, *(fit.gaps if excused is None else ()))
         words = tuple(dict.fromkeys(n.term.text for n in request.needs if n in missing))
         detail = ""
@@ -189,7 +208,8 @@ class Matcher:
         """Return the one country of a table's areas, unless it has a row; else its publisher's."""
         ids = {area.id for area in profile.table.area.values if area}
         if not ids:
-            return self._home_of(profile.site, profile.folder) or self._home_of(profile.site, "")
+            homes = (self._home_of(profile.site, folder) for folder in (profile.folder, ""))
+            return profile.noted_country or next(filter(None, homes), None)
         countries = set(map(country_of, ids))
         return countries.pop() if len(countries) == 1 and not countries & ids else None
 

@@ -28,7 +28,6 @@ from warehouse_crawler.analysis.answers.binding.request import (
     Request,
     phrases_by_idea,
 )
-from warehouse_crawler.language.ages import Ages
 from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
@@ -36,6 +35,7 @@ from warehouse_crawler.language.words import plain
 SHORT_MEASURE = 5  # content words. A longer one is a title, which may list several measures
 SUMMARIES = frozenset({"mean", "median", "index"})
 SEXES = frozenset({"male", "female"})
+QUANTILES = frozenset({"quartile", "quintile", "decile", "percentile"})
 ADJUSTMENTS = frozenset({"real", "adjusted"})
 VARIANTS = ADJUSTMENTS | {"nominal", "unadjusted"}  # ways to express one and the same measure
 PERCENTS = ("percent", "points", "rate")
@@ -107,8 +107,11 @@ class Naming:
             found.cost += FAINT
         elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):
             found.cost += PARTLY + TRACE * len(unsaid)
-            words = self._narrowing(leaf, unsaid)
-            found.gaps += tuple(term.text for term in words if self._sets_apart(term, leaf))
+            for term in self._narrowing(leaf, unsaid):
+                if term.key in self.profile.shared(member.dimension):
+                    found.setting += (term.text,)
+                elif self._sets_apart(term, leaf):
+                    found.gaps += (term.text,)
             found.is_partly = True
         elif path[-1].is_total or (leaf.opens_total and request.met_by(leaf) & request.content):
             # "Sex / Total" is a total. "Couples / Total" and "Total sheep and lambs" are less so.
@@ -118,12 +121,21 @@ class Naming:
             found.unnamed = (member,)
         return found
 
+    def is_in_line(self, member: Member) -> bool:
+        """Whether a member is one of several alike, and neither their whole nor a summary."""
+        leaf = member.path[-1]
+        if member.is_fixed or member.is_union or leaf.is_total or leaf.opens_total:
+            return False
+        is_said = bool(self.request.met_by(leaf)) and not self.unsaid(leaf)
+        is_manner = bool(leaf.ideas) and not self._tells(leaf)
+        return not (is_said or is_manner or self._qualifiers(leaf, SEXES | QUANTILES).against)
+
     def _tells(self, label: Label) -> bool:
         """Whether a label says which figures these are, and not just how they are expressed."""
         kinds = PROPORTIONS | SUMMARIES | VARIANTS
         terms = (term for term in label.core if term not in label.statuses)
         says_more = any(not term.ideas or not term.ideas <= kinds for term in terms)
-        return says_more and not label.is_total
+        return says_more and not label.is_total and not ANY.equals("labels.yes", plain(label.text))
 
     def _narrowing(self, label: Label, unsaid: list[Term]) -> tuple[Term, ...]:
         """Return an unsaid word that leads to a said one: "violent" crime, "interest" on debt."""
@@ -138,9 +150,13 @@ class Naming:
         return ()
 
     def _sets_apart(self, term: Term, label: Label) -> bool:
-        """An unknown word does not if the title has it too, or if it is inside a proper name."""
-        is_in_name = term != label.core[0] and all(each.text[0].isupper() for each in label.core)
-        return bool(term.ideas) or not (is_in_name or term.key in self.profile.title.stems)
+        """An unknown word does not if the title has it, or it is inside a name or what was said."""
+        if term.ideas or term == label.core[0]:
+            return bool(term.ideas) or term.key not in self.profile.title.stems
+        before = label.core[label.core.index(term) - 1]
+        is_inside = self.request.says(before) and label.text[before.end : term.start].isspace()
+        is_in_name = all(each.text[0].isupper() for each in label.core)
+        return not (is_inside or is_in_name or term.key in self.profile.title.stems)
 
     def named(self, name: str) -> frozenset[Need]:
         """Return the needs that some member of a dimension stands for outright."""
@@ -151,7 +167,7 @@ class Naming:
             self._outright[name] = self.met(*said) & self.request.content
         return self._outright[name]
 
-    def constant(self, member: Member, own: frozenset[Need]) -> Fit:
+    def constant(self, member: Member, own: frozenset[Need], is_money: bool) -> Fit:
         """What holds for the whole table narrows it too: a table of suicides is not of deaths."""
         request = self.request
         found = Fit(met=self.met(*member.path), labels=member.path, age=self._age_of(member))
@@ -170,9 +186,9 @@ class Naming:
             topics = [t for t in unsaid if any(map(is_topic, t.ideas - request.ideas))]
             if member.dimension not in (MEASURE, HEADING, SUBTITLE):
                 is_touched = found.age or request.met_by(label) & request.content
-                topics = topics if is_touched else unsaid
+                found.setting += () if is_touched else tuple(term.text for term in unsaid[:1])
             elif not is_needed:  # murders are not arrests for murder
-                flows = any(map(is_flow, label.ideas & request.ideas))
+                flows = is_money or any(map(is_flow, label.ideas & request.ideas))
                 topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
             for term in self._narrowing(label, unsaid) if is_needed else ():
                 if term.ideas:
@@ -218,7 +234,7 @@ class Naming:
         asked, held = self.request.ages or self.request.usual_ages, member.ages
         if not asked or not held:
             return ""
-        return "same" if asked == held else "part" if _holds(asked, held) else ""
+        return "same" if asked == held else "part" if asked.holds(held) else ""
 
 
 def is_topic(idea: str) -> bool:
@@ -233,8 +249,3 @@ def _is_one_event(idea: str) -> bool:
 
 def _has_number(needs: frozenset[Need]) -> bool:
     return any(need.term.key.isdigit() for need in needs)
-
-
-def _holds(outer: Ages, inner: Ages) -> bool:
-    below = outer.high is None or (inner.high is not None and inner.high <= outer.high)
-    return outer.low <= inner.low and below

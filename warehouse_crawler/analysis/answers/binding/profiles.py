@@ -22,6 +22,7 @@ from warehouse_crawler.analysis.catalogue.filters import site_of
 from warehouse_crawler.analysis.observations import Dimensions, Observations
 from warehouse_crawler.language.ages import Ages
 from warehouse_crawler.language.areas import Area, contains, parents
+from warehouse_crawler.language.areas.gazetteer import country_of
 from warehouse_crawler.language.ideas import Term, ideas_in
 from warehouse_crawler.language.terms import spaced_name
 
@@ -33,6 +34,7 @@ FEWEST_TO_TELL = 3  # members; with no more, one dimension may follow another by
 UNTIDY = 1.1  # a few members, such as "Other", stand in several classes
 MOSTLY = 0.8  # of a table's areas are of one kind, if they are a line
 WHOLE = 100  # percent
+MOST_NOTES = 60
 MOST_IN_UNION = 12  # members; a longer list is not of a whole and its few parts
 
 
@@ -84,6 +86,8 @@ class Profile:
         ]
         self._follows: dict[tuple[str, frozenset[str], bool], bool] = {}
         self._principals: dict[str, set[tuple[str, ...]]] = {}
+        self._shared: dict[str, frozenset[str]] = {}
+        self._kinds: dict[tuple[str, Label], bool] = {}
         self._members: dict[tuple[str, str], Member] = {}
         self._siblings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for description in self.descriptions:
@@ -101,7 +105,7 @@ class Profile:
             said = self.table.label("" if name == MEASURE else name, text) or text
             spelt = ACRONYM.sub(self._spelt_out, said) if name in (MEASURE, "column") else said
             path = tuple(map(label_of, spelt.split(STEP)))
-            is_fixed = name == HEADING or self._siblings[name][text] == len(self.descriptions)
+            is_fixed = name == HEADING or self._siblings[name].get(text) == len(self.descriptions)
             is_union, ages = self._is_union(name, text), self._ages(name, path)
             self._members[name, text] = Member(name, text, said, path, is_fixed, is_union, ages)
         return self._members[name, text]
@@ -143,7 +147,7 @@ class Profile:
     def is_one_row(self, pair: tuple[str, str]) -> bool:
         """Whether a member of a list has just one description."""
         siblings = self._siblings[pair[0]]
-        return siblings[pair[1]] == 1 and len(siblings) > FEWEST_TO_TELL
+        return siblings.get(pair[1]) == 1 and len(siblings) > FEWEST_TO_TELL
 
     @cached_property
     def is_small(self) -> bool:
@@ -186,15 +190,31 @@ class Profile:
     def members(self, name: str) -> list[str]:
         return list(self._siblings[name])
 
+    @cached_property
+    def varying(self) -> list[Member]:
+        """The members of all dimensions that have several."""
+        several = ((name, texts) for name, texts in self._siblings.items() if len(texts) > 1)
+        return [self.member(name, text) for name, texts in several for text in texts]
+
+    def shared(self, name: str) -> frozenset[str]:
+        """Return the words that all members of a dimension have, as if they stood in the title."""
+        if name not in self._shared:
+            first, *others = (frozenset(self._core(name, text)) for text in self.members(name))
+            self._shared[name] = first.intersection(*others)
+        return self._shared[name]
+
     def is_principal(self, member: Member) -> bool:
-        """Whether a member alone, among its siblings, says no more than the title does."""
-        if member.dimension not in self._principals:
-            paths = (self.member(member.dimension, t).path for t in self.members(member.dimension))
-            cores = (tuple(term.key for label in path for term in label.core) for path in paths)
-            titled = {core for core in cores if self.title.stems.issuperset(core)}
-            self._principals[member.dimension] = titled
-        own = tuple(term.key for label in member.path for term in label.core)
-        return self._principals[member.dimension] == {own}
+        """Whether a member alone, among its siblings, says no more than the whole table does."""
+        name = member.dimension
+        if name not in self._principals:
+            cores = (self._core(name, text) for text in self.members(name))
+            self._principals[name] = set(
+                filter((self.title.stems | self.shared(name)).issuperset, cores)
+            )
+        return self._principals[name] == {self._core(name, member.key)}
+
+    def _core(self, name: str, text: str) -> tuple[str, ...]:
+        return tuple(term.key for label in self.member(name, text).path for term in label.core)
 
     def _spelt_out(self, acronym: re.Match[str]) -> str:
         """An acronym means what its own table's title spells, whatever it means elsewhere."""
@@ -206,6 +226,14 @@ class Profile:
         terms = [term for name in self._siblings for term in label_of(name).content]
         return any(own.meets(term) for own in word.content for term in terms)
 
+    def is_list_of(self, name: str, kind: Label) -> bool:
+        """Whether so many members have a word in their names that it tells what they all are."""
+        if (name, kind) not in self._kinds:
+            leaves = [self.member(name, text).path[-1] for text in self.members(name)]
+            named = sum(any(a.meets(b) for a in kind.content for b in x.terms) for x in leaves)
+            self._kinds[name, kind] = named >= min(len(leaves), FEWEST_TO_TELL)
+        return self._kinds[name, kind]
+
     @cached_property
     def whole_area(self) -> Area | None:
         """The table's only area, or the one that holds most of the others."""
@@ -216,6 +244,14 @@ class Profile:
         held = {area: sum(contains(area.id, other.id) for other in areas) for area in wide}
         best = max(held, key=held.__getitem__, default=None)
         return best if best and 2 * held[best] >= len(areas) else None
+
+    @cached_property
+    def noted_country(self) -> str | None:
+        """The country of all places that the notes name, as in "Source: Statistics Norway"."""
+        notes = (label_of(note["text"]) for note in self.table.relation.notes[:MOST_NOTES])
+        named = [{country_of(area.id) for area in each.areas} for x in notes for each in x.places]
+        countries = set.intersection(*named) if named else set()
+        return countries.pop() if len(countries) == 1 else None
 
     def _is_union(self, name: str, text: str) -> bool:
         siblings = self._siblings[name]

@@ -173,7 +173,7 @@ class Request:
         return bool(starts) and min(starts) < term.start < max(starts)
 
     def negates(self, term: Term) -> bool:
-        return any(term.meets(own) or own.meets(term) for own in label_of(self.text).negated)
+        return any(term.meets(own) or own.meets(term) for own in label_of(self.text).denied)
 
     def _needs(self, db: sqlite3.Connection) -> Iterator[Need]:
         is_long = sum(term.weight == "content" for term in self.terms) >= FEWEST_TO_CLIP

@@ -66,7 +66,7 @@ def _pair(plan: Plan, binder: Binder) -> Result:
             return judged(plan, weighed(sums.figure, a))
         b = _bound(binder.whole_of(a))
     else:
-        a, b = _bound(bind_sides(binder, *_two(plan, plan.operation), plan.language))
+        a, b = _bound(bind_sides(binder, _two(plan, plan.operation), plan.language))
     return judged(plan, weighed(lambda a, b: combine(plan.operation, a, b), a, b))
 
 
@@ -75,6 +75,8 @@ def _comparison(plan: Plan, binder: Binder) -> Result:
         return judged(plan, _lookup(replace(plan, threshold=None), binder))
     if plan.wants == "label":
         return _among_options(plan, binder)
+    if plan.of != "lookup":
+        return _among_options(replace(plan, wants="truth"), binder)
     return _pair(replace(plan, wants="truth"), binder)
 
 
@@ -199,12 +201,22 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
         for alike in (bounds, starts):
             for other in alike[1:]:
                 combine("difference", alike[0], other)  # refuses what cannot be compared
-        return orders.extreme(plan, entries)
+        found = orders.extreme(plan, entries)
+        return (
+            replace(found, value=found.value == entries[0].label)
+            if plan.wants == "truth"
+            else found
+        )
 
     if plan.of == "lookup":
         return weighed(choose, *_alike(plan, binder))
     if any(each.instead for each in plan.subjects):
-        plan = replace(plan, subjects=tuple(each.subject for each in _alike(plan, binder)))
+        last = tuple(
+            replace(x, when=_two(replace(plan, subjects=(x,)), plan.of)[1].when)
+            for x in plan.subjects
+        )
+        sides = zip(plan.subjects, _alike(replace(plan, subjects=last), binder), strict=True)
+        plan = replace(plan, subjects=tuple(replace(b.subject, when=a.when) for a, b in sides))
     ends = (_two(replace(plan, subjects=(each,)), plan.of) for each in plan.subjects)
     pairs = (_bound(binder.bind_pair(*each, plan.language)) for each in ends)
     before, after = zip(*pairs, strict=True)
@@ -212,12 +224,7 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
 
 
 def _alike(plan: Plan, binder: Binder) -> list[Bound]:
-    first, *others = plan.subjects
-    pairs = [_bound(bind_sides(binder, first, other, plan.language)) for other in others]
-    if not pairs or len({a.cells for a, _ in pairs}) > 1:
-        cells = (bound.cell for pair in pairs for bound in pair)
-        raise refusal("ambiguous", "No one table has a figure for each of these.", cells)
-    return [pairs[0][0], *(b for _, b in pairs)]
+    return _bound(bind_sides(binder, plan.subjects, plan.language))
 
 
 def _two(plan: Plan, operation: str) -> tuple[Subject, Subject]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from warehouse_crawler.analysis.answers.binding import Cell
+from warehouse_crawler.analysis.answers.binding.labels import label_of
 from warehouse_crawler.analysis.answers.operations.results import refusal
 from warehouse_crawler.language.quantities import currency_in
 from warehouse_crawler.language.units import without_scale
@@ -46,7 +47,9 @@ def _unit_key(cell: Cell) -> tuple[str | None, str]:
     """Return a unit's kind, and what tells units of that kind apart: a currency, a base."""
     unit = plain(cell.unit or "")
     if cell.unit_kind == "currency":
-        return cell.unit_kind, currency_in(unit)
+        # The pesos of Chile are not those of Mexico, nor its dollars those of Canada.
+        lands = (each.areas[0].id for each in label_of(cell.unit or "").places)
+        return cell.unit_kind, currency_in(unit) + "".join(lands)
     if cell.unit_kind in ("rate", "index"):
         return cell.unit_kind, re.sub(r"\D", "", unit) or unit
     return cell.unit_kind, unit if cell.unit_kind == "other" else ""
