@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.store.filling import ask, extracted, fetched, flat, read, texts
+from warehouse_crawler.core import clock
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.relations import Extracted, Problem, Relation, batched
 from warehouse_crawler.store import listings, readings, upkeep
@@ -25,6 +26,18 @@ def test_the_views_show_the_latest_document_by_fetch_time(warehouse):
     assert texts(warehouse, "2024-02-01T00:00:00Z") == ["old"]
     assert texts(warehouse, "2023-01-01T00:00:00Z") == []
     assert listings.totals(warehouse)["tuples"] == listings.totals(warehouse)["files"] == 1
+
+
+def test_a_file_added_by_hand_can_go_back_to_earlier_bytes_within_a_second(
+    store, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(clock, "now", lambda: "2024-01-01T00:00:00Z")
+    for body in ("port\nAvel\n", "port\nIssel\n", "port\nAvel\n"):
+        (tmp_path / "a.csv").write_text(body)
+        store("add", tmp_path / "a.csv", "--url", A, "--no-extract")
+    assert [file["bytes"] for file in store.records("files")] == [
+        (tmp_path / "a.csv").stat().st_size
+    ]
 
 
 def test_two_urls_with_the_same_bytes_each_have_their_tuples(warehouse):

@@ -157,7 +157,7 @@ class Journal:
         for known in history:
             if (known.sha256, known.sheet) != (seen.sha256, seen.sheet):
                 continue
-            replayed_again = seen.mirror and known.fetched_at == seen.fetched_at
+            replayed_again = self._mirror and known.fetched_at == seen.fetched_at
             # A live fetch is better proof than a mirror of the same bytes.
             proof_holds = seen.mirror or not known.mirror
             if replayed_again or (known.sha256 == history[0].sha256 and proof_holds):
