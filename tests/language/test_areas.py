@@ -4,8 +4,8 @@ import pytest
 
 from warehouse_crawler.language.areas import area_of, areas_in, contains, parents, resolve
 from warehouse_crawler.language.areas.codes import schemes
-from warehouse_crawler.language.areas.gazetteer import facts, is_listed
-from warehouse_crawler.language.vocabulary import language_of
+from warehouse_crawler.language.areas.gazetteer import facts, is_listed, regions_of
+from warehouse_crawler.language.vocabulary import ANY, language_of
 
 
 def ids(labels, language="en", codes="", **context):
@@ -194,3 +194,44 @@ def test_a_line_shows_its_own_country(labels, expected):
 def test_capitals_with_the_codes_of_towns_are_not_their_provinces():
     found = ids("41091 Sevilla|45168 Toledo|42173 Soria", "es", heading="Territorio")
     assert found == "ES/sevilla ES/toledo ES/soria"
+
+
+LANDER = "|".join(area_of(code).name for code in regions_of("DE") if code != "DE-TH")
+
+
+@pytest.mark.parametrize(
+    ("label", "is_it"),
+    [
+        ("Thü-ringen", True),
+        ("Thüringen Unstrut", True),
+        ("Thürgen", True),
+        ("Thüringen Ost", False),
+        ("Bund ohne Thüringen", False),
+        ("Bundeswehr", False),
+    ],
+)
+def test_the_one_region_that_a_line_lacks_may_be_written_otherwise(label, is_it):
+    assert ids(f"{LANDER}|{label}", "de").endswith("DE-TH") == is_it
+
+
+def test_an_unknown_label_among_countries_is_no_place():
+    found = ids("France|Italy|Spain|Scotland|Donors", publisher="a.example")
+    assert found == "FR IT ES GB-SCT -"
+
+
+def test_a_short_name_among_capitals_is_no_code():
+    found = ids("LENS|ARRAS|CALAIS|BETHUNE|SAINT-OMER", "fr", heading="Commune", within="FR-62")
+    assert found.startswith("FR-62/lens FR-62/arras")
+
+
+def test_a_name_in_two_languages_has_one_id_in_either_order():
+    one, other = (
+        ids(f"{name}|Elda", "es", heading="Municipio", within="ES")
+        for name in ("Alcoy/Alcoi", "Alcoi/Alcoy")
+    )
+    assert one == other == "ES/alcoi ES/elda"
+
+
+def test_a_heading_tells_the_language_that_the_text_does_not():
+    found = resolve(["Abatiá (PR)", "Toledo (PR)"], heading="Município", language=ANY)
+    assert [each.id for each in found] == ["BR-PR/abatia", "BR-PR/toledo"]

@@ -248,8 +248,10 @@ def test_unknown_names_under_a_province_do_not_stand_for_it(heading):
     assert set(areas(found)) == {None}
 
 
-def test_a_title_that_runs_on_to_a_town_does_not_give_its_region():
-    assert set(areas(listed("品目", ["米", "小麦", "大豆"], title="千葉県船橋市"))) == {None}
+def test_a_title_that_runs_on_to_a_town_gives_the_town():
+    assert set(areas(listed("品目", ["米", "小麦", "大豆"], title="千葉県船橋市"))) == {
+        "JP-12/船橋"
+    }
 
 
 def test_names_cut_short_are_regions_of_the_country_beside_them():
@@ -270,3 +272,88 @@ def test_a_place_among_the_words_of_a_sheets_name_is_the_last_resort():
 
     rows = [["Crop", "Tonnes"], ["Rye", 510], ["Oats", 1620], ["Maize", 77]]
     assert areas(figures(workbook(rows, edit=name))) == ["NO"] * 3
+
+
+TOWNS = [
+    ("12", "AC", "0001", "Acrelândia"),
+    ("12", "AC", "0005", "Assis Brasil"),
+    ("12", "AC", "0010", "Brasiléia"),
+    ("17", "TO", "1820", "Porto Nacional"),
+    ("17", "TO", "2100", "Palmas"),
+    ("17", "TO", "0210", "Araguaína"),
+    ("41", "PR", "1760", "Palmas"),
+    ("41", "PR", "0480", "Cascavel"),
+    ("41", "PR", "2770", "Toledo"),
+    ("41", "PR", "0005", "Maringá"),
+]
+
+
+@pytest.mark.parametrize("header", ["UF,Código,Ente", "UF,Cod UF,Cod,Ente"])
+def test_codes_that_lie_in_the_regions_beside_them_are_of_towns(header):
+    split = "Cod UF" in header
+    rows = [(uf, *([a, b] if split else [a + b]), name) for a, uf, b, name in TOWNS]
+    found = areas(records(header, rows))
+    assert found[3:7] == ["BR-TO/porto-nacional", "BR-TO/palmas", "BR-TO/araguaina", "BR-PR/palmas"]
+
+
+def test_codes_that_lie_elsewhere_make_no_towns():
+    rows = [(uf, f"35{code}", name) for _, uf, code, name in TOWNS]
+    assert set(areas(records("UF,Código,Ente", rows))) == {None}
+
+
+def test_a_column_of_kinds_tells_a_town_from_the_region_of_its_name():
+    rows = [("Län", name) for name in ("Uppsala", "Kalmar", "Örebro", "Skåne")]
+    rows += [("Kommun", name) for name in ("Uppsala", "Kalmar", "Tierp")]
+    assert areas(records("Nivå,Namn", rows)) == [
+        *("SE-C", "SE-H", "SE-T", "SE-M"),
+        *("SE/uppsala", "SE/kalmar", "SE/tierp"),
+    ]
+
+
+def test_the_codes_of_what_lies_in_a_town_do_not_split_it():
+    rows = [("Texas", "HOU", "Houston"), ("Texas", "IAH", "Houston"), ("Ohio", "DAY", "Dayton")]
+    rows += [("Maine", "BGR", "Bangor")]
+    assert areas(records("State,Airport,City", rows))[:2] == ["US-TX/houston"] * 2
+
+
+def test_towns_are_held_by_their_own_countries():
+    rows = [("France", "Lyon"), ("France", "Lille"), ("Italy", "Ivrea"), ("Spain", "Vigo")]
+    assert areas(records("Country,City", rows)) == ["FR/lyon", "FR/lille", "IT/ivrea", "ES/vigo"]
+
+
+@pytest.mark.parametrize(
+    ("title", "wanted"),
+    [
+        ("Cosecha en el municipio de Sevilla en 2020", "ES/sevilla"),
+        ("Harvest in the City of Dallas, Texas, 2020", "US-TX/dallas"),
+        ("Cosecha por municipio de Andalucía, 2020", "ES-AN"),
+        ("Harvest, city of origin, 2020", None),
+    ],
+)
+def test_a_title_may_name_a_town(title, wanted):
+    assert areas(listed("Crop", ["Wheat", "Barley", "Oats"], title)) == [wanted] * 3
+
+
+@pytest.mark.parametrize(
+    ("file", "wanted"),
+    [("harvest_portugal_2020", "PT"), ("exports_portugal", None), ("portugal_towns", None)],
+)
+def test_the_name_of_a_file_is_read_when_nothing_else_tells(file, wanted):
+    found = listed("Crop", ["Wheat", "Barley", "Oats"], name=f"{file}.xlsx")
+    assert areas(found) == [wanted] * 3
+
+
+def test_on_disk_a_folder_holds_the_towns_that_nothing_else_does():
+    def first(path):
+        return areas(listed("Town", ["Eastwick", "Marlow", "Quoy"], url=f"file:///{path}.xlsx"))[0]
+
+    assert first("census/2019/a") == first("census/2020/b") == "~census/eastwick"
+    assert first("police/a") == "~police/eastwick"
+
+
+def test_unknown_names_in_the_sections_of_regions_do_not_stand_for_them():
+    rows = [["!Harvest, 2020"], [], ["!Name", "!2019", "!2020"]]
+    for at, state in enumerate(STATES):
+        rows.append([f"!{state}", 500 + at, 610])
+        rows += [[f">{state[:3]}{end}", 14 + at, 52] for end in ("ford", "wick", "bury")]
+    assert areas(figures(workbook(rows)))[:8] == ["US-TX"] * 2 + [None] * 6

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import filterfalse, starmap
@@ -40,7 +41,8 @@ _facts: WeakKeyDictionary[Run, dict[Hashable, Any]] = WeakKeyDictionary()
 
 def reading_of(run: Run) -> Reading:
     if (found := _readings.get(run)) is None:
-        area = run.area.id if run.area else None
+        # Editions may lie in different folders, which the id of a publisher's own place names.
+        area = re.sub("^~[^/]*", "~", run.area.id) if run.area else None
         found = _readings[run] = Reading(wording_of(run), evidence.points_of(run), area)
     return found
 

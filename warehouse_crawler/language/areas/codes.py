@@ -69,6 +69,8 @@ class Scheme:
             return None
         holders = (self.regions.get(code[:end]) for end in (4, 3))
         holder = next(filter(None, holders), spellings.abbreviations()[code[:2]][0])
+        if not code[2:].strip("0"):  # a small country is its own region
+            return Coded(holder)
         is_iso = f"{code[:2]}{len(code) - 2}" in gazetteer.listed("nuts", "levels")
         return Coded("", holder, "region", f"nuts:{code}", is_iso)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse_crawler.language.areas.names import key_of
-from warehouse_crawler.language.vocabulary import known_codes, written
+from warehouse_crawler.language.vocabulary import Language, known_codes, written
 
 _NO_PLACES = ("ZZ", "XA", "XB", "QO", "UN")  # CLDR's placeholders, and an organisation
 _DOMAINS = {"GOV": "US", "MIL": "US", "UK": "GB"}
@@ -176,6 +176,12 @@ def countries_speaking(languages: tuple[str, ...]) -> frozenset[str]:
     homes = (each.get("places", {}).get("countries", "") for each in files)
     others = (country for code in languages for country in listed("spoken", code))
     return frozenset((*"|".join(homes).split("|"), *others)) - {""}
+
+
+def sole_country(language: Language) -> str:
+    """Return the country of a language that only one country speaks, or an empty text."""
+    spoken = countries_speaking(language.codes)
+    return min(spoken) if len(spoken) == 1 else ""
 
 
 @cache

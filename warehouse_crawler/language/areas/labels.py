@@ -20,6 +20,7 @@ _MARKS = re.compile(
     r"(?:[ ,]*(?:[(\[/](?:\w{1,4} )?(?:\d\d?|[a-z])[)\]/]?|\d\d?[)/]?|\*| [a-z]\)))+$"
 )
 _ASIDE = re.compile(r"(.+?) ?(?:\(([^()]+)\)|(?:, | - |/)([^,/]+))")
+_BROKEN = re.compile(r"(?<=\w)-\s*(?=[a-zß-ÿ]{2})")  # a word that runs over two lines
 _UNION = re.compile(r"(\D+?)[ (–_-]*(\d\d)(?!\d)(.*)")
 _SHORTEST_HOLDER = 3  # characters of Japanese or Chinese, with that for its kind
 _YEARS = re.compile(r"\d{4} ?[-–] ?(?:\d{4})?|[-–] ?\d{4}")  # in which a place existed
@@ -111,7 +112,7 @@ def _without_remarks(text: str, languages: tuple[str, ...]) -> str:
 
 def _in_any_wording(text: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     """Look a name up, also when it is given in two languages: ``Polska Poland``."""
-    if places := named(text, languages):
+    if places := named(text, languages) or named(_BROKEN.sub("", text), languages):
         return places
     bare = " ".join(word for word in split_words(text) if not is_word("forms", word))
     if countries := tuple(each for each in named(bare, languages) if each.isalpha()):

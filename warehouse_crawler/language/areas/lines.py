@@ -30,6 +30,8 @@ RUN = 3  # so many neighbours from one country are places, whatever else the lin
 # Abbreviations with fewer letters than this, their first apart, could spell places by chance.
 _FEWEST_LETTERS = 5
 _LARGE_MINORITY = 0.25  # of the labels; namesakes of foreign regions are rarer
+_WORDED = 0.15  # of the labels: with so many "Stadt" or "County", official codes are believed
+_SHOWN = 0.6  # of the regions that labels name; the others are namesakes, as Texas County is
 _FEWEST_CODES = 10  # fewer numbers with no names could fit a scheme by chance
 
 
@@ -97,7 +99,7 @@ class Line:
         label = entry.label
         if label.whole or not label.text:
             return bool(label.whole or entry.code) and not is_word("residual", label.text)
-        test = ANY.starts if label.holders else ANY.has
+        test = ANY.starts if label.holders or entry.code else ANY.has
         residual = test("places.residual", plain(label.text))
         return not (residual or aggregate_of(label.text, self.language))
 
@@ -171,16 +173,33 @@ class Line:
         )
         offered = [each for each in official.schemes().values() if each.country in countries]
         if any(each.label.text for each in self.entries):
-            is_geographic = self._is_headed or self._is_worded or self.votes[self.home or ""] >= RUN
-            return official.best_scheme(
-                filter(self._agrees, offered if is_geographic else ()), codes
+            worded = sum(bool(each.label.kind) for each in self.entries)
+            is_worded = self._is_worded or worded >= max(RUN, _WORDED * len(self.entries))
+            is_geographic = self._is_headed or is_worded or self.votes[self.home or ""] >= RUN
+            shown = filter(self._is_shown, official.schemes().values() if codes else ())
+            fitting = (
+                official.best_scheme(filter(self._agrees, each), codes)
+                for each in (offered if is_geographic else (), shown)
             )
+            return next(filter(None, fitting), None)
         # Numbers alone could be the publisher's own, above all if they count from 1.
         counted = {str(number) for number in range(len(codes) + 1)}
         is_own = {code.lstrip("0") or "0" for code in codes} <= counted
         if is_own or len(codes) < _FEWEST_CODES or not (self._is_headed and self.home):
             return None
         return official.best_scheme(filter(self._agrees, offered), codes, fit=1)
+
+    def _is_shown(self, scheme: official.Scheme) -> bool:
+        """Whether codes lie in the regions that stand beside them, or whose names they have."""
+        regions = set()
+        for entry in self.entries if scheme.country else ():
+            said = (entry.within, *entry.label.whole, *entry.label.places)
+            near = [each for each in said if home_of(each) == scheme.country]
+            if near and (coded := scheme.read(entry.code)):
+                own = canonical(coded.area or coded.holder)
+                regions.add((near[0], any(own == at or is_inside(own, at) for at in near)))
+        right = sum(is_right for _, is_right in regions)
+        return right >= max(RUN, len(regions) * _SHOWN)
 
     def _is_elsewhere(self, scheme: official.Scheme) -> bool:
         """Whether the names are of another country than the codes: Finland has an MK01 too."""

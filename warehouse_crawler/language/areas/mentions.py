@@ -16,12 +16,12 @@ from warehouse_crawler.language.areas.gazetteer import (
     is_listed,
     kind_of,
 )
-from warehouse_crawler.language.areas.labels import read_label
+from warehouse_crawler.language.areas.labels import Label, read_label
 from warehouse_crawler.language.areas.names import is_vague, is_word, key_of, kind_named
 from warehouse_crawler.language.areas.resolving import resolve
 from warehouse_crawler.language.areas.spellings import is_in_a_name, named, written_names
-from warehouse_crawler.language.vocabulary import Language
-from warehouse_crawler.language.words import UNSPACED
+from warehouse_crawler.language.vocabulary import ANY, Language
+from warehouse_crawler.language.words import UNSPACED, plain
 
 _WORD = re.compile(rf"[{UNSPACED}]|(?:E[UA]|UE)[-_ ]?\d\d(?:_\d{{4}})?\b|[^\W\d_{UNSPACED}]+")
 _BREAK = re.compile(r"[;:()\[\]\d]|, |\. (?<!St\. )(?<!\b[A-Z]\. )")  # no name runs over these
@@ -64,6 +64,28 @@ def areas_in(text: str, language: Language) -> list[Mention]:
         if areas and not any(start in each for each in taken):
             found.append(Mention(start, end, tuple(areas), adjective))
     return sorted(found, key=lambda each: each.start)
+
+
+def local_name(text: str, language: Language) -> Label | None:
+    """Read the town or county with which a phrase ends, if its kind stands with it.
+
+    In "Crime in the city of Dallas" a word such as "of" shows that a name follows. With no such
+    word the name must be a listed one, as in "Stadt Bern", or follow that of its region.
+    """
+    words = text.split()
+    while words and words[-1].islower():
+        words.pop()  # "in", before a year
+    for at in range(max(0, len(words) - _LONGEST_NAME), len(words)):
+        tail = words[at:]
+        if not (kind_named(tail[0]) or (len(words) == 1 and re.match(f"[{UNSPACED}]", tail[0]))):
+            continue
+        label = read_label(" ".join(tail), language.codes)
+        is_shown = label.places or label.holders or (tail[2:] and not key_of(tail[1]))
+        is_name = label.holders or all(w.istitle() or not key_of(w) for w in label.name.split())
+        is_local = label.kind in ("town", "county") and not label.whole
+        if is_local and is_shown and is_name and not ANY.has("locating.other", plain(text)):
+            return label
+    return None
 
 
 def _size(code: str) -> tuple[bool, bool]:

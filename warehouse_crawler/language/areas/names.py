@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 import re
+from difflib import SequenceMatcher
 from functools import cache, lru_cache
 
-from warehouse_crawler.language.vocabulary import ANY
+from warehouse_crawler.language.vocabulary import (
+    ANY,
+    FALLBACK,
+    Language,
+    known_codes,
+    language_of,
+    split_phrases,
+    written,
+)
 from warehouse_crawler.language.words import UNSPACED, name_words, plain, split_words
 
 KINDS = ("town", "county", "region")  # each is a key of the section "places"
 SAINT = "st"  # stands for every form of the word
 _SIGNS = str.maketrans({"ß": "ss", "ı": "i", "ð": "d", "ʻ": "", "‘": " "})
 _EDGES = " ,-–/:"
+_ALIKE = 0.6  # of the letters of a word, in another language or a shorter form
 _LONGEST_KIND = 4  # words, as in "Freie und Hansestadt"
 
 
@@ -51,8 +61,20 @@ def key_of(name: str) -> str:
     return " ".join(sorted(word for word in words_of(name) if word not in links))
 
 
+def are_alike(one: str, other: str) -> bool:
+    """Whether two names may be forms of one, word for word: ``Alicante`` and ``Alacant``."""
+    ones, others = words_of(one), words_of(other)
+    return len(ones) == len(others) and all(
+        a[0] == b[0] and SequenceMatcher(None, a, b).ratio() >= _ALIKE and not is_direction(a)
+        for a, b in zip(ones, others, strict=True)
+        if a != b
+    )
+
+
 def slug_of(name: str) -> str:
     """Return a name as it stands in an id, with an article that was put last in front again."""
+    if len(forms := name.split("/")) > 1 and are_alike(*forms[:2]):
+        return min(map(slug_of, forms))  # in two languages, of which either may come first
     if (found := re.fullmatch(r"(.+?)(?:, | \()([\w']{1,3})\)?", name)) and not key_of(found[2]):
         name = f"{found[2]} {found[1]}"
     return "-".join(word for word in words_of(name) if word not in _phrases("and"))
@@ -100,6 +122,20 @@ def kinds_in(heading: str) -> frozenset[str]:
     kinds = {kind for kind in (*KINDS, "country", "place") if ANY.has(f"places.{kind}", text)}
     kinds |= {kind for kind in KINDS if ANY.has(f"places.{kind}_headings", text)}
     return frozenset(() if ANY.has("places.classes", text) else kinds)
+
+
+@lru_cache(maxsize=2000)
+def language_of_heading(heading: str) -> Language:
+    """Return the languages whose word for a town a heading has, unless that is English too."""
+    words = set(name_words(heading).split())
+    files = {code: written(code).get("places", {}) for code in known_codes()}
+    codes = [
+        code
+        for code, places in files.items()
+        if words
+        & {w for key in ("town", "town_headings") for w in split_phrases(places.get(key, ""))}
+    ]
+    return ANY if FALLBACK in codes else language_of(*codes)
 
 
 @lru_cache(maxsize=2000)

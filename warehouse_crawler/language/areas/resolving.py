@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from warehouse_crawler.language.areas.codes import Coded, by_shape
 from warehouse_crawler.language.areas.gazetteer import (
@@ -23,21 +23,28 @@ from warehouse_crawler.language.areas.gazetteer import (
     listed,
     parents,
     regions_of,
+    sole_country,
 )
-from warehouse_crawler.language.areas.labels import Label, read_label
+from warehouse_crawler.language.areas.labels import CODE, Label, read_label
 from warehouse_crawler.language.areas.lines import RUN, WORLD, Entry, Line, home_of, level_of
 from warehouse_crawler.language.areas.names import (
+    are_alike,
     heads_places,
     is_direction,
     is_vague,
     kinds_in,
+    language_of_heading,
     slug_of,
+    split_kind,
+    words_of,
 )
-from warehouse_crawler.language.areas.spellings import misspelt
+from warehouse_crawler.language.areas.spellings import abbreviations, misspelt
 from warehouse_crawler.language.dimensions import dimension_of
-from warehouse_crawler.language.vocabulary import Language
+from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language
+from warehouse_crawler.language.words import plain
 
 _NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken for places too
+_RARE = 0.05  # of the labels; so few may have the names of foreign regions by chance
 _REPEATING = 1.5  # where labels stand this often on average, a repeated one is no namesake
 _LONGEST_NAME = 8  # words
 _CUT_SHORT = re.compile(r"[A-Z][^\W\dA-Z]{2,5}\.")
@@ -57,12 +64,14 @@ def resolve(
     ``codes`` has a code for each label. ``heading`` is what the line is called ("County"), with
     the heading of its codes. ``within`` is the id of an area that holds them all, or one for each.
     """
+    if not language.codes and "town" in kinds_in(heading):
+        language = language_of_heading(heading)
     given = [within] * len(labels) if within is None or isinstance(within, str) else within
     holders = [_listed_holder(each or "") for each in given]
     countries = Counter(country_of(each) for each in holders if each)
     hint = max(countries, key=countries.__getitem__, default="") or country_of_host(publisher or "")
     hint = hint or ("" if "country" in kinds_in(heading) else _total_of(labels))
-    labels = _written_out(labels, hint)
+    labels = _written_out(_uncapitalised(labels), hint)
 
     def read(country: str) -> tuple[list[Entry], Line]:
         languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(country))))
@@ -76,6 +85,17 @@ def resolve(
         entries, line = read(line.home)  # the country's own languages may know more of the names
     found = _Resolver(line, publisher or "").areas()
     return [found.get(entry) for entry in entries]
+
+
+def _uncapitalised(labels: Sequence[str]) -> Sequence[str]:
+    """Among names in capitals, a short one such as ``LENS`` is no code."""
+    distinct = set(labels)
+    short = {text for text in distinct if text.isalpha() and CODE.fullmatch(text)}
+    names = sum(text.isupper() and len(text) > 2 and not CODE.fullmatch(text) for text in distinct)
+    if not short or names <= len(distinct) / 2:
+        return labels
+    short -= abbreviations().keys()
+    return [text.title() if text in short else text for text in labels]
 
 
 def _written_out(labels: Sequence[str], hint: str) -> Sequence[str]:
@@ -116,12 +136,26 @@ def _languages_of(country: str) -> tuple[str, ...]:
     return tuple(each.partition("_")[0] for each in get_official_languages(country)[:2])
 
 
+def _is_variant(label: str, name: str) -> bool:
+    """Whether a label has more words than a name or fewer, or spells it otherwise."""
+    ours, theirs = ({word.removesuffix("s") for word in words_of(t)} for t in (label, name))
+    if ANY.has("places.without", plain(label)) or any(map(is_direction, ours ^ theirs)):
+        return False
+    return bool(ours) and (ours < theirs or theirs < ours or are_alike(label, name))
+
+
 class _Resolver:
     def __init__(self, line: Line, publisher: str) -> None:
         self.line, self.publisher = line, publisher
         self.claimed = {code for each in line.choices.values() for code in each}
         self.namesakes = self._namesakes()
         self.quarters = self._quarters()
+        self.variants = self._variants()
+        self.spoken_home = self._spoken_home()
+        holders = {each.within for each in line.entries}
+        repeated = {each.within for each in line.entries if each.within in line.choices[each]}
+        # Totals repeat the name of nearly every holder, and parts the names of a few.
+        self.has_totals = len(holders) < RUN or len(repeated) >= _NEARLY_ALL * len(holders)
 
     def areas(self) -> dict[Entry, Area | None]:
         """Return the area of each entry. Unlisted places of one name are told apart."""
@@ -161,6 +195,37 @@ class _Resolver:
         are_all = len(rest) >= RUN and all(is_direction(each.label.name) for each in rest)
         return rest if are_all else set()
 
+    def _variants(self) -> dict[Entry, str]:
+        """Find the few regions that a line of nearly all of them writes in a way of its own."""
+        line = self.line
+        if not (line.home and line.share >= _NEARLY_ALL):
+            return {}
+        level = line.levels.most_common(1)[0][0]
+        every = [each for each in regions_of(line.home) if level_of(each) == level]
+        lacking = [area for each in every if each not in self.claimed and (area := area_of(each))]
+        if len(lacking) > (1 - _NEARLY_ALL) * len(every):
+            return {}
+        pairs = [
+            (entry, area.id)
+            for entry in line.entries
+            if not (line.choices[entry] or entry.label.holders or entry.label.kind == "town")
+            for area in lacking
+            if _is_variant(entry.label.name, split_kind(area.name)[0])
+        ]
+        times = Counter(each for pair in pairs for each in pair)
+        return {entry: id for entry, id in pairs if times[entry] == times[id] == 1}
+
+    def _spoken_home(self) -> str:
+        """Return the one country of the line's language, or that whose regions share its names."""
+        line = self.line
+        spoken = countries_speaking(tuple({*line.language.codes} - {FALLBACK}))
+        namesakes = (each.label.whole or each.label.places for each in line.telling)
+        shared = Counter(home for each in namesakes for home in {*map(home_of, each)} & spoken)
+        homes = [
+            home for home, count in shared.items() if count > max(1, _RARE * len(line.telling))
+        ]
+        return sole_country(line.language) or (homes[0] if len(homes) == 1 else "")
+
     def _area(self, entry: Entry, is_sure: bool) -> Area | None:
         line = self.line
         coded = by_shape(entry.code) or (line.scheme.read(entry.code) if line.scheme else None)
@@ -177,11 +242,15 @@ class _Resolver:
         best = {canonical(each) for each in choices if weights[each] == max(weights.values())}
         if best:
             return area_of(best.pop()) if len(best) == 1 else None
+        if entry in self.variants and not coded:
+            return area_of(self.variants[entry])
         is_among = line.share >= _NEARLY_ALL and len(line.entries) > RUN
         if line.is_listed and line.home is not None and not (coded or line.choices[entry]):
             meant = misspelt(entry.label.text, line.home)
             if meant and meant not in self.claimed:
                 return area_of(meant)
+        if line.home == WORLD and line.is_listed and not (entry.label.kind or entry.label.holders):
+            return self._unlisted(entry, coded) if coded else None  # "Donors", among countries
         is_place = coded or ((line.is_told or is_among) and self._is_name(entry.label))
         return self._unlisted(entry, coded) if is_place else None
 
@@ -205,7 +274,14 @@ class _Resolver:
             return coded.by_name and is_inside(code, coded.holder) and is_kind(code, [coded.kind])
         has_towns = "town" in line.kinds
         if code == line.home or (code == entry.within and not has_towns):
-            return True  # the total of the line
+            return code == line.home or line.is_listed or self.has_totals
+        if (
+            code.isdigit()
+            and not line.is_listed
+            and line.votes[WORLD] == 1
+            and "region" in line.kinds
+        ):
+            return False  # a country may have a region "Caribbean" of its own
         if not label.kind:
             # A line of regions may have countries too, and one of counties their regions.
             is_larger = line.is_listed and not has_towns and level_of(code)[1] != "county"
@@ -228,7 +304,8 @@ class _Resolver:
         is_alone = len(line.entries) == 1 and line.home is None and line.is_told
         many = line.votes[home_of(code)] >= RUN and (line.is_listed or not line.is_told)
         is_plain = bool(label.kind) and home_of(code) in line.spoken and line.home is None
-        return is_alone or many or is_plain or label.text == code
+        is_amid = line.home == WORLD and line.share >= _NEARLY_ALL and label.whole == (code,)
+        return is_alone or is_amid or many or is_plain or label.text == code
 
     def _is_name(self, label: Label) -> bool:
         name = label.name
@@ -256,12 +333,21 @@ class _Resolver:
         name = label.text if is_larger and not label.holders else label.name
         return Area(f"{canonical(holder) or '~' + self.publisher}/{slug}", name, kind)
 
+    @cached_property
+    def _has_whole_codes(self) -> bool:
+        """Whether most codes fit their scheme as they are, with no zero put before them."""
+        scheme, codes = self.line.scheme, [each.code for each in self.line.entries]
+        tags = (coded.tag for coded in map(scheme.read, codes) if coded) if scheme else ()
+        return 2 * len({tag.partition(":")[2] for tag in tags} & {*codes}) > len(codes)
+
     def _kind(self, coded: Coded | None) -> str:
         """Return the kind of an unlisted place whose label does not tell it."""
         line = self.line
         headed = frozenset() if line.is_listed else line.kinds
-        if headed == {"region"} and not line.is_loose:
-            return "region"  # a canton has the name of a commune, and its code may pass for one
+        if headed == {"region"} and not (line.is_loose or (coded and self._has_whole_codes)):
+            return (
+                "region"  # a canton has the name of a commune, and its short code may pass for one
+            )
         small = headed & {"town", "county"}
         return coded.kind if coded else min(small) if len(small) == 1 else "place"
 
@@ -281,8 +367,8 @@ class _Resolver:
             is_sure = len(holders) == 1 and not (line.home == WORLD and line.is_listed)
             return _listed_holder(holders.pop()) if is_sure else ""
         if entry.within:
-            return entry.within if home == country_of(entry.within) else ""
-        if line.home is None and len(spoken := countries_speaking(line.language.codes)) == 1:
-            (home,) = spoken
-        is_shown = line.votes[home] >= RUN or home in self.claimed
+            return entry.within if home in (country_of(entry.within), line.hint) else ""
+        if line.home is None:
+            return self.spoken_home
+        is_shown = line.votes[home] >= RUN or home in self.claimed or home == self.spoken_home
         return home if is_shown or home in listed("countries", "unique_names") else ""

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from urllib.parse import urlsplit
+from functools import partial
+from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Relation
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import Area, Mention, area_of, areas_in, contains, resolve
-from warehouse_crawler.language.areas.gazetteer import country_of_host
+from warehouse_crawler.language.areas.gazetteer import country_of, country_of_host, sole_country
+from warehouse_crawler.language.areas.mentions import local_name
+from warehouse_crawler.language.areas.names import is_vague, kinds_in, slug_of
 from warehouse_crawler.language.dimensions import split_breakdown
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain
@@ -29,19 +32,59 @@ class Around:
 
     def __init__(self, relation: Relation, document: Document, language: Language) -> None:
         self.language = language
-        self.publisher = (urlsplit(document.url).hostname or "").removeprefix("www.") or None
+        address = urlsplit(document.url)
+        self.host = (address.hostname or "").removeprefix("www.")
+        *folders, file = unquote(address.path).split("/")
+        # On disk, a file's folder stands for its publisher. Each year may have a folder.
+        worded = [slug for each in folders if (slug := slug_of(re.sub(r"\d", " ", each)))]
+        self.publisher = self.host or "".join(worded[-1:])
         lines = (relation.title or "").split(_LINES)
         self.breakdown = " ".join(filter(None, (split_breakdown(t, language)[1] for t in lines)))
         self.has_flows = language.has("locating.flows", plain(relation.title or ""))
         scopes = [note["text"] for note in relation.notes if note["kind"] == "scope"]
         # A sheet of a country's workbook may be about one region, so the two are read together.
         sheet = self._alone(relation.sheet or "")
-        named = [*self._named(lines), *([sheet] if sheet else [])]
+        town = self._town([*lines, relation.sheet or ""])
+        named = [town] if town else [*self._named(lines), *([sheet] if sheet else [])]
         named = named or self._named(scopes) or self._named([document.link_text])
         named = named or self._named([relation.sheet or ""])
         self.area = _innermost(named)
         if not named and any(map(self._says_nation, (*lines, relation.sheet or ""))):
-            self.area = area_of(country_of_host(self.publisher or ""))
+            self.area = area_of(country_of_host(self.host) or sole_country(language))
+        self.is_slight = bool(town) or not (named or self.area)
+        if not (named or self.area):
+            self.area = self._of_file(name_words(relation.member or document.name or file))
+
+    def is_unheld(self, area: Area) -> bool:
+        """Whether only a folder holds a place, and too little says that it is one."""
+        is_told = self.publisher and area.kind != "place" and not is_vague(area.name)
+        return area.id.startswith("~") and not (self.host or is_told)
+
+    def _town(self, texts: Sequence[str]) -> Area | None:
+        """Return the one town or county that the texts name with its kind: "City of Dallas"."""
+        parts = [p for t in texts for p in _PARTS.split(split_breakdown(t, self.language)[0])]
+        found = {each.text: each for part in parts if (each := local_name(part, self.language))}
+        if len(found) != 1 or self.has_flows:
+            return None
+        ((text, label),) = found.items()
+        others = self._named(each.replace(text, "") for each in texts)
+        holder = _innermost(others) if others else _innermost(self._named([label.name]))
+        if others and not holder:
+            return None
+        within = holder and (holder.id if others else country_of(holder.id))
+        read = partial(resolve, language=self.language, publisher=self.publisher)
+        (area,) = read([text], heading=label.kind, within=within)
+        return None if not area or self.is_unheld(area) else area
+
+    def _of_file(self, words: str) -> Area | None:
+        """Return the place in a file's name, unless that is of flows, or of the place's parts."""
+        has = self.language.has
+        if self.has_flows or has("locating.flows", words) or has("locating.small", words):
+            return None
+        if self.language.pattern(LEVEL).search(words):
+            return None
+        area = _innermost(self._named([words]))
+        return area if area and area.kind != "group" else None
 
     def _says_nation(self, text: str) -> bool:
         """Whether a part of a text is only a word for the whole country: "Harvest, nationwide".
@@ -62,6 +105,10 @@ class Around:
     def is_level(self, text: str) -> bool:
         """Whether a text only says what kind of place is meant: "Counties"."""
         return self.language.pattern(LEVEL).fullmatch(name_words(text)) is not None
+
+    def is_local(self, text: str) -> bool:
+        """Whether a text only says that towns or counties are meant."""
+        return self.is_level(text) and bool(kinds_in(text) & {"town", "county"})
 
     def has_parts_in(self, labels: Iterable[str]) -> bool:
         """Whether labels name parts of the table's area among other words: "Deaths in Wales"."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations
+from math import prod
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,15 +16,14 @@ from warehouse_crawler.language.areas import Area
 from warehouse_crawler.language.areas.names import heads_places, key_of
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
-from warehouse_crawler.tables.locating.paths import Line, Trail, follow
+from warehouse_crawler.tables.locating.paths import MOSTLY, PARTS, Line, Trail, follow
 
 _SAMPLED = 200  # members, by which a dimension is judged
 _CODE = re.compile(r"[A-Z\d][A-Z\d_.\-]*\d[A-Z]?|\d|[A-Z]{2,3}\d?")
-_MOSTLY = 0.8  # of the members of a column of codes
 _SEARCHED = 40  # members, at most, among whose words places are looked for
 _CROSSED = 1.5  # pairs for each member of the longer line
 _NAMESAKES = 2  # codes for each name, at most: there are many counties of one name
-_PARTS = 3  # members for each place, at least, for them to be its parts
+_MOST_PARTS = 4  # columns over which one code is split
 _CAPITALS = 0.25  # of the regions; so many share a name with their parts only if those are towns
 
 Columns = Mapping[str, pa.Array]
@@ -39,8 +39,8 @@ class Choice:
 
     @property
     def names(self) -> list[str]:
-        named = (name for line in self.lines for name in (line.name, line.codes))
-        return list(dict.fromkeys([*(name for name in named if name is not None), *self.spare]))
+        named = (name for line in self.lines for name in line.names)
+        return list(dict.fromkeys([*named, *self.spare]))
 
 
 def choose(columns: Columns, around: Around) -> Choice:
@@ -50,21 +50,34 @@ def choose(columns: Columns, around: Around) -> Choice:
     codes = [name for name in sizes if _are_codes(members[name][:_SAMPLED].to_pylist())]
     found: dict[Line, list[Area]] = {}
     unknown: list[str] = []  # headed as places or held by them, of which none is known
-    for name in sorted(sizes, key=lambda name: (name in codes, sizes[name])):
-        if any(name == line.codes for line in found):
+    coded = {
+        name: _with_codes(name, codes, members, columns) for name in sizes if name not in codes
+    }
+    # Codes wait for the names that may claim them. Letters, such as "TX", may be names themselves.
+    late = {c for c in codes if not _are_letters(members[c])}
+    late.update(*(line.codes for line in coded.values()))
+    for name in sorted(sizes, key=lambda name: (name in late, sizes[name])):
+        if any(name in line.codes for line in found):
             continue
         holders = [] if name in codes else [h for h in found if _holds(h.name, name, columns)]
-        readings = _readings(name, codes, sizes, columns, around)
-        if any(_has_namesakes(members[each.name], members[name]) for each in holders):
+        levels = _levels_of(name, members, columns, around)
+        readings = _readings(
+            replace(coded.get(name, Line(name, name)), levels=levels), sizes, around
+        )
+        regions = (members[each.name] for each in holders if not is_slight(found[each]))
+        if any(_has_namesakes(each, members[name]) for each in regions):
             readings = chain(readings, [Line(name, ANY.phrases("places.town")[0])])
         for line in readings:
-            if areas := _sampled_areas(line, columns, around):
+            if areas := _sampled_areas([*holders, line] if line.codes else [line], columns, around):
                 found |= {} if _are_others(line, areas, around) else {line: areas}
                 break
         else:
             if around.are_small(name, members[name][:_SAMPLED].to_pylist()):
                 return Choice(is_unsure=True)
-            if sizes[name] > 1 and (around.is_level(name) or heads_places(name) or holders):
+            # Beside a line of towns, names that are about as many are those of things in them.
+            towns = {line for line, areas in found.items() if areas[0].kind == "town"}
+            is_held = holders and towns.issubset(holders)
+            if sizes[name] > 1 and (around.is_level(name) or heads_places(name) or is_held):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(list(lines), 2):
@@ -78,28 +91,52 @@ def choose(columns: Columns, around: Around) -> Choice:
         if not (is_class or (used and _determine(columns, used, name))):
             return Choice(is_unsure=True)
     if around.area and not found:
+        if around.is_slight and max(sizes.values(), default=0) > _SEARCHED:
+            return Choice(is_unsure=True)  # so many names may be those of its parts
         worded = (members[name].to_pylist() for name in sizes if 1 < sizes[name] <= _SEARCHED)
         return Choice(is_unsure=any(map(around.has_parts_in, worded)))
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
     return Choice(lines, [c for c in spare if _is_code_of_place(c, columns, lines, around)])
 
 
-def _readings(
-    name: str, codes: Sequence[str], sizes: Mapping[str, int], columns: Columns, around: Around
-) -> Iterator[Line]:
+def _readings(line: Line, sizes: Mapping[str, int], around: Around) -> Iterator[Line]:
     """Yield the ways in which a column may be a line of places, the best informed first."""
-    fitting = (
-        code
-        for code in codes
-        if name not in codes
-        and 1 < sizes[name] <= sizes[code] <= _NAMESAKES * sizes[name]
-        and _determine(columns, [code], name)
-    )
-    if code := min(fitting, key=sizes.__getitem__, default=None):
-        yield Line(name, name, code)
-    yield (line := Line(name, name))
+    yield line
+    if line.codes:
+        yield replace(line, codes=())
     if _is_misnamed(line, sizes, around):
-        yield Line(name, around.breakdown, code)
+        yield replace(line, heading=around.breakdown)
+
+
+def _with_codes(name: str, codes: Sequence[str], members: Columns, columns: Columns) -> Line:
+    """Find the column of codes that tells a column's names, or else neighbours that do together."""
+    size, order = len(members[name]), list(columns)
+    numbers = {code for code in codes if not _are_letters(members[code])}
+    # Letters or ranks that outnumber the names are those of things in the places, such as airports.
+    official = {code for code in numbers if not pc.equal(members[code], "1").true_count}
+    alone = (code for code in codes if code in official or len(members[code]) <= size)
+    ranked = sorted(alone, key=lambda code: (len(members[code]) < size, len(members[code])))
+    parts = {code for code in numbers if size > 2 * PARTS and len(members[code]) > 1}
+    split = (order[at : at + n] for n in range(2, _MOST_PARTS + 1) for at in range(len(order)))
+    for run in chain(([code] for code in ranked), filter(parts.issuperset, split)):
+        count = prod(len(members[code]) for code in run)
+        if run[1:] and count >= MOSTLY * size:
+            count = len(_distinct(columns, run))
+        # A total may have no code.
+        if 1 < MOSTLY * size <= count <= _NAMESAKES * size and _determine(columns, run, name):
+            widths = (pc.max(pc.utf8_length(members[code])).as_py() for code in run)
+            return Line(name, name, tuple(run), tuple(widths) if run[1:] else ())
+    return Line(name, name)
+
+
+def _levels_of(name: str, members: Columns, columns: Columns, around: Around) -> str | None:
+    """Find the column that says what each of a column's names is, and calls some towns."""
+    size = len(members[name])
+    for other, texts in members.items():
+        is_few = 1 < len(texts) < min(size, _SEARCHED)
+        if is_few and any(map(around.is_local, texts.to_pylist())):
+            return other if len(_distinct(columns, [name, other])) < _CROSSED * size else None
+    return None
 
 
 def is_slight(areas: Iterable[Area | None]) -> bool:
@@ -108,7 +145,11 @@ def is_slight(areas: Iterable[Area | None]) -> bool:
 
 
 def _are_codes(texts: Sequence[str]) -> bool:
-    return sum(bool(_CODE.fullmatch(text)) for text in texts) >= _MOSTLY * len(texts)
+    return sum(bool(_CODE.fullmatch(text)) for text in texts) >= MOSTLY * len(texts)
+
+
+def _are_letters(codes: pa.Array) -> bool:
+    return bool(2 * pc.utf8_is_alpha(codes).true_count > len(codes))
 
 
 def _distinct(columns: Columns, names: Sequence[str]) -> pa.Table:
@@ -127,7 +168,7 @@ def _holds(outer: str, inner: str, columns: Columns) -> bool:
     """Whether each member of a column has several of another, and shares hardly any."""
     pairs = _distinct(columns, [outer, inner]).drop_null()
     few, many = (len(each.unique()) for each in pairs.columns)
-    return few > 1 and many >= max(_PARTS * few, _MOSTLY * len(pairs))
+    return few > 1 and many >= max(PARTS * few, MOSTLY * len(pairs))
 
 
 def _has_namesakes(regions: pa.Array, parts: pa.Array) -> bool:
@@ -142,13 +183,16 @@ def _is_code_of_place(name: str, columns: Columns, lines: Sequence[Line], around
     return is_code or _determine(columns, [name, *holders], last)
 
 
-def _sampled_areas(line: Line, columns: Columns, around: Around) -> list[Area]:
-    distinct = _distinct(columns, [line.name, line.codes or line.name])
+def _sampled_areas(lines: Sequence[Line], columns: Columns, around: Around) -> list[Area]:
+    """Return the areas that the last of some lines gives to a sample of the rows."""
+    names = Choice(lines).names
+    distinct = _distinct(columns, names)
     step = -(-len(distinct) // _SAMPLED)
-    names, codes = (each.to_pylist()[::step] for each in distinct.columns)
-    trails = [Trail({line.codes or "": c, line.name: n}) for n, c in zip(names, codes, strict=True)]
-    follow(line, trails, around)
-    return [each.area for each in trails if each.area]
+    rows = zip(*(each.to_pylist()[::step] for each in distinct.columns), strict=True)
+    trails = [Trail(dict(zip(names, row, strict=True))) for row in rows]
+    for line in lines:
+        follow(line, trails, around)
+    return [each.area for each in trails if each.area and (each.has_own or not lines[1:])]
 
 
 def _is_misnamed(line: Line, sizes: Mapping[str, int], around: Around) -> bool:

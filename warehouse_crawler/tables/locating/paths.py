@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from warehouse_crawler.language.areas import Area, area_of, contains, parents, resolve
+from warehouse_crawler.language.areas.codes import schemes_named
+from warehouse_crawler.language.areas.gazetteer import canonical, country_of, regions_of
+from warehouse_crawler.language.areas.names import kinds_in
 from warehouse_crawler.language.dimensions import dimension_of
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.words import UNSPACED, plain
@@ -24,18 +27,29 @@ _BARE_TOTAL = (
 )
 _PADDING = re.compile(rf"^0+ |(?<=[{UNSPACED}]) ")  # the code of a total, and spaced characters
 _resolve = lru_cache(maxsize=32)(resolve)  # the sheets of a workbook often have the same lines
-UNHELD = "~/"  # no area and no publisher holds it, so its name could mean any place
-_HELD = 0.95  # of a section's places; the few others are too little to make it international
+_UNHELD = 0.05  # of a section's places; so few are too little to make it international
+PARTS = 3  # members for each place, at least, for them to be its parts
+MOSTLY = 0.8  # of the members of a column; the rest may be totals, or namesakes
 _FEWEST = 3  # labels of a section, for them to be judged apart from the other sections
 
 
 @dataclass(frozen=True)
 class Line:
-    """A dimension that names places, what it is taken to be called, and its column of codes."""
+    """A dimension that names places, what it is taken to be called, and the columns beside it."""
 
     name: str
     heading: str
-    codes: str | None = None
+    codes: tuple[str, ...] = ()  # several, where a code is split into that of a region and the rest
+    widths: tuple[int, ...] = ()  # of the parts of a split code
+    levels: str | None = None  # says of each row what kind of place it is
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.codes, *([] if self.levels is None else [self.levels])]
+
+    def code_in(self, members: Mapping[str, str | None]) -> str:
+        parts = [members[name] or "" for name in self.codes]
+        return "".join(map(str.zfill, parts, self.widths or (0,))) if all(parts) else ""
 
 
 @dataclass
@@ -46,6 +60,10 @@ class Trail:
     area: Area | None = None
     is_lost: bool = False  # it names a place that is not known, for which no larger one may stand
     has_own: bool = False  # whether a label of the last line was a place
+    given: dict[str, str | None] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.given = dict(self.members)
 
 
 class _Step(NamedTuple):
@@ -61,13 +79,15 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
     """Narrow each trail's area by its member of one dimension."""
     paths = _paths(line, trails)
     kept: list[list[str]] = [[] for _ in trails]
+    levels = [() if line.levels is None else (each.given[line.levels] or "",) for each in trails]
     for trail in trails:
         trail.has_own = False
     for depth in range(max(map(len, paths), default=0)):
         steps = {
-            at: _Step(tuple(t for t, _ in path[:depth]), *path[depth], _within(trails[at], around))
+            at: _Step(above, *path[depth], _within(trails[at], around))
             for at, path in enumerate(paths)
             if depth < len(path)
+            for above in [(*levels[at], *(text for text, _ in path[:depth]))]
         }
         found = _resolved(list(dict.fromkeys(steps.values())), line, around)
         found |= dict.fromkeys(_recurring(found))
@@ -75,6 +95,7 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
         for step, area in found.items():
             if area:
                 sections[step.above].add(area)
+        are_parts = _are_parts([step for at, step in steps.items() if trails[at].has_own])
         for at, step in steps.items():
             trail, area = trails[at], found[step]
             if area:
@@ -84,19 +105,21 @@ def follow(line: Line, trails: Sequence[Trail], around: Around) -> None:
                 continue
             if depth + 1 < len(paths[at]) and line.name != MEASURE and around.is_level(step.text):
                 continue
-            if step.above in sections and not dimension_of(step.text, around.language):
+            if are_parts and trail.has_own and not aggregate_of(step.text, around.language):
+                trail.is_lost = True
+            elif step.above in sections and not dimension_of(step.text, around.language):
                 if _is_bare_total(step.text, around) and not trail.is_lost:
-                    trail.area = _whole(sections[step.above], trail.area or around.area)
+                    trail.area = trail.area or _whole(sections[step.above], around.area)
                     if trail.area:
                         trail.has_own = True
                         continue
                 trail.is_lost = True
-            is_typed = step.code and step.code != trail.members.get(line.codes or "")
+            is_typed = step.code and step.code != line.code_in(trail.given)
             kept[at] += [step.code, step.text] if is_typed else [step.text]
     for trail, texts in zip(trails, kept, strict=True):
         trail.members[line.name] = JOINER.join(texts) or None
-        if line.codes and trail.has_own and not trail.is_lost:
-            trail.members[line.codes] = None
+        if trail.has_own and not trail.is_lost:
+            trail.members |= dict.fromkeys(line.codes)
 
 
 def _within(trail: Trail, around: Around) -> str | None:
@@ -117,23 +140,28 @@ def _paths(line: Line, trails: Sequence[Trail]) -> list[list[tuple[str, str]]]:
             if are_codes and text in names and at < len(texts) and not code:
                 code = text
             else:
-                beside = trail.members[line.codes] if line.codes and at == len(texts) else None
-                path.append((text, code or beside or ""))
+                path.append((text, code or (line.code_in(trail.given) if at == len(texts) else "")))
                 code = ""
         paths.append(path)
     return paths
 
 
 def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step, Area | None]:
-    """Resolve the labels of one depth together, or else those of each section."""
+    """Resolve the labels of one depth together, or else those of each section.
 
-    def together(steps: Sequence[_Step]) -> dict[_Step, Area | None]:
-        distinct = list(dict.fromkeys(step[1:] for step in steps))
+    A section that is named after a kind of place is read again, with that name for its heading.
+    """
+
+    def together(
+        steps: Sequence[_Step], line: Line = line, home: str | None = None
+    ) -> dict[_Step, Area | None]:
+        keys = {step: (step.text, step.code, step.within or home) for step in steps}
+        distinct = list(dict.fromkeys(keys.values()))
         asked = [each for each in distinct if not _is_bare_total(each[0], around)]
         if not asked:
             return dict.fromkeys(steps)
         known = dict(zip(asked, _asked(asked, line, around), strict=True))
-        return {step: known.get(step[1:]) for step in steps}
+        return {step: known.get(key) for step, key in keys.items()}
 
     found = together(steps)
     sections: dict[tuple[str, ...], list[_Step]] = defaultdict(list)
@@ -142,6 +170,14 @@ def _resolved(steps: Sequence[_Step], line: Line, around: Around) -> dict[_Step,
     if len(sections) > 1 and not any(found.values()):
         for section in sections.values():
             found |= together(section) if len(section) >= _FEWEST else {}
+    homes = {country_of(each.id) for each in found.values() if each and "~" not in each.id}
+    home = homes.pop() if len(homes) == 1 else None
+    times = Counter(step.text for step in steps)
+    for above, section in sections.items():
+        # Labels that the other sections repeat are no places: "City / Men" and "County / Men".
+        is_own = len(section) >= _FEWEST and any(times[step.text] == 1 for step in section)
+        if above and is_own and (home or line.levels) and around.is_local(above[-1]):
+            found |= together(section, replace(line, heading=above[-1]), home)
     return found
 
 
@@ -150,13 +186,17 @@ def _asked(
 ) -> list[Area | None]:
     """Return the area of each label, given with its code and the area above it."""
     texts, codes, within = zip(*labels, strict=True)
-    heading = " ".join(filter(None, (line.heading, line.codes))).strip(MEASURE)
+    telling = (name for name in line.codes if kinds_in(name) or schemes_named(name))
+    heading = " ".join(filter(None, (line.heading, *telling))).strip(MEASURE)
     read = partial(
         _resolve, texts, heading=heading, language=around.language, publisher=around.publisher
     )
     areas = read(codes=codes, within=within)
     countries = {each.id for each in areas if each and each.kind == "country"}
-    if len(countries) == 1 and not any(within):  # the total of a line tells where the rest are
+    homes = {country_of(each.id) for each in areas if each and parents(each.id)}
+    # The total of a line tells where the rest are, unless they are regions of many countries.
+    is_total = len(countries) == 1 and len(homes) < _FEWEST and "country" not in kinds_in(heading)
+    if is_total and not any(within):
         again = read(codes=codes, within=countries.pop())
         areas = [old and new for old, new in zip(areas, again, strict=True)]
     return [None if _is_astray(a, id) else a for a, id in zip(areas, within, strict=True)]
@@ -187,6 +227,13 @@ def _recurring(found: dict[_Step, Area | None]) -> list[_Step]:
     ]
 
 
+def _are_parts(steps: Sequence[_Step]) -> bool:
+    """Whether each of several places has labels of its own under it, as it has towns."""
+    pairs = {(step.within, step.text) for step in steps}
+    holders, texts = ({pair[at] for pair in pairs} for at in (0, 1))
+    return len(holders) > 1 and len(texts) >= max(PARTS * len(holders), MOSTLY * len(pairs))
+
+
 def _is_bare_total(text: str, around: Around) -> bool:
     """Whether a label says "Total" or "All regions", and names nothing."""
     language, words = around.language, _PADDING.sub("", plain(text))
@@ -197,11 +244,17 @@ def _is_bare_total(text: str, around: Around) -> bool:
 
 def _whole(areas: set[Area], given: Area | None) -> Area | None:
     """Return the area of which a section's places are the parts. Countries may be any selection."""
-    if given:
-        return given if any(contains(given.id, each.id) for each in areas) else None
+    if given and any(contains(given.id, each.id) for each in areas):
+        return given
+    if given and given not in areas:  # a title may name one of the rows: "States and Guam"
+        return None
     held = {each for each in areas if parents(each.id)}
-    if all(each.id.startswith(UNHELD) for each in areas - held) and len(held) > _HELD * len(areas):
-        areas = held
+    rest = {each.id for each in areas - held}
+    rest -= {
+        canonical(code) for home in {country_of(a.id) for a in held} for code in regions_of(home)
+    }
+    if all(id.startswith("~") for id in rest) and held and len(rest) < _UNHELD * len(areas):
+        areas = held  # a country's total may take in its territories, which have codes of their own
     chains = [parents(each.id) for each in areas]
     shared = [id for id in chains[0] if all(id in chain for chain in chains)]
     if len(areas) < _FEWEST or not shared:

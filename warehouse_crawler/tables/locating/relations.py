@@ -19,7 +19,7 @@ from warehouse_crawler.tables.locating import members
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.lines import Choice, Columns, choose, is_slight
 from warehouse_crawler.tables.locating.members import MEASURE
-from warehouse_crawler.tables.locating.paths import UNHELD, Trail, follow
+from warehouse_crawler.tables.locating.paths import Trail, follow
 
 _NEIGHBOURS = 200  # earlier combinations, among which those of a later batch are read
 _WORDING = 20  # members of each dimension, by which the language is told
@@ -156,10 +156,10 @@ class _Side:
         for line in self.choice.lines:
             follow(line, trails, self._around)
         for combination, trail in zip(new, trails, strict=False):
-            given = dict(zip(names, combination, strict=True))
+            given = trail.given
             area = None if trail.is_lost else trail.area or self._around.area
             self.areas.add(area)
-            if area and area.id.startswith(UNHELD):
+            if area and self._around.is_unheld(area):
                 trail.members, trail.area = given, None
             elif trail.is_lost or not trail.area:
                 trail.members, trail.area = given, area
