@@ -219,6 +219,11 @@ def test_an_unknown_label_among_countries_is_no_place():
     assert found == "FR IT ES GB-SCT -"
 
 
+def test_a_county_is_named_as_it_was_published():
+    found = resolve(["Lee County, IA", "Polk"], heading="County", within="US-IA", language=ANY)
+    assert [each.name for each in found] == ["Lee County", "Polk"]
+
+
 def test_a_short_name_among_capitals_is_no_code():
     found = ids("LENS|ARRAS|CALAIS|BETHUNE|SAINT-OMER", "fr", heading="Commune", within="FR-62")
     assert found.startswith("FR-62/lens FR-62/arras")

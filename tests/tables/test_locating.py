@@ -344,11 +344,16 @@ def test_the_name_of_a_file_is_read_when_nothing_else_tells(file, wanted):
 
 
 def test_on_disk_a_folder_holds_the_towns_that_nothing_else_does():
-    def first(path):
-        return areas(listed("Town", ["Eastwick", "Marlow", "Quoy"], url=f"file:///{path}.xlsx"))[0]
+    towns = [
+        start + end for start in ("East", "Mar", "Quoy") for end in ("wick", "low", "by", "ton")
+    ]
+
+    def first(path, names=towns):
+        return areas(listed("Town", names, url=f"file:///{path}.xlsx"))[0]
 
     assert first("census/2019/a") == first("census/2020/b") == "~census/eastwick"
     assert first("police/a") == "~police/eastwick"
+    assert first("police/a", towns[:3]) is None
 
 
 def test_unknown_names_in_the_sections_of_regions_do_not_stand_for_them():

@@ -47,6 +47,7 @@ _NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken fo
 _RARE = 0.05  # of the labels; so few may have the names of foreign regions by chance
 _REPEATING = 1.5  # where labels stand this often on average, a repeated one is no namesake
 _LONGEST_NAME = 8  # words
+_HOLDER = re.compile(r"(?:, | - | ?\()[^,(]+$")
 _CUT_SHORT = re.compile(r"[A-Z][^\W\dA-Z]{2,5}\.")
 
 
@@ -330,7 +331,8 @@ class _Resolver:
             return Area(f"~{self.publisher}/{slug_of(label.text)}", label.text, kind)
         is_larger = kind == "county" or (kind == "region" and not is_vague(label.name))
         slug = slug_of(label.name) + f"-{kind}" * is_larger
-        name = label.text if is_larger and not label.holders else label.name
+        text = _HOLDER.sub("", label.text) if label.holders else label.text
+        name = text if is_larger and label.kind else label.name
         return Area(f"{canonical(holder) or '~' + self.publisher}/{slug}", name, kind)
 
     @cached_property

@@ -55,9 +55,11 @@ class Around:
         if not (named or self.area):
             self.area = self._of_file(name_words(relation.member or document.name or file))
 
-    def is_unheld(self, area: Area) -> bool:
+    def is_unheld(self, area: Area, is_attested: bool = True) -> bool:
         """Whether only a folder holds a place, and too little says that it is one."""
-        is_told = self.publisher and area.kind != "place" and not is_vague(area.name)
+        is_told = (
+            is_attested and self.publisher and area.kind != "place" and not is_vague(area.name)
+        )
         return area.id.startswith("~") and not (self.host or is_told)
 
     def _town(self, texts: Sequence[str]) -> Area | None:

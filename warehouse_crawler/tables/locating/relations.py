@@ -22,6 +22,7 @@ from warehouse_crawler.tables.locating.members import MEASURE
 from warehouse_crawler.tables.locating.paths import Trail, follow
 
 _NEIGHBOURS = 200  # earlier combinations, among which those of a later batch are read
+_MANY = 10  # places; a heading over fewer unknown names is too little evidence
 _WORDING = 20  # members of each dimension, by which the language is told
 
 Combination = tuple[str | None, ...]
@@ -155,11 +156,12 @@ class _Side:
         trails = [Trail(dict(zip(names, each, strict=True))) for each in asked]
         for line in self.choice.lines:
             follow(line, trails, self._around)
+        is_long = len({each.area for each in trails}) >= _MANY
         for combination, trail in zip(new, trails, strict=False):
             given = trail.given
             area = None if trail.is_lost else trail.area or self._around.area
             self.areas.add(area)
-            if area and self._around.is_unheld(area):
+            if area and self._around.is_unheld(area, is_long):
                 trail.members, trail.area = given, None
             elif trail.is_lost or not trail.area:
                 trail.members, trail.area = given, area

@@ -106,17 +106,12 @@ def _held(text: str, db: sqlite3.Connection) -> Iterator[Place]:
 
 
 def _ids_of(name: str, db: sqlite3.Connection) -> tuple[str, ...]:
-    """A county that is published as one is not its town: Los Angeles is no Los Angeles County."""
+    """A name has its kind if it was published so: Los Angeles is no Los Angeles County."""
     rest, kind = split_kind(name)
-    bare = db.execute(_NAMED, (fold(name),)).fetchall()
-    found = [id for id, held in bare if held != "county" or is_listed(id) or _is_bare(id, name)]
+    found = [id for id, _ in db.execute(_NAMED, (fold(name),))]
     if kind:
         found += [id for id, held in db.execute(_NAMED, (fold(rest),)) if held == kind]
     return tuple(found)
-
-
-def _is_bare(id: str, name: str) -> bool:
-    return not split_kind(id.rpartition("/")[2].replace("-", " "))[1] or bool(split_kind(name)[1])
 
 
 def _is_everyday(word: str) -> bool:
