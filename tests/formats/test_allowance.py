@@ -139,5 +139,6 @@ def test_a_stray_cell_of_a_damaged_xls_file_is_counted_with_the_blanks_before_it
     content = bytearray(SAMPLES["xls"])
     label = content.rindex(b"\xfd\x00\x0a\x00")  # the record of a cell of text, and its length
     struct.pack_into("<HH", content, label + 4, 999, 701)  # xlrd refuses a column past IV
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)  # nothing may be allocated
     with pytest.raises(UnreadableError, match="a cell at ZZ1000"):
         read("a.xls", bytes(content), "xls")

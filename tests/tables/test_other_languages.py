@@ -26,6 +26,8 @@ BORROWED = {
     "ro": "Venituri pentru județe|Trimestrul III 2023|septembrie 2023|milioane lei|Total",
     "fi": "Tulot iän mukaan|3. neljännes 2023|syyskuu 2023|milj. euroa|Yhteensä",
     "nb": "Inntekt etter fylke og kjønn|3. kvartal 2023|september 2023|mill. kr|I alt",
+    "hr": "Izvoz prema županijama|III. tromjesečje 2023.|rujan 2023.|u mil. kuna|Ukupno",
+    "bg": "Заети лица|III тримесечие 2023|септември 2023|(млн. лв.)|Общо",
     "el": "Εισόδημα κατά περιφέρεια|3ο τρίμηνο 2023|Σεπτέμβριος 2023|σε εκατ. ευρώ|Σύνολο",
     "ca": "Renda dels homes i dones|3r trimestre 2023|setembre 2023|Milions d'euros|Total",
 }

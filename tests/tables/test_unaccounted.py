@@ -1,9 +1,11 @@
 """What a reading cannot account for is read after all, or brings a doubt."""
 
+from datetime import date, timedelta
+
 import pytest
 from openpyxl.styles import Alignment
 
-from tests.tables.helpers import figures, workbook
+from tests.tables.helpers import figures, ranges, workbook
 from warehouse_crawler.language import language_of
 from warehouse_crawler.language.periods import normalise_period
 from warehouse_crawler.language.units import unit_in
@@ -129,3 +131,65 @@ def test_a_first_row_of_figures_is_no_silent_header():
 @pytest.mark.parametrize("label", ["Sales £000", "Output, 1000 t", "Corn 1,000 bushels"])
 def test_digits_beside_a_unit_are_a_scale(label):
     assert unit_in(label, language_of("en")).scale == 1000
+
+
+def test_a_long_daily_series_is_one_table_across_its_weekends():
+    days = (date(2020, 1, 1) + timedelta(n) for n in range(700))
+    rows = [[f"{day:%d-%m-%Y}", None if day.weekday() > 4 else 5.25 + day.day] for day in days]
+    content = workbook([["Date", "Rate"], *rows, [], ["Notes"], ["RATE", "Selling", "Daily"]])
+    assert ranges(content) == ["A1:B701"]
+
+
+@pytest.mark.parametrize("mark", ["1)", "¹", "(a)", "*"])
+def test_a_footnote_gives_its_scale_to_the_label_that_bears_it(mark):
+    header = ["Port", f"Arrivals {mark}", "Departures"]
+    found = figures(workbook([["Ferries, 2020"], header, *PORTS, [f"{mark} In thousands."]]))
+    assert (found["B3"]["scale"], found["C3"]["scale"]) == (1000, None)
+
+
+def test_a_footnote_of_the_title_gives_its_scale_to_all():
+    rows = [["Ferries, 2020 1)"], ["Port", "Arrivals", "Departures"], *PORTS, ["1) In thousands."]]
+    assert figures(workbook(rows))["C3"]["scale"] == 1000
+
+
+def test_a_thousand_tonnes_is_a_unit_and_no_figure():
+    found = figures(workbook([["Port", "Coal", "Sales"], [None, "1000 t", "Mio. EUR"], *PORTS]))
+    assert (found["B3"]["scale"], found["C3"]["scale"]) == (1e3, 1e6)
+
+
+def test_march_ends_a_financial_year_of_quarterly_months():
+    months = ("June", "September", "December", "March")
+    rows = [
+        [year if month == "June" else None, month, 30.5 + n, 61.25 - n]
+        for year in ("2018-19", "2019-20")
+        for n, month in enumerate(months)
+    ]
+    found = figures(workbook([["Year", "Month", "Exports", "Imports"], *rows]))
+    assert [found[cell]["period"] for cell in ("C4", "C5", "C6")] == [
+        "2018-12",
+        "2019-03",
+        "2019-06",
+    ]
+
+
+def by_month(header):
+    rows = [[year, *(3.5 + (year * n) % 17 for n in range(1, 13))] for year in (2018, 2019, 2020)]
+    return figures(workbook([["Rainfall"], ["Year", *header], *rows]))
+
+
+def test_initials_of_months_are_read():
+    found = by_month("JFMAMJJASOND")
+    assert [found[cell]["period"] for cell in ("B3", "G3", "H4")] == [
+        "2018-01",
+        "2018-06",
+        "2019-07",
+    ]
+    assert by_month("ABCDEFGHIJKL")["B3"]["period"] == "2018"
+
+
+def test_twelve_numbered_columns_beside_years_bring_a_doubt():
+    assert "not understood" in by_month(range(1, 13))["C3"]["doubt"]
+
+
+def test_the_year_of_a_yearbook_brings_a_doubt():
+    assert "edition" in titled("Statistical Yearbook 2021")["B4"]["doubt"]

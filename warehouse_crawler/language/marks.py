@@ -79,3 +79,9 @@ def note_mark(text: str) -> str | None:
     """Return the mark that a footnote starts with: ``1`` for ``(1) Provisional``."""
     found = _NOTE_MARK.match(text)
     return level_text(next(filter(None, found.groups()))).strip("()") if found else None
+
+
+def without_mark(footnote: str) -> str:
+    """Return what a footnote says: ``Provisional`` for ``(1) Provisional``."""
+    found = _NOTE_MARK.match(footnote)
+    return footnote[found.end(found.lastindex or 0) :].lstrip(")]/\\.:= ") if found else footnote

@@ -61,6 +61,8 @@ _FLAG = re.compile(
 )
 _USUAL_NUMBER = re.compile(r"-?(?:\d{1,40}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d+)?%?", re.ASCII)
 _THOUSANDS = ("000", "(000)", "[000]")  # a unit, and no way to write zero
+_THOUSAND_OF = re.compile(r"1[\s,.]?000\s([a-z]{1,2})")  # "1000 t" is a unit, and has no flag
+_MEASURE = "<units.measures>|<units.bracketed>"
 PLAIN_NUMBER = re.compile(r"-?\d{1,40}(?:\.\d+)?", re.ASCII)
 
 
@@ -131,7 +133,10 @@ def _parts(text: str) -> _Parts | None:
 def is_number(text: str) -> bool:
     if text in _THOUSANDS:
         return False
-    return _USUAL_NUMBER.fullmatch(text) is not None or _parts(text) is not None
+    if _USUAL_NUMBER.fullmatch(text):
+        return True
+    is_unit = (found := _THOUSAND_OF.fullmatch(text)) and ANY.pattern(_MEASURE).fullmatch(found[1])
+    return not is_unit and _parts(text) is not None
 
 
 def is_flag(text: str) -> bool:

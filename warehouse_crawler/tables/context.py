@@ -38,7 +38,7 @@ class Context:
         self._claimed: set[str] = set()
         written = (without_key("notes.title_key", text, language) for text in self.texts("title"))
         titles = [split_marks(text, self.footnotes) for text in written]
-        self._in_title = {mark for _, marks in titles for mark in marks}
+        self.title_marks = {mark for _, marks in titles for mark in marks}
         self.titles = list(dict.fromkeys(text for text, _ in titles))  # from the top down
         self.title = " — ".join(self.titles) or None
 
@@ -61,7 +61,7 @@ class Context:
 
     def shared_notes(self) -> tuple[Note, ...]:
         """Call this last, once the labels have claimed their footnotes."""
-        claimed = [self.footnotes.get(mark) for mark in self._claimed - self._in_title]
+        claimed = [self.footnotes.get(mark) for mark in self._claimed - self.title_marks]
         notes = [note for note in self.notes if note not in claimed]
         if len(notes) > MAX_NOTES:
             notes = sorted(notes, key=lambda note: note["kind"] in ("note", "footnote"))[:MAX_NOTES]

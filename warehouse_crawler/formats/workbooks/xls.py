@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import struct
 from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
@@ -22,6 +23,9 @@ ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 3
 _TEXT, _NUMBER, _DATE, _BOOLEAN, _ERROR = range(1, 6)  # xlrd's cell types
 _ENCRYPTED_OOXML = "EncryptedPackage".encode("utf-16-le")
 _BIFF5 = 50  # the version of Excel 5, from which built-in formats have fixed numbers
+_CELL_RECORD, _RECORD_HEAD = struct.Struct("<4H"), 4  # its kind and size, then row and column
+_CELL_KINDS = {0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}
+_NEW_SHEET = 0x809
 MEDIUM_WEIGHT = 500  # a heavier font is bold: regular is 400 and bold 700
 
 
@@ -118,17 +122,44 @@ def _rich_text(book: Any, text: str, runs: list[tuple[int, int]]) -> str:
     )
 
 
+def _corners(content: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the last row and column in use of each sheet, from its records alone."""
+    from xlrd.compdoc import CompDoc
+
+    try:
+        parts = CompDoc(content, io.StringIO(), ignore_workbook_corruption=True)
+        records = parts.get_named_stream("Workbook") or parts.get_named_stream("Book") or b""
+    except Exception:  # calamine will say what is wrong
+        return
+    at = bottom = right = 0
+    while at + _CELL_RECORD.size <= len(records):
+        kind, size, row, col = _CELL_RECORD.unpack_from(records, at)
+        if kind in _CELL_KINDS:
+            bottom, right = max(bottom, row), max(right, col)
+        elif kind == _NEW_SHEET:
+            yield bottom, right
+            bottom = right = 0
+        at += _RECORD_HEAD + size
+    yield bottom, right
+
+
+def _count(allowance: Allowance, bottom: int, right: int) -> None:
+    """As it opens a workbook, calamine makes every cell up to the last of each sheet."""
+    allowance.spend(BLANK * (bottom + 1) * (right + 1), f"a cell at {address(bottom, right)}")
+
+
 def _values_only(document: Document) -> Iterator[Grid]:
     """Calamine forgives files from careless generators that xlrd refuses, but knows no styles."""
     from python_calamine import CalamineWorkbook
 
+    foreseen, made = Allowance(document.size), Allowance(document.size)
+    for corner in _corners(document.read()):
+        _count(foreseen, *corner)
     with document.open() as stream:
         book = CalamineWorkbook.from_filelike(stream)
-    allowance = Allowance(document.size)
     for index in chosen_sheets(document, book.sheet_names):
         sheet = book.get_sheet_by_index(index)
-        bottom, right = sheet.end or (0, 0)  # calamine makes every cell up to this one
-        allowance.spend(BLANK * (bottom + 1) * (right + 1), f"a cell at {address(bottom, right)}")
+        _count(made, *(sheet.end or (0, 0)))  # it may have read what `_corners` could not
         grid = Grid(sheet.name)
         grid.merges = [Range(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
         for row, values in enumerate(sheet.to_python(skip_empty_area=False)):

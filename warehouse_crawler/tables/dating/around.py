@@ -22,6 +22,7 @@ from warehouse_crawler.language.periods import (
     period_in,
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, end_of
+from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, doubt_of
 from warehouse_crawler.tables.dating.lines import SLASHED, year_cover
@@ -108,6 +109,8 @@ def _why_unsure(text: str, read: Mapping[str, Period], context: Context) -> str:
             continue
         if not 0 <= end_of(str(other))[0] - end_of(str(period))[0] <= _EDITION_LAG:
             return f"the text around the table says both {other} and {period}"
+    if language.has("periods.yearbook", plain(text)):
+        return f"{period} may be only the year of the edition"
     if not period.part and SLASHED.search(text):
         return f"nothing tells the day from the month of its date in {period}"
     is_year = period.year.isdigit() and not period.part and text in context.titles

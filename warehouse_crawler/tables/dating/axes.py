@@ -18,7 +18,7 @@ from warehouse_crawler.language.periods import (
     names_time,
     says_more_of_time,
 )
-from warehouse_crawler.language.spans import NO_PERIOD, Period, Span, combine, part_of
+from warehouse_crawler.language.spans import MONTHS, NO_PERIOD, Period, Span, combine, part_of
 from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, doubt_of
@@ -46,6 +46,8 @@ _LONGEST_NAME = 30  # characters; a longer label is no heading of the periods un
 _MOST_SPLIT = 500  # paths, among whose words months are looked for
 _SET_APART = re.compile(r"(?: [-–] |[,:] |_)([^\W\d_]{3,})(?=$| \(| [-–] |[,_])| \(([^\W\d]{3,})\)")
 _JOINED_NUMBER = re.compile(r"(\D*[^\W\d_]{3})(\d{4})")
+_FEW_MONTHS = 5  # so few initials may spell a run of months by chance
+_SPRING = "04"
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
 
 
@@ -91,16 +93,23 @@ class AxisPeriods:
     ``paths`` has the labels again, with the ``period`` and ``only_period`` that their line gives
     them. ``lines`` has the lines that give only the period, and ``dated`` what each path says.
     *taken* are the names that head a line of the other axis, and so none of this one.
+    *beside_years* says that the other axis has years, of which this one may count the months.
     """
 
     def __init__(
-        self, paths: Sequence[Path], context: Context, taken: Collection[str] = ()
+        self,
+        paths: Sequence[Path],
+        context: Context,
+        taken: Collection[str] = (),
+        beside_years: bool = False,
     ) -> None:
         self._context, self._language = context, context.language
         self.paths = [list(path) for path in paths]
         self._aside: set[tuple[int, str]] = set()  # labels that may date something else
         self._unread: dict[tuple[int, str], str] = {}  # labels that bring a doubt
-        self._read_lines(taken)
+        self.may_count = False  # a line that is not understood counts to 12 or 52
+        self._read_lines(taken, beside_years)
+        self._read_initials()
         self._split_periods()
         self.dated = [UNDATED] * len(paths)
         self.lines: set[int] = set()
@@ -127,7 +136,7 @@ class AxisPeriods:
                 for each in self.dated
             ]
 
-    def _read_lines(self, taken: Collection[str]) -> None:
+    def _read_lines(self, taken: Collection[str], beside_years: bool) -> None:
         """Read each line together; apart, where a heading such as "Quarter" spans a part of it."""
         places: dict[tuple[int, str, str], list[tuple[list[Label], int]]] = defaultdict(list)
         for path in self.paths:
@@ -149,7 +158,10 @@ class AxisPeriods:
             if eras and not any(each.year for each in read.values()):
                 read |= _years_of_eras(alone, (above, name), eras, self._language)
             is_last = all(at + 1 == len(path) for path, at in found)  # codes have names after them
-            if (line.is_unread and not above) or (line.may_count and years_above > 1 and is_last):
+            is_beside = beside_years and not self._language.has("periods.duration", about)
+            may_count = line.may_count and is_last and (years_above > 1 or is_beside)
+            self.may_count |= may_count
+            if may_count or (line.is_unread and not above):
                 self._unread |= {(number, t): UNREAD for t in alone if not self._is_annual(t)}
             elif len(read) <= TRIED:
                 self._unread |= {(number, t): doubt for t, doubt in self._unaccounted(read)}
@@ -171,6 +183,19 @@ class AxisPeriods:
                 yield text, f"“{text}” may be of an earlier period than the one given"
             elif speaks(text, self._language):
                 yield text, UNREAD
+
+    def _read_initials(self) -> None:
+        """Read the months in a run of last labels such as J, F, M, A, M, J."""
+        paths = [path for path in self.paths if path and len(path[-1].text) == 1]
+        letters = "".join(path[-1].text for path in paths).lower()
+        for months in self._language.values("periods.months") if len(paths) > _FEW_MONTHS else ():
+            initials = plain("".join(each[:1] for each in months))
+            start = (initials * (len(paths) // MONTHS + 2)).find(letters)
+            if start >= 0 and len(initials) == MONTHS:
+                for at, path in enumerate(paths, start):
+                    month = Period("", part_of("month", at % MONTHS + 1))
+                    path[-1] = path[-1]._replace(period=month, only_period=True)
+                return
 
     def _split_periods(self) -> None:
         """Date labels that differ by a period alone: "Rent - March", or "POP2010" and "POP2011"."""
@@ -271,9 +296,10 @@ class AxisPeriods:
                 self._count_years(run, periods)
 
     def _count_years(self, run: list[int], periods: list[Period]) -> None:
-        turns = [0]
+        turns, straddles = [0], any("/" in each.year for each in periods)
         for before, after in pairwise(periods):
-            turns.append(turns[-1] + turns_year(before, after))
+            is_turn = after.part < before.part if straddles else turns_year(before, after)
+            turns.append(turns[-1] + is_turn)
         start = next(n for n, each in enumerate(periods) if each.year)
         anchor, seen = start, set[str]()
         for n, (at, period) in enumerate(zip(run, periods, strict=True)):
@@ -290,7 +316,7 @@ class AxisPeriods:
             ):  # the months of a financial year, which begins in spring or later
                 if len(written.year) > len("2022/23") or period.grain in ("quarter", "half"):
                     continue
-                if written.number == 1:
+                if written.part < _SPRING or turns[n] - turns[anchor] > 1:
                     continue
             elif not period.year and n > anchor and is_back:
                 return  # the parts are in no order

@@ -147,7 +147,8 @@ class FlatPeriods:
         whole = [each for each in lines if each.has_years]
         whole.sort(key=lambda each: (not each.is_named, -each.fineness))
         parts = list({each.fineness: each for each in lines if not each.has_years}.values())
-        axis = AxisPeriods([[label] for label in measures.values()], context)
+        paths = [[label] for label in measures.values()]
+        axis = AxisPeriods(paths, context, beside_years=len(lines) == 1 and not lines[0].fineness)
         self._measures = dict(zip(measures, axis.dated, strict=True))
         self.labels = {at: path[0] for at, path in zip(measures, axis.paths, strict=True)}
         years = [each for each in axis.dated if each.period.year]
@@ -179,7 +180,7 @@ class FlatPeriods:
         own_parts = sum(bool(each.period.part and not each.period.year) for each in axis.dated)
         # Only a cross table can join a period that is split between rows and columns.
         self._is_split = bool((own_parts > 1 and whole) or (years and parts and not whole))
-        self.is_crossed = self._is_split or any(each.needs_order for each in read)
+        self.is_crossed = self._is_split or axis.may_count or any(each.needs_order for each in read)
 
     def of_measure(self, at: int) -> dict[str, Any]:
         """Return the fields of a Measure that date it."""

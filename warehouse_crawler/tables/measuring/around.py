@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from warehouse_crawler.core.text import shorten
 from warehouse_crawler.language import Language
-from warehouse_crawler.language.marks import note_mark, split_marks
+from warehouse_crawler.language.marks import note_mark, split_marks, without_mark
 from warehouse_crawler.language.notes import opens_as, without_key
 from warehouse_crawler.language.units import (
     Unit,
@@ -79,6 +79,8 @@ class TableUnits:
         headings = tuple(text for text in headings if not _SERIES_CODE.fullmatch(text))
         found = [list(self._in_heading(split_marks(text)[0])) for text in headings]
         notes = [text for kind in ("note", "scope", "source") for text in context.texts(kind)]
+        self._footnotes = {m: without_mark(note["text"]) for m, note in context.footnotes.items()}
+        notes += [text for mark, text in self._footnotes.items() if mark in context.title_marks]
         notes = [text for text in notes if not _SERIES_CODE.fullmatch(text)]
         stated = [list(self._in_note(text)) for text in notes]
         found += stated
@@ -110,6 +112,12 @@ class TableUnits:
 
     def kind(self, unit: Unit) -> str | None:
         return kind_of(unit.text, self.language)
+
+    def of_footnotes(self, marks: Sequence[str]) -> Unit | None:
+        """Return the unit of a label whose footnote says only that: "1) In thousands."."""
+        texts = (self._footnotes.get(mark, "").rstrip(". ") for mark in marks)
+        units = (unit_in(text, self.language) for text in texts if is_unit(text, self.language))
+        return next(filter(None, units), None)
 
     def _is_of_figures(self, corner: str, above: str) -> bool:
         """The corner's "Age (years)" gives the unit of the labels under it, not of the figures."""

@@ -31,7 +31,11 @@ class Clue(NamedTuple):
 
 def clue_of(path: Sequence[Label], table: TableUnits, numbers: Numbers = NO_NUMBERS) -> Clue:
     """Read a path from its nearest label outwards."""
-    labels = [label for label in reversed(path) if not label.only_period]
+    labels = [
+        each._replace(unit=table.of_footnotes(each.marks)) if each.marks and not each.unit else each
+        for each in reversed(path)
+        if not each.only_period
+    ]
     if labels and table.units and table.language.pattern(_CLASS).match(plain(labels[0].text)):
         labels = [_without_class_unit(label, table) for label in labels]
     units = tuple(label.unit for label in labels if label.unit)

@@ -58,9 +58,11 @@ def _lone_units(columns: Axis, context: Context) -> list[str]:
     tops = {each.path[0] for each in columns.headings if len(each.path) > 1}
     first = min((label.line for each in columns.headings for label in each.path), default=-1)
     labels = [label for label in tops if label.line == first]
-    # A scale may share that row with the table's period.
-    is_scaled = any(each.unit and each.unit.scale for each in labels)
-    texts = [each.text for each in labels if not (is_scaled and each.period.year)]
+    # A scale in brackets at the right edge is no heading, whatever else stands in its row.
+    if (units := [each for each in labels if each.unit]) == list(columns.headings[-1].path[:1]):
+        is_apart = any(each.text[0] == "(" and each.unit and each.unit.scale for each in units)
+        labels = units if is_apart else labels
+    texts = [each.text for each in labels]
     return texts if len(texts) == 1 and is_unit(texts[0], context.language) else []
 
 

@@ -24,7 +24,7 @@ _FULL = 0.9  # of the rows; a column this full names each of them
 _LONGEST_ACRONYM = 5  # letters; a longer word in capitals is emphasised
 _MOSTLY_CODES = 0.7  # of a column's labels
 _GROUPED = 0.3  # of the rows; so many blanks mean that a label stands for those below it
-_LEAD = re.compile(r"(\s*)([.…]+(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
+_LEAD = re.compile(r"(\s*)([.…]+\s*(?=[^\W\d])|[-–•·] ?(?=[^\W\d]))?")
 _NUMBERED = re.compile(r"(\d\d?(?:\.(?:\d\d?|[A-Za-z]))*|[A-Z](?:\.\d\d?)*)\.?\s+[^\W\da-z]")
 _CODE = re.compile(r"[A-Z]{0,3}\.?\d[\w.]{0,20}|[A-Z]")
 
@@ -227,7 +227,8 @@ def _indentation(layout: Layout, cell: int) -> int:
     if style.align in ("center", "across") or not lead:
         return 0
     spaces = len(lead[1].rpartition("\n")[2].expandtabs(4).replace("\u3000", "  "))
-    typed = spaces + 2 * len((lead[2] or "").strip())
+    sign = lead[2] or ""  # a first dot may only keep the spaces after it from being trimmed
+    typed = spaces + 2 * len(sign.strip()) + (sign.count(" ") if sign[:1] == "." else 0)
     return min(typed + (2 * style.indent if style.align != "right" else 1), COLUMN_STEP - 1)
 
 

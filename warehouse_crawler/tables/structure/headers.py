@@ -53,7 +53,9 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
     stub = slice(int(numeric.argmax()))
     # A named row of decimals is a record, and no header comes after it.
     for row in np.flatnonzero((figures[:depth] > numeric.sum() / 2) & filled[:depth, stub].any(1)):
-        if row and (sheet.numbers[top[row, numeric]] % 1 > 0).any():
+        # Where the format marks no header, a number does not head the only column of figures.
+        is_bare = sheet.grid.bounded and not row and numeric.sum() == 1
+        if is_bare or (row and (sheet.numbers[top[row, numeric]] % 1 > 0).any()):
             depth = int(row)
             break
     # Numbers under headers that already tell the columns apart are figures, however bold.

@@ -5,12 +5,15 @@ A table's edges are never inside such a run, so the cost of finding them does no
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
 from warehouse_crawler.formats.ranges import Range
 from warehouse_crawler.tables.structure.sheet import BLANK, DATE, FLAG, NUMBER, Integers, Sheet
 
+_DAY = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
 _KEPT = 6  # lines at each end of a run
 _MANY_ROWS, _MANY_COLS = 90, 30
 
@@ -22,7 +25,8 @@ class Sketch:
         self.sheet = sheet
         kind = sheet.kind
         row_gaps, col_gaps = _gaps(sheet.rows), _gaps(sheet.cols)
-        self.rows = _kept(kind, row_gaps, _MANY_ROWS)  # positions in the sheet's matrices
+        rows = np.flatnonzero(~_are_idle_days(sheet))  # positions in the sheet's matrices
+        self.rows = rows[_kept(kind[rows], row_gaps[[*rows, -1]], _MANY_ROWS)]
         self.cols = _kept(kind[self.rows].T, col_gaps, _MANY_COLS)
         at = np.ix_(self.rows, self.cols)
         self.cells, self.kind = sheet.spread[at], kind[at]
@@ -35,6 +39,19 @@ class Sketch:
     def to_sheet(self, area: Range) -> Range:
         rows, cols = self.rows.tolist(), self.cols.tolist()
         return Range(rows[area.top], cols[area.left], rows[area.bottom], cols[area.right])
+
+
+def _are_idle_days(sheet: Sheet) -> NDArray[np.bool_]:
+    """For each row, whether it has only a date among others, as a holiday has in a daily series."""
+
+    def is_day(cell: int) -> bool:
+        return sheet.kinds[cell] == DATE or _DAY.fullmatch(sheet.text(cell)) is not None
+
+    filled = sheet.own >= 0
+    idle = np.zeros(len(filled), bool)
+    for row in (1 + np.flatnonzero(filled[1:-1].sum(1) == 1)).tolist():
+        idle[row] = all(map(is_day, sheet.own[row - 1 : row + 2, filled[row].argmax()].tolist()))
+    return idle
 
 
 def _gaps(lines: Integers) -> Integers:
