@@ -87,11 +87,8 @@ class _Records:
         label = entry.labels[0]
         if after.has_data and len(self._openers[after.name]) > 1 and self._sectioned:
             return True  # each of several headings is followed by this same row
-        if (
-            entry.name in self._names
-            and after.level <= entry.level
-            and not entry.is_bolder_than(after)
-        ):
+        stands_out = entry.is_bolder_than(after) and not entry.name.isdecimal()
+        if entry.name in self._names and after.level <= entry.level and not stands_out:
             return False
         if entry.rank not in self._ranks or len(entry.labels) not in self._widths:
             return True

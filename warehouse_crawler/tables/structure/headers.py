@@ -78,6 +78,8 @@ def header_depth(sheet: Sheet, own: Cells, spread: Cells, beliefs: Floats) -> in
         if row and are_multipliers(sheet.language, sheet.text(top[row, 0]), texts):
             words = (figures == 0) & (sheet.kinds[top[:, numeric]] == TEXT).any(1)
             depth = max(depth, row + 1 + int(words[row + 1 :].cumprod().sum()))
+    if not depth and len(top) > 1 and not filled[0, numeric].any():  # a title in the corner
+        depth = int(_heads_columns(sheet, own, spread[:1, numeric], numeric))
     while depth < len(top) and _heads_columns(sheet, own, spread[:depth, numeric], numeric):
         depth += 1
     # A last row that names no column opens the first section.
