@@ -43,6 +43,10 @@ TABLES = {
               [2019, 101, 103], [2020, 104, 107], [2021, 109, 111]),
     "literacy": ("Illiterate population of Canada by province (%)", ["Province", 2020, 2021],
                  ["Ontario", 1.1, 1.2], ["Quebec", 1.4, 1.3], ["Alberta", 0.9, 0.8]),
+    "otters": ("Otters counted", ["Year", "Otters"], [2019, 17], [2020, 19], [2021, 23], [],
+               ["Source: Statistics Sweden"]),
+    "ferries": ("Ferry passengers in Tonga", ["Route", "Embarkations", "% change"],
+                ["1.- Outer loop", 510, 2.5], ["2.- Inner loop", 320, 1.5], ["3.- Reef", 90, 4.5]),
     "exports": ("Exports of Chile", ["Year", "Exports"], [2019, 70], [2020, 74], [2021, 94]),
     "trade": ("Exports of Chile", ["Year", "Exports"], [2019, 310], [2020, 125], [2021, 588]),
 }  # fmt: skip
@@ -85,6 +89,8 @@ def bind(binder, text, language="en"):
         ("Geburten Dänemarks 2020", "de", 600),
         ("cargo at Quill in 2018", "en", 31),
         ("seasonally adjusted rent index for flats in Croatia in 2020", "en", 104),
+        ("otters in Sweden in 2020", "en", 19),
+        ("ferry passengers on the outer loop", "en", 510),
         ("price of diesel in Malta in 2021", "en", 1.21),
     ],
 )
@@ -107,6 +113,7 @@ def test_everyday_words_find_their_figure(binder, text, language, amount):
         ("employment rate in France in 2021", "no-subject"),
         ("people aged 70 and over in Iceland in 2021", "no-subject"),
         ("births in Sweden in 2020", "other-place"),
+        ("otters in Norway in 2020", "other-place"),
         ("births in 2020", "other-place"),
         ("births in Austria in 2018", "other-period"),
         ("births in Austria in March 2020", "other-period"),

@@ -38,6 +38,8 @@ TABLES = {
     "depots": ("Parcels handled in Lithuania", ["Depot", "Code", "Grade", 2020, 2021],
                *([f"{name} Yard", f"Y{n}0", "ab"[n % 2], 50 + n, 90 - n * n]
                  for n, name in enumerate(("Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel")))),
+    "pesos": ("Cost of bridges", ["Country", "Currency", 2020, 2021], ["Chile", "Pesos", 31, 35],
+              ["Mexico", "Pesos", 72, 70], ["Peru", "Soles", 18, 16]),
     "shares": ("Share of spending in Malta by service (%)", ["Service", 2019, 2020],
                ["Water", 21.7, 22.4], ["Roads", 78.3, 77.6]),
 }  # fmt: skip
@@ -123,11 +125,12 @@ def test_an_operation_gives_its_value_and_every_cell(stored, asked, value, cells
         plan("relative-change", "spending parks Malta 2020", "spending parks Malta 2021"),
         plan("share", *TWO),
         plan("ratio", TWO[0]),
+        plan("difference", "cost of bridges Chile 2020", "cost of bridges Mexico 2020"),
     ],
     ids=[
         "a quarter is missing", "a stock over time", "rates added", "rates averaged",
         "a total and its part", "one cell twice", "a cell against itself", "two units",
-        "growth from zero", "a part above its whole", "one side only",
+        "growth from zero", "a part above its whole", "one side only", "two lands' pesos",
     ],
 )  # fmt: skip
 def test_arithmetic_that_would_mislead_is_refused(stored, asked):

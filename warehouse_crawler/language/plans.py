@@ -42,7 +42,7 @@ class Subject:
     unit_kind: str | None = None
     area: str | None = None  # an id or a name
     dimensions: Mapping[str, str] = field(default_factory=dict)
-    instead: bool = False  # the words replace some of the first subject's; its table tells which
+    instead: bool = False  # a piece of a sentence; a table tells which words all subjects share
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from warehouse_crawler.language.asking.subjects import BY_PERCENT, DATE, THE, Qu
 from warehouse_crawler.language.plans import Operation, Plan
 
 _NO_NUMBER = rf"(?! ?{THE}(?:[$€£]?\d|<half>))"
+_TIMES = rf"<times>|<what> <auxiliary> {THE}<claims.times>"
 _ASKS = "<what>|<how_much>|<how_many>|<times>|<who>|<where>|<when>|<why>"
 _ASKS_AMOUNT = rf"<how_much>|<how_many>|<times>|{BY_PERCENT}|(?:^\W*|, )(?:<what>|<how>)"
 # "How many cats and dogs" adds them up, but "how many are deaf and blind" does not.
@@ -58,7 +59,7 @@ def _sides_by_date(question: Question) -> tuple[Question, Question] | None:
 
 
 def _pairs(operation: Operation, code: str, *sides: Question, start: int = 0) -> list[Plan]:
-    frame = f"<times>|{IN_POINTS}|{BY_PERCENT}|<during> <relative_change>(?! <of>)(?: <terms>)?"
+    frame = f"{_TIMES}|{IN_POINTS}|{BY_PERCENT}|<during> <relative_change>(?! <of>)(?: <terms>)?"
     left, right = (each.without(frame).without(HOW).of_any_unit() for each in sides)
     return [Plan(operation, pair, code) for pair in read_pair(left, right, start)]
 
@@ -111,7 +112,7 @@ def read_comparison(question: Question) -> list[Plan] | None:
     if not question.find(_ASKS_AMOUNT):
         plans = _pairs("comparison", code, *sides)
         return [replace(x, direction="down" if is_down else "up", wants="truth") for x in plans]
-    operation: Operation = "ratio" if question.find("<times>") else "difference"
+    operation: Operation = "ratio" if question.find(_TIMES) else "difference"
     if question.find(rf"{BY_PERCENT}|<during> <relative_change>(?! <of>| <point>)"):
         operation, is_down = "relative-change", True  # it goes from the second to the first
     # "How many fewer" is a positive number, so its sides change places too.

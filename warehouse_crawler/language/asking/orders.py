@@ -11,6 +11,7 @@ from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.pairs import pieces_of, read_list
 from warehouse_crawler.language.asking.subjects import ASKS_PERCENT, THE, Question
 from warehouse_crawler.language.asking.whens import grain_of, place_before
+from warehouse_crawler.language.ideas import ideas_of, is_qualifier
 from warehouse_crawler.language.plans import Operation, Plan, Subject
 from warehouse_crawler.language.vocabulary import written
 
@@ -173,6 +174,10 @@ def read_extreme(question: Question) -> list[Plan] | None:
         return plans + _ordered(among, replace(plan, over=over, wants="amount"), is_fast)
     if which and which["is"]:
         over, named = _noun(rest, found.end(), has_verb=False)
+        before, _ = _noun(rest.before(start), which.end(), has_verb=False)
+        if before and not any(map(is_qualifier, ideas_of(before))):  # "la gare la plus fréquentée"
+            at = rest.draft.text.index(before, which.end())
+            over, named = before, rest.strike((at, at + len(before)), which.span())
         plans += _ordered(named, replace(plan, over=over), is_fast) if over else []
     return plans
 

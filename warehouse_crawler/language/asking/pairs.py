@@ -94,7 +94,8 @@ def _like(run: list[Piece], left: list[Piece]) -> list[Piece]:
 
 def _by_position(run: list[Piece], left: list[Piece]) -> list[Piece]:
     """Find what a run stands against by its preposition, or as the first phrase of its kind."""
-    alike = [each for each in _runs(left) if each[0].kind == run[0].kind]
+    is_denial = run[0].term.ideas == {"not"}  # it takes no word's place
+    alike = [each for each in _runs(left) if each[0].kind == run[0].kind and not is_denial]
     led = [each for each in alike if run[0].lead and each[0].lead == run[0].lead]
     return led[-1] if led else alike[0][: len(run)] if alike else []
 

@@ -62,7 +62,8 @@ class Fitter:
             found.add(self.naming.member(pair))
         own = found.met
         # "All deaths" in a table of deaths at sea says no more than the title does.
-        apart = self.naming.met(*(x for x in found.labels if not (x.is_total or x.opens_total)))
+        totals = [x for x in found.labels if x.opens_total and not self.naming.unsaid(x)]
+        apart = self.naming.met(*(label for label in found.labels if label not in totals))
         for member in (self.profile.member(*pair) for pair in description.pairs):
             if member.is_fixed:
                 key = member, apart, description.unit_kind == "currency"
@@ -242,4 +243,4 @@ class Fitter:
             found.other_unit = is_relative or kind in others
             found.cost += INDIRECT * (kind == "currency" != request.unit_kind)
         elif is_relative and not request.ideas & {"change"}:
-            found.cost += PARTLY
+            found.cost += PARTLY * (1 + ("change" in unit.ideas))

@@ -29,11 +29,13 @@ def freedoms(over: str) -> list[Freedom]:
     """Return what a word may leave open, the likeliest first. A "region" may be no known area."""
     if not over.strip() or frequency_named(over):
         return [Freedom(periods=True)]
-    members = Freedom(member=partial(_heads, label_of(over)))
+    label = label_of(over)
+    tests = (all, any)[: len(label.content) or 1]  # "household income" before any "household"
+    members = [Freedom(member=partial(_heads, label, test)) for test in tests]
     kinds = kinds_in(over)
     if kinds:
-        return [Freedom(areas=partial(_is_of, kinds)), members]
-    return [members, Freedom(member=partial(_is_unheaded, label_of(over)))]
+        return [Freedom(areas=partial(_is_of, kinds)), *members]
+    return [*members, Freedom(member=partial(_is_unheaded, label))]
 
 
 def frequency_named(over: str) -> str | None:
@@ -165,7 +167,9 @@ def _is_of(kinds: frozenset[str], area: Area, profile: Profile) -> bool:
     return area.kind in kinds or ("town" in kinds and is_kind(area.id, ["town"]))
 
 
-def _heads(over: Label, member: Member, profile: Profile) -> bool:
+def _heads(
+    over: Label, test: Callable[[Iterable[bool]], bool], member: Member, profile: Profile
+) -> bool:
     """Whether a word says what a member is. If no heading does, the title or a vague word may."""
     if member.key.isdecimal() and not member.ages and not over.content:
         return False
@@ -175,7 +179,7 @@ def _heads(over: Label, member: Member, profile: Profile) -> bool:
         return bool(member.ages) and any(map(str.isdigit, member.path[-1].text))
     headings = (label_of(member.dimension), *member.path[:-1])
     headings += () if profile.is_headed(over) else (profile.title,)
-    is_headed = any(a.meets(b) for a in over.content for x in headings for b in x.terms)
+    is_headed = test(any(a.meets(b) for x in headings for b in x.terms) for a in over.content)
     return is_headed or profile.is_list_of(member.dimension, over)
 
 
@@ -199,7 +203,7 @@ def _grouped(matches: Iterable[Match], key: Callable[[Match], Key]) -> dict[Key,
 
 
 def _line(members: list[Bound], over: Over, complete: bool) -> Line | Unbound:
-    if len({member.label for member in members}) < max(2, len(members) * (over == "members")):
+    if 2 * len({member.label for member in members}) <= max(2, len(members)):
         nearest = tuple(member.cell for member in members)
         return Unbound("no-subject", nearest=nearest, detail=f"There are not several {over}.")
     shared = (each for each in members[0].assumed if all(each in m.assumed for m in members))

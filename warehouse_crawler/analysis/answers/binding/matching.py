@@ -162,7 +162,7 @@ class Matcher:
         request, fit, area = self.request, match.fit, cell.area
         missing = self.missing(fit, area)
         unnamed = [member.text for member in fit.unnamed]
-        if unnamed and not missing and fit.defaults == fit.unnamed:
+        if unnamed and fit.defaults == fit.unnamed and all(n.role == "verb" for n in missing):
             fit = replace(fit, cost=fit.cost + PARTLY)
             match, unnamed = replace(match, assumed=(*match.assumed, *unnamed)), []
         astray = [] if len(missing) > len(fit.met) else self._astray(where, match, area)

@@ -102,7 +102,11 @@ class Naming:
         if member.ages and request.ages:
             found.unnamed = (member,)
         elif all(any(place.is_at(leaf, term) for place in request.places) for term in unsaid):
-            pass
+            # "Oil and gas / Oil" is named by no word that does not name its heading as well.
+            is_echo = bool(own := request.met_by(leaf)) and own <= self.met(
+                *path[: path.index(leaf)]
+            )
+            found.cost += INDIRECT * is_echo
         elif member.is_union:
             found.cost += FAINT
         elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):

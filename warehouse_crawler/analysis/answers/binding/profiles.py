@@ -29,6 +29,7 @@ from warehouse_crawler.language.terms import spaced_name
 MEASURE = "\x00"  # the name of the measure, where it is treated as one more dimension
 HEADING = "\x01"  # the same for the words of the title with which several measures begin
 NAMELESS = "\x02"
+DERIVED = frozenset({"change", "share", "margin"})  # columns that stand beside a measure
 LONG_LIST = 300  # members
 FEWEST_TO_TELL = 3  # members; with no more, one dimension may follow another by chance
 UNTIDY = 1.1  # a few members, such as "Other", stand in several classes
@@ -204,13 +205,16 @@ class Profile:
         return self._shared[name]
 
     def is_principal(self, member: Member) -> bool:
-        """Whether a member alone, among its siblings, says no more than the whole table does."""
+        """Whether a member alone says no more than the whole table does, or is its one measure."""
         name = member.dimension
         if name not in self._principals:
-            cores = (self._core(name, text) for text in self.members(name))
-            self._principals[name] = set(
-                filter((self.title.stems | self.shared(name)).issuperset, cores)
+            words, members = self.title.stems | self.shared(name), self.members(name)
+            titled = set(filter(words.issuperset, (self._core(name, text) for text in members)))
+            levels = (
+                t for t in members if not any(x.ideas & DERIVED for x in self.member(name, t).path)
             )
+            measures = {self._core(name, text) for text in levels if name in (MEASURE, "column")}
+            self._principals[name] = measures if len(measures) == 1 else titled
         return self._principals[name] == {self._core(name, member.key)}
 
     def _core(self, name: str, text: str) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Unbound
 from warehouse_crawler.analysis.answers.binding.choosing import MARGIN
+from warehouse_crawler.analysis.answers.binding.fits import PARTLY
+from warehouse_crawler.analysis.answers.binding.labels import words_in
 from warehouse_crawler.analysis.answers.operations.results import Result, facets, shared_facets
 from warehouse_crawler.language.asking.operators import is_list
 from warehouse_crawler.language.plans import Plan, Subject
@@ -55,4 +57,6 @@ def _alike(binder: Binder, sides: Sequence[Subject], language: str) -> list[Boun
 
 
 def _cost(bounds: Sequence[Bound]) -> float:
-    return sum(each.cost for each in bounds) / len(bounds)
+    """Of two ways to part a sentence, the likelier leaves more words to all sides."""
+    kept = (len(words_in(each.subject.words)) for each in bounds)
+    return sum(each.cost for each in bounds) / len(bounds) - PARTLY * sum(kept)
