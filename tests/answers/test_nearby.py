@@ -13,6 +13,7 @@ TABLES = {
                ["Texas", 31_900], ["Ohio", 12_700]),
     "farms": ("Organic dairy farm exports in Norway", ["Product", 2023], ["Cheese", 7_412],
               ["Butter", 2_958]),
+    "taten": ("Straftaten nach Delikt", ["Delikt", 2021], ["Diebstahl", 184_211], ["Betrug", 79_362]),
     "wards": ("Arbeitslosenquote (%)", ["Name", 2016], ["Hollern", 12.8], ["Wiesau", 7.3]),
 }  # fmt: skip
 YES, NO, UNKNOWN = "supported", "contradicted", "no-evidence"
@@ -45,6 +46,11 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
         ("At the regatta, Holm had 19,404 passengers in 2023.", UNKNOWN),
         ("Die Arbeitslosenquote in Hollern betrug 2016 12,8 Prozent.", YES),
         ("Die Armutsquote in Hollern betrug 2016 12,8 Prozent.", UNKNOWN),
+        ("In Deutschland gab es 2021 184.211 Diebstähle.", YES),
+        ("In Japan gab es 2021 184.211 Diebstähle.", UNKNOWN),
+        ("Norway's Holm route shuttled 19,404 ferry passengers in 2023.", YES),
+        ("Norway's Holm route rescued 19,404 passengers in 2023.", UNKNOWN),
+        ("According to the 2023 Harbour Survey, Holm had 19,404 ferry passengers.", YES),
         ("Holm had 51,377 ferry passengers in 2023.", NO),
         ("Sound had 1 million ferry passengers in 2023.", NO),
         ("Police spending in New York was $48,300 in 2023.", YES),
@@ -53,12 +59,17 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
             "Despite drought and gloom, organic dairy farm exports of cheese were 7,412 in 2023.",
             YES,
         ),
-        ("Despite drought and gloom, organic dairy farm exports of cheese were 8,412 in 2023.", NO),
+        ("Organic dairy farms exported and shipped 8,412 cheeses in 2023.", NO),
         (
-            "Despite drought and gloom, organic dairy farm exports of cheese were 84,120 in 2023.",
+            "Despite drought and gloom, organic dairy farm exports of cheese were 8,412 in 2023.",
             UNKNOWN,
         ),
     ],
 )
 def test_what_near_figures_may_settle(stored, claim, verdict):
     assert check(stored, claim)["verdict"] == verdict
+
+
+def test_how_often_is_no_factor(stored):
+    verdict = check(stored, "Holm, which is served 3 times a day, had 19,404 passengers in 2023.")
+    assert [part["claimed"]["value"] for part in verdict["parts"]] == [19_404]

@@ -20,6 +20,7 @@ from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language, any_o
 from warehouse_crawler.language.words import plain
 
 BOUNDS = ("about", "nearly", "less-than", "more-than")
+RATE_BASE = re.compile(r"\b10{0,2}[,. ]000\b")
 _OPPOSITE = {"less-than": "more-than", "more-than": "less-than"}
 # "One in five" is 20% to within 3 points, and a smaller fraction to within a tenth of itself.
 _FRACTION_STEP, _SMALL_FRACTION_STEP = 6, 0.2
@@ -216,7 +217,8 @@ class _Grammar:
             return Claimed.HARDLY if counts else Claimed.NEVER
         if describes:
             return Claimed.MAYBE if re.search("[.,]", found[0]) else Claimed.HARDLY
-        return Claimed.SURELY if len(found[0]) > 2 else Claimed.MAYBE
+        is_telling = len(found[0]) > 2 and not RATE_BASE.fullmatch(found[0])
+        return Claimed.SURELY if is_telling else Claimed.MAYBE
 
     def numbers(self, text: str, bare: str) -> Iterator[Number]:
         bare = date_numbers(self.language).sub(lambda found: "_" * len(found[0]), bare)

@@ -22,6 +22,7 @@ LOOSE = 1.5  # times its allowance, within which a hedged or round number is not
 LOOSE_FACTORS = 0.85, 1.4  # nor is "doubled", of 1.7 to 2.8 times
 # A figure with no scale that is a thousand times too small, give or take this, may have lost one.
 SAME_SIZE, _SCALES = 1.5, (1e3, 1e6, 1e9)
+OF_A_SIZE = 3  # a figure that is more times off than this may well be about something else
 _EXACT_BELOW = 100  # a number of two digits that ends in zero is seldom a rounded one
 
 
@@ -37,10 +38,13 @@ class Amount(Quantity):
     def is_open(self) -> bool:
         return self.bound in ("more-than", "less-than")
 
-    @property
-    def width(self) -> float:
-        """The range that agrees with it, as a share of its size: about the odds of a chance hit."""
-        return 2 * self._slack() / abs(self.value) if self.value else math.inf
+    def chance(self, found: float) -> float:
+        """The odds that a figure agrees as well by chance: that range, as a share of its size."""
+        if not self.value:
+            return 1
+        if self.is_open:
+            return min(1, max(HEDGED, 2 * abs(found / self.value - 1)))
+        return min(1, 2 * self._slack() / abs(self.value))
 
     def _slack(self) -> float:
         whole = round(abs(self.value) / self.step)

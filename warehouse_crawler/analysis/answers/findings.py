@@ -8,10 +8,12 @@ result, sure of its period and its unit, with no rival and no doubt.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from warehouse_crawler.analysis.answers.amounts import SAME_SIZE, Amount
+from warehouse_crawler.analysis.answers.amounts import OF_A_SIZE, Amount
 from warehouse_crawler.analysis.answers.binding import Binder, Cell, Unbound
+from warehouse_crawler.analysis.answers.binding.profiles import Profile
 from warehouse_crawler.analysis.answers.nearby import NearBinder
 from warehouse_crawler.analysis.answers.operations import Result, evaluate
 from warehouse_crawler.analysis.answers.operations.sums import figure
@@ -29,7 +31,8 @@ SUPPORTED, CONTRADICTED, NO_EVIDENCE = "supported", "contradicted", "no-evidence
 ALIKE = 0.05  # it matters little which was meant of two figures that are this close
 TELLING_DIGITS = 2  # with fewer, a number agrees with one of several figures by chance
 RECORD_PERIODS = 10  # the highest of a shorter series is no record
-CHANCE = 0.1  # the most that the widths of a number may add up to, over the near figures tried
+CHANCE = 0.1  # odds of agreeing with one of the near figures tried, beyond which doubt grows
+AS_NEAR = 0.5  # of doubt, within which two near figures are rivals
 _ORDERS = ("extreme", "rank", "count")
 
 
@@ -46,19 +49,19 @@ class Finding:
     revised: tuple[Record, Record] | None = None  # the earlier figure, and the latest
 
 
-def judge(claim: Assertion, binder: Binder) -> Finding:
-    """Return what the figures say of an assertion."""
-    is_record = claim.plan.operation == "extreme" and not claim.winner
-    found = _record(claim, binder) if is_record else evaluate(claim.plan, binder)
-    if isinstance(found, Unbound):
-        return Finding(NO_EVIDENCE, found.reason, missing=found.missing, nearest=found.nearest)
-    results = [found, *found.rivals]
-    if claim.earlier:
-        results = [figure(each.operands[0]) for each in results]
+def judge(claim: Assertion, binder: Binder, about: Sequence[Cell] = ()) -> Finding:
+    """Return what the figures say of an assertion. Of rivals, those with *about* count."""
+    results = _results(claim, binder)
+    if isinstance(results, Unbound):
+        reason, missing, nearest = results.reason, results.missing, results.nearest
+        return Finding(NO_EVIDENCE, reason, missing=missing, nearest=nearest)
+    results = [each for each in results if set(about) <= set(each.cells)] or results
     finding = _weighed(claim, results)
     if finding.verdict == NO_EVIDENCE or not finding.result:
         return finding
-    if finding.verdict == CONTRADICTED and (obstacle := _obstacle(claim, finding.result)):
+    is_loose = any(each.excused > MOST_EXCUSED for each in finding.result.operands)
+    obstacle = "ambiguous" if is_loose else _obstacle(claim, finding.result)
+    if finding.verdict == CONTRADICTED and obstacle:
         return _unsettled(obstacle, results)
     if not claim.negated:
         return _if_replaced(claim, finding, binder) if finding.verdict == CONTRADICTED else finding
@@ -69,27 +72,53 @@ def judge(claim: Assertion, binder: Binder) -> Finding:
     return replace(finding, verdict=SUPPORTED, reason="agrees")
 
 
-def judge_nearby(claim: Assertion, binder: NearBinder) -> Finding:
-    """Return what the nearest figures say of an amount that no figure's words settle."""
-    amount = Amount(**vars(claim.quantity)) if claim.quantity else None
+def judge_nearby(claim: Assertion, binder: NearBinder, is_bound: bool) -> Finding:
+    """Return what the nearest figures say of an assertion.
+
+    If it *is_bound* to a figure by all its words, only one that is as near can support it.
+    """
     none = Finding(NO_EVIDENCE, "no-subject")
-    if not amount or amount.is_open or claim.negated or claim.plan.operation in _ORDERS:
+    if claim.negated or claim.plan.operation in _ORDERS:
         return none
-    found = evaluate(claim.plan, binder)
+    if isinstance(results := _results(claim, binder), Unbound):
+        return none
+    amount = Amount(**vars(claim.quantity)) if claim.quantity else None
+    if amount and amount.percent and not amount.points:
+        results = [replace(each, unit_kind=each.unit_kind or "percent") for each in results]
+    results.sort(key=_doubt)
+    findings, is_agreed = [_finding(claim, each) for each in results], False
+    first = [each for each in results if _doubt(each) <= _doubt(results[0]) + AS_NEAR]
+    is_open = not amount or amount.is_open
+    for tried, (result, finding) in enumerate(zip(results, findings, strict=True), 1):
+        if finding.verdict != SUPPORTED or (is_bound and result not in first):
+            continue
+        # A coarse number adds to the doubt, and cannot choose. An exact one never takes from it.
+        chance = tried * (amount.chance(finding.found or 0) if amount else 1)
+        luck = math.log(max(1, chance / CHANCE))
+        is_chosen = is_bound or tried > 1 or len(first) > 1
+        if _doubt(result) + luck <= 0 and not (is_chosen and (luck or is_open)):
+            return finding
+        is_agreed |= result in first or not is_open
+    alike = [each for each in first if not amount or amount.is_near(each.amount, OF_A_SIZE)]
+    if is_agreed or len(alike) != 1:
+        return Finding(NO_EVIDENCE, "ambiguous") if is_agreed else none
+    finding = findings[results.index(alike[0])]
+    left_over = max(each.excused for each in alike[0].operands)  # which thus counts twice
+    if finding.verdict != CONTRADICTED or _doubt(alike[0]) + left_over > 0:
+        return none
+    return none if _obstacle(claim, alike[0]) else _if_replaced(claim, finding, binder)
+
+
+def _doubt(result: Result) -> float:
+    return max(each.cost for each in result.operands)
+
+
+def _results(claim: Assertion, binder: Binder) -> list[Result] | Unbound:
+    is_record = claim.plan.operation == "extreme" and not claim.winner
+    found = _record(claim, binder) if is_record else evaluate(claim.plan, binder)
     if isinstance(found, Unbound):
-        return none
-    results = [found, *found.rivals]
-    if claim.earlier:
-        results = [figure(each.operands[0]) for each in results]
-    for tried, result in enumerate(results, 1):
-        if tried * amount.width <= CHANCE and (own := _finding(claim, result)).verdict == SUPPORTED:
-            return own
-    first = _finding(claim, results[0])
-    is_alone = len(results) == 1 and not any(each.excused for each in found.operands)
-    is_about = is_alone and found.operation == "lookup" and amount.is_near(found.amount, SAME_SIZE)
-    if is_about and first.verdict == CONTRADICTED and not _obstacle(claim, found):
-        return _if_replaced(claim, first, binder)
-    return none
+        return found
+    return [figure(each.operands[0]) if claim.earlier else each for each in (found, *found.rivals)]
 
 
 def _unsettled(reason: str, results: list[Result]) -> Finding:
@@ -163,6 +192,10 @@ def _against_amount(claim: Assertion, amount: Amount, result: Result) -> Finding
         is_level = claim.plan.direction and "change" not in result.operands[0].ideas
         fit = "other" if is_level else fit
     is_comparable = fit == "same" or (fit == "unstated" and not amount.is_open)
+    # A year that only stands near a figure may be covered in part, so the size must bear it out.
+    is_undated = result.operands[0].subject.when and not result.cells[0].when
+    if is_undated and result.operation == "lookup" and not amount.is_near(value, 2):
+        return _unsettled("other-period", [result])
     if is_comparable and amount.admits(value, result.step) and not is_reversed:
         reason = "agrees-as-share" if result.operation == "share" else "agrees"
         return Finding(SUPPORTED, reason, result, value)
@@ -188,15 +221,21 @@ def _in_terms_of(claim: Assertion, result: Result) -> float:
 
 def _obstacle(claim: Assertion, result: Result) -> str:
     """Say why a result that differs cannot contradict, if it cannot."""
-    if claim.tentative or any(each.excused > MOST_EXCUSED for each in result.operands):
+    if claim.tentative:
         return "ambiguous"
     if result.doubts:
         return "doubtful"
     is_undated = any(not each.subject.when for each in result.operands)
-    if is_undated and any(len(cell.table.when.values) > 1 for cell in result.cells):
+    if is_undated and any(map(_has_other_periods, result.cells)):
         return "no-period"
-    is_dated = any(each.subject.when for each in result.operands)
-    return "other-period" if is_dated and not all(cell.when for cell in result.cells) else ""
+    return ""
+
+
+def _has_other_periods(cell: Cell) -> bool:
+    """Whether a figure's series has more periods than its own."""
+    table, described = cell.table, Profile.of(cell.table).described
+    same = (described == described[cell.at]) & (table.area.codes == table.area.codes[cell.at])
+    return bool((table.when.codes[same] != table.when.codes[cell.at]).any())
 
 
 def _has_won(claim: Assertion, result: Result) -> bool | None:

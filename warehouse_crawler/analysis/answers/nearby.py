@@ -10,64 +10,94 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Cell
-from warehouse_crawler.analysis.answers.binding.choosing import Chooser
-from warehouse_crawler.analysis.answers.binding.fits import Fit
+from warehouse_crawler.analysis.answers.binding.choosing import MARGIN, Chooser
 from warehouse_crawler.analysis.answers.binding.matching import Match, Matcher, Where
-from warehouse_crawler.analysis.answers.binding.request import Need
-from warehouse_crawler.language.ideas import clash
+from warehouse_crawler.analysis.answers.binding.places import Place
+from warehouse_crawler.analysis.answers.signs import LEFT_OVER, doubt_of, is_other, signs_of
+from warehouse_crawler.core.text import PERCENT
+from warehouse_crawler.language.areas.gazetteer import countries_speaking, country_of_host
+from warehouse_crawler.language.ideas import ideas_of
+from warehouse_crawler.language.lexicon import likeliest_language
+from warehouse_crawler.language.vocabulary import FALLBACK
+from warehouse_crawler.language.words import split_words
 
 FEW = 8  # figures, with their earlier editions
-UNFOUND, UNNAMED, UNSAID = 1.0, 0.6, 0.3  # the cost of a claim's word, a member, a table's word
-FEWEST, LONG = 2, 4  # words that are found; a long subject could hardly be about something else
+MOST_DOUBT = 1.0  # a figure with more is not even a rival
 
 
 class _NearMatcher(Matcher):
-    """Takes as a cost what keeps a figure from being an answer, unless it is a firm word."""
+    """Takes as a doubt what keeps a figure from being an answer, unless it shows another figure."""
 
     def judged(self, match: Match, where: Where, cell: Cell) -> Match | None:
-        fit = match.fit
+        request, fit = self.request, match.fit
         missing = self.missing(fit, cell.area)
-        found = len({n.term for n in fit.met & self.request.content} - {n.term for n in missing})
-        unfound = dict.fromkeys(n.term.text for n in self.request.needs if n in missing)
-        if found < max(FEWEST, len(unfound)) or any(self._is_firm(n, fit, found) for n in missing):
+        if fit.against or not fit.met & request.content or is_other(request, match, missing):
             return None
-        cost = UNFOUND * len(unfound) + UNNAMED * len(fit.unnamed) + UNSAID * len(fit.gaps)
+        if fit.other_unit and not self._may_be_in_unit(cell):
+            return None
+        signs, assumed = signs_of(request, match, missing), list(match.assumed)
+        signs["place"] = where.is_named or not all(each.is_country for each in where.left)
+        if doubt_of(signs) > MOST_DOUBT:
+            return None
+        if country := self._unplaced(match, where):
+            signs |= {"country": 1, "language": _is_in_language_of(match, country)}
+            where = where._replace(left=tuple(each for each in where.left if each != country))
+            signs["place"] = bool(where.left)
+            assumed.append(f"{country.text}, which the table does not name")
+        unfound = (need.term.text for need in request.needs if need in missing)
+        assumed += (f'"{word}" is not in the table' for word in unfound)
         unsaid = (*fit.gaps, *(member.text for member in fit.unnamed))
-        assumed = (
-            *match.assumed,
-            *(f'"{word}" is not in the table' for word in unfound),
-            *(f'the table\'s "{text}"' for text in unsaid),
-        )
-        eased = replace(fit, cost=fit.cost + cost, missing=frozenset(), unnamed=(), gaps=())
-        near = super().judged(replace(match, fit=eased, assumed=assumed), where, cell)
-        # From the last word that makes it long, each word that is found pays for one left over.
-        unpaid = max(0, len(unfound) + len(fit.gaps) - max(0, found - LONG + 1))
-        return near and replace(near, excused=unpaid + len(fit.unnamed))
+        assumed += (f'the table\'s "{text}"' for text in unsaid)
+        eased = replace(fit, missing=frozenset(), unnamed=(), gaps=(), other_unit=False)
+        near = super().judged(replace(match, fit=eased, assumed=tuple(assumed)), where, cell)
+        return near and replace(near, cost=doubt_of(signs), excused=doubt_of(signs, LEFT_OVER))
 
-    def _is_firm(self, need: Need, fit: Fit, found: int) -> bool:
-        """Whether a figure that lacks this word may well be about something else."""
-        request = self.request
-        held = frozenset().union(*(label.ideas for label in fit.labels)) - request.ideas
-        if need.is_firm or need.role == "name" or need in fit.elsewhere or clash(need.idea, held):
-            return True
-        if need.role in ("topic", "word") and request.narrows(need.term, fit.met):
-            return True
-        # With words left over on both sides, one may have been put in the other's place.
-        is_swapped = fit.is_partly or bool(fit.unnamed)
-        if need.role == "topic":
-            return is_swapped or found < LONG
-        return found < LONG and (is_swapped or need.role == "word")
+    def _unplaced(self, match: Match, where: Where) -> Place | None:
+        """Return the claim's country, if nothing tells which country the table is about."""
+        profile = match.profile
+        if any(profile.table.area.values) or country_of_host(profile.site.partition(":")[0]):
+            return None
+        astray = self._astray(where, match, None)
+        if len(astray) != 1 or not astray[0].is_country or self._home(profile):
+            return None
+        own = {id for place in self.request.places for id in place.ids}
+        labels = (*match.fit.labels, *profile.around)
+        named = (x for y in labels for x in y.places if not ideas_of(y.text[x.start : x.end]))
+        return astray[0] if all(any(a.id in own for a in x.areas) for x in named) else None
+
+    def _may_be_in_unit(self, cell: Cell) -> bool:
+        """Whether the table leaves it open. The size of the number then has to tell."""
+        if self.request.unit_kind == "percent":
+            is_open = cell.unit_kind in (None, "other", "index") and not abs(cell.amount) > PERCENT
+            return is_open and not self.request.is_share_of_place
+        return cell.unit_kind not in ("percent", "points")
+
+
+def _is_in_language_of(match: Match, country: Place) -> bool:
+    """English tells nothing, since any country may publish in it."""
+    texts = (label.text for label in (*match.fit.labels, *match.profile.around))
+    codes = likeliest_language(split_words(" ".join(texts))).codes
+    return FALLBACK not in codes and country.ids[0] in countries_speaking(codes)
 
 
 class _NearChooser(Chooser):
-    margin = 1.0  # a figure with no rival is ahead by a whole word
+    margin = 1.5
 
     def best(self, like: Bound | None = None, among: Sequence[Match] = ()) -> list[Match]:
-        return super().best(like, among)[:FEW]
+        """With no period asked for, an old figure yields only to a later one that is as near."""
+        tied = self.tied(like, among)[: FEW * FEW]
+        is_undated = self.request.subject.when is None
+        ends = [(m.cost, m.cells[-1].when.end) for m in tied if is_undated and m.cells[-1].when]
+        return [
+            match
+            for match in tied
+            if not (when := match.cells[-1].when)
+            or not any(cost < match.cost + MARGIN and end > when.end for cost, end in ends)
+        ][:FEW]
 
 
 class NearBinder(Binder):
-    """A binder whose figures have, as rivals, all those that come about as near."""
+    """A binder whose figures have their doubt as their cost, and all that are near as rivals."""
 
     matcher, chooser = _NearMatcher, _NearChooser
 

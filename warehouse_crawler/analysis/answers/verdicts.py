@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from warehouse_crawler.analysis.answers.amounts import OF_A_SIZE, Amount
 from warehouse_crawler.analysis.answers.asking import LONGEST_QUESTION, records_of
 from warehouse_crawler.analysis.answers.binding import Binder
 from warehouse_crawler.analysis.answers.findings import (
@@ -112,10 +113,15 @@ def _judged(part: Part, binder: Binder) -> Finding:
         findings.append(_with_rest(judge(reading[0], binder), reading, binder))
         if findings[-1].verdict == SUPPORTED:
             return findings[-1]
-    if all(x.reason in _UNBOUND or x.reason == "ambiguous" for x in findings) and (
-        near := _nearby(part, NearBinder(binder))
-    ):
+    own = _likeliest(part, findings)
+    is_bound = own.reason not in (*_UNBOUND, "ambiguous")
+    near = _nearby(part, NearBinder(binder), is_bound)
+    if near and (near.verdict == SUPPORTED or not is_bound or _is_far_off(part, own)):
         return near
+    return own
+
+
+def _likeliest(part: Part, findings: Sequence[Finding]) -> Finding:
     for reading, finding in zip(part.readings, findings, strict=True):
         if finding.reason not in _UNBOUND and not reading[0].tentative:
             return finding
@@ -124,15 +130,22 @@ def _judged(part: Part, binder: Binder) -> Finding:
     return min(unbound, key=lambda each: len(each.missing), default=none)
 
 
-def _nearby(part: Part, binder: NearBinder) -> Finding | None:
+def _is_far_off(part: Part, finding: Finding) -> bool:
+    if not part.quantity or finding.verdict != CONTRADICTED:
+        return False
+    return not Amount(**vars(part.quantity)).is_near(finding.found or 0, OF_A_SIZE)
+
+
+def _nearby(part: Part, binder: NearBinder, is_bound: bool) -> Finding | None:
     """Give a part the benefit of every reading again, with the figures that come nearest."""
-    against = []
+    findings = []
     for reading in part.readings:
-        first = judge_nearby(reading[0], binder)
-        if (whole := _with_rest(first, reading, binder)).verdict == SUPPORTED:
+        findings.append(judge_nearby(reading[0], binder, is_bound))
+        if (whole := _with_rest(findings[-1], reading, binder)).verdict == SUPPORTED:
             return whole
-        against += [first] * (first.verdict == CONTRADICTED)
-    return next(iter(against), None)
+    if any(each.verdict == SUPPORTED or each.reason == "ambiguous" for each in findings):
+        return None
+    return next((each for each in findings if each.verdict == CONTRADICTED), None)
 
 
 def _with_rest(finding: Finding, reading: Sequence[Assertion], binder: Binder) -> Finding:
@@ -140,7 +153,7 @@ def _with_rest(finding: Finding, reading: Sequence[Assertion], binder: Binder) -
     for each in reading[1:]:
         if finding.verdict != SUPPORTED or not finding.result:
             break
-        other = judge(each, binder)
+        other = judge(each, binder, finding.result.cells)
         if not other.result:
             return other
         result = replace(

@@ -20,6 +20,8 @@ Role = Literal["level", "by", "from", "to"]
 MOVE = "(?:<claims.rose>|<claims.fell>|<claims.passed>)"
 YEAR_BEFORE = When(back=1, grain="year")
 EMPTY = "<claims.empty>(?! <of>)"
+EACH = "(?:<per>|<claims.each>) (?:<day>|<week>|<month>)"
+_HOW_OFTEN = rf"^ (?:\w+ \w+ )?{EACH}"  # "3 times a week" is no factor
 _LEAD = "(?:<claims.to>|<claims.from>|<claims.by>)"
 _IN_A_PHRASE = "<preposition> $"  # "grants to 33 colleges", but not "rose to 33"
 _ENDS_A_PHRASE = f"{MOVE}|<claims.contrast> $"
@@ -103,6 +105,8 @@ def _claimed(sentence: Draft) -> list[Number]:
         before = sentence[: number.start]
         describes = _is_named(before) or (age and age.start < number.end <= age.end)
         describes = describes or (before.find(_IN_A_PHRASE) and not before.find(_ENDS_A_PHRASE))
+        if number.quantity.times and sentence[number.end :].find(_HOW_OFTEN):
+            continue
         if number.rating < best and (number.rating < Claimed.MAYBE or describes):
             continue
         if kept and (both := _range(sentence, kept[-1], number)):

@@ -9,14 +9,12 @@ from datetime import date
 from warehouse_crawler.language.asking.arithmetic import read_parts
 from warehouse_crawler.language.asking.drafts import GAP, Draft
 from warehouse_crawler.language.asking.subjects import Question
-from warehouse_crawler.language.claiming.clauses import YEAR_BEFORE, Clause, Direction
+from warehouse_crawler.language.claiming.clauses import EACH, MOVE, YEAR_BEFORE, Clause, Direction
 from warehouse_crawler.language.claiming.ellipsis import Times, content_of, joined, places_in
 from warehouse_crawler.language.plans import Assertion, Operation, Plan, Subject, When
 from warehouse_crawler.language.vocabulary import FALLBACK, split_phrases, written
 
 Reading = tuple[Assertion, ...]  # all of these must hold
-
-_EACH = "(?:<per>|<claims.each>) (?:<day>|<week>|<month>)"
 
 
 def tentatively(reading: Reading) -> Reading:
@@ -43,7 +41,7 @@ def levels(clause: Clause, times: Times) -> Iterator[Reading]:
             yield (Assertion(plan, quantity, earlier=True, tentative=not times.then),)
             return
     # Neither "300 a day" nor "300 since 2010" need be the sum of the periods that a table has.
-    is_open = bool(draft.find(_EACH) or (subject.when and not subject.when.end))
+    is_open = bool(draft.find(EACH) or (subject.when and not subject.when.end))
     plan = Plan("lookup", (subject,), draft.code)
     level = Assertion(plan, quantity, negative=negative, tentative=is_open)
     if clause.role == "to" and clause.direction:
@@ -131,6 +129,8 @@ def changes(clause: Clause, times: Times) -> Iterator[Reading]:
     if is_loose and not times.then:  # the verb may be the table's own word: "jobs lost"
         named = Subject(f"{subject.words} {clause.verb}", times.now, _unit_kind(clause))
         yield (Assertion(Plan("lookup", (named,), code), quantity, tentative=True),)
+        if draft.find(MOVE):  # what is itself a rise "adds" its own size
+            yield (Assertion(Plan("lookup", (subject,), code), quantity),)
 
 
 def _is_next(times: Times) -> bool:

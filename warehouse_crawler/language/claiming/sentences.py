@@ -56,7 +56,8 @@ def read_sentence(text: str, context: Context | None = None) -> Sentence:
     """Return no part if the sentence claims no number, comparison, trend or superlative."""
     text, context = unicodedata.normalize("NFC", text), context or Context()
     language = likeliest_language(split_words(text))
-    draft = Draft.of(text, language if language.codes else language_in(text)).without(_ATTRIBUTION)
+    draft = Draft.of(text, language if language.codes else language_in(text))
+    draft = _without_source(draft)
     if context.when and not dates_in(draft):
         draft, context = _dated_by(draft, context)
     clauses = clauses_of(draft) or [_numberless(draft)]
@@ -75,6 +76,16 @@ def read_sentence(text: str, context: Context | None = None) -> Sentence:
     if context.when and times[0].now == context.when and not any(x.dated for x in clauses):
         taken.append(context.when.text)
     return Sentence(tuple(parts), tuple(taken), _left_by(clauses, times[0]))
+
+
+def _without_source(draft: Draft) -> Draft:
+    """Strike who says so. The year of a source dates the claim, unless the claim has its own."""
+    draft = draft.without(_ATTRIBUTION)
+    if not (source := draft.find(r"<claims.according>[^,\d]*(\d{4})[^,\d]*(?:,|\.?$)")):
+        return draft
+    if dates_in(rest := draft.strike(source.span())):
+        return rest
+    return draft.strike((source.start(), source.start(1) - 1), (source.end(1) + 1, source.end()))
 
 
 def _dated_by(draft: Draft, context: Context) -> tuple[Draft, Context]:

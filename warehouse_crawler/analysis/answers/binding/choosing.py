@@ -36,12 +36,16 @@ class Chooser:
         self.warehouse, self.request = warehouse, request
         self.matches = list(_with_ages_joined(matches, request.ages))
 
-    def best(self, like: Bound | None = None, among: Sequence[Match] = ()) -> list[Match]:
+    def tied(self, like: Bound | None = None, among: Sequence[Match] = ()) -> list[Match]:
         """Return the matches that fit equally well, the likeliest first."""
         costs = [(_cost(match, like), match) for match in among or self.matches]
         most = min(cost for cost, _ in costs) + self.margin
-        tied = [m for cost, m in sorted(costs, key=lambda each: each[0]) if cost < most]
-        if self.request.subject.when is None:  # the latest of what fits, and its longest period
+        return [m for cost, m in sorted(costs, key=lambda each: each[0]) if cost < most]
+
+    def best(self, like: Bound | None = None, among: Sequence[Match] = ()) -> list[Match]:
+        """With no period asked for, keep only the latest of those, and its longest period."""
+        tied = self.tied(like, among)
+        if self.request.subject.when is None:
             last = max(map(_recency, tied))
             tied = [match for match in tied if _recency(match) == last]
         return tied

@@ -49,7 +49,7 @@ class Match:
     cells: tuple[Cell, ...] = ()
     split: Literal["periods", "members"] | None = None
     complete: bool = True
-    excused: int = 0
+    excused: float = 0
     member: Member | None = None  # that a line leaves open, and the description lacks
 
     @property
@@ -108,6 +108,9 @@ class Matcher:
     def matches(self, profile: Profile) -> list[Match]:
         table, fitter = profile.table, Fitter(self.request, profile)
         wheres = [self._where(area, profile) for area in table.area.values]
+        if not (self.request.places or self.free.areas or any(x.is_allowed for x in wheres)):
+            for area in profile.areas_of(self.request.names):  # a museum's name tells its town
+                wheres[area] = wheres[area]._replace(is_allowed=True)
         allowed = np.array([where.is_allowed for where in wheres], bool)[table.area.codes]
         # With none of its areas asked for, one is still read, to say that only the place is wrong.
         figures = np.flatnonzero(allowed if allowed.any() else table.area.codes == 0)

@@ -29,6 +29,7 @@ from warehouse_crawler.analysis.answers.binding.request import (
     phrases_by_idea,
 )
 from warehouse_crawler.language.ideas import Term, clash, is_flow, is_light, is_qualifier
+from warehouse_crawler.language.sentences import plain_in_place
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
 
@@ -177,7 +178,7 @@ class Naming:
         found = Fit(met=self.met(*member.path), labels=member.path, age=self._age_of(member))
         is_needed = bool(found.met & request.content - own)
         for label in member.path:
-            qualified = self._qualifiers(label)
+            qualified = self._qualifiers(label, self._listed_apart(label))
             if len(label.core) > SHORT_MEASURE:
                 qualified.gaps, qualified.against = qualified.against[:1], ()
             found.add(qualified)
@@ -229,6 +230,16 @@ class Naming:
             said = (t for t in label.negated if request.says(t) and not t.ideas & MANNERS)
             found.against += tuple(f"not {t.text}" for t in said if not request.negates(t))
         return found
+
+    def _listed_apart(self, label: Label) -> frozenset[str]:
+        """Return the ideas of the other measures in a heading: "Cars and mean speed", for cars."""
+        joint = ANY.pattern(" <labels.and> ").search(plain_in_place(label.text))
+        if not joint or len(self.profile.members(MEASURE)) < 2:
+            return frozenset()
+        first = [term for term in label.core if term.end <= joint.start()]
+        rest = [term for term in label.core if term.start >= joint.end()]
+        is_first = any(map(self.request.asks, first)) and not any(map(self.request.asks, rest))
+        return frozenset(idea for term in rest if is_first for idea in term.ideas)
 
     def _wants_total(self) -> bool:
         is_counted = any(is_flow(need.idea) for need in self.request.content)

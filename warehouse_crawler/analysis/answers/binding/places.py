@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from warehouse_crawler.analysis.answers.binding.labels import Label, words_in
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.language import areas
-from warehouse_crawler.language.areas.gazetteer import is_listed
+from warehouse_crawler.language.areas.gazetteer import is_kind, is_listed
 from warehouse_crawler.language.areas.names import split_kind
 from warehouse_crawler.language.ideas import Term, ideas_in
 from warehouse_crawler.language.vocabulary import Language
@@ -31,6 +31,11 @@ class Place:
     text: str
     ids: tuple[str, ...]
     adjective: bool = False
+
+    @property
+    def is_country(self) -> bool:
+        area = areas.area_of(self.ids[0])
+        return area is not None and area.kind == "country"
 
     def holds(self, id: str) -> bool:
         return any(areas.contains(outer, id) for outer in self.ids)
@@ -123,5 +128,8 @@ def _without_namesakes(place: Place, others: list[Place]) -> Place:
     inside = tuple(id for id in place.ids if any(o.holds(id) for o in others if o is not place))
     listed = tuple(filter(is_listed, place.ids))
     # A publisher's own id for a listed place lies in that place's country, beside no region.
-    own = (id for id in place.ids if "/" in id and "-" not in id.partition("/")[0])
+    # Or it lies in the listed place itself, if that is a town.
+    holders = {id: id.partition("/")[0] for id in place.ids if "/" in id}
+    towns = [id for id in listed if is_kind(id, ["town"])]
+    own = (id for id, holder in holders.items() if "-" not in holder or holder in towns)
     return replace(place, ids=(*inside, *listed, *own) if listed else inside or place.ids)

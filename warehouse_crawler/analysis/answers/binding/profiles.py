@@ -133,6 +133,11 @@ class Profile:
         """Whether several areas have a member, as they have the class that they belong to."""
         return len(self._areas[member.dimension, member.key]) > 1
 
+    def areas_of(self, name: frozenset[str]) -> set[int]:
+        """Return the areas whose own members have all the words of a proper name."""
+        own = (each for each in self._areas.items() if len(each[1]) == 1) if name else ()
+        return {area for (_, text), areas in own if name <= words_in(text) for area in areas}
+
     @cached_property
     def _areas(self) -> dict[tuple[str, str], set[int]]:
         found, count = defaultdict(set), len(self.table.area.values)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from warehouse_crawler.language.ideas import Term, akin, ideas_in, is_light, is_
 from warehouse_crawler.language.lexicon import NONE, entries
 from warehouse_crawler.language.periods import is_year
 from warehouse_crawler.language.plans import Subject
+from warehouse_crawler.language.quantities import RATE_BASE
 from warehouse_crawler.language.vocabulary import known_codes, language_of
 
 PROPORTIONS = frozenset({"rate", "share"})
@@ -32,7 +32,6 @@ SHORTEST_ACRONYM = 2
 FEWEST_TO_CLIP = 3  # content words; with fewer, too little shows what a clipped word stands for
 ADJECTIVES_AFTER = ("fr", "es", "it", "pt")
 LINK = 4  # characters between a place and the word for its kind: "ville de Bordeaux"
-_BASE = re.compile(r"\b10{0,2}[,. ]000\b")  # of a rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +100,8 @@ class Request:
         self.ideas = frozenset(need.idea for need in self.needs) - {""}
         self.ideas |= CHANGES if self.ideas & CHANGES else set()
         self.words = words_in(self.text) | words_in(subject.when.text if subject.when else "")
+        names = (n.words for n in self.needs if not n.idea and n.term.text.istitle())
+        self.names = frozenset().union(*names)
         self.stems = frozenset(term.key for term in self.terms)
         self.forms = frozenset().union(*(need.forms for need in self.needs))
         self.content = frozenset(need for need in self.needs if not need.is_light)
@@ -214,10 +215,11 @@ class Request:
 
 
 def _without_base(text: str, terms: list[Term]) -> list[Term]:
-    """Make light the number in "per 100,000". After a word such as "over", it is a limit."""
+    """Make light the base in "per 100,000 inhabitants". After a word like "over", it is a limit."""
+    people = {t.start - 1: t.end for t in terms if t.ideas == {"population"}}
     bases = [
-        range(*found.span())
-        for found in _BASE.finditer(text)
+        range(found.start(), people.get(found.end(), found.end()))
+        for found in RATE_BASE.finditer(text)
         if not any(t.weight == "content" and t.end + 1 == found.start() for t in terms)
     ]
     return [t._replace(weight="light") if any(t.start in b for b in bases) else t for t in terms]

@@ -87,7 +87,7 @@ class Bound:
     assumed: tuple[str, ...] = ()  # "the latest period, 2023"
     rivals: tuple[Bound, ...] = ()  # they fit as well, and have other amounts
     superseded: tuple[Bound, ...] = ()  # earlier editions with other amounts, the latest first
-    excused: int = 0  # words, of the subject or of the table, that the other lacks
+    excused: float = 0  # words, of the subject or of the table, that the other lacks
     cost: float = 0  # of the fit; the lower, the likelier
 
     @property
