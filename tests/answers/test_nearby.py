@@ -13,7 +13,8 @@ TABLES = {
                ["Texas", 31_900], ["Ohio", 12_700]),
     "farms": ("Organic dairy farm exports in Norway", ["Product", 2023], ["Cheese", 7_412],
               ["Butter", 2_958]),
-    "taten": ("Straftaten nach Delikt", ["Delikt", 2021], ["Diebstahl", 184_211], ["Betrug", 79_362]),
+    "taten": ("Straftaten nach Delikt", ["Delikt", 2021], ["Diebstahl", 184_211],
+              ["Betrug", 79_362]),
     "wards": ("Arbeitslosenquote (%)", ["Name", 2016], ["Hollern", 12.8], ["Wiesau", 7.3]),
 }  # fmt: skip
 YES, NO, UNKNOWN = "supported", "contradicted", "no-evidence"

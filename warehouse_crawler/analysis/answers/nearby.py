@@ -6,6 +6,7 @@ figures to the last digit, it shows which was meant. The number plays no part in
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from warehouse_crawler.analysis.answers.binding import Binder, Bound, Cell
 from warehouse_crawler.analysis.answers.binding.choosing import MARGIN, Chooser
 from warehouse_crawler.analysis.answers.binding.matching import Match, Matcher, Where
 from warehouse_crawler.analysis.answers.binding.places import Place
+from warehouse_crawler.analysis.answers.binding.profiles import MEASURE
 from warehouse_crawler.analysis.answers.signs import LEFT_OVER, doubt_of, is_other, signs_of
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas.gazetteer import countries_speaking, country_of_host
@@ -50,7 +52,10 @@ class _NearMatcher(Matcher):
         assumed += (f'the table\'s "{text}"' for text in unsaid)
         eased = replace(fit, missing=frozenset(), unnamed=(), gaps=(), other_unit=False)
         near = super().judged(replace(match, fit=eased, assumed=tuple(assumed)), where, cell)
-        return near and replace(near, cost=doubt_of(signs), excused=doubt_of(signs, LEFT_OVER))
+        # A part that the claim does not name may well differ from the whole that it means.
+        is_part = any(member.dimension != MEASURE for member in fit.unnamed)
+        left_over = math.inf if is_part else doubt_of(signs, LEFT_OVER)
+        return near and replace(near, cost=doubt_of(signs), excused=left_over)
 
     def _unplaced(self, match: Match, where: Where) -> Place | None:
         """Return the claim's country, if nothing tells which country the table is about."""

@@ -19,7 +19,7 @@ from warehouse_crawler.analysis.answers.binding.request import Need, Request
 from warehouse_crawler.analysis.answers.binding.roles import NOUNS_IN_CAPITALS
 from warehouse_crawler.language.areas.names import kind_named
 from warehouse_crawler.language.asking.drafts import Draft
-from warehouse_crawler.language.ideas import Term, clash
+from warehouse_crawler.language.ideas import Term, clash, ideas_of, is_class
 from warehouse_crawler.language.stems import root_of
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
@@ -96,7 +96,8 @@ def signs_of(request: Request, match: Match, missing: frozenset[Need]) -> dict[s
         signs["swapped"] |= kind in ("word", "topic", "name") and bool(fit.is_partly or fit.unnamed)
     is_unfound = bool(lacking) and not (signs["subject"] or signs["form"])
     # One word may mean far more than a table that narrows it, unless a verb says the rest.
-    is_bare = signs["subject"] + signs["manner"] < SPECIFIC and bool(fit.gaps) and not signs["verb"]
+    is_narrowed = any(not any(map(is_class, ideas_of(word))) for word in fit.gaps)
+    is_bare = signs["subject"] + signs["manner"] < SPECIFIC and is_narrowed and not signs["verb"]
     signs["topic"] += is_unfound or is_bare
     return {**signs, "subject": min(signs["subject"], MOST_SUBJECTS), "misfit": fit.cost}
 
