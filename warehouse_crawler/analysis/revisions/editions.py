@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import json
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from warehouse_crawler.analysis.revisions.labels import hash_of
 from warehouse_crawler.analysis.revisions.matching import Table
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.values import ENOUGH
-from warehouse_crawler.analysis.series.captions import Names
+from warehouse_crawler.analysis.series.captions import Dates, Names
 
 _DAY = 86_400
 MIN_COVERAGE = 0.6  # of the figures of the shared periods must be paired
@@ -25,37 +25,28 @@ _COVERAGE_OTHER_NAMES = 0.9  # of the figures must then be paired: an edition ke
 _DATASET_GAP = 0.05  # the widest usual gap between two editions of one dataset
 
 
-@dataclass(frozen=True)
-class Dating:
-    """What tells an edition's age. An empty list, or zero, tells nothing."""
+class Dating(NamedTuple):
+    """What tells an edition's age: its own dates, as in a series, and else how it was fetched."""
 
-    dates: list[list[int]]  # its last period; the dates of its release note, title, address, sheet
-    stage: int
-    modified: float  # from Last-Modified, in seconds since 1970
+    dates: Dates
+    modified: float  # from Last-Modified, in seconds since 1970; or zero
     crawl: int
 
     @classmethod
-    def of(cls, caption: Names, last: tuple[int, ...], modified: float, crawl: int) -> Dating:
-        dates = [
-            last,
-            caption.released or (),
-            *(max(n.dates, default=()) for n in (caption.title, caption.address, caption.sheet)),
-        ]
-        stage = sum(name.stage for name in caption.names)
-        return cls([list(date) for date in dates], stage, modified, crawl)
+    def from_json(cls, text: str) -> Dating:
+        dates, modified, crawl = json.loads(text)
+        return cls(Dates(*dates), modified, crawl)
 
     def order(self, other: Dating) -> tuple[int, str]:
         """Return 1 if *other* is the later, -1 if the earlier or 0, and what says so."""
-        names = ("period", "date", "date", "date", "date")
-        signs: list[tuple[Any, Any, str]] = [
-            each for each in zip(self.dates, other.dates, names, strict=True) if each[0] and each[1]
-        ]
-        signs.append((self.stage, other.stage, "name"))
+        if (told := self.dates.order(other.dates))[0]:
+            return told
         # Files that are published together differ by minutes.
         if self.modified and other.modified and abs(self.modified - other.modified) > _DAY:
-            signs.append((self.modified, other.modified, "modified"))
-        signs.append((self.crawl, other.crawl, "crawl"))
-        return next(((1 if a < b else -1, why) for a, b, why in signs if a != b), (0, ""))
+            return (1 if self.modified < other.modified else -1), "modified"
+        if self.crawl != other.crawl:
+            return (1 if self.crawl < other.crawl else -1), "crawl"
+        return told
 
 
 def signature(table: Table) -> list[int]:

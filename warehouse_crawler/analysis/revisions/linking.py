@@ -37,7 +37,7 @@ from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 from warehouse_crawler.tables import NAME as TABLES
 
-FORMAT = "6"  # raised whenever the same tables would be linked or paired otherwise
+FORMAT = "7"  # raised whenever the same tables would be linked or paired otherwise
 # These bound the work for one new table, however many tables the warehouse has.
 TABLES_PER_MARK = 500
 CANDIDATES = 30
@@ -66,7 +66,7 @@ class Entry(NamedTuple):
 
 def entry_of(connection: sqlite3.Connection, part: int) -> Entry | None:
     row = connection.execute("SELECT * FROM tables WHERE part = ?", (part,)).fetchone()
-    return Entry._make([*row[:6], Dating(**json.loads(row[6]))]) if row and row[6] else None
+    return Entry._make([*row[:6], Dating.from_json(row[6])]) if row and row[6] else None
 
 
 def update_index(warehouse: Warehouse) -> None:
@@ -167,7 +167,7 @@ class _Linker:
                 self.outlines[part.id] = table.caption, len(table.figures)
             else:  # its last period may lie further down
                 last = self._last_period(part)
-            dating = json.dumps(vars(Dating.of(table.caption, last, _modified(version), crawl)))
+            dating = json.dumps(Dating(table.caption.dates(last), _modified(version), crawl))
             dataset = [hash_of(self.datasets[part.id])] if part.id in self.datasets else []
             marks = [(mark >> 1, part.id) for mark in editions.signature(table) + dataset]
             self.index.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)

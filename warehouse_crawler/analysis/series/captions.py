@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.analysis.observations import Run
@@ -57,9 +58,32 @@ class Names:
     def names(self) -> tuple[Name, Name, Name]:
         return self.title, self.sheet, self.address
 
+    def dates(self, last: Sequence[int]) -> Dates:
+        named = max((date for name in self.names for date in name.dates), default=())
+        return Dates(self.released or (), last, named, sum(name.stage for name in self.names))
+
     def redated(self, other: Names) -> bool:
         both = zip(self.names, other.names, strict=True)
         return any(a.dates and b.dates and a.dates != b.dates for a, b in both)
+
+
+class Dates(NamedTuple):
+    """What a table says of its edition's age. An empty sequence tells nothing."""
+
+    released: Sequence[int]  # from a note
+    last: Sequence[int] | str  # the end of its last period
+    named: Sequence[int]  # the latest date in its title, sheet or address
+    stage: int  # below zero for "provisional", above for "revised" or "v2"
+
+    def order(self, other: Dates) -> tuple[int, str]:
+        """Return 1 if *other* is the later, -1 if the earlier or 0, and the plainest sign of it."""
+        released, period, named, stage = (
+            (a < b) - (b < a) if a and b else 0  # type: ignore[operator]
+            for a, b in [*zip(self[:-1], other[:-1], strict=True), ([self.stage], [other.stage])]
+        )
+        way = released or period or named or stage
+        signs = ((period, "period"), (released or named, "date"), (stage, "name"))
+        return way, next((why for sign, why in signs if sign and sign == way), "")
 
 
 @dataclass(frozen=True)
@@ -79,9 +103,9 @@ class Caption:
     scope: list[str]  # words such as "excluding", in its notes on coverage
     first: str  # the first and the last day that it covers
     last: str
-    released: list[int]  # from a note
-    named: list[int]  # the latest date in its title, sheet or address
-    stage: int  # below zero for "provisional", above for "revised" or "v2"
+    released: list[int]  # these three are as in `Dates`
+    named: list[int]
+    stage: int
 
     @property
     def subject(self) -> frozenset[str]:
@@ -112,6 +136,7 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
     lines += [note["text"] for note in relation.notes if note["kind"] == "unit"]
     bases = {year for line in lines if not dating_years(plain(line)) for year in years_in(line)}
     indexed = _INDEX_BASE.findall(" ; ".join([*lines, relation.sheet or ""]))
+    dates = Names(*names, named.released).dates(())
     shared = shared_labels(reading_of(run).wording for run in runs)
     return Caption(
         part.origin.url,
@@ -127,9 +152,9 @@ def caption_of(part: Part, runs: Sequence[Run]) -> Caption:
         sorted(scope_of(". ".join(prose))),
         first,
         last,
-        list(named.released or ()),
-        list(max((date for name in names for date in name.dates), default=())),
-        sum(name.stage for name in names),
+        list(dates.released),
+        list(dates.named),
+        dates.stage,
     )
 
 

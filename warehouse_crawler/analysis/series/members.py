@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from warehouse_crawler.analysis.observations import Observations
 from warehouse_crawler.analysis.series import blocks, decisions
 from warehouse_crawler.analysis.series.blocks import UNDATED, Cell, Join
+from warehouse_crawler.analysis.series.captions import Dates
 from warehouse_crawler.analysis.series.datasets import hash_of
 from warehouse_crawler.analysis.series.decisions import Decision
 from warehouse_crawler.analysis.series.placing import Table, tables_where
@@ -58,14 +59,8 @@ class Editions:
         if a.url == b.url and a.document != b.document:
             fetched = self._fetched(a.url)
             return 1 if fetched[a.document] > fetched[b.document] else -1
-        signs = (
-            (a.released, b.released),
-            ([self._last[a.document]], [self._last[b.document]]),
-            (a.named, b.named),
-            ([a.stage], [b.stage]),
-            ([a.last], [b.last]),
-        )
-        return next((1 if x > y else -1 for x, y in signs if x and y and x != y), 0)  # type: ignore[operator]
+        own, other = (Dates(c.released, self._last[c.document], c.named, c.stage) for c in (a, b))
+        return other.order(own)[0] or (a.last > b.last) - (a.last < b.last)
 
     def sorted(self, tables: Iterable[Table]) -> list[Table]:
         """Return the tables, the earliest first."""
