@@ -217,6 +217,11 @@ def test_the_one_region_that_a_line_lacks_may_be_written_otherwise(label, is_it)
 def test_an_unknown_label_among_countries_is_no_place():
     found = ids("France|Italy|Spain|Scotland|Donors", publisher="a.example")
     assert found == "FR IT ES GB-SCT -"
+    assert ids("France|Italy|Spain|Peru|Columbia").endswith("PE -")
+
+
+def test_a_country_may_have_a_region_with_the_name_of_a_group():
+    assert "029" not in ids("Caribe|Oriental|Pacífica|Andina", "es", heading="Región")
 
 
 def test_a_county_is_named_as_it_was_published():

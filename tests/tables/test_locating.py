@@ -362,3 +362,13 @@ def test_unknown_names_in_the_sections_of_regions_do_not_stand_for_them():
         rows.append([f"!{state}", 500 + at, 610])
         rows += [[f">{state[:3]}{end}", 14 + at, 52] for end in ("ford", "wick", "bury")]
     assert areas(figures(workbook(rows)))[:8] == ["US-TX"] * 2 + [None] * 6
+
+
+def test_a_column_may_say_which_rows_of_a_mixed_line_are_regions():
+    names = [
+        start + end for start in ("East", "Mar", "Quoy") for end in ("wick", "low", "by", "ton")
+    ]
+    rows = [("Sex", "Men"), ("Sex", "Women"), *(("Region", name) for name in names)]
+    text = "\n".join(f"{a},{b},{101.5 + at**2}" for at, (a, b) in enumerate(rows))
+    found = figures(f"Trait,Group,Value\n{text}", "csv", url="file:///census/a.csv")
+    assert areas(found)[1:4] == [None, "~census/eastwick", "~census/eastlow"]

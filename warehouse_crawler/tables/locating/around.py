@@ -13,13 +13,13 @@ from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import Area, Mention, area_of, areas_in, contains, resolve
 from warehouse_crawler.language.areas.gazetteer import country_of, country_of_host, sole_country
 from warehouse_crawler.language.areas.mentions import local_name
-from warehouse_crawler.language.areas.names import is_vague, kinds_in, slug_of
+from warehouse_crawler.language.areas.names import KINDS, is_vague, is_word, kinds_in, slug_of
 from warehouse_crawler.language.dimensions import split_breakdown
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain
 
 _LINES = " — "  # between the lines of a title
-_KINDS = ("town", "county", "region", "country", "place")
+_KINDS = (*KINDS, "country", "place")
 _PLURALS = ("town_headings", "county_headings", "region_headings")
 LEVEL = "|".join(f"<places.{key}>" for key in (*_KINDS, *_PLURALS))  # what places may be called
 _NATION = r"(?:<labels.total> )?<locating.nation>(?: <labels.total>)?"
@@ -57,9 +57,7 @@ class Around:
 
     def is_unheld(self, area: Area, is_attested: bool = True) -> bool:
         """Whether only a folder holds a place, and too little says that it is one."""
-        is_told = (
-            is_attested and self.publisher and area.kind != "place" and not is_vague(area.name)
-        )
+        is_told = is_attested and self.publisher and not is_vague(area.name)
         return area.id.startswith("~") and not (self.host or is_told)
 
     def _town(self, texts: Sequence[str]) -> Area | None:
@@ -109,8 +107,9 @@ class Around:
         return self.language.pattern(LEVEL).fullmatch(name_words(text)) is not None
 
     def is_local(self, text: str) -> bool:
-        """Whether a text only says that towns or counties are meant."""
-        return self.is_level(text) and bool(kinds_in(text) & {"town", "county"})
+        """Whether a text only says that parts of a country are meant. "State" may mean more."""
+        kinds = KINDS[:2] if is_word("in_names", text) else KINDS
+        return self.is_level(text) and not kinds_in(text).isdisjoint(kinds)
 
     def has_parts_in(self, labels: Iterable[str]) -> bool:
         """Whether labels name parts of the table's area among other words: "Deaths in Wales"."""

@@ -130,7 +130,7 @@ def _with_codes(name: str, codes: Sequence[str], members: Columns, columns: Colu
 
 
 def _levels_of(name: str, members: Columns, columns: Columns, around: Around) -> str | None:
-    """Find the column that says what each of a column's names is, and calls some towns."""
+    """Find the column that says what each of a column's names is, and calls some places."""
     size = len(members[name])
     for other, texts in members.items():
         is_few = 1 < len(texts) < min(size, _SEARCHED)

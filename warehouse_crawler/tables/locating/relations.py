@@ -14,6 +14,7 @@ from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import AREA, AreaKey, Extracted, Measure, Relation
 from warehouse_crawler.language import detect_language
 from warehouse_crawler.language.areas import Area
+from warehouse_crawler.language.areas.names import KINDS, kinds_in
 from warehouse_crawler.tables.checks.reading import CHECKED
 from warehouse_crawler.tables.locating import members
 from warehouse_crawler.tables.locating.around import Around
@@ -156,12 +157,16 @@ class _Side:
         trails = [Trail(dict(zip(names, each, strict=True))) for each in asked]
         for line in self.choice.lines:
             follow(line, trails, self._around)
-        is_long = len({each.area for each in trails}) >= _MANY
+        areas = {each.area for each in trails if each.area}
+        told = (
+            line.levels or kinds_in(line.heading).intersection(KINDS) for line in self.choice.lines
+        )
+        is_attested = len(areas) >= _MANY and (any(told) or all(a.kind != "place" for a in areas))
         for combination, trail in zip(new, trails, strict=False):
             given = trail.given
             area = None if trail.is_lost else trail.area or self._around.area
             self.areas.add(area)
-            if area and self._around.is_unheld(area, is_long):
+            if area and self._around.is_unheld(area, is_attested):
                 trail.members, trail.area = given, None
             elif trail.is_lost or not trail.area:
                 trail.members, trail.area = given, area
