@@ -38,6 +38,14 @@ def series_of(tmp_path_factory):
         for row in (["Pool", "Swimmers"], ["Lido", 7700 + day], ["Baths", 6600 + day]):
             book.active.append(row)
         book.save(files / f"swimmers-2021-02-{day + 1}.xlsx")
+    for year, grown in ((2010, 0), (2015, 208)):
+        book = openpyxl.Workbook()
+        rows = [["Oak", 51234 + grown], ["Elm", 32871 + grown], ["Ash", 44519 + grown]]
+        for name, title in (("Report", [[f"Timber felled, {year}"], []]), (f"Raw {year}", [])):
+            sheet = book.create_sheet(name)
+            for row in (*title, ["Tree", "Tonnes"], *rows):
+                sheet.append(row)
+        book.save(files / f"timber-{year}.xlsx")
     with wc.open(folder / "warehouse", create=True) as opened:
         opened.add(files)
         ids = {each.value: each.id for each in opened.figures()}
@@ -64,6 +72,10 @@ def test_daily_files_are_dated_by_their_names_with_a_doubt(series_of):
 
 def test_the_day_in_a_sheet_name_comes_before_that_of_publication(series_of):
     assert [each.period for each in series_of(7714)] == ["2021-02-14", "2021-02-21"]
+
+
+def test_editions_that_give_their_table_twice_are_joined(series_of):
+    assert [each.value for each in series_of(51234)] == [51234, 51442]
 
 
 def test_of_the_versions_fetched_in_one_second_the_last_is_the_latest(tmp_path, monkeypatch):

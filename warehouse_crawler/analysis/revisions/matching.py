@@ -16,6 +16,7 @@ from warehouse_crawler.analysis.revisions.pairing import pair_figures
 from warehouse_crawler.analysis.revisions.pairs import Pairs
 from warehouse_crawler.analysis.revisions.values import TELLING
 from warehouse_crawler.analysis.series.captions import Names
+from warehouse_crawler.analysis.series.datasets import rounded_bits
 
 SKETCH = 32
 CANDIDATES = 4  # old tables that are tried for each new one
@@ -39,7 +40,7 @@ class Table:
         side = self.figures
         at = np.flatnonzero(side.digits() >= TELLING)
         at = at if len(at) >= SKETCH else np.flatnonzero(side.digits() >= 2)
-        amounts = side.amount[at].astype(np.float32).view(np.uint32)
+        amounts = rounded_bits(side.amount[at]).view(np.uint32)
         # Three digits recur in any large table, so those are taken with their labels.
         labels = np.where(side.digits(at) >= _RARE_DIGITS, np.uint64(0), side.key(LOOSE)[at])
         return _lowest(keys.combined(amounts, labels))

@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from warehouse_crawler.analysis.observations import Run
 from warehouse_crawler.analysis.series.alignment import FAR, LEAST_LIKENESS, Pair
@@ -59,12 +60,18 @@ def label_marks(publisher: str, caption: Caption, runs: Sequence[Run]) -> list[i
     return [hash_of(publisher, name, each) for name in names for each in sample if name or each]
 
 
+def rounded_bits(amounts: NDArray[np.float64]) -> NDArray[np.int32]:
+    """Return bits that amounts share if they agree to about seven digits."""
+    with np.errstate(over="ignore"):  # the largest are all alike
+        return amounts.astype(np.float32).view(np.int32)
+
+
 def amount_marks(publisher: str, runs: Sequence[Run]) -> list[int]:
     """Sample its telling amounts likewise, each with its period."""
     table = runs[0].table
     known = np.flatnonzero(np.isfinite(table.amount))
     periods = np.array([hash_of(each) for each in table.period.values])[table.period.codes]
-    bits = table.amount[known].astype(np.float32).view(np.int32)
+    bits = rounded_bits(table.amount[known])
     mixed = (periods[known] + bits) * np.int64(0x1E3779B97F4A7C15)
     marks: dict[int, None] = {}
     for at in np.argsort(mixed)[:_SAMPLED].tolist():

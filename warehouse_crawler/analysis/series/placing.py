@@ -104,10 +104,16 @@ class Placer:
         equal = self._votes(by_amounts)
         found, tried = [], 0
         for dataset, _ in (self._votes(by_labels) + equal + equal).most_common(COMMON):
-            for near in self._nearest(dataset, caption)[:1]:
-                if dataset in equal or datasets.may_continue(near.caption, caption):
+            nearest = self._nearest(dataset, caption)
+            for near in nearest:
+                # An edition may give its table twice under other names. Either may be continued.
+                is_peer = near.caption.document == nearest[0].caption.document != caption.document
+                if (near is nearest[0] or is_peer) and (
+                    dataset in equal or datasets.may_continue(near.caption, caption)
+                ):
                     found.append(self._match(near, caption, runs))
                     tried += 1
+                    break
             if tried == CANDIDATES:
                 break
         return sorted(filter(None, found), key=lambda each: each.verdict.strength, reverse=True)

@@ -277,7 +277,7 @@ class _Resolver:
         if code == line.home or (code == entry.within and not has_towns):
             return code == line.home or line.is_listed or self.has_totals
         is_lone_group = code.isdigit() and line.votes[WORLD] == 1 and " " not in label.text
-        if is_lone_group and "region" in line.kinds and not line.is_listed:
+        if is_lone_group and "region" in line.kinds and line.share < _NEARLY_ALL:
             return False  # a country may have a region "Caribbean" of its own
         if not label.kind:
             # A line of regions may have countries too, and one of counties their regions.
@@ -303,7 +303,7 @@ class _Resolver:
         is_plain = bool(label.kind) and home_of(code) in line.spoken and line.home is None
         is_amid = line.home == WORLD and line.share >= _NEARLY_ALL and label.whole == (code,)
         # "Scotland" may stand among countries, but "Columbia" there is no District of Columbia.
-        is_amid = is_amid and not any(split_kind(a.name)[1] for a in [area_of(code)] if a)
+        is_amid = is_amid and (area := area_of(code)) is not None and not split_kind(area.name)[1]
         return is_alone or is_amid or many or is_plain or label.text == code
 
     def _is_name(self, label: Label) -> bool:
