@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from warehouse_crawler.analysis.answers.binding import Binder, Bound, Cell
 from warehouse_crawler.analysis.answers.binding.choosing import MARGIN, Chooser
+from warehouse_crawler.analysis.answers.binding.fitting import SPECIFIC
 from warehouse_crawler.analysis.answers.binding.matching import Match, Matcher, Where
 from warehouse_crawler.analysis.answers.binding.places import Place
 from warehouse_crawler.analysis.answers.binding.profiles import MEASURE
@@ -54,7 +55,8 @@ class _NearMatcher(Matcher):
         near = super().judged(replace(match, fit=eased, assumed=tuple(assumed)), where, cell)
         # A part that the claim does not name may well differ from the whole that it means.
         is_part = any(member.dimension != MEASURE for member in fit.unnamed)
-        left_over = math.inf if is_part else doubt_of(signs, LEFT_OVER)
+        is_guess = fit.other_unit and signs["subject"] < SPECIFIC
+        left_over = math.inf if is_part or is_guess else doubt_of(signs, LEFT_OVER)
         return near and replace(near, cost=doubt_of(signs), excused=left_over)
 
     def _unplaced(self, match: Match, where: Where) -> Place | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from warehouse_crawler.analysis.answers.binding.fitting import SPECIFIC
 from warehouse_crawler.analysis.answers.binding.labels import Label, label_of
@@ -85,15 +85,19 @@ def signs_of(request: Request, match: Match, missing: frozenset[Need]) -> dict[s
         is_subject = not _is_unit(term) and (not term.ideas or any(map(is_topic, term.ideas)))
         signs["subject" if is_subject else "manner"] += 1
     signs["manner"] += bool(request.age and request.age.exact)
+    phrases: list[Counter[str]] = []  # words that are left over side by side count as one
+    end = -2
     for term, need in lacking.items():
-        if term not in found and _has_form((*fit.labels, profile.title), term):
-            signs["form"] += 1
+        if term not in found and (form := _form_in((*fit.labels, profile.title), need)):
+            signs[form] += 1
             continue
         kind = _kind(request, need, found, profile)
-        signs[kind] += 1
-        if kind not in ("faint", "aside", "link") and (place := _position(request, need, met)):
-            signs[place] += 1
+        place = "" if kind in ("faint", "aside", "link") else _position(request, need, met)
+        own = Counter(filter(None, (kind, place)))
+        phrases.append(max(own, phrases.pop(), key=doubt_of) if term.start <= end + 1 else own)
+        end = term.end
         signs["swapped"] |= kind in ("word", "topic", "name") and bool(fit.is_partly or fit.unnamed)
+    signs += sum(phrases, Counter())
     is_unfound = bool(lacking) and not (signs["subject"] or signs["form"])
     # One word may mean far more than a table that narrows it, unless a verb says the rest.
     is_narrowed = any(not any(map(is_class, ideas_of(word))) for word in fit.gaps)
@@ -140,11 +144,17 @@ def _is_unit(term: Term) -> bool:
     return bool(term.ideas & _UNITS) or ANY.equals("units.measures", plain(term.text))
 
 
-def _has_form(labels: Iterable[Label], term: Term) -> bool:
-    """Whether a label has another form of a word, or of a phrase's last: "depart-ures"."""
-    own = root_of(term.key.rpartition("_")[2])
+def _form_in(labels: Sequence[Label], need: Need) -> str:
+    """Find another form of a word, or of a phrase's last: "depart-ures".
+
+    A listed word has its own meaning, as "employer" has, so its other forms are only excused.
+    """
+    own = root_of(need.term.key.rpartition("_")[2])
     pairs = (sorted((own, stem), key=len) for label in labels for stem in label.stems)
-    return any(len(short) >= SHARED and long.startswith(short) for short, long in pairs)
+    if not any(len(short) >= SHARED and long.startswith(short) for short, long in pairs):
+        return ""
+    is_written = any(need.words & label.words for label in labels)
+    return "word" if need.idea and not is_written else "form"
 
 
 def _position(request: Request, need: Need, met: frozenset[Need]) -> str:

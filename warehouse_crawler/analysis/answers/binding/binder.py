@@ -9,7 +9,7 @@ from functools import cache
 
 from warehouse_crawler.analysis.answers.binding import lines, timing
 from warehouse_crawler.analysis.answers.binding.choosing import Chooser, unbound
-from warehouse_crawler.analysis.answers.binding.matching import Freedom, Matcher
+from warehouse_crawler.analysis.answers.binding.matching import Fitted, Freedom, Matcher
 from warehouse_crawler.analysis.answers.binding.parting import partings
 from warehouse_crawler.analysis.answers.binding.profiles import Profile
 from warehouse_crawler.analysis.answers.binding.request import Request
@@ -24,7 +24,7 @@ from warehouse_crawler.store.warehouse import Warehouse
 
 NOTHING_OPEN = Freedom()
 PARTED_TABLES, MOST_PARTINGS = 4, 4
-KEPT = 32
+KEPT, KEPT_FITS = 32, 8
 
 
 class Binder:
@@ -37,6 +37,7 @@ class Binder:
         self.warehouse = warehouse
         self._profiles: dict[str, Profile] = {}
         self._found: dict[object, Chooser | Unbound] = {}
+        self._fitted: dict[object, tuple[Request, Shortlist, Fitted]] = {}  # for any matcher
         self._index = index = CatalogueIndex(warehouse)
         self._home_of = cache(lambda *where: index.read(lambda db: home_of(db, *where), PATIENCE))
 
@@ -134,8 +135,13 @@ class Binder:
             request = Request(subject, language, db)
             return request, shortlist(db, request, subject.when, bool(free.areas))
 
-        request, tables = self._index.read(job, PATIENCE)
-        matcher = self.matcher(request, free, self._home_of)
+        key = repr(subject), language, free
+        if key not in self._fitted:
+            self._fitted[key] = *self._index.read(job, PATIENCE), {}
+            if len(self._fitted) > KEPT_FITS:
+                del self._fitted[next(iter(self._fitted))]
+        request, tables, fitted = self._fitted[key]
+        matcher = self.matcher(request, free, self._home_of, fitted)
         matches = [m for each in tables.likely for m in matcher.matches(self._profile(*each))]
         chooser = self.chooser(self.warehouse, request, matches)
         if chooser.matches:

@@ -60,6 +60,9 @@ class Match:
         return self.description._replace(pairs=pairs)
 
 
+Fitted = dict[Profile, tuple[Fitter, dict[int, list[Match]]]]  # by each description's number
+
+
 class Miss(NamedTuple):
     """A figure that does not fit. Of two, the one that sorts first came nearer."""
 
@@ -91,10 +94,14 @@ class Matcher:
     """Matches one request against table after table."""
 
     def __init__(
-        self, request: Request, free: Freedom, home_of: Callable[[str, str], str | None]
+        self,
+        request: Request,
+        free: Freedom,
+        home_of: Callable[[str, str], str | None],
+        fitted: Fitted,
     ) -> None:
         self.request, self.when, self.free = request, request.subject.when, free
-        self._home_of = home_of
+        self._home_of, self._known = home_of, fitted
         self.misses: list[Miss] = []
         # The figure for cats alone does not answer for "cats or ferrets".
         joints = Draft.of(request.text, request.language).find_all(" <or> ")
@@ -106,7 +113,9 @@ class Matcher:
         self._timings: dict[tuple[When, ...], timing.Timing | None] = {}
 
     def matches(self, profile: Profile) -> list[Match]:
-        table, fitter = profile.table, Fitter(self.request, profile)
+        if profile not in self._known:
+            self._known[profile] = Fitter(self.request, profile), {}
+        table, (fitter, fits) = profile.table, self._known[profile]
         wheres = [self._where(area, profile) for area in table.area.values]
         if not (self.request.places or self.free.areas or any(x.is_allowed for x in wheres)):
             for area in profile.areas_of(self.request.names):  # a museum's name tells its town
@@ -117,14 +126,13 @@ class Matcher:
         keys = profile.described[figures] * len(wheres) + table.area.codes[figures]
         order = np.argsort(keys, kind="stable")
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        fits: dict[int, list[Match]] = {}
         found: list[tuple[Match, Indexes]] = []
         for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(order)], strict=False):
             at = figures[order[start:end]]
             number, area = divmod(int(keys[order[start]]), len(wheres))
             description = profile.descriptions[number]
             is_open = self.free.member or self.free.areas or wheres[area].is_named
-            if fits and not is_open and fitter.is_passed_over(description):
+            if start and not is_open and fitter.is_passed_over(description):
                 continue
             if number not in fits:
                 fits[number] = list(self._fitted(description, fitter))
