@@ -1,9 +1,10 @@
 """The structure of a table decides among cells that have the same words."""
 
+import numpy as np
 import pytest
 
 from tests.search import office
-from warehouse_crawler.analysis.search import Searcher, times
+from warehouse_crawler.analysis.search import Searcher, building, times
 from warehouse_crawler.store.warehouse import Warehouse
 
 TABLES = {
@@ -23,6 +24,17 @@ TABLES = {
         Hessen,81
         Bayern,622
         Sachsen,79""",
+    "anglers": """Anglers,Licences
+        Under 25,41
+        25 to 44,42
+        45 to 64,43
+        65 and over,44""",
+    "grants": """Research grants,Awarded
+        Department of Energy,17
+        Department of Health,23""",
+    "ferrymen": """Ferrymen,Hired (%),Hired crew
+        Estuary,35.5,71
+        Lake,64.5,129""",
     "kilns": """Kilns,Fired,Idle
         No glaze,61,7
         Glaze applied,62,8""",
@@ -52,11 +64,23 @@ def searcher(tmp_path_factory):
         ("occupied beehives in New Brunswick", 703),
         ("breweries Bavaria", 622),
         ("Combien de breweries dans la Bavière ?", 622),
+        ("licences of anglers who are seniors", 44),
+        ("licences of anglers aged 24 and under", 41),
+        ("research grants awarded by the DOH", 23),
+        ("How many ferrymen were hired on the lake?", 129),
+        ("By how many percentage points do the main library's loans lead?", 87.5),
         ("kilns fired with glaze", 62),
     ],
 )
 def test_the_right_cell_comes_first(searcher, question, value):
     assert searcher.search(question, 1)[0]["value"] == value
+
+
+def test_a_heading_is_the_label_that_always_comes_before():
+    sex, men, women, count, share = range(1, 6)
+    rows = np.array([[sex, men, count], [sex, men, share], [sex, women, count]])
+    headings = building._headings(6, rows, np.zeros((1, 1), int))
+    assert headings[[sex, men, women, count]].tolist() == [0, sex, sex, 0]
 
 
 def test_a_run_of_years_fits_by_its_overlap():

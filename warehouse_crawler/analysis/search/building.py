@@ -218,6 +218,22 @@ def _areas(relation: Relation, of_rows: pa.Array) -> tuple[list[str], Array, Arr
     return ids.all, _small(rows), _small(np.array(measures or [0]))
 
 
+def _headings(count: int, *paths: Array) -> Array:
+    """Find for each label the one that it always follows, as "Men" follows "Sex"."""
+    before = np.concatenate([np.pad(each[:, :-1], ((0, 0), (1, 0))).ravel() for each in paths])
+    labels = np.concatenate([each.ravel() for each in paths])
+    headings = np.zeros(count, np.int32)
+    headings[labels] = before
+    headings[labels[headings[labels] != before]] = headings[0] = 0
+    return _small(headings)
+
+
+def _sharers(keys: Array, in_label: Array) -> Array:
+    """Count, for the key of each word, the words of labels that have it."""
+    same = np.unique(keys, return_inverse=True)[1]
+    return np.bincount(same, in_label)[same].clip(1, 255).astype(np.uint8)
+
+
 def _small(numbers: Array) -> Array:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
@@ -250,15 +266,19 @@ def build(part: Part) -> Iterator[BuiltChunk]:
         areas, row_area, measure_area = _areas(relation, columns["area"])
         head, notes = _keys(described[: chunks.NOTES]), _keys(described[chunks.NOTES :])
         keys = _keys(labels) | {year for period in periods for year in times.years(period)}
+        of_word = np.repeat(np.arange(len(analysed)), [len(each.words) for each in analysed])
+        numbers = np.array([number for each in analysed for number in each.numbers], np.int64)
         chunk = Chunk(
             periods=periods,
             areas=areas,
             home=country_of_host(urlsplit(part.origin.url).hostname or ""),
             kind=kind,
-            text=_small(np.repeat(np.arange(len(analysed)), [len(t.words) for t in analysed])),
+            heading=_headings(len(analysed), row_texts, measure_texts),
+            text=_small(of_word),
             cost=_small(costs),
             initial=_small(initials),
-            key=np.array([number for text in analysed for number in text.numbers], np.int64),
+            sharers=_sharers(numbers[counts.cumsum() - counts], of_word >= chunks.FIRST_LABEL),
+            key=numbers,
             word=_small(np.repeat(np.arange(len(words)), counts)),
             row_texts=_small(row_texts),
             row_period=row_period,

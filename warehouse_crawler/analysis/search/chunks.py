@@ -41,10 +41,12 @@ class Chunk:
     areas: list[str]  # the ids of those of its figures; the first is empty
     home: str  # the place of the publisher, if the address tells
     kind: str  # "figures", "tuples" or "text"
+    heading: Array  # for each text: the label that always comes before it, or 0
     # For each word of each text:
     text: Array
     cost: Array  # FREE, NARROWS...
     initial: Array  # the code of its first letter
+    sharers: Array  # how often the labels have it; at least 1
     # For each key, since a word also has those of its ideas:
     key: Array
     word: Array

@@ -25,7 +25,7 @@ from warehouse_crawler.store.catalogue import Row
 from warehouse_crawler.store.links import Links
 from warehouse_crawler.store.warehouse import Warehouse
 
-FORMAT = 9  # raised whenever the same parts would give another index
+FORMAT = 11  # raised whenever the same parts would give another index
 REMEMBERED_WORDS = 1_000_000  # a build skips words that it has stored; this bounds that memory
 
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from warehouse_crawler.language import Language
+from warehouse_crawler.language import ANY, Language
+from warehouse_crawler.language.ages import find_age
 from warehouse_crawler.language.ideas import ideas_in
 from warehouse_crawler.language.terms import Word
 from warehouse_crawler.language.words import plain, split_words
@@ -14,7 +17,10 @@ IDEA = "#"  # starts the key of an idea
 # The ideas that make a kind of figure. Within a kind, one is often said for another.
 SHARE = ("#share", "#rate")
 CHANGE = ("#change", "#decrease", "#difference")
+POINTS = "#point"  # a difference of shares, which people also say for a share
 NOT = ("#not",)
+LONGEST_AGED = 300  # characters; the ages in a longer text are not those of its figures
+_AGE = re.compile(r"(?<!\d)\d\d?(?!\d)").search
 
 
 class Meant(NamedTuple):
@@ -23,10 +29,28 @@ class Meant(NamedTuple):
     word: Word
     ideas: tuple[str, ...] = ()
     words: int = 1  # of that phrase
+    ages: tuple[str, ...] = ()  # the key of the range of ages that it helps to name
 
     @property
     def keys(self) -> tuple[str, ...]:
-        return self.word.key, *self.ideas
+        return self.word.key, *self.ideas, *self.ages
+
+
+@cache
+def qualifiers() -> frozenset[str]:
+    """Return the keys of the ideas that change what a figure is, besides those of its kind."""
+    keys = (IDEA + idea for value in ANY.values("ideas.qualifiers") for idea in value.split())
+    return frozenset(keys) - {*SHARE, *CHANGE, *NOT}
+
+
+def _ages(text: str, is_question: bool) -> dict[str, tuple[str]]:
+    """Give the words of a range of ages one key, which is also that of a question's "seniors"."""
+    may_have = _AGE(text) and len(text) < LONGEST_AGED
+    found = find_age(text) if may_have or is_question else None
+    if found is None:
+        return {}
+    key = f"{IDEA}{found.ages.low}-{found.ages.high}"
+    return dict.fromkeys(split_words(plain(text[found.start : found.end])), (key,))
 
 
 def with_ideas(
@@ -39,11 +63,13 @@ def with_ideas(
         if term.ideas or term.weight == "light"
         for piece in split_words(plain(term.text)) or [term.text]
     }
+    ages = _ages(text, language is not None)
     for word in words:
+        aged = ages.get(plain(word.text), ())
         term = None if word.kind == "place" else terms.get(plain(word.text))
         if term is None:
-            yield Meant(word)
+            yield Meant(word, ages=aged)
         else:
             kind = word.kind or ("plain" if term.weight == "light" else "")
             ideas = tuple(IDEA + idea for idea in sorted(term.ideas))
-            yield Meant(word._replace(kind=kind), ideas, len(term.text.split()))
+            yield Meant(word._replace(kind=kind), ideas, len(term.text.split()), aged)

@@ -8,21 +8,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from warehouse_crawler.analysis.search import times
 from warehouse_crawler.analysis.search.chunks import Array, number_of
 from warehouse_crawler.analysis.search.index import Index
-from warehouse_crawler.analysis.search.meanings import NOT, Meant, with_ideas
+from warehouse_crawler.analysis.search.meanings import CHANGE, NOT, POINTS, SHARE, Meant, with_ideas
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.areas import areas_in
 from warehouse_crawler.language.areas.spellings import named
 from warehouse_crawler.language.sentences import periods_in, sentence_language, words_in
 from warehouse_crawler.language.stems import root_of, singular, stem_of
 from warehouse_crawler.language.terms import PLACE, Word, place_of
-from warehouse_crawler.language.vocabulary import FALLBACK
+from warehouse_crawler.language.vocabulary import ANY, FALLBACK
 from warehouse_crawler.language.words import plain, split_words
 
 LONGEST_QUESTION = 1000
@@ -30,7 +30,7 @@ MOST_WORDS = 40  # each costs a pass over the cells
 STEM_LETTERS = 5  # shorter roots start too many unrelated words
 MIN_SPELLING = 0.85  # the likeness left by one slip in a word of seven letters
 # How surely another word means the same.
-SYNONYM, INFLECTED, DERIVED = 0.85, 0.85, 0.55
+SYNONYM, INFLECTED, DERIVED = 0.75, 0.75, 0.55
 VAGUE = 0.25  # the weight of a word such as "number" or "reached", beside one as rare
 VAGUE_KINDS = ("total", "plain", "time", "unit", "filler", "year")
 NEGATION_REACH = 3  # terms: "not currently in paid work"
@@ -50,11 +50,15 @@ class Term:
     idea: str = ""  # its key; a word of several ideas gives a term for each
     areas: frozenset[str] = frozenset()  # the ids of the places that it may name, or help to
 
-    @property
-    def initials(self) -> str:
-        """The first letters of the words that it may be short for."""
+    @cached_property
+    def initials(self) -> list[str]:
+        """The first letters of the words that it may be short for: ``DOD`` may have one of "of"."""
         found = _ACRONYM.fullmatch(self.word.text)
-        return found[1].lower() if found and not self.word.kind and not self.idea else ""
+        if not found or self.word.kind or self.idea:
+            return []
+        letters, linking = found[1].lower(), {each[0] for each in ANY.phrases("words.linking")}
+        inner = (at for at in range(1, len(letters) - 1) if letters[at] in linking)
+        return [letters, *(letters[:at] + letters[at + 1 :] for at in inner)]
 
     @cached_property
     def short_forms(self) -> list[str]:
@@ -75,6 +79,8 @@ class Question:
 
     terms: list[Term]
     periods: list[str]
+    order: list[str]  # the keys of its words as they come, repeats included
+    counts: bool  # whether it asks "how many"
 
     @cached_property
     def weights(self) -> Array:
@@ -86,8 +92,27 @@ class Question:
         return weights / (weights.sum() or 1)
 
     @cached_property
-    def ideas(self) -> set[str]:
-        return {each.idea for each in self.terms}
+    def kinds(self) -> set[str]:
+        """The ideas of the kinds of figure that it asks for."""
+        ideas = {each.idea for each in self.terms}
+        ideas |= {SHARE[0]} if POINTS in ideas and ideas.isdisjoint(CHANGE) else set()
+        return {idea for kind in (SHARE, CHANGE) if not ideas.isdisjoint(kind) for idea in kind}
+
+    @cached_property
+    def telling(self) -> Array:
+        """Whether each term says what the figure is of."""
+        return np.array([not each.vague and each.idea not in self.kinds for each in self.terms])
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return [each.word.key for each in self.terms if each.word.key.isdigit() and not each.vague]
+
+    @cached_property
+    def pairs(self) -> Array:
+        """The terms that stand side by side: a row of the first, and a row of the second."""
+        terms = {each.word.key: at for at, each in enumerate(self.terms)}
+        pairs = {(terms[a], terms[b]) for a, b in pairwise(self.order) if a in terms and b in terms}
+        return np.array(sorted(pairs), np.int64).reshape(-1, 2).T
 
     @cached_property
     def areas(self) -> set[str]:
@@ -165,7 +190,7 @@ def _terms(
 ) -> Iterator[Term]:
     word = meant.word
     for idea in meant.ideas or [""]:
-        meanings = [*filter(None, [idea]), *(PLACE + area for area in sorted(areas))]
+        meanings = [*filter(None, [idea]), *meant.ages, *(PLACE + area for area in sorted(areas))]
         forms = _forms(word, meanings, language, index)
         postings = tuple(index.postings(column, forms) for column in COLUMNS)
         count = len(np.unique(np.concatenate(postings)))
@@ -195,4 +220,5 @@ def read_question(text: str, index: Index) -> Question:
         if not areas and not word.kind and not meant.ideas and word.text.istitle():
             areas = set(named(word.text, language.codes or [FALLBACK]))  # abroad: "Bavaria"
         terms += _terms(meant, frozenset(areas), language, index, size)
-    return Question(terms, periods)
+    counts = language.has("asking.how_many", plain(text))
+    return Question(terms, periods, [word.key for word in words], counts)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from warehouse_crawler.analysis.catalogue import Filters, select
 from warehouse_crawler.analysis.indexing import PATIENCE
+from warehouse_crawler.analysis.search.evidence import NEARBY
 from warehouse_crawler.analysis.search.excerpts import excerpt
 from warehouse_crawler.analysis.search.index import Index, SearchIndex
 from warehouse_crawler.analysis.search.questions import LONGEST_QUESTION, Question, read_question
-from warehouse_crawler.analysis.search.ranking import NEARBY, Hit, rank
+from warehouse_crawler.analysis.search.ranking import Hit, rank
 from warehouse_crawler.analysis.search.records import RecordLoader
 from warehouse_crawler.analysis.search.times import MATCHING
 from warehouse_crawler.core.errors import UsageError
