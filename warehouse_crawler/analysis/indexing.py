@@ -9,13 +9,12 @@ import time
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import ClassVar, TypeVar
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
 from warehouse_crawler.core import progress
 from warehouse_crawler.core.errors import WarehouseError, disk_full
@@ -101,6 +100,8 @@ class DerivedIndex(ABC):
             state = self._state(db)
         if state.get("catalogue") == _fingerprint(self.warehouse):
             return
+        from filelock import Timeout  # slow to import, and most readers never lock
+
         patience = patience if "catalogue" in state else None
         if patience is None and self.is_busy():
             _log.info(f"Waiting for the index ({self.name}), which is being built elsewhere.")
@@ -136,6 +137,8 @@ class DerivedIndex(ABC):
 
     def is_busy(self) -> bool:
         """Whether another process is writing the index, and does not end within ``PATIENCE``."""
+        from filelock import Timeout
+
         try:
             with self._lock(PATIENCE):
                 return False
@@ -154,7 +157,9 @@ class DerivedIndex(ABC):
         with self._lock():
             self._delete()
 
-    def _lock(self, patience: float | None = None) -> FileLock:
+    def _lock(self, patience: float | None = None) -> AbstractContextManager[object]:
+        from filelock import FileLock
+
         path = self.warehouse.locks / f"{self.name}.lock"
         return FileLock(path, timeout=-1 if patience is None else patience)
 

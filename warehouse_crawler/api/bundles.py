@@ -17,9 +17,9 @@ from warehouse_crawler.api.archived import Archived
 from warehouse_crawler.api.base import Methods, PathLike, local
 from warehouse_crawler.api.citations import Wording, narrowed
 from warehouse_crawler.api.previews import preview
-from warehouse_crawler.core.system import scratch_file
+from warehouse_crawler.core.system import replacing, scratch_file
 from warehouse_crawler.core.text import fold
-from warehouse_crawler.store.saving import copy_records, replacing
+from warehouse_crawler.store.saving import copy_records
 
 Data = dict[str, Any]
 MOST_EXCERPTS = 24  # two years of months; each costs a reading of its sheet

@@ -29,7 +29,7 @@ def format_of(output: PathLike | BinaryIO, named: str | None) -> str:
 
 def write(results: QueryResults[Any], output: PathLike | BinaryIO, format: str) -> None:
     """A named file is written whole or not at all."""
-    from warehouse_crawler.store.saving import replacing
+    from warehouse_crawler.core.system import replacing
 
     with (
         replacing(Path(local(output)))

@@ -17,9 +17,9 @@ from warehouse_crawler.api.saved_wrappers import SavedWrappers
 from warehouse_crawler.api.warehouse import Warehouse
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.errors import NotFoundError, UsageError
+from warehouse_crawler.core.system import replacing
 from warehouse_crawler.core.text import fold
 from warehouse_crawler.store import versions
-from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.wrappers.model import check_name
 

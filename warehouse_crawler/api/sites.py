@@ -19,6 +19,7 @@ from warehouse_crawler.core import clock
 from warehouse_crawler.core.config import read_toml
 from warehouse_crawler.core.edited import read_text
 from warehouse_crawler.core.errors import NotFoundError, UsageError, WarehouseError
+from warehouse_crawler.core.system import replacing
 from warehouse_crawler.core.terminal import say
 from warehouse_crawler.extraction.toolkit import DEFAULT_WRAPPERS
 from warehouse_crawler.frontier import Scope
@@ -26,7 +27,6 @@ from warehouse_crawler.frontier.options import CrawlOptions, without_credentials
 from warehouse_crawler.recurring import config
 from warehouse_crawler.recurring.jobs import Job, Result, run_job
 from warehouse_crawler.recurring.schedule import Runs, Schedule
-from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.sites import lock_name
 
 MOST_CRAWLS = 32  # at once; each thread only waits for its process

@@ -17,10 +17,10 @@ import sqlalchemy as sa
 from warehouse_crawler.core.edited import files_in, read_text
 from warehouse_crawler.core.errors import NotFoundError, UsageError
 from warehouse_crawler.core.keys import key_of
+from warehouse_crawler.core.system import replacing
 from warehouse_crawler.core.text import suggestion
 from warehouse_crawler.extraction.toolkit import TABLES
 from warehouse_crawler.store import schema
-from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.versions import Version
 from warehouse_crawler.store.warehouse import Warehouse
 

@@ -60,7 +60,7 @@ def find_age(text: str) -> AgePhrase | None:
     # Folded letter by letter, so that positions hold in the text as it was given.
     folded = "".join(plain(letter)[:1] or " " for letter in re.sub("[–—‑−]", "-", text))
     folded = folded.replace("_", " ")
-    for form, shift in _FORMS if re.search(r"\d", folded) else ():
+    for form, shift in _FORMS if re.search(_LOW, folded) else ():
         for found in ANY.pattern(_LEAD + form).finditer(folded):
             if (ages := _ages(found, shift)) and _is_age(found):
                 return AgePhrase(*found.span(), ages, exact=True)

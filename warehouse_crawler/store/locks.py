@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
 
 from warehouse_crawler.core.keys import key_of
 from warehouse_crawler.store.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 _WAIT_SECONDS = 0.2  # long enough for an `is_locked` elsewhere to let go
 
@@ -25,6 +27,8 @@ class Lock(Protocol):
 
 def try_lock(warehouse: Warehouse, name: str) -> Lock | None:
     """Take the lock, or return None if another process has it."""
+    from filelock import FileLock, Timeout
+
     key = key_of(name)
     if warehouse.catalogue.on_sqlite:
         try:

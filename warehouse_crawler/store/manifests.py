@@ -15,10 +15,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from warehouse_crawler.core.system import replacing
 from warehouse_crawler.store import schema
 from warehouse_crawler.store.catalogue import insert, insert_new
 from warehouse_crawler.store.readings import APPLIED, mark_read
-from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.segments import Segment, is_sound
 from warehouse_crawler.store.warehouse import Warehouse
 

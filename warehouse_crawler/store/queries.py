@@ -125,8 +125,8 @@ class Queries:
     def _load_parts(self) -> str:
         loaded = _table(self._warehouse.catalogue.rows(self._shown), _LOADED)
         self._duck.register("_loaded", loaded.append_column("rank", pa.arange(0, len(loaded))))
-        paths = self._read_segments("_rows", loaded["segment"].unique().to_pylist())
-        maps = code_maps(self._warehouse.catalogue, loaded["links"].drop_null().to_pylist())
+        paths = self._read_segments("_rows", dict.fromkeys(loaded["segment"].to_pylist()))
+        maps = code_maps(self._warehouse.catalogue, [*filter(None, loaded["links"].to_pylist())])
         self._duck.register("_code_maps", _table(maps, _CODE_MAPS))
         self._duck.execute(_script("views.sql"))
         wrappers = self._duck.sql(f"SELECT DISTINCT name FROM _parts WHERE {_HAS_VIEW}")

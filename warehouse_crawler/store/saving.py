@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,28 +11,10 @@ import sqlalchemy as sa
 from warehouse_crawler.archive import Location
 from warehouse_crawler.archive.reading import file_pieces, open_record
 from warehouse_crawler.core.keys import hash_of
+from warehouse_crawler.core.system import replacing
 from warehouse_crawler.formats.filetypes import download_name, type_in_name
 from warehouse_crawler.store import schema, versions
 from warehouse_crawler.store.warehouse import Warehouse
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all, and never through a link that stands in its place."""
-    if path.exists() and not path.is_file():  # a device or a pipe
-        with path.open("wb") as out:
-            yield out
-        return
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with partial.open("xb") as out:
-            yield out
-        partial.replace(path)
-    except OSError as error:
-        error.filename = str(path)
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def save_file(warehouse: Warehouse, file: Mapping[str, Any], folder: Path, taken: set[str]) -> Path:

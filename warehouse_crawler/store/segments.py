@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from warehouse_crawler.core.errors import WarehouseError
 from warehouse_crawler.core.keys import hash_of
 from warehouse_crawler.core.relations import ROW
 from warehouse_crawler.core.system import sync_file, sync_folder
+
+if TYPE_CHECKING:  # slow to import, and SQL reads the segments without it
+    import pyarrow.parquet as pq
 
 SCHEMA = pa.schema([("part", pa.int64()), ("ordinal", pa.int64()), *ROW])
 # Trying a dictionary on the other columns takes a third of the time to write, and gains nothing.
@@ -63,6 +66,8 @@ class SegmentWriter:
     """Writes one new segment. End with :meth:`finish`, or with :meth:`abandon`."""
 
     def __init__(self, folder: Path) -> None:
+        import pyarrow.parquet as pq
+
         self.name = f"{uuid.uuid4().hex}.parquet"
         self.rows = 0
         self._path = folder / self.name
@@ -109,6 +114,8 @@ class SegmentWriter:
 
 @lru_cache(maxsize=256)
 def _layout(path: Path) -> tuple[pq.FileMetaData, list[tuple[int, int]]]:
+    import pyarrow.parquet as pq
+
     about = pq.read_metadata(path)
     sizes = (about.row_group(index).num_rows for index in range(about.num_row_groups))
     return about, list(pairwise(accumulate(sizes, initial=0)))
@@ -116,6 +123,8 @@ def _layout(path: Path) -> tuple[pq.FileMetaData, list[tuple[int, int]]]:
 
 @lru_cache(maxsize=8)
 def _row_group(path: Path, index: int, column: str | None) -> pa.Table:
+    import pyarrow.parquet as pq
+
     with pq.ParquetFile(path, metadata=_layout(path)[0]) as file:
         rows = file.read_row_group(index, [column] if column else None, use_threads=False)
     # An earlier release did not write the last columns.

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from warehouse_crawler.core.errors import UsageError, WarehouseError, explained
 from warehouse_crawler.store import schema
@@ -65,6 +64,8 @@ class Warehouse:
                 folder.mkdir(parents=True, exist_ok=True)
         self.catalogue = Catalogue(url)
         if create or self.catalogue.revision() != schema.REVISION:
+            from filelock import FileLock
+
             self.locks.mkdir(exist_ok=True)
             with FileLock(self.locks / "format.lock"):  # first crawls may start side by side
                 if (revision := self.catalogue.revision()) is None:

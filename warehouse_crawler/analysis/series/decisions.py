@@ -5,12 +5,9 @@ from __future__ import annotations
 import json
 from typing import NamedTuple
 
-from filelock import FileLock
-
 from warehouse_crawler.core.edited import parse_toml, read_text
 from warehouse_crawler.core.errors import WarehouseError
-from warehouse_crawler.core.system import sync_file
-from warehouse_crawler.store.saving import replacing
+from warehouse_crawler.core.system import replacing, sync_file
 from warehouse_crawler.store.warehouse import Warehouse
 
 FILE, FORMAT = "series.toml", 1
@@ -49,6 +46,8 @@ def _decision(entry: object) -> Decision:
 
 
 def append(warehouse: Warehouse, decision: Decision) -> None:
+    from filelock import FileLock
+
     line = f"join = {json.dumps(decision)}" if decision.join else f'split = "{decision.figure}"'
     path = warehouse.folder / FILE
     # The whole file is written again, since an editor may have saved it in another encoding.

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from warehouse_crawler.core.errors import WarehouseError
+from warehouse_crawler.core.system import replacing
 from warehouse_crawler.core.unfold import Record
-from warehouse_crawler.store.saving import replacing
 from warehouse_crawler.store.warehouse import Warehouse
 
 FORMAT = 1
