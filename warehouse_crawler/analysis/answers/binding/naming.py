@@ -188,7 +188,8 @@ class Naming:
             ]
             unsaid = [term for term in unsaid if not self.profile.varies_by(term)]
             found.cost += TRACE * len(unsaid)
-            topics = [t for t in unsaid if any(map(is_topic, t.ideas - request.ideas))]
+            said = request.ideas | {"population"}  # of sheep, it is just their number
+            topics = [t for t in unsaid if any(map(is_topic, t.ideas - said))]
             if member.dimension not in (MEASURE, HEADING, SUBTITLE):
                 is_touched = found.age or request.met_by(label) & request.content
                 found.setting += () if is_touched else tuple(term.text for term in unsaid[:1])
