@@ -47,6 +47,8 @@ TABLES = {
                ["Source: Statistics Sweden"]),
     "ferries": ("Ferry passengers in Tonga", ["Route", "Embarkations", "% change"],
                 ["1.- Outer loop", 510, 2.5], ["2.- Inner loop", 320, 1.5], ["3.- Reef", 90, 4.5]),
+    "victims": ("Insomnia in Fiji (%)", ["", 2020, 2021], ["Never a victim of theft", 11, 12],
+                ["Students", 20, 21], ["Pensioners", 30, 33]),
     "exports": ("Exports of Chile", ["Year", "Exports"], [2019, 70], [2020, 74], [2021, 94]),
     "trade": ("Exports of Chile", ["Year", "Exports"], [2019, 310], [2020, 125], [2021, 588]),
 }  # fmt: skip
@@ -114,6 +116,7 @@ def test_everyday_words_find_their_figure(binder, text, language, amount):
         ("people aged 70 and over in Iceland in 2021", "no-subject"),
         ("births in Sweden in 2020", "other-place"),
         ("otters in Norway in 2020", "other-place"),
+        ("insomnia after theft in Fiji in 2020", "no-subject"),
         ("births in 2020", "other-place"),
         ("births in Austria in 2018", "other-period"),
         ("births in Austria in March 2020", "other-period"),

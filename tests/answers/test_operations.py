@@ -40,6 +40,9 @@ TABLES = {
                  for n, name in enumerate(("Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel")))),
     "pesos": ("Cost of bridges", ["Country", "Currency", 2020, 2021], ["Chile", "Pesos", 31, 35],
               ["Mexico", "Pesos", 72, 70], ["Peru", "Soles", 18, 16]),
+    "piers": ("Cargo by pier (tonnes)", ["Country", "Pier", 2020, 2021],
+              ["Ghana", "Egret", 5, 6], ["Ghana", "Ibis", 8, 7], ["Togo", "Tern", 31, 30],
+              ["Benin", "Gull", 12, 11], ["Kenya", "Crane", 3, 4], ["Gabon", "Stork", 9, 9]),
     "shares": ("Share of spending in Malta by service (%)", ["Service", 2019, 2020],
                ["Water", 21.7, 22.4], ["Roads", 78.3, 77.6]),
 }  # fmt: skip
@@ -259,6 +262,8 @@ def test_orders_sums_and_points_in_time(opened, question, value):
         ("What did births in Austria rise to in 2021?", 1000),
         ("How much did Austria's unemployment rate fall between 2020 and 2021?", -0.2),
         ("Which depot handled the most parcels in 2020?", "Hazel Yard"),
+        ("Which pier had the most cargo in 2020?", "Tern"),
+        ("Which pier in Ghana had the most cargo in 2020?", "Ibis"),
         ("Which yard handled the fewest parcels in 2020?", "Alder Yard"),
     ],
 )

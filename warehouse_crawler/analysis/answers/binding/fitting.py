@@ -115,7 +115,8 @@ class Fitter:
         if rest not in self._open:
             found = self.fit(rest)
             # Members under a heading that was not named are the parts of one member of the line.
-            found.cost += INDIRECT * sum(not label.is_total for label in member.path[:-1])
+            unsaid = [x for x in member.path[:-1] if not x.is_total and self.naming.unsaid(x)]
+            found.cost += PARTLY * len(unsaid) + INDIRECT * bool(heading)
             found.unnamed = tuple(each for each in found.unnamed if each.dimension != name)
             found.defaults = tuple(each for each in found.defaults if each.dimension != name)
             self._open[rest] = found

@@ -109,6 +109,9 @@ class Label:
     def negated(self) -> list[Term]:
         """What the label leaves out: the word after "not", and all that follows "excluding"."""
         found = [b for a, b in pairwise(self.terms) if a.ideas == {"not"}]
+        for a, b in pairwise(self.terms):  # "never a victim of theft"
+            is_word = a in found and self.text[a.start - 1].isspace()
+            found += [b] * (is_word and ANY.equals("asking.of", self.text[a.end : b.start].strip()))
         starts = [term.end for term in self.terms if "excluding" in term.ideas]
         return found + [term for term in self.content if starts and term.start >= starts[0]]
 

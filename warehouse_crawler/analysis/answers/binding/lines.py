@@ -67,7 +67,9 @@ def over_areas(chooser: Chooser) -> Line | Unbound:
 
 def over_members(chooser: Chooser) -> Line | Unbound:
     def siblings(match: Match) -> Hashable:
-        return match.profile, match.description, match.cells[0].area, match.cells[0].when
+        is_located = match.member and match.member.dimension in match.profile.located
+        cell = match.cells[0]
+        return match.profile, match.description, None if is_located else cell.area, cell.when
 
     groups = _grouped(chooser.matches, siblings)
     heads = {group[0].cells: group for group in groups.values() if len(group) > 1}

@@ -19,7 +19,7 @@ from warehouse_crawler.analysis.answers.binding.fits import (
     excuses,
 )
 from warehouse_crawler.analysis.answers.binding.fitting import Fitter
-from warehouse_crawler.analysis.answers.binding.labels import words_in
+from warehouse_crawler.analysis.answers.binding.labels import STEP, words_in
 from warehouse_crawler.analysis.answers.binding.places import Place
 from warehouse_crawler.analysis.answers.binding.profiles import Description, Member, Profile
 from warehouse_crawler.analysis.answers.binding.request import Need, Request
@@ -120,7 +120,10 @@ class Matcher:
         if not (self.request.places or self.free.areas or any(x.is_allowed for x in wheres)):
             for area in profile.areas_of(self.request.names):  # a museum's name tells its town
                 wheres[area] = wheres[area]._replace(is_allowed=True)
-        allowed = np.array([where.is_allowed for where in wheres], bool)[table.area.codes]
+        located = profile.located if self.free.member else ()
+        inside = self._inside(profile) if located else wheres
+        either = [a.is_allowed or b.is_allowed for a, b in zip(wheres, inside, strict=True)]
+        allowed = np.array(either, bool)[table.area.codes]
         # With none of its areas asked for, one is still read, to say that only the place is wrong.
         figures = np.flatnonzero(allowed if allowed.any() else table.area.codes == 0)
         keys = profile.described[figures] * len(wheres) + table.area.codes[figures]
@@ -137,8 +140,10 @@ class Matcher:
             if number not in fits:
                 fits[number] = list(self._fitted(description, fitter))
             cell = Cell(table, int(at[-1]))
-            judged = (self.judged(match, wheres[area], cell) for match in fits[number])
-            found += [(match, at) for match in judged if match]
+            for match in fits[number]:
+                is_located = match.member and match.member.dimension in located
+                if judged := self.judged(match, (inside if is_located else wheres)[area], cell):
+                    found.append((judged, at))
         least = min((match.cost for match, _ in found), default=0) + SECOND_BEST
         return [d for match, at in found if match.cost <= least for d in self._dated(match, at)]
 
@@ -150,9 +155,18 @@ class Matcher:
             yield Match(profile, description, fit, fit.cost, fit.assumed)
             return
         for member in (profile.member(*pair) for pair in description.pairs):
+            if member.path[1:] and member.path[-1].is_total:  # it stands for its heading
+                member = profile.member(member.dimension, member.key.rpartition(STEP)[0])
             if is_open(member, profile) and fitter.naming.is_in_line(member):
                 rest, fit = fitter.fit_open(description, member)
                 yield Match(profile, rest, fit, fit.cost, fit.assumed, member=member)
+
+    def _inside(self, profile: Profile) -> list[Where]:
+        """Allow each area within the places. A row with none is there if the table's home is."""
+        ids = (area.id if area else self._home(profile) or "" for area in profile.table.area.values)
+        places = self.request.places
+        lefts = (tuple(x for x in places if id not in x.ids and not x.holds(id)) for id in ids)
+        return [Where(0, left, True, True) for left in lefts]
 
     def _where(self, area: Area | None, profile: Profile) -> Where:
         places = self.request.places

@@ -139,6 +139,17 @@ class Profile:
         return {area for (_, text), areas in own if name <= words_in(text) for area in areas}
 
     @cached_property
+    def located(self) -> frozenset[str]:
+        """The dimensions whose members each lie in one of several areas, as airports do."""
+        if len(self.table.area.values) <= FEWEST_TO_TELL:
+            return frozenset()
+        return frozenset(
+            name
+            for name, texts in self._siblings.items()
+            if sum(len(self._areas[name, text]) for text in texts) <= UNTIDY * len(texts)
+        )
+
+    @cached_property
     def _areas(self) -> dict[tuple[str, str], set[int]]:
         found, count = defaultdict(set), len(self.table.area.values)
         for key in np.unique(self.described * count + self.table.area.codes).tolist():
@@ -236,11 +247,11 @@ class Profile:
         return any(own.meets(term) for own in word.content for term in terms)
 
     def is_list_of(self, name: str, kind: Label) -> bool:
-        """Whether so many members have a word in their names that it tells what they all are."""
+        """Whether most members have a word in their names, which then tells what they are."""
         if (name, kind) not in self._kinds:
             leaves = [self.member(name, text).path[-1] for text in self.members(name)]
             named = sum(any(a.meets(b) for a in kind.content for b in x.terms) for x in leaves)
-            self._kinds[name, kind] = named >= min(len(leaves), FEWEST_TO_TELL)
+            self._kinds[name, kind] = 2 * named > len(leaves)
         return self._kinds[name, kind]
 
     @cached_property

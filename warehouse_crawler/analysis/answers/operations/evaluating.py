@@ -196,6 +196,7 @@ def _among_options(plan: Plan, binder: Binder) -> Result:
         entries = []
         for at, bound in enumerate(bounds):
             own = [each for each in shared_facets(bound.cells) if each not in shared]
+            own = [each for each in own if each[1:] and not each.isdecimal()] or own  # no codes
             found = combine(plan.of, starts[at], bound) if starts else sums.figure(bound)
             entries.append(Entry(STEP.join(own) or about(bound), found))
         for alike in (bounds, starts):
