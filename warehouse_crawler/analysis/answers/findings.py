@@ -98,10 +98,11 @@ def judge_nearby(claim: Assertion, binder: NearBinder, is_bound: bool) -> Findin
         is_chosen = is_bound or tried > 1 or len(first) > 1
         if _doubt(result) + luck <= 0 and not (is_chosen and (luck or is_open)):
             return finding
-        is_agreed |= result in first or not is_open
+        is_rival = not (claim.tentative or any(each.excused for each in result.operands))
+        is_agreed |= is_rival if is_bound else result in first or not is_open
     alike = [each for each in first if not amount or amount.is_near(each.amount, OF_A_SIZE)]
     if is_agreed or len(alike) != 1:
-        return Finding(NO_EVIDENCE, "ambiguous") if is_agreed else none
+        return _unsettled("ambiguous", first) if is_agreed else none
     finding = findings[results.index(alike[0])]
     left_over = max(each.excused for each in alike[0].operands)  # which thus counts twice
     if finding.verdict != CONTRADICTED or _doubt(alike[0]) + left_over > 0:

@@ -116,6 +116,8 @@ def _judged(part: Part, binder: Binder) -> Finding:
     own = _likeliest(part, findings)
     is_bound = own.reason not in (*_UNBOUND, "ambiguous")
     near = _nearby(part, NearBinder(binder), is_bound)
+    if near and near.verdict == NO_EVIDENCE:  # a figure agrees, though too loosely to support
+        return near if own.verdict == CONTRADICTED else own
     if near and (near.verdict == SUPPORTED or not is_bound or _is_far_off(part, own)):
         return near
     return own
@@ -143,9 +145,10 @@ def _nearby(part: Part, binder: NearBinder, is_bound: bool) -> Finding | None:
         findings.append(judge_nearby(reading[0], binder, is_bound))
         if (whole := _with_rest(findings[-1], reading, binder)).verdict == SUPPORTED:
             return whole
-    if any(each.verdict == SUPPORTED or each.reason == "ambiguous" for each in findings):
+    if any(each.verdict == SUPPORTED for each in findings):
         return None
-    return next((each for each in findings if each.verdict == CONTRADICTED), None)
+    agreeing = [each for each in findings if each.reason == "ambiguous"]
+    return next(iter(agreeing or [x for x in findings if x.verdict == CONTRADICTED]), None)
 
 
 def _with_rest(finding: Finding, reading: Sequence[Assertion], binder: Binder) -> Finding:
