@@ -15,6 +15,8 @@ TABLES = {
               ["Butter", 2_958]),
     "taten": ("Straftaten nach Delikt", ["Delikt", 2021], ["Diebstahl", 184_211],
               ["Betrug", 79_362]),
+    "trams": ("Tram trips in Sweden", ["Line", 2023], ["Total", 91_530], ["Quay", 60_212],
+              ["Park", 31_318]),
     "wards": ("Arbeitslosenquote (%)", ["Name", 2016], ["Hollern", 12.8], ["Wiesau", 7.3]),
 }  # fmt: skip
 YES, NO, UNKNOWN = "supported", "contradicted", "no-evidence"
@@ -52,6 +54,9 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
         ("Norway's Holm route shuttled 19,404 ferry passengers in 2023.", YES),
         ("Norway's Holm route rescued 19,404 passengers in 2023.", UNKNOWN),
         ("According to the 2023 Harbour Survey, Holm had 19,404 ferry passengers.", YES),
+        ("Sweden had 60,212 tram trips in 2023.", NO),
+        ("Sweden notched 60,212 tram trips in 2023.", NO),
+        ("Sweden notched 91,530 tram trips in 2023.", YES),
         ("Holm had 51,377 ferry passengers in 2023.", NO),
         ("Sound had 1 million ferry passengers in 2023.", NO),
         ("Police spending in New York was $48,300 in 2023.", YES),

@@ -15,7 +15,8 @@ from warehouse_crawler.analysis.answers.binding.choosing import MARGIN, Chooser
 from warehouse_crawler.analysis.answers.binding.fitting import SPECIFIC
 from warehouse_crawler.analysis.answers.binding.matching import Match, Matcher, Where
 from warehouse_crawler.analysis.answers.binding.places import Place
-from warehouse_crawler.analysis.answers.binding.profiles import MEASURE
+from warehouse_crawler.analysis.answers.binding.profiles import MEASURE, Profile
+from warehouse_crawler.analysis.answers.binding.request import Need
 from warehouse_crawler.analysis.answers.signs import LEFT_OVER, doubt_of, is_other, signs_of
 from warehouse_crawler.core.text import PERCENT
 from warehouse_crawler.language.areas.gazetteer import countries_speaking, country_of_host
@@ -30,6 +31,16 @@ MOST_DOUBT = 1.0  # a figure with more is not even a rival
 
 class _NearMatcher(Matcher):
     """Takes as a doubt what keeps a figure from being an answer, unless it shows another figure."""
+
+    def matches(self, profile: Profile) -> list[Match]:
+        """A part does not stand for a whole that is as near, unless a leftover word may name it."""
+        found = super().matches(profile)
+        whole = min((each.cost for each in found if each.excused < math.inf), default=math.inf)
+        return [
+            each
+            for each in found
+            if each.excused < math.inf or each.cost < whole or _has_noun(each.fit.missing)
+        ]
 
     def judged(self, match: Match, where: Where, cell: Cell) -> Match | None:
         request, fit = self.request, match.fit
@@ -57,7 +68,7 @@ class _NearMatcher(Matcher):
         is_part = any(member.dimension != MEASURE for member in fit.unnamed)
         is_guess = fit.other_unit and signs["subject"] < SPECIFIC
         left_over = math.inf if is_part or is_guess else doubt_of(signs, LEFT_OVER)
-        return near and replace(near, cost=doubt_of(signs), excused=left_over)
+        return near and replace(near, fit=fit, cost=doubt_of(signs), excused=left_over)
 
     def _unplaced(self, match: Match, where: Where) -> Place | None:
         """Return the claim's country, if nothing tells which country the table is about."""
@@ -78,6 +89,10 @@ class _NearMatcher(Matcher):
             is_open = cell.unit_kind in (None, "other", "index") and not abs(cell.amount) > PERCENT
             return is_open and not self.request.is_share_of_place
         return cell.unit_kind not in ("percent", "points")
+
+
+def _has_noun(needs: frozenset[Need]) -> bool:
+    return any(need.role in ("word", "topic", "name") for need in needs)
 
 
 def _is_in_language_of(match: Match, country: Place) -> bool:
