@@ -25,10 +25,9 @@ from warehouse_crawler.language.areas.gazetteer import (
     regions_of,
     sole_country,
 )
-from warehouse_crawler.language.areas.labels import CODE, Label, read_label
+from warehouse_crawler.language.areas.labels import Label, read_label
 from warehouse_crawler.language.areas.lines import RUN, WORLD, Entry, Line, home_of, level_of
 from warehouse_crawler.language.areas.names import (
-    are_alike,
     heads_places,
     is_direction,
     is_vague,
@@ -36,19 +35,21 @@ from warehouse_crawler.language.areas.names import (
     language_of_heading,
     slug_of,
     split_kind,
-    words_of,
 )
-from warehouse_crawler.language.areas.spellings import abbreviations, misspelt
+from warehouse_crawler.language.areas.spellings import misspelt
+from warehouse_crawler.language.areas.variants import (
+    NEARLY_ALL,
+    uncapitalised,
+    variants,
+    written_out,
+)
 from warehouse_crawler.language.dimensions import dimension_of
-from warehouse_crawler.language.vocabulary import ANY, FALLBACK, Language
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.vocabulary import FALLBACK, Language
 
-_NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken for places too
 _RARE = 0.05  # of the labels; so few may have the names of foreign regions by chance
 _REPEATING = 1.5  # where labels stand this often on average, a repeated one is no namesake
 _LONGEST_NAME = 8  # words
 _HOLDER = re.compile(r"(?:, | - | ?\()[^,(]+$")
-_CUT_SHORT = re.compile(r"[A-Z][^\W\dA-Z]{2,5}\.")
 
 
 def resolve(
@@ -72,7 +73,7 @@ def resolve(
     countries = Counter(country_of(each) for each in holders if each)
     hint = max(countries, key=countries.__getitem__, default="") or country_of_host(publisher or "")
     hint = hint or ("" if "country" in kinds_in(heading) else _total_of(labels))
-    labels = _written_out(_uncapitalised(labels), hint)
+    labels = written_out(uncapitalised(labels), hint)
 
     def read(country: str) -> tuple[list[Entry], Line]:
         languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(country))))
@@ -86,30 +87,6 @@ def resolve(
         entries, line = read(line.home)  # the country's own languages may know more of the names
     found = _Resolver(line, publisher or "").areas()
     return [found.get(entry) for entry in entries]
-
-
-def _uncapitalised(labels: Sequence[str]) -> Sequence[str]:
-    """Among names in capitals, a short one such as ``LENS`` is no code."""
-    distinct = set(labels)
-    short = {text for text in distinct if text.isalpha() and CODE.fullmatch(text)}
-    names = sum(text.isupper() and len(text) > 2 and not CODE.fullmatch(text) for text in distinct)
-    if not short or names <= len(distinct) / 2:
-        return labels
-    short -= abbreviations().keys()
-    return [text.title() if text in short else text for text in labels]
-
-
-def _written_out(labels: Sequence[str], hint: str) -> Sequence[str]:
-    """Write out "Que." and "Ont.", if they are regions of a country that the line points to."""
-    short = {text for text in labels if _CUT_SHORT.fullmatch(text)}
-    if len(short) < 2:
-        return labels
-    named = {country_of(code) for text in {*labels} for code in read_label(text, ()).whole}
-    for country in filter(None, (hint, *sorted(named))):
-        meant = {text: area.name for text in short if (area := area_of(misspelt(text, country)))}
-        if len(meant) >= _NEARLY_ALL * len(short):
-            return [meant.get(text, text) for text in labels]
-    return labels
 
 
 def _total_of(labels: Sequence[str]) -> str:
@@ -137,26 +114,18 @@ def _languages_of(country: str) -> tuple[str, ...]:
     return tuple(each.partition("_")[0] for each in get_official_languages(country)[:2])
 
 
-def _is_variant(label: str, name: str) -> bool:
-    """Whether a label has more words than a name or fewer, or spells it otherwise."""
-    ours, theirs = ({word.removesuffix("s") for word in words_of(t)} for t in (label, name))
-    if ANY.has("places.without", plain(label)) or any(map(is_direction, ours ^ theirs)):
-        return False
-    return bool(ours) and (ours < theirs or theirs < ours or are_alike(label, name))
-
-
 class _Resolver:
     def __init__(self, line: Line, publisher: str) -> None:
         self.line, self.publisher = line, publisher
         self.claimed = {code for each in line.choices.values() for code in each}
         self.namesakes = self._namesakes()
         self.quarters = self._quarters()
-        self.variants = self._variants()
+        self.variants = variants(line, self.claimed)
         self.spoken_home = self._spoken_home()
         holders = {each.within for each in line.entries}
         repeated = {each.within for each in line.entries if each.within in line.choices[each]}
         # Totals repeat the name of nearly every holder, and parts the names of a few.
-        self.has_totals = len(holders) < RUN or len(repeated) >= _NEARLY_ALL * len(holders)
+        self.has_totals = len(holders) < RUN or len(repeated) >= NEARLY_ALL * len(holders)
 
     def areas(self) -> dict[Entry, Area | None]:
         """Return the area of each entry. Unlisted places of one name are told apart."""
@@ -196,26 +165,6 @@ class _Resolver:
         are_all = len(rest) >= RUN and all(is_direction(each.label.name) for each in rest)
         return rest if are_all else set()
 
-    def _variants(self) -> dict[Entry, str]:
-        """Find the few regions that a line of nearly all of them writes in a way of its own."""
-        line = self.line
-        if not (line.home and line.share >= _NEARLY_ALL):
-            return {}
-        level = line.levels.most_common(1)[0][0]
-        every = [each for each in regions_of(line.home) if level_of(each) == level]
-        lacking = [area for each in every if each not in self.claimed and (area := area_of(each))]
-        if len(lacking) > (1 - _NEARLY_ALL) * len(every):
-            return {}
-        pairs = [
-            (entry, area.id)
-            for entry in line.entries
-            if not (line.choices[entry] or entry.label.holders or entry.label.kind == "town")
-            for area in lacking
-            if _is_variant(entry.label.name, split_kind(area.name)[0])
-        ]
-        times = Counter(each for pair in pairs for each in pair)
-        return {entry: id for entry, id in pairs if times[entry] == times[id] == 1}
-
     def _spoken_home(self) -> str:
         """Return the one country of the line's language, or that whose regions share its names."""
         line = self.line
@@ -245,7 +194,7 @@ class _Resolver:
             return area_of(best.pop()) if len(best) == 1 else None
         if entry in self.variants and not coded:
             return area_of(self.variants[entry])
-        is_among = line.share >= _NEARLY_ALL and len(line.entries) > RUN
+        is_among = line.share >= NEARLY_ALL and len(line.entries) > RUN
         if line.is_listed and line.home is not None and not (coded or line.choices[entry]):
             meant = misspelt(entry.label.text, line.home)
             if meant and meant not in self.claimed:
@@ -277,7 +226,7 @@ class _Resolver:
         if code == line.home or (code == entry.within and not has_towns):
             return code == line.home or line.is_listed or self.has_totals
         is_lone_group = code.isdigit() and line.votes[WORLD] == 1 and " " not in label.text
-        if is_lone_group and "region" in line.kinds and line.share < _NEARLY_ALL:
+        if is_lone_group and "region" in line.kinds and line.share < NEARLY_ALL:
             return False  # a country may have a region "Caribbean" of its own
         if not label.kind:
             # A line of regions may have countries too, and one of counties their regions.
@@ -301,7 +250,7 @@ class _Resolver:
         is_alone = len(line.entries) == 1 and line.home is None and line.is_told
         many = line.votes[home_of(code)] >= RUN and (line.is_listed or not line.is_told)
         is_plain = bool(label.kind) and home_of(code) in line.spoken and line.home is None
-        is_amid = line.home == WORLD and line.share >= _NEARLY_ALL and label.whole == (code,)
+        is_amid = line.home == WORLD and line.share >= NEARLY_ALL and label.whole == (code,)
         # "Scotland" may stand among countries, but "Columbia" there is no District of Columbia.
         is_amid = is_amid and (area := area_of(code)) is not None and not split_kind(area.name)[1]
         return is_alone or is_amid or many or is_plain or label.text == code

@@ -71,7 +71,7 @@ class Around:
         holder = _innermost(others) if others else _innermost(self._named([label.name]))
         if others and not holder:
             return None
-        within = holder and (holder.id if others else country_of(holder.id))
+        within = (holder.id if others else country_of(holder.id)) if holder else None
         read = partial(resolve, language=self.language, publisher=self.publisher)
         (area,) = read([text], heading=label.kind, within=within)
         return None if not area or self.is_unheld(area) else area
@@ -151,7 +151,7 @@ class Around:
         )
 
 
-def _innermost(areas: list[Area | None]) -> Area | None:
+def _innermost(areas: Sequence[Area | None]) -> Area | None:
     """Return the area that lies in all the others. A list of places side by side has none."""
     known = [each for each in areas if each]
     inner = (a for a in known if all(a == b or contains(b.id, a.id) for b in known))
