@@ -193,3 +193,36 @@ def test_twelve_numbered_columns_beside_years_bring_a_doubt():
 
 def test_the_year_of_a_yearbook_brings_a_doubt():
     assert "edition" in titled("Statistical Yearbook 2021")["B4"]["doubt"]
+
+
+@pytest.mark.parametrize(
+    ("header", "months", "periods"),
+    [
+        ("FY2019", "Nov Dec Jan Feb", ["2018-11", "2018-12", "2019-01", "2019-02"]),
+        ("2019年度", "4月 5月 12月 1月", ["2019-04", "2019-05", "2019-12", "2020-01"]),
+    ],
+)
+def test_the_months_of_a_financial_year_fall_in_two_years(header, months, periods):
+    rows = [[month, 30.5 + n, 61.25 - n] for n, month in enumerate(months.split())]
+    found = figures(workbook([[None, header, header.replace("19", "20")], *rows]))
+    assert [found[f"B{row}"]["period"] for row in range(2, 6)] == periods
+
+
+def test_records_name_halves_and_other_parts_of_a_year():
+    rows = "2019,1,12.5\n2019,2,14.25\n2020,1,11.5\n2020,2,17.75\n"
+    assert figures("Año,Semestre,Valor\n" + rows, "csv")["C3"]["period"] == "2019-S2"
+    rows = "".join(f"{y},{n},Norte,{y / n:.2f}\n" for y in (2019, 2020) for n in range(1, 7))
+    assert "not understood" in figures("Año,Bimestre,Zona,Valor\n" + rows, "csv")["D3"]["doubt"]
+
+
+def test_a_year_and_month_with_a_point_is_no_figure():
+    rows = "".join(f"A1,2019.{month:02},{month * 7.3:.1f},PC_ACT\n" for month in (3, 6, 9, 12))
+    found = figures("Series,Period,Value,Unit\n" + rows, "csv")
+    assert "B2" not in found
+    assert (found["C2"]["period"][:4], found["C2"]["unit_kind"]) == ("2019", "percent")
+
+
+def test_the_dates_of_release_over_a_series_do_not_undate_it():
+    keys = "Title,Output\nCode,ABCD\nUnit,%\nRelease date,14-12-2021\nNext release,22 May 2022\n"
+    found = figures(keys + "2017,1.5\n2018,2.5\n2019 Q1,3.5\n2019 Q2,1.25\n2019 Q3,0.5\n", "csv")
+    assert (found["B8"]["period"], found["B8"]["doubt"]) == ("2019-Q1", None)

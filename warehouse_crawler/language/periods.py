@@ -382,5 +382,5 @@ def names_time(name: str, language: Language = ANY, whole: bool = False) -> bool
     nouns = "|".join(
         f"<periods.{key}>" for key in ("time", "year", "quarter", "month", "week", "day")
     )
-    pattern = language.pattern(nouns)
+    pattern = language.pattern(f"{nouns}|^<periods.half>$")
     return (pattern.fullmatch(name) if whole else pattern.search(name)) is not None

@@ -34,6 +34,7 @@ _LAST_WORDS = 4  # a unit that ends a label, with nothing to set it apart, has n
 _LONGEST_TEXT = 500  # characters that are searched
 
 _IS_INDEX = r"= ?100\b"
+_PERCENT = r"<units.percent>|^<units.percent_code>(?:_|$)"
 _CHANGE = r"(?:%|<units.percent>).*<units.change>|<units.change>.*(?:%|<units.percent>)"
 _PER_HUNDRED = r"^(?:<units.in> )?<units.per> (?:100|cent)$"
 _PER = r"‰|<units.per> ?\w|<units.per_after>|\w ?/ ?\w|[$€£]/"
@@ -64,7 +65,7 @@ class Unit(NamedTuple):
 
 
 def is_percent(unit: str, language: Language = ANY) -> bool:
-    return "%" in unit or language.has("units.percent", plain_unit(unit))
+    return "%" in unit or language.pattern(_PERCENT).search(plain_unit(unit)) is not None
 
 
 def is_money(unit: str, language: Language = ANY) -> bool:

@@ -16,6 +16,7 @@ KEYS = ("period", "period_start", "period_end", "doubt")
 _LONGEST_YEARS = 2 * 366  # days; the bounds of 2022/23 where its months are not stated
 _QUOTED = 80  # characters
 _YEAR = 365  # days
+_MID_YEAR = "07"
 _TWO_YEARS = len("2022/23")
 
 
@@ -75,6 +76,8 @@ def dated(row: Dated, column: Dated, table: Dated) -> tuple[str | None, ...]:
     if not period.year:
         return (None,) * len(KEYS)
     doubt = doubt or _of_fiscal_year(period, row, column, table)
+    if doubt == _two_years(period) and any(each.is_fiscal for each in (row, column, table)):
+        period = _in_fiscal_year(period, opening)
     if row.is_exact and row.variety == 1 and greater is row:
         period, doubt = _against_title(period, table.period, doubt)
     elif column.is_sole and not row.period.year:
@@ -129,6 +132,14 @@ def _of_fiscal_year(period: Period, *sources: Dated) -> str:
     if is_fiscal and period.grain in ("quarter", "half"):
         return f"{period} may be a {period.grain} of a financial year, and so of other months"
     return ""
+
+
+def _in_fiscal_year(period: Period, opening: str) -> Period:
+    """A financial year is mostly named after the calendar year that has most of its months."""
+    if period.grain != "month":
+        return period
+    shift = (period.part < opening) - (opening >= _MID_YEAR)
+    return period._replace(year=str(int(period.year) + shift))
 
 
 def _in_passing(period: Period, table: Period) -> str:

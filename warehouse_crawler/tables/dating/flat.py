@@ -65,7 +65,8 @@ class _Column:
         if not is_open and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
             return
         self._read(texts)
-        self.is_unread, self.may_count = self._line.is_unread, self._line.may_count
+        self.is_unread = self._line.is_unread or language.equals("periods.partial", column.name)
+        self.may_count = self._line.may_count
         if self._line.is_other or (language.has("columns.code", column.name) and not self.is_named):
             return
         self._date_changes(texts)
@@ -77,7 +78,7 @@ class _Column:
         self.needs_order = 0 < years < len(found) or bool(years and short and years < len(texts))
         if len(found) >= (1 - _MOST_MISSES) * len(texts):
             self.periods = found
-        elif years > 1 and (self.is_named or 2 * years >= len(texts)):
+        elif (self.is_named and len(found) > 1) or (years > 1 and 2 * years >= len(texts)):
             self.is_unread = True  # too few of its labels are periods for it to date the rows
 
     def _date_changes(self, texts: Sequence[str]) -> None:

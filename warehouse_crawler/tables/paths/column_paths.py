@@ -23,7 +23,7 @@ from warehouse_crawler.tables.structure.repeats import companions
 from warehouse_crawler.tables.structure.sheet import DATE, NUMBER, YEAR
 from warehouse_crawler.tables.structure.surroundings import note_place
 
-_KEYED_ROWS = 4  # named header rows; so many describe each series, and do not only label it
+KEYED_ROWS = 4  # named header rows; so many describe each series, and do not only label it
 Path = list[Label]
 _NAMED_TOTAL = r"<labels.total>,? [^\W\d]"
 _BROKEN = re.compile(r"[^\W\d]-$")
@@ -41,7 +41,7 @@ def _is_one_text(keys: list[str]) -> bool:
     """Whether the texts beside the header rows are one heading: "Age", "reached", "in years"."""
     lines = list(filter(None, keys))
     goes_on = any(line[0].islower() and " " in line for line in lines[1:])
-    return len(lines) >= _KEYED_ROWS and lines[0][0].isupper() and goes_on
+    return len(lines) >= KEYED_ROWS and lines[0][0].isupper() and goes_on
 
 
 class ColumnPaths:
@@ -57,7 +57,7 @@ class ColumnPaths:
         self._is_typed = _is_one_text(keys)
         keys = [""] * len(keys) if self._is_typed else keys
         # A header of many named rows describes each series: its unit, first date, length.
-        self._is_keyed = sum(map(bool, keys)) >= _KEYED_ROWS
+        self._is_keyed = sum(map(bool, keys)) >= KEYED_ROWS
         spread_headings(layout, lines)
         for at, (row, line, key) in enumerate(zip(rows, lines, keys, strict=True)):
             self._add(

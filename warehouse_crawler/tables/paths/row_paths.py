@@ -13,6 +13,7 @@ from warehouse_crawler.language.periods import NO_PERIOD, is_year, period_hint
 from warehouse_crawler.language.words import plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.labels import Label, read_label
+from warehouse_crawler.tables.paths.column_paths import KEYED_ROWS
 from warehouse_crawler.tables.paths.entries import BOLD, COLUMN_STEP, Entry
 from warehouse_crawler.tables.paths.groups import Groups
 from warehouse_crawler.tables.paths.wrapping import joined, unwrapped
@@ -213,6 +214,10 @@ def _column_names(layout: Layout, columns: list[int]) -> dict[int, str]:
         goes_on = name[:1].islower() and " " in name and whole[0].isupper()
         if len(name) == 1 or nearest.count(name) > 1 or goes_on:
             names[col] = whole
+        # In a header of keys and values, "Release date" names its row and not the labels below.
+        is_keyed = len(set(cells) - {-1}) >= KEYED_ROWS
+        if is_keyed and layout.sheet.language.has("periods.other", plain(name)):
+            names[col] = ""
     return names
 
 

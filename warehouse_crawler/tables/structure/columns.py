@@ -257,12 +257,14 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
     is_dated = len(numbers) > _FEW and column.size == len("2000") and _are_years(column)
     if is_dated and names_time(column.name, language):
         return False
+    if leading and names_time(column.name, language, whole=True) and _are_years(column):
+        return False  # as 2019.03 is under "Period"
     return True if not leading and is_period(column.header, language) else None
 
 
 def _are_years(column: Column) -> bool:
     """Whether numbers are years, or begin as dates do. Zero stands for none."""
-    return all(is_year(text[:4]) for text in column.numbers if text != "0") and any(column.wholes)
+    return {is_year(text[:4]) for text in column.numbers if text != "0"} == {True}
 
 
 def _has_amounts(columns: Sequence[Column], at: int, leading: bool, language: Language) -> bool:
