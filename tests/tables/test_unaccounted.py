@@ -226,3 +226,20 @@ def test_the_dates_of_release_over_a_series_do_not_undate_it():
     keys = "Title,Output\nCode,ABCD\nUnit,%\nRelease date,14-12-2021\nNext release,22 May 2022\n"
     found = figures(keys + "2017,1.5\n2018,2.5\n2019 Q1,3.5\n2019 Q2,1.25\n2019 Q3,0.5\n", "csv")
     assert (found["B8"]["period"], found["B8"]["doubt"]) == ("2019-Q1", None)
+
+
+def test_a_finer_date_of_other_years_does_not_outrank_the_year():
+    def period(lag):
+        rows = (f"Museum {n},{2010 + n},{2010 + n - lag}-01-2{n},{n}531.5\n" for n in range(5))
+        return figures("Name,Year,Date listed,Visits\n" + "".join(rows), "csv")["D2"]["period"]
+
+    assert (period(9), period(0)) == ("2010", "2010-01-20")
+
+
+def test_sentences_above_a_gap_are_no_headings():
+    remark = (
+        "Since the new count began, the figures cannot be compared with those of earlier years."
+    )
+    notes = [["!Harbour statistics", remark, "Table 1"], ["!Ferries, 2020", remark, "All ports"]]
+    found = figures(workbook([*notes, [], ["Port", "Arrivals", "Departures"], *PORTS]))
+    assert found["B5"]["labels"] == ["Old Quay", "Arrivals"]

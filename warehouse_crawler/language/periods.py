@@ -53,6 +53,7 @@ _SLASHED = re.compile(
 _MONTH_AND_NUMBER = re.compile(r"([^\W\d]{3,})\.?[- ](\d\d?)")
 _COVERS = ("week_ending", "week_beginning", "quarter_ending", "year_ending")
 _COVER = "|".join(f"(?P<{each}><periods.{each}>)(?![- ]<periods.time>)" for each in _COVERS)
+_CALENDAR_YEAR = re.compile(r"\bcy (\d\d)\b")
 _BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
 _BETWEEN = rf"<periods.between> ((?:\d\d?\.? )?[{MONTH_SIGNS}]\.?(?: \d\d?)?) <labels.and> "
 _PARTIAL = (
@@ -166,6 +167,7 @@ def _scanned(text: str, hint: str, language: Language) -> tuple[tuple[Period, ..
     """Return the periods in a text, and the signs and words that are left."""
     rest = _plain(text[:_LONGEST_TEXT], language)
     rest = _SLASHED.sub(lambda found: _ordered(found, hint, language), rest)
+    rest = _CALENDAR_YEAR.sub(lambda found: full_year(found[1]), rest)
     if len(rest) < _LONGEST_LABEL and (hint in HINTED or not _YEAR.search(rest)):
         signs = _signs_of(language).rewrite(rest)
         forms = HINTED.get(hint, ())

@@ -24,7 +24,7 @@ from warehouse_crawler.language.periods import (
     says_more_of_time,
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import name_words, plain
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.around import of_edition, table_period
 from warehouse_crawler.tables.dating.axes import AxisPeriods
@@ -146,7 +146,7 @@ class FlatPeriods:
         self._telling = next((each for each in lines if each.says_more), None)
         self._language = context.language
         whole = [each for each in lines if each.has_years]
-        whole.sort(key=lambda each: (not each.is_named, -each.fineness))
+        whole = _best_first(whole, context)
         parts = list({each.fineness: each for each in lines if not each.has_years}.values())
         paths = [[label] for label in measures.values()]
         axis = AxisPeriods(paths, context, beside_years=len(lines) == 1 and not lines[0].fineness)
@@ -246,6 +246,19 @@ def _without_years(labels: Mapping[int, Label], dates: Mapping[int, Dated]) -> d
         at: label._replace(text=rests[at]) if at in rests and times[rests[at]] > 1 else label
         for at, label in labels.items()
     }
+
+
+def _best_first(columns: Sequence[_Column], context: Context) -> list[_Column]:
+    """The finest comes first, unless it has other years than one that is just called "Year"."""
+    bare = (each for each in columns if names_time(name_words(each.header), context.language, True))
+    years = {int(period.year[:4]) for each in bare for period in each.periods if period.year}
+
+    def is_apart(column: _Column) -> bool:
+        own = [int(each.year[:4]) for each in column.periods if each.year]
+        misses = sum(years.isdisjoint((year - 1, year, year + 1)) for year in own)
+        return misses > _MOST_MISSES * len(own)
+
+    return sorted(columns, key=lambda each: (not each.is_named, is_apart(each), -each.fineness))
 
 
 def _rivals(whole: Sequence[_Column]) -> str:

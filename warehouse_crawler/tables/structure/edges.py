@@ -197,12 +197,24 @@ def _without_title(sheet: Sheet, area: Range) -> Range:
     """Leave out first rows that hold a title, above a header that is whole without them."""
     rows, cols = _figures(sheet, area)
     for row in range(rows[0] - 2 if len(cols) > 1 and len(rows) else -1, area.top - 1, -1):
-        if _is_prose_row(sheet, area._replace(top=row, bottom=rows[0] - 1), cols):
+        header = area._replace(top=row, bottom=rows[0] - 1)
+        if _is_prose_row(sheet, header, cols) or _ends_notes(sheet, header, area.top, cols):
             area = area._replace(top=row + 1)
             break
     while area.height > 2 and len(cols) > 1 and _is_title_row(sheet, area, int(cols[-1])):
         area = area._replace(top=area.top + 1)
     return area
+
+
+def _ends_notes(sheet: Sheet, header: Range, top: int, cols: NDArray[np.intp]) -> bool:
+    """Whether a header's first row ends a block of sentences, above a gap and a whole header."""
+    if sheet.rows[header.top + 1] - sheet.rows[header.top] == 1:
+        return False
+    below = sheet.spread[header.top + 1 : header.bottom + 1]
+    if sheet.own[header.top + 1, header.left] < 0 or (below[:, cols] < 0).all(0).any():
+        return False
+    cells = sheet.own[top : header.top + 1, header.left : header.right + 1].ravel().tolist()
+    return any(len(text) > _PROSE and text.rstrip()[-1] == "." for text in map(sheet.text, cells))
 
 
 def _is_prose_row(sheet: Sheet, header: Range, cols: NDArray[np.intp]) -> bool:
