@@ -49,6 +49,8 @@ TABLES = {
                 ["1.- Outer loop", 510, 2.5], ["2.- Inner loop", 320, 1.5], ["3.- Reef", 90, 4.5]),
     "victims": ("Insomnia in Fiji (%)", ["", 2020, 2021], ["Never a victim of theft", 11, 12],
                 ["Students", 20, 21], ["Pensioners", 30, 33]),
+    "storms": ("Hail and frost damage in Nepal (%)", ["", 2020, 2021], ["Hail", 14, 15],
+               ["Frost", 22, 21], ["Wind", 31, 36]),
     "exports": ("Exports of Chile", ["Year", "Exports"], [2019, 70], [2020, 74], [2021, 94]),
     "trade": ("Exports of Chile", ["Year", "Exports"], [2019, 310], [2020, 125], [2021, 588]),
 }  # fmt: skip
@@ -117,6 +119,7 @@ def test_everyday_words_find_their_figure(binder, text, language, amount):
         ("births in Sweden in 2020", "other-place"),
         ("otters in Norway in 2020", "other-place"),
         ("insomnia after theft in Fiji in 2020", "no-subject"),
+        ("hail or frost damage in Nepal in 2020", "no-subject"),
         ("births in 2020", "other-place"),
         ("births in Austria in 2018", "other-period"),
         ("births in Austria in March 2020", "other-period"),

@@ -185,7 +185,7 @@ class Matcher:
     def judged(self, match: Match, where: Where, cell: Cell) -> Match | None:
         """Apply the rules on words, unit and place. Note why a figure fails them."""
         request, fit, area = self.request, match.fit, cell.area
-        missing = self.missing(fit, area)
+        missing = self.missing(fit, area) | self._left_to_title(fit)
         unnamed = [member.text for member in fit.unnamed]
         if unnamed and fit.defaults == fit.unnamed and all(n.role == "verb" for n in missing):
             fit = replace(fit, cost=fit.cost + PARTLY)
@@ -219,6 +219,12 @@ class Matcher:
         faults = 2 * len(missing) + len(against) + (len(astray) + fit.other_unit) / 2
         self.misses.append(Miss(faults + fit.cost / 100, reason, words, cell, detail))
         return None
+
+    def _left_to_title(self, fit: Fit) -> frozenset[Need]:
+        """Return the alternatives that other members name, if this one names some itself."""
+        listed = frozenset(need for need in fit.elsewhere if need.term.span in self._alternatives)
+        left = listed.difference(*map(self.request.met_by, fit.labels)) if listed else listed
+        return left if left != listed else frozenset()
 
     def missing(self, fit: Fit, area: Area | None) -> frozenset[Need]:
         """Return what a figure lacks. No label makes a region the town of the same name."""

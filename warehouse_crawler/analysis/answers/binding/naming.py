@@ -103,11 +103,9 @@ class Naming:
         if member.ages and request.ages:
             found.unnamed = (member,)
         elif all(any(place.is_at(leaf, term) for place in request.places) for term in unsaid):
-            # "Oil and gas / Oil" is named by no word that does not name its heading as well.
-            is_echo = bool(own := request.met_by(leaf)) and own <= self.met(
-                *path[: path.index(leaf)]
-            )
-            found.cost += INDIRECT * is_echo
+            # Every word for "Oil and gas / Oil" names its heading or the table too.
+            own, above = request.met_by(leaf), path[: path.index(leaf)]
+            found.cost += INDIRECT * bool(own and above and own <= self.met(*above) | self.common)
         elif member.is_union:
             found.cost += FAINT
         elif naming and not any(term.key.isdigit() for term in unsaid if _has_number(naming)):
