@@ -203,7 +203,8 @@ class _Grammar:
             return Claimed.NEVER
         marks = ("scale", "percent", "points", "times")
         if any(found[mark] for mark in marks) or re.search(f"[{CURRENCY_SIGNS}]", found[0]):
-            return Claimed.SURELY
+            is_class = pattern(" <numbers.bound_after>").match(after)  # "$50,000 or more"
+            return Claimed.MAYBE if is_class else Claimed.SURELY
         if pattern("<claims.per_or_for> $").search(before):
             return Claimed.NEVER
         describes = pattern(_DESCRIBES_AFTER).match(after)

@@ -226,6 +226,9 @@ def _obstacle(claim: Assertion, result: Result) -> str:
         return "ambiguous"
     if result.doubts:
         return "doubtful"
+    is_counted = any("number" in each.ideas for each in result.operands)
+    if is_counted and result.unit_kind == "currency":
+        return "other-unit"
     is_undated = any(not each.subject.when for each in result.operands)
     if is_undated and any(map(_has_other_periods, result.cells)):
         return "no-period"
