@@ -17,6 +17,8 @@ TABLES = {
               ["Betrug", 79_362]),
     "trams": ("Tram trips in Sweden", ["Line", 2023], ["Total", 91_530], ["Quay", 60_212],
               ["Park", 31_318]),
+    "crashes": ("Persons fatally injured in bus crashes", ["State", 2023], ["Utah", 418],
+                ["Iowa", 377]),
     "wards": ("Arbeitslosenquote (%)", ["Name", 2016], ["Hollern", 12.8], ["Wiesau", 7.3]),
 }  # fmt: skip
 YES, NO, UNKNOWN = "supported", "contradicted", "no-evidence"
@@ -57,6 +59,8 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
         ("Sweden had 60,212 tram trips in 2023.", NO),
         ("Sweden notched 60,212 tram trips in 2023.", NO),
         ("Sweden notched 91,530 tram trips in 2023.", YES),
+        ("418 people were injured in bus crashes in Utah in 2023.", UNKNOWN),
+        ("Bus crashes killed 418 people in Utah in 2023.", YES),
         ("Holm had 51,377 ferry passengers in 2023.", NO),
         ("Sound had 1 million ferry passengers in 2023.", NO),
         ("Police spending in New York was $48,300 in 2023.", YES),

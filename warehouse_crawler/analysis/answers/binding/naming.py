@@ -194,6 +194,10 @@ class Naming:
             elif not is_needed:  # murders are not arrests for murder
                 flows = is_money or any(map(is_flow, label.ideas & request.ideas))
                 topics = [t for t in topics if any(map(_is_one_event, t.ideas)) and not flows]
+            # The "fatally" injured are not the injured, however much else fits.
+            joined = ((a, b) for a, b in pairwise(label.core) if b.start == a.end + 1)
+            turned = (a for a, b in joined if a in unsaid and request.asks(b) and clash(a, b))
+            found.against += tuple(term.text for term in turned)
             for term in self._narrowing(label, unsaid) if is_needed else ():
                 if term.ideas:
                     found.gaps = found.gaps or (term.text,)
