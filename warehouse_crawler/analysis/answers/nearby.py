@@ -14,6 +14,7 @@ from warehouse_crawler.analysis.answers.binding import Binder, Bound, Cell
 from warehouse_crawler.analysis.answers.binding.choosing import MARGIN, Chooser
 from warehouse_crawler.analysis.answers.binding.fitting import SPECIFIC
 from warehouse_crawler.analysis.answers.binding.matching import Match, Matcher, Where
+from warehouse_crawler.analysis.answers.binding.naming import is_topic
 from warehouse_crawler.analysis.answers.binding.places import Place
 from warehouse_crawler.analysis.answers.binding.profiles import MEASURE, Profile
 from warehouse_crawler.analysis.answers.binding.request import Need
@@ -65,7 +66,10 @@ class _NearMatcher(Matcher):
         eased = replace(fit, missing=frozenset(), unnamed=(), gaps=(), other_unit=False)
         near = super().judged(replace(match, fit=eased, assumed=tuple(assumed)), where, cell)
         # A part that the claim does not name may well differ from the whole that it means.
-        is_part = any(member.dimension != MEASURE for member in fit.unnamed)
+        is_part = any(
+            member.dimension != MEASURE or any(map(is_topic, member.path[-1].ideas - request.ideas))
+            for member in fit.unnamed
+        )
         is_guess = fit.other_unit and signs["subject"] < SPECIFIC
         left_over = math.inf if is_part or is_guess else doubt_of(signs, LEFT_OVER)
         return near and replace(near, fit=fit, cost=doubt_of(signs), excused=left_over)
