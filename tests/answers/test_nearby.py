@@ -53,6 +53,8 @@ def test_an_exact_number_picks_a_member_and_the_verdict_names_it(stored):
         ("Die Armutsquote in Hollern betrug 2016 12,8 Prozent.", UNKNOWN),
         ("In Deutschland gab es 2021 184.211 Diebstähle.", YES),
         ("In Japan gab es 2021 184.211 Diebstähle.", UNKNOWN),
+        ("In Österreich gab es 2021 184.211 Diebstähle.", UNKNOWN),
+        ("Germany pardoned 184,211 thefts in 2021.", UNKNOWN),
         ("Norway's Holm route shuttled 19,404 ferry passengers in 2023.", YES),
         ("Norway's Holm route rescued 19,404 passengers in 2023.", UNKNOWN),
         ("According to the 2023 Harbour Survey, Holm had 19,404 ferry passengers.", YES),

@@ -103,6 +103,8 @@ def judge_nearby(claim: Assertion, binder: NearBinder, is_bound: bool) -> Findin
     alike = [each for each in first if not amount or amount.is_near(each.amount, OF_A_SIZE)]
     if is_agreed or len(alike) != 1:
         return _unsettled("ambiguous", first) if is_agreed else none
+    if any(each is not alike[0] and each.unit_kind == alike[0].unit_kind for each in first):
+        return none  # the size of the number tells a count from a rate, but not two counts apart
     finding = findings[results.index(alike[0])]
     left_over = max(each.excused for each in alike[0].operands)  # which thus counts twice
     if finding.verdict != CONTRADICTED or _doubt(alike[0]) + left_over > 0:

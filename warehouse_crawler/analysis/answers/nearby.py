@@ -20,7 +20,7 @@ from warehouse_crawler.analysis.answers.binding.profiles import MEASURE, Profile
 from warehouse_crawler.analysis.answers.binding.request import Need
 from warehouse_crawler.analysis.answers.signs import LEFT_OVER, doubt_of, is_other, signs_of
 from warehouse_crawler.core.text import PERCENT
-from warehouse_crawler.language.areas.gazetteer import countries_speaking, country_of_host
+from warehouse_crawler.language.areas.gazetteer import country_of_host, homes_of
 from warehouse_crawler.language.ideas import ideas_of
 from warehouse_crawler.language.lexicon import likeliest_language
 from warehouse_crawler.language.vocabulary import FALLBACK
@@ -55,7 +55,12 @@ class _NearMatcher(Matcher):
         if doubt_of(signs) > MOST_DOUBT:
             return None
         if country := self._unplaced(match, where):
-            signs |= {"country": 1, "language": _is_in_language_of(match, country)}
+            languages = _languages_of(match)
+            # The country is a guess, and bears no second one about what was done there.
+            if signs.get("verb") or country.ids[0] not in homes_of(languages):
+                return None
+            # English tells little, since any country may publish in it.
+            signs |= {"country": 1, "language": FALLBACK not in languages}
             where = where._replace(left=tuple(each for each in where.left if each != country))
             signs["place"] = bool(where.left)
             assumed.append(f"{country.text}, which the table does not name")
@@ -71,6 +76,7 @@ class _NearMatcher(Matcher):
             for member in fit.unnamed
         )
         is_guess = fit.other_unit and signs["subject"] < SPECIFIC
+        is_guess |= bool(country) and not signs["language"]
         left_over = math.inf if is_part or is_guess else doubt_of(signs, LEFT_OVER)
         return near and replace(near, fit=fit, cost=doubt_of(signs), excused=left_over)
 
@@ -99,11 +105,9 @@ def _has_noun(needs: frozenset[Need]) -> bool:
     return any(need.role in ("word", "topic", "name") for need in needs)
 
 
-def _is_in_language_of(match: Match, country: Place) -> bool:
-    """English tells nothing, since any country may publish in it."""
+def _languages_of(match: Match) -> tuple[str, ...]:
     texts = (label.text for label in (*match.fit.labels, *match.profile.around))
-    codes = likeliest_language(split_words(" ".join(texts))).codes
-    return FALLBACK not in codes and country.ids[0] in countries_speaking(codes)
+    return likeliest_language(split_words(" ".join(texts))).codes
 
 
 class _NearChooser(Chooser):

@@ -170,12 +170,17 @@ def is_kind(code: str, kinds: Iterable[str]) -> bool:
 
 
 @cache
-def countries_speaking(languages: tuple[str, ...]) -> frozenset[str]:
-    """Return the countries whose regions a text in these languages may name without more ado."""
+def homes_of(languages: tuple[str, ...]) -> frozenset[str]:
+    """Return the countries that the languages' own files name: Germany, but not Austria."""
     files = (written(code) for code in languages if code in known_codes())
     homes = (each.get("places", {}).get("countries", "") for each in files)
-    others = (country for code in languages for country in listed("spoken", code))
-    return frozenset((*"|".join(homes).split("|"), *others)) - {""}
+    return frozenset("|".join(homes).split("|")) - {""}
+
+
+@cache
+def countries_speaking(languages: tuple[str, ...]) -> frozenset[str]:
+    """Return the countries whose regions a text in these languages may name without more ado."""
+    return homes_of(languages).union(*(listed("spoken", code) for code in languages))
 
 
 def sole_country(language: Language) -> str:
