@@ -372,3 +372,97 @@ def test_a_column_may_say_which_rows_of_a_mixed_line_are_regions():
     text = "\n".join(f"{a},{b},{101.5 + at**2}" for at, (a, b) in enumerate(rows))
     found = figures(f"Trait,Group,Value\n{text}", "csv", url="file:///census/a.csv")
     assert areas(found)[1:4] == [None, "~census/eastwick", "~census/eastlow"]
+
+
+PROVINCES = ["Torino", "Novara", "Milano", "Bergamo", "Firenze"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "title", "wanted"),
+    [
+        ("Capoluogo di provincia", "Raccolto, 2020", "IT/torino"),
+        ("Cap. prov.", "Raccolto, 2020", "IT/torino"),
+        ("Provincial capital", "Harvest, 2020", "IT/torino"),
+        ("Provincia", "Raccolto nei capoluoghi di provincia, 2020", None),
+        ("Name", "Harvest by city, 2020", None),
+        ("Provincia", "Raccolto nelle province e nei capoluoghi, 2020", "IT-TO"),
+        ("Name", "Provincial capital spending, 2020", "IT-TO"),
+        ("Name", "Harvest by capital", "IT-TO"),
+        ("Name", "Number of cities, 2020", "IT-TO"),
+    ],
+)
+def test_a_chief_town_is_not_the_province_of_its_name(heading, title, wanted):
+    assert areas(listed(heading, PROVINCES, title))[0] == wanted
+
+
+def test_a_column_of_capitals_beside_their_provinces_leaves_the_area_alone():
+    assert (
+        areas(records("Provincia,Capoluogo", zip(PROVINCES, PROVINCES, strict=True)))[0] == "IT-TO"
+    )
+
+
+def sheets(names, rows):
+    def edit(book):
+        book.active.title = names[0]
+        for name in names[1:]:
+            book.copy_worksheet(book.active).title = name
+
+    return areas(figures(workbook(rows, edit=edit), sheet=names[0]))[0]
+
+
+def test_the_name_of_a_sheet_may_say_that_rows_are_towns():
+    rows = [["!Nome", "!2020"], *([name, 14 + at**2] for at, name in enumerate(PROVINCES))]
+    assert [sheets([name], rows) for name in ("Province", "Comuni", "Cap prov 2")] == [
+        "IT-TO",
+        None,
+        None,
+    ]
+
+
+def test_the_names_of_sheets_are_a_line_of_regions():
+    rows = [["!Plodina", "!2019", "!2020"], ["Oves", 14, 52], ["Mak", 25, 11]]
+    assert sheets(["Žilinský", "Košický", "Trnavský", "Nitriansky", "Obsah"], rows) == "SK-ZI"
+    assert sheets(["Žilinský", "Košický", "Trnavský"], rows) is None
+
+
+@pytest.mark.parametrize(
+    ("title", "url", "wanted"),
+    [
+        ("Žilinský kraj", "", "SK-ZI"),
+        ("Žilinský", "http://stats.example.sk/a", "SK-ZI"),
+        ("Žilinský", "", None),
+    ],
+)
+def test_a_title_may_be_a_region_in_a_language_with_no_file(title, url, wanted):
+    assert areas(listed("Plodina", ["Oves", "Mak"], title, url=url))[0] == wanted
+
+
+def test_initials_in_the_name_of_a_country_may_have_stops():
+    assert areas(listed("Name", [*COUNTRIES, "Macao S.A.R. of China"]))[-1] == "MO"
+
+
+def test_a_lone_code_among_regions_is_no_foreign_country():
+    assert areas(listed("Nom", ["Ain", "Aisne", "Allier", "Ardennes", "DOM"]))[-2:] == [
+        "FR-08",
+        None,
+    ]
+    assert areas(listed("Name", [*COUNTRIES, "DOM"]))[-1] == "DO"
+
+
+@pytest.mark.parametrize(
+    ("headings", "wanted"),
+    [
+        ("Nfld.Lab.|P.E.I.|Que.|Ont.|N.W.T.", "CA-NL CA-PE CA-QC CA-ON CA-NT"),
+        (
+            "Ala.|Alaska|Calif.|Fla.|Mo.|Miss.|Ohio|W.Va.",
+            "US-AL US-AK US-CA US-FL US-MO US-MS US-OH US-WV",
+        ),
+    ],
+)
+def test_columns_may_be_headed_by_contracted_regions(headings, wanted):
+    names = headings.split("|")
+    rows = [
+        [crop, *(base + at**2 for at in range(len(names)))]
+        for crop, base in (("Oats", 14), ("Rye", 52))
+    ]
+    assert areas(figures(workbook([["!Crop", *names], *rows]))) == wanted.split() * 2

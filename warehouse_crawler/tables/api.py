@@ -83,6 +83,7 @@ def _relations(
     corrector: Corrector | None, document: Document, type: str, member: str | None = None
 ) -> Iterator[Extracted | Problem]:
     positions: Counter[str | None] = Counter()
+    setting = Setting.of(document)
     for found in _read(document, type, True, corrector, member):
         if not isinstance(found, Extracted | Problem):
             positions[found.sheet] += 1
@@ -91,7 +92,7 @@ def _relations(
         if isinstance(found, Extracted) and found.relation.measures and not corrector:
             from warehouse_crawler.tables.locating.relations import located
 
-            found = located(found, document)
+            found = located(found, document, setting)
         yield found
 
 

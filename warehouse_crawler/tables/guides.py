@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -17,6 +19,15 @@ _MOST_CELLS = 5000  # a larger sheet holds data, whatever its name
 
 def is_guide(name: str) -> bool:
     return ANY.starts("notes.guide", name_words(name))
+
+
+def sheet_names(document: Document) -> list[str]:
+    """Return the names of a workbook's sheets, without reading their cells."""
+    names: dict[str, bool] = {}
+    unread = replace(document, sheet=None, sheets_like=lambda name: names.setdefault(name, False))
+    with suppress(UnreadableError):
+        deque(read_grids(unread), maxlen=0)
+    return list(names)
 
 
 def guide_rows(document: Document) -> list[list[str]]:

@@ -20,11 +20,19 @@ class Setting:
     formats: Mapping[str, FieldFormat] = field(default_factory=dict)
     # Gives the rows of a workbook's contents, notes and legend, which are read only if asked for.
     guides: Callable[[], Sequence[Sequence[str]]] = list
+    sheets: Callable[[], Sequence[str]] = list  # gives the names of all its sheets
 
     @classmethod
     def of(cls, document: Document) -> Setting:
         guides = cache(partial(_guide_rows, document))
-        return cls(document.name, document.link_text, document.formats or {}, guides)
+        sheets = cache(partial(_sheet_names, document))
+        return cls(document.name, document.link_text, document.formats or {}, guides, sheets)
+
+
+def _sheet_names(document: Document) -> Sequence[str]:
+    from warehouse_crawler.tables.guides import sheet_names
+
+    return sheet_names(document) if document.read(len(_ZIP)) in (_ZIP, _COMPOUND) else []
 
 
 def _guide_rows(document: Document) -> Sequence[Sequence[str]]:

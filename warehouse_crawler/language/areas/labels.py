@@ -21,6 +21,7 @@ _MARKS = re.compile(
 )
 _ASIDE = re.compile(r"(.+?) ?(?:\(([^()]+)\)|(?:, | - |/)([^,/]+))")
 _BROKEN = re.compile(r"(?<=\w)-\s*(?=[a-zß-ÿ]{2})")  # a word that runs over two lines
+_INITIALS = re.compile(r"(?<= )(?:[A-Z]\.){2,}")  # "S.A.R.", within a name
 _UNION = re.compile(r"(\D+?)[ (–_-]*(\d\d)(?!\d)(.*)")
 _SHORTEST_HOLDER = 3  # characters of Japanese or Chinese, with that for its kind
 _YEARS = re.compile(r"\d{4} ?[-–] ?(?:\d{4})?|[-–] ?\d{4}")  # in which a place existed
@@ -112,7 +113,8 @@ def _without_remarks(text: str, languages: tuple[str, ...]) -> str:
 
 def _in_any_wording(text: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     """Look a name up, also when it is given in two languages: ``Polska Poland``."""
-    if places := named(text, languages) or named(_BROKEN.sub("", text), languages):
+    joined = _INITIALS.sub(lambda found: found[0].replace(".", ""), _BROKEN.sub("", text))
+    if places := named(text, languages) or named(joined, languages):
         return places
     bare = " ".join(word for word in split_words(text) if not is_word("forms", word))
     if countries := tuple(each for each in named(bare, languages) if each.isalpha()):

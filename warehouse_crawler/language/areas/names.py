@@ -18,6 +18,8 @@ from warehouse_crawler.language.vocabulary import (
 from warehouse_crawler.language.words import UNSPACED, name_words, plain, split_words
 
 KINDS = ("town", "county", "region")  # each is a key of the section "places"
+_LEVELS = (*KINDS, *(f"{kind}_headings" for kind in KINDS), "country", "place")
+LEVEL = "|".join(f"<places.{key}>" for key in _LEVELS)  # what places may be called
 SAINT = "st"  # stands for every form of the word
 _SIGNS = str.maketrans({"ß": "ss", "ı": "i", "ð": "d", "ʻ": "", "‘": " "})
 _EDGES = " ,-–/:"
@@ -115,9 +117,19 @@ def split_kind(name: str) -> tuple[str, str]:
     return name, ""
 
 
+def heads_seats(heading: str) -> bool:
+    """Whether a heading is over chief towns: ``State capital`` is, ``State and capital`` is not."""
+    rest, count = ANY.pattern("<places.seats>|<places.seat>").subn(" ", name_words(heading))
+    if not count or not _phrases("and").isdisjoint(rest.split()):
+        return False
+    return _phrases("fillers").issuperset(key_of(ANY.pattern(LEVEL).sub(" ", rest)).split())
+
+
 @lru_cache(maxsize=2000)
 def kinds_in(heading: str) -> frozenset[str]:
     """Return the kinds of place that a heading names, with "place" for one such as "Area"."""
+    if heads_seats(heading):
+        return frozenset({"town"})
     text = name_words(heading)
     kinds = {kind for kind in (*KINDS, "country", "place") if ANY.has(f"places.{kind}", text)}
     kinds |= {kind for kind in KINDS if ANY.has(f"places.{kind}_headings", text)}
@@ -141,9 +153,7 @@ def language_of_heading(heading: str) -> Language:
 @lru_cache(maxsize=2000)
 def heads_places(heading: str) -> bool:
     """Whether a heading says that its labels are places: ``State`` does, ``State aid`` does not."""
-    keys = (*KINDS, *(f"{kind}_headings" for kind in KINDS), "country", "place")
-    kinds = ANY.pattern("|".join(f"<places.{key}>" for key in keys))
-    words = kinds.sub(" * ", name_words(heading)).split()
+    words = ANY.pattern(LEVEL).sub(" * ", name_words(heading)).split()
     others = [
         word for word in words if word != "*" and key_of(word) and word not in _phrases("fillers")
     ]

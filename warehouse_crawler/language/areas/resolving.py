@@ -225,6 +225,8 @@ class _Resolver:
         has_towns = "town" in line.kinds
         if code == line.home or (code == entry.within and not has_towns):
             return code == line.home or line.is_listed or self.has_totals
+        if label.is_abbreviation and home_of(code) == WORLD and self._has_lone_codes:
+            return False  # "DOM" among the départements is not the Dominican Republic
         is_lone_group = code.isdigit() and line.votes[WORLD] == 1 and " " not in label.text
         if is_lone_group and "region" in line.kinds and line.share < NEARLY_ALL:
             return False  # a country may have a region "Caribbean" of its own
@@ -241,6 +243,14 @@ class _Resolver:
         if "-" in entry.within and not (is_free or is_inside(code, entry.within)):
             return False
         return home_of(code) in (line.home, WORLD) or self._may_be_abroad(code, label)
+
+    @cached_property
+    def _has_lone_codes(self) -> bool:
+        """Whether the line is of one country's places, with too few codes to list countries."""
+        line = self.line
+        short = sum(each.label.is_abbreviation for each in line.entries)
+        is_shown = line.scheme or line.votes[line.home or WORLD] >= RUN
+        return bool(line.home and is_shown) and short < RUN
 
     def _may_be_abroad(self, code: str, label: Label) -> bool:
         """Whether a label may be a region outside the line's country."""

@@ -35,7 +35,7 @@ def _index(names: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
         if "-" in code and (short := split_kind(name))[1]:
             # Swedish writes "Stockholms län".
             shortened += [(key_of(each), code) for each in (short[0], short[0].removesuffix("s"))]
-        if "-" in code and (usual := _usual_words(country_of(code))):
+        if "-" in code and (usual := usual_words(country_of(code))):
             shortened.append((" ".join(w for w in key_of(name).split() if w not in usual), code))
     taken = {(key, country_of(code)) for key in found for code in found[key] if "-" in code}
     for key, code in shortened:
@@ -54,7 +54,7 @@ def _largest_regions() -> dict[str, list[str]]:
 
 
 @cache
-def _usual_words(country: str) -> set[str]:
+def usual_words(country: str) -> set[str]:
     """Return the words that the names of a country's regions share, such as Czech ``kraj``."""
     names = _largest_regions().get(country, [])
     words = Counter(word for name in names for word in key_of(name).split())

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
+from typing import TypeVar
 
 from warehouse_crawler.language.areas.gazetteer import (
     area_of,
@@ -12,7 +13,7 @@ from warehouse_crawler.language.areas.gazetteer import (
     regions_of,
 )
 from warehouse_crawler.language.areas.labels import CODE, read_label
-from warehouse_crawler.language.areas.lines import Entry, Line, level_of
+from warehouse_crawler.language.areas.lines import RUN, Entry, Line, level_of
 from warehouse_crawler.language.areas.names import (
     are_alike,
     is_direction,
@@ -24,7 +25,8 @@ from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
 
 NEARLY_ALL = 0.8  # where this share of a line is listed, the rest are taken for places too
-_CUT_SHORT = re.compile(r"[A-Z][^\W\dA-Z]{2,5}\.")
+_CUT_SHORT = re.compile(r"(?:[A-Z][^\W\d_A-Z]{0,5}\. ?){1,3}")
+_Key = TypeVar("_Key")
 
 
 def uncapitalised(labels: Sequence[str]) -> Sequence[str]:
@@ -40,15 +42,41 @@ def uncapitalised(labels: Sequence[str]) -> Sequence[str]:
 
 def written_out(labels: Sequence[str], hint: str) -> Sequence[str]:
     """Write out "Que." and "Ont.", if they are regions of a country that the line points to."""
-    short = {text for text in labels if _CUT_SHORT.fullmatch(text)}
+    short = {t for t in {*labels} if _CUT_SHORT.fullmatch(t) and not read_label(t, ()).whole}
     if len(short) < 2:
         return labels
-    named = {country_of(code) for text in {*labels} for code in read_label(text, ()).whole}
-    for country in filter(None, (hint, *sorted(named))):
-        meant = {text: area.name for text in short if (area := area_of(misspelt(text, country)))}
-        if len(meant) >= NEARLY_ALL * len(short):
-            return [meant.get(text, text) for text in labels]
+    named = {code for text in {*labels} for code in read_label(text, ()).whole}
+    votes = Counter(country_of(code) for code in sorted(named))
+    for country in filter(None, (hint, *(each for each, _ in votes.most_common(RUN)))):
+        meant = {t: code for t in short if t[-3:-1].islower() and (code := misspelt(t, country))}
+        if votes[country] + len(meant) >= RUN:
+            lacking = {*regions_of(country)} - named
+            coded = ((t, code) for t in short for code in abbreviations().get(t[:-1].upper(), ()))
+            meant |= {text: code for text, code in coded if code in lacking}  # "Mo."
+            meant |= _contracted(short - {*meant}, lacking - {*meant.values()})
+        names = {text: area.name for text, code in meant.items() if (area := area_of(code))}
+        if len(names) >= NEARLY_ALL * len(short):
+            return [names.get(text, text) for text in labels]
     return labels
+
+
+def _contracted(texts: Set[str], regions: Set[str]) -> dict[str, str]:
+    """Pair "Fla." and "N.W.T." with the one region whose name has their letters in that order."""
+    names = {id: " ".join(words_of(area.name)) for id in regions if (area := area_of(id))}
+    pairs = []
+    for text in texts:
+        *first, last = re.findall("[a-z]+", plain(text)) or [""]
+        letters = "".join(first) + last
+        # One word is cut off or keeps its last letter. The last of several starts the last word.
+        shape = f"{letters}.*|{'.*'.join(letters)}"
+        shape = f"{'.*'.join(''.join(first))}.* {'[a-z]*'.join(last)}[a-z]*" if first else shape
+        pairs += [(text, id) for id in names if letters[2:] and re.fullmatch(shape, names[id])]
+    return _one_to_one(pairs)
+
+
+def _one_to_one(pairs: Sequence[tuple[_Key, str]]) -> dict[_Key, str]:
+    times = Counter(each for pair in pairs for each in pair)
+    return {key: id for key, id in pairs if times[key] == times[id] == 1}
 
 
 def variants(line: Line, claimed: Container[str]) -> dict[Entry, str]:
@@ -67,8 +95,7 @@ def variants(line: Line, claimed: Container[str]) -> dict[Entry, str]:
         for area in lacking
         if _is_variant(entry.label.name, split_kind(area.name)[0])
     ]
-    times = Counter(each for pair in pairs for each in pair)
-    return {entry: id for entry, id in pairs if times[entry] == times[id] == 1}
+    return _one_to_one(pairs)
 
 
 def _is_variant(label: str, name: str) -> bool:

@@ -3,25 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from warehouse_crawler.core.documents import Document
 from warehouse_crawler.core.relations import Relation
-from warehouse_crawler.language import Language
+from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.areas import Area, Mention, area_of, areas_in, contains, resolve
-from warehouse_crawler.language.areas.gazetteer import country_of, country_of_host, sole_country
+from warehouse_crawler.language.areas.gazetteer import (
+    country_of,
+    country_of_host,
+    regions_of,
+    sole_country,
+)
+from warehouse_crawler.language.areas.labels import read_label
+from warehouse_crawler.language.areas.lines import RUN, level_of
 from warehouse_crawler.language.areas.mentions import local_name
-from warehouse_crawler.language.areas.names import KINDS, is_vague, is_word, kinds_in, slug_of
+from warehouse_crawler.language.areas.names import (
+    KINDS,
+    LEVEL,
+    heads_seats,
+    is_vague,
+    is_word,
+    key_of,
+    kinds_in,
+    slug_of,
+)
+from warehouse_crawler.language.areas.spellings import usual_words
 from warehouse_crawler.language.dimensions import split_breakdown
 from warehouse_crawler.language.units import is_unit
 from warehouse_crawler.language.words import name_words, plain
 
 _LINES = " — "  # between the lines of a title
-_KINDS = (*KINDS, "country", "place")
-_PLURALS = ("town_headings", "county_headings", "region_headings")
-LEVEL = "|".join(f"<places.{key}>" for key in (*_KINDS, *_PLURALS))  # what places may be called
+_SEATS = rf"(?:(?:{LEVEL}) )?<places.seats>(?:(?: (?!<places.and>)<places.links>)* (?:{LEVEL}))?"
 _NATION = r"(?:<labels.total> )?<locating.nation>(?: <labels.total>)?"
 _PARTS = re.compile(r"[,;:()\d]| [-–] ")
 _NEXT_WORD = re.compile(r" ?[^\s,;()]*")
@@ -30,7 +45,13 @@ _NEXT_WORD = re.compile(r" ?[^\s,;()]*")
 class Around:
     """What the words around a table say of where its figures are."""
 
-    def __init__(self, relation: Relation, document: Document, language: Language) -> None:
+    def __init__(
+        self,
+        relation: Relation,
+        document: Document,
+        language: Language,
+        sheets: Callable[[], Sequence[str]],
+    ) -> None:
         self.language = language
         address = urlsplit(document.url)
         self.host = (address.hostname or "").removeprefix("www.")
@@ -41,13 +62,15 @@ class Around:
         lines = (relation.title or "").split(_LINES)
         self.breakdown = " ".join(filter(None, (split_breakdown(t, language)[1] for t in lines)))
         self.has_flows = language.has("locating.flows", plain(relation.title or ""))
+        self.has_seats, self.has_towns = self._towns_in([*lines, relation.sheet or ""])
         scopes = [note["text"] for note in relation.notes if note["kind"] == "scope"]
         # A sheet of a country's workbook may be about one region, so the two are read together.
-        sheet = self._alone(relation.sheet or "")
+        sheet = self._alone(relation.sheet or "") or self._among(relation.sheet or "", sheets)
         town = self._town([*lines, relation.sheet or ""])
         named = [town] if town else [*self._named(lines), *([sheet] if sheet else [])]
         named = named or self._named(scopes) or self._named([document.link_text])
         named = named or self._named([relation.sheet or ""])
+        named = named or [area for text in lines if (area := self._foreign(text))]
         self.area = _innermost(named)
         if not named and any(map(self._says_nation, (*lines, relation.sheet or ""))):
             self.area = area_of(country_of_host(self.host) or sole_country(language))
@@ -59,6 +82,40 @@ class Around:
         """Whether only a folder holds a place, and too little says that it is one."""
         is_told = is_attested and self.publisher and not is_vague(area.name)
         return area.id.startswith("~") and not (self.host or is_told)
+
+    def _towns_in(self, texts: Sequence[str]) -> tuple[bool, bool]:
+        """Return whether the texts say that rows are chief towns, and whether towns of any sort.
+
+        The last text is the name of the sheet.
+        """
+        worded = [name_words(each) for each in texts if not heads_seats(each)]
+        rest = [ANY.pattern(_SEATS).sub("", each) for each in worded]
+        if any(kinds_in(each) & {"county", "region"} for each in rest):
+            return False, False  # "Provinces and their capitals"
+        parts = [part for each in (self.breakdown, *texts) for part in _PARTS.split(each)]
+        alone = (each for each in (parts[0], texts[-1]) if not is_vague(each))  # not "Capital"
+        has_seats = rest != worded or any(map(heads_seats, alone))
+        return has_seats, any(self.is_level(each) and "town" in kinds_in(each) for each in parts)
+
+    def _among(self, sheet: str, sheets: Callable[[], Sequence[str]]) -> Area | None:
+        """Return a sheet's region, if the sheets name half of a country's regions or more."""
+        if not read_label(sheet, self.language.codes).whole or sheet not in (names := sheets()):
+            return None
+        areas = resolve(names, language=self.language)
+        own = areas[names.index(sheet)]
+        peers = regions_of(country_of(own.id)) if own else ()
+        if not own or own.id not in peers:
+            return None
+        level = {each for each in peers if level_of(each) == level_of(own.id)}
+        count = len(level & {each.id for each in areas if each})
+        return own if count >= max(RUN, len(level) / 2) else None  # fewer may be chief towns
+
+    def _foreign(self, text: str) -> Area | None:
+        """Return the region that a text is, with its country's word for one or under its domain."""
+        words, home = {*key_of(text).split()}, country_of_host(self.host)
+        codes = () if is_vague(text) or len(text) < len("Name") else read_label(text, ()).whole
+        shown = [c for c in codes if "-" in c and (c[:2] == home or words & usual_words(c[:2]))]
+        return area_of(shown[0]) if len(shown) == 1 else None
 
     def _town(self, texts: Sequence[str]) -> Area | None:
         """Return the one town or county that the texts name with its kind: "City of Dallas"."""

@@ -13,7 +13,14 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.language import ANY
 from warehouse_crawler.language.areas import Area
-from warehouse_crawler.language.areas.names import heads_places, key_of
+from warehouse_crawler.language.areas.gazetteer import is_kind
+from warehouse_crawler.language.areas.names import (
+    heads_places,
+    heads_seats,
+    is_vague,
+    key_of,
+    kinds_in,
+)
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.paths import MOSTLY, PARTS, Line, Trail, follow
@@ -57,7 +64,7 @@ def choose(columns: Columns, around: Around) -> Choice:
     late = {c for c in codes if not _are_letters(members[c])}
     late.update(*(line.codes for line in coded.values()))
     for name in sorted(sizes, key=lambda name: (name in late, sizes[name])):
-        if any(name in line.codes for line in found):
+        if any(name in line.codes for line in found) or _is_remark(name, sizes, around):
             continue
         holders = [] if name in codes else [h for h in found if _holds(h.name, name, columns)]
         levels = _levels_of(name, members, columns, around)
@@ -77,7 +84,9 @@ def choose(columns: Columns, around: Around) -> Choice:
             # Beside a line of towns, names that are about as many are those of things in them.
             towns = {line for line, areas in found.items() if areas[0].kind == "town"}
             is_held = holders and towns.issubset(holders)
-            if sizes[name] > 1 and (around.is_level(name) or heads_places(name) or is_held):
+            are_seats = heads_seats(name) and not is_vague(name)
+            is_headed = around.is_level(name) or heads_places(name) or are_seats
+            if sizes[name] > 1 and (is_headed or is_held):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
     for pair in combinations(list(lines), 2):
@@ -85,6 +94,8 @@ def choose(columns: Columns, around: Around) -> Choice:
             if (other := _dimension_of(pair, found, around)) is None:
                 return Choice(is_unsure=True)
             lines.remove(other)
+    if lines and _are_namesakes(lines[-1], found[lines[-1]], around):
+        return Choice(is_unsure=True)
     used = Choice(lines).names
     for name in unknown:
         is_class = any(_cross(name, line.name, columns) for line in lines)
@@ -93,10 +104,32 @@ def choose(columns: Columns, around: Around) -> Choice:
     if around.area and not found:
         if around.is_slight and max(sizes.values(), default=0) > _SEARCHED:
             return Choice(is_unsure=True)  # so many names may be those of its parts
+        if around.has_seats and _is_larger(around.area):
+            return Choice(is_unsure=True)
         worded = (members[name].to_pylist() for name in sizes if 1 < sizes[name] <= _SEARCHED)
         return Choice(is_unsure=any(map(around.has_parts_in, worded)))
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
     return Choice(lines, [c for c in spare if _is_code_of_place(c, columns, lines, around)])
+
+
+def _is_remark(name: str, sizes: Mapping[str, int], around: Around) -> bool:
+    """Whether a column only tells the chief town of the place that each row is about."""
+    if around.has_seats or not heads_seats(name):
+        return False
+    places = (each for each in sizes if heads_places(each) and not heads_seats(each))
+    return any(sizes[each] >= MOSTLY * sizes[name] for each in places)
+
+
+def _are_namesakes(line: Line, areas: Sequence[Area], around: Around) -> bool:
+    """Whether rows that are said to be towns were taken for the regions of their names."""
+    is_plain = not kinds_in(line.heading) & {"county", "region"}
+    is_said = around.has_seats or heads_seats(line.heading) or (around.has_towns and is_plain)
+    return is_said and 2 * sum(map(_is_larger, areas)) > len(areas)
+
+
+def _is_larger(area: Area) -> bool:
+    """Whether an area is a listed part of a country, and no town."""
+    return "-" in area.id and "/" not in area.id and not is_kind(area.id, ["town"])
 
 
 def _readings(line: Line, sizes: Mapping[str, int], around: Around) -> Iterator[Line]:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from warehouse_crawler.language.areas import Area, area_of, contains, parents, resolve
 from warehouse_crawler.language.areas.codes import schemes_named
 from warehouse_crawler.language.areas.gazetteer import canonical, country_of, regions_of
-from warehouse_crawler.language.areas.names import kinds_in
+from warehouse_crawler.language.areas.names import LEVEL, kinds_in
 from warehouse_crawler.language.dimensions import dimension_of
 from warehouse_crawler.language.labels import aggregate_of
 from warehouse_crawler.language.words import UNSPACED, plain
 from warehouse_crawler.tables.describing.titles import JOINER
-from warehouse_crawler.tables.locating.around import LEVEL, Around
+from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.members import MEASURE
 
 _CODE = re.compile(r"[A-Z]{0,4}\d[\dA-Z]*")

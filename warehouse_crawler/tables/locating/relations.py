@@ -21,6 +21,7 @@ from warehouse_crawler.tables.locating.around import Around
 from warehouse_crawler.tables.locating.lines import Choice, Columns, choose, is_slight
 from warehouse_crawler.tables.locating.members import MEASURE
 from warehouse_crawler.tables.locating.paths import Trail, follow
+from warehouse_crawler.tables.setting import Setting
 
 _NEIGHBOURS = 200  # earlier combinations, among which those of a later batch are read
 _MANY = 10  # places; a heading over fewer unknown names is too little evidence
@@ -30,7 +31,7 @@ Combination = tuple[str | None, ...]
 Members = dict[str, str | None]
 
 
-def located(found: Extracted, document: Document) -> Extracted:
+def located(found: Extracted, document: Document, setting: Setting | None = None) -> Extracted:
     """Find the places in a table's rows, in its columns and around it. The smallest is the area."""
     relation, rest = found.relation, iter(found.batches)
     head = list(_head(relation, rest))
@@ -41,7 +42,8 @@ def located(found: Extracted, document: Document) -> Extracted:
         for name in members.names_in(relation, head)
     }
     across = _columns_of(relation.measures)
-    around = Around(relation, document, detect_language(_wording(relation, down, across)))
+    language = detect_language(_wording(relation, down, across))
+    around = Around(relation, document, language, (setting or Setting.of(document)).sheets)
     rows = _Side(down, around)
     columns = _Side(across, around)
     if rows.varies and columns.varies and is_slight(columns.areas):
