@@ -212,6 +212,7 @@ LANDER = "|".join(area_of(code).name for code in regions_of("DE") if code != "DE
 )
 def test_the_one_region_that_a_line_lacks_may_be_written_otherwise(label, is_it):
     assert ids(f"{LANDER}|{label}", "de").endswith("DE-TH") == is_it
+    assert not ids(f"{LANDER}|{label}", "de", heading="Hauptort").endswith("DE-TH")
 
 
 def test_an_unknown_label_among_countries_is_no_place():

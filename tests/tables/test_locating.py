@@ -401,6 +401,12 @@ def test_a_column_of_capitals_beside_their_provinces_leaves_the_area_alone():
     )
 
 
+def test_the_region_of_a_title_holds_its_towns_and_does_not_stand_for_them():
+    title = "Raccolto nei capoluoghi, Lombardia"
+    assert areas(listed("Capoluogo", ["Milano", "Lodi", "Como", "Pavia"], title))[0] == "IT/milano"
+    assert areas(listed("Coltura", ["Avena", "Orzo"], title))[0] is None
+
+
 def sheets(names, rows):
     def edit(book):
         book.active.title = names[0]

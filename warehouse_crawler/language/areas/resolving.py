@@ -192,12 +192,13 @@ class _Resolver:
         best = {canonical(each) for each in choices if weights[each] == max(weights.values())}
         if best:
             return area_of(best.pop()) if len(best) == 1 else None
-        if entry in self.variants and not coded:
+        kinds = ["town" if line.kinds == {"town"} else ""]  # Monza is not "Monza e Brianza"
+        if entry in self.variants and not coded and is_kind(self.variants[entry], kinds):
             return area_of(self.variants[entry])
         is_among = line.share >= NEARLY_ALL and len(line.entries) > RUN
         if line.is_listed and line.home is not None and not (coded or line.choices[entry]):
             meant = misspelt(entry.label.text, line.home)
-            if meant and meant not in self.claimed:
+            if meant and meant not in self.claimed and is_kind(meant, kinds):
                 return area_of(meant)
         if line.home == WORLD and line.is_listed and not (entry.label.kind or entry.label.holders):
             return self._unlisted(entry, coded) if coded else None  # "Donors", among countries

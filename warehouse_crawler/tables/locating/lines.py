@@ -104,8 +104,6 @@ def choose(columns: Columns, around: Around) -> Choice:
     if around.area and not found:
         if around.is_slight and max(sizes.values(), default=0) > _SEARCHED:
             return Choice(is_unsure=True)  # so many names may be those of its parts
-        if around.has_seats and _is_larger(around.area):
-            return Choice(is_unsure=True)
         worded = (members[name].to_pylist() for name in sizes if 1 < sizes[name] <= _SEARCHED)
         return Choice(is_unsure=any(map(around.has_parts_in, worded)))
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
@@ -124,10 +122,10 @@ def _are_namesakes(line: Line, areas: Sequence[Area], around: Around) -> bool:
     """Whether rows that are said to be towns were taken for the regions of their names."""
     is_plain = not kinds_in(line.heading) & {"county", "region"}
     is_said = around.has_seats or heads_seats(line.heading) or (around.has_towns and is_plain)
-    return is_said and 2 * sum(map(_is_larger, areas)) > len(areas)
+    return is_said and not is_slight(areas) and 2 * sum(map(is_larger, areas)) > len(areas)
 
 
-def _is_larger(area: Area) -> bool:
+def is_larger(area: Area) -> bool:
     """Whether an area is a listed part of a country, and no town."""
     return "-" in area.id and "/" not in area.id and not is_kind(area.id, ["town"])
 

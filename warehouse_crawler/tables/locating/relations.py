@@ -18,7 +18,7 @@ from warehouse_crawler.language.areas.names import KINDS, kinds_in
 from warehouse_crawler.tables.checks.reading import CHECKED
 from warehouse_crawler.tables.locating import members
 from warehouse_crawler.tables.locating.around import Around
-from warehouse_crawler.tables.locating.lines import Choice, Columns, choose, is_slight
+from warehouse_crawler.tables.locating.lines import Choice, Columns, choose, is_larger, is_slight
 from warehouse_crawler.tables.locating.members import MEASURE
 from warehouse_crawler.tables.locating.paths import Trail, follow
 from warehouse_crawler.tables.setting import Setting
@@ -52,7 +52,11 @@ def located(found: Extracted, document: Document, setting: Setting | None = None
     is_crossed = rows.varies and columns.varies
     if is_crossed or rows.choice.is_unsure or columns.choice.is_unsure:
         return Extracted(relation, batches)
-    if not (rows.varies or columns.varies) and around.are_small(around.breakdown, ()):
+    whole = [each for each in (*rows.areas, *columns.areas) if each] or filter(None, [around.area])
+    is_of_seats = around.has_seats and all(map(is_larger, whole))  # and not of all their region
+    if not (rows.varies or columns.varies) and (
+        is_of_seats or around.are_small(around.breakdown, ())
+    ):
         return Extracted(relation, batches)
     measures = relation.measures
     if columns.choice.lines and not rows.varies:
