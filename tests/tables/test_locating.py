@@ -429,6 +429,8 @@ def test_the_names_of_sheets_are_a_line_of_regions():
     rows = [["!Plodina", "!2019", "!2020"], ["Oves", 14, 52], ["Mak", 25, 11]]
     assert sheets(["Žilinský", "Košický", "Trnavský", "Nitriansky", "Obsah"], rows) == "SK-ZI"
     assert sheets(["Žilinský", "Košický", "Trnavský"], rows) is None
+    counties = "Vas Zala Tolna Heves Somogy Baranya Fejér Nógrád Békés Pest"
+    assert sheets(["Budapest", *counties.split()], rows) == "HU-BU"
 
 
 @pytest.mark.parametrize(

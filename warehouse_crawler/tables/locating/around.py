@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from urllib.parse import unquote, urlsplit
@@ -106,9 +107,10 @@ class Around:
         peers = regions_of(country_of(own.id)) if own else ()
         if not own or own.id not in peers:
             return None
-        level = {each for each in peers if level_of(each) == level_of(own.id)}
-        count = len(level & {each.id for each in areas if each})
-        return own if count >= max(RUN, len(level) / 2) else None  # fewer may be chief towns
+        named = Counter(level_of(each.id) for each in set(areas) if each and each.id in peers)
+        level, count = named.most_common(1)[0]  # a capital may be a level of its own
+        there = sum(level_of(each) == level for each in peers)
+        return own if count >= max(RUN, there / 2) else None  # fewer may be chief towns
 
     def _foreign(self, text: str) -> Area | None:
         """Return the region that a text is, with its country's word for one or under its domain."""
