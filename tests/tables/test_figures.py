@@ -8,7 +8,6 @@ from warehouse_crawler import tables
 from warehouse_crawler.core import unfold
 from warehouse_crawler.formats.grid import Cell, Grid
 from warehouse_crawler.formats.ranges import Range
-from warehouse_crawler.tables.figures.flat import flat_relation
 from warehouse_crawler.tables.sheets import tables_in
 from warehouse_crawler.tables.structure.plan import Plan
 
@@ -291,19 +290,6 @@ def test_a_known_range_keeps_the_places_of_its_cells():
         1200.5,
         3,
         [10, 5, 19, 9],
-    )
-
-
-def test_columns_of_text_make_a_relation():
-    columns = [["01", "2A"], ["2020", "2021"], ["1.5", None]]
-    extracted = flat_relation(
-        "r", ["dep", "year", "rate"], columns, [{"pointer": "/0"}, {"pointer": "/1"}]
-    )
-    (figure,) = unfold.figures(ORIGIN, extracted.relation, extracted.batches)
-    assert (figure["labels"], figure["period"], figure["source"]["pointer"]) == (
-        ["01", "2020", "rate"],
-        "2020",
-        "/0",
     )
 
 

@@ -461,3 +461,13 @@ def test_a_heading_in_two_languages_spans_its_block():
     ]
     found = figures(workbook([["!Housing"], [], *header, *body]))
     assert "Asking prices" in " ".join(found["E6"]["labels"])
+
+
+def test_a_scale_under_one_heading_stays_in_its_column():
+    head = [
+        ["!Farms, 2020"],
+        ["Region", "Farms", "Area", "Tractors"],
+        [None, None, "(thousand ha)"],
+    ]
+    found = figures(workbook([*head, ["North", 4120, 35.2, 5120], ["South", 3811, 31.1, 4990]]))
+    assert [found[cell]["scale"] for cell in ("B4", "C4", "D4")] == [None, 1000, None]

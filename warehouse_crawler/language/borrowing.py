@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from functools import cache
+from itertools import pairwise
 
 from warehouse_crawler.language import cldr
+from warehouse_crawler.language.spans import MONTHS
 from warehouse_crawler.language.vocabulary import ANY, known_codes, split_phrases
-from warehouse_crawler.language.words import HANGUL
+from warehouse_crawler.language.words import HANGUL, plain
 
 _UNACCENTED = ("id", "ms", "sw", "fil")  # the only ones tried on ASCII, as each is slow to load
 _TELLING = re.compile(r"[a-z]{4,}|[^\W\da-z]{3,}")  # shorter words mean other things elsewhere
@@ -17,6 +19,7 @@ _UNIT = re.compile(r"[(\[:] ?([^\W\d][^\d()\[\]:,]{0,25})(?=[)\],]|$)")
 _HANGUL = re.compile(f"[{HANGUL}]")
 _LONGEST_INITIALS = 2  # bytes, so that "Tr" is passed over and "tỷ" is not
 _LEAST_MONTHS = 2  # one may be a name
+_SHORTEST_RUN = 4  # months in their order, which no other words spell by chance
 
 
 @cache
@@ -38,6 +41,24 @@ def _candidates(text: str) -> list[str]:
     letters = (each for each in set(text) if each.isalpha() and not each.isascii())
     scripts = sorted({unicodedata.name(each, "")[:3].title() for each in letters})
     return [code for each in scripts for code in cldr.written_in(each) if code not in known_codes()]
+
+
+@cache
+def _months(code: str) -> dict[str, int]:
+    names = enumerate(cldr.month_names(code), 1)
+    return {name.rstrip("."): at for at, forms in names for name in split_phrases(forms)}
+
+
+def run_of_months(texts: Sequence[str]) -> dict[str, int]:
+    """Return the most labels that are one language's months in their order, with their numbers."""
+    scripts = {unicodedata.name(text[0], "")[:3].title() for text in texts if text[:1].isalpha()}
+    best: dict[str, int] = {}
+    for code in (code for each in sorted(scripts) for code in cldr.written_in(each)):
+        found = {text: at for text in texts if (at := _months(code).get(plain(text).rstrip(".")))}
+        is_run = all(after == before % MONTHS + 1 for before, after in pairwise(found.values()))
+        if is_run and len(found) > max(len(best), _SHORTEST_RUN - 1):
+            best = found
+    return best
 
 
 def may_name_scale(text: str) -> bool:

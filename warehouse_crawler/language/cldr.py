@@ -76,6 +76,14 @@ def lent(code: str) -> dict[str, dict[str, Any]]:
 
 
 @cache
+def month_names(code: str) -> list[str]:
+    """Return every form of each month of a language, even those with a number: "Tháng 1"."""
+    from babel import Locale
+
+    return _names(Locale(code).months, 12, ("wide", "abbreviated"), digits=True)
+
+
+@cache
 def written_in(script: str) -> list[str]:
     """Return the official languages of a script, by the first three letters of its Unicode name."""
     from babel import localedata

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import PurePosixPath
 
 from warehouse_crawler.core.relations import Note
@@ -17,12 +17,14 @@ from warehouse_crawler.language.periods import (
     YEAR,
     find_periods,
     is_fiscal,
+    is_partial,
     is_period,
     part_in,
     period_in,
+    says_more_of_time,
 )
 from warehouse_crawler.language.spans import NO_PERIOD, Period, combine, end_of
-from warehouse_crawler.language.words import plain
+from warehouse_crawler.language.words import plain, split_words
 from warehouse_crawler.tables.context import Context
 from warehouse_crawler.tables.dating.dated import UNDATED, Dated, doubt_of
 from warehouse_crawler.tables.dating.lines import SLASHED, year_cover
@@ -38,7 +40,8 @@ _SUBTITLE_ROWS = 2  # a short note so near to a title is a part of it
 _COVER_ROWS = 3  # that make the heading of a cover sheet
 _COUNTING_DAYS = ("12-31", "06-30", "01-01")  # on which stocks are counted, and little is published
 _FIRST_NAMED_YEAR = "1950"  # a lower number in a name is a code, or a short year and a month
-_STATED = r"(?:<periods.stated>|<periods.time>) ?:"
+_STATED = r"(?:<periods.stated>|<periods.time>|<periods.month>|<periods.quarter>) ?:"
+_OPEN_BRACKET = re.compile(r"[(（][^)）]*$")  # the title goes on in the next line
 _SHORT_DATE = re.compile(r"^(\W*\d\d?\.\d\d\.)(\d\d)\b")
 _DAY_AND_MONTH = re.compile(r"(?<![\d.])(\d\d)\.(\d\d)\.(\d\d)?(?![\d.])")
 _NAMED_DAY = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
@@ -57,8 +60,8 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
     language = context.language
     texts = (*context.titles, *corner, *context.texts("unit"), *context.texts("scope"))
     sheet = _in_name(context.sheet or "", language)
-    read = {text: _read(text, language) for text in _statements(context, corner)}
-    read = {text: period for text, period in read.items() if period.year}
+    said = list(_statements(context, corner))
+    read = {text: period for text in said if (period := _read(text, language)).year}
     read = {text: read[text] for text in read if not _is_imprint(text, read, context)}
     # A day in the midst of a month is as often that on which the table was made.
     firm = [text for text, period in read.items() if not _is_any_day(period)]
@@ -71,10 +74,33 @@ def table_period(context: Context, corner: Sequence[str] = (), has_years: bool =
             found = found._replace(doubt=_why_unsure((firm or rest)[0], read, context))
     else:
         found = UNDATED if has_years else _from_afar(context, sheet)
-    parts = {part_in(text, language) for text in context.titles} - {NO_PERIOD}
-    part = parts.pop() if len(parts) == 1 else NO_PERIOD
+    found = _with_part(found, [text for text in said if text not in corner], sheet, context)
     fiscal = any(is_fiscal(text, language) for text in texts)
-    return found._replace(cover=year_cover(texts, language), part=part, is_fiscal=fiscal)
+    return found._replace(cover=year_cover(texts, language), is_fiscal=fiscal)
+
+
+def _with_part(found: Dated, said: Sequence[str], sheet: Period, context: Context) -> Dated:
+    """Add the part of each year that a table is of: "Month: May", or "Sales in the first half"."""
+    language = context.language
+    bare = (t.partition(":")[2].strip() if opens_as(_STATED, t, language) else t for t in said)
+    alone = {_read(text, language) for text in bare if is_period(text, language)}
+    alone = {each for each in alone if not each.year and each.grain != "day"}
+    parts = alone or {part_in(text, language) for text in context.titles} - {NO_PERIOD}
+    if len(parts) == 1:
+        return found._replace(part=min(parts), is_exact=bool(alone))
+    if found.period.part:
+        return found
+    unread = [text for text in context.titles if _may_narrow(text, language)]
+    unread += [context.sheet or ""] if sheet.part and not sheet.year else []
+    return found._replace(unread=next(iter(unread), ""))
+
+
+def _may_narrow(title: str, language: Language) -> bool:
+    """Whether a title has a part of a year. A month must be spelt right: "marco" is no "março"."""
+    if not says_more_of_time(title, language):
+        return False
+    months = "|".join(chain.from_iterable(language.values("periods.months"))).lower().split("|")
+    return is_partial(title, language) or not set(months).isdisjoint(split_words(title.lower()))
 
 
 def of_edition(context: Context, labels: Sequence[Dated]) -> Dated | None:
@@ -133,6 +159,7 @@ def _statements(context: Context, corner: Sequence[str]) -> Iterator[str]:
     asides = [text for text in context.titles if text.startswith(("(", "（"))]
     yield from (text for text in reversed(context.titles) if text not in asides)
     yield from asides
+    yield from (f"{a} {b}" for a, b in pairwise(context.titles) if _OPEN_BRACKET.search(a))
     titles = [_row(note) for note in context.notes if note["kind"] == "title"]
     for note in context.notes:
         text = note["text"]

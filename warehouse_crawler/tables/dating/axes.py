@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from warehouse_crawler.language import Language
 from warehouse_crawler.language.periods import (
+    YEAR,
     eras_in,
     find_periods,
     is_fiscal,
@@ -46,6 +47,7 @@ _LONGEST_NAME = 30  # characters; a longer label is no heading of the periods un
 _MOST_SPLIT = 500  # paths, among whose words months are looked for
 _SET_APART = re.compile(r"(?: [-–] |[,:] |_)([^\W\d_]{3,})(?=$| \(| [-–] |[,_])| \(([^\W\d]{3,})\)")
 _JOINED_NUMBER = re.compile(r"(\D*[^\W\d_]{3})(\d{4})")
+_TWO_YEARS = re.compile(rf"(?<![\d/])({YEAR}) ?/ ?({YEAR})(?![\d/])")
 _FEW_MONTHS = 5  # so few initials may spell a run of months by chance
 _SPRING = "04"
 _MOSTLY = 0.75  # of a line's labels; it may also hold totals and notes
@@ -107,10 +109,12 @@ class AxisPeriods:
         self.paths = [list(path) for path in paths]
         self._aside: set[tuple[int, str]] = set()  # labels that may date something else
         self._unread: dict[tuple[int, str], str] = {}  # labels that bring a doubt
+        self._compared: set[str] = set()  # labels such as "2014/2013"
         self.may_count = False  # a line that is not understood counts to 12 or 52
         self._read_lines(taken, beside_years)
         self._read_initials()
         self._split_periods()
+        self._read_comparisons()
         self.dated = [UNDATED] * len(paths)
         self.lines: set[int] = set()
         self.names: set[str] = set()
@@ -212,6 +216,30 @@ class AxisPeriods:
             for path, at, period in places if len(periods) > 1 and NO_PERIOD not in periods else ():
                 path[at] = path[at]._replace(text=rest, period=period)
 
+    def _read_comparisons(self) -> None:
+        """Give "2014/2013" its later year, where it compares two years and is no financial year."""
+        labels = {label for path in self.paths for label in path if label.period.year}
+        pairs = {a: m for a in labels if not a.period.part and (m := _TWO_YEARS.search(a.text))}
+        others = {label.period for label in labels if label not in pairs}
+        for path in self.paths if pairs else ():
+            for at, label in enumerate(path):
+                if not (found := pairs.get(label)):
+                    continue
+                said = plain(" ".join((*(each.text for each in path), *self._context.titles)))
+                is_change = self._language.has("periods.change", said)
+                are_beside = {each.year for each in others}.issuperset(found.groups())
+                is_back = found[1] > found[2]
+                if is_back + is_change + are_beside > 1:
+                    self._compared.add(label.text)
+                    later = Period(max(found.groups()))
+                    own = [each for each in others if each.year == later.year]
+                    period = own[0] if len(own) == 1 else later
+                    is_only = label.only_period and not own  # or it tells two columns apart
+                    path[at] = label._replace(period=period, only_period=is_only)
+                elif is_back and label.only_period:
+                    doubt = f"“{label.text}” may compare two years, or be one financial year"
+                    self._unread[label.line, label.text] = doubt
+
     def _continue_numbers(self) -> None:
         """Read 96 after 1995, 30 after 平成29年, and 2 after 2020年1月."""
         latest: dict[int, tuple[Label, int]] = {}  # of each line, with its year less its number
@@ -259,7 +287,8 @@ class AxisPeriods:
         doubts = [self._unread.get((label.line, label.text), "") for label in path]
         if UNREAD in doubts and not period.part:
             return Dated(period, bool(exact), UNREAD)
-        doubts += (doubt_of(a.text, self._language) for a in found if not a.only_period)
+        worded = (a for a in found if not (a.only_period or a.text in self._compared))
+        doubts += (doubt_of(a.text, self._language) for a in worded)
         if doubt := next((each for each in doubts if each not in ("", UNREAD)), ""):
             # A change is that of the later period, whatever it is compared with.
             said = [a.text for a in path] + ([] if found else self._context.titles)

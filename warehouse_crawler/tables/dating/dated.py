@@ -33,6 +33,7 @@ class Dated(NamedTuple):
     variety: int = 0  # how many periods its axis has
     last_year: str = ""  # the latest on its axis, if that has only whole years
     part: Period = NO_PERIOD  # that a title names apart from any year: "first quarter"
+    unread: str = ""  # a title or a sheet's name that speaks of a part of a year in another way
     is_passing: bool = False  # a label mentions it among other words, as few on its axis do
     is_sole: bool = False  # every path of its axis has a label that is just this period
     is_fiscal: bool = False  # its words speak of a financial year
@@ -156,11 +157,15 @@ def _narrowed(year: Period, row: Dated, column: Dated, table: Dated) -> tuple[Pe
         part = (
             title._replace(first=title.first.split("-")[-1]) if title.grain != "day" else NO_PERIOD
         )
+    if table.unread and last_years and not (row.cover[0] or column.cover[0] or table.cover[0]):
+        return year, f"“{table.unread[:_QUOTED]}” may narrow {year} to a part of it"
     period = part._replace(year=year.year)
+    is_stated = part is table.part and table.is_exact
     # A year is often counted in December, and a run of twelve months only says when years begin.
-    if not period.span or period.span.days >= _YEAR or (part.part, part.first) == ("12", ""):
+    is_year_end = (part.part, part.first) == ("12", "") and not is_stated
+    if not period.span or period.span.days >= _YEAR or is_year_end:
         return year, ""
-    is_clear = part is table.part and (part.grain != "month" or not last_years)
+    is_clear = is_stated or (part is table.part and (part.grain != "month" or not last_years))
     return period, "" if is_clear else f"only the title says that {year} stands for {period}"
 
 

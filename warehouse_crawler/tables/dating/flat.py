@@ -34,6 +34,7 @@ from warehouse_crawler.tables.dating.lines import (
     UNREAD,
     Line,
     about_table,
+    foreign_months,
     numeral,
     opening_part,
 )
@@ -59,9 +60,15 @@ class _Column:
         self._changes: dict[str, Period] = {}
         self.periods: list[Period] = []
         self.needs_order = False  # some labels lean on those above them
+        self.mentions = False  # its labels name periods, perhaps among other words
         self.is_unread = self.may_count = False
         are_numerals = len(texts) > 2 and all(numeral(text) is not None for text in texts[:3])
         is_open = self.is_named or are_numerals
+        if len(texts) < TRIED:
+            alone = {text: self._alone(text) for text in texts}
+            is_open = is_open or bool(foreign_months(alone, language))
+            mentioned = {each for each in alone.values() if each.year}
+            self.mentions = len(mentioned) >= max(2, (1 - _MOST_MISSES) * len(texts))
         if not is_open and sum(map(self._may_date, texts[:4])) < min(len(texts), 2):
             return
         self._read(texts)
@@ -182,6 +189,7 @@ class FlatPeriods:
         # Only a cross table can join a period that is split between rows and columns.
         self._is_split = bool((own_parts > 1 and whole) or (years and parts and not whole))
         self.is_crossed = self._is_split or axis.may_count or any(each.needs_order for each in read)
+        self.is_crossed |= not (whole or years) and any(each.mentions for each in read[:1])
 
     def of_measure(self, at: int) -> dict[str, Any]:
         """Return the fields of a Measure that date it."""

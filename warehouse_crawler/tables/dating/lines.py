@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from warehouse_crawler.language import Language
+from warehouse_crawler.language.borrowing import run_of_months
 from warehouse_crawler.language.period_forms import ROMAN, YEAR, full_year
 from warehouse_crawler.language.periods import cover_in, is_period, names_time, period_in
 from warehouse_crawler.language.spans import (
@@ -37,6 +38,8 @@ _SHORT_SPAN = re.compile(r"(\d\d)[-/](\d\d)")
 _PACKED = re.compile(rf"({YEAR})[-/. ]?(\d\d?)(\d\d)?")  # 202307, 20230714 and 2023.3
 _DAY_AND_MONTH = re.compile(r"([0-3]\d)[./](0[1-9]|1[0-2])(?:\.(\d\d)?)?")
 SLASHED = re.compile(r"(?<![\d/-])\d\d?[-/]\d\d?[-/]\d{4}")
+_MONTH_NAME = re.compile(r"[^\s\d]{2,15}(?: \d\d?)?")
+_MOST_BESIDE_MONTHS = 4  # labels, such as a total and a change
 _DIGIT = re.compile(r"\d")
 _LETTER_AND_DIGIT = re.compile(r"[A-Za-z] ?\d")
 _MAY_BE_DATE = re.compile(r"^[^:]*\d[^:]*$")
@@ -69,6 +72,23 @@ def grains_named(name: str, language: Language) -> tuple[str, ...]:
     return tuple(grain for grain in (*LAST, "year") if language.has(f"periods.{grain}", words))
 
 
+def foreign_months(alone: Mapping[str, Period], language: Language) -> dict[str, Period]:
+    """Read the months of any language, in a line that has some known ones or is as long as a year.
+
+    Other lines are not tried, since CLDR is slow to load.
+    """
+    if len(alone) > MONTHS + _MOST_BESIDE_MONTHS or any(each.year for each in alone.values()):
+        return {}
+    names = [text for text in alone if _MONTH_NAME.fullmatch(text)]
+    names = [text for text in names if not language.equals("labels.total", plain(text))]
+    known = sum(alone[text].grain == "month" for text in names)
+    if known >= min(len(names), MONTHS) or (len(names) < MONTHS and not known):
+        return {}
+    found = run_of_months(names)
+    months = {text: Period("", part_of("month", number)) for text, number in found.items()}
+    return months if len(months) > known else {}
+
+
 class Line:
     """What the labels of one row or column say of time, when they are read together.
 
@@ -86,6 +106,8 @@ class Line:
         years_above: int = 0,
     ) -> None:
         self._language, self._about = language, " ".join((about, *map(name_words, names)))
+        self._months = foreign_months(alone, language)
+        alone = {**alone, **self._months}
         self._named = [grain for name in names for grain in grains_named(name, language)]
         words = [name_words(name) for name in names]
         self._is_time = any(names_time(each, language) for each in words)
@@ -175,6 +197,7 @@ class Line:
         """Return the period of one of the line's labels, given what it says by itself."""
         if text in self._lookalikes:
             return NO_PERIOD
+        alone = self._months.get(text, alone)
         period = self._unpacked(text) or (alone if alone != NO_PERIOD else self._bare(text))
         if self.cover:
             return covering(period, self.cover)
@@ -227,13 +250,14 @@ class Line:
         )
         found = [each for each in matches if each]
         ends = {int(each[2]) for each in found if not each[3]}
+        named = [g for g in LAST if g in self._named and ends and max(ends) <= LAST[g]]
+        if found and all(map(_ends_in_next_year, found)):
+            # Alone, 201112 may be a month and 2003/4 a quarter. Any run of digits may be a code.
+            is_clear = len(found) > 1 or not (named or (ends and max(ends) <= MONTHS))
+            if is_clear and (self._is_time or (len(found) > 1 and not found[0][0].isdigit())):
+                return "year"
         if not ends:
             return "day" if found and self._is_time else ""
-        if len(found) > 1 and all(
-            e[2] == str(int(e[1]) + 1)[-1] and not e[0].isdigit() for e in found
-        ):
-            return "year"
-        named = [grain for grain in LAST if grain in self._named and max(ends) <= LAST[grain]]
         if named:
             return named[0]
         is_cycle = ends == set(range(1, len(ends) + 1)) and len(found) > len(ends)
@@ -248,11 +272,11 @@ class Line:
     def _unpacked(self, text: str) -> Period | None:
         if not self._packed or not (found := _PACKED.fullmatch(text)):
             return None
+        if self._packed == "year" and _ends_in_next_year(found):
+            return years(int(found[1]), int(found[1]) + 1)
         if found[3]:
             return period_in("-".join(found.groups()))
-        if self._packed == "year":
-            return years(int(found[1]), int(found[1]) + 1)
-        is_part = self._packed != "day" and 0 < int(found[2]) <= LAST[self._packed]
+        is_part = self._packed not in ("day", "year") and 0 < int(found[2]) <= LAST[self._packed]
         return Period(found[1], part_of(self._packed, int(found[2]))) if is_part else None
 
     def _bare(self, text: str) -> Period:
@@ -294,6 +318,12 @@ class Line:
             is_plain = in_figures and (grains == {"day"} or months <= _OPENING_MONTHS)
             return "quarter" if is_plain or self._mentions("quarter") else ""
         return "month" if in_figures and len(months) >= _FEWEST_DATES else ""
+
+
+def _ends_in_next_year(packed: re.Match[str]) -> bool:
+    """Whether digits may be a financial or school year: 2003/4, 201617 or 20162017."""
+    end = packed[2] + (packed[3] or "")
+    return str(int(packed[1]) + 1).endswith(end) and (len(end) > 1 or not packed[0].isdigit())
 
 
 def _is_abbreviation(word: str, language: Language) -> bool:

@@ -12,12 +12,7 @@ import pyarrow.compute as pc
 from warehouse_crawler.core import arrays
 from warehouse_crawler.core.relation_names import field_names
 from warehouse_crawler.core.relations import (
-    BATCH_ROWS,
-    PLACE,
-    Extracted,
     Measure,
-    Note,
-    Place,
     Relation,
 )
 from warehouse_crawler.core.text import squeeze
@@ -187,28 +182,3 @@ def _by_row(numbers: list[np.ndarray]) -> tuple[np.ndarray, pa.Array]:
     return np.arange(0, len(values) + 1, len(numbers), dtype=np.int32), pa.array(
         values, mask=np.isnan(values)
     )
-
-
-def flat_relation(
-    name: str,
-    headers: Sequence[str],
-    columns: Sequence[Sequence[str | None]],
-    places: Sequence[Place],
-    *,
-    notes: Sequence[Note] = (),
-    decimal: str | None = ".",
-    measures: Collection[int] | None = None,
-    **where: Any,
-) -> Extracted:
-    """Make a relation of records held in memory, given the place of each record."""
-    texts = [arrays.squeezed(pa.array(column, pa.string())) for column in columns]
-    sample = [column.drop_null().to_pylist() for column in texts]
-    table = FlatTable(headers, sample, Context(notes), decimal=decimal, measures=measures)
-    batches = (
-        table.batch(
-            [column[start : start + BATCH_ROWS] for column in texts],
-            {"place": pa.array(places[start : start + BATCH_ROWS], PLACE)},
-        )
-        for start in range(0, len(places), BATCH_ROWS)
-    )
-    return Extracted(table.relation(name, **where), batches)

@@ -69,7 +69,8 @@ class Axes:
                 continue
             cell, name = max(cells), layout.own[row, : layout.measures[0]].max(initial=-1)
             is_narrow = cell != name and (over[row] >= 0).mean() <= _WIDEST_HEADING
-            if len(cells) > 1 or (cell in layout.sheet.merges and is_narrow):
+            is_narrow &= cell in layout.sheet.merges or self._is_unit_of_one(row, cell)
+            if len(cells) > 1 or is_narrow:
                 headers.append(row)
             elif (label := read_label(layout.text(cell), self._context)).unit or (
                 # "see note 3", under one column, heads nothing.
@@ -80,6 +81,22 @@ class Axes:
             ):
                 bands[row] = cell
         return bands, headers
+
+    def _is_unit_of_one(self, row: int, cell: int) -> bool:
+        """Whether a unit under one heading is for its column, whose numbers are unlike the rest.
+
+        Elsewhere it was typed in the middle, or at an end, for all the columns.
+        """
+        layout = self._layout
+        over = layout.cells[:, layout.measures]
+        is_lone = (over[layout.depth :][~layout.has_data[layout.depth :]] >= 0).sum() == 1
+        if not (0 < row == layout.depth and is_lone):
+            return False
+        at = int(over[row].argmax())
+        head, label = (read_label(layout.text(c), self._context) for c in (over[row - 1, at], cell))
+        has_decimals = np.asarray((np.nan_to_num(self._data.values) % 1 > 0).any(0))
+        is_unlike = has_decimals[at] and not has_decimals.all()
+        return bool(label.unit and head.text and not head.only_period and is_unlike)
 
     def _ends_in_band(self) -> bool:
         """Whether the header's last row is the first section: "Men", above a band "Women"."""

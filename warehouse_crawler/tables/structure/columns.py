@@ -17,7 +17,7 @@ import numpy as np
 
 from warehouse_crawler.language import ANY, Language
 from warehouse_crawler.language.numbers import is_flag
-from warehouse_crawler.language.periods import is_period, is_year, names_time
+from warehouse_crawler.language.periods import YEAR, is_period, is_year, names_time
 from warehouse_crawler.language.words import name_words
 from warehouse_crawler.tables.structure.column_traits import SAMPLE, Column, sampled, traits
 from warehouse_crawler.tables.structure.model import Network
@@ -33,6 +33,7 @@ _NAMES_AMOUNT = r"<columns.amount>|%"
 _NAMES_CODE = r"<columns.code>|<columns.serial>|<columns.row>"
 _NAMES_KEY = rf"{_NAMES_CODE}|<columns.classes>|<periods.time>"
 _SMALL = re.compile(r"0|[1-9]\d{0,2}")
+_PACKED_MONTH = re.compile(rf"{YEAR}(?:0[1-9]|1[0-2])(?:[0-3]\d)?")  # or a day
 _FEW = 6  # rows
 _SHORTEST_CODE = 3  # digits
 _FILE = re.compile(r"\S.*\.(?:csv|tsv|txt|xlsx?|ods|zip|gz|7z|pdf|json|xml|px|docx?)", re.I)
@@ -255,6 +256,7 @@ def by_rule(column: Column, leading: bool, look: float, language: Language) -> b
     if language.pattern(_NAMES_ATTRIBUTE).fullmatch(column.name):
         return False
     is_dated = len(numbers) > _FEW and column.size == len("2000") and _are_years(column)
+    is_dated |= all(map(_PACKED_MONTH.fullmatch, numbers))
     if is_dated and names_time(column.name, language):
         return False
     if leading and names_time(column.name, language, whole=True) and _are_years(column):

@@ -67,9 +67,11 @@ def note_place(sheet: Sheet, cell: int) -> str:
 def surroundings(detector: Detector, areas: list[Range]) -> list[list[tuple[Note, list[int]]]]:
     """Return, for each table, its notes with the cells that they were read from."""
     found: list[list[tuple[Line, bool]]] = [[] for _ in areas]
+    subtitle_row = -1
     for line in _lines(detector, areas):
-        for index in _owners(line, areas, detector.sheet.language):
+        for index in _owners(line, areas, detector.sheet.language, line.row == subtitle_row):
             found[index].append((line, line.row <= areas[index].top))
+            subtitle_row = line.row + 1 if line.row + 2 == areas[index].top else subtitle_row
     for index in range(1, len(areas)):
         if areas[index].top > areas[0].bottom:
             found[index][:0] = _inherited(found[0], found[index], detector.sheet.language)
@@ -120,7 +122,8 @@ def _says_something(text: str, language: Language) -> bool:
     return bool(_WORDED.search(text)) and not opens_as(NAVIGATION, text, language)
 
 
-def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
+def _owners(line: Line, areas: list[Range], language: Language, is_subtitle: bool) -> list[int]:
+    """*is_subtitle*: the line stands between a table and a line that heads it."""
     if len(areas) == 1:
         return [0]
     every = range(len(areas))
@@ -128,6 +131,7 @@ def _owners(line: Line, areas: list[Range], language: Language) -> list[int]:
     below = [at for at in every if areas[at].top >= line.row]
     kind = kind_of_note(squeeze(line.text), True, language)
     heads = kind in ("title", "unit") or (kind is None and line.title > _MAY_BE_TITLE)
+    heads |= kind is None and is_subtitle and bool(above)
     if below and (heads or not above):
         top = min(areas[at].top for at in below)
         beside = [at for at in below if areas[at].top <= top + 1]
