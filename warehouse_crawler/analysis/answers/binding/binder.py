@@ -141,11 +141,12 @@ class Binder:
             if len(self._fitted) > KEPT_FITS:
                 del self._fitted[next(iter(self._fitted))]
         request, tables, fitted = self._fitted[key]
-        matcher = self.matcher(request, free, self._home_of, fitted)
-        matches = [m for each in tables.likely for m in matcher.matches(self._profile(*each))]
+        likely = [self._profile(*each) for each in tables.likely]
+        matcher = self.matcher(request, free, self._home_of, fitted, likely)
+        matches = [match for each in likely for match in matcher.matches(each)]
         chooser = self.chooser(self.warehouse, request, matches)
         if chooser.matches:
-            return chooser
+            return chooser.unsettled() or chooser
         for each in tables.astray:
             matcher.matches(self._profile(*each))
         return unbound(request, matcher.misses)

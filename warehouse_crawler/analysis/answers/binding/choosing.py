@@ -50,6 +50,16 @@ class Chooser:
             tied = [match for match in tied if _recency(match) == last]
         return tied
 
+    def unsettled(self) -> Unbound | None:
+        """Refuse if only a word that was not said tells the best from its sibling tables."""
+        if not all(match.is_one_of_several for match in self.tied()):
+            return None
+        several = self.best(among=[match for match in self.matches if match.is_one_of_several])
+        words = ", ".join(dict.fromkeys(f'"{match.fit.head}"' for match in several))
+        detail = f"The file has several such tables, told apart by a word such as {words}."
+        cells = tuple(dict.fromkeys(match.cells[0] for match in several))
+        return Unbound("ambiguous", nearest=cells[:MOST_SHOWN], detail=detail)
+
     def bound(self, tied: Sequence[Match], label: str = "") -> Bound:
         """Return the first match in its latest edition, with the others as its rivals."""
         later = {id(m): [o for o in tied if self.supersedes(o, m)] for m in tied}

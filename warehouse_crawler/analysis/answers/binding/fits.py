@@ -33,6 +33,7 @@ class Fit:
     cost: float = 0.0
     met: frozenset[Need] = frozenset()
     gaps: tuple[str, ...] = ()  # what narrows the figure, and a long subject may leave unsaid
+    head: str = ""  # the gap that alone tells the table from others in its file
     setting: tuple[str, ...] = ()  # other topics that hold for the whole table
     against: tuple[str, ...] = ()  # what no subject may leave unsaid
     assumed: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -24,6 +25,7 @@ from warehouse_crawler.analysis.answers.binding.naming import (
     VARIANTS,
     Naming,
     is_topic,
+    is_topical,
 )
 from warehouse_crawler.analysis.answers.binding.profiles import (
     HEADING,
@@ -37,6 +39,7 @@ from warehouse_crawler.analysis.answers.binding.request import (
     Need,
     Request,
 )
+from warehouse_crawler.language.ideas import Term
 from warehouse_crawler.language.vocabulary import ANY
 from warehouse_crawler.language.words import plain
 
@@ -49,8 +52,10 @@ SPECIFIC = 2  # topical words; a subject with fewer may mean far more than a tab
 class Fitter:
     """Compares the descriptions of one table with one request."""
 
-    def __init__(self, request: Request, profile: Profile) -> None:
+    def __init__(self, request: Request, profile: Profile, tables: Sequence[Profile] = ()) -> None:
         self.request, self.profile = request, profile
+        url = profile.table.part.origin.url
+        self._siblings = [x for x in tables if x is not profile and x.table.part.origin.url == url]
         self.naming = Naming(request, profile)
         self._around = self.naming.met(*profile.around)
         self._constants: dict[tuple[Member, frozenset[Need], bool], Fit] = {}
@@ -78,17 +83,21 @@ class Fitter:
         self._unit(description, found)
         self._variant(found)
         names = (label_of(name) for name, _ in description.pairs if name not in UNNAMED)
-        distant = (self._around | self.naming.met(*names)) - found.met
+        close = self.naming.met(*self.profile.names, *names)
+        near = frozenset().union(*map(request.akin_to, (*found.labels, self.profile.title)))
+        # A file named for poverty may hold a table of something else.
+        is_other = self._has_subject and not _topics((found.met | close | near) & request.content)
+        distant = (close if is_other else close | self._around) - found.met
         found.cost += FAINT * len(distant & request.content)
         found.met |= distant
         self._ages(found)
-        near = frozenset().union(*map(request.akin_to, (*found.labels, self.profile.title)))
         near -= found.met
         found.cost += INDIRECT * len(near) + TRACE * (len(request.needs) - len(found.met))
         found.met |= near
         found.missing = request.content - found.met
         if not found.gaps:
             self._settle(found)
+        self._govern(found)
         # What one member names outright is not left to the title by another.
         found.elsewhere = frozenset().union(*(self.naming.named(p[0]) for p in description.pairs))
         found.cost += INDIRECT * len(found.elsewhere - own - found.missing)
@@ -130,12 +139,44 @@ class Fitter:
     def _settle(self, found: Fit) -> None:
         """Weigh the table's own setting. It stands against a bare subject, and is else assumed."""
         setting = found.setting or self._title_gaps
-        topics = frozenset(need for need in found.met if is_topic(need.idea) or not need.idea)
-        if self._words(topics) < SPECIFIC:
+        if self._words(_topics(found.met)) < SPECIFIC:
             found.gaps = setting[:1]
         elif setting:  # a stray word of a title is too little to choose between two tables
             found.cost += PARTLY if found.setting else FAINT
             found.assumed += (f'the table\'s "{setting[0]}"',)
+
+    @cached_property
+    def _has_subject(self) -> bool:
+        """Whether the table says what it measures, in its title or by a listed word."""
+        title = self.profile.title if self.profile.table.relation.title else None
+        return any(
+            is_topical(term) and (term.ideas or label is title)
+            for label in self.profile.headings
+            for term in self.naming.unsaid(label)
+            if not any(place.start <= term.start < place.end for place in label.places)
+        )
+
+    def _govern(self, found: Fit) -> None:
+        """Weigh an unsaid word that governs the subject. Among sibling tables, it is a member."""
+        term, has_siblings = self._head
+        if not term or (term.ideas and term.text not in found.gaps):
+            return
+        if has_siblings:
+            found.head, found.gaps = term.text, tuple(dict.fromkeys((*found.gaps, term.text)))
+        elif term.text not in found.gaps:
+            found.assumed += (f'the table\'s "{term.text}"',)
+
+    @cached_property
+    def _head(self) -> tuple[Term | None, bool]:
+        """Return such a word, and whether a table of the same file differs by just that."""
+        for label in self.profile.headings:
+            if label.head in self.naming.unsaid(label) and self.request.asks(label.core[1]):
+                own = [term.key for term in label.core]
+                others = ([t.key for t in x.core] for s in self._siblings for x in s.headings)
+                return label.head, any(
+                    keys != own and own[1:] in (keys, keys[1:]) for keys in others
+                )
+        return None, False
 
     def _variant(self, found: Fit) -> None:
         """Prefer the plain figure to an adjusted or provisional one, and say which was taken."""
@@ -245,3 +286,7 @@ class Fitter:
             found.cost += INDIRECT * (kind == "currency" != request.unit_kind)
         elif is_relative and not request.ideas & {"change"}:
             found.cost += PARTLY * (1 + ("change" in unit.ideas))
+
+
+def _topics(needs: frozenset[Need]) -> frozenset[Need]:
+    return frozenset(need for need in needs if is_topic(need.idea) or not need.idea)

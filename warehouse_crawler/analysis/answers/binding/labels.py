@@ -70,6 +70,12 @@ class Label:
         return [t for t in self.content if not any(t.start in a for a in asides)] or self.content
 
     @cached_property
+    def head(self) -> Term | None:
+        """The first word, if it governs the rest: the "depth" of poverty."""
+        link = self.text[self.core[0].end : self.core[1].start] if self.core[1:] else ""
+        return self.core[0] if ANY.has("asking.of", plain(link)) else None
+
+    @cached_property
     def statuses(self) -> list[Term]:
         """The words that say how final a figure is."""
         return [term for term in self.terms if ANY.equals("editions.status", plain(term.text))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -51,6 +51,7 @@ class Match:
     complete: bool = True
     excused: float = 0
     member: Member | None = None  # that a line leaves open, and the description lacks
+    is_one_of_several: bool = False  # tables of a file, none of which was named
 
     @property
     def essence(self) -> Description:
@@ -99,9 +100,10 @@ class Matcher:
         free: Freedom,
         home_of: Callable[[str, str], str | None],
         fitted: Fitted,
+        tables: Sequence[Profile] = (),
     ) -> None:
         self.request, self.when, self.free = request, request.subject.when, free
-        self._home_of, self._known = home_of, fitted
+        self._home_of, self._known, self._tables = home_of, fitted, tables
         self.misses: list[Miss] = []
         # The figure for cats alone does not answer for "cats or ferrets".
         joints = Draft.of(request.text, request.language).find_all(" <or> ")
@@ -114,7 +116,7 @@ class Matcher:
 
     def matches(self, profile: Profile) -> list[Match]:
         if profile not in self._known:
-            self._known[profile] = Fitter(self.request, profile), {}
+            self._known[profile] = Fitter(self.request, profile, self._tables), {}
         table, (fitter, fits) = profile.table, self._known[profile]
         wheres = [self._where(area, profile) for area in table.area.values]
         if not (self.request.places or self.free.areas or any(x.is_allowed for x in wheres)):
@@ -196,6 +198,8 @@ class Matcher:
         vague = [place for place in astray if home in place.ids]
         is_part = not self._alternatives.isdisjoint(need.term.span for need in missing)
         excused = None if is_part else excuses(request, fit, missing)
+        if fit.gaps == (fit.head,) and not missing:
+            excused = 1  # it is kept as a candidate
         against = (*fit.against, *unnamed, *(fit.gaps if excused is None else ()))
         words = tuple(dict.fromkeys(n.term.text for n in request.needs if n in missing))
         detail = ""
@@ -215,7 +219,8 @@ class Matcher:
             assumed += tuple(f'the table\'s "{word}"' for word in fit.gaps)
             assumed += tuple(f"{place.text}, which the table does not name" for place in vague)
             cost = fit.cost + where.cost + GAP * (excused + len(vague))
-            return replace(match, cost=cost, assumed=assumed, excused=excused)
+            match = replace(match, cost=cost, assumed=assumed, excused=excused)
+            return replace(match, is_one_of_several=True) if fit.head in fit.gaps else match
         faults = 2 * len(missing) + len(against) + (len(astray) + fit.other_unit) / 2
         self.misses.append(Miss(faults + fit.cost / 100, reason, words, cell, detail))
         return None

@@ -83,8 +83,9 @@ class Naming:
             return Fit(unnamed=(member,), labels=path)
         telling = [label for label in path if self._tells(label)]
         found.age = self._age_of(member)
-        if found.age:
-            found.met |= {need for need in request.needs if request.is_age(need)}
+        aged = {need for need in request.needs if found.age and request.is_age(need)}
+        found.met |= aged
+        if found.age and not (found.age == "same" and self._is_more_than_age(member)):
             telling = [label for label in telling if not label.age and label is not path[-1]]
             found.cost += FAINT * sum(bool(self.unsaid(label)) for label in telling)
             return found
@@ -99,9 +100,11 @@ class Naming:
             found.cost += INDIRECT if self.profile.is_repeated(member) else FAINT
         unsaid = [term for term in self.unsaid(leaf) if not term.ideas & SUMMARIES]
         naming = (request.met_by(leaf) & request.content) - self.common - self.met(*headings)
-        naming = frozenset(need for need in naming if need.idea not in PROPORTIONS)
-        if member.ages and request.ages:
+        naming = frozenset(need for need in naming - aged if need.idea not in PROPORTIONS)
+        if member.ages and request.ages and not found.age:
             found.unnamed = (member,)
+        elif self._is_straddled(leaf, member):
+            found.against += (member.text,)
         elif all(any(place.is_at(leaf, term) for place in request.places) for term in unsaid):
             # Every word for "Oil and gas / Oil" names its heading or the table too.
             own, above = request.met_by(leaf), path[: path.index(leaf)]
@@ -132,6 +135,32 @@ class Naming:
         is_said = bool(self.request.met_by(leaf)) and not self.unsaid(leaf)
         is_manner = bool(leaf.ideas) and not self._tells(leaf)
         return not (is_said or is_manner or self._qualifiers(leaf, SEXES | QUANTILES).against)
+
+    def _is_more_than_age(self, member: Member) -> bool:
+        """Whether its ages leave a choice, as between "Adults who rent" and "Adults who own"."""
+        leaf = member.path[-1]
+        if not leaf.age or leaf.opens_total:
+            return False
+        rest = [
+            term for term in self.unsaid(leaf) if not leaf.age.start <= term.start < leaf.age.end
+        ]
+        return any(self._is_own(term, member) for term in rest) and self.profile.shares_ages(member)
+
+    def _is_straddled(self, leaf: Label, member: Member) -> bool:
+        """Whether words lie in different alternatives: "day pupils" in "day or boarding pupils"."""
+        unsaid = self.unsaid(leaf)
+        return any(
+            ANY.has("words.or", plain(leaf.text[a.end : b.start]))
+            and any(a.end <= term.start < b.start for term in unsaid)
+            and self._is_own(a, member)
+            and self._is_own(b, member)
+            for a, b in pairwise(term for term in leaf.core if term not in unsaid)
+        )
+
+    def _is_own(self, term: Term, member: Member) -> bool:
+        """Whether a word is a topic of one member, and not of the whole table."""
+        common = self.profile.title.stems | self.profile.shared(member.dimension)
+        return is_topical(term) and term.ideas != {"population"} and term.key not in common
 
     def _tells(self, label: Label) -> bool:
         """Whether a label says which figures these are, and not just how they are expressed."""
@@ -257,6 +286,11 @@ class Naming:
 
 def is_topic(idea: str) -> bool:
     return not (is_qualifier(idea) or is_light(idea) or idea in MANNERS)
+
+
+def is_topical(term: Term) -> bool:
+    """Whether a word may say what is measured, as any unlisted one may."""
+    return any(map(is_topic, term.ideas)) if term.ideas else term.text[0].isalpha()
 
 
 @cache

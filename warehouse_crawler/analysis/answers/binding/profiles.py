@@ -76,15 +76,12 @@ class Profile:
             for measure, pairs, unit, kind in zip(*(c.each(firsts) for c in columns), strict=True)
         ]
         file = unquote(table.part.origin.url).rpartition("/")[2].rpartition(".")[0]
-        names = file, relation.member, relation.sheet, relation.has_view and relation.name
+        names = relation.member, relation.sheet, relation.has_view and relation.name
         self.site = site_of(table.part.origin.url)
         self.folder = table.part.origin.url.rpartition("/")[0] + "/"
         self.title = label_of(relation.title or listed)
-        self.around = [
-            self.title,
-            label_of(listed),
-            *(label_of(spaced_name(n)) for n in names if n),
-        ]
+        self.names = [self.title, *(label_of(spaced_name(n)) for n in names if n)]
+        self.around = [*self.names, label_of(listed), label_of(spaced_name(file))]
         self._follows: dict[tuple[str, frozenset[str], bool], bool] = {}
         self._principals: dict[str, set[tuple[str, ...]]] = {}
         self._shared: dict[str, frozenset[str]] = {}
@@ -183,6 +180,24 @@ class Profile:
         # An unlisted "France without Mayotte" is a total.
         wide = (a for a in inner if a.kind == "place" != kinds[0][0] and label_of(a.name).places)
         return kinds[0][0], frozenset(inner).difference(wide)
+
+    @cached_property
+    def headings(self) -> list[Label]:
+        """The title, and the measure if it is that of the whole table."""
+        first = (self.member(*pair) for each in self.descriptions[:1] for pair in each.pairs)
+        fixed = (m for m in first if m.is_fixed and m.dimension in (MEASURE, HEADING))
+        return [*(label for member in fixed for label in member.path), self.title]
+
+    def shares_ages(self, member: Member) -> bool:
+        """Whether another label of its dimension is for the same ages."""
+        return len(self._aged[member.dimension, member.ages]) > 1
+
+    @cached_property
+    def _aged(self) -> dict[tuple[str, Ages | None], set[Label]]:
+        found = defaultdict(set)
+        for member in self.varying:
+            found[member.dimension, member.ages].add(member.path[-1])
+        return found
 
     def is_repeated(self, member: Member) -> bool:
         """Whether a member's last label stands under other headings too."""

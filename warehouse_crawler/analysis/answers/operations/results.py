@@ -80,7 +80,14 @@ def shared_facets(cells: Iterable[Cell]) -> list[str]:
 
 
 def listed(said: Iterable[str]) -> str:
-    return ", ".join(shorten(each, LONGEST_FACET) for each in said)
+    return ", ".join(map(_shortened, said))
+
+
+def _shortened(facet: str) -> str:
+    """Keep the end whole, since that is what tells a label from those beside it."""
+    half = LONGEST_FACET // 2
+    end = facet.rfind(STEP) if STEP in facet else max(0, len(facet) - half)
+    return shorten(facet[:end], max(half, LONGEST_FACET - len(facet[end:]))) + facet[end:]
 
 
 def about(bound: Bound, known: Container[str] = ()) -> str:
