@@ -246,3 +246,10 @@ def test_a_name_in_two_languages_has_one_id_in_either_order():
 def test_a_heading_tells_the_language_that_the_text_does_not():
     found = resolve(["Abatiá (PR)", "Toledo (PR)"], heading="Município", language=ANY)
     assert [each.id for each in found] == ["BR-PR/abatia", "BR-PR/toledo"]
+
+
+def test_a_label_that_goes_on_after_a_county_is_no_county():
+    labels = "Knox County|Knox County Movers|Van Wert County|Van Wert Coun Movers|Knox Court House"
+    assert ids(labels, heading="County", within="US-OH") == (
+        "US-OH/knox-county - US-OH/van-wert-county - US-OH/knox-court-house-county"
+    )

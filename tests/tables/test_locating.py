@@ -474,3 +474,30 @@ def test_columns_may_be_headed_by_contracted_regions(headings, wanted):
         for crop, base in (("Oats", 14), ("Rye", 52))
     ]
     assert areas(figures(workbook([["!Crop", *names], *rows]))) == wanted.split() * 2
+
+
+def test_columns_that_translate_each_other_are_one_line():
+    rows = [
+        ("NOR", "Norvège", "Norway", "Noruega"),
+        ("CZE", "Rép. tch.", "Czechia", "Chequia"),
+        ("ESP", "Espagne", "Spain", "España"),
+        ("JPN", "Japon", "Japan", "Japón"),
+        ("GRC", "Grèce", "Greece", "Grecia"),
+        ("HUN", "Hongrie", "Hungary", "Magiares"),
+    ]
+    found = records("ISO,FR_country,EN_country,ES_country", rows)
+    assert areas(found) == ["NO", "CZ", "ES", "JP", "GR", "HU"]
+    assert dimensions(found) == [{}] * 6
+
+
+@pytest.mark.parametrize(
+    ("heading", "title", "wanted"),
+    [
+        ("국가", "2020년 국가별 인구 (단위: 명)", ["JP", "FR", "IN", "AT", None]),
+        ("국적", "2020년 지역별 인구 (단위: 명)", [None] * 5),
+        ("국가", "2020년 국가별 수출액 (단위: 원)", [None] * 5),
+    ],
+)
+def test_countries_in_a_borrowed_language_are_areas_unless_partners(heading, title, wanted):
+    labels = ["일본", "프랑스", "인도", "오스트리아", "기타"]
+    assert areas(listed(heading, labels, title)) == wanted

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
+from warehouse_crawler.language.areas.borrowed import in_english
 from warehouse_crawler.language.areas.codes import Coded, by_shape
 from warehouse_crawler.language.areas.gazetteer import (
     Area,
@@ -73,7 +74,7 @@ def resolve(
     countries = Counter(country_of(each) for each in holders if each)
     hint = max(countries, key=countries.__getitem__, default="") or country_of_host(publisher or "")
     hint = hint or ("" if "country" in kinds_in(heading) else _total_of(labels))
-    labels = written_out(uncapitalised(labels), hint)
+    labels = written_out(uncapitalised(in_english(labels, language)), hint)
 
     def read(country: str) -> tuple[list[Entry], Line]:
         languages = tuple(dict.fromkeys((*language.codes, "en", *_languages_of(country))))
@@ -266,12 +267,25 @@ class _Resolver:
         is_amid = is_amid and (area := area_of(code)) is not None and not split_kind(area.name)[1]
         return is_alone or is_amid or many or is_plain or label.text == code
 
+    @cached_property
+    def _worded_names(self) -> set[str]:
+        """The labels that end in their kind, also with that word cut short."""
+        return {
+            label.text[:end]
+            for label, _, _ in self.line.entries
+            if label.kind and label.text.startswith(label.name)
+            for end in range(len(f"{label.name} Cou"), len(label.text) + 1)
+        }
+
     def _is_name(self, label: Label) -> bool:
         name = label.name
         if not 0 < len(name.split()) <= _LONGEST_NAME or label.is_abbreviation or name.islower():
             return False
         if re.search(r"[\d%:=]|^[A-Z]{,3}$", name) or not slug_of(name):
             return False
+        starts = (name[: gap.start()] for gap in re.finditer(" ", name))
+        if not label.kind and not self._worded_names.isdisjoint(starts):
+            return False  # "Kent County Non-Migrants" beside "Kent County"
         is_other = heads_places(name) or dimension_of(name, self.line.language)
         return bool(label.kind or label.holders) or not is_other
 

@@ -63,6 +63,7 @@ class Around:
         lines = (relation.title or "").split(_LINES)
         self.breakdown = " ".join(filter(None, (split_breakdown(t, language)[1] for t in lines)))
         self.has_flows = language.has("locating.flows", plain(relation.title or ""))
+        self.title = relation.title or ""
         self.has_seats, self.has_towns = self._towns_in([*lines, relation.sheet or ""])
         scopes = [note["text"] for note in relation.notes if note["kind"] == "scope"]
         # A sheet of a country's workbook may be about one region, so the two are read together.

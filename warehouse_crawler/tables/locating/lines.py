@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from warehouse_crawler.language import ANY
 from warehouse_crawler.language.areas import Area
+from warehouse_crawler.language.areas.borrowed import tells_partners
 from warehouse_crawler.language.areas.gazetteer import is_kind
 from warehouse_crawler.language.areas.names import (
     heads_places,
@@ -41,7 +42,7 @@ class Choice:
     """The lines that give the area, the coarsest first."""
 
     lines: Sequence[Line] = ()
-    spare: Sequence[str] = ()  # columns of codes that say no more than the lines do
+    spare: Sequence[str] = ()  # columns of codes or translations that say no more than the lines
     is_unsure: bool = False  # a line has places that are not known, or two lines of places cross
 
     @property
@@ -89,8 +90,14 @@ def choose(columns: Columns, around: Around) -> Choice:
             if sizes[name] > 1 and (is_headed or is_held):
                 unknown.append(name)
     lines = sorted(found, key=lambda line: sizes[line.name])
+    twins = []
     for pair in combinations(list(lines), 2):
-        if set(pair) <= set(lines) and _cross(pair[0].name, pair[1].name, columns):
+        if not set(pair) <= set(lines):
+            continue
+        if sizes[pair[0].name] >= MOSTLY * sizes[pair[1].name] and _agree(pair, columns, around):
+            twins.append(min(reversed(pair), key=lambda line: len(set(found[line]))))
+            lines.remove(twins[-1])
+        elif _cross(pair[0].name, pair[1].name, columns):
             if (other := _dimension_of(pair, found, around)) is None:
                 return Choice(is_unsure=True)
             lines.remove(other)
@@ -107,7 +114,21 @@ def choose(columns: Columns, around: Around) -> Choice:
         worded = (members[name].to_pylist() for name in sizes if 1 < sizes[name] <= _SEARCHED)
         return Choice(is_unsure=any(map(around.has_parts_in, worded)))
     spare = [c for c in codes if used and sizes[c] > 1 and _determine(columns, used, c)]
-    return Choice(lines, [c for c in spare if _is_code_of_place(c, columns, lines, around)])
+    spare = [c for c in spare if _is_code_of_place(c, columns, lines, around)]
+    return Choice(lines, [*spare, *(line.name for line in twins if lines)])
+
+
+def _agree(pair: Sequence[Line], columns: Columns, around: Around) -> bool:
+    """Whether two lines name the same country in each row, as translations do."""
+    first, second = (line.name for line in pair)
+    if not (_determine(columns, [first], second) and _determine(columns, [second], first)):
+        return False
+    ones = _sample(pair, columns)
+    others = [Trail(dict(each.given)) for each in ones]
+    follow(pair[0], ones, around)
+    follow(pair[1], others, around)
+    both = [(a.area, b.area) for a, b in zip(ones, others, strict=True) if a.area and b.area]
+    return sum(a == b and a.kind == "country" for a, b in both) > MOSTLY * len(both)
 
 
 def _is_remark(name: str, sizes: Mapping[str, int], around: Around) -> bool:
@@ -214,13 +235,17 @@ def _is_code_of_place(name: str, columns: Columns, lines: Sequence[Line], around
     return is_code or _determine(columns, [name, *holders], last)
 
 
-def _sampled_areas(lines: Sequence[Line], columns: Columns, around: Around) -> list[Area]:
-    """Return the areas that the last of some lines gives to a sample of the rows."""
+def _sample(lines: Sequence[Line], columns: Columns) -> list[Trail]:
     names = Choice(lines).names
     distinct = _distinct(columns, names)
     step = -(-len(distinct) // _SAMPLED)
     rows = zip(*(each.to_pylist()[::step] for each in distinct.columns), strict=True)
-    trails = [Trail(dict(zip(names, row, strict=True))) for row in rows]
+    return [Trail(dict(zip(names, row, strict=True))) for row in rows]
+
+
+def _sampled_areas(lines: Sequence[Line], columns: Columns, around: Around) -> list[Area]:
+    """Return the areas that the last of some lines gives to a sample of the rows."""
+    trails = _sample(lines, columns)
     for line in lines:
         follow(line, trails, around)
     return [each.area for each in trails if each.area and (each.has_own or not lines[1:])]
@@ -248,6 +273,7 @@ def _are_others(line: Line, areas: Sequence[Area], around: Around) -> bool:
     own = around.area
     is_home = own and any(own == each or own.kind == "group" for each in areas)
     is_said = around.language.has("locating.other", name_words(around.breakdown))
+    is_said = is_said or tells_partners(f"{line.heading} {around.title}", around.language)
     return len(set(areas)) > 1 and (is_said or (around.has_flows and not is_home))
 
 
