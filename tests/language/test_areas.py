@@ -253,3 +253,9 @@ def test_a_label_that_goes_on_after_a_county_is_no_county():
     assert ids(labels, heading="County", within="US-OH") == (
         "US-OH/knox-county - US-OH/van-wert-county - US-OH/knox-court-house-county"
     )
+
+
+def test_a_city_state_among_counties_is_itself():
+    labels = "Knox County|Sussex County|District of Columbia|Bibb County"
+    within = ["US-OH", "US-DE", "US-DC", "US-AL"]
+    assert ids(labels, heading="County", within=within).split()[2] == "US-DC"

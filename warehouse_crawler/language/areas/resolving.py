@@ -226,7 +226,8 @@ class _Resolver:
             return coded.by_name and is_inside(code, coded.holder) and is_kind(code, [coded.kind])
         has_towns = "town" in line.kinds
         if code == line.home or (code == entry.within and not has_towns):
-            return code == line.home or line.is_listed or self.has_totals
+            is_whole = line.is_listed or self.has_totals or is_kind(code, ["town"])
+            return code == line.home or is_whole  # a city-state is its own only county
         if label.is_abbreviation and home_of(code) == WORLD and self._has_lone_codes:
             return False  # "DOM" among the départements is not the Dominican Republic
         is_lone_group = code.isdigit() and line.votes[WORLD] == 1 and " " not in label.text
